@@ -1,0 +1,5 @@
+/** Commands, their output and their exit codes. */
+@NullMarked
+package io.sfmirror.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,25 @@
+package io.sfmirror.config;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The part of the org's daily API calls that is left for other integrations. */
+public record ApiReserve(double amount, boolean percent) {
+  private static final Pattern FORM = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?)\\s*(%?)");
+
+  static ApiReserve parse(String text) {
+    Matcher match = FORM.matcher(text);
+    if (match.matches()) {
+      double amount = Double.parseDouble(match.group(1));
+      boolean percent = !match.group(2).isEmpty();
+      if (percent ? amount < 100 : amount == Math.rint(amount)) {
+        return new ApiReserve(amount, percent);
+      }
+    }
+    throw new IllegalArgumentException("write a share below 100% such as 20%, or a number of calls");
+  }
+
+  public long calls(long dailyLimit) {
+    return (long) Math.ceil(percent ? dailyLimit * amount / 100 : amount);
+  }
+}

@@ -1,0 +1,41 @@
+package io.sfmirror.config;
+
+import io.sfmirror.model.Retries;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A validated config file.
+ *
+ * @param keepRuns how long entries stay in the run history
+ */
+public record Config(
+    SalesforceConfig salesforce,
+    TargetConfig target,
+    int parallelism,
+    Retries retries,
+    Duration keepRuns,
+    List<ObjectEntry> objects,
+    List<NamePattern> excludeObjects) {
+
+  /**
+   * The entry that governs the object, or null if it is not selected. The more specific wins: a
+   * name beats a pattern, whether it selects or excludes, and on a tie the exclusion wins.
+   */
+  public @Nullable ObjectEntry entryFor(String object) {
+    for (boolean wildcard : new boolean[] {false, true}) {
+      Predicate<NamePattern> applies = name -> name.isWildcard() == wildcard && name.matches(object);
+      if (excludeObjects.stream().anyMatch(applies)) {
+        return null;
+      }
+      for (ObjectEntry entry : objects) {
+        if (applies.test(entry.name())) {
+          return entry;
+        }
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,40 @@
+package io.sfmirror.config;
+
+import io.sfmirror.model.MirrorException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Lists of names as people type them or spreadsheets export them. */
+public final class NameLists {
+  private static final Pattern SEPARATOR = Pattern.compile("[,;\\t\\n]");
+  private static final Pattern PADDING = Pattern.compile("^[\\h\\u200B\"'“”‘’]+|[\\h\\u200B\"'“”‘’]+$");
+
+  private NameLists() {}
+
+  public static List<String> split(String text) {
+    return SEPARATOR
+        .splitAsStream(text.replaceAll("#.*", ""))
+        .map(name -> PADDING.matcher(name).replaceAll(""))
+        .filter(name -> !name.isEmpty())
+        .toList();
+  }
+
+  static List<NamePattern> read(Path file) {
+    List<NamePattern> names = new ArrayList<>();
+    List<String> lines = TextFiles.read(file, "object list").lines().toList();
+    for (int i = 0; i < lines.size(); i++) {
+      // Excel's hint about the separator.
+      if (i == 0 && lines.get(0).matches("(?i)sep=.?")) {
+        continue;
+      }
+      try {
+        split(lines.get(i)).forEach(name -> names.add(new NamePattern(name)));
+      } catch (IllegalArgumentException e) {
+        throw MirrorException.usage(file + ":" + (i + 1) + ": " + e.getMessage() + ". Start comments with #.");
+      }
+    }
+    return names;
+  }
+}

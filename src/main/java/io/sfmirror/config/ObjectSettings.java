@@ -1,0 +1,31 @@
+package io.sfmirror.config;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of one object, with the defaults filled in. A null interval means off.
+ *
+ * @param every the least time between syncs under the scheduler
+ * @param namedFields fields that this very object's entry names, so that a typo can be reported;
+ *     lists from the defaults or a pattern apply only where the fields exist
+ */
+public record ObjectSettings(
+    Strategy watermark,
+    Duration lookback,
+    DeleteMode deletes,
+    Api api,
+    @Nullable Duration formulaRefresh,
+    @Nullable Duration reconcile,
+    @Nullable Duration window,
+    @Nullable Duration every,
+    @Nullable Instant startDate,
+    @Nullable String watermarkField,
+    @Nullable String where,
+    @Nullable String table,
+    List<String> fields,
+    List<String> excludeFields,
+    List<String> refreshFields,
+    List<String> namedFields) {}

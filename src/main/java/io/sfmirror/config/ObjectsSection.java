@@ -1,0 +1,143 @@
+package io.sfmirror.config;
+
+import io.sfmirror.model.MirrorException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+
+/** Reads the object list, and each object's settings on top of the defaults. */
+final class ObjectsSection {
+  static final List<String> DEFAULT_KEYS =
+      List.of("watermark", "lookback", "deletes", "api", "formulaRefresh", "reconcile", "window", "every",
+          "startDate", "watermarkField", "where", "fields", "excludeFields", "refreshFields");
+  static final List<String> OBJECT_KEYS = Stream.concat(Stream.of("name", "table"), DEFAULT_KEYS.stream()).toList();
+  private static final Duration DAILY = Duration.ofHours(24);
+
+  private final Section defaults;
+  private final Section own;
+
+  private ObjectsSection(Section defaults, Section own) {
+    this.defaults = defaults;
+    this.own = own;
+  }
+
+  static List<ObjectEntry> read(Section top, YamlFile file) {
+    Section defaults = top.section("defaults", DEFAULT_KEYS);
+    ObjectsSection plain = new ObjectsSection(defaults, defaults);
+    Map<NamePattern, ObjectEntry> entries = new LinkedHashMap<>();
+    Set<NamePattern> detailed = new HashSet<>();
+    Consumer<NamePattern> addPlain = name -> entries.putIfAbsent(name, new ObjectEntry(name, plain.settings(false)));
+    int problems = file.problems().size();
+    for (Node item : top.items("objects")) {
+      if (!(item instanceof MappingNode)) {
+        top.names(item).forEach(addPlain);
+        continue;
+      }
+      Section own = new Section(file, item, "an object", OBJECT_KEYS);
+      List<NamePattern> names = own.names("name");
+      if (!own.has("name")) {
+        own.missing("this object has no name. Add one, as in '- name: Account'.");
+      }
+      for (NamePattern name : names) {
+        if (!detailed.add(name)) {
+          own.problem(name + " has settings in two places. Merge them into one entry.");
+        }
+        if (own.has("table") && (name.isWildcard() || names.size() > 1)) {
+          own.problem("table", "several objects cannot share one table. Set table on a single object.");
+        }
+        entries.put(name, new ObjectEntry(name, new ObjectsSection(defaults, own).settings(!name.isWildcard())));
+      }
+    }
+    Path list = top.path("objectsFile");
+    if (list != null) {
+      try {
+        NameLists.read(list).forEach(addPlain);
+      } catch (MirrorException e) {
+        file.problem(e.getMessage());
+      }
+    }
+    if (entries.isEmpty() && file.problems().size() == problems) {
+      top.missing("no objects are listed. Add some, as in 'objects: [Account, Contact]'.");
+    }
+    return List.copyOf(entries.values());
+  }
+
+  private ObjectSettings settings(boolean named) {
+    Strategy strategy = source("watermark").choice("watermark", Strategy.TARGET_MAX);
+    if (strategy == Strategy.WINDOW && !source("window").has("window")) {
+      source("watermark").problem("watermark", "'watermark: window' needs a length. Add one, as in 'window: 24h'.");
+    }
+    if (own.has("fields") && own.has("excludeFields")) {
+      own.problem("fields", "fields and excludeFields contradict each other. Keep one.");
+    }
+    return new ObjectSettings(
+        strategy,
+        source("lookback").parsed("lookback", Times::duration, Duration.ofMinutes(10)),
+        source("deletes").choice("deletes", DeleteMode.REMOVE),
+        source("api").choice("api", Api.AUTO),
+        interval("formulaRefresh", DAILY),
+        interval("reconcile", strategy == Strategy.TARGET_MAX ? DAILY : null),
+        source("window").parsed("window", Times::positiveDuration),
+        interval("every", null),
+        source("startDate").parsed("startDate", Times::instant),
+        source("watermarkField").text("watermarkField"),
+        source("where").parsed("where", ObjectsSection::condition),
+        own.text("table"),
+        fields(source("fields"), "fields"),
+        fields(source("excludeFields"), "excludeFields"),
+        fields(source("refreshFields"), "refreshFields"),
+        named
+            ? Stream.of("fields", "excludeFields", "refreshFields").flatMap(key -> fields(own, key).stream()).toList()
+            : List.of());
+  }
+
+  private Section source(String key) {
+    return own.has(key) ? own : defaults;
+  }
+
+  private static List<String> fields(Section section, String key) {
+    List<NamePattern> names = section.names(key);
+    if (names.stream().anyMatch(NamePattern::isWildcard)) {
+      section.problem(key, key + " takes whole field names, not patterns.");
+    }
+    return names.stream().map(NamePattern::toString).toList();
+  }
+
+  private @Nullable Duration interval(String key, @Nullable Duration fallback) {
+    String text = source(key).text(key);
+    if (text == null) {
+      return fallback;
+    }
+    return text.matches("(?i)off|false|no|never") ? null : source(key).parsed(key, Times::duration);
+  }
+
+  /** An unbalanced condition would escape the parentheses that join it to the change filter. */
+  private static String condition(String text) {
+    int depth = 0;
+    boolean quoted = false;
+    for (int i = 0; i < text.length() && depth >= 0; i++) {
+      char c = text.charAt(i);
+      if (quoted && c == '\\') {
+        i++;
+      } else if (c == '\'') {
+        quoted = !quoted;
+      } else if (!quoted && (c == '(' || c == ')')) {
+        depth += c == '(' ? 1 : -1;
+      }
+    }
+    if (quoted || depth != 0) {
+      throw new IllegalArgumentException("its quotes or parentheses do not pair up");
+    }
+    return text.replaceFirst("(?i)^where\\s+", "");
+  }
+}

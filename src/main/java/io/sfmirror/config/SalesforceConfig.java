@@ -1,0 +1,18 @@
+package io.sfmirror.config;
+
+import java.net.URI;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach Salesforce.
+ *
+ * @param url null only when the Salesforce CLI supplies it
+ * @param apiVersion null for that of the bundled SOAP stubs
+ */
+public record SalesforceConfig(
+    @Nullable URI url,
+    Login login,
+    ApiReserve apiReserve,
+    Duration readTimeout,
+    @Nullable Integer apiVersion) {}

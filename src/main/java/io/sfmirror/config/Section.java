@@ -1,0 +1,200 @@
+package io.sfmirror.config;
+
+import io.sfmirror.model.Suggestions;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+
+/** One YAML mapping with a fixed set of keys. A bad value is noted as a problem and reads as absent. */
+final class Section {
+  private final YamlFile file;
+  private final Node node;
+  private final Map<String, Node> values = new HashMap<>();
+  private boolean hasUnknownKeys;
+
+  Section(YamlFile file, Node node, String title, List<String> keys) {
+    this.file = file;
+    this.node = node;
+    if (node instanceof MappingNode mapping) {
+      mapping.getValue().forEach(entry -> add(entry, title, keys));
+    } else if (!isBlank(node)) {
+      hasUnknownKeys = true;
+      problem(title + " must hold 'key: value' lines, with a space after the colon.");
+    }
+  }
+
+  private void add(NodeTuple entry, String title, List<String> keys) {
+    String typed = entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue().strip() : "?";
+    String key = keys.stream().filter(typed::equalsIgnoreCase).findFirst().orElse(null);
+    if (key == null) {
+      hasUnknownKeys = true;
+      // Without a space after the colon, the value is part of the key, and may be a password.
+      String shown = typed.replaceFirst("(?s)[:=].*", "");
+      String hint = Suggestions.didYouMean(shown, keys);
+      file.problem(
+          entry.getKeyNode(),
+          "unknown key '" + shown + "' in " + title + "."
+              + (hint.isEmpty() ? " The keys are: " + String.join(", ", keys) + "." : hint));
+      return;
+    }
+    Node earlier = values.put(key, entry.getValueNode());
+    if (earlier != null) {
+      file.problem(
+          entry.getKeyNode(),
+          "the key '" + key + "' appears twice (see line " + YamlFile.line(earlier) + "). Keep one.");
+    }
+  }
+
+  private static boolean isBlank(Node node) {
+    return node instanceof ScalarNode scalar
+        && scalar.isPlain()
+        && Set.of("", "~", "null").contains(scalar.getValue());
+  }
+
+  /** Whether the key is there with a value, be it a valid one or not. */
+  boolean has(String key) {
+    return values.get(key) instanceof ScalarNode scalar
+        ? !"".equals(file.text(scalar))
+        : values.containsKey(key);
+  }
+
+  /** Whether the value is an explicit empty string, as opposed to absent. */
+  boolean isEmptyText(String key) {
+    return values.get(key) instanceof ScalarNode scalar && !isBlank(scalar) && !has(key);
+  }
+
+  Section section(String key, List<String> keys) {
+    Node value = values.get(key);
+    Node empty = new MappingNode(node.getTag(), true, List.of(), FlowStyle.BLOCK, node.getStartMark(), node.getEndMark());
+    return new Section(file, requireNonNullElse(value, empty), key, keys);
+  }
+
+  /** The value exactly as written, for passwords. */
+  @Nullable String verbatim(String key) {
+    Node value = values.get(key);
+    if (value instanceof ScalarNode scalar) {
+      String text = file.text(scalar);
+      return text == null || text.isEmpty() ? null : text;
+    }
+    if (value != null) {
+      file.problem(value, key + " takes a single value. Put it in quotes if it starts with [ or {.");
+    }
+    return null;
+  }
+
+  @Nullable String text(String key) {
+    Node value = values.get(key);
+    String text = value == null || isBlank(value) ? null : verbatim(key);
+    return text == null || text.isBlank() ? null : text.replaceAll("^[\\h\\v]+|[\\h\\v]+$", "");
+  }
+
+  /** Parses the value; the parser's IllegalArgumentException says what to write instead. */
+  <T> @Nullable T parsed(String key, Function<String, T> parser) {
+    String text = text(key);
+    try {
+      return text == null ? null : parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      problem(key, key + " cannot be '" + text + "': " + e.getMessage() + ".");
+      return null;
+    }
+  }
+
+  <T> T parsed(String key, Function<String, T> parser, T fallback) {
+    return requireNonNullElse(parsed(key, parser), fallback);
+  }
+
+  int number(String key, int least, int most, int fallback) {
+    return parsed(
+        key,
+        text -> {
+          int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
+          if (number < least || number > most) {
+            throw new IllegalArgumentException("write a whole number from " + least + " to " + most);
+          }
+          return number;
+        },
+        fallback);
+  }
+
+  <E extends Enum<E>> E choice(String key, E fallback) {
+    Map<String, E> choices = new LinkedHashMap<>();
+    for (E choice : fallback.getDeclaringClass().getEnumConstants()) {
+      choices.put(spelling(choice.name()), choice);
+    }
+    return parsed(
+        key,
+        text -> {
+          E choice = choices.get(spelling(text));
+          if (choice == null) {
+            throw new IllegalArgumentException("choose one of " + String.join(", ", choices.keySet()));
+          }
+          return choice;
+        },
+        fallback);
+  }
+
+  private static String spelling(String choice) {
+    return choice.toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  @Nullable Path path(String key) {
+    return parsed(key, file::resolve);
+  }
+
+  /** The items of a list, or the single value that stands in for one. */
+  List<Node> items(String key) {
+    Node value = values.get(key);
+    if (value == null) {
+      return List.of();
+    }
+    List<Node> items = value instanceof SequenceNode list ? list.getValue() : List.of(value);
+    return items.stream().filter(item -> !isBlank(item)).toList();
+  }
+
+  /** A list of names, or one string of them. */
+  List<NamePattern> names(String key) {
+    return items(key).stream().flatMap(item -> names(item).stream()).toList();
+  }
+
+  List<NamePattern> names(Node item) {
+    if (!(item instanceof ScalarNode scalar)) {
+      file.problem(item, "expected a name here.");
+      return List.of();
+    }
+    try {
+      return NameLists.split(requireNonNullElse(file.text(scalar), "")).stream().map(NamePattern::new).toList();
+    } catch (IllegalArgumentException e) {
+      file.problem(item, e.getMessage() + ".");
+      return List.of();
+    }
+  }
+
+  /** Notes a missing key, unless a mistyped one that was already reported may explain it. */
+  void missing(String message) {
+    if (!hasUnknownKeys) {
+      problem(message);
+    }
+  }
+
+  void problem(String message) {
+    file.problem(node, message);
+  }
+
+  void problem(String key, String message) {
+    file.problem(values.getOrDefault(key, node), message);
+  }
+}

@@ -1,0 +1,22 @@
+package io.sfmirror.config;
+
+import io.sfmirror.model.Secret;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The target database and how its tables are named.
+ *
+ * @param url a secret, as it may carry a password
+ * @param driver a JDBC driver jar, for a database that is not built in
+ */
+public record TargetConfig(
+    Secret url,
+    @Nullable String user,
+    @Nullable Secret password,
+    @Nullable String schema,
+    String tablePrefix,
+    String workPrefix,
+    IdentifierCase identifierCase,
+    @Nullable Path templates,
+    @Nullable Path driver) {}

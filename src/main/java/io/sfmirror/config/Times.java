@@ -1,0 +1,87 @@
+package io.sfmirror.config;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Durations and points in time as people write them. */
+public final class Times {
+  private static final Pattern PART = Pattern.compile("\\G\\s*(\\d{1,6})\\s*(ms|s|m|h|d|w)(?![a-z])");
+  private static final Duration LONGEST = Duration.ofDays(36_500);
+
+  private Times() {}
+
+  /** Reads {@code 90s}, {@code 10m}, {@code 1h30m} or {@code 7d}. */
+  public static Duration duration(String text) {
+    String lower = text.strip().toLowerCase(Locale.ROOT);
+    if (lower.equals("0")) {
+      return Duration.ZERO;
+    }
+    Matcher part = PART.matcher(lower);
+    Duration total = Duration.ZERO;
+    int end = 0;
+    while (part.find()) {
+      total = total.plus(unit(part.group(2)).multipliedBy(Long.parseLong(part.group(1))));
+      end = part.end();
+    }
+    if (end == 0 || end < lower.length() || total.compareTo(LONGEST) > 0) {
+      throw new IllegalArgumentException("write a whole number with a unit, such as 30s, 10m, 24h or 7d");
+    }
+    return total;
+  }
+
+  public static Duration positiveDuration(String text) {
+    Duration duration = duration(text);
+    if (duration.isZero()) {
+      throw new IllegalArgumentException("it must be longer than zero");
+    }
+    return duration;
+  }
+
+  private static Duration unit(String unit) {
+    return switch (unit) {
+      case "ms" -> Duration.ofMillis(1);
+      case "s" -> Duration.ofSeconds(1);
+      case "m" -> Duration.ofMinutes(1);
+      case "h" -> Duration.ofHours(1);
+      case "d" -> Duration.ofDays(1);
+      default -> Duration.ofDays(7);
+    };
+  }
+
+  /** Reads an ISO date or time. Without an offset it is UTC, never the machine's zone. */
+  public static Instant instant(String text) {
+    String iso =
+        text.strip().toUpperCase(Locale.ROOT).replace(' ', 'T').replaceFirst("(T.*[+-]\\d\\d)(\\d\\d)$", "$1:$2");
+    try {
+      if (!iso.contains("T")) {
+        return LocalDate.parse(iso).atStartOfDay().toInstant(ZoneOffset.UTC);
+      }
+      return iso.matches(".*T.*[Z+-].*")
+          ? OffsetDateTime.parse(iso).toInstant()
+          : LocalDateTime.parse(iso).toInstant(ZoneOffset.UTC);
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException("write a date or time such as 2026-03-04 or 2026-03-04T09:00:00Z", e);
+    }
+  }
+
+  /** The two largest units, for people to read. */
+  public static String format(Duration duration) {
+    if (duration.toDays() > 0) {
+      return duration.toDays() + "d " + duration.toHoursPart() + "h";
+    }
+    if (duration.toHours() > 0) {
+      return duration.toHours() + "h " + duration.toMinutesPart() + "m";
+    }
+    return duration.toMinutes() > 0
+        ? duration.toMinutes() + "m " + duration.toSecondsPart() + "s"
+        : duration.toSeconds() + "s";
+  }
+}

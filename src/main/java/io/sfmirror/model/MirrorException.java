@@ -1,0 +1,59 @@
+package io.sfmirror.model;
+
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** An expected failure, whose message names the cause and the remedy. */
+public class MirrorException extends RuntimeException {
+  private final ExitCode code;
+
+  public MirrorException(ExitCode code, String message) {
+    this(code, message, null);
+  }
+
+  public MirrorException(ExitCode code, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.code = code;
+  }
+
+  public static MirrorException usage(String message) {
+    return new MirrorException(ExitCode.USAGE, message);
+  }
+
+  /** The process was told to stop. Keeps the thread's interrupt flag for the callers above. */
+  public static MirrorException stopped() {
+    Thread.currentThread().interrupt();
+    return new MirrorException(
+        ExitCode.POSTPONED, "Stopped on request. Unfinished work was rolled back; the next run does it.");
+  }
+
+  /** Anything unexpected is a bug. */
+  public static MirrorException of(Throwable failure) {
+    return failure instanceof MirrorException known
+        ? known
+        : new MirrorException(
+            ExitCode.BUG,
+            "A bug in sfmirror: " + failure + ". Run again with --verbose and report the trace.",
+            failure);
+  }
+
+  @Override
+  public String getMessage() {
+    return requireNonNull(super.getMessage());
+  }
+
+  /** The exit code when this ends the whole run. */
+  public ExitCode code() {
+    return code;
+  }
+
+  /** The exit code when this ends one object while the others go on. */
+  public ExitCode codeForObject() {
+    return code;
+  }
+
+  /** Whether the same work may succeed if it is tried again. */
+  public boolean passing() {
+    return false;
+  }
+}

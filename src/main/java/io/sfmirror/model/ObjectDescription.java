@@ -1,0 +1,13 @@
+package io.sfmirror.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The describe of one object. */
+public record ObjectDescription(
+    String name, String label, boolean hasDeleteLog, List<FieldDescription> fields) {
+
+  public @Nullable FieldDescription field(String fieldName) {
+    return fields.stream().filter(field -> field.is(fieldName)).findFirst().orElse(null);
+  }
+}
