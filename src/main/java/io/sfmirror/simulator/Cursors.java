@@ -1,0 +1,78 @@
+package io.sfmirror.simulator;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** Pages of synchronous queries. A cursor fixes the Ids; the values are read page by page. */
+final class Cursors {
+  private static final Duration LIFE = Duration.ofDays(2);
+
+  record Page(Select select, List<Map<String, String>> rows, @Nullable String locator) {}
+
+  private record Cursor(Select select, int offset, Instant opened) {}
+
+  private final Org org;
+  private final Map<String, Cursor> open = new HashMap<>();
+  private long count;
+
+  Cursors(Org org) {
+    this.org = org;
+  }
+
+  Page first(Select select, int wanted) {
+    if (select.fields().isEmpty()) {
+      return new Page(select, List.of(), null);
+    }
+    if (select.object().has(OrgObject.Quirk.NO_QUERY_MORE)) {
+      if (select.rows().size() > largestPage(select, wanted)) {
+        throw new Refusal(
+            "EXCEEDED_ID_LIMIT",
+            select.object().name() + " does not support queryMore(), use LIMIT to restrict the results to a single batch");
+      }
+      return new Page(select, select.rows(), null);
+    }
+    return page(new Cursor(select, 0, org.now()), wanted);
+  }
+
+  /** A locator works once. */
+  Page next(String locator, int wanted) {
+    Cursor cursor = open.remove(locator);
+    if (cursor == null || cursor.opened.plus(LIFE).isBefore(org.now())) {
+      throw new Refusal("INVALID_QUERY_LOCATOR", "invalid query locator");
+    }
+    return page(cursor, wanted);
+  }
+
+  private Page page(Cursor cursor, int wanted) {
+    Select select = cursor.select;
+    int largest = Math.min(org.pageSize(), largestPage(select, wanted));
+    int end = Math.min(select.rows().size(), cursor.offset + largest - org.random().nextInt(largest / 2 + 1));
+    List<Map<String, String>> rows = new ArrayList<>();
+    for (Map<String, String> found : select.rows().subList(cursor.offset, end)) {
+      Map<String, String> current = select.object().row(requireNonNull(found.get("Id")));
+      if (current != null) {
+        rows.add(current);
+      }
+    }
+    if (end == select.rows().size()) {
+      return new Page(select, rows, null);
+    }
+    String locator = RecordIds.make("01g", count++) + "-" + end;
+    open.put(locator, new Cursor(select, end, cursor.opened));
+    return new Page(select, rows, locator);
+  }
+
+  private static int largestPage(Select select, int wanted) {
+    if (select.hasType("base64")) {
+      return 1;
+    }
+    boolean longTexts = select.countOf(field -> field.path("custom").asBoolean() && field.path("length").asInt() > 4099) >= 2;
+    return longTexts ? 200 : Math.max(200, Math.min(2000, wanted));
+  }
+}

@@ -1,0 +1,119 @@
+package io.sfmirror.simulator;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.net.URI;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The REST resources that a replicator needs. */
+final class RestApi {
+  private static final int MOST_PARTS = 25;
+  private static final int MOST_QUERIES = 5;
+
+  private final Org org;
+  private final BulkApi bulk;
+
+  RestApi(Org org) {
+    this.org = org;
+    this.bulk = new BulkApi(org);
+  }
+
+  Response handle(Request request) {
+    synchronized (org) {
+      return switch (request.operation()) {
+        case "rest.query" -> query(request);
+        case "rest.deleted" -> deleted(request);
+        case "rest.limits" ->
+            Response.json(Map.of("DailyApiRequests", Map.of("Max", org.apiLimit(), "Remaining", org.apiLimit() - org.apiCalls())));
+        case "rest.recordCount" -> recordCount();
+        case "bulk.create" -> bulk.create(request);
+        case "bulk.status" -> bulk.status(request);
+        case "bulk.results" -> bulk.results(request);
+        case "bulk.delete" -> bulk.delete(request);
+        default -> throw new Refusal("NOT_FOUND", "The requested resource does not exist");
+      };
+    }
+  }
+
+  Response composite(Request request, Function<Request, Response> dispatch) {
+    JsonNode calls = Response.parse(request.body()).path("compositeRequest");
+    Map<String, Request> parts = new LinkedHashMap<>();
+    for (JsonNode call : calls) {
+      Request part = new Request(call.path("method").asText(), URI.create(call.path("url").asText()), Map.of(), "");
+      String reference = call.path("referenceId").asText();
+      if (!reference.matches("\\p{Alnum}\\w*") || parts.put(reference, part) != null) {
+        throw new Refusal("JSON_PARSER_ERROR", "Invalid or duplicate referenceId: " + reference);
+      }
+    }
+    if (parts.size() > MOST_PARTS || parts.values().stream().filter(part -> part.operation().equals("rest.query")).count() > MOST_QUERIES) {
+      throw new Refusal("LIMIT_EXCEEDED", "A composite request can have 25 subrequests, of which 5 are queries");
+    }
+    ArrayNode replies = Response.JSON.createArrayNode();
+    parts.forEach(
+        (reference, part) -> {
+          Response reply = dispatch.apply(part);
+          ObjectNode node = replies.addObject().set("body", Response.parse(reply.text()));
+          node.putObject("httpHeaders");
+          node.put("httpStatusCode", reply.status()).put("referenceId", reference);
+        });
+    return Response.json(Map.of("compositeResponse", replies));
+  }
+
+  /** Answers counts and queries that fit one page; longer ones are served over SOAP and Bulk. */
+  private Response query(Request request) {
+    Select select = Select.run(org, request.soql(), request.uri().getPath().contains("queryAll"));
+    ObjectNode reply = Response.JSON.createObjectNode().put("totalSize", select.rows().size()).put("done", true);
+    ArrayNode records = reply.putArray("records");
+    for (Map<String, String> row : select.fields().isEmpty() ? List.<Map<String, String>>of() : select.rows()) {
+      if (records.size() == 2000) {
+        throw new Refusal("EXCEEDED_ID_LIMIT", "The simulated org does not page REST queries");
+      }
+      ObjectNode record = records.addObject();
+      record.putObject("attributes").put("type", select.object().name());
+      select.fields().forEach(field -> record.put(field.path("name").asText(), select.value(row, field.path("name").asText())));
+    }
+    return Response.json(reply);
+  }
+
+  private Response deleted(Request request) {
+    DeleteLog.Answer answer = org.object(request.segmentAfter("sobjects")).deleted(time(request, "start"), time(request, "end"));
+    return Response.json(
+        Map.of(
+            "deletedRecords",
+            answer.entries().stream().map(entry -> Map.of("id", entry.id(), "deletedDate", stamp(entry.time()))).toList(),
+            "earliestDateAvailable",
+            stamp(answer.earliestDateAvailable()),
+            "latestDateCovered",
+            stamp(answer.latestDateCovered())));
+  }
+
+  private Response recordCount() {
+    ArrayNode counts = Response.JSON.createArrayNode();
+    for (OrgObject object : org.objects()) {
+      long count = object.rows().stream().filter(row -> !OrgObject.isDeleted(row)).count();
+      if (count > 0 && !object.name().matches(".*(History|Share|Feed)")) {
+        counts.addObject().put("count", count).put("name", object.name());
+      }
+    }
+    return Response.json(Map.of("sObjects", counts));
+  }
+
+  private static Instant time(Request request, String name) {
+    try {
+      return OffsetDateTime.parse(request.parameters().getOrDefault(name, "")).toInstant();
+    } catch (DateTimeException e) {
+      throw new Refusal("INVALID_REPLICATION_DATE", name + " is not a valid date");
+    }
+  }
+
+  private static String stamp(Instant time) {
+    return OrgObject.stamp(time).replace("Z", "+0000");
+  }
+}

@@ -1,0 +1,147 @@
+package io.sfmirror.simulator;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Serves an {@link Org} on loopback. */
+public final class Simulator implements AutoCloseable {
+  static final int NEWEST_VERSION = 68;
+  private static final int OLDEST_VERSION = 31;
+  private static final int LONGEST_URI = 16_384;
+
+  private final Org org;
+  private final HttpServer server;
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final AtomicLong requests = new AtomicLong();
+  private final Logins logins;
+  private final SoapApi soap;
+  private final RestApi rest;
+  private volatile Hook hook = Hook.NONE;
+
+  /** Starts serving; port 0 picks a free one. */
+  public Simulator(Org org, int port) throws IOException {
+    // Without it, each small reply waits 40 ms for the client's delayed acknowledgement.
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+    this.org = org;
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port), 0);
+    logins = new Logins(org, "http://127.0.0.1:" + server.getAddress().getPort());
+    soap = new SoapApi(org, logins);
+    rest = new RestApi(org);
+    server.createContext("/", this::serve);
+    server.setExecutor(threads);
+    server.start();
+  }
+
+  public String url() {
+    return logins.url();
+  }
+
+  public Logins logins() {
+    return logins;
+  }
+
+  public void hook(Hook newHook) {
+    hook = newHook;
+  }
+
+  /** The number of HTTP requests so far, logins included. */
+  public long requests() {
+    return requests.get();
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    requests.incrementAndGet();
+    Map<String, String> headers = new HashMap<>();
+    exchange.getRequestHeaders().forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values.get(0)));
+    InputStream in = exchange.getRequestBody();
+    byte[] body = ("gzip".equals(headers.get("content-encoding")) ? new GZIPInputStream(in) : in).readAllBytes();
+    Request request = new Request(exchange.getRequestMethod(), exchange.getRequestURI(), headers, new String(body, UTF_8));
+    Response response =
+        request.uri().toString().length() > LONGEST_URI
+            ? new Response(414, "text/html", "<h1>URI Too Long</h1>".getBytes(UTF_8))
+            : hooked(request, () -> route(request));
+    send(exchange, response, headers.getOrDefault("accept-encoding", "").contains("gzip"));
+  }
+
+  private Response hooked(Request request, Supplier<Response> normal) {
+    try {
+      return hook.handle(
+          request,
+          () -> {
+            try {
+              return normal.get();
+            } catch (Refusal refusal) {
+              return refusal.replyTo(request);
+            }
+          });
+    } catch (Refusal refusal) {
+      return refusal.replyTo(request);
+    }
+  }
+
+  private Response route(Request request) {
+    if (request.operation().equals("token")) {
+      return logins.token(request);
+    }
+    if (request.apiVersion() > NEWEST_VERSION || request.apiVersion() < OLDEST_VERSION) {
+      throw new Refusal("UNSUPPORTED_API_VERSION", "Invalid Api version specified on URL");
+    }
+    if (request.uri().getPath().startsWith("/services/Soap/u/")) {
+      return soap.handle(request);
+    }
+    logins.check(request.headers().getOrDefault("authorization", "").replaceFirst("^Bearer ", ""), "Session expired or invalid");
+    long used = org.spendApiCall();
+    Response response =
+        request.operation().equals("composite")
+            ? rest.composite(request, part -> hooked(part, () -> rest.handle(part)))
+            : rest.handle(request);
+    return response.header("Sforce-Limit-Info", "api-usage=" + used + "/" + org.apiLimit());
+  }
+
+  private static void send(HttpExchange exchange, Response response, boolean gzip) throws IOException {
+    byte[] body = response.body();
+    response.headers().forEach(exchange.getResponseHeaders()::set);
+    if (gzip && body.length > 0 && !response.headers().containsKey("Content-Encoding")) {
+      ByteArrayOutputStream packed = new ByteArrayOutputStream();
+      try (OutputStream out = new GZIPOutputStream(packed)) {
+        out.write(body);
+      }
+      body = packed.toByteArray();
+      exchange.getResponseHeaders().set("Content-Encoding", "gzip");
+    }
+    exchange.sendResponseHeaders(response.status(), body.length == 0 ? -1 : body.length);
+    OutputStream out = exchange.getResponseBody();
+    if (response.delivery() == Response.Delivery.WHOLE) {
+      out.write(body);
+      exchange.close();
+      return;
+    }
+    out.write(body, 0, body.length / 2);
+    out.flush();
+    if (response.delivery() == Response.Delivery.CUT) {
+      throw new IOException("The server drops the connection when a handler throws");
+    }
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdownNow();
+  }
+}
