@@ -16,7 +16,8 @@ public record ApiReserve(double amount, boolean percent) {
         return new ApiReserve(amount, percent);
       }
     }
-    throw new IllegalArgumentException("write a share below 100% such as 20%, or a number of calls");
+    throw new IllegalArgumentException(
+        "write a share below 100% such as 20%, or a number of calls");
   }
 
   public long calls(long dailyLimit) {

@@ -17,6 +17,7 @@ public record Config(
     int parallelism,
     Retries retries,
     Duration keepRuns,
+    ObjectSettings defaults,
     List<ObjectEntry> objects,
     List<NamePattern> excludeObjects) {
 
@@ -26,7 +27,8 @@ public record Config(
    */
   public @Nullable ObjectEntry entryFor(String object) {
     for (boolean wildcard : new boolean[] {false, true}) {
-      Predicate<NamePattern> applies = name -> name.isWildcard() == wildcard && name.matches(object);
+      Predicate<NamePattern> applies =
+          name -> name.isWildcard() == wildcard && name.matches(object);
       if (excludeObjects.stream().anyMatch(applies)) {
         return null;
       }

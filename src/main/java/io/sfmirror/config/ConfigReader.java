@@ -8,18 +8,50 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Reads a config file, and reports all of its problems at once. */
 public final class ConfigReader {
   static final List<String> KEYS =
-      List.of("salesforce", "target", "parallelism", "retries", "retryDelay", "keepRuns", "defaults",
-          "objects", "objectsFile", "excludeObjects");
+      List.of(
+          "salesforce",
+          "target",
+          "parallelism",
+          "retries",
+          "retryDelay",
+          "keepRuns",
+          "defaults",
+          "objects",
+          "objectsFile",
+          "excludeObjects");
 
   private ConfigReader() {}
 
+  /** A part of the config that a command can do without. */
+  private enum Unneeded {
+    NOTHING,
+    LOGIN,
+    OBJECTS
+  }
+
   public static Config read(Path path, Map<String, String> environment, Secrets secrets) {
+    return read(path, environment, secrets, Unneeded.NOTHING);
+  }
+
+  public static Config readWithoutLogin(
+      Path path, Map<String, String> environment, Secrets secrets) {
+    return read(path, environment, secrets, Unneeded.LOGIN);
+  }
+
+  public static Config readWithoutObjects(
+      Path path, Map<String, String> environment, Secrets secrets) {
+    return read(path, environment, secrets, Unneeded.OBJECTS);
+  }
+
+  private static Config read(
+      Path path, Map<String, String> environment, Secrets secrets, Unneeded unneeded) {
     List<String> problems = new ArrayList<>();
-    Config config = readLeniently(path, environment, secrets, problems).config();
+    Config config = draft(new YamlFile(path, environment), secrets, unneeded, problems).config();
     if (!problems.isEmpty()) {
       throw MirrorException.usage(String.join("\n", problems));
     }
@@ -31,13 +63,23 @@ public final class ConfigReader {
 
   public static Draft readLeniently(
       Path path, Map<String, String> environment, Secrets secrets, List<String> problems) {
-    YamlFile file = new YamlFile(path, environment);
+    return draft(new YamlFile(path, environment), secrets, Unneeded.NOTHING, problems);
+  }
+
+  private static Draft draft(
+      YamlFile file, Secrets secrets, Unneeded unneeded, List<String> problems) {
     Section top = new Section(file, file.parse(), "the config", KEYS);
-    int before = file.problems().size();
+    Set<String> atTop = Set.copyOf(file.problems());
+    int before = atTop.size();
     SalesforceConfig salesforce =
-        SalesforceSection.read(top.section("salesforce", SalesforceSection.KEYS), file, secrets, before > 0);
+        SalesforceSection.read(
+            top.section("salesforce", SalesforceSection.KEYS), file, secrets, before > 0);
+    if (unneeded == Unneeded.LOGIN) {
+      file.problems().retainAll(atTop);
+    }
     int afterSalesforce = file.problems().size();
-    TargetConfig target = TargetSection.read(top.section("target", TargetSection.KEYS), file, secrets);
+    TargetConfig target =
+        TargetSection.read(top.section("target", TargetSection.KEYS), file, secrets);
     int afterTarget = file.problems().size();
     Config config =
         new Config(
@@ -48,8 +90,14 @@ public final class ConfigReader {
                 top.number("retries", 0, 20, 5),
                 top.parsed("retryDelay", Times::positiveDuration, Duration.ofSeconds(1))),
             top.parsed("keepRuns", Times::positiveDuration, Duration.ofDays(30)),
+            ObjectsSection.defaults(top),
             ObjectsSection.read(top, file),
             top.names("excludeObjects"));
+    if (config.objects().isEmpty()
+        && unneeded != Unneeded.OBJECTS
+        && file.problems().size() == afterTarget) {
+      top.missing("no objects are listed. Add some, as in 'objects: [Account, Contact]'.");
+    }
     problems.addAll(file.problems());
     return new Draft(
         config,

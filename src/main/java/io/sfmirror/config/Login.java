@@ -11,7 +11,8 @@ public sealed interface Login {
   record JwtBearer(String clientId, String username, Path privateKeyFile, @Nullable String audience)
       implements Login {}
 
-  record RefreshToken(String clientId, @Nullable Secret clientSecret, @Nullable Secret token, Path tokenFile)
+  record RefreshToken(
+      String clientId, @Nullable Secret clientSecret, @Nullable Secret token, Path tokenFile)
       implements Login {}
 
   /** The password has the security token appended. */

@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 /** Lists of names as people type them or spreadsheets export them. */
 public final class NameLists {
   private static final Pattern SEPARATOR = Pattern.compile("[,;\\t\\n]");
-  private static final Pattern PADDING = Pattern.compile("^[\\h\\u200B\"'“”‘’]+|[\\h\\u200B\"'“”‘’]+$");
+  private static final Pattern PADDING =
+      Pattern.compile("^[\\h\\u200B\"'“”‘’]+|[\\h\\u200B\"'“”‘’]+$");
 
   private NameLists() {}
 
@@ -32,7 +33,8 @@ public final class NameLists {
       try {
         split(lines.get(i)).forEach(name -> names.add(new NamePattern(name)));
       } catch (IllegalArgumentException e) {
-        throw MirrorException.usage(file + ":" + (i + 1) + ": " + e.getMessage() + ". Start comments with #.");
+        throw MirrorException.usage(
+            file + ":" + (i + 1) + ": " + e.getMessage() + ". Start comments with #.");
       }
     }
     return names;

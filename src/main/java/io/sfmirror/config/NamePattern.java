@@ -14,11 +14,14 @@ public final class NamePattern {
   public NamePattern(String text) {
     if (!FORM.matcher(text).matches()) {
       throw new IllegalArgumentException(
-          "'" + text + "' is not an API name or pattern; write names such as Account or Invoice__c,"
+          "'"
+              + text
+              + "' is not an API name or pattern; write names such as Account or Invoice__c,"
               + " separated by commas or line breaks");
     }
     this.text = text;
-    this.pattern = Pattern.compile(text.replaceAll("\\*+", ".*").replace('?', '.'), Pattern.CASE_INSENSITIVE);
+    this.pattern =
+        Pattern.compile(text.replaceAll("\\*+", ".*").replace('?', '.'), Pattern.CASE_INSENSITIVE);
   }
 
   public boolean isWildcard() {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings of one object, with the defaults filled in. A null interval means off.
  *
+ * @param largeExtract from how many rows Bulk is used, and a first load goes straight to the target
  * @param every the least time between syncs under the scheduler
  * @param namedFields fields that this very object's entry names, so that a typo can be reported;
  *     lists from the defaults or a pattern apply only where the fields exist
@@ -17,6 +18,7 @@ public record ObjectSettings(
     Duration lookback,
     DeleteMode deletes,
     Api api,
+    int largeExtract,
     @Nullable Duration formulaRefresh,
     @Nullable Duration reconcile,
     @Nullable Duration window,

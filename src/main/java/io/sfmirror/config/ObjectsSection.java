@@ -11,16 +11,30 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 
 /** Reads the object list, and each object's settings on top of the defaults. */
 final class ObjectsSection {
   static final List<String> DEFAULT_KEYS =
-      List.of("watermark", "lookback", "deletes", "api", "formulaRefresh", "reconcile", "window", "every",
-          "startDate", "watermarkField", "where", "fields", "excludeFields", "refreshFields");
-  static final List<String> OBJECT_KEYS = Stream.concat(Stream.of("name", "table"), DEFAULT_KEYS.stream()).toList();
+      List.of(
+          "watermark",
+          "lookback",
+          "deletes",
+          "api",
+          "largeExtract",
+          "formulaRefresh",
+          "reconcile",
+          "window",
+          "every",
+          "startDate",
+          "watermarkField",
+          "where",
+          "fields",
+          "excludeFields",
+          "refreshFields");
+  static final List<String> OBJECT_KEYS =
+      Stream.concat(Stream.of("name", "table"), DEFAULT_KEYS.stream()).toList();
   private static final Duration DAILY = Duration.ofHours(24);
 
   private final Section defaults;
@@ -31,13 +45,19 @@ final class ObjectsSection {
     this.own = own;
   }
 
+  static ObjectSettings defaults(Section top) {
+    Section defaults = top.section("defaults", DEFAULT_KEYS);
+    return new ObjectsSection(defaults, defaults).settings(false);
+  }
+
   static List<ObjectEntry> read(Section top, YamlFile file) {
     Section defaults = top.section("defaults", DEFAULT_KEYS);
-    ObjectsSection plain = new ObjectsSection(defaults, defaults);
+    ObjectSettings plain = defaults(top);
     Map<NamePattern, ObjectEntry> entries = new LinkedHashMap<>();
     Set<NamePattern> detailed = new HashSet<>();
-    Consumer<NamePattern> addPlain = name -> entries.putIfAbsent(name, new ObjectEntry(name, plain.settings(false)));
-    int problems = file.problems().size();
+    Consumer<NamePattern> addPlain =
+        name -> entries.putIfAbsent(name, new ObjectEntry(name, plain));
+
     for (Node item : top.items("objects")) {
       if (!(item instanceof MappingNode)) {
         top.names(item).forEach(addPlain);
@@ -53,9 +73,12 @@ final class ObjectsSection {
           own.problem(name + " has settings in two places. Merge them into one entry.");
         }
         if (own.has("table") && (name.isWildcard() || names.size() > 1)) {
-          own.problem("table", "several objects cannot share one table. Set table on a single object.");
+          own.problem(
+              "table", "several objects cannot share one table. Set table on a single object.");
         }
-        entries.put(name, new ObjectEntry(name, new ObjectsSection(defaults, own).settings(!name.isWildcard())));
+        entries.put(
+            name,
+            new ObjectEntry(name, new ObjectsSection(defaults, own).settings(!name.isWildcard())));
       }
     }
     Path list = top.path("objectsFile");
@@ -66,16 +89,16 @@ final class ObjectsSection {
         file.problem(e.getMessage());
       }
     }
-    if (entries.isEmpty() && file.problems().size() == problems) {
-      top.missing("no objects are listed. Add some, as in 'objects: [Account, Contact]'.");
-    }
+
     return List.copyOf(entries.values());
   }
 
   private ObjectSettings settings(boolean named) {
     Strategy strategy = source("watermark").choice("watermark", Strategy.TARGET_MAX);
     if (strategy == Strategy.WINDOW && !source("window").has("window")) {
-      source("watermark").problem("watermark", "'watermark: window' needs a length. Add one, as in 'window: 24h'.");
+      source("watermark")
+          .problem(
+              "watermark", "'watermark: window' needs a length. Add one, as in 'window: 24h'.");
     }
     if (own.has("fields") && own.has("excludeFields")) {
       own.problem("fields", "fields and excludeFields contradict each other. Keep one.");
@@ -85,6 +108,7 @@ final class ObjectsSection {
         source("lookback").parsed("lookback", Times::duration, Duration.ofMinutes(10)),
         source("deletes").choice("deletes", DeleteMode.REMOVE),
         source("api").choice("api", Api.AUTO),
+        source("largeExtract").number("largeExtract", 1, 999_999_999, 10_000),
         interval("formulaRefresh", DAILY),
         interval("reconcile", strategy == Strategy.TARGET_MAX ? DAILY : null),
         source("window").parsed("window", Times::positiveDuration),
@@ -97,7 +121,9 @@ final class ObjectsSection {
         fields(source("excludeFields"), "excludeFields"),
         fields(source("refreshFields"), "refreshFields"),
         named
-            ? Stream.of("fields", "excludeFields", "refreshFields").flatMap(key -> fields(own, key).stream()).toList()
+            ? Stream.of("fields", "excludeFields", "refreshFields")
+                .flatMap(key -> fields(own, key).stream())
+                .toList()
             : List.of());
   }
 

@@ -7,14 +7,16 @@ import java.util.regex.Pattern;
 
 /** Salesforce addresses: what people paste, and where credentials may go. */
 public final class OrgUrls {
-  private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
+  private static final Pattern LOOPBACK =
+      Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
   private OrgUrls() {}
 
   /** Reduces a host, or any URL of the org's pages, to the address of its API. */
   public static URI parse(String text) {
     // A pasted path may hold characters that URI refuses, and is not needed.
-    String origin = (text.contains("://") ? text : "https://" + text).replaceFirst("(://[^/?#]*).*", "$1");
+    String origin =
+        (text.contains("://") ? text : "https://" + text).replaceFirst("(://[^/?#]*).*", "$1");
     URI uri;
     try {
       uri = new URI(origin.toLowerCase(Locale.ROOT));
@@ -22,13 +24,19 @@ public final class OrgUrls {
       uri = URI.create("");
     }
     if (uri.getHost() == null || uri.getUserInfo() != null) {
-      throw new IllegalArgumentException("write your My Domain URL, such as https://acme.my.salesforce.com");
+      throw new IllegalArgumentException(
+          "write your My Domain URL, such as https://acme.my.salesforce.com");
     }
     if (!uri.getScheme().equals("https") && !(uri.getScheme().equals("http") && isLoopback(uri))) {
-      throw new IllegalArgumentException("credentials are sent over https only, except to this machine");
+      throw new IllegalArgumentException(
+          "credentials are sent over https only, except to this machine");
     }
-    String host = uri.getHost().replaceFirst("\\.(lightning\\.force|my\\.salesforce-setup)\\.com$", ".my.salesforce.com");
-    return URI.create(uri.getScheme() + "://" + host + (uri.getPort() < 0 ? "" : ":" + uri.getPort()));
+    String host =
+        uri.getHost()
+            .replaceFirst(
+                "\\.(lightning\\.force|my\\.salesforce-setup)\\.com$", ".my.salesforce.com");
+    return URI.create(
+        uri.getScheme() + "://" + host + (uri.getPort() < 0 ? "" : ":" + uri.getPort()));
   }
 
   public static boolean isLoopback(URI uri) {

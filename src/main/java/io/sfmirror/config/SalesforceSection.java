@@ -1,19 +1,32 @@
 package io.sfmirror.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.model.Secret;
 import io.sfmirror.model.Secrets;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
 
 /** Reads the {@code salesforce} section. The keys that are present choose the login flow. */
 final class SalesforceSection {
   private static final List<String> LOGIN_KEYS =
-      List.of("clientId", "clientSecret", "username", "privateKeyFile", "audience", "refreshToken",
-          "tokenFile", "password", "securityToken", "accessToken", "cliAlias");
+      List.of(
+          "clientId",
+          "clientSecret",
+          "username",
+          "privateKeyFile",
+          "audience",
+          "refreshToken",
+          "tokenFile",
+          "password",
+          "securityToken",
+          "accessToken",
+          "cliAlias");
   static final List<String> KEYS =
-      Stream.concat(Stream.of("url", "apiReserve", "readTimeout", "apiVersion"), LOGIN_KEYS.stream()).toList();
+      Stream.concat(
+              Stream.of("url", "apiReserve", "readTimeout", "apiVersion"), LOGIN_KEYS.stream())
+          .toList();
 
   private final Section section;
   private final YamlFile file;
@@ -25,11 +38,16 @@ final class SalesforceSection {
     this.secrets = secrets;
   }
 
-  /** With {@code maybeMistyped}, an empty section is put down to a typo that was already reported. */
-  static SalesforceConfig read(Section section, YamlFile file, Secrets secrets, boolean maybeMistyped) {
+  /**
+   * With {@code maybeMistyped}, an empty section is put down to a typo that was already reported.
+   */
+  static SalesforceConfig read(
+      Section section, YamlFile file, Secrets secrets, boolean maybeMistyped) {
     boolean quiet = maybeMistyped && KEYS.stream().noneMatch(section::has);
     if (!quiet && !section.has("url") && !section.has("cliAlias")) {
-      section.missing("salesforce.url is missing. Set it to your My Domain URL, such as https://acme.my.salesforce.com.");
+      section.missing(
+          "salesforce.url is missing. Set it to your My Domain URL, such as"
+              + " https://acme.my.salesforce.com.");
     }
     return new SalesforceConfig(
         section.parsed("url", OrgUrls::parse),
@@ -58,7 +76,10 @@ final class SalesforceSection {
     if (section.has("privateKeyFile")) {
       flow("JWT bearer", List.of("privateKeyFile", "clientId", "username"), "audience");
       return new Login.JwtBearer(
-          text("clientId"), text("username"), file.resolve(text("privateKeyFile")), section.text("audience"));
+          text("clientId"),
+          text("username"),
+          file.resolve(text("privateKeyFile")),
+          section.text("audience"));
     }
     if (section.has("refreshToken") || section.has("tokenFile")) {
       flow("a refresh token", List.of("clientId"), "refreshToken", "tokenFile", "clientSecret");
@@ -71,7 +92,8 @@ final class SalesforceSection {
     if (section.has("password") || (section.has("username") && !section.has("clientId"))) {
       flow("SOAP login", List.of("username", "password"), "securityToken");
       Secret password = secrets.add(requireNonNullElse(section.verbatim("password"), ""));
-      return new Login.Password(text("username"), secrets.add(password.reveal() + secret("securityToken").reveal()));
+      return new Login.Password(
+          text("username"), secrets.add(password.reveal() + secret("securityToken").reveal()));
     }
     flow("client credentials", List.of("clientId", "clientSecret"));
     return new Login.ClientCredentials(text("clientId"), secret("clientSecret"));
@@ -81,13 +103,20 @@ final class SalesforceSection {
     List<String> absent = required.stream().filter(key -> !section.has(key)).toList();
     if (!absent.isEmpty()) {
       section.missing(
-          "logging in with " + name + " needs " + String.join(" and ", absent)
+          "logging in with "
+              + name
+              + " needs "
+              + String.join(" and ", absent)
               + " under salesforce. See docs/salesforce.md.");
     }
     for (String key : LOGIN_KEYS) {
       if (section.has(key) && !required.contains(key) && !List.of(optional).contains(key)) {
         section.problem(
-            key, key + " does not belong to logging in with " + name + ", which the other keys choose. Keep the keys of one flow.");
+            key,
+            key
+                + " does not belong to logging in with "
+                + name
+                + ", which the other keys choose. Keep the keys of one flow.");
       }
     }
   }

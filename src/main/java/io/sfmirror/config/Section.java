@@ -1,5 +1,7 @@
 package io.sfmirror.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.model.Suggestions;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -10,8 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -19,7 +19,9 @@ import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
-/** One YAML mapping with a fixed set of keys. A bad value is noted as a problem and reads as absent. */
+/**
+ * One YAML mapping with a fixed set of keys. A bad value is noted as a problem and reads as absent.
+ */
 final class Section {
   private final YamlFile file;
   private final Node node;
@@ -38,7 +40,8 @@ final class Section {
   }
 
   private void add(NodeTuple entry, String title, List<String> keys) {
-    String typed = entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue().strip() : "?";
+    String typed =
+        entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue().strip() : "?";
     String key = keys.stream().filter(typed::equalsIgnoreCase).findFirst().orElse(null);
     if (key == null) {
       hasUnknownKeys = true;
@@ -47,7 +50,11 @@ final class Section {
       String hint = Suggestions.didYouMean(shown, keys);
       file.problem(
           entry.getKeyNode(),
-          "unknown key '" + shown + "' in " + title + "."
+          "unknown key '"
+              + shown
+              + "' in "
+              + title
+              + "."
               + (hint.isEmpty() ? " The keys are: " + String.join(", ", keys) + "." : hint));
       return;
     }
@@ -55,7 +62,11 @@ final class Section {
     if (earlier != null) {
       file.problem(
           entry.getKeyNode(),
-          "the key '" + key + "' appears twice (see line " + YamlFile.line(earlier) + "). Keep one.");
+          "the key '"
+              + key
+              + "' appears twice (see line "
+              + YamlFile.line(earlier)
+              + "). Keep one.");
     }
   }
 
@@ -79,7 +90,14 @@ final class Section {
 
   Section section(String key, List<String> keys) {
     Node value = values.get(key);
-    Node empty = new MappingNode(node.getTag(), true, List.of(), FlowStyle.BLOCK, node.getStartMark(), node.getEndMark());
+    Node empty =
+        new MappingNode(
+            node.getTag(),
+            true,
+            List.of(),
+            FlowStyle.BLOCK,
+            node.getStartMark(),
+            node.getEndMark());
     return new Section(file, requireNonNullElse(value, empty), key, keys);
   }
 
@@ -91,7 +109,8 @@ final class Section {
       return text == null || text.isEmpty() ? null : text;
     }
     if (value != null) {
-      file.problem(value, key + " takes a single value. Put it in quotes if it starts with [ or {.");
+      file.problem(
+          value, key + " takes a single value. Put it in quotes if it starts with [ or {.");
     }
     return null;
   }
@@ -123,7 +142,8 @@ final class Section {
         text -> {
           int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
           if (number < least || number > most) {
-            throw new IllegalArgumentException("write a whole number from " + least + " to " + most);
+            throw new IllegalArgumentException(
+                "write a whole number from " + least + " to " + most);
           }
           return number;
         },
@@ -140,7 +160,8 @@ final class Section {
         text -> {
           E choice = choices.get(spelling(text));
           if (choice == null) {
-            throw new IllegalArgumentException("choose one of " + String.join(", ", choices.keySet()));
+            throw new IllegalArgumentException(
+                "choose one of " + String.join(", ", choices.keySet()));
           }
           return choice;
         },
@@ -176,7 +197,9 @@ final class Section {
       return List.of();
     }
     try {
-      return NameLists.split(requireNonNullElse(file.text(scalar), "")).stream().map(NamePattern::new).toList();
+      return NameLists.split(requireNonNullElse(file.text(scalar), "")).stream()
+          .map(NamePattern::new)
+          .toList();
     } catch (IllegalArgumentException e) {
       file.problem(item, e.getMessage() + ".");
       return List.of();

@@ -1,16 +1,26 @@
 package io.sfmirror.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.model.Secrets;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNullElse;
 
 /** Reads the {@code target} section. */
 final class TargetSection {
   static final List<String> KEYS =
-      List.of("url", "user", "password", "schema", "tablePrefix", "workPrefix", "identifierCase", "templates", "driver");
+      List.of(
+          "url",
+          "user",
+          "password",
+          "schema",
+          "tablePrefix",
+          "workPrefix",
+          "identifierCase",
+          "templates",
+          "driver");
   private static final String DUCKDB = "jdbc:duckdb:";
 
   private TargetSection() {}
@@ -21,7 +31,8 @@ final class TargetSection {
     if (workPrefix.isEmpty() || workPrefix.equalsIgnoreCase(tablePrefix)) {
       section.problem(
           "workPrefix",
-          "work tables would collide with the target tables. Give workPrefix a value of its own, other than tablePrefix.");
+          "work tables would collide with the target tables. Give workPrefix a value of its own,"
+              + " other than tablePrefix.");
     }
     String password = section.verbatim("password");
     return new TargetConfig(
@@ -42,12 +53,14 @@ final class TargetSection {
 
   private static String url(Section section, YamlFile file) {
     if (section.isEmptyText("url")) {
-      section.problem("url", "target.url is empty. Give a JDBC URL, or remove the key to use DuckDB.");
+      section.problem(
+          "url", "target.url is empty. Give a JDBC URL, or remove the key to use DuckDB.");
     }
     String url = requireNonNullElse(section.text("url"), DUCKDB + "salesforce.duckdb");
     Matcher scheme = Pattern.compile("(?i)jdbc:\\w+:").matcher(url);
     if (!scheme.lookingAt()) {
-      section.problem("url", "target.url must be a JDBC URL, such as jdbc:postgresql://localhost/crm.");
+      section.problem(
+          "url", "target.url must be a JDBC URL, such as jdbc:postgresql://localhost/crm.");
       return url;
     }
     String prefix = scheme.group().toLowerCase(Locale.ROOT);
@@ -56,7 +69,10 @@ final class TargetSection {
       return prefix + rest;
     }
     if (rest.isEmpty() || rest.matches(":?memory:.*")) {
-      section.problem("url", "an in-memory DuckDB would lose every row on exit. Name a file: jdbc:duckdb:salesforce.duckdb.");
+      section.problem(
+          "url",
+          "an in-memory DuckDB would lose every row on exit. Name a file:"
+              + " jdbc:duckdb:salesforce.duckdb.");
       return url;
     }
     return DUCKDB + file.resolve(rest);

@@ -1,17 +1,17 @@
 package io.sfmirror.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sfmirror.model.MirrorException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.charset.StandardCharsets;
 
 /** Reads small text files in the encodings that editors and shells save them in. */
 public final class TextFiles {
@@ -25,14 +25,25 @@ public final class TextFiles {
     try (InputStream in = Files.newInputStream(file)) {
       bytes = in.readNBytes(LIMIT + 1);
     } catch (NoSuchFileException e) {
-      throw MirrorException.usage("The " + what + " " + file + " does not exist. Create it, or correct the path.");
+      throw MirrorException.usage(
+          "The " + what + " " + file + " does not exist. Create it, or correct the path.");
     } catch (IOException e) {
       throw MirrorException.usage(
-          "Cannot read the " + what + " " + file + " (" + e + "). Check the path and its permissions.");
+          "Cannot read the "
+              + what
+              + " "
+              + file
+              + " ("
+              + e
+              + "). Check the path and its permissions.");
     }
     if (bytes.length > LIMIT) {
       throw MirrorException.usage(
-          "The " + what + " " + file + " is larger than the limit of 2 MiB. Check that it is the right file.");
+          "The "
+              + what
+              + " "
+              + file
+              + " is larger than the limit of 2 MiB. Check that it is the right file.");
     }
     return decode(file, bytes).replace("\uFEFF", "").replace("\r\n", "\n").replace('\r', '\n');
   }
@@ -46,7 +57,8 @@ public final class TextFiles {
       // Guessing a legacy code page could silently alter a password or a filter.
       String before = new String(bytes, 0, buffer.position(), charset);
       long line = before.chars().filter(c -> c == '\n').count() + 1;
-      throw MirrorException.usage(file + ":" + line + ": this is not UTF-8 or UTF-16 text. Save the file as UTF-8.");
+      throw MirrorException.usage(
+          file + ":" + line + ": this is not UTF-8 or UTF-16 text. Save the file as UTF-8.");
     }
   }
 

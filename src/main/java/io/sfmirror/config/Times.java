@@ -13,7 +13,8 @@ import java.util.regex.Pattern;
 
 /** Durations and points in time as people write them. */
 public final class Times {
-  private static final Pattern PART = Pattern.compile("\\G\\s*(\\d{1,6})\\s*(ms|s|m|h|d|w)(?![a-z])");
+  private static final Pattern PART =
+      Pattern.compile("\\G\\s*(\\d{1,6})\\s*(ms|s|m|h|d|w)(?![a-z])");
   private static final Duration LONGEST = Duration.ofDays(36_500);
 
   private Times() {}
@@ -32,7 +33,8 @@ public final class Times {
       end = part.end();
     }
     if (end == 0 || end < lower.length() || total.compareTo(LONGEST) > 0) {
-      throw new IllegalArgumentException("write a whole number with a unit, such as 30s, 10m, 24h or 7d");
+      throw new IllegalArgumentException(
+          "write a whole number with a unit, such as 30s, 10m, 24h or 7d");
     }
     return total;
   }
@@ -59,7 +61,10 @@ public final class Times {
   /** Reads an ISO date or time. Without an offset it is UTC, never the machine's zone. */
   public static Instant instant(String text) {
     String iso =
-        text.strip().toUpperCase(Locale.ROOT).replace(' ', 'T').replaceFirst("(T.*[+-]\\d\\d)(\\d\\d)$", "$1:$2");
+        text.strip()
+            .toUpperCase(Locale.ROOT)
+            .replace(' ', 'T')
+            .replaceFirst("(T.*[+-]\\d\\d)(\\d\\d)$", "$1:$2");
     try {
       if (!iso.contains("T")) {
         return LocalDate.parse(iso).atStartOfDay().toInstant(ZoneOffset.UTC);
@@ -68,7 +73,8 @@ public final class Times {
           ? OffsetDateTime.parse(iso).toInstant()
           : LocalDateTime.parse(iso).toInstant(ZoneOffset.UTC);
     } catch (DateTimeException e) {
-      throw new IllegalArgumentException("write a date or time such as 2026-03-04 or 2026-03-04T09:00:00Z", e);
+      throw new IllegalArgumentException(
+          "write a date or time such as 2026-03-04 or 2026-03-04T09:00:00Z", e);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.sfmirror.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.model.MirrorException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -8,8 +10,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -20,8 +20,8 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
 /**
- * A parsed config file, and the problems found in it so far. Values stay the text that was typed, so
- * {@code 012345} and {@code no} never turn into a number or a boolean.
+ * A parsed config file, and the problems found in it so far. Values stay the text that was typed,
+ * so {@code 012345} and {@code no} never turn into a number or a boolean.
  */
 final class YamlFile {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\$\\{|\\$\\{([^}]*)(}?)");
@@ -46,7 +46,10 @@ final class YamlFile {
     try {
       return new Compose(LoadSettings.builder().build())
           .composeString(text)
-          .orElseThrow(() -> MirrorException.usage(path + " is empty. Start from sample-config/minimal.yaml."));
+          .orElseThrow(
+              () ->
+                  MirrorException.usage(
+                      path + " is empty. Start from sample-config/minimal.yaml."));
     } catch (MarkedYamlEngineException e) {
       // The parser's full message quotes the line, which may hold a password.
       int line = e.getProblemMark().map(Mark::getLine).orElse(0);
@@ -54,7 +57,8 @@ final class YamlFile {
       throw MirrorException.usage(path + ":" + (line + 1) + ": " + explain(source, e.getProblem()));
     } catch (YamlEngineException | StackOverflowError e) {
       throw MirrorException.usage(
-          path + " is not usable YAML: it has control characters, or too many aliases or levels."
+          path
+              + " is not usable YAML: it has control characters, or too many aliases or levels."
               + " Check that it is the right file.");
     }
   }
@@ -67,7 +71,9 @@ final class YamlFile {
       return "a value that starts with * must be in quotes, as in \"*__c\".";
     }
     String reason = source.matches("(?i).*(password|secret|token).*") ? "" : " (" + problem + ")";
-    return "this is not valid YAML" + reason + ". Check the indentation, and put values with"
+    return "this is not valid YAML"
+        + reason
+        + ". Check the indentation, and put values with"
         + " special characters in quotes.";
   }
 
@@ -96,7 +102,8 @@ final class YamlFile {
   private @Nullable String lookUp(Node node, Matcher variable) {
     Matcher reference = REFERENCE.matcher(variable.group(1));
     if (variable.group(2).isEmpty() || !reference.matches()) {
-      problem(node, "a variable is written ${NAME} or ${NAME:-default}. For a literal ${, write $${.");
+      problem(
+          node, "a variable is written ${NAME} or ${NAME:-default}. For a literal ${, write $${.");
       return null;
     }
     String name = reference.group(1);
@@ -105,7 +112,13 @@ final class YamlFile {
       return reference.group(2);
     }
     if (value == null) {
-      problem(node, "the environment variable " + name + " is not set. Set it, or give a default: ${" + name + ":-value}.");
+      problem(
+          node,
+          "the environment variable "
+              + name
+              + " is not set. Set it, or give a default: ${"
+              + name
+              + ":-value}.");
     }
     return value;
   }

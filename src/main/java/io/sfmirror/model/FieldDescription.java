@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type Salesforce's name for the type, such as {@code currency}
  * @param length the declared length in characters, or 0
+ * @param compound the field that this one is a part of
  */
 public record FieldDescription(
     String name,
@@ -15,7 +16,8 @@ public record FieldDescription(
     int length,
     boolean filterable,
     boolean calculated,
-    @Nullable String formula) {
+    @Nullable String formula,
+    @Nullable String compound) {
 
   public ValueKind kind() {
     return switch (type) {

@@ -1,10 +1,11 @@
 package io.sfmirror.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A hash that stays the same across machines and releases, as stored names depend on it. */
 public final class Hashes {
@@ -12,7 +13,8 @@ public final class Hashes {
 
   public static long of(String text) {
     try {
-      return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8))).getLong();
+      return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)))
+          .getLong();
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
     }

@@ -1,7 +1,8 @@
 package io.sfmirror.model;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
 
 /** An expected failure, whose message names the cause and the remedy. */
 public class MirrorException extends RuntimeException {
@@ -24,7 +25,8 @@ public class MirrorException extends RuntimeException {
   public static MirrorException stopped() {
     Thread.currentThread().interrupt();
     return new MirrorException(
-        ExitCode.POSTPONED, "Stopped on request. Unfinished work was rolled back; the next run does it.");
+        ExitCode.POSTPONED,
+        "Stopped on request. Unfinished work was rolled back; the next run does it.");
   }
 
   /** Anything unexpected is a bug. */

@@ -5,7 +5,9 @@ public final class NotReplicableException extends MirrorException {
   private final String reason;
 
   public NotReplicableException(String object, String reason) {
-    super(ExitCode.USAGE, object + " cannot be replicated: " + reason + ". Take it off the object list.");
+    super(
+        ExitCode.USAGE,
+        object + " cannot be replicated: " + reason + ". Take it off the object list.");
     this.reason = reason;
   }
 

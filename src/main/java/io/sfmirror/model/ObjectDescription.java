@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 public record ObjectDescription(
     String name, String label, boolean hasDeleteLog, List<FieldDescription> fields) {
 
+  public List<String> fieldNames() {
+    return fields.stream().map(FieldDescription::name).toList();
+  }
+
   public @Nullable FieldDescription field(String fieldName) {
     return fields.stream().filter(field -> field.is(fieldName)).findFirst().orElse(null);
   }

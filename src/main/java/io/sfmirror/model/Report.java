@@ -7,6 +7,8 @@ public interface Report {
   Outcome outcome();
 
   static ExitCode exitCode(List<? extends Report> reports) {
-    return reports.stream().map(report -> report.outcome().code()).reduce(ExitCode.OK, ExitCode::and);
+    return reports.stream()
+        .map(report -> report.outcome().code())
+        .reduce(ExitCode.OK, ExitCode::and);
   }
 }

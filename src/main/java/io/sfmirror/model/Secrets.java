@@ -1,5 +1,7 @@
 package io.sfmirror.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.net.URLEncoder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -9,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The credentials seen so far, so that text from drivers and servers can be cleared of them. */
 public final class Secrets {
@@ -58,7 +59,8 @@ public final class Secrets {
       if (secret.length() >= DISTINCTIVE) {
         clean = clean.replace(secret, MASK);
       } else if (secret.length() >= SHORTEST && clean.contains(secret)) {
-        clean = clean.replaceAll("(?<!\\p{Alnum})" + Pattern.quote(secret) + "(?!\\p{Alnum})", MASK);
+        clean =
+            clean.replaceAll("(?<!\\p{Alnum})" + Pattern.quote(secret) + "(?!\\p{Alnum})", MASK);
       }
     }
     clean = URL_PARAMETER.matcher(clean).replaceAll("$1" + MASK);

@@ -3,7 +3,6 @@ package io.sfmirror.model;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
-
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Guesses what a mistyped name was meant to be. */
@@ -24,6 +23,8 @@ public final class Suggestions {
   private static int distance(String typed, String name) {
     String lower = name.toLowerCase(Locale.ROOT);
     // A forgotten suffix is the most common slip with custom objects and fields.
-    return lower.equals(typed + "__c") ? 0 : LevenshteinDistance.getDefaultInstance().apply(typed, lower);
+    return lower.equals(typed + "__c")
+        ? 0
+        : LevenshteinDistance.getDefaultInstance().apply(typed, lower);
   }
 }

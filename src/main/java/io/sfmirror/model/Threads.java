@@ -1,8 +1,9 @@
 package io.sfmirror.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import static java.util.Objects.requireNonNullElse;
 
 /** Background threads that never keep the process alive. */
 public final class Threads {

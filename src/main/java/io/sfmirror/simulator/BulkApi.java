@@ -1,5 +1,9 @@
 package io.sfmirror.simulator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
@@ -8,9 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 /** Bulk API 2.0 query jobs. A job completes on its second poll. */
 final class BulkApi {
@@ -51,12 +52,16 @@ final class BulkApi {
     if (request.apiVersion() < FIRST_VERSION) {
       throw new Refusal("NOT_FOUND", "The requested resource does not exist");
     }
-    if (!operation.matches("query|queryAll") || !request.headers().getOrDefault("content-type", "").startsWith("application/json")) {
+    if (!operation.matches("query|queryAll")
+        || !request.headers().getOrDefault("content-type", "").startsWith("application/json")) {
       throw new Refusal("INVALIDJOB", "Invalid job operation or content type");
     }
     Select select = Select.run(org, request.soql(), operation.equals("queryAll"));
-    if (select.object().has(OrgObject.Quirk.NO_BULK) || select.object().has(OrgObject.Quirk.NO_QUERY_MORE)) {
-      throw new Refusal("INVALIDENTITY", "Entity '" + select.object().name() + "' is not supported by the Bulk API.");
+    if (select.object().has(OrgObject.Quirk.NO_BULK)
+        || select.object().has(OrgObject.Quirk.NO_QUERY_MORE)) {
+      throw new Refusal(
+          "INVALIDENTITY",
+          "Entity '" + select.object().name() + "' is not supported by the Bulk API.");
     }
     if (select.fields().isEmpty()) {
       throw new Refusal("API_ERROR", "Aggregate Relationships not supported in Bulk Query");
@@ -65,38 +70,61 @@ final class BulkApi {
       throw new Refusal("API_ERROR", "Selecting compound data not supported in Bulk Query");
     }
     if (select.hasType("base64")) {
-      throw new Refusal("API_ERROR", "Blob field not supported in Bulk V2 Query with CSV content type");
+      throw new Refusal(
+          "API_ERROR", "Blob field not supported in Bulk V2 Query with CSV content type");
     }
     org.spendBulkJob();
     String id = RecordIds.make("750", count++);
     Job job = new Job(select, request.apiVersion(), org.now());
     jobs.put(id, job);
-    return Response.json(Map.of("id", id, "operation", operation, "object", select.object().name(), "state", job.state()));
+    return Response.json(
+        Map.of(
+            "id",
+            id,
+            "operation",
+            operation,
+            "object",
+            select.object().name(),
+            "state",
+            job.state()));
   }
 
   Response status(Request request) {
     Job job = job(request);
     job.polls++;
     int processed = job.isComplete() ? job.select.rows().size() : 0;
-    return Response.json(Map.of("id", request.segmentAfter("query"), "state", job.state(), "numberRecordsProcessed", processed));
+    return Response.json(
+        Map.of(
+            "id",
+            request.segmentAfter("query"),
+            "state",
+            job.state(),
+            "numberRecordsProcessed",
+            processed));
   }
 
   Response results(Request request) {
     Job job = completeJob(request);
     if (request.apiVersion() != job.version) {
-      throw new Refusal("CONFLICT", "Results must be read with the API version that created the job");
+      throw new Refusal(
+          "CONFLICT", "Results must be read with the API version that created the job");
     }
     String locator = request.parameters().getOrDefault("locator", "MA");
-    String offset = locator.equals("null") ? "" : new String(Base64.getUrlDecoder().decode(locator), UTF_8);
+    String offset =
+        locator.equals("null") ? "" : new String(Base64.getUrlDecoder().decode(locator), UTF_8);
     if (!offset.matches("\\d+")) {
       throw new Refusal("INVALID_QUERY_LOCATOR", "Invalid locator: " + locator);
     }
     List<Map<String, String>> rows = job.select.rows();
     int start = Integer.parseInt(offset);
-    int largest = Math.min(Integer.parseInt(request.parameters().getOrDefault("maxRecords", "50000")), org.pageSize());
+    int largest =
+        Math.min(
+            Integer.parseInt(request.parameters().getOrDefault("maxRecords", "50000")),
+            org.pageSize());
     // Uneven, yet the same each time that a locator is read.
     int end = Math.min(rows.size(), start + largest - new Random(start).nextInt(largest / 2 + 1));
-    String next = Base64.getUrlEncoder().withoutPadding().encodeToString(String.valueOf(end).getBytes(UTF_8));
+    String next =
+        Base64.getUrlEncoder().withoutPadding().encodeToString(String.valueOf(end).getBytes(UTF_8));
     return new Response(200, "text/csv", csv(job.select, rows.subList(start, end)).getBytes(UTF_8))
         .header("Sforce-NumberOfRecords", String.valueOf(end - start))
         .header("Sforce-Locator", end == rows.size() ? "null" : next);
@@ -112,7 +140,10 @@ final class BulkApi {
       return "";
     }
     StringBuilder csv = new StringBuilder();
-    csv.append(select.fields().stream().map(field -> field.path("name").toString()).collect(joining(",", "", "\n")));
+    csv.append(
+        select.fields().stream()
+            .map(field -> field.path("name").toString())
+            .collect(joining(",", "", "\n")));
     for (Map<String, String> row : rows) {
       for (JsonNode field : select.fields()) {
         String value = requireNonNullElse(select.value(row, field.path("name").asText()), "");

@@ -1,5 +1,7 @@
 package io.sfmirror.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -7,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Pages of synchronous queries. A cursor fixes the Ids; the values are read page by page. */
 final class Cursors {
@@ -33,7 +34,9 @@ final class Cursors {
       if (select.rows().size() > largestPage(select, wanted)) {
         throw new Refusal(
             "EXCEEDED_ID_LIMIT",
-            select.object().name() + " does not support queryMore(), use LIMIT to restrict the results to a single batch");
+            select.object().name()
+                + " does not support queryMore(), use LIMIT to restrict the results to a single"
+                + " batch");
       }
       return new Page(select, select.rows(), null);
     }
@@ -52,7 +55,9 @@ final class Cursors {
   private Page page(Cursor cursor, int wanted) {
     Select select = cursor.select;
     int largest = Math.min(org.pageSize(), largestPage(select, wanted));
-    int end = Math.min(select.rows().size(), cursor.offset + largest - org.random().nextInt(largest / 2 + 1));
+    int end =
+        Math.min(
+            select.rows().size(), cursor.offset + largest - org.random().nextInt(largest / 2 + 1));
     List<Map<String, String>> rows = new ArrayList<>();
     for (Map<String, String> found : select.rows().subList(cursor.offset, end)) {
       Map<String, String> current = select.object().row(requireNonNull(found.get("Id")));
@@ -72,7 +77,10 @@ final class Cursors {
     if (select.hasType("base64")) {
       return 1;
     }
-    boolean longTexts = select.countOf(field -> field.path("custom").asBoolean() && field.path("length").asInt() > 4099) >= 2;
+    boolean longTexts =
+        select.countOf(
+                field -> field.path("custom").asBoolean() && field.path("length").asInt() > 4099)
+            >= 2;
     return longTexts ? 200 : Math.max(200, Math.min(2000, wanted));
   }
 }

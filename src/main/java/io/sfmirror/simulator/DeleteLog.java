@@ -36,13 +36,17 @@ final class DeleteLog {
     Instant from = start.truncatedTo(ChronoUnit.MINUTES);
     Instant to = end.truncatedTo(ChronoUnit.MINUTES);
     if (!from.plusSeconds(60).isBefore(to)) {
-      throw new Refusal("INVALID_REPLICATION_DATE", "startDate must be more than one minute before endDate");
+      throw new Refusal(
+          "INVALID_REPLICATION_DATE", "startDate must be more than one minute before endDate");
     }
     if (from.isBefore(now.minus(REACH))) {
       throw new Refusal("INVALID_REPLICATION_DATE", "startDate cannot be more than 30 days ago");
     }
     purgeUpTo(now.minus(KEPT));
-    List<Entry> found = entries.stream().filter(entry -> !entry.time.isBefore(from) && !entry.time.isAfter(to)).toList();
+    List<Entry> found =
+        entries.stream()
+            .filter(entry -> !entry.time.isBefore(from) && !entry.time.isAfter(to))
+            .toList();
     if (found.size() > MOST_IDS) {
       throw new Refusal("EXCEEDED_ID_LIMIT", "Too many deleted records in the requested period");
     }

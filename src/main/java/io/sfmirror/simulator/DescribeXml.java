@@ -6,22 +6,26 @@ import com.fasterxml.jackson.databind.JsonNode;
 final class DescribeXml {
   // A name alone is a boolean; # marks a number, ? a nillable text and ~ an optional one.
   private static final String SUMMARY =
-      "activateable ?associateEntityType ?associateParentEntity createable custom customSetting deepCloneable"
-          + " deletable deprecatedAndHidden feedEnabled hasSubtypes idEnabled isInterface isSubtype ?keyPrefix"
-          + " ?label ?labelPlural layoutable mergeable mruEnabled ?name queryable replicateable retrieveable"
-          + " searchable triggerable undeletable updateable";
+      "activateable ?associateEntityType ?associateParentEntity createable custom customSetting"
+          + " deepCloneable deletable deprecatedAndHidden feedEnabled hasSubtypes idEnabled"
+          + " isInterface isSubtype ?keyPrefix ?label ?labelPlural layoutable mergeable mruEnabled"
+          + " ?name queryable replicateable retrieveable searchable triggerable undeletable"
+          + " updateable";
   private static final String BEFORE_FIELDS =
       "activateable ?associateEntityType ?associateParentEntity compactLayoutable createable custom"
-          + " customSetting deepCloneable ?defaultImplementation deletable deprecatedAndHidden feedEnabled";
+          + " customSetting deepCloneable ?defaultImplementation deletable deprecatedAndHidden"
+          + " feedEnabled";
   private static final String AFTER_FIELDS =
-      "hasSubtypes idEnabled ?implementedBy ?implementsInterfaces isInterface isSubtype ?keyPrefix ?label"
-          + " ?labelPlural layoutable mergeable mruEnabled ?name ?networkScopeFieldName queryable replicateable"
-          + " retrieveable searchable undeletable updateable ?urlDetail ?urlEdit ?urlNew";
+      "hasSubtypes idEnabled ?implementedBy ?implementsInterfaces isInterface isSubtype ?keyPrefix"
+          + " ?label ?labelPlural layoutable mergeable mruEnabled ?name ?networkScopeFieldName"
+          + " queryable replicateable retrieveable searchable undeletable updateable ?urlDetail"
+          + " ?urlEdit ?urlNew";
   private static final String FIELD =
-      "aggregatable aiPredictionField autoNumber #byteLength calculated ~calculatedFormula caseSensitive"
-          + " ~compoundFieldName createable custom defaultedOnCreate deprecatedAndHidden #digits filterable"
-          + " groupable idLookup ?label #length ?name nameField nillable permissionable polymorphicForeignKey"
-          + " #precision queryByDistance restrictedPicklist #scale searchPrefilterable";
+      "aggregatable aiPredictionField autoNumber #byteLength calculated ~calculatedFormula"
+          + " caseSensitive ~compoundFieldName createable custom defaultedOnCreate"
+          + " deprecatedAndHidden #digits filterable groupable idLookup ?label #length ?name"
+          + " nameField nillable permissionable polymorphicForeignKey #precision queryByDistance"
+          + " restrictedPicklist #scale searchPrefilterable";
 
   private DescribeXml() {}
 
@@ -32,7 +36,8 @@ final class DescribeXml {
   static void full(Xml xml, OrgObject object) {
     write(xml.raw("<result>"), object.describe(), BEFORE_FIELDS);
     for (JsonNode field : object.fields()) {
-      write(xml.raw("<fields>"), field, FIELD).add("soapType", soapType(field.path("type").asText()));
+      write(xml.raw("<fields>"), field, FIELD)
+          .add("soapType", soapType(field.path("type").asText()));
       write(xml, field, "sortable ?type unique updateable").raw("</fields>");
     }
     write(xml, object.describe(), AFTER_FIELDS).raw("</result>");

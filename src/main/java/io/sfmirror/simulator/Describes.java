@@ -10,14 +10,24 @@ public final class Describes {
   /** An ordinary object: the given fields, plus Id, IsDeleted and the audit stamps. */
   public static ObjectNode object(String name, String keyPrefix, String... fields) {
     Stream<String> system =
-        Stream.of("Id:id", "IsDeleted:boolean", "CreatedDate:datetime", "LastModifiedDate:datetime", "SystemModstamp:datetime");
+        Stream.of(
+            "Id:id",
+            "IsDeleted:boolean",
+            "CreatedDate:datetime",
+            "LastModifiedDate:datetime",
+            "SystemModstamp:datetime");
     return bare(name, keyPrefix, Stream.concat(system, Stream.of(fields)).toArray(String[]::new));
   }
 
   /** An object with the given fields alone. */
   public static ObjectNode bare(String name, String keyPrefix, String... fields) {
-    ObjectNode object = Response.JSON.createObjectNode().put("name", name).put("label", label(name));
-    object.put("keyPrefix", keyPrefix).put("queryable", true).put("replicateable", true).put("custom", name.endsWith("__c"));
+    ObjectNode object =
+        Response.JSON.createObjectNode().put("name", name).put("label", label(name));
+    object
+        .put("keyPrefix", keyPrefix)
+        .put("queryable", true)
+        .put("replicateable", true)
+        .put("custom", name.endsWith("__c"));
     object.putArray("fields").addAll(Stream.of(fields).map(Describes::field).toList());
     return object;
   }
@@ -27,7 +37,8 @@ public final class Describes {
     String[] parts = specification.split(":", -1);
     boolean isId = parts[1].equals("id") || parts[1].equals("reference");
     int length = parts.length > 2 ? Integer.parseInt(parts[2]) : isId ? 18 : 0;
-    ObjectNode field = Response.JSON.createObjectNode().put("name", parts[0]).put("label", label(parts[0]));
+    ObjectNode field =
+        Response.JSON.createObjectNode().put("name", parts[0]).put("label", label(parts[0]));
     field.put("type", parts[1]).put("length", length).put("custom", parts[0].endsWith("__c"));
     field.put("filterable", length <= 4099).put("sortable", length <= 255).put("nillable", true);
     if (parts[1].matches("double|currency|percent")) {

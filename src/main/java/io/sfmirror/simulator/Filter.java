@@ -1,5 +1,7 @@
 package io.sfmirror.simulator;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -15,11 +17,11 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Parses a WHERE clause into a test of rows, with Salesforce's checks of fields and literals. */
 final class Filter {
-  private static final Pattern DATETIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d{3})?(Z|[+-]\\d\\d:\\d\\d)");
+  private static final Pattern DATETIME =
+      Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d{3})?(Z|[+-]\\d\\d:\\d\\d)");
   private static final Pattern RELATIVE = Pattern.compile("(?i)TODAY|LAST_N_DAYS:(\\d+)");
   private static final long DAY = 86_400;
 
@@ -68,15 +70,20 @@ final class Filter {
   private Predicate<Map<String, String>> comparison(OrgObject owner, String path) {
     String[] steps = path.split("\\.", 2);
     if (steps.length == 2) {
-      JsonNode lookup = owner.field(steps[0].endsWith("__r") ? steps[0].replace("__r", "__c") : steps[0] + "Id");
+      JsonNode lookup =
+          owner.field(steps[0].endsWith("__r") ? steps[0].replace("__r", "__c") : steps[0] + "Id");
       OrgObject parent = org.object(lookup.path("referenceTo").path(0).asText());
       Predicate<Map<String, String>> test = comparison(parent, steps[1]);
-      return row -> test.test(requireNonNullElse(parent.row(row.getOrDefault(lookup.path("name").asText(), "")), Map.of()));
+      return row ->
+          test.test(
+              requireNonNullElse(
+                  parent.row(row.getOrDefault(lookup.path("name").asText(), "")), Map.of()));
     }
     JsonNode field = owner.field(path);
     String name = field.path("name").asText();
     if (!field.path("filterable").asBoolean(true)) {
-      throw new Refusal("INVALID_FIELD", "field '" + name + "' can not be filtered in a query call");
+      throw new Refusal(
+          "INVALID_FIELD", "field '" + name + "' can not be filtered in a query call");
     }
     fieldsUsed.add(name);
     Predicate<@Nullable String> test = operator(field);
@@ -97,7 +104,10 @@ final class Filter {
     String operator = negated ? "NOT" : tokens.next().toUpperCase(Locale.ROOT);
     String literal = tokens.next();
     if (operator.equals("LIKE")) {
-      Pattern like = Pattern.compile(Pattern.quote(text(field, literal)).replace("%", "\\E.*\\Q").replace("_", "\\E.\\Q"), Pattern.DOTALL);
+      Pattern like =
+          Pattern.compile(
+              Pattern.quote(text(field, literal)).replace("%", "\\E.*\\Q").replace("_", "\\E.\\Q"),
+              Pattern.DOTALL);
       return value -> value != null && like.matcher(fold(field, value)).matches();
     }
     IntPredicate accepts =
@@ -114,7 +124,8 @@ final class Filter {
       return value -> accepts.test(value == null ? 0 : 1);
     }
     Function<String, Integer> order = orderAgainst(field, literal);
-    return value -> value == null ? accepts.test(-1) && accepts.test(1) : accepts.test(order.apply(value));
+    return value ->
+        value == null ? accepts.test(-1) && accepts.test(1) : accepts.test(order.apply(value));
   }
 
   private Function<String, Integer> orderAgainst(JsonNode field, String literal) {
@@ -136,7 +147,9 @@ final class Filter {
         return value -> Long.compare(Instant.parse(value).getEpochSecond(), second);
       }
       case "date", "boolean" -> {
-        require(literal.matches(type.equals("date") ? "\\d{4}-\\d\\d-\\d\\d" : "(?i)true|false"), field);
+        require(
+            literal.matches(type.equals("date") ? "\\d{4}-\\d\\d-\\d\\d" : "(?i)true|false"),
+            field);
         return value -> value.compareToIgnoreCase(literal);
       }
       case "int", "long", "double", "currency", "percent" -> {
@@ -169,7 +182,10 @@ final class Filter {
     if (!fits) {
       throw new Refusal(
           "INVALID_FIELD",
-          "value of filter criterion for field '" + field.path("name").asText() + "' must be of type " + field.path("type").asText());
+          "value of filter criterion for field '"
+              + field.path("name").asText()
+              + "' must be of type "
+              + field.path("type").asText());
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.sfmirror.simulator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;
@@ -14,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The org's one user and one app: OAuth grants, SOAP login and sessions. */
 public final class Logins {
@@ -65,14 +66,17 @@ public final class Logins {
     if (lastUse.size() == SESSIONS_KEPT) {
       lastUse.remove(lastUse.keySet().iterator().next());
     }
-    String session = org.id().substring(0, 15) + "!AQ" + UUID.randomUUID().toString().replace('-', '.');
+    String session =
+        org.id().substring(0, 15) + "!AQ" + UUID.randomUUID().toString().replace('-', '.');
     lastUse.put(session, org.now());
     return session;
   }
 
   synchronized void check(String session, String complaint) {
     Instant used = lastUse.get(session);
-    if (used == null || used.plus(IDLE_LIMIT).isBefore(org.now()) || !session.startsWith(org.id().substring(0, 15))) {
+    if (used == null
+        || used.plus(IDLE_LIMIT).isBefore(org.now())
+        || !session.startsWith(org.id().substring(0, 15))) {
       throw new Refusal("INVALID_SESSION_ID", complaint);
     }
     lastUse.put(session, org.now());
@@ -80,21 +84,32 @@ public final class Logins {
 
   synchronized String login(int version, String username, String given) {
     if (version >= 65) {
-      throw new Refusal("INVALID_OPERATION", "The SOAP Login operation is not available in the API version specified (" + version + ".0).");
+      throw new Refusal(
+          "INVALID_OPERATION",
+          "The SOAP Login operation is not available in the API version specified ("
+              + version
+              + ".0).");
     }
     if (password == null) {
-      throw new Refusal("INVALID_OPERATION", "SOAP API login() is disabled by default in this org.");
+      throw new Refusal(
+          "INVALID_OPERATION", "SOAP API login() is disabled by default in this org.");
     }
     if (!username.equalsIgnoreCase(USERNAME) || !given.equals(password)) {
-      throw new Refusal("INVALID_LOGIN", "Invalid username, password, security token; or user locked out.");
+      throw new Refusal(
+          "INVALID_LOGIN", "Invalid username, password, security token; or user locked out.");
     }
     return newSession();
   }
 
   synchronized Response token(Request request) {
     Map<String, String> form = Request.form(request.body());
-    boolean isForm = request.headers().getOrDefault("content-type", "").startsWith("application/x-www-form-urlencoded");
-    String grant = isForm && request.method().equals("POST") ? form.getOrDefault("grant_type", "") : "";
+    boolean isForm =
+        request
+            .headers()
+            .getOrDefault("content-type", "")
+            .startsWith("application/x-www-form-urlencoded");
+    String grant =
+        isForm && request.method().equals("POST") ? form.getOrDefault("grant_type", "") : "";
     if (grant.equals("urn:ietf:params:oauth:grant-type:jwt-bearer")) {
       return jwt(form.getOrDefault("assertion", ""));
     }
@@ -107,7 +122,9 @@ public final class Logins {
     if (!CLIENT_SECRET.equals(form.get("client_secret"))) {
       return error("invalid_client", "invalid client credentials");
     }
-    return grant.equals("refresh_token") ? refresh(form.getOrDefault("refresh_token", "")) : granted(Map.of());
+    return grant.equals("refresh_token")
+        ? refresh(form.getOrDefault("refresh_token", ""))
+        : granted(Map.of());
   }
 
   private Response refresh(String given) {
@@ -131,7 +148,9 @@ public final class Logins {
     String[] parts = assertion.split("\\.", -1);
     Base64.Decoder base64 = Base64.getUrlDecoder();
     if (parts.length != 3 || certificate == null) {
-      return error("invalid_grant", parts.length != 3 ? "invalid assertion" : "user hasn't approved this consumer");
+      return error(
+          "invalid_grant",
+          parts.length != 3 ? "invalid assertion" : "user hasn't approved this consumer");
     }
     JsonNode claims = Response.parse(new String(base64.decode(parts[1]), UTF_8));
     if (!claims.path("iss").asText().equals(CLIENT_ID)) {
@@ -170,6 +189,7 @@ public final class Logins {
   }
 
   private static Response error(String error, String description) {
-    return Response.json(400, Response.json(Map.of("error", error, "error_description", description)).text());
+    return Response.json(
+        400, Response.json(Map.of("error", error, "error_description", description)).text());
   }
 }

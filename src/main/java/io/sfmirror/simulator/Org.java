@@ -13,7 +13,9 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The simulated org's state: its clock, objects and limits. It is also the lock for all of them. */
+/**
+ * The simulated org's state: its clock, objects and limits. It is also the lock for all of them.
+ */
 public final class Org {
   private final Map<String, OrgObject> objects = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<Transaction> open = new ArrayList<>();
@@ -97,7 +99,8 @@ public final class Org {
 
   synchronized void spendBulkJob() {
     if (bulkJobsLeft == 0) {
-      throw new Refusal("LIMIT_EXCEEDED", "Max bulk v2 query jobs (10000) per 24 hrs has been reached (10000)");
+      throw new Refusal(
+          "LIMIT_EXCEEDED", "Max bulk v2 query jobs (10000) per 24 hrs has been reached (10000)");
     }
     bulkJobsLeft--;
   }

@@ -1,5 +1,7 @@
 package io.sfmirror.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,12 +19,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One object's describe, rows and delete log. A row maps field names to Salesforce's text. */
 public final class OrgObject {
   private static final DateTimeFormatter STAMP =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss'.000Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss'.000Z'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
   private static final Duration BIN_LIFE = Duration.ofDays(15);
 
   /** Ways in which some objects resist a plain query. */
@@ -74,7 +76,8 @@ public final class OrgObject {
   JsonNode field(String name) {
     JsonNode field = fields.get(key(name));
     if (field == null) {
-      throw new Refusal("INVALID_FIELD", "No such column '" + name + "' on entity '" + name() + "'.");
+      throw new Refusal(
+          "INVALID_FIELD", "No such column '" + name + "' on entity '" + name() + "'.");
     }
     return field;
   }
@@ -103,7 +106,8 @@ public final class OrgObject {
     synchronized (org) {
       String id = RecordIds.make(describe.path("keyPrefix").asText("a00"), created++);
       Map<String, String> row = new HashMap<>(Map.of("Id", id, "IsDeleted", "false"));
-      Stream.of("CreatedDate", "LastModifiedDate", "LoginTime").forEach(name -> row.put(name, stamp(org.now())));
+      Stream.of("CreatedDate", "LastModifiedDate", "LoginTime")
+          .forEach(name -> row.put(name, stamp(org.now())));
       rows.put(id, row);
       touch(id, values);
       return id;
@@ -162,13 +166,14 @@ public final class OrgObject {
 
   /** As a change of sharing does: no stamp moves, and nothing is logged. */
   public void setVisible(String id, boolean visible) {
-    locked(() -> {
-      if (visible) {
-        hidden.remove(id);
-      } else {
-        hidden.add(id);
-      }
-    });
+    locked(
+        () -> {
+          if (visible) {
+            hidden.remove(id);
+          } else {
+            hidden.add(id);
+          }
+        });
   }
 
   public void purgeDeleteLog() {
@@ -196,7 +201,10 @@ public final class OrgObject {
 
   private boolean isVisible(Map<String, String> row) {
     return !hidden.contains(row.get("Id"))
-        && !(isDeleted(row) && Instant.parse(requireNonNull(row.get("SystemModstamp"))).plus(BIN_LIFE).isBefore(org.now()));
+        && !(isDeleted(row)
+            && Instant.parse(requireNonNull(row.get("SystemModstamp")))
+                .plus(BIN_LIFE)
+                .isBefore(org.now()));
   }
 
   static boolean isDeleted(Map<String, String> row) {

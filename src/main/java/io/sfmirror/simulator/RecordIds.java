@@ -2,16 +2,20 @@ package io.sfmirror.simulator;
 
 /** Makes and checks 18-character Ids. */
 public final class RecordIds {
-  private static final String DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+  private static final String DIGITS =
+      "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
   private static final String SUFFIX = "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345";
   private static final int BLOCK = 4;
 
   private RecordIds() {}
 
-  /** The Id of the n-th row. Ids come from two blocks in turn, so a higher one is not a newer row. */
+  /**
+   * The Id of the n-th row. Ids come from two blocks in turn, so a higher one is not a newer row.
+   */
   public static String make(String keyPrefix, long n) {
     long turn = n / BLOCK;
-    return numbered(keyPrefix + "000", turn % 2 == 0 ? "Rz" : "Ra", turn / 2 * BLOCK + n % BLOCK + 10);
+    return numbered(
+        keyPrefix + "000", turn % 2 == 0 ? "Rz" : "Ra", turn / 2 * BLOCK + n % BLOCK + 10);
   }
 
   /** An Id that sorts by its number. */
@@ -26,7 +30,8 @@ public final class RecordIds {
   }
 
   static String normalize(String literal) {
-    if (!literal.matches("\\p{Alnum}{15}(\\p{Alnum}{3})?") || !withSuffix(literal.substring(0, 15)).startsWith(literal)) {
+    if (!literal.matches("\\p{Alnum}{15}(\\p{Alnum}{3})?")
+        || !withSuffix(literal.substring(0, 15)).startsWith(literal)) {
       throw new Refusal("INVALID_QUERY_FILTER_OPERATOR", "invalid ID field: " + literal);
     }
     return withSuffix(literal.substring(0, 15));

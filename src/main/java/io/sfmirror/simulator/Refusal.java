@@ -1,8 +1,9 @@
 package io.sfmirror.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
 
 /** An error as Salesforce reports it, in the form of whichever API was called. */
 public final class Refusal extends RuntimeException {
@@ -26,7 +27,8 @@ public final class Refusal extends RuntimeException {
             case "SERVER_UNAVAILABLE" -> 503;
             default -> 400;
           };
-      return Response.json(status, Response.json(List.of(Map.of("message", message, "errorCode", code))).text());
+      return Response.json(
+          status, Response.json(List.of(Map.of("message", message, "errorCode", code))).text());
     }
     String fault =
         switch (code) {
@@ -37,7 +39,11 @@ public final class Refusal extends RuntimeException {
           case "INVALID_QUERY_LOCATOR" -> "InvalidQueryLocatorFault";
           default -> "UnexpectedErrorFault";
         };
-    Xml xml = new Xml().raw(Xml.ENVELOPE + " xmlns:sf=\"urn:fault.partner.soap.sforce.com\"><soapenv:Body><soapenv:Fault>");
+    Xml xml =
+        new Xml()
+            .raw(
+                Xml.ENVELOPE
+                    + " xmlns:sf=\"urn:fault.partner.soap.sforce.com\"><soapenv:Body><soapenv:Fault>");
     xml.add("faultcode", "sf:" + code).add("faultstring", code + ": " + message);
     xml.raw("<detail><sf:" + fault + " xsi:type=\"sf:" + fault + "\">");
     xml.add("sf:exceptionCode", code).add("sf:exceptionMessage", message);

@@ -1,5 +1,8 @@
 package io.sfmirror.simulator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import java.net.URI;
 import java.net.URLDecoder;
 import java.util.HashMap;
@@ -7,8 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * One call to the simulated org. The parts of a composite call are requests of their own.
@@ -19,7 +20,9 @@ public record Request(String method, URI uri, Map<String, String> headers, Strin
   private static final Pattern SOAP_CALL = Pattern.compile("Body[^>]*>\\s*<(?:\\w+:)?(\\w+)");
   private static final Pattern SOAP_QUERY = Pattern.compile("(?s)queryString[^>]*>(.*?)</");
 
-  /** The SOAP call's name, or one such as {@code token}, {@code rest.query} or {@code bulk.results}. */
+  /**
+   * The SOAP call's name, or one such as {@code token}, {@code rest.query} or {@code bulk.results}.
+   */
   public String operation() {
     String path = uri.getPath();
     if (path.startsWith("/services/Soap/")) {

@@ -31,7 +31,10 @@ final class RestApi {
         case "rest.query" -> query(request);
         case "rest.deleted" -> deleted(request);
         case "rest.limits" ->
-            Response.json(Map.of("DailyApiRequests", Map.of("Max", org.apiLimit(), "Remaining", org.apiLimit() - org.apiCalls())));
+            Response.json(
+                Map.of(
+                    "DailyApiRequests",
+                    Map.of("Max", org.apiLimit(), "Remaining", org.apiLimit() - org.apiCalls())));
         case "rest.recordCount" -> recordCount();
         case "bulk.create" -> bulk.create(request);
         case "bulk.status" -> bulk.status(request);
@@ -46,14 +49,19 @@ final class RestApi {
     JsonNode calls = Response.parse(request.body()).path("compositeRequest");
     Map<String, Request> parts = new LinkedHashMap<>();
     for (JsonNode call : calls) {
-      Request part = new Request(call.path("method").asText(), URI.create(call.path("url").asText()), Map.of(), "");
+      Request part =
+          new Request(
+              call.path("method").asText(), URI.create(call.path("url").asText()), Map.of(), "");
       String reference = call.path("referenceId").asText();
       if (!reference.matches("\\p{Alnum}\\w*") || parts.put(reference, part) != null) {
         throw new Refusal("JSON_PARSER_ERROR", "Invalid or duplicate referenceId: " + reference);
       }
     }
-    if (parts.size() > MOST_PARTS || parts.values().stream().filter(part -> part.operation().equals("rest.query")).count() > MOST_QUERIES) {
-      throw new Refusal("LIMIT_EXCEEDED", "A composite request can have 25 subrequests, of which 5 are queries");
+    if (parts.size() > MOST_PARTS
+        || parts.values().stream().filter(part -> part.operation().equals("rest.query")).count()
+            > MOST_QUERIES) {
+      throw new Refusal(
+          "LIMIT_EXCEEDED", "A composite request can have 25 subrequests, of which 5 are queries");
     }
     ArrayNode replies = Response.JSON.createArrayNode();
     parts.forEach(
@@ -69,25 +77,36 @@ final class RestApi {
   /** Answers counts and queries that fit one page; longer ones are served over SOAP and Bulk. */
   private Response query(Request request) {
     Select select = Select.run(org, request.soql(), request.uri().getPath().contains("queryAll"));
-    ObjectNode reply = Response.JSON.createObjectNode().put("totalSize", select.rows().size()).put("done", true);
+    ObjectNode reply =
+        Response.JSON.createObjectNode().put("totalSize", select.rows().size()).put("done", true);
     ArrayNode records = reply.putArray("records");
-    for (Map<String, String> row : select.fields().isEmpty() ? List.<Map<String, String>>of() : select.rows()) {
+    for (Map<String, String> row :
+        select.fields().isEmpty() ? List.<Map<String, String>>of() : select.rows()) {
       if (records.size() == 2000) {
         throw new Refusal("EXCEEDED_ID_LIMIT", "The simulated org does not page REST queries");
       }
       ObjectNode record = records.addObject();
       record.putObject("attributes").put("type", select.object().name());
-      select.fields().forEach(field -> record.put(field.path("name").asText(), select.value(row, field.path("name").asText())));
+      select
+          .fields()
+          .forEach(
+              field ->
+                  record.put(
+                      field.path("name").asText(), select.value(row, field.path("name").asText())));
     }
     return Response.json(reply);
   }
 
   private Response deleted(Request request) {
-    DeleteLog.Answer answer = org.object(request.segmentAfter("sobjects")).deleted(time(request, "start"), time(request, "end"));
+    DeleteLog.Answer answer =
+        org.object(request.segmentAfter("sobjects"))
+            .deleted(time(request, "start"), time(request, "end"));
     return Response.json(
         Map.of(
             "deletedRecords",
-            answer.entries().stream().map(entry -> Map.of("id", entry.id(), "deletedDate", stamp(entry.time()))).toList(),
+            answer.entries().stream()
+                .map(entry -> Map.of("id", entry.id(), "deletedDate", stamp(entry.time())))
+                .toList(),
             "earliestDateAvailable",
             stamp(answer.earliestDateAvailable()),
             "latestDateCovered",

@@ -1,5 +1,7 @@
 package io.sfmirror.simulator;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
@@ -10,12 +12,20 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import static java.util.Objects.requireNonNull;
 
 /** Fills an org with made-up companies and deals, for the demo and for rehearsals. */
 public final class SampleOrg {
   private static final List<String> COMPANIES =
-      List.of("Acme", "Blue Harbour", "Copperleaf", "Dunes & Co", "Émeraude", "Foxglove", "Granite Peak", "Halcyon", "Ironwood");
+      List.of(
+          "Acme",
+          "Blue Harbour",
+          "Copperleaf",
+          "Dunes & Co",
+          "Émeraude",
+          "Foxglove",
+          "Granite Peak",
+          "Halcyon",
+          "Ironwood");
   private static final List<String> INDUSTRIES = List.of("Energy", "Retail", "Banking", "Media");
   private static final List<String> STAGES = List.of("Prospecting", "Negotiation", "Closed Won");
 
@@ -38,11 +48,39 @@ public final class SampleOrg {
 
   private static ObjectNode describe(int index) {
     return switch (index) {
-      case 0 -> Describes.object("Account", "001", "Name:string:255", "Industry:picklist:255", "AnnualRevenue:currency", "NumberOfEmployees:int");
-      case 1 -> Describes.object("Contact", "003", "AccountId:reference", "LastName:string:80", "Email:email:80", "Birthdate:date");
-      case 2 -> Describes.object("Opportunity", "006", "AccountId:reference", "Name:string:120", "StageName:picklist:255",
-          "Amount:currency", "CloseDate:date", "Description:textarea:32000");
-      default -> Describes.object("Item" + (index - 2) + "__c", "a" + Integer.toString(36 + index, 36), "Name:string:80", "Price__c:currency", "Active__c:boolean");
+      case 0 ->
+          Describes.object(
+              "Account",
+              "001",
+              "Name:string:255",
+              "Industry:picklist:255",
+              "AnnualRevenue:currency",
+              "NumberOfEmployees:int");
+      case 1 ->
+          Describes.object(
+              "Contact",
+              "003",
+              "AccountId:reference",
+              "LastName:string:80",
+              "Email:email:80",
+              "Birthdate:date");
+      case 2 ->
+          Describes.object(
+              "Opportunity",
+              "006",
+              "AccountId:reference",
+              "Name:string:120",
+              "StageName:picklist:255",
+              "Amount:currency",
+              "CloseDate:date",
+              "Description:textarea:32000");
+      default ->
+          Describes.object(
+              "Item" + (index - 2) + "__c",
+              "a" + Integer.toString(36 + index, 36),
+              "Name:string:80",
+              "Price__c:currency",
+              "Active__c:boolean");
     };
   }
 
@@ -66,7 +104,9 @@ public final class SampleOrg {
       case "boolean" -> String.valueOf(random.nextBoolean());
       case "date" -> LocalDate.ofEpochDay(random.nextInt(20_000)).toString();
       case "email" -> "contact" + n + "@example.com";
-      default -> COMPANIES.get(n % COMPANIES.size()) + (n < COMPANIES.size() ? "" : " " + (n / COMPANIES.size() + 1));
+      default ->
+          COMPANIES.get(n % COMPANIES.size())
+              + (n < COMPANIES.size() ? "" : " " + (n / COMPANIES.size() + 1));
     };
   }
 

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param fields empty for {@code COUNT()}
  */
 record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>> rows) {
-  private static final Set<String> STAMPS = Set.of("SystemModstamp", "LastModifiedDate", "CreatedDate");
+  private static final Set<String> STAMPS =
+      Set.of("SystemModstamp", "LastModifiedDate", "CreatedDate");
 
   /** With {@code all}, deleted and archived rows are included. */
   static Select run(Org org, String soql, boolean all) {
@@ -33,7 +34,8 @@ record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>>
     tokens.expect("FROM");
     OrgObject object = org.object(tokens.next());
     if (!object.describe().path("queryable").asBoolean()) {
-      throw new Refusal("INVALID_TYPE_FOR_OPERATION", "entity type " + object.name() + " does not support query");
+      throw new Refusal(
+          "INVALID_TYPE_FOR_OPERATION", "entity type " + object.name() + " does not support query");
     }
     List<JsonNode> fields = names.stream().map(object::field).toList();
     if (fields.stream().map(field -> field.path("name")).distinct().count() < fields.size()) {
@@ -43,7 +45,9 @@ record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>>
     Predicate<Map<String, String>> test = tokens.take("WHERE") ? filter.parse() : row -> true;
     checkRestrictions(object, filter.fieldsUsed());
     List<Map<String, String>> rows = new ArrayList<>(object.rows());
-    rows.removeIf(test.negate().or(row -> !all && (OrgObject.isDeleted(row) || "true".equals(row.get("IsArchived")))));
+    rows.removeIf(
+        test.negate()
+            .or(row -> !all && (OrgObject.isDeleted(row) || "true".equals(row.get("IsArchived")))));
     if (!names.isEmpty() && tokens.take("ORDER")) {
       tokens.expect("BY");
       tokens.expect("Id");
@@ -59,16 +63,23 @@ record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>>
   }
 
   private static void checkRestrictions(OrgObject object, Set<String> filtered) {
-    if (object.has(OrgObject.Quirk.NEEDS_FILTER) && filtered.stream().noneMatch(name -> name.endsWith("Id"))) {
-      throw new Refusal("MALFORMED_QUERY", object.name() + ": a filter on a reified column is required [Id]");
+    if (object.has(OrgObject.Quirk.NEEDS_FILTER)
+        && filtered.stream().noneMatch(name -> name.endsWith("Id"))) {
+      throw new Refusal(
+          "MALFORMED_QUERY", object.name() + ": a filter on a reified column is required [Id]");
     }
-    if (object.has(OrgObject.Quirk.NO_STAMP_FILTER) && filtered.stream().anyMatch(STAMPS::contains)) {
-      throw new Refusal("BIG_OBJECT_UNSUPPORTED_OPERATION", "Filters may not have any gaps within the composite key");
+    if (object.has(OrgObject.Quirk.NO_STAMP_FILTER)
+        && filtered.stream().anyMatch(STAMPS::contains)) {
+      throw new Refusal(
+          "BIG_OBJECT_UNSUPPORTED_OPERATION",
+          "Filters may not have any gaps within the composite key");
     }
   }
 
   @Nullable String value(Map<String, String> row, String field) {
-    return field.equals("Id") && object.has(OrgObject.Quirk.EMPTY_IDS) ? "000000000000000AAA" : row.get(field);
+    return field.equals("Id") && object.has(OrgObject.Quirk.EMPTY_IDS)
+        ? "000000000000000AAA"
+        : row.get(field);
   }
 
   long countOf(Predicate<JsonNode> kind) {

@@ -1,5 +1,7 @@
 package io.sfmirror.simulator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayOutputStream;
@@ -17,7 +19,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Serves an {@link Org} on loopback. */
 public final class Simulator implements AutoCloseable {
@@ -39,7 +40,9 @@ public final class Simulator implements AutoCloseable {
     // Without it, each small reply waits 40 ms for the client's delayed acknowledgement.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     this.org = org;
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port), 0);
+    server =
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port), 0);
     logins = new Logins(org, "http://127.0.0.1:" + server.getAddress().getPort());
     soap = new SoapApi(org, logins);
     rest = new RestApi(org);
@@ -68,10 +71,19 @@ public final class Simulator implements AutoCloseable {
   private void serve(HttpExchange exchange) throws IOException {
     requests.incrementAndGet();
     Map<String, String> headers = new HashMap<>();
-    exchange.getRequestHeaders().forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values.get(0)));
+    exchange
+        .getRequestHeaders()
+        .forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values.get(0)));
     InputStream in = exchange.getRequestBody();
-    byte[] body = ("gzip".equals(headers.get("content-encoding")) ? new GZIPInputStream(in) : in).readAllBytes();
-    Request request = new Request(exchange.getRequestMethod(), exchange.getRequestURI(), headers, new String(body, UTF_8));
+    byte[] body =
+        ("gzip".equals(headers.get("content-encoding")) ? new GZIPInputStream(in) : in)
+            .readAllBytes();
+    Request request =
+        new Request(
+            exchange.getRequestMethod(),
+            exchange.getRequestURI(),
+            headers,
+            new String(body, UTF_8));
     Response response =
         request.uri().toString().length() > LONGEST_URI
             ? new Response(414, "text/html", "<h1>URI Too Long</h1>".getBytes(UTF_8))
@@ -105,7 +117,9 @@ public final class Simulator implements AutoCloseable {
     if (request.uri().getPath().startsWith("/services/Soap/u/")) {
       return soap.handle(request);
     }
-    logins.check(request.headers().getOrDefault("authorization", "").replaceFirst("^Bearer ", ""), "Session expired or invalid");
+    logins.check(
+        request.headers().getOrDefault("authorization", "").replaceFirst("^Bearer ", ""),
+        "Session expired or invalid");
     long used = org.spendApiCall();
     Response response =
         request.operation().equals("composite")
@@ -114,7 +128,8 @@ public final class Simulator implements AutoCloseable {
     return response.header("Sforce-Limit-Info", "api-usage=" + used + "/" + org.apiLimit());
   }
 
-  private static void send(HttpExchange exchange, Response response, boolean gzip) throws IOException {
+  private static void send(HttpExchange exchange, Response response, boolean gzip)
+      throws IOException {
     byte[] body = response.body();
     response.headers().forEach(exchange.getResponseHeaders()::set);
     if (gzip && body.length > 0 && !response.headers().containsKey("Content-Encoding")) {

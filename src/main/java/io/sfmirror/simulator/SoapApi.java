@@ -23,27 +23,47 @@ final class SoapApi {
 
   Response handle(Request request) {
     String call = request.operation();
-    if (!request.headers().containsKey("soapaction") || !request.headers().getOrDefault("content-type", "").startsWith("text/xml")) {
-      throw new Refusal("INVALID_OPERATION", "SOAPAction HTTP header missing, or the content type is not text/xml");
+    if (!request.headers().containsKey("soapaction")
+        || !request.headers().getOrDefault("content-type", "").startsWith("text/xml")) {
+      throw new Refusal(
+          "INVALID_OPERATION",
+          "SOAPAction HTTP header missing, or the content type is not text/xml");
     }
-    Xml xml = new Xml().raw(Xml.ENVELOPE + " xmlns=\"urn:partner.soap.sforce.com\" xmlns:sf=\"urn:sobject.partner.soap.sforce.com\">");
+    Xml xml =
+        new Xml()
+            .raw(
+                Xml.ENVELOPE
+                    + " xmlns=\"urn:partner.soap.sforce.com\""
+                    + " xmlns:sf=\"urn:sobject.partner.soap.sforce.com\">");
     if (call.equals("login")) {
       login(request, xml.raw("<soapenv:Body><loginResponse>"));
     } else {
-      logins.check(argument(request, "sessionId"), "Invalid Session ID found in SessionHeader: Illegal Session");
+      logins.check(
+          argument(request, "sessionId"),
+          "Invalid Session ID found in SessionHeader: Illegal Session");
       xml.raw("<soapenv:Header><LimitInfoHeader><limitInfo>").add("current", org.spendApiCall());
-      xml.add("limit", org.apiLimit()).add("type", "API REQUESTS").raw("</limitInfo></LimitInfoHeader></soapenv:Header>");
+      xml.add("limit", org.apiLimit())
+          .add("type", "API REQUESTS")
+          .raw("</limitInfo></LimitInfoHeader></soapenv:Header>");
       synchronized (org) {
         answer(call, request, xml.raw("<soapenv:Body><" + call + "Response>"));
       }
     }
-    return Response.xml(200, xml.raw("</" + call + "Response></soapenv:Body></soapenv:Envelope>").toString());
+    return Response.xml(
+        200, xml.raw("</" + call + "Response></soapenv:Body></soapenv:Envelope>").toString());
   }
 
   private void answer(String call, Request request, Xml xml) {
-    int batchSize = arguments(request, "batchSize").stream().mapToInt(Integer::parseInt).findFirst().orElse(2000);
+    int batchSize =
+        arguments(request, "batchSize").stream()
+            .mapToInt(Integer::parseInt)
+            .findFirst()
+            .orElse(2000);
     switch (call) {
-      case "getServerTimestamp" -> xml.raw("<result>").add("timestamp", org.now().truncatedTo(ChronoUnit.MILLIS)).raw("</result>");
+      case "getServerTimestamp" ->
+          xml.raw("<result>")
+              .add("timestamp", org.now().truncatedTo(ChronoUnit.MILLIS))
+              .raw("</result>");
       case "getUserInfo" -> userInfo(xml.raw("<result>")).raw("</result>");
       case "describeGlobal" -> {
         xml.raw("<result>").add("encoding", "UTF-8").add("maxBatchSize", 200);
@@ -53,44 +73,69 @@ final class SoapApi {
       case "describeSObjects" -> {
         List<String> names = arguments(request, "sObjectType");
         if (names.size() > MOST_DESCRIBES) {
-          throw new Refusal("EXCEEDED_MAX_TYPES_LIMIT", "Cannot describe more than 100 sObjects at a time");
+          throw new Refusal(
+              "EXCEEDED_MAX_TYPES_LIMIT", "Cannot describe more than 100 sObjects at a time");
         }
         names.forEach(name -> DescribeXml.full(xml, org.object(name)));
       }
-      case "query", "queryAll" -> page(xml, cursors.first(Select.run(org, request.soql(), call.equals("queryAll")), batchSize));
+      case "query", "queryAll" ->
+          page(
+              xml,
+              cursors.first(Select.run(org, request.soql(), call.equals("queryAll")), batchSize));
       case "queryMore" -> page(xml, cursors.next(argument(request, "queryLocator"), batchSize));
       case "getDeleted" -> deleted(request, xml);
-      default -> throw new Refusal("INVALID_OPERATION", "No operation available for request " + call);
+      default ->
+          throw new Refusal("INVALID_OPERATION", "No operation available for request " + call);
     }
   }
 
   private void login(Request request, Xml xml) {
-    String session = logins.login(request.apiVersion(), argument(request, "username"), argument(request, "password"));
+    String session =
+        logins.login(
+            request.apiVersion(), argument(request, "username"), argument(request, "password"));
     String path = request.apiVersion() + ".0/" + org.id().substring(0, 15);
     xml.raw("<result>").add("metadataServerUrl", logins.url() + "/services/Soap/m/" + path);
-    xml.add("passwordExpired", false).add("sandbox", false).add("serverUrl", logins.url() + "/services/Soap/u/" + path);
-    userInfo(xml.add("sessionId", session).add("userId", Logins.USER_ID).raw("<userInfo>")).raw("</userInfo></result>");
+    xml.add("passwordExpired", false)
+        .add("sandbox", false)
+        .add("serverUrl", logins.url() + "/services/Soap/u/" + path);
+    userInfo(xml.add("sessionId", session).add("userId", Logins.USER_ID).raw("<userInfo>"))
+        .raw("</userInfo></result>");
   }
 
   private Xml userInfo(Xml xml) {
     xml.add("accessibilityMode", false).add("chatterExternal", false).add("currencySymbol", "$");
     xml.add("orgAttachmentFileSizeLimit", 5_242_880).add("orgDefaultCurrencyIsoCode", "USD");
     xml.add("orgDefaultCurrencyLocale", "en_US").add("orgDisallowHtmlAttachments", false);
-    xml.add("orgHasPersonAccounts", false).add("organizationId", org.id()).add("organizationMultiCurrency", false);
-    xml.add("organizationName", "Simulated org").add("profileId", "00e000000000001AAA").add("roleId", null);
-    xml.add("sessionSecondsValid", 7200).add("userDefaultCurrencyIsoCode", null).add("userEmail", Logins.USERNAME);
-    xml.add("userFullName", "Integration User").add("userId", Logins.USER_ID).add("userLanguage", "en_US");
-    xml.add("userLocale", "en_US").add("userName", Logins.USERNAME).add("userTimeZone", "America/Los_Angeles");
+    xml.add("orgHasPersonAccounts", false)
+        .add("organizationId", org.id())
+        .add("organizationMultiCurrency", false);
+    xml.add("organizationName", "Simulated org")
+        .add("profileId", "00e000000000001AAA")
+        .add("roleId", null);
+    xml.add("sessionSecondsValid", 7200)
+        .add("userDefaultCurrencyIsoCode", null)
+        .add("userEmail", Logins.USERNAME);
+    xml.add("userFullName", "Integration User")
+        .add("userId", Logins.USER_ID)
+        .add("userLanguage", "en_US");
+    xml.add("userLocale", "en_US")
+        .add("userName", Logins.USERNAME)
+        .add("userTimeZone", "America/Los_Angeles");
     return xml.add("userType", "Standard").add("userUiSkin", "Theme3");
   }
 
   private void deleted(Request request, Xml xml) {
     DeleteLog.Answer answer =
         org.object(argument(request, "sObjectType"))
-            .deleted(Instant.parse(argument(request, "startDate")), Instant.parse(argument(request, "endDate")));
+            .deleted(
+                Instant.parse(argument(request, "startDate")),
+                Instant.parse(argument(request, "endDate")));
     xml.raw("<result>");
     for (DeleteLog.Entry entry : answer.entries()) {
-      xml.raw("<deletedRecords>").add("deletedDate", OrgObject.stamp(entry.time())).add("id", entry.id()).raw("</deletedRecords>");
+      xml.raw("<deletedRecords>")
+          .add("deletedDate", OrgObject.stamp(entry.time()))
+          .add("id", entry.id())
+          .raw("</deletedRecords>");
     }
     xml.add("earliestDateAvailable", OrgObject.stamp(answer.earliestDateAvailable()));
     xml.add("latestDateCovered", OrgObject.stamp(answer.latestDateCovered())).raw("</result>");
@@ -98,7 +143,9 @@ final class SoapApi {
 
   private static void page(Xml xml, Cursors.Page page) {
     Select select = page.select();
-    xml.raw("<result xsi:type=\"QueryResult\">").add("done", page.locator() == null).add("queryLocator", page.locator());
+    xml.raw("<result xsi:type=\"QueryResult\">")
+        .add("done", page.locator() == null)
+        .add("queryLocator", page.locator());
     boolean withId = select.hasType("id");
     for (Map<String, String> row : page.rows()) {
       xml.raw("<records xsi:type=\"sf:sObject\">").add("sf:type", select.object().name());
@@ -106,7 +153,10 @@ final class SoapApi {
       for (JsonNode field : select.fields()) {
         String name = field.path("name").asText();
         String value = select.value(row, name);
-        xml.add("sf:" + name, value != null && field.path("type").asText().equals("anyType") ? typeOf(value) : "", value);
+        xml.add(
+            "sf:" + name,
+            value != null && field.path("type").asText().equals("anyType") ? typeOf(value) : "",
+            value);
       }
       xml.raw("</records>");
     }
@@ -114,7 +164,10 @@ final class SoapApi {
   }
 
   private static String typeOf(String value) {
-    String type = value.matches("-?[\\d.]+(E-?\\d+)?") ? "double" : value.matches("true|false") ? "boolean" : "string";
+    String type =
+        value.matches("-?[\\d.]+(E-?\\d+)?")
+            ? "double"
+            : value.matches("true|false") ? "boolean" : "string";
     return " xsi:type=\"xsd:" + type + "\"";
   }
 

@@ -15,7 +15,8 @@ final class Tokens {
 
   Tokens(String soql) {
     if (soql.length() > LONGEST) {
-      throw new Refusal("MALFORMED_QUERY", "SOQL statements can not be longer than 100000 characters.");
+      throw new Refusal(
+          "MALFORMED_QUERY", "SOQL statements can not be longer than 100000 characters.");
     }
     Matcher token = TOKEN.matcher(soql);
     int end = 0;

@@ -42,7 +42,9 @@ final class Xml {
       default -> {
         if (c > 0xFFFF) {
           out.append("&#").append(c).append(';');
-        } else if (c >= ' ' ? c < 0xFFFE && !Character.isSurrogate((char) c) : "\t\n\r".indexOf(c) >= 0) {
+        } else if (c >= ' '
+            ? c < 0xFFFE && !Character.isSurrogate((char) c)
+            : "\t\n\r".indexOf(c) >= 0) {
           out.append((char) c);
         }
       }
@@ -50,7 +52,11 @@ final class Xml {
   }
 
   static String unescape(String text) {
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&apos;", "'").replace("&quot;", "\"").replace("&amp;", "&");
+    return text.replace("&lt;", "<")
+        .replace("&gt;", ">")
+        .replace("&apos;", "'")
+        .replace("&quot;", "\"")
+        .replace("&amp;", "&");
   }
 
   @Override

@@ -1,4 +1,6 @@
-/** A small Salesforce org over HTTP. It shares no code with the client, so it can disagree with it. */
+/**
+ * A small Salesforce org over HTTP. It shares no code with the client, so it can disagree with it.
+ */
 @NullMarked
 package io.sfmirror.simulator;
 
