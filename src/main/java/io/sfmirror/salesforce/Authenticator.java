@@ -1,0 +1,152 @@
+package io.sfmirror.salesforce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sforce.soap.partner.LoginResult;
+import io.sfmirror.config.Login;
+import io.sfmirror.config.SalesforceConfig;
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.MirrorException;
+import io.sfmirror.model.Secrets;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpRequest;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Logs in by the configured flow. */
+final class Authenticator {
+  // Later versions have no login() call.
+  private static final int LAST_SOAP_LOGIN = 64;
+
+  private final SalesforceConfig config;
+  private final Http http;
+  private final Secrets secrets;
+  private final Map<String, String> environment;
+
+  Authenticator(
+      SalesforceConfig config, Http http, Secrets secrets, Map<String, String> environment) {
+    this.config = config;
+    this.http = http;
+    this.secrets = secrets;
+    this.environment = environment;
+  }
+
+  Session login() throws IOException {
+    Login login = config.login();
+    if (login instanceof Login.Cli cli) {
+      return new CliLogin(cli.alias(), environment).login(secrets);
+    }
+    URI url = requireNonNull(config.url());
+    if (login instanceof Login.AccessToken ready) {
+      return Session.of(ready.token(), url.toString(), null, url);
+    }
+    if (login instanceof Login.Password password) {
+      return soap(url, password);
+    }
+    if (login instanceof Login.JwtBearer jwt) {
+      String assertion = secrets.addToken(JwtAssertion.sign(jwt, url)).reveal();
+      return session(
+          url,
+          grant(
+              url,
+              Map.of(
+                  "grant_type",
+                  "urn:ietf:params:oauth:grant-type:jwt-bearer",
+                  "assertion",
+                  assertion)));
+    }
+    if (login instanceof Login.RefreshToken refresh) {
+      return refresh(url, refresh);
+    }
+    Login.ClientCredentials client = (Login.ClientCredentials) login;
+    return session(
+        url,
+        grant(
+            url,
+            Map.of(
+                "grant_type",
+                "client_credentials",
+                "client_id",
+                client.clientId(),
+                "client_secret",
+                client.clientSecret().reveal())));
+  }
+
+  private Session refresh(URI url, Login.RefreshToken login) throws IOException {
+    try (TokenFile file = TokenFile.lock(login)) {
+      Map<String, String> form =
+          new HashMap<>(Map.of("grant_type", "refresh_token", "client_id", login.clientId()));
+      form.put("refresh_token", secrets.addToken(file.current()).reveal());
+      if (login.clientSecret() != null) {
+        form.put("client_secret", login.clientSecret().reveal());
+      }
+      JsonNode reply = grant(url, form);
+      if (reply.hasNonNull("refresh_token")) {
+        file.save(secrets.addToken(reply.path("refresh_token").asText()).reveal());
+      }
+      return session(url, reply);
+    }
+  }
+
+  private JsonNode grant(URI url, Map<String, String> form) throws IOException {
+    String body =
+        form.entrySet().stream()
+            .map(entry -> entry.getKey() + "=" + URLEncoder.encode(entry.getValue(), UTF_8))
+            .collect(joining("&"));
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(url.resolve("/services/oauth2/token"))
+            .header("Content-Type", "application/x-www-form-urlencoded")
+            .header("Accept", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(body));
+    try (Http.Reply reply = http.send(request)) {
+      JsonNode json = RestApi.parse(reply);
+      if (json.hasNonNull("error")) {
+        throw SalesforceException.refused(
+            reply.status(), json.path("error").asText(), json.path("error_description").asText());
+      }
+      if (!json.hasNonNull("access_token")) {
+        throw SalesforceException.page(reply.status());
+      }
+      return json;
+    }
+  }
+
+  private Session session(URI url, JsonNode reply) {
+    Matcher org = Pattern.compile("/id/(00D\\w{12,15})/").matcher(reply.path("id").asText());
+    return Session.of(
+        secrets.addToken(reply.path("access_token").asText()),
+        reply.path("instance_url").asText(),
+        org.find() ? org.group(1) : null,
+        url);
+  }
+
+  private Session soap(URI url, Login.Password login) throws IOException {
+    int version =
+        Math.min(LAST_SOAP_LOGIN, requireNonNullElse(config.apiVersion(), LAST_SOAP_LOGIN));
+    LoginResult result =
+        new SoapTransport(http, null)
+            .call(
+                url,
+                version,
+                partner -> partner.login(login.username(), login.password().reveal()));
+    if (result.getPasswordExpired()) {
+      throw new MirrorException(
+          ExitCode.SALESFORCE,
+          "The Salesforce user's password has expired. Set a new one, and give the user Password"
+              + " Never Expires.");
+    }
+    return Session.of(
+        secrets.addToken(result.getSessionId()),
+        result.getServerUrl(),
+        result.getUserInfo().getOrganizationId(),
+        url);
+  }
+}

@@ -1,0 +1,96 @@
+package io.sfmirror.salesforce;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.model.MirrorException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.channels.UnresolvedAddressException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.zip.GZIPInputStream;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/** The one way out to Salesforce: time-outs, gzip and the proxy. Redirects are never followed. */
+final class Http {
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
+  private static final int BUFFER = 1 << 16;
+
+  /** A reply whose body is still streaming in. */
+  record Reply(int status, HttpHeaders headers, InputStream body) implements AutoCloseable {
+    @Nullable String header(String name) {
+      return headers.firstValue(name).orElse(null);
+    }
+
+    @Override
+    public void close() throws IOException {
+      body.close();
+    }
+  }
+
+  private final HttpClient client;
+  private final ProxySettings proxy;
+  private final Duration readTimeout;
+  private volatile boolean reachedBefore;
+
+  Http(Duration readTimeout, Map<String, String> environment) {
+    this.readTimeout = readTimeout;
+    this.proxy = new ProxySettings(environment);
+    this.client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_TIMEOUT)
+            .proxy(proxy)
+            .build();
+  }
+
+  Reply send(HttpRequest.Builder builder) throws IOException {
+    URI uri = builder.build().uri();
+    proxy.authorize(uri, builder);
+    builder.timeout(readTimeout).header("Accept-Encoding", "gzip").header("User-Agent", "sfmirror");
+    HttpResponse<InputStream> response;
+    try {
+      response = client.send(builder.build(), info -> new TimedBody(readTimeout));
+    } catch (InterruptedException e) {
+      throw MirrorException.stopped();
+    } catch (ConnectException | HttpConnectTimeoutException | SSLHandshakeException e) {
+      // An address that never worked is more likely mistyped than down, so it fails at once.
+      throw SalesforceException.unreachable(uri, reason(e), reachedBefore, e);
+    }
+    reachedBefore = true;
+    InputStream body = response.body();
+    try {
+      boolean gzip =
+          response.statusCode() != 204
+              && response
+                  .headers()
+                  .firstValue("Content-Encoding")
+                  .orElse("")
+                  .equalsIgnoreCase("gzip");
+      return new Reply(
+          response.statusCode(),
+          response.headers(),
+          gzip ? new GZIPInputStream(body, BUFFER) : body);
+    } catch (IOException e) {
+      body.close();
+      throw e;
+    }
+  }
+
+  private static String reason(IOException failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof UnresolvedAddressException) {
+        return "no such host";
+      }
+    }
+    return requireNonNullElse(failure.getMessage(), "connection refused");
+  }
+}

@@ -1,0 +1,164 @@
+package io.sfmirror.salesforce;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.sforce.soap.partner.Connector;
+import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.SalesforceConfig;
+import io.sfmirror.model.MirrorException;
+import io.sfmirror.model.ObjectDescription;
+import io.sfmirror.model.ObjectSummary;
+import io.sfmirror.model.Retries;
+import io.sfmirror.model.Secrets;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A connection to one org. It logs in on first use, and is safe to share between threads. */
+public final class Salesforce {
+  private static final int DESCRIBES_PER_CALL = 100;
+
+  private final Calls.Link link;
+  private volatile Calls calls;
+
+  public Salesforce(
+      SalesforceConfig config, Retries retries, Secrets secrets, Map<String, String> environment) {
+    int newest = Integer.parseInt(Connector.END_POINT.replaceFirst(".*/(\\d+)\\.0.*", "$1"));
+    int version = requireNonNullElse(config.apiVersion(), newest);
+    if (version > newest) {
+      throw MirrorException.usage(
+          "salesforce.apiVersion "
+              + version
+              + ".0 is newer than the SOAP client can read. Set "
+              + newest
+              + ".0 or less, or remove the key.");
+    }
+    Http http = new Http(config.readTimeout(), environment);
+    Authenticator authenticator = new Authenticator(config, http, secrets, environment);
+    Sessions sessions =
+        new Sessions(() -> Calls.retrying(retries, "Logging in", authenticator::login));
+    link = new Calls.Link(http, sessions, new ApiUsage(config.apiReserve()), retries, version);
+    calls = new Calls(link, null);
+  }
+
+  /** Starts counting calls afresh. The session is kept. */
+  public void beginRun() {
+    link.sessions().beginRun();
+    link.usage().beginRun();
+    calls = new Calls(link, null);
+  }
+
+  public long apiCalls() {
+    return calls.count();
+  }
+
+  public ApiUsage usage() {
+    return link.usage();
+  }
+
+  public Instant now() {
+    return new SoapApi(calls).now();
+  }
+
+  public String orgId() {
+    String known = link.sessions().current().orgId();
+    return known != null ? known : new SoapApi(calls).orgId();
+  }
+
+  public List<ObjectSummary> objects() {
+    return new SoapApi(calls).describeGlobal();
+  }
+
+  /** Describes by name. An object that Salesforce will not describe goes to {@code refused}. */
+  public Map<String, ObjectDescription> describe(
+      List<String> names, BiConsumer<String, MirrorException> refused) {
+    Map<String, ObjectDescription> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (int from = 0; from < names.size(); from += DESCRIBES_PER_CALL) {
+      describe(
+          names.subList(from, Math.min(names.size(), from + DESCRIBES_PER_CALL)), found, refused);
+    }
+    return found;
+  }
+
+  private void describe(
+      List<String> names,
+      Map<String, ObjectDescription> found,
+      BiConsumer<String, MirrorException> refused) {
+    try {
+      new SoapApi(calls).describe(names).forEach(object -> found.put(object.name(), object));
+    } catch (SalesforceException e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+      // One bad name fails the whole call.
+      if (names.size() == 1) {
+        refused.accept(names.get(0), e);
+      } else {
+        describe(names.subList(0, names.size() / 2), found, refused);
+        describe(names.subList(names.size() / 2, names.size()), found, refused);
+      }
+    }
+  }
+
+  public void probe(List<Probe> probes, Instant now) {
+    new Prober(calls, now).answer(probes);
+  }
+
+  /**
+   * The time before which every transaction of the org has ended, from the first object that tells.
+   */
+  public @Nullable Instant latestDateCovered(List<String> objects, Instant now) {
+    return new DeleteLogs(new SoapApi(calls), now).latestDateCovered(objects);
+  }
+
+  /** A reader for one object, which also counts its own calls. */
+  public Extractor extractor(ObjectSettings settings, Instant now, Consumer<String> warnings) {
+    return new Extractor(new Calls(link, calls), settings, now, warnings);
+  }
+
+  /** Cached, approximate row counts; empty if the user may not see them. */
+  public Map<String, Long> recordCounts() {
+    Map<String, Long> counts = new HashMap<>();
+    unlessRefused(
+        () ->
+            new RestApi(calls)
+                .json("Counting rows", "GET", "limits/recordCount", null)
+                .path("sObjects")
+                .forEach(
+                    entry ->
+                        counts.put(entry.path("name").asText(), entry.path("count").asLong())));
+    return counts;
+  }
+
+  /** Whether the user has View All Data, if the org will tell. */
+  public Optional<Boolean> seesAllData() {
+    List<Boolean> answers = new ArrayList<>();
+    String field = "PermissionsViewAllData";
+    unlessRefused(
+        () ->
+            new SoapApi(calls)
+                .queryAll(
+                    "Reading permissions",
+                    "SELECT " + field + " FROM UserPermissionAccess",
+                    List.of(field),
+                    values -> answers.add("true".equals(values[0]))));
+    return answers.stream().findFirst();
+  }
+
+  private static void unlessRefused(Runnable call) {
+    try {
+      call.run();
+    } catch (SalesforceException e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.sfmirror.salesforce;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.config.Login;
+import io.sfmirror.config.TextFiles;
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.Hashes;
+import io.sfmirror.model.MirrorException;
+import io.sfmirror.model.Secret;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+/**
+ * Keeps a rotated refresh token. Salesforce revokes the grant when an old token is used again, so
+ * processes take turns, and the file is known to be writable before a token is spent.
+ *
+ * <p>The first line is the token. The second names, by hash, the configured token that it descends
+ * from, so that a newly configured one takes over.
+ */
+final class TokenFile implements AutoCloseable {
+  private final Login.RefreshToken login;
+  private final FileChannel lock;
+  private final Path next;
+
+  private TokenFile(Login.RefreshToken login, FileChannel lock, Path next) {
+    this.login = login;
+    this.lock = lock;
+    this.next = next;
+  }
+
+  static TokenFile lock(Login.RefreshToken login) {
+    Path file = login.tokenFile();
+    try {
+      FileChannel lock =
+          FileChannel.open(
+              Path.of(file + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      try {
+        lock.lock();
+        // A temporary file is readable by its owner only.
+        return new TokenFile(
+            login,
+            lock,
+            Files.createTempFile(requireNonNull(file.getParent()), ".sfmirror", ".tmp"));
+      } catch (IOException e) {
+        lock.close();
+        throw e;
+      }
+    } catch (IOException e) {
+      throw unwritable(file, e);
+    }
+  }
+
+  String current() {
+    Secret configured = login.token();
+    if (configured != null && !Files.exists(login.tokenFile())) {
+      return configured.reveal();
+    }
+    List<String> lines = TextFiles.read(login.tokenFile(), "token file").strip().lines().toList();
+    if (configured != null && (lines.size() < 2 || !lines.get(1).equals(origin()))) {
+      return configured.reveal();
+    }
+    if (lines.isEmpty()) {
+      throw MirrorException.usage(
+          "The token file "
+              + login.tokenFile()
+              + " is empty. Put a refresh token in it, or set refreshToken.");
+    }
+    return lines.get(0).strip();
+  }
+
+  private String origin() {
+    return login.token() == null ? "" : "from " + Hashes.hex(login.token().reveal());
+  }
+
+  void save(String token) {
+    try {
+      Files.writeString(
+          next, token + "\n" + origin() + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+      Files.move(next, login.tokenFile(), StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw unwritable(login.tokenFile(), e);
+    }
+  }
+
+  private static MirrorException unwritable(Path file, IOException cause) {
+    return new MirrorException(
+        ExitCode.USAGE,
+        "Cannot write "
+            + file
+            + ", where rotated refresh tokens are kept ("
+            + cause
+            + "). Set tokenFile to a path in a writable folder.",
+        cause);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (lock) {
+      Files.deleteIfExists(next);
+    }
+  }
+}
