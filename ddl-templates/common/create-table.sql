@@ -1,0 +1,6 @@
+CREATE TABLE {{table}} (
+{{#columns}}
+  {{name}} {{type}}{{#key}} NOT NULL{{/key}},
+{{/columns}}
+  PRIMARY KEY ({{key}})
+)

@@ -1,0 +1,1 @@
+SELECT {{column}} FROM {{table}} WHERE {{column}} = {{key}} FOR UPDATE NOWAIT

@@ -1,0 +1,1 @@
+{{! Runs on each connection before it is used. }}

@@ -1,0 +1,1 @@
+{{! With lock=session: releases what lock.sql took. }}

@@ -1,0 +1,1 @@
+ALTER TABLE {{table}} MODIFY COLUMN {{name}} {{type}} NULL COMMENT {{comment}}

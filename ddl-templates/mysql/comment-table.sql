@@ -1,0 +1,1 @@
+{{! The comment is part of create-table.sql. }}

@@ -1,0 +1,1 @@
+SELECT RELEASE_LOCK({{key}})

@@ -1,0 +1,1 @@
+ALTER TABLE {{table}} ALTER COLUMN {{name}} TYPE {{type}}{{^text}} USING {{name}}::{{type}}{{/text}}

@@ -1,0 +1,1 @@
+ANALYZE {{table}} ({{id}})

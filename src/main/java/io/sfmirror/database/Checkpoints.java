@@ -1,0 +1,103 @@
+package io.sfmirror.database;
+
+import static io.sfmirror.database.OwnTables.FORMAT_VERSION;
+import static io.sfmirror.database.OwnTables.TABLE_NAME;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.MirrorException;
+import io.sfmirror.model.ValueKind;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** The checkpoints of a schema, by table name. */
+public final class Checkpoints {
+  static final String TABLE = "sfmirror_checkpoints";
+  private static final Field<String> STATE = OwnTables.text("state");
+
+  private final DatabaseSession session;
+  private final org.jooq.Table<org.jooq.Record> table;
+
+  public Checkpoints(DatabaseSession session) {
+    this.session = session;
+    this.table = session.sql().jooqTable(TABLE);
+  }
+
+  static void create(DatabaseSession session) {
+    Sql sql = session.sql();
+    OwnTables.create(
+        session,
+        TABLE,
+        1,
+        List.of(
+            OwnTables.name(sql, TABLE_NAME.getName()),
+            OwnTables.column(sql, FORMAT_VERSION, ValueKind.INTEGER),
+            OwnTables.column(sql, STATE, ValueKind.TEXT)));
+  }
+
+  public Map<String, Checkpoint> all() {
+    return read(DSL.noCondition());
+  }
+
+  public @Nullable Checkpoint find(String tableName) {
+    return read(TABLE_NAME.eq(tableName)).get(tableName);
+  }
+
+  private Map<String, Checkpoint> read(Condition which) {
+    Map<String, Checkpoint> found = new TreeMap<>();
+    if (new Catalog(session).exists(TABLE)) {
+      session
+          .jooq(
+              jooq ->
+                  jooq.select(TABLE_NAME, FORMAT_VERSION, STATE).from(table).where(which).fetch())
+          .forEach(row -> found.put(row.value1(), parse(row.value1(), row.value2(), row.value3())));
+    }
+    return found;
+  }
+
+  private static Checkpoint parse(String tableName, int format, String state) {
+    if (format > OwnTables.FORMAT) {
+      throw MirrorException.usage(
+          "A newer sfmirror wrote the checkpoint of "
+              + tableName
+              + " (format "
+              + format
+              + "; this one reads up to "
+              + OwnTables.FORMAT
+              + "). Upgrade sfmirror.");
+    }
+    try {
+      return Json.read(state, Checkpoint.class);
+    } catch (JsonProcessingException | IllegalArgumentException e) {
+      throw new MirrorException(
+          ExitCode.DATABASE,
+          "The checkpoint of "
+              + tableName
+              + " is damaged. Delete its row from "
+              + TABLE
+              + "; the next sync then compares the table with Salesforce.",
+          e);
+    }
+  }
+
+  public void save(String tableName, Checkpoint checkpoint) {
+    String state = Json.text(checkpoint);
+    session.jooq(
+        jooq ->
+            jooq.update(table)
+                        .set(FORMAT_VERSION, OwnTables.FORMAT)
+                        .set(STATE, state)
+                        .where(TABLE_NAME.eq(tableName))
+                        .execute()
+                    > 0
+                || jooq.insertInto(table, TABLE_NAME, FORMAT_VERSION, STATE)
+                        .values(tableName, OwnTables.FORMAT, state)
+                        .execute()
+                    > 0);
+  }
+}

@@ -1,0 +1,118 @@
+package io.sfmirror.database;
+
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.Hashes;
+import io.sfmirror.model.MirrorException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The locks that one session holds. Each is released by the database if the process dies. */
+final class Locks {
+  private static final Logger LOG = LoggerFactory.getLogger(Locks.class);
+  private static final String TABLE = "sfmirror_locks";
+  private static final String COLUMN = "lock_name";
+  // A file database admits one process, so only this process's threads need keeping apart.
+  private static final Set<String> IN_PROCESS = ConcurrentHashMap.newKeySet();
+
+  private final Database database;
+  private final Sql sql;
+  private final List<String> held = new ArrayList<>();
+  private @Nullable DatabaseSession rowHolder;
+
+  Locks(Database database, Sql sql) {
+    this.database = database;
+    this.sql = sql;
+  }
+
+  boolean tryLock(DatabaseSession session, String table) {
+    // Hashed, as MySQL's lock names have at most 64 characters.
+    String key = "sfmirror_" + Hashes.hex((sql.schema() + "." + table).toLowerCase(Locale.ROOT));
+    if (held.contains(key)) {
+      return true;
+    }
+    boolean taken =
+        switch (sql.types().text("lock")) {
+          case "session" ->
+              session.query(Template.LOCK, variables(key), row -> row.getBoolean(1)).contains(true);
+          case "process" -> IN_PROCESS.add(database.url() + key);
+          case "row" -> lockRow(session, key);
+          default ->
+              throw MirrorException.usage(
+                  "lock in " + Templates.PROPERTIES + " must be session, row or process.");
+        };
+    if (taken) {
+      held.add(key);
+    }
+    return taken;
+  }
+
+  private Map<String, Object> variables(String key) {
+    return Map.of("key", sql.literal(key), "number", Hashes.of(key) >>> 1);
+  }
+
+  /** A row lock ends with its transaction, so it needs a connection of its own. */
+  private boolean lockRow(DatabaseSession session, String key) {
+    OwnTables.create(session, TABLE, 1, List.of(OwnTables.name(sql, COLUMN)));
+    String row = sql.table(TABLE) + " WHERE " + sql.quote(COLUMN) + " = " + sql.literal(key);
+    try {
+      if (session.number("SELECT COUNT(*) FROM " + row) == 0) {
+        session.execute("INSERT INTO " + sql.table(TABLE) + " VALUES (" + sql.literal(key) + ")");
+      }
+      DatabaseSession holder = rowHolder == null ? database.session() : rowHolder;
+      rowHolder = holder;
+      return holder.jdbc(
+          () -> {
+            holder.connection().setAutoCommit(false);
+            Map<String, Object> variables =
+                Map.of(
+                    "table",
+                    sql.table(TABLE),
+                    "column",
+                    sql.quote(COLUMN),
+                    "key",
+                    sql.literal(key));
+            return !holder.query(Template.LOCK_ROW, variables, found -> true).isEmpty();
+          });
+    } catch (DatabaseException e) {
+      if (e.codeForObject() == ExitCode.DATABASE) {
+        throw e;
+      }
+      LOG.debug("The lock is taken", e);
+      return false;
+    }
+  }
+
+  /** A session's own lock cannot be lost while it lives, but one on a second connection can. */
+  void requireHeld() {
+    DatabaseSession holder = rowHolder;
+    if (holder != null && !holder.jdbc(() -> holder.connection().isValid(10))) {
+      throw new DatabaseException(
+          DatabaseException.Kind.CONNECTION,
+          new SQLException("the connection that held the lock was lost"));
+    }
+  }
+
+  /** False if a lock may still be held by the connection. */
+  boolean releaseAll(DatabaseSession session) {
+    held.forEach(key -> IN_PROCESS.remove(database.url() + key));
+    if (rowHolder != null) {
+      // The pool rolls back what is open.
+      rowHolder.close();
+    }
+    try {
+      held.forEach(key -> session.run(Template.UNLOCK, variables(key)));
+      return true;
+    } catch (MirrorException e) {
+      LOG.debug("Releasing a lock failed", e);
+      return false;
+    }
+  }
+}
