@@ -1,0 +1,39 @@
+package io.sfmirror.replication;
+
+import io.sfmirror.config.NamePattern;
+import io.sfmirror.model.MirrorException;
+import io.sfmirror.model.Suggestions;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Which of the configured objects a command works on.
+ *
+ * @param only names or patterns; none means all
+ */
+public record Choice(List<NamePattern> only, Shard shard) {
+  public static final Choice ALL = new Choice(List.of(), Shard.ALL);
+
+  public boolean has(String object) {
+    return shard.has(object)
+        && (only.isEmpty() || only.stream().anyMatch(name -> name.matches(object)));
+  }
+
+  boolean names(String object) {
+    return only.stream().anyMatch(name -> !name.isWildcard() && name.matches(object));
+  }
+
+  /** Throws for a name that would silently select nothing. */
+  void requireAmong(Collection<String> configured) {
+    for (NamePattern name : only) {
+      if (configured.stream().noneMatch(name::matches)) {
+        throw MirrorException.usage(
+            "--objects names "
+                + name
+                + ", which the config does not select."
+                + Suggestions.didYouMean(name.toString(), configured)
+                + " It only narrows the configured list.");
+      }
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package io.sfmirror.replication;
+
+import io.sfmirror.config.Times;
+import io.sfmirror.database.Checkpoint;
+import io.sfmirror.database.Checkpoints;
+import io.sfmirror.database.Database;
+import io.sfmirror.database.DatabaseSession;
+import io.sfmirror.database.RunHistory;
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.MirrorException;
+import io.sfmirror.model.Outcome;
+import io.sfmirror.model.Report;
+import io.sfmirror.model.Status;
+import io.sfmirror.model.Watermark;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How current each table is, from the database alone. */
+public final class Lag {
+  /**
+   * One table's state.
+   *
+   * @param lag the time since the last successful sync; null if there has been none
+   * @param last null if no run is recorded
+   */
+  public record Result(
+      Outcome outcome,
+      @Nullable Watermark watermark,
+      @Nullable Instant lastSuccess,
+      @Nullable Duration lag,
+      RunHistory.@Nullable Last last,
+      boolean loading)
+      implements Report {}
+
+  private Lag() {}
+
+  public static List<Result> of(Mirror mirror, Choice choice, @Nullable Duration maxLag) {
+    Database database = mirror.database();
+    try (DatabaseSession session = database.session()) {
+      Map<String, Checkpoint> checkpoints = new Checkpoints(session).all();
+      List<Selection.Item> items =
+          Run.configured(mirror.config(), List.of(), checkpoints, database.names());
+      choice.requireAmong(items.stream().map(Selection.Item::name).toList());
+      if (items.isEmpty() && maxLag != null) {
+        throw new MirrorException(
+            ExitCode.PARTIAL,
+            "None of the configured objects has a table yet. Run init, then sync.");
+      }
+      return items.stream()
+          .filter(item -> choice.has(item.name()))
+          .map(
+              item ->
+                  result(
+                      item,
+                      item.table(database.names()),
+                      checkpoints,
+                      new RunHistory(session),
+                      maxLag))
+          .toList();
+    }
+  }
+
+  private static Result result(
+      Selection.Item item,
+      String table,
+      Map<String, Checkpoint> checkpoints,
+      RunHistory history,
+      @Nullable Duration maxLag) {
+    Checkpoint checkpoint = checkpoints.get(table);
+    Checkpoint.Position position = checkpoint == null ? null : checkpoint.position();
+    Instant synced = position == null ? null : position.syncedAt();
+    Duration lag =
+        synced == null
+            ? null
+            : Collections.max(List.of(Duration.ZERO, Duration.between(synced, Instant.now())));
+    String late =
+        maxLag == null || (lag != null && lag.compareTo(maxLag) <= 0)
+            ? null
+            : lag == null
+                ? "It has never been synced."
+                : "Its last successful sync was "
+                    + Times.format(lag)
+                    + " ago, which exceeds --max-lag.";
+    RunHistory.Last last = history.last(table);
+    Status status =
+        last == null ? Status.SKIPPED : Status.valueOf(last.status().toUpperCase(Locale.ROOT));
+    Outcome outcome =
+        new Outcome(
+            checkpoint == null ? item.name() : checkpoint.object(),
+            table,
+            status,
+            late == null ? ExitCode.OK : ExitCode.PARTIAL,
+            Stream.ofNullable(late).toList(),
+            last == null ? null : last.error());
+    return new Result(
+        outcome,
+        position == null ? null : Positions.shown(position),
+        synced,
+        lag,
+        last,
+        checkpoint != null && checkpoint.loading() != null);
+  }
+}

@@ -1,0 +1,17 @@
+package io.sfmirror.replication;
+
+/** Hears how extracts are getting on. Called from several threads. */
+public interface Progress {
+  Progress NONE = (name, total) -> rows -> {};
+
+  /** {@code total} is negative if unknown. */
+  Task start(String name, long total);
+
+  /** One extract. */
+  interface Task extends AutoCloseable {
+    void advance(long rows);
+
+    @Override
+    default void close() {}
+  }
+}

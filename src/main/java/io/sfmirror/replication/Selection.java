@@ -1,0 +1,117 @@
+package io.sfmirror.replication;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.config.Config;
+import io.sfmirror.config.NamePattern;
+import io.sfmirror.config.ObjectEntry;
+import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.database.Names;
+import io.sfmirror.model.ObjectSummary;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the configured objects in the org, and refuses a list whose tables would collide. */
+final class Selection {
+  private static final Logger LOG = LoggerFactory.getLogger(Selection.class);
+
+  /**
+   * A selected object.
+   *
+   * @param summary null if the org does not have it, or no longer
+   */
+  record Item(
+      String name, ObjectSettings settings, boolean named, @Nullable ObjectSummary summary) {
+    String table(Names names) {
+      return names.table(Mapping.tableBase(name, settings));
+    }
+  }
+
+  private Selection() {}
+
+  /**
+   * All that the config selects, in its order: the org's objects, those it names, and those it has
+   * had.
+   */
+  static List<Item> of(
+      Config config, List<ObjectSummary> org, Collection<String> replicatedBefore) {
+    Map<String, @Nullable ObjectSummary> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    org.forEach(summary -> known.put(summary.name(), summary));
+    Stream.concat(
+            replicatedBefore.stream(),
+            config.objects().stream()
+                .map(ObjectEntry::name)
+                .filter(name -> !name.isWildcard())
+                .map(NamePattern::toString))
+        .forEach(name -> known.putIfAbsent(name, null));
+    Map<ObjectEntry, List<Item>> byEntry = new LinkedHashMap<>();
+    config.objects().forEach(entry -> byEntry.put(entry, new ArrayList<>()));
+    known.forEach(
+        (name, summary) -> {
+          ObjectEntry entry = config.entryFor(name);
+          if (entry != null) {
+            requireNonNull(byEntry.get(entry))
+                .add(new Item(name, entry.settings(), !entry.name().isWildcard(), summary));
+          }
+        });
+    for (ObjectEntry entry : config.objects()) {
+      if (!org.isEmpty() && known.keySet().stream().noneMatch(entry.name()::matches)) {
+        LOG.warn("The pattern {} matches no object that the user can see", entry.name());
+      }
+    }
+    return byEntry.values().stream().flatMap(List::stream).toList();
+  }
+
+  /** Compares without case, as some databases do. */
+  static List<String> collisions(List<Item> items, Names names) {
+    List<String> problems = new ArrayList<>();
+    Map<String, String> owners = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (Item item : items) {
+      String table = item.table(names);
+      String other = owners.put(table, item.name());
+      if (other != null) {
+        problems.add(
+            "The tables of "
+                + other
+                + " and "
+                + item.name()
+                + " would collide as "
+                + table
+                + ". Give one of them another 'table'.");
+      }
+    }
+    for (Item item : items) {
+      String work = names.work(Mapping.tableBase(item.name(), item.settings()));
+      if (owners.containsKey(work)) {
+        problems.add(
+            "The work table of "
+                + item.name()
+                + " would collide with "
+                + work
+                + ", the table of "
+                + owners.get(work)
+                + ". Choose another target.workPrefix.");
+      }
+      if (Stream.of(work, item.table(names))
+          .anyMatch(
+              name ->
+                  name.matches("(?i)sfmirror_.*|.*__(part\\d+|keys|gone|seen|fields|changed)"))) {
+        problems.add(
+            "The table "
+                + item.table(names)
+                + " or its work table "
+                + work
+                + " would collide with sfmirror's own tables. Choose another prefix or 'table'.");
+      }
+    }
+    return problems;
+  }
+}
