@@ -1,0 +1,124 @@
+package io.sfmirror.cli;
+
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.MirrorException;
+import io.sfmirror.simulator.Org;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.SampleOrg;
+import io.sfmirror.simulator.Simulator;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs the real commands against the simulated org, in a temporary folder. */
+@Command(
+    description = "Show the whole story on a simulated org and an embedded database.",
+    abbreviateSynopsis = true,
+    footer = {"", "Example:", "  sfmirror demo"})
+final class DemoCommand implements Callable<Integer> {
+  private static final String NEXT_STEPS =
+      """
+      To mirror a real org, create an external client app with the client credentials
+      flow (docs/salesforce.md), and save this as sfmirror.yaml:
+
+        salesforce:
+          url: https://YOUR-DOMAIN.my.salesforce.com
+          clientId: ${SF_CLIENT_ID}
+          clientSecret: ${SF_CLIENT_SECRET}
+        objects: [Account, Contact]
+
+      Then run: sfmirror check, sfmirror init, sfmirror sync. The rows go to
+      salesforce.duckdb, unless target.url names PostgreSQL, MySQL or MariaDB.
+      """;
+
+  private final Terminal terminal;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  DemoCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws IOException, SQLException {
+    Instant start = Instant.now().truncatedTo(ChronoUnit.HOURS).minus(Duration.ofHours(8));
+    Org org = new Org(() -> start);
+    List<String> ids = new SampleOrg(org, 1, 9).ids("Account");
+    OrgObject accounts = org.object("Account");
+    Path folder = Files.createTempDirectory("sfmirror-demo");
+    try (Simulator simulator = new Simulator(org, 0)) {
+      Path config =
+          Files.writeString(
+              folder.resolve("sfmirror.yaml"), SimulateCommand.config(simulator, "Account"));
+      step(
+          "1. A simulated org has nine accounts. Create their table in DuckDB.",
+          "init",
+          config,
+          org);
+      step("2. The first sync merges all nine.", "sync", config, org);
+      step("3. Nothing has changed, so the second reads no rows.", "sync", config, org);
+      accounts.update(ids.get(0), Map.of("Name", "Acme Rockets"));
+      step("4. Someone renames Acme. One row is merged.", "sync", config, org);
+      accounts.delete(ids.get(8));
+      step("5. Someone deletes Ironwood. It leaves the table.", "sync", config, org);
+      showTable(folder.resolve("salesforce.duckdb"));
+      terminal.out().print(NEXT_STEPS);
+      return ExitCode.OK.number();
+    } finally {
+      try (Stream<Path> files = Files.walk(folder)) {
+        files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
+      }
+    }
+  }
+
+  private void step(String story, String command, Path config, Org org) {
+    org.advance(Duration.ofHours(1));
+    terminal.out().println(story);
+    terminal.out().println("$ sfmirror " + command);
+    int code = Main.run(terminal, command, "--config", config.toString());
+    if (code != 0) {
+      throw new MirrorException(
+          ExitCode.BUG, "The demo stopped, as " + command + " ended with exit code " + code + ".");
+    }
+    terminal.out().println();
+  }
+
+  private void showTable(Path database) throws SQLException {
+    String query =
+        "SELECT id, name, industry, numberofemployees, lastmodifieddate::VARCHAR FROM sf_account"
+            + " ORDER BY name";
+    TextTable table =
+        new TextTable("id", "name", "industry", ">numberofemployees", "lastmodifieddate");
+    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:" + database);
+        Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(query)) {
+      while (row.next()) {
+        table.add(
+            row.getString(1), row.getString(2), row.getString(3), row.getLong(4), row.getString(5));
+      }
+    }
+    terminal.out().println("6. The table sf_account now:");
+    table.print(terminal.out());
+    terminal.out().println();
+  }
+}

@@ -1,0 +1,66 @@
+package io.sfmirror.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.model.Counts;
+import io.sfmirror.model.Outcome;
+import io.sfmirror.model.SyncResult;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The JSON that {@code --json} prints. Fields are only ever added. */
+final class Documents {
+  private Documents() {}
+
+  static ObjectNode object() {
+    return JsonNodeFactory.instance.objectNode();
+  }
+
+  static ArrayNode strings(Collection<String> values) {
+    ArrayNode array = JsonNodeFactory.instance.arrayNode();
+    values.forEach(array::add);
+    return array;
+  }
+
+  /** The outer shape that all commands share. */
+  static ObjectNode of(List<ObjectNode> objects, long apiCalls, @Nullable String error) {
+    ObjectNode document = object();
+    document.putArray("objects").addAll(objects);
+    return document.put("apiCalls", apiCalls).put("error", error);
+  }
+
+  /** One object's entry, with the command's own fields between the common ones. */
+  static ObjectNode entry(Outcome outcome, Consumer<ObjectNode> fields) {
+    ObjectNode entry =
+        object()
+            .put("name", outcome.name())
+            .put("table", outcome.table())
+            .put("status", outcome.status().toString());
+    fields.accept(entry);
+    entry.set("warnings", strings(outcome.warnings()));
+    return entry.put("error", outcome.error());
+  }
+
+  static ObjectNode entry(SyncResult result) {
+    Counts counts = result.counts();
+    return entry(
+        result.outcome(),
+        entry -> {
+          entry
+              .put("extracted", counts.extracted())
+              .put("inserted", counts.inserted())
+              .put("updated", counts.updated());
+          entry.put("deleted", counts.deleted()).put("rejected", counts.rejected());
+          entry
+              .put("windowStart", Objects.toString(result.windowStart(), null))
+              .put("watermark", Objects.toString(result.watermark(), null));
+          if (!result.statements().isEmpty()) {
+            entry.set("statements", strings(result.statements()));
+          }
+        });
+  }
+}

@@ -1,0 +1,70 @@
+package io.sfmirror.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.Outcome;
+import io.sfmirror.model.Status;
+import io.sfmirror.replication.Init;
+import io.sfmirror.replication.Mirror;
+import io.sfmirror.replication.Shard;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = "Create an empty table for each object.",
+    footer = {"", "Example:", "  sfmirror init --if-not-exists"})
+final class InitCommand extends ConfigCommand {
+  @Option(names = "--if-not-exists", description = "Create only the tables that are missing.")
+  boolean ifNotExists;
+
+  @Option(names = "--drop", description = "Drop and recreate the tables that sfmirror created.")
+  boolean drop;
+
+  @Option(names = "--dry-run", description = "Print the DDL and change nothing.")
+  boolean dryRun;
+
+  InitCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  ExitCode run(Mirror mirror) {
+    refuseBoth(ifNotExists, drop, "--if-not-exists and --drop");
+    Init.Existing existing =
+        drop ? Init.Existing.DROP : ifNotExists ? Init.Existing.KEEP : Init.Existing.REFUSE;
+    List<Init.Result> results = Init.run(mirror, choice(Shard.ALL), existing, dryRun);
+    return report(mirror, results, this::entry, () -> print(results));
+  }
+
+  private ObjectNode entry(Init.Result result) {
+    return Documents.entry(
+        result.outcome(),
+        entry -> {
+          entry.put("action", result.action()).put("fields", result.columns());
+          if (dryRun) {
+            entry.set("statements", Documents.strings(result.statements()));
+          }
+        });
+  }
+
+  private void print(List<Init.Result> results) {
+    if (dryRun) {
+      results.forEach(
+          result ->
+              result.statements().forEach(statement -> terminal.out().println(statement + ";")));
+      return;
+    }
+    TextTable table = new TextTable("Object", "Table", "Result", ">Fields");
+    for (Init.Result result : results) {
+      Outcome outcome = result.outcome();
+      boolean done = outcome.status() == Status.OK;
+      table.add(
+          outcome.name(),
+          done ? outcome.table() : null,
+          done ? result.action() : outcome.status(),
+          done ? result.columns() : null);
+    }
+    table.print(terminal.out());
+  }
+}

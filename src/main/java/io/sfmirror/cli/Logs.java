@@ -1,0 +1,72 @@
+package io.sfmirror.cli;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.temporal.ChronoUnit;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+
+/**
+ * Sends sfmirror's log to stderr, as text or JSON lines. Libraries stay silent: their failures
+ * arrive as errors.
+ */
+final class Logs extends Handler {
+  // Held, as the log manager keeps loggers only weakly.
+  private static final Logger OWN = Logger.getLogger("io.sfmirror");
+
+  private final Terminal terminal;
+  private final boolean json;
+
+  private Logs(Terminal terminal, boolean json) {
+    this.terminal = terminal;
+    this.json = json;
+  }
+
+  static void install(Terminal terminal, boolean verbose, boolean json) {
+    System.setProperty("org.jooq.no-logo", "true");
+    System.setProperty("org.jooq.no-tips", "true");
+    Logger.getLogger("").setLevel(Level.OFF);
+    Stream.of(Logger.getLogger("").getHandlers()).forEach(Logger.getLogger("")::removeHandler);
+    Stream.of(OWN.getHandlers()).forEach(OWN::removeHandler);
+    OWN.setLevel(verbose ? Level.FINE : Level.INFO);
+    OWN.addHandler(new Logs(terminal, json));
+  }
+
+  @Override
+  public void publish(LogRecord record) {
+    int severity = record.getLevel().intValue();
+    String level =
+        severity > Level.WARNING.intValue()
+            ? "error"
+            : severity > Level.INFO.intValue()
+                ? "warning"
+                : severity > Level.CONFIG.intValue() ? "info" : "debug";
+    StringWriter text = new StringWriter().append(record.getMessage());
+    if (record.getThrown() != null) {
+      record.getThrown().printStackTrace(new PrintWriter(text.append('\n')));
+    }
+    String message = terminal.secrets().redact(text.toString());
+    String time = record.getInstant().truncatedTo(ChronoUnit.SECONDS).toString();
+    terminal
+        .err()
+        .println(
+            json
+                ? Documents.object()
+                    .put("time", time)
+                    .put("level", level)
+                    .put("message", message)
+                    .toString()
+                : time + " " + level + " " + message);
+  }
+
+  @Override
+  public void flush() {
+    terminal.err().flush();
+  }
+
+  @Override
+  public void close() {}
+}

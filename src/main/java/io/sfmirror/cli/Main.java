@@ -1,0 +1,140 @@
+package io.sfmirror.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.config.Times;
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.MirrorException;
+import io.sfmirror.model.Suggestions;
+import io.sfmirror.replication.Shard;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The command line. Results go to stdout; logs, progress and errors to stderr. */
+@Command(
+    name = "sfmirror",
+    description = "Keeps tables in a relational database equal to objects in a Salesforce org.",
+    synopsisSubcommandLabel = "COMMAND",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    footer = {
+      "",
+      "Example:",
+      "  sfmirror demo",
+      "",
+      "'sfmirror COMMAND --help' explains a command."
+    })
+public final class Main {
+  // In the order of the help.
+  private static final Map<String, Function<Terminal, Object>> COMMANDS = commands();
+
+  private Main() {}
+
+  private static Map<String, Function<Terminal, Object>> commands() {
+    Map<String, Function<Terminal, Object>> commands = new LinkedHashMap<>();
+    commands.put("demo", DemoCommand::new);
+    commands.put("check", CheckCommand::new);
+    commands.put("objects", ObjectsCommand::new);
+    commands.put("init", InitCommand::new);
+    commands.put("sync", SyncCommand::new);
+    commands.put("run", RunCommand::new);
+    commands.put("status", StatusCommand::new);
+    commands.put("verify", VerifyCommand::new);
+    commands.put("simulate", SimulateCommand::new);
+    return commands;
+  }
+
+  public static void main(String[] arguments) {
+    Terminal terminal = Terminal.ofProcess();
+    Shutdown shutdown = new Shutdown(terminal);
+    shutdown.exit(run(terminal, arguments));
+  }
+
+  /** Runs one command, and returns its exit code. */
+  public static int run(Terminal terminal, String... arguments) {
+    // Reading each command's annotations takes time, so only the one that is called is added.
+    CommandLine line =
+        commandLine(
+            terminal,
+            name ->
+                arguments.length == 0
+                    || !COMMANDS.containsKey(arguments[0])
+                    || name.equals(arguments[0]));
+    try {
+      if (arguments.length == 0) {
+        line.usage(terminal.err());
+        return ExitCode.USAGE.number();
+      }
+      return line.execute(arguments);
+    } finally {
+      terminal.out().flush();
+      terminal.err().flush();
+    }
+  }
+
+  static CommandLine commandLine(Terminal terminal, Predicate<String> wanted) {
+    CommandLine line = new CommandLine(new Main());
+    COMMANDS.forEach(
+        (name, command) -> {
+          if (wanted.test(name)) {
+            line.addSubcommand(name, command.apply(terminal));
+          }
+        });
+    return line.setOut(terminal.out())
+        .setErr(terminal.err())
+        .setExpandAtFiles(false)
+        .registerConverter(Duration.class, converter(Times::positiveDuration))
+        .registerConverter(Instant.class, converter(Times::instant))
+        .registerConverter(Shard.class, converter(Shard::parse))
+        .setParameterExceptionHandler(
+            (problem, arguments) -> usageError(terminal, problem, List.of(arguments)))
+        .setExecutionExceptionHandler((failure, command, parsed) -> terminal.fail(failure, false));
+  }
+
+  private static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {
+    return text -> {
+      try {
+        return parser.apply(text);
+      } catch (IllegalArgumentException e) {
+        throw new CommandLine.TypeConversionException("'" + text + "': " + e.getMessage());
+      }
+    };
+  }
+
+  private static int usageError(
+      Terminal terminal, CommandLine.ParameterException problem, List<String> arguments) {
+    CommandLine command = problem.getCommandLine();
+    String hint = "";
+    if (problem instanceof CommandLine.UnmatchedArgumentException unmatched
+        && !unmatched.getUnmatched().isEmpty()) {
+      Set<String> known = new TreeSet<>(command.getSubcommands().keySet());
+      known.addAll(command.getCommandSpec().optionsMap().keySet());
+      hint = Suggestions.didYouMean(unmatched.getUnmatched().get(0), known);
+    }
+    String message = requireNonNullElse(problem.getMessage(), "").replaceFirst("^Error: ", "");
+    return terminal.fail(
+        MirrorException.usage(
+            message + "." + hint + " See: " + command.getCommandSpec().qualifiedName() + " --help"),
+        arguments.contains("--json"));
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "sfmirror "
+            + requireNonNullElse(
+                Main.class.getPackage().getImplementationVersion(), "(not packaged)")
+      };
+    }
+  }
+}

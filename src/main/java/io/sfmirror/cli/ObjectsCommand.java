@@ -1,0 +1,70 @@
+package io.sfmirror.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.config.Config;
+import io.sfmirror.config.ConfigReader;
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.replication.Inventory;
+import io.sfmirror.replication.Mirror;
+import io.sfmirror.replication.Shard;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(
+    description = "List the org's objects, and how each would be replicated.",
+    footer = {"", "Example:", "  sfmirror objects --objects '*__c'"})
+final class ObjectsCommand extends ConfigCommand {
+  ObjectsCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  /** This is where people find out what to list, so the list may still be empty. */
+  @Override
+  Config readConfig() {
+    return ConfigReader.readWithoutObjects(configFile, terminal.environment(), terminal.secrets());
+  }
+
+  @Override
+  ExitCode run(Mirror mirror) {
+    List<Inventory.Entry> entries = Inventory.of(mirror, choice(Shard.ALL));
+    if (json) {
+      terminal
+          .out()
+          .println(
+              Documents.of(
+                  entries.stream().map(ObjectsCommand::entry).toList(), mirror.apiCalls(), null));
+    } else {
+      TextTable table =
+          new TextTable(
+              "Object",
+              "Selected",
+              ">Rows (about)",
+              "Changes by",
+              "Deletes by",
+              "Cannot be replicated");
+      entries.forEach(
+          entry ->
+              table.add(
+                  entry.name(),
+                  entry.selected() ? "yes" : "no",
+                  entry.rows(),
+                  entry.changes(),
+                  entry.deletes(),
+                  requireNonNullElse(entry.obstacle(), "")));
+      table.print(terminal.out());
+    }
+    return ExitCode.OK;
+  }
+
+  private static ObjectNode entry(Inventory.Entry entry) {
+    return Documents.object()
+        .put("name", entry.name())
+        .put("selected", entry.selected())
+        .put("rows", entry.rows())
+        .put("changes", entry.changes())
+        .put("deletes", entry.deletes())
+        .put("reason", entry.obstacle());
+  }
+}

@@ -1,0 +1,93 @@
+package io.sfmirror.cli;
+
+import io.sfmirror.config.Times;
+import io.sfmirror.replication.Progress;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarBuilder;
+import me.tongfei.progressbar.ProgressBarStyle;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Bars on a terminal, and a plain line now and then anywhere else. Short extracts show nothing. */
+final class ProgressDisplay {
+  private static final Logger LOG = LoggerFactory.getLogger(ProgressDisplay.class);
+  private static final Duration LINE_EVERY = Duration.ofSeconds(10);
+  private static final int FEWEST_FOR_A_BAR = 2000;
+
+  private ProgressDisplay() {}
+
+  static Progress bars() {
+    return (name, total) -> {
+      if (total >= 0 && total < FEWEST_FOR_A_BAR) {
+        return rows -> {};
+      }
+      ProgressBar bar =
+          new ProgressBarBuilder()
+              .setTaskName(name)
+              .setInitialMax(total)
+              .setStyle(ProgressBarStyle.ASCII)
+              .setUnit(" rows", 1)
+              .showSpeed(new java.text.DecimalFormat("0"))
+              .setUpdateIntervalMillis(500)
+              .continuousUpdate()
+              .build();
+      return task(bar::stepBy, bar::close);
+    };
+  }
+
+  static Progress lines() {
+    return (name, total) -> {
+      long started = System.nanoTime();
+      AtomicLong done = new AtomicLong();
+      // On a timer, so that a wait for a Bulk job shows too.
+      java.util.Timer timer = new java.util.Timer("progress", true);
+      timer.schedule(
+          new java.util.TimerTask() {
+            @Override
+            public void run() {
+              LOG.info(
+                  "{}",
+                  line(name, done.get(), total, Duration.ofNanos(System.nanoTime() - started)));
+            }
+          },
+          LINE_EVERY.toMillis(),
+          LINE_EVERY.toMillis());
+      return task(done::addAndGet, timer::cancel);
+    };
+  }
+
+  static String line(String name, long done, long total, Duration elapsed) {
+    if (done == 0) {
+      return name + ": waiting for Salesforce, " + Times.format(elapsed) + " so far";
+    }
+    long rate = Math.max(1, done * 1000 / Math.max(1, elapsed.toMillis()));
+    return total < done
+        ? String.format(Locale.ROOT, "%s: %,d rows, %,d rows/s", name, done, rate)
+        : String.format(
+            Locale.ROOT,
+            "%s: %,d of %,d rows, %,d rows/s, %s left",
+            name,
+            done,
+            total,
+            rate,
+            Times.format(Duration.ofSeconds((total - done) / rate)));
+  }
+
+  private static Progress.Task task(LongConsumer advance, Runnable close) {
+    return new Progress.Task() {
+      @Override
+      public void advance(long rows) {
+        advance.accept(rows);
+      }
+
+      @Override
+      public void close() {
+        close.run();
+      }
+    };
+  }
+}

@@ -1,0 +1,112 @@
+package io.sfmirror.cli;
+
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.MirrorException;
+import io.sfmirror.simulator.Logins;
+import io.sfmirror.simulator.Org;
+import io.sfmirror.simulator.SampleOrg;
+import io.sfmirror.simulator.Simulator;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = "Serve a simulated org on loopback, and print a config for it.",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    footer = {"", "Example:", "  sfmirror simulate --rows 50000 --changes 5 > sfmirror.yaml"})
+final class SimulateCommand implements Callable<Integer> {
+  private static final int MOST_OBJECTS = 1000;
+  private static final int BYTES_A_ROW = 1500;
+
+  private final Terminal terminal;
+
+  @Option(
+      names = "--objects",
+      paramLabel = "N",
+      description = "How many objects the org has (default: 3).")
+  int objects = 3;
+
+  @Option(names = "--rows", paramLabel = "N", description = "Rows per object (default: 1000).")
+  int rows = 1000;
+
+  @Option(
+      names = "--changes",
+      paramLabel = "N",
+      description = "Random changes a second (default: none).")
+  int changes;
+
+  @Option(names = "--port", paramLabel = "N", description = "The port (default: a free one).")
+  int port;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  SimulateCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() {
+    if (objects < 1 || objects > MOST_OBJECTS || rows < 0 || changes < 0) {
+      throw MirrorException.usage(
+          "--objects takes 1 to " + MOST_OBJECTS + "; --rows and --changes take 0 or more.");
+    }
+    long needed = (long) objects * rows * BYTES_A_ROW;
+    if (needed > Runtime.getRuntime().maxMemory()) {
+      throw MirrorException.usage(
+          "The simulated org is held in memory, and this one needs about "
+              + (needed >> 20)
+              + " MB. Ask for fewer rows, or raise Java's -Xmx.");
+    }
+    Org org = new Org(Instant::now);
+    // The rows are a day old, so that a second sync is idle.
+    org.advance(Duration.ofDays(-1));
+    SampleOrg sample = new SampleOrg(org, objects, rows);
+    org.advance(Duration.ofDays(1));
+    try (Simulator simulator = new Simulator(org, port)) {
+      terminal.out().print(config(simulator, "\"*\""));
+      terminal.out().flush();
+      terminal
+          .err()
+          .println(
+              "Serving "
+                  + objects
+                  + " objects of "
+                  + rows
+                  + " rows at "
+                  + simulator.url()
+                  + " until Ctrl-C.");
+      while (true) {
+        Thread.sleep(1000);
+        for (int i = 0; i < changes; i++) {
+          sample.change();
+        }
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      throw new MirrorException(
+          ExitCode.USAGE,
+          "Cannot serve on port " + port + " (" + e.getMessage() + "). Choose another --port.",
+          e);
+    } catch (InterruptedException e) {
+      return ExitCode.OK.number();
+    }
+  }
+
+  static String config(Simulator simulator, String objects) {
+    return String.join(
+        "\n",
+        "salesforce:",
+        "  url: " + simulator.url(),
+        "  clientId: " + Logins.CLIENT_ID,
+        "  clientSecret: " + Logins.CLIENT_SECRET,
+        "objects: [" + objects + "]",
+        "");
+  }
+}

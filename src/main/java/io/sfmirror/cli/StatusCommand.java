@@ -1,0 +1,82 @@
+package io.sfmirror.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.config.Config;
+import io.sfmirror.config.ConfigReader;
+import io.sfmirror.config.Times;
+import io.sfmirror.database.RunHistory;
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.replication.Lag;
+import io.sfmirror.replication.Mirror;
+import io.sfmirror.replication.Shard;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = "Show each table's watermark, lag and last result, without Salesforce.",
+    footer = {"", "Example:", "  sfmirror status --max-lag 1h"})
+final class StatusCommand extends ConfigCommand {
+  @Option(
+      names = "--max-lag",
+      paramLabel = "DURATION",
+      description = "Exit 5 if a table's last successful sync is older.")
+  @Nullable Duration maxLag;
+
+  StatusCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  /** A monitor should not need Salesforce's credentials. */
+  @Override
+  Config readConfig() {
+    return ConfigReader.readWithoutLogin(configFile, terminal.environment(), terminal.secrets());
+  }
+
+  @Override
+  ExitCode run(Mirror mirror) {
+    List<Lag.Result> results = Lag.of(mirror, choice(Shard.ALL), maxLag);
+    return report(mirror, results, StatusCommand::entry, () -> print(results));
+  }
+
+  private static String state(Lag.Result result) {
+    return result.last() != null
+        ? result.last().status()
+        : result.loading() ? "loading" : result.lag() == null ? "never" : "ok";
+  }
+
+  private static ObjectNode entry(Lag.Result result) {
+    return Documents.entry(
+        result.outcome(),
+        entry -> {
+          entry
+              .put("status", state(result))
+              .put("watermark", Objects.toString(result.watermark(), null));
+          entry.put("lastSuccess", Objects.toString(result.lastSuccess(), null));
+          entry.put(
+              "lagSeconds", result.lag() == null ? null : Long.valueOf(result.lag().toSeconds()));
+          entry.put("lastRun", result.last() == null ? null : result.last().startedAt().toString());
+          entry.put("rejected", result.last() == null ? 0 : result.last().rejected());
+        });
+  }
+
+  private void print(List<Lag.Result> results) {
+    TextTable table =
+        new TextTable("Object", "Table", "Watermark", ">Lag", "Last run", "Result", ">Rejected");
+    for (Lag.Result result : results) {
+      RunHistory.Last last = result.last();
+      table.add(
+          result.outcome().name(),
+          result.outcome().table(),
+          result.watermark(),
+          result.lag() == null ? null : Times.format(result.lag()),
+          last == null ? null : last.startedAt(),
+          state(result),
+          last == null ? null : last.rejected());
+    }
+    table.print(terminal.out());
+  }
+}
