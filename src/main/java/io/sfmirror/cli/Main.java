@@ -50,6 +50,7 @@ public final class Main {
     commands.put("status", StatusCommand::new);
     commands.put("verify", VerifyCommand::new);
     commands.put("simulate", SimulateCommand::new);
+    commands.put("completion", CompletionCommand::new);
     return commands;
   }
 

@@ -9,8 +9,10 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 
 /** Reads small text files in the encodings that editors and shells save them in. */
@@ -34,7 +36,7 @@ public final class TextFiles {
               + " "
               + file
               + " ("
-              + e
+              + reason(e)
               + "). Check the path and its permissions.");
     }
     if (bytes.length > LIMIT) {
@@ -46,6 +48,19 @@ public final class TextFiles {
               + " is larger than the limit of 2 MiB. Check that it is the right file.");
     }
     return decode(file, bytes).replace("\uFEFF", "").replace("\r\n", "\n").replace('\r', '\n');
+  }
+
+  /** Why a file could not be used. Some exceptions' messages are only the path. */
+  public static String reason(IOException failure) {
+    if (failure instanceof NoSuchFileException) {
+      return "no such file or folder";
+    }
+    if (failure instanceof AccessDeniedException) {
+      return "permission denied";
+    }
+    return failure instanceof NotDirectoryException
+        ? "not a folder"
+        : String.valueOf(failure.getMessage());
   }
 
   private static String decode(Path file, byte[] bytes) {

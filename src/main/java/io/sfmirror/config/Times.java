@@ -81,13 +81,17 @@ public final class Times {
   /** The two largest units, for people to read. */
   public static String format(Duration duration) {
     if (duration.toDays() > 0) {
-      return duration.toDays() + "d " + duration.toHoursPart() + "h";
+      return duration.toDays() + "d" + rest(duration.toHoursPart(), "h");
     }
     if (duration.toHours() > 0) {
-      return duration.toHours() + "h " + duration.toMinutesPart() + "m";
+      return duration.toHours() + "h" + rest(duration.toMinutesPart(), "m");
     }
     return duration.toMinutes() > 0
-        ? duration.toMinutes() + "m " + duration.toSecondsPart() + "s"
+        ? duration.toMinutes() + "m" + rest(duration.toSecondsPart(), "s")
         : duration.toSeconds() + "s";
+  }
+
+  private static String rest(int amount, String unit) {
+    return amount == 0 ? "" : " " + amount + unit;
   }
 }

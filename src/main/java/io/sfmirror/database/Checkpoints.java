@@ -2,6 +2,7 @@ package io.sfmirror.database;
 
 import static io.sfmirror.database.OwnTables.FORMAT_VERSION;
 import static io.sfmirror.database.OwnTables.TABLE_NAME;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.sfmirror.model.ExitCode;
@@ -9,15 +10,19 @@ import io.sfmirror.model.MirrorException;
 import io.sfmirror.model.ValueKind;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The checkpoints of a schema, by table name. */
 public final class Checkpoints {
   static final String TABLE = "sfmirror_checkpoints";
+  private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
   private static final Field<String> STATE = OwnTables.text("state");
 
   private final DatabaseSession session;
@@ -87,6 +92,11 @@ public final class Checkpoints {
 
   public void save(String tableName, Checkpoint checkpoint) {
     String state = Json.text(checkpoint);
+    LOG.debug(
+        "Saving the checkpoint of {}: {}",
+        tableName,
+        requireNonNullElse(
+            checkpoint.loading(), Objects.toString(checkpoint.position(), "no run yet")));
     session.jooq(
         jooq ->
             jooq.update(table)

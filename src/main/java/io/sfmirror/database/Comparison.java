@@ -3,12 +3,13 @@ package io.sfmirror.database;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.model.Counts;
-import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Staged rows side by side with the target's, column by column. */
 public final class Comparison {
@@ -35,6 +36,10 @@ public final class Comparison {
         .toList();
   }
 
+  /**
+   * The first part beside its target. Other parts give only the Ids that differ, as a join may have
+   * few columns.
+   */
   private IdSet joined() {
     if (work.ids().isNone()) {
       return IdSet.none(session);
@@ -43,24 +48,34 @@ public final class Comparison {
         session,
         id,
         row -> {
-          StringBuilder from = new StringBuilder(sql.table(work.parts().get(0).name()) + " " + row);
-          for (int i = 0; i < work.parts().size(); i++) {
-            Part part = work.parts().get(i);
-            if (i > 0) {
-              from.append(join("JOIN", part, staged(row, i), row));
-            }
-            from.append(join("LEFT JOIN", work.target(part), target(row, i), row));
+          StringBuilder from = new StringBuilder(pair(work.parts().get(0), row));
+          for (int i = 1; i < work.parts().size(); i++) {
+            String alias = row + "_d" + i;
+            String differing =
+                side(work.parts().get(i))
+                    .where(differs(work.parts().get(i)))
+                    .select(alias + "w", alias + "w." + id);
+            from.append(leftJoin("(" + differing + ")", alias, row));
           }
           return from.toString();
         },
         List.of());
   }
 
-  private String join(String kind, Part part, String alias, String row) {
-    return " "
-        + kind
+  private IdSet side(Part part) {
+    return new IdSet(session, id, row -> pair(part, row), List.of());
+  }
+
+  private String pair(Part part, String row) {
+    return sql.table(part.name())
         + " "
-        + sql.table(part.name())
+        + row
+        + leftJoin(sql.table(work.target(part).name()), target(row), row);
+  }
+
+  private String leftJoin(String source, String alias, String row) {
+    return " LEFT JOIN "
+        + source
         + " "
         + alias
         + " ON "
@@ -73,35 +88,36 @@ public final class Comparison {
         + id;
   }
 
-  private static String staged(String row, int part) {
-    return part == 0 ? row : row + "_w" + part;
+  private static String target(String row) {
+    return row + "_t";
   }
 
-  private static String target(String row, int part) {
-    return row + "_t" + part;
+  /** For each of the part's columns, the condition that its values differ. */
+  private List<String> differences(Part part, String row) {
+    return columns(part).stream()
+        .map(
+            column -> {
+              String name = "." + sql.quote(column.name());
+              return sql.dialect().differs(row + name, target(row) + name, column.storage());
+            })
+        .toList();
   }
 
-  /** For each column's name, the condition that its values differ. */
-  private Map<String, String> differences(String row) {
-    Map<String, String> differences = new LinkedHashMap<>();
-    for (int i = 0; i < work.parts().size(); i++) {
-      for (Column column : columns(work.parts().get(i))) {
-        String name = "." + sql.quote(column.name());
-        differences.put(
-            column.name(),
-            sql.dialect().differs(staged(row, i) + name, target(row, i) + name, column.storage()));
-      }
-    }
-    return differences;
+  private UnaryOperator<String> differs(Part part) {
+    return row ->
+        columns(part).isEmpty() ? "1 = 0" : "(" + String.join(" OR ", differences(part, row)) + ")";
   }
 
   private String differs(String row) {
-    Collection<String> differences = differences(row).values();
-    return differences.isEmpty() ? "1 = 0" : "(" + String.join(" OR ", differences) + ")";
+    return Stream.concat(
+            Stream.of(differs(work.parts().get(0)).apply(row)),
+            IntStream.range(1, work.parts().size())
+                .mapToObj(i -> row + "_d" + i + "." + id + " IS NOT NULL"))
+        .collect(joining(" OR ", "(", ")"));
   }
 
   private String isMissing(String row) {
-    return target(row, 0) + "." + id + " IS NULL";
+    return target(row) + "." + id + " IS NULL";
   }
 
   public IdSet missing() {
@@ -114,16 +130,17 @@ public final class Comparison {
 
   /** The columns in which any of these rows differ. */
   public List<String> differingColumns(IdSet different) {
-    Map<String, String> differences = differences("s");
-    if (different.isNone() || differences.isEmpty()) {
-      return List.of();
+    List<String> names = new ArrayList<>();
+    for (Part part : work.parts()) {
+      List<Column> columns = columns(part);
+      if (!different.isNone() && !columns.isEmpty()) {
+        long[] counts = counts(side(part).in(different), differences(part, "s"));
+        IntStream.range(0, counts.length)
+            .filter(i -> counts[i] > 0)
+            .forEach(i -> names.add(columns.get(i).name()));
+      }
     }
-    List<String> names = List.copyOf(differences.keySet());
-    long[] counts = counts(different, List.copyOf(differences.values()));
-    return IntStream.range(0, names.size())
-        .filter(i -> counts[i] > 0)
-        .mapToObj(names::get)
-        .toList();
+    return names.stream().distinct().toList();
   }
 
   /** The rows of which the target has a newer version. */
@@ -161,7 +178,7 @@ public final class Comparison {
     String flagged =
         skipDeleted
             ? "1 = 0"
-            : "s" + deletedAt + " IS NOT NULL AND " + target("s", 0) + deletedAt + " IS NULL";
+            : "s" + deletedAt + " IS NOT NULL AND " + target("s") + deletedAt + " IS NULL";
     long[] counts =
         counts(rows, List.of(isMissing("s"), present + differs("s"), present + flagged));
     return new Counts(0, counts[0], counts[1] - counts[2], counts[2], 0);
@@ -197,9 +214,9 @@ public final class Comparison {
         work.parts().stream().flatMap(part -> columns(part).stream()).map(Column::name).toList();
     joined()
         .where(row -> "NOT " + isMissing(row))
-        .where(row -> sql.dialect().differs(row + name, target(row, 0) + name, exact.storage()))
+        .where(row -> sql.dialect().differs(row + name, target(row) + name, exact.storage()))
         .forEachPage(
-            row -> row + name + ", " + target(row, 0) + name,
+            row -> row + name + ", " + target(row) + name,
             row -> {
               Map<String, String> stored = Json.map(row.getString(3));
               stored.keySet().retainAll(staged);

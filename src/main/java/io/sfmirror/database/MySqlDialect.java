@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * MySQL and MariaDB: loads by LOAD DATA where the server allows it, and by multi-row INSERT
@@ -57,7 +58,9 @@ final class MySqlDialect extends Dialect {
         ResultSet row =
             statement.executeQuery("SELECT @@local_infile, @@max_allowed_packet, @@version")) {
       row.next();
-      loadData = row.getBoolean(1);
+      loadData =
+          row.getBoolean(1)
+              && !connection.getMetaData().getURL().contains("allowLoadLocalInfile=false");
       largestPacket = row.getInt(2);
       return row.getString(3).contains("MariaDB") ? List.of("mariadb", "mysql") : List.of("mysql");
     }
@@ -121,6 +124,7 @@ final class MySqlDialect extends Dialect {
             .getPropertySet()
             .getBooleanProperty(PropertyKey.allowLoadLocalInfile);
     try (Statement statement = session.connection().createStatement()) {
+      LoggerFactory.getLogger(MySqlDialect.class).debug("SQL: {}", sql);
       JdbcStatement mysql = statement.unwrap(JdbcStatement.class);
       mysql.setLocalInfileInputStream(new ByteArrayInputStream(batch.bytes(), 0, batch.size()));
       anyFile.setValue(true);

@@ -11,6 +11,7 @@ import org.jooq.impl.DSL;
 /** Creates the tables that sfmirror keeps for itself. Each row of them carries a format version. */
 public final class OwnTables {
   static final int FORMAT = 1;
+  static final int LONGEST_NAME = 128;
   static final Field<String> TABLE_NAME = text("table_name");
   static final Field<Integer> FORMAT_VERSION =
       DSL.field(DSL.quotedName("format_version"), Integer.class);
@@ -65,7 +66,7 @@ public final class OwnTables {
   }
 
   static Column name(Sql sql, String column) {
-    return new Column(column, Storage.text(128), "", true, sql.types().text("type.name"));
+    return new Column(column, Storage.text(LONGEST_NAME), "", true, sql.types().text("type.name"));
   }
 
   static Column column(Sql sql, Field<?> field, ValueKind kind) {

@@ -36,7 +36,7 @@ final class Sql {
     this.dialect = dialect;
     this.templates = templates;
     this.types = new Types(templates.properties());
-    this.names = new Names(config, types.number("name.length"));
+    this.names = new Names(config, Math.min(OwnTables.LONGEST_NAME, types.number("name.length")));
     this.schema = schema;
     try {
       this.jooq = SQLDialect.valueOf(types.text("jooq").toUpperCase(Locale.ROOT));

@@ -77,7 +77,11 @@ final class Templates {
       }
     } catch (IOException e) {
       throw MirrorException.usage(
-          "Cannot read the folder " + folder + " (" + e + "). Correct target.templates.");
+          "Cannot read the folder "
+              + folder
+              + " ("
+              + TextFiles.reason(e)
+              + "). Correct target.templates.");
     }
   }
 

@@ -29,11 +29,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Syncs one object, and rides out the faults that another try can cure. */
 final class ObjectSync {
+  private static final Logger LOG = LoggerFactory.getLogger(ObjectSync.class);
   private static final int MOST_ADAPTATIONS = 5;
-  private static final int MOST_INCOMPLETE = 3;
+  private static final int MOST_INCOMPLETE = 2;
 
   private final Run run;
   private final @Nullable Probe probe;
@@ -75,7 +78,6 @@ final class ObjectSync {
 
   private boolean isWorthRetrying(MirrorException failure) {
     if (failure instanceof IncompleteExtractException) {
-      loadDirectly = false;
       return ++incomplete < MOST_INCOMPLETE;
     }
     return failure instanceof DatabaseException && failure.passing();
@@ -85,8 +87,9 @@ final class ObjectSync {
   private SyncResult adapting() {
     for (int adaptations = 0; ; adaptations++) {
       try (Attempt attempt = Attempt.locking(run, mapping, extractor, warnings::add)) {
+        LOG.debug("{}: took the lock", mapping.name());
         return steps(attempt);
-      } catch (SalesforceException | DatabaseException e) {
+      } catch (SalesforceException | DatabaseException | IncompleteExtractException e) {
         if (adaptations == MOST_ADAPTATIONS || !adapt(e)) {
           throw e;
         }
@@ -95,13 +98,14 @@ final class ObjectSync {
   }
 
   private boolean adapt(MirrorException failure) {
-    if (failure instanceof DatabaseException refusal) {
-      // An Id came twice. A work table sorts that out.
-      boolean wasDirect = refusal.isDuplicate() && loadDirectly;
-      loadDirectly &= !wasDirect;
-      return wasDirect;
+    if (!(failure instanceof SalesforceException refusal)) {
+      // An Id came twice, or a load cannot go on from its cursor. A work table sorts that out.
+      boolean restage =
+          loadDirectly
+              && (!(failure instanceof DatabaseException refused) || refused.isDuplicate());
+      loadDirectly &= !restage;
+      return restage;
     }
-    SalesforceException refusal = (SalesforceException) failure;
     if (refusal.isUnknownField()) {
       ObjectDescription now =
           run.mirror()
@@ -151,6 +155,7 @@ final class ObjectSync {
       expected = count(plan);
     } else if (loadDirectly && load.canStart(expected)) {
       checkpoint = load(attempt, load, drift.filled(checkpoint), load.begin(), expected);
+      LOG.debug("{}: committed", mapping.name());
       drift.finishRetyping(checkpoint);
       return record(attempt, Counts.NONE);
     }
@@ -233,6 +238,7 @@ final class ObjectSync {
                     return record(attempt, applied);
                   });
       counts = merged.counts();
+      LOG.debug("{}: committed", mapping.name());
     }
     if (!checkpoint.retyping().isEmpty()) {
       drift.finishRetyping(requireNonNull(attempt.checkpoints().find(mapping.table().name())));

@@ -94,7 +94,7 @@ final class TokenFile implements AutoCloseable {
         "Cannot write "
             + file
             + ", where rotated refresh tokens are kept ("
-            + cause
+            + TextFiles.reason(cause)
             + "). Set tokenFile to a path in a writable folder.",
         cause);
   }

@@ -12,6 +12,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The simulated org's state: its clock, objects and limits. It is also the lock for all of them.
@@ -23,6 +24,7 @@ public final class Org {
   private Supplier<Instant> clock;
   private Duration moved = Duration.ZERO;
   private String id = "00D000000000001EAA";
+  private @Nullable OrgObject permissions;
   private long apiCalls;
   private long apiLimit = 5_000_000;
   private int bulkJobsLeft = 10_000;
@@ -31,6 +33,7 @@ public final class Org {
   /** The org's time is that of the clock, plus whatever {@link #advance} adds. */
   public Org(Supplier<Instant> clock) {
     this.clock = clock;
+    permit("PermissionsViewAllData", true);
   }
 
   public synchronized Instant now() {
@@ -48,12 +51,18 @@ public final class Org {
     return object;
   }
 
-  public synchronized void remove(String name) {
-    objects.remove(name);
+  /** Gives the user a permission or takes it away, as UserPermissionAccess then reports. */
+  public synchronized void permit(String permission, boolean granted) {
+    define(
+            Describes.bare("UserPermissionAccess", "0M5", permission + ":boolean")
+                .put("replicateable", false))
+        .insert(Map.of(permission, String.valueOf(granted)));
+    permissions = objects.remove("UserPermissionAccess");
   }
 
   public synchronized OrgObject object(String name) {
-    OrgObject object = objects.get(name);
+    OrgObject object =
+        objects.getOrDefault(name, name.equals("UserPermissionAccess") ? permissions : null);
     if (object == null) {
       throw new Refusal("INVALID_TYPE", "sObject type '" + name + "' is not supported.");
     }

@@ -1,0 +1,169 @@
+package io.sfmirror.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Scenario;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeletesTest extends ContractTest {
+  private OrgObject accounts;
+  private List<String> ids;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts("Amount:currency", "Due:date");
+    ids =
+        IntStream.range(0, 6)
+            .mapToObj(i -> accounts.insert(Map.of("Name", "Row " + i, "Amount", "" + (i + 1))))
+            .toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"remove", "flag", "ignore"})
+  void everyKindOfDeleteFollowsTheMode(String mode) {
+    s.defaults.put("deletes", mode);
+    s.account("where: Amount > 0");
+    s.load();
+    accounts.delete(ids.get(0));
+    accounts.hardDelete(ids.get(1));
+    accounts.update(ids.get(2), Map.of("Amount", "0"));
+    accounts.setVisible(ids.get(3), false);
+    boolean ignore = mode.equals("ignore");
+    s.sync().changes(0, 0, ignore ? 0 : 3);
+    s.pass(24 * 60);
+    s.sync().changes(0, 0, ignore ? 0 : 1);
+    s.sync("--full").changes(0, 0, 0);
+    assertThat(s.db.count("{sf_account}")).isEqualTo(mode.equals("remove") ? 2 : 6);
+    assertThat(s.db.count("{sf_account} WHERE [isdeleted]")).isEqualTo(mode.equals("flag") ? 4 : 0);
+    if (!ignore) {
+      s.assertMirrored(accounts, row -> !row.get("Amount").equals("0"));
+    }
+
+    accounts.undelete(ids.get(0));
+    accounts.update(ids.get(2), Map.of("Amount", "3"));
+    accounts.setVisible(ids.get(3), true);
+    s.pass(24 * 60);
+    s.sync();
+    if (!ignore) {
+      s.assertMirrored(accounts);
+    }
+  }
+
+  @Test
+  void aRowThatTheLogListsButThatExistsIsKept() {
+    s.load();
+    accounts.delete(ids.get(0));
+    accounts.changeSilently(
+        ids.get(0),
+        Map.of("IsDeleted", "false", "SystemModstamp", OrgObject.stamp(Scenario.START)));
+    s.sync().reads(0).changes(0, 0, 0);
+    assertThat(s.sent("queryAll"))
+        .singleElement()
+        .matches(request -> request.soql().contains(ids.get(0)));
+    assertThat(s.db.ids("sf_account")).hasSize(6);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aGapInTheLogIsReconciledAtOnce(boolean purged) {
+    s.defaults.put("reconcile", "off");
+    s.load();
+    accounts.hardDelete(ids.get(0));
+    if (purged) {
+      accounts.purgeDeleteLog();
+    } else {
+      s.pass(40 * 24 * 60);
+    }
+    s.sync().changes(0, 0, 1);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void anObjectWithoutALogWaitsForTheReconcile() {
+    OrgObject shares =
+        s.org.define(
+            Describes.bare(
+                    "AccountShare", "00r", "Id:id", "Name:string:9", "LastModifiedDate:datetime")
+                .put("replicateable", false));
+    List<String> shareIds = s.insert(shares, 3);
+    s.top.put("objects", "[{name: AccountShare, reconcile: 6h}]");
+    s.load();
+    shares.hardDelete(shareIds.get(0));
+    s.sync().changes(0, 0, 0);
+    s.pass(5 * 60);
+    s.sync().reads(0).changes(0, 0, 1);
+    s.assertMirrored(shares);
+  }
+
+  @Test
+  void aRelativeDateInTheFilterWaitsForTheReconcile() {
+    accounts.update(ids.get(0), Map.of("Due", "2026-03-04"));
+    accounts.update(ids.get(1), Map.of("Due", "2026-03-05"));
+    s.account("where: Due = TODAY");
+    s.load();
+    assertThat(s.db.ids("sf_account")).containsExactly(ids.get(0));
+    s.pass(24 * 60);
+    s.sync().changes(1, 0, 1);
+    assertThat(s.db.ids("sf_account")).containsExactly(ids.get(1));
+  }
+
+  @Test
+  void aChangedFilterTakesEffectOnOldRowsWithoutTrippingTheGuard() {
+    s.insert(accounts, 200);
+    s.load();
+    s.account("where: Amount = 1 OR Amount = 2");
+    s.sync().changes(0, 0, 204);
+    s.account("where: Amount > 1");
+    s.sync().changes(4, 0, 1);
+    s.assertMirrored(accounts, row -> Integer.parseInt(row.getOrDefault("Amount", "0")) > 1);
+  }
+
+  @Test
+  void rowsThatVanishWithoutATraceAreKeptUntilAllowed() {
+    List<String> many = s.insert(accounts, 100);
+    s.load();
+    many.forEach(id -> accounts.setVisible(id, false));
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    s.run("sync", "--full").fails(5, "100 of 106", "permission", "--allow-mass-delete");
+    s.pass(24 * 60);
+    s.run("sync").fails(5, "--allow-mass-delete");
+    assertThat(s.db.count("{sf_account}")).isEqualTo(106);
+    s.sync("--allow-mass-delete").changes(0, 1, 100);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void recordedMassDeletesNeedNoPermission() {
+    List<String> many = s.insert(accounts, 1200);
+    s.load();
+    many.subList(0, 1100).forEach(accounts::hardDelete);
+    s.load().changes(0, 0, 1100);
+    many.subList(1100, 1150).forEach(accounts::hardDelete);
+    many.subList(1150, 1200).forEach(accounts::delete);
+    s.sync("--full").changes(0, 0, 100);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aChangedModeAppliesToEarlierDeletes() {
+    s.defaults.put("deletes", "ignore");
+    s.load();
+    accounts.hardDelete(ids.get(0));
+    s.load();
+    s.defaults.put("deletes", "flag");
+    s.sync().changes(0, 0, 1);
+    assertThat(s.db.value("sf_account", "_deleted_at", ids.get(0))).isNotNull();
+    s.defaults.put("deletes", "remove");
+    s.sync().changes(0, 0, 1);
+    s.assertMirrored(accounts);
+  }
+}

@@ -1,0 +1,203 @@
+package io.sfmirror.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Hook;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.TestDatabase.Kind;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Fields that come, go and change, and values that change without a stamp. */
+class DriftTest extends ContractTest {
+  private OrgObject accounts;
+  private List<String> ids;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts("Code__c:string:10");
+    ids = s.insert(accounts, 3);
+    ids.forEach(id -> accounts.update(id, Map.of("Code__c", "12")));
+    s.defaults.put("reconcile", "off");
+  }
+
+  private void set(String field, String value) {
+    ids.forEach(id -> accounts.changeSilently(id, Map.of(field, value)));
+  }
+
+  @Test
+  void aNewFieldIsBackFilledEvenIfTheRunDiesInBetween() {
+    s.load();
+    accounts.putField(Describes.field("Added__c:currency"));
+    set("Added__c", "1.5");
+    s.refuse(request -> request.soql().contains("Added__c"), "UNKNOWN_EXCEPTION", "Down");
+    s.json("sync").exits(5);
+    assertThat(s.db.columns("sf_account")).contains("added__c");
+    s.hook(Hook.NONE);
+    s.sync().changes(0, 3, 0);
+    s.assertMirrored(accounts);
+    s.sync();
+    assertThat(s.sent("queryAll")).isEmpty();
+  }
+
+  @Test
+  void aHiddenFieldKeepsItsDataAndIsRefilledWhenItReturns() {
+    s.load();
+    accounts.hideField("Code__c");
+    accounts.update(ids.get(0), Map.of("Name", "Edited", "Code__c", "new"));
+    assertThat(s.load().changes(0, 1, 0).warnings()).contains("Code__c", "keeps its data");
+    assertThat(s.db.value("sf_account", "code__c", ids.get(0))).isEqualTo("12");
+    s.pass(7 * 24 * 60);
+    assertThat(s.load().warnings()).contains("Code__c");
+    accounts.putField(Describes.field("Code__c:string:10"));
+    assertThat(s.sync().changes(0, 1, 0).warnings()).isEqualTo("[]");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aChangedFieldListAndADroppedColumnAreBackFilled() {
+    s.account("fields: [name]");
+    s.load();
+    assertThat(s.db.columns("sf_account"))
+        .containsExactly(
+            "id",
+            "isdeleted",
+            "createddate",
+            "lastmodifieddate",
+            "systemmodstamp",
+            "name",
+            "_synced_at",
+            "_exact");
+    s.account("excludeFields: [Name]");
+    s.sync().changes(0, 3, 0);
+    s.top.put("objects", "Account");
+    set("Name", "Changed while excluded");
+    s.sync().changes(0, 3, 0);
+    s.db.execute("ALTER TABLE {sf_account} DROP COLUMN [code__c]");
+    s.sync().changes(0, 3, 0);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aFieldThatDisappearsBetweenDescribeAndQueryIsRetried() {
+    s.load();
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    s.before("queryAll", 1, () -> accounts.hideField("Code__c"));
+    assertThat(s.sync().changes(0, 1, 0).warnings()).contains("Code__c");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aFieldGoesThroughEveryTypeAndUsersIndexesSurvive() throws SQLException {
+    s.load();
+    s.db.execute(
+        "CREATE INDEX [mine] ON {sf_account} ([code__c])",
+        "CREATE VIEW {names} AS SELECT [id], [name] FROM {sf_account}");
+    String[][] steps = {
+      {"textarea:32000", "x".repeat(2000), ".*text|varchar|character varying"},
+      {"string:10", "12", ".*text|varchar|character varying"}
+    };
+    String[][] retyped = {
+      {"int", "12", "bigint"},
+      {"currency", "12.5", "numeric|decimal.*"},
+      {"date", "2024-02-29", "date"},
+      {"datetime", "2024-02-29T10:00:00.000Z", "timestamp.*|datetime"},
+      {"time", "10:00:00.250Z", "time( without.*)?"},
+      {"boolean", "true", "boolean|tinyint"},
+      {"string:20", "text", "text|varchar|character varying"}
+    };
+    for (String[] step : Stream.concat(Stream.of(retyped), Stream.of(steps)).toList()) {
+      accounts.putField(Describes.field("Code__c:" + step[0]));
+      set("Code__c", step[1]);
+      assertThat(s.sync().warnings()).isEqualTo("[]");
+      s.assertMirrored(accounts);
+      assertThat(s.db.type("sf_account", "code__c")).matches(step[2]);
+    }
+    assertThat(s.db.count("{names}")).isEqualTo(3);
+    s.db.execute(
+        database.is(Kind.MYSQL) ? "DROP INDEX [mine] ON {sf_account}" : "DROP INDEX {mine}");
+  }
+
+  @Test
+  void aRetypedColumnStaysTextWhileAFlaggedRowNeedsIt() {
+    s.defaults.put("deletes", "flag");
+    set("Code__c", "abc");
+    s.load();
+    accounts.hardDelete(ids.get(0));
+    accounts.putField(Describes.field("Code__c:int"));
+    ids.subList(1, 3).forEach(id -> accounts.changeSilently(id, Map.of("Code__c", "7")));
+    assertThat(s.sync().warnings()).contains("Code__c", "stays text");
+    assertThat(s.db.column("SELECT [code__c] FROM {sf_account}"))
+        .containsExactlyInAnyOrder("abc", "7", "7");
+  }
+
+  @Test
+  void aViewOnTheColumnSurvivesOrIsNamed() {
+    s.load();
+    s.db.execute("CREATE VIEW {codes} AS SELECT [id], [code__c] FROM {sf_account}");
+    accounts.putField(Describes.field("Code__c:double"));
+    set("Code__c", "1.5");
+    if (database.is(Kind.POSTGRESQL)) {
+      s.run("sync").fails(5, "view codes", "code__c");
+      s.run("init", "--drop").fails(2, "view codes");
+      assertThat(s.db.column("SELECT [code__c] FROM {codes}")).containsOnly("12");
+      s.db.execute("DROP VIEW {codes}");
+      s.sync();
+    } else {
+      s.sync();
+      assertThat(s.db.count("{codes} WHERE [code__c] = 1.5")).isEqualTo(3);
+    }
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void formulasAreReadAgainOnTimeOnChangeAndOnRequest() {
+    ObjectNode formula =
+        Describes.field("Score__c:double")
+            .put("calculated", true)
+            .put("calculatedFormula", "1 + 1");
+    accounts.putField(formula);
+    s.account("refreshFields: [Code__c]");
+    s.load();
+    set("Score__c", "2");
+    set("Code__c", "silent");
+    s.sync().changes(0, 0, 0);
+    s.pass(24 * 60);
+    s.sync().reads(0).changes(0, 3, 0);
+    assertThat(s.sent("queryAll").get(1).soql())
+        .isEqualTo("SELECT Id, Code__c, Score__c FROM Account WHERE IsDeleted = false");
+    s.assertMirrored(accounts);
+
+    s.defaults.put("formulaRefresh", "off");
+    accounts.putField(formula.deepCopy().put("calculatedFormula", "1 + 2"));
+    set("Score__c", "3");
+    s.sync().changes(0, 3, 0);
+    accounts.changeSilently(ids.get(0), Map.of("Score__c", "4"));
+    s.pass(48 * 60);
+    s.sync().changes(0, 0, 0);
+    s.sync("--refresh-formulas").changes(0, 1, 0);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void refreshingKeepsTheExactTextOfOtherColumns() {
+    accounts.putField(Describes.field("Huge__c:double"));
+    accounts.putField(Describes.field("Score__c:double").put("calculated", true));
+    set("Huge__c", "1E2000");
+    s.load();
+    accounts.changeSilently(ids.get(0), Map.of("Score__c", "2E2000"));
+    accounts.changeSilently(ids.get(1), Map.of("Score__c", "2"));
+    s.sync("--refresh-formulas").reads(1).changes(0, 2, 0);
+    assertThat(s.db.value("sf_account", "_exact", ids.get(0)))
+        .isEqualTo("{\"huge__c\":\"1E2000\",\"score__c\":\"2E2000\"}");
+    assertThat(s.db.value("sf_account", "_exact", ids.get(1)))
+        .isEqualTo("{\"huge__c\":\"1E2000\"}");
+  }
+}

@@ -1,0 +1,120 @@
+package io.sfmirror.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Hook;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Result;
+import io.sfmirror.support.TestDatabase;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Large first loads go straight into the target, and carry on where they stopped. */
+class FirstLoadTest extends ContractTest {
+  private OrgObject accounts;
+  private List<String> ids;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts();
+    ids = s.insert(accounts, 60);
+    s.org.limitPages(10);
+    s.defaults.putAll(Map.of("largeExtract", "50", "reconcile", "off"));
+    // DuckDB commits only every few hundred thousand rows.
+    if (database.is(TestDatabase.Kind.DUCKDB)) {
+      s.target.put(
+          "templates",
+          s.write("templates/dialect.properties", "commit.rows=1").getParent().toString());
+    }
+    s.init();
+    s.pass(60);
+  }
+
+  /** Fails the load at its fourth page, and returns the Ids that were committed. */
+  private List<String> interrupt(String api) {
+    s.defaults.put("api", api);
+    AtomicInteger pages = new AtomicInteger();
+    s.refuse(
+        request ->
+            request.operation().matches("bulk.results|queryMore") && pages.incrementAndGet() > 3,
+        "SERVER_UNAVAILABLE",
+        "Down");
+    Result failed = s.json("sync").exits(5);
+    s.hook(Hook.NONE);
+    List<String> loaded = s.db.ids("sf_account");
+    assertThat(loaded).hasSizeBetween(15, 40).hasSize((int) failed.number("inserted"));
+    s.pass(120);
+    return loaded;
+  }
+
+  @Test
+  void eachRowIsWrittenOnceAndNoWorkTableIsMade() {
+    accounts.delete(ids.get(0));
+    s.pass(60);
+    s.sync("--keep-work-tables").reads(59).changes(59, 0, 0);
+    assertThat(s.sent("bulk.create")).hasSize(1);
+    assertThat(s.sent("bulk.delete")).hasSize(1);
+    assertThat(s.db.names()).doesNotContain("sfw_account");
+    s.assertMirrored(accounts);
+    s.sync().reads(0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"bulk", "soap"})
+  void resumesAndLosesNoEditOfThePause(String api) {
+    List<String> loaded = interrupt(api);
+    List<String> rest = ids.stream().filter(id -> !loaded.contains(id)).toList();
+    for (List<String> some : List.of(loaded, rest)) {
+      accounts.update(some.get(0), Map.of("Name", "Edited in the pause"));
+      accounts.delete(some.get(1));
+      accounts.hardDelete(some.get(2));
+    }
+    s.insert(accounts, 2);
+    s.pass(120);
+    s.defaults.put("api", "auto");
+    assertThat(s.sync().number("extracted")).isBetween((long) rest.size(), rest.size() + 8L);
+    assertThat(s.sent("bulk.create")).isEmpty();
+    s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rows lost", "query changed", "job expired"})
+  void startsOverWhenItCannotResume(String reason) {
+    List<String> loaded = interrupt("bulk");
+    accounts.hardDelete(loaded.get(0));
+    switch (reason) {
+      case "rows lost" ->
+          s.db.execute("DELETE FROM {sf_account} WHERE [id] = '" + loaded.get(1) + "'");
+      case "query changed" -> {
+        accounts.putField(Describes.field("Added__c:string:9"));
+        accounts.changeSilently(loaded.get(1), Map.of("Added__c", "new"));
+      }
+      default -> s.pass(8 * 24 * 60);
+    }
+    s.sync().reads(59);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void anIdDeliveredTwiceIsMergedOnceAndTheNewerCopyWins() {
+    String id = ids.get(5);
+    String older = "\"" + id + "\",\"false\",\"\",\"\",\"2020-01-01T00:00:00.000Z\",\"Older\"\n";
+    s.hook(
+        (request, normal) -> {
+          Response reply = normal.get();
+          return "null".equals(reply.headers().get("Sforce-Locator"))
+              ? reply.edited(csv -> csv + older)
+              : reply;
+        });
+    s.sync().changes(60, 0, 0);
+    s.assertMirrored(accounts);
+  }
+}

@@ -1,0 +1,261 @@
+package io.sfmirror.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Result;
+import io.sfmirror.support.TestDatabase.Kind;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** init and sync, as a user meets them. */
+class StoryTest extends ContractTest {
+  @Test
+  void mergesNineThenNoneThenOneThenADelete() {
+    OrgObject accounts = s.accounts();
+    List<String> ids = s.insert(accounts, 9);
+    s.init();
+    assertThat(s.db.count("{sf_account}")).isZero();
+    s.pass(60);
+
+    Result first = s.sync().reads(9).changes(9, 0, 0);
+    assertThat(first.first().toString())
+        .isEqualTo(
+            "{'name':'Account','table':'sf_account','status':'ok','extracted':9,'inserted':9,'updated':0,'deleted':0,'rejected':0,"
+                    .replace('\'', '"')
+                + "'windowStart':null,'watermark':'2026-03-04T09:00:00Z','warnings':[],'error':null}"
+                    .replace('\'', '"'));
+    assertThat(first.json().path("apiCalls").asLong()).isEqualTo(s.org.apiCalls() - 4);
+
+    s.pass(60);
+    assertThat(s.sync().reads(0).changes(0, 0, 0).text("windowStart"))
+        .isEqualTo("2026-03-04T09:50:00Z");
+
+    String syncedAt = s.db.value("sf_account", "_synced_at", ids.get(1));
+    accounts.update(ids.get(0), Map.of("Name", "Renamed"));
+    s.sync().reads(1).changes(0, 1, 0);
+    s.sync("--full").reads(9).changes(0, 0, 0);
+    assertThat(s.db.value("sf_account", "_synced_at", ids.get(1))).isEqualTo(syncedAt);
+    assertThat(s.db.value("sf_account", "_synced_at", ids.get(0))).isGreaterThan(syncedAt);
+
+    accounts.delete(ids.get(2));
+    s.sync().changes(0, 0, 1);
+    s.assertMirrored(accounts);
+    accounts.undelete(ids.get(2));
+    s.sync().changes(1, 0, 0);
+    s.assertMirrored(accounts);
+    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+  }
+
+  @Test
+  void createsTablesAsDescribed() throws SQLException {
+    ObjectNode odd = Describes.field("Order:string:10").put("label", "It's; a \\ {{label}} ?");
+    OrgObject accounts =
+        s.accounts("BillingAddress:address", "BillingCity:string:40", "Photo:base64");
+    accounts.putField(odd);
+    assertThat(s.init().warnings()).contains("base64", "Photo");
+
+    assertThat(s.db.columns("sf_account"))
+        .containsExactly(
+            "id",
+            "isdeleted",
+            "createddate",
+            "lastmodifieddate",
+            "systemmodstamp",
+            "name",
+            "billingcity",
+            "order",
+            "_synced_at",
+            "_exact");
+    assertThat(
+            s.db.column(
+                "SELECT column_name" + s.db.columnsOf("sf_account") + " AND is_nullable = 'NO'"))
+        .containsExactly("id");
+    try (Connection connection = s.db.connect()) {
+      String catalog = database.is(Kind.MYSQL) ? s.schema : null;
+      try (ResultSet column =
+          connection.getMetaData().getColumns(catalog, s.schema, "sf_account", "order")) {
+        column.next();
+        assertThat(column.getString("REMARKS")).isEqualTo(odd.path("label").asText());
+      }
+      List<String> indexed = new ArrayList<>();
+      try (ResultSet index =
+          connection.getMetaData().getIndexInfo(catalog, s.schema, "sf_account", false, true)) {
+        while (index.next()) {
+          indexed.add(index.getString("COLUMN_NAME"));
+        }
+      }
+      indexed.remove("id");
+      assertThat(indexed)
+          .containsExactlyInAnyOrderElementsOf(
+              database.is(Kind.DUCKDB) ? List.of() : List.of("lastmodifieddate", "systemmodstamp"));
+    }
+  }
+
+  @Test
+  void initRefusesKeepsOrRecreatesWhatExists() {
+    OrgObject accounts = s.accounts();
+    s.org.define(Describes.object("Contact", "003"));
+    s.insert(accounts, 2);
+    s.defaults.put("watermark", "stored");
+    s.load();
+    s.top.put("objects", "[Contact, Account]");
+
+    s.run("init").fails(2, "sf_account", "--if-not-exists", "--drop");
+    assertThat(s.db.names()).doesNotContain("sf_contact");
+    s.init("--if-not-exists");
+    assertThat(s.db.names()).contains("sf_contact");
+    assertThat(s.db.count("{sf_account}")).isEqualTo(2);
+
+    s.init("--drop");
+    assertThat(s.db.count("{sf_account}")).isZero();
+    assertThat(s.sync().object("Account").path("windowStart").isNull())
+        .as("the checkpoint was reset")
+        .isTrue();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void dryRunsPrintAndWriteNothing() {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 2);
+    assertThat(s.run("init", "--dry-run").exits(0).out())
+        .contains("CREATE SCHEMA", "CREATE TABLE", "sf_account");
+    assertThat(s.run("sync", "--dry-run", "--create-missing").exits(0).out())
+        .contains("CREATE TABLE", "window: everything");
+    assertThat(folder.resolve("salesforce.duckdb")).doesNotExist();
+    assertThat(s.db.names()).isEmpty();
+
+    s.load();
+    s.insert(accounts, 1);
+    accounts.putField(Describes.field("Added__c:date"));
+    List<List<String>> checkpoints = s.db.rows("SELECT * FROM {sfmirror_checkpoints}");
+    String plan = s.run("sync", "--dry-run").exits(0).out();
+    assertThat(plan)
+        .contains(
+            "window: from 2026-03-04T09:50:00Z",
+            "FROM Account WHERE SystemModstamp >= 2026-03-04T09:50:00Z",
+            "ADD COLUMN",
+            "sfw_account");
+    boolean oldPostgres = database.label().matches("PostgreSQL 1[0-4].*");
+    assertThat(plan)
+        .contains(
+            database.is(Kind.MYSQL)
+                ? "ON DUPLICATE KEY UPDATE"
+                : oldPostgres ? "ON CONFLICT" : "MERGE INTO");
+    assertThat(s.db.count("{sf_account}")).isEqualTo(2);
+    assertThat(s.db.columns("sf_account")).doesNotContain("added__c");
+    assertThat(s.db.rows("SELECT * FROM {sfmirror_checkpoints}")).isEqualTo(checkpoints);
+    assertThat(s.db.count("{sfmirror_runs}")).isEqualTo(1);
+  }
+
+  @Test
+  void aMissingTablePointsToInit() {
+    s.accounts();
+    s.run("sync").fails(2, "sf_account", "sfmirror init", "--create-missing");
+    assertThat(s.db.names()).isEmpty();
+  }
+
+  @Test
+  void aKeptWorkTableIsNeverMergedAgain() {
+    OrgObject accounts = s.accounts();
+    List<String> ids = s.insert(accounts, 3);
+    s.pass(60);
+    s.sync("--create-missing", "--keep-work-tables");
+    assertThat(s.db.ids("sfw_account")).containsExactlyInAnyOrderElementsOf(ids);
+    accounts.hardDelete(ids.get(0));
+    accounts.update(ids.get(1), Map.of("Name", "Edited"));
+    s.sync().changes(0, 1, 1);
+    s.assertMirrored(accounts);
+    assertThat(s.db.names()).doesNotContain("sfw_account");
+  }
+
+  @Test
+  void namesFollowThePrefixTheCaseAndTheLengthLimit() {
+    String longName = "Very" + "Long".repeat(70);
+    OrgObject object =
+        s.org.define(
+            Describes.object(
+                longName + "__c", "a01", longName + "A__c:string:9", longName + "B__c:string:9"));
+    String id = object.insert(Map.of(longName + "A__c", "a"));
+    s.insert(s.accounts(), 1);
+    s.top.put("objects", "['*__c', {name: account, table: Firms}]");
+    s.target.putAll(Map.of("tablePrefix", "crm-", "identifierCase", "upper"));
+    String table = s.load().first().path("table").asText();
+    assertThat(table).matches("CRM-VERYLONG\\w+_[0-9A-F]{8}");
+    assertThat(s.db.names()).contains("CRM-FIRMS", table);
+    assertThat(s.db.columns("CRM-FIRMS")).contains("ID", "NAME", "_SYNCED_AT");
+    object.update(id, Map.of(longName + "B__c", "b"));
+    s.sync().changes(0, 1, 0);
+    assertThat(s.db.rows("SELECT * FROM \"" + s.schema + "\".\"" + table + "\"").get(0))
+        .containsSequence("a", "b");
+
+    s.target.putAll(Map.of("tablePrefix", "", "identifierCase", "preserve"));
+    s.sync("--create-missing", "--objects", "Account").changes(1, 0, 0);
+    assertThat(s.db.columns("Firms")).contains("Id", "Name");
+  }
+
+  @Test
+  void takesOverATableThatSomethingElseCreatedAndNeverDropsIt() {
+    OrgObject accounts = s.accounts("Amount:currency");
+    String old = accounts.insert(Map.of("Name", "Old", "Amount", "1.23456"));
+    String absent = accounts.insert(Map.of("Name", "Absent"));
+    s.pass(600);
+    accounts.insert(Map.of("Name", "New"));
+    s.db.createSchema();
+    s.db.execute(
+        "CREATE TABLE {sf_account} ([id] VARCHAR(18) PRIMARY KEY, [name] VARCHAR(20) NOT NULL,"
+            + " [amount] DECIMAL(18,2), [lastmodifieddate] TIMESTAMP NULL, [mine] VARCHAR(10))",
+        "INSERT INTO {sf_account} VALUES ('"
+            + old
+            + "', 'Old', 1.23, '2026-03-04 09:00:00', 'kept'),"
+            + " ('001000000000000AAA', 'Gone', 0, '2026-03-04 12:00:00', NULL)");
+    accounts.update(absent, Map.of("Name", ""));
+
+    assertThat(s.sync().changes(2, 1, 1).text("windowStart")).isEqualTo("2026-03-04T11:50:00Z");
+    s.assertMirrored(accounts);
+    assertThat(s.db.value("sf_account", "mine", old)).isEqualTo("kept");
+    s.run("init", "--drop").fails(2, "did not create", "sf_account");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void refusesTablesThatAreInTheWay() {
+    s.insert(s.accounts(), 1);
+    s.db.createSchema();
+    s.db.execute(
+        "CREATE TABLE {sfw_account} ([mine] INTEGER)", "INSERT INTO {sfw_account} VALUES (7)");
+    s.run("init").fails(2, "sfw_account", "workPrefix");
+    s.run("sync", "--create-missing").fails(2, "sfw_account", "workPrefix");
+    assertThat(s.db.names()).containsExactly("sfw_account");
+    assertThat(s.db.value("SELECT [mine] FROM {sfw_account}")).isEqualTo("7");
+
+    s.target.put("workPrefix", "tmp_");
+    s.db.execute("CREATE TABLE {sf_account} ([id] VARCHAR(18), [name] VARCHAR(20))");
+    s.run("sync").fails(2, "sf_account", "primary key");
+    assertThat(s.db.columns("sf_account")).containsExactly("id", "name");
+  }
+
+  @Test
+  void severalConfigsShareASchema() {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 2);
+    s.load();
+    s.target.put("tablePrefix", "other_");
+    s.account("where: \"Name = 'Row 1'\"");
+    s.load().changes(1, 0, 0);
+    s.target.remove("tablePrefix");
+    s.top.put("objects", "Account");
+    s.sync().reads(0);
+    s.assertMirrored(accounts);
+    assertThat(s.db.count("{other_account}")).isEqualTo(1);
+  }
+}

@@ -1,0 +1,85 @@
+package io.sfmirror.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Result;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class VerifyTest extends ContractTest {
+  private OrgObject accounts;
+  private List<String> ids;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts("Count__c:int", "Day__c:date");
+    ids = s.insert(accounts, 8);
+  }
+
+  @Test
+  void findsNamesAndRepairsDifferences() {
+    s.load();
+    s.json("verify", "--deep").exits(0).finds(0, 0, 0, 0);
+    s.db.execute(
+        "DELETE FROM {sf_account} WHERE [id] = '" + ids.get(0) + "'",
+        "INSERT INTO {sf_account} ([id]) VALUES ('001000000000009AAA')",
+        "UPDATE {sf_account} SET [systemmodstamp] = '2030-01-01 00:00:00' WHERE [id] = '"
+            + ids.get(1)
+            + "'",
+        "UPDATE {sf_account} SET [name] = UPPER([name]) WHERE [id] = '" + ids.get(2) + "'");
+    accounts.changeSilently(ids.get(3), Map.of("Count__c", "47.5"));
+
+    Result shallow = s.json("verify").exits(6).finds(1, 1, 1, 0);
+    assertThat(shallow.first().path("samples").toString())
+        .isEqualTo(
+            "{\"missing\":[\""
+                + ids.get(0)
+                + "\"],\"extra\":[\"001000000000009AAA\"],\"different\":[\""
+                + ids.get(1)
+                + "\"]}");
+    assertThat(
+            s.json("verify", "--deep").exits(6).finds(1, 1, 3, 0).first().path("fields").toString())
+        .isEqualTo("[\"SystemModstamp\",\"Name\",\"Count__c\"]");
+    assertThat(s.run("verify", "--deep").out())
+        .contains("differs", ids.get(0), "Count__c", "--repair");
+    assertThat(s.db.type("sf_account", "count__c")).as("verify alters nothing").isEqualTo("bigint");
+
+    s.json("verify", "--repair").exits(0).finds(1, 1, 1, 0);
+    s.json("verify", "--deep", "--repair").exits(0).finds(0, 0, 2, 0);
+    s.json("verify", "--deep").exits(0).finds(0, 0, 0, 0);
+    s.assertMirrored(accounts);
+    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"remove", "flag"})
+  void changesSinceTheLastSyncArePending(String mode) {
+    s.defaults.put("deletes", mode);
+    s.account("where: Name != 'Out'");
+    accounts.delete(ids.get(7));
+    s.load();
+    s.insert(accounts, 1);
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    accounts.update(ids.get(1), Map.of("Name", "Out"));
+    accounts.delete(ids.get(2));
+    accounts.hardDelete(ids.get(3));
+    s.json("verify").exits(0).finds(0, 0, 0, 5);
+    s.json("verify", "--deep").exits(0).finds(0, 0, 0, 5);
+    s.load();
+    s.json("verify", "--deep").exits(0).finds(0, 0, 0, 0);
+  }
+
+  @Test
+  void aRowThatCannotBeStoredIsADifference() {
+    s.load();
+    accounts.changeSilently(ids.get(0), Map.of("Day__c", "soon"));
+    s.json("verify", "--deep").exits(6).finds(0, 0, 1, 0);
+    s.json("verify", "--deep", "--repair").exits(5);
+  }
+}

@@ -1,0 +1,277 @@
+package io.sfmirror.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Hook;
+import io.sfmirror.simulator.Org;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Result;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * The ways in which a watermark could lose a row. Reconciling is off, so that it cannot cover for
+ * one.
+ */
+class WatermarkTest extends ContractTest {
+  private OrgObject accounts;
+  private List<String> ids;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts("Serial__c:int", "Seen__c:datetime");
+    ids = s.insert(accounts, 6);
+    s.defaults.put("reconcile", "off");
+  }
+
+  @Test
+  void rowsAndEditsThatShareTheWatermarksSecond() {
+    s.defaults.put("lookback", "0");
+    s.sync("--create-missing");
+    s.insert(accounts, 2);
+    accounts.update(ids.get(0), Map.of("Name", "Edited in the same second"));
+    s.sync().changes(2, 1, 0);
+    accounts.update(ids.get(0), Map.of("Name", "And again"));
+    s.sync().changes(0, 1, 0);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aRowThatCommitsHoursAfterItsStamp() {
+    s.pass(30);
+    Org.Transaction slow = s.org.begin();
+    s.load();
+    accounts.update(ids.get(1), Map.of("Name", "Lifts the maximum"));
+    s.pass(180);
+    s.sync();
+    s.pass(60);
+    slow.commit(
+        () -> {
+          s.insert(accounts, 1);
+          accounts.update(ids.get(0), Map.of("Name", "Late"));
+          accounts.hardDelete(ids.get(2));
+        });
+    s.sync().changes(1, 1, 1);
+    s.assertMirrored(accounts);
+    s.sync().reads(0);
+  }
+
+  @Test
+  void aCommitDuringTheQueryOfAnObjectWithoutADeleteLog() {
+    OrgObject shares =
+        s.org.define(
+            Describes.bare(
+                    "AccountShare", "00r", "Id:id", "Name:string:9", "LastModifiedDate:datetime")
+                .put("replicateable", false));
+    s.insert(shares, 1);
+    s.top.put("objects", "[AccountShare]");
+    s.pass(30);
+    Org.Transaction slow = s.org.begin();
+    s.on(
+        "queryAll",
+        1,
+        (request, normal) -> {
+          Response answered = normal.get();
+          slow.commit(() -> s.insert(shares, 1));
+          return answered;
+        });
+    s.load().changes(1, 0, 0);
+    s.sync().changes(1, 0, 0);
+    s.assertMirrored(shares);
+  }
+
+  @Test
+  void onlySystemModstampMovesOrAnImportIsBackDated() {
+    s.load();
+    accounts.touch(ids.get(0), Map.of("Name", "Changed by the system"));
+    accounts.insert(
+        Map.of(
+            "Name",
+            "Imported",
+            "CreatedDate",
+            "2001-01-01T00:00:00.000Z",
+            "LastModifiedDate",
+            "2001-01-01T00:00:00.000Z"));
+    s.pass(60);
+    s.sync().changes(1, 1, 0);
+    s.assertMirrored(accounts);
+    s.sync().reads(0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"target-max", "stored", "last-run"})
+  void rowsEditedDuringALongExtract(String strategy) {
+    s.defaults.put("watermark", strategy);
+    s.org.limitPages(2);
+    AtomicBoolean edited =
+        s.on(
+            "queryAll",
+            1,
+            (request, normal) -> {
+              Response firstPage = normal.get();
+              ids.stream()
+                  .filter(firstPage.text()::contains)
+                  .forEach(id -> accounts.update(id, Map.of("Name", "Read early")));
+              s.pass(120);
+              ids.stream()
+                  .filter(id -> !firstPage.text().contains(id))
+                  .forEach(id -> accounts.update(id, Map.of("Name", "Read late")));
+              return firstPage;
+            });
+    s.load();
+    assertThat(edited).isTrue();
+    s.sync();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aTruncatedTableIsRefilled() {
+    s.load();
+    s.db.execute("TRUNCATE TABLE {sf_account}");
+    assertThat(s.sync().changes(6, 0, 0).text("windowStart")).isNull();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aRestoredBackupCatchesUp() {
+    s.load();
+    s.db.execute("CREATE TABLE {backup} AS SELECT * FROM {sf_account}");
+    accounts.update(ids.get(0), Map.of("Name", "After the backup"));
+    accounts.hardDelete(ids.get(1));
+    s.insert(accounts, 1);
+    s.load();
+    s.load();
+    s.db.execute("DELETE FROM {sf_account}", "INSERT INTO {sf_account} SELECT * FROM {backup}");
+    assertThat(s.sync().changes(1, 1, 1).text("windowStart")).isEqualTo("2026-03-04T08:50:00Z");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aBackupWithTheSameIdsAndMaximumIsCaughtByItsStamps() {
+    s.defaults.put("reconcile", "24h");
+    s.load();
+    s.db.execute("CREATE TABLE {backup} AS SELECT * FROM {sf_account}");
+    accounts.touch(ids.get(0), Map.of("Name", "After the backup"));
+    s.load();
+    s.db.execute("DELETE FROM {sf_account}", "INSERT INTO {sf_account} SELECT * FROM {backup}");
+    s.pass(24 * 60);
+    s.sync().reads(1).changes(0, 1, 0);
+    s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"target-max", "stored", "last-run"})
+  void sinceALaterTimeSkipsNothingForGood(String strategy) {
+    s.defaults.put("watermark", strategy);
+    s.pass(60);
+    s.insert(accounts, 1);
+    s.sync("--create-missing", "--since", "2026-03-04T10:00:00Z").changes(1, 0, 0);
+    s.load().changes(6, 0, 0);
+
+    accounts.update(ids.get(0), Map.of("Name", "Tuesday"));
+    s.pass(2 * 24 * 60);
+    accounts.update(ids.get(1), Map.of("Name", "Thursday"));
+    assertThat(s.sync("--since", "2026-03-06").changes(0, 1, 0).text("windowStart"))
+        .isEqualTo("2026-03-06T00:00:00Z");
+    s.sync().changes(0, 1, 0);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aRunThatDiesBeforeItsCommitLeavesTheTableAsItWas() {
+    s.load();
+    List<List<String>> before = s.db.rows("SELECT * FROM {sf_account} ORDER BY [id]");
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    accounts.delete(ids.get(1));
+    s.insert(accounts, 1);
+    s.pass(60);
+    // The history's entry is the transaction's last statement, after the merge and the checkpoint.
+    s.db.execute("ALTER TABLE {sfmirror_runs} RENAME COLUMN [extracted] TO [broken]");
+    assertThat(s.json("sync").exits(5).text("status")).isEqualTo("failed");
+    assertThat(s.db.rows("SELECT * FROM {sf_account} ORDER BY [id]")).isEqualTo(before);
+    s.db.execute("ALTER TABLE {sfmirror_runs} RENAME COLUMN [broken] TO [extracted]");
+    s.sync().changes(1, 1, 1);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void anOlderStampNeverOverwritesANewerOne() {
+    s.load();
+    s.db.execute(
+        "UPDATE {sf_account} SET [name] = 'Newer', [systemmodstamp] = '2026-03-04 10:30:00' WHERE"
+            + " [id] = '"
+            + ids.get(0)
+            + "'");
+    assertThat(s.sync("--full").changes(0, 0, 0).warnings()).contains("newer stamp");
+    assertThat(s.db.value("sf_account", "name", ids.get(0))).isEqualTo("Newer");
+  }
+
+  @Test
+  void storedFeedsATableThatIsDrained() {
+    s.pass(120);
+    s.insert(accounts, 1);
+    s.account("watermark: stored, startDate: '2026-03-04T10:00:00Z'");
+    assertThat(s.load().changes(1, 0, 0).text("watermark")).isEqualTo("2026-03-04T11:00:00Z");
+    s.db.execute("DELETE FROM {sf_account}");
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    assertThat(s.load().changes(2, 0, 0).text("windowStart")).isEqualTo("2026-03-04T10:50:00Z");
+    accounts.hardDelete(ids.get(0));
+    Result empty = s.load().reads(0);
+    assertThat(empty.text("windowStart")).isEqualTo("2026-03-04T12:50:00Z");
+    assertThat(empty.text("watermark")).isEqualTo("2026-03-04T13:00:00Z");
+  }
+
+  @Test
+  void lastRunStartsFromTheLastSuccess() {
+    s.account("watermark: last-run, lookback: 5m");
+    s.load().changes(6, 0, 0);
+    s.db.execute("DELETE FROM {sf_account}");
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    s.refuse(request -> request.operation().equals("queryAll"), "UNKNOWN_EXCEPTION", "Down");
+    s.json("sync").exits(5);
+    s.hook(Hook.NONE);
+    assertThat(s.load().changes(1, 0, 0).text("windowStart")).isEqualTo("2026-03-04T09:55:00Z");
+  }
+
+  @Test
+  void aFixedWindowWarnsOfAGap() {
+    s.account("watermark: window, window: 3h");
+    Result first = s.load().changes(6, 0, 0);
+    assertThat(first.text("windowStart")).isEqualTo("2026-03-04T07:00:00Z");
+    assertThat(s.load().warnings()).isEqualTo("[]");
+    s.pass(300);
+    assertThat(s.sync().reads(0).warnings())
+        .contains("gap", "2026-03-04T12:00:00Z", "2026-03-04T15:00:00Z");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"target-max", "stored"})
+  void aCounterAsTheWatermark(String strategy) {
+    accounts.update(ids.get(0), Map.of("Serial__c", "41"));
+    s.account("watermarkField: serial__c, watermark: " + strategy);
+    assertThat(s.load().text("watermark")).isEqualTo("41");
+    accounts.insert(Map.of("Serial__c", "41"));
+    accounts.insert(Map.of("Serial__c", "100"));
+    assertThat(s.sync().reads(3).changes(2, 0, 0).text("windowStart")).isEqualTo("41");
+    assertThat(s.sync().reads(1).text("windowStart")).isEqualTo("100");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aDatetimeThatLagsBehindTheClockAsTheWatermark() {
+    accounts.update(ids.get(0), Map.of("Seen__c", "2020-01-01T00:00:00.000Z"));
+    s.account("watermarkField: Seen__c");
+    s.load();
+    accounts.insert(Map.of("Seen__c", "2020-01-02T00:00:00.000Z"));
+    assertThat(s.sync().changes(1, 0, 0).text("windowStart")).isEqualTo("2019-12-31T23:50:00Z");
+    assertThat(s.sent("queryAll").get(0).soql()).endsWith("WHERE Seen__c >= 2019-12-31T23:50:00Z");
+  }
+}

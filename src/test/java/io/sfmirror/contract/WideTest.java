@@ -1,0 +1,115 @@
+package io.sfmirror.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Fill;
+import io.sfmirror.support.TestDatabase.Kind;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WideTest extends ContractTest {
+  private static final List<String> TYPES =
+      List.of(
+          "reference",
+          "string:255",
+          "string:23",
+          "currency",
+          "datetime",
+          "textarea:2000",
+          "int",
+          "reference");
+
+  private final Random random = new Random(3);
+
+  private static String field(int i) {
+    return "Field" + i + "__c:" + TYPES.get(i % TYPES.size());
+  }
+
+  private boolean spills() {
+    return database.is(Kind.POSTGRESQL) || database.is(Kind.MYSQL);
+  }
+
+  @Test
+  void nineHundredFilledFieldsReplicate() {
+    OrgObject accounts =
+        s.accounts(IntStream.range(0, 894).mapToObj(WideTest::field).toArray(String[]::new));
+    List<String> ids =
+        IntStream.range(0, 4)
+            .mapToObj(i -> accounts.insert(Fill.longest(accounts, random, i % 2 == 0)))
+            .toList();
+    s.defaults.put("largeExtract", "4");
+    s.load().changes(4, 0, 0);
+    s.assertMirrored(accounts);
+    assertThat(s.db.names().contains("sf_account__part2")).isEqualTo(spills());
+
+    String syncedAt = s.db.value("sf_account", "_synced_at", ids.get(0));
+    accounts.changeSilently(ids.get(0), Map.of("Field889__c", "Only the last part changes"));
+    accounts.update(ids.get(1), Map.of("Field886__c", "47.5"));
+    accounts.hardDelete(ids.get(2));
+    accounts.insert(Fill.longest(accounts, random, false));
+    s.hook(
+        (request, normal) ->
+            request.operation().equals("queryAll")
+                ? normal.get().edited(xml -> xml.replaceAll("(?s)<records.*</records>", "$0$0"))
+                : normal.get());
+    s.defaults.put("api", "soap");
+    s.sync("--full").changes(1, 2, 1);
+    s.assertMirrored(accounts);
+    assertThat(s.db.value("sf_account", "_synced_at", ids.get(0))).isGreaterThan(syncedAt);
+    s.json("verify", "--deep").exits(0);
+
+    s.init("--drop");
+    assertThat(s.db.count("{sf_account}")).isZero();
+  }
+
+  @Test
+  void anObjectThatGrowsTooWideKeepsItsViewsAndGrants() {
+    OrgObject accounts = s.accounts();
+    List<String> ids = s.insert(accounts, 2);
+    s.defaults.put("deletes", "flag");
+    s.load();
+    s.db.execute("CREATE VIEW {names} AS SELECT [id], [name] FROM {sf_account}");
+    if (database.is(Kind.POSTGRESQL)) {
+      s.db.execute("GRANT SELECT ON {sf_account} TO PUBLIC");
+    }
+    IntStream.range(0, 450).forEach(i -> accounts.putField(Describes.field(field(i))));
+    ids.forEach(id -> accounts.changeSilently(id, Fill.longest(accounts, random, false)));
+    s.sync("--refresh-formulas").changes(0, 2, 0);
+    accounts.putField(Describes.field("Last__c:string:9"));
+    accounts.update(ids.get(0), Map.of("Last__c", "added"));
+    accounts.hardDelete(ids.get(1));
+    s.sync().changes(0, 1, 1);
+    s.assertMirrored(accounts);
+    assertThat(s.db.names().contains("sf_account__part2")).isEqualTo(spills());
+    assertThat(s.db.value("names", "name", ids.get(0)))
+        .isEqualTo(s.db.value("sf_account", "name", ids.get(0)));
+    if (database.is(Kind.POSTGRESQL)) {
+      assertThat(s.db.value("SELECT has_table_privilege('public', '{sf_account}', 'SELECT')"))
+          .isEqualTo("t");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"soap", "bulk"})
+  void aQueryThatIsTooComplicatedIsSplitAndJoined(String api) {
+    OrgObject accounts =
+        s.accounts(IntStream.range(0, 30).mapToObj(WideTest::field).toArray(String[]::new));
+    IntStream.range(0, 5).forEach(i -> accounts.insert(Fill.longest(accounts, random, false)));
+    s.refuse(
+        request -> request.soql().split("__c").length > 9,
+        "QUERY_TOO_COMPLICATED",
+        "Query is either selecting too many fields or the filter conditions are too complicated.");
+    s.org.limitPages(2);
+    s.defaults.put("api", api);
+    s.load().reads(5);
+    s.assertMirrored(accounts);
+  }
+}

@@ -1,0 +1,79 @@
+package io.sfmirror.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.List;
+
+/** How a command ended. */
+public record Result(int code, String out, String err) {
+  public JsonNode json() {
+    try {
+      return new ObjectMapper()
+          .enable(com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .readTree(out);
+    } catch (JsonProcessingException e) {
+      throw new AssertionError("Not one JSON document: " + this, e);
+    }
+  }
+
+  /** The first object's entry. */
+  public JsonNode first() {
+    return json().path("objects").path(0);
+  }
+
+  public JsonNode object(String name) {
+    for (JsonNode object : json().path("objects")) {
+      if (object.path("name").asText().equals(name)) {
+        return object;
+      }
+    }
+    throw new AssertionError("No entry for " + name + ": " + this);
+  }
+
+  public long number(String field) {
+    assertThat(first().path(field).isNumber()).as("%s in %s", field, this).isTrue();
+    return first().path(field).asLong();
+  }
+
+  public String text(String field) {
+    return first().path(field).textValue();
+  }
+
+  public String warnings() {
+    return first().path("warnings").toString();
+  }
+
+  public Result exits(int expected) {
+    assertThat(code).as("exit code of %s", this).isEqualTo(expected);
+    return this;
+  }
+
+  public Result changes(long inserted, long updated, long deleted) {
+    assertThat(List.of(number("inserted"), number("updated"), number("deleted")))
+        .as("inserted, updated and deleted in %s", this)
+        .containsExactly(inserted, updated, deleted);
+    return this;
+  }
+
+  public Result reads(long extracted) {
+    assertThat(number("extracted")).as("extracted in %s", this).isEqualTo(extracted);
+    return this;
+  }
+
+  public Result finds(long missing, long extra, long different, long pending) {
+    assertThat(List.of(number("missing"), number("extra"), number("different"), number("pending")))
+        .as("missing, extra, different and pending in %s", this)
+        .containsExactly(missing, extra, different, pending);
+    return this;
+  }
+
+  /** A message with these words, and no stack trace. */
+  public Result fails(int expected, String... words) {
+    exits(expected);
+    assertThat(err).contains(words).doesNotContain("\tat ", "Exception");
+    return this;
+  }
+}

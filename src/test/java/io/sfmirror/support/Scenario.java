@@ -1,0 +1,232 @@
+package io.sfmirror.support;
+
+import io.sfmirror.cli.Main;
+import io.sfmirror.cli.Terminal;
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Hook;
+import io.sfmirror.simulator.Logins;
+import io.sfmirror.simulator.Org;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Refusal;
+import io.sfmirror.simulator.Request;
+import io.sfmirror.simulator.Simulator;
+import io.sfmirror.support.TestDatabase.Kind;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A simulated org, an empty schema and a config between them. Commands run as a user's would, in
+ * this process.
+ */
+public final class Scenario implements AutoCloseable {
+  public static final Instant START = Instant.parse("2026-03-04T09:00:00Z");
+
+  public final Org org = new Org(() -> START);
+  public final Simulator simulator;
+  public final Tables db;
+  public final String schema = TestDatabase.newSchema();
+  public final Map<String, String> environment = new HashMap<>();
+  public final Map<String, String> salesforce = new LinkedHashMap<>();
+  public final Map<String, String> target = new LinkedHashMap<>();
+  public final Map<String, String> defaults = new LinkedHashMap<>();
+  public final Map<String, String> top =
+      new LinkedHashMap<>(Map.of("objects", "[Account]", "retryDelay", "1ms", "retries", "2"));
+  public final List<Request> requests = new CopyOnWriteArrayList<>();
+  public final Path folder;
+
+  public Scenario(TestDatabase database, Path folder) throws IOException {
+    this.folder = folder;
+    simulator = new Simulator(org, 0);
+    db = new Tables(database, folder, schema);
+    hook(Hook.NONE);
+    salesforce.putAll(
+        Map.of(
+            "url",
+            simulator.url(),
+            "clientId",
+            Logins.CLIENT_ID,
+            "clientSecret",
+            Logins.CLIENT_SECRET));
+    target.putAll(Map.of("url", database.url(folder), "schema", schema));
+    if (database.user() != null) {
+      target.putAll(Map.of("user", database.user(), "password", database.password()));
+    }
+    if (database.is(Kind.H2)) {
+      target.put("templates", Path.of("sample-config/h2").toAbsolutePath().toString());
+    }
+  }
+
+  /** Account, with a name and these fields. */
+  public OrgObject accounts(String... fields) {
+    return org.define(
+        Describes.object(
+            "Account",
+            "001",
+            Stream.concat(Stream.of("Name:string:255"), Stream.of(fields)).toArray(String[]::new)));
+  }
+
+  /** Inserts rows that have only a name. */
+  public List<String> insert(OrgObject object, int rows) {
+    return IntStream.range(0, rows)
+        .mapToObj(i -> object.insert(Map.of("Name", "Row " + i)))
+        .toList();
+  }
+
+  /** Makes Account the only object, with these settings in YAML's flow style. */
+  public void account(String settings) {
+    top.put("objects", "[{name: Account, " + settings + "}]");
+  }
+
+  public void pass(long minutes) {
+    org.advance(Duration.ofMinutes(minutes));
+  }
+
+  public void hook(Hook hook) {
+    simulator.hook(
+        (request, normal) -> {
+          requests.add(request);
+          return hook.handle(request, normal);
+        });
+  }
+
+  /** Lets the hook handle the n-th request of an operation, counting from 1. */
+  public AtomicBoolean on(String operation, int n, Hook hook) {
+    AtomicInteger seen = new AtomicInteger();
+    AtomicBoolean fired = new AtomicBoolean();
+    hook(
+        (request, normal) -> {
+          if (request.operation().equals(operation) && seen.incrementAndGet() == n) {
+            fired.set(true);
+            return hook.handle(request, normal);
+          }
+          return normal.get();
+        });
+    return fired;
+  }
+
+  /** Changes the org just before the n-th request of an operation is answered. */
+  public AtomicBoolean before(String operation, int n, Runnable change) {
+    return on(
+        operation,
+        n,
+        (request, normal) -> {
+          change.run();
+          return normal.get();
+        });
+  }
+
+  public void refuse(Predicate<Request> which, String code, String message) {
+    hook(
+        (request, normal) ->
+            which.test(request) ? new Refusal(code, message).replyTo(request) : normal.get());
+  }
+
+  /** The last command's requests of an operation. */
+  public List<Request> sent(String operation) {
+    return requests.stream().filter(request -> request.operation().equals(operation)).toList();
+  }
+
+  public Path writeConfig() {
+    StringBuilder yaml = new StringBuilder();
+    Map.of("salesforce", salesforce, "target", target, "defaults", defaults)
+        .forEach(
+            (section, values) -> {
+              yaml.append(section).append(":\n");
+              values.forEach(
+                  (key, value) ->
+                      yaml.append("  ")
+                          .append(key)
+                          .append(": '")
+                          .append(value.replace("'", "''"))
+                          .append("'\n"));
+            });
+    top.forEach((key, value) -> yaml.append(key).append(": ").append(value).append('\n'));
+    return write("sfmirror.yaml", yaml.toString());
+  }
+
+  public Path write(String name, String text) {
+    try {
+      Files.createDirectories(folder.resolve(name).getParent());
+      return Files.writeString(folder.resolve(name), text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public String[] arguments(String... command) {
+    requests.clear();
+    return Stream.concat(Stream.of(command), Stream.of("--config", writeConfig().toString()))
+        .toArray(String[]::new);
+  }
+
+  public Result run(String... command) {
+    return main(environment, arguments(command));
+  }
+
+  public static Result main(Map<String, String> environment, String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int code =
+        Main.run(
+            new Terminal(new PrintWriter(out), new PrintWriter(err), environment, false),
+            arguments);
+    return new Result(code, out.toString(), err.toString());
+  }
+
+  public Result json(String command, String... options) {
+    return run(
+        Stream.concat(Stream.of(command, "--json"), Stream.of(options)).toArray(String[]::new));
+  }
+
+  public Result init(String... options) {
+    return json("init", options).exits(0);
+  }
+
+  /** A sync that must succeed. */
+  public Result sync(String... options) {
+    return json("sync", options).exits(0);
+  }
+
+  /**
+   * Creates and loads the tables, an hour after the rows were made and an hour before the test goes
+   * on.
+   */
+  public Result load() {
+    pass(60);
+    Result result = sync("--create-missing");
+    pass(60);
+    return result;
+  }
+
+  public void assertMirrored(OrgObject object) {
+    assertMirrored(object, row -> true);
+  }
+
+  public void assertMirrored(OrgObject object, Predicate<Map<String, String>> wanted) {
+    String where = "flag".equals(defaults.get("deletes")) ? "WHERE [_deleted_at] IS NULL" : "";
+    db.assertEqual("sf_" + object.name().toLowerCase(Locale.ROOT), object, wanted, where);
+  }
+
+  @Override
+  public void close() {
+    simulator.close();
+    db.dropSchema();
+  }
+}

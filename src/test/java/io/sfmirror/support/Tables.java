@@ -1,0 +1,199 @@
+package io.sfmirror.support;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.TestDatabase.Kind;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+
+/**
+ * A user's view of the target, through plain JDBC. In SQL, {@code {name}} is a table of the test's
+ * schema.
+ */
+public final class Tables {
+  private final TestDatabase database;
+  private final Path folder;
+  private final String schema;
+
+  Tables(TestDatabase database, Path folder, String schema) {
+    this.database = database;
+    this.folder = folder;
+    this.schema = schema;
+  }
+
+  public Connection connect() throws SQLException {
+    return database.connect(folder);
+  }
+
+  /** Qualifies {@code {table}} and quotes {@code [column]}. */
+  public String expand(String sql) {
+    return sql.replaceAll("\\{([\\w$]+)}", "\"" + schema + "\".\"$1\"")
+        .replaceAll("\\[(\\w+)]", "\"$1\"");
+  }
+
+  public void execute(String... statements) {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(expand(sql));
+      }
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  public void createSchema() {
+    execute("CREATE SCHEMA IF NOT EXISTS \"" + schema + "\"");
+  }
+
+  void dropSchema() {
+    if (database.url() != null) {
+      execute(
+          "DROP SCHEMA IF EXISTS \"" + schema + "\"" + (database.is(Kind.MYSQL) ? "" : " CASCADE"));
+    }
+  }
+
+  public List<List<String>> rows(String sql) {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(expand(sql))) {
+      List<List<String>> rows = new ArrayList<>();
+      int columns = result.getMetaData().getColumnCount();
+      while (result.next()) {
+        List<String> row = new ArrayList<>();
+        for (int i = 1; i <= columns; i++) {
+          row.add(result.getString(i));
+        }
+        rows.add(row);
+      }
+      return rows;
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  public List<String> column(String sql) {
+    return rows(sql).stream().map(row -> row.get(0)).toList();
+  }
+
+  public String value(String sql) {
+    List<String> values = column(sql);
+    assertThat(values).hasSize(1);
+    return values.get(0);
+  }
+
+  public String value(String table, String column, String id) {
+    return value("SELECT [" + column + "] FROM {" + table + "} WHERE [id] = '" + id + "'");
+  }
+
+  public long count(String from) {
+    return Long.parseLong(value("SELECT COUNT(*) FROM " + from));
+  }
+
+  public List<String> ids(String table) {
+    return column("SELECT [id] FROM {" + table + "}");
+  }
+
+  public List<String> names() {
+    return column(
+        "SELECT table_name FROM information_schema.tables WHERE table_schema = '" + schema + "'");
+  }
+
+  public List<String> columns(String table) {
+    return column("SELECT column_name" + columnsOf(table) + " ORDER BY ordinal_position");
+  }
+
+  public String type(String table, String column) {
+    return value("SELECT data_type" + columnsOf(table) + " AND column_name = '" + column + "'")
+        .toLowerCase(Locale.ROOT);
+  }
+
+  public String columnsOf(String table) {
+    return " FROM information_schema.columns WHERE table_schema = '"
+        + schema
+        + "' AND table_name = '"
+        + table
+        + "'";
+  }
+
+  /** Compares every value of every live row, without any of sfmirror's own code. */
+  public void assertEqual(
+      String table, OrgObject object, Predicate<Map<String, String>> wanted, String where) {
+    List<JsonNode> fields =
+        object.fields().stream()
+            .filter(field -> !field.path("type").asText().matches("address|location|base64"))
+            .toList();
+    String columns = fields.stream().map(this::asText).collect(joining(", "));
+    Map<String, Map<String, String>> actual = new TreeMap<>();
+    for (List<String> row : rows("SELECT " + columns + " FROM {" + table + "} " + where)) {
+      Map<String, String> values = normalize(fields, row::get);
+      assertThat(actual.put(values.get("Id"), values)).as("a second row for one Id").isNull();
+    }
+    List<Map<String, String>> live =
+        object.rows().stream()
+            .filter(row -> !"true".equals(row.get("IsDeleted")))
+            .filter(wanted)
+            .toList();
+    assertThat(List.copyOf(actual.keySet()))
+        .as("Ids of %s", table)
+        .isEqualTo(live.stream().map(row -> row.get("Id")).toList());
+    for (Map<String, String> row : live) {
+      Map<String, String> expected =
+          normalize(fields, i -> row.get(fields.get(i).path("name").asText()));
+      if (!expected.equals(actual.get(row.get("Id")))) {
+        assertThat(actual.get(row.get("Id")))
+            .as("row %s", row.get("Id"))
+            .containsExactlyInAnyOrderEntriesOf(expected);
+      }
+    }
+  }
+
+  private String asText(JsonNode field) {
+    String column = "[" + field.path("name").asText().toLowerCase(Locale.ROOT) + "]";
+    boolean temporal = field.path("type").asText().matches("date|datetime|time");
+    return temporal
+        ? "CAST(" + column + " AS " + (database.is(Kind.MYSQL) ? "CHAR" : "VARCHAR") + ")"
+        : column;
+  }
+
+  private static Map<String, String> normalize(List<JsonNode> fields, IntFunction<String> values) {
+    Map<String, String> row = new TreeMap<>();
+    for (int i = 0; i < fields.size(); i++) {
+      String value = values.apply(i);
+      if (value != null) {
+        row.put(
+            fields.get(i).path("name").asText(),
+            normalize(fields.get(i).path("type").asText(), value));
+      }
+    }
+    return row;
+  }
+
+  private static String normalize(String type, String value) {
+    return switch (type) {
+      case "boolean" -> String.valueOf(value.matches("(?i)t|true|1"));
+      case "int", "long", "double", "currency", "percent" ->
+          new BigDecimal(value).stripTrailingZeros().toPlainString();
+      case "datetime" ->
+          LocalDateTime.parse(value.replace(' ', 'T').replaceFirst("(Z|\\+00)$", "")).toString();
+      case "time" -> LocalTime.parse(value.replace("Z", "")).toString();
+      default -> value;
+    };
+  }
+}

@@ -1,0 +1,70 @@
+package io.sfmirror.support;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A real database that tests run on. Each test gets a schema, or a file, of its own. */
+public record TestDatabase(Kind kind, String label, String url, String user, String password) {
+  private static final AtomicInteger SCHEMAS = new AtomicInteger();
+
+  public enum Kind {
+    DUCKDB,
+    POSTGRESQL,
+    MYSQL,
+    H2
+  }
+
+  public static TestDatabase duckDb() {
+    return new TestDatabase(Kind.DUCKDB, "DuckDB", null, null, null);
+  }
+
+  public static String newSchema() {
+    return "test_" + ProcessHandle.current().pid() + "_" + SCHEMAS.incrementAndGet();
+  }
+
+  public boolean is(Kind other) {
+    return kind == other;
+  }
+
+  public String url(Path folder) {
+    return switch (kind) {
+      case DUCKDB -> "jdbc:duckdb:" + folder.resolve("salesforce.duckdb");
+      case H2 -> "jdbc:h2:" + folder.resolve("salesforce");
+      default -> url;
+    };
+  }
+
+  /** A connection in UTC, on which double quotes quote names. */
+  public Connection connect(Path folder) throws SQLException {
+    Properties properties = new Properties();
+    if (user != null) {
+      properties.put("user", user);
+      properties.put("password", password);
+    }
+    if (kind == Kind.DUCKDB) {
+      // Connections to one file must agree on their settings.
+      properties.put("autoinstall_known_extensions", "false");
+      properties.put("jdbc_stream_results", "true");
+    }
+    Connection connection =
+        DriverManager.getConnection(
+            url(folder).replace("jdbc:mariadb:", "jdbc:mysql:"), properties);
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          kind == Kind.MYSQL
+              ? "SET time_zone = '+00:00', sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES'"
+              : "SET TIME ZONE 'UTC'");
+    }
+    return connection;
+  }
+
+  @Override
+  public String toString() {
+    return label;
+  }
+}
