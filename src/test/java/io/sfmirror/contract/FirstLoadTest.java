@@ -99,6 +99,7 @@ class FirstLoadTest extends ContractTest {
       }
       default -> s.pass(8 * 24 * 60);
     }
+    s.top.put("retries", "0");
     s.sync().reads(59);
     s.assertMirrored(accounts);
   }

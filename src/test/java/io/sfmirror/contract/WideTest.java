@@ -65,6 +65,11 @@ class WideTest extends ContractTest {
     s.assertMirrored(accounts);
     assertThat(s.db.value("sf_account", "_synced_at", ids.get(0))).isGreaterThan(syncedAt);
     s.json("verify", "--deep").exits(0);
+    s.load();
+    accounts.changeSilently(
+        ids.get(0), Map.of("Field1__c", "First part", "Field889__c", "Last part"));
+    assertThat(s.json("verify", "--deep").finds(0, 0, 1, 0).first().path("fields").toString())
+        .isEqualTo("[\"Field1__c\",\"Field889__c\"]");
 
     s.init("--drop");
     assertThat(s.db.count("{sf_account}")).isZero();

@@ -15,6 +15,8 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -92,6 +94,15 @@ public final class Scenario implements AutoCloseable {
   /** Makes Account the only object, with these settings in YAML's flow style. */
   public void account(String settings) {
     top.put("objects", "[{name: Account, " + settings + "}]");
+  }
+
+  /** A loopback port on which nothing listens. */
+  public static int closedPort() {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public void pass(long minutes) {

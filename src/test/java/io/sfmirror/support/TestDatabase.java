@@ -24,7 +24,7 @@ public record TestDatabase(Kind kind, String label, String url, String user, Str
   }
 
   public static String newSchema() {
-    return "test_" + ProcessHandle.current().pid() + "_" + SCHEMAS.incrementAndGet();
+    return "scenario_" + ProcessHandle.current().pid() + "_" + SCHEMAS.incrementAndGet();
   }
 
   public boolean is(Kind other) {

@@ -1,0 +1,79 @@
+# yaml-language-server: $schema=sfmirror.schema.json
+# Every key. A value is the default unless it is plainly an example; see docs/configuration.md.
+# Paths are relative to this file.
+
+salesforce:
+  url: https://acme.my.salesforce.com # your My Domain; a Lightning URL works too
+
+  # The keys that are present choose the login flow. Client credentials, the recommended one:
+  clientId: ${SF_CLIENT_ID}
+  clientSecret: ${SF_CLIENT_SECRET}
+  # JWT bearer, with clientId:
+  #   username: integration@example.com
+  #   privateKeyFile: server.key
+  #   audience: https://login.salesforce.com
+  # Refresh token, with clientId and perhaps clientSecret:
+  #   refreshToken: ${SF_REFRESH_TOKEN}
+  #   tokenFile: full.yaml.token        # where a rotated token is kept
+  # SOAP login, which Salesforce is retiring, with username:
+  #   password: ${SF_PASSWORD}
+  #   securityToken: ${SF_SECURITY_TOKEN}
+  # A ready token:
+  #   accessToken: ${SF_ACCESS_TOKEN}
+  # The login of the Salesforce CLI:
+  #   cliAlias: my-org
+
+  apiReserve: 20% # of the org's daily API calls, left for others; or a number of calls
+  readTimeout: 10m # the longest silence within one reply
+  apiVersion: "65.0"
+
+target:
+  url: jdbc:postgresql://localhost/crm # default: jdbc:duckdb:salesforce.duckdb
+  user: ${DB_USER}
+  password: ${DB_PASSWORD}
+  schema: salesforce # default: the connection's
+  tablePrefix: SF_
+  workPrefix: SFW_
+  identifierCase: lower # or upper, preserve
+  # templates: my-templates   # files that override those of ddl-templates
+  # driver: h2.jar            # for a database that is not built in
+
+parallelism: 4 # objects at a time
+retries: 5 # after a passing fault
+retryDelay: 1s # the first wait; each further one doubles
+keepRuns: 30d # how long sfmirror_runs keeps an entry
+
+# Any key of an object but name and table.
+defaults:
+  watermark: target-max # or stored, last-run, window
+  lookback: 10m # how far before the watermark each window starts
+  deletes: remove # or flag, ignore
+  api: auto # or soap, bulk
+  largeExtract: 10000 # from this many rows on, auto takes Bulk
+  formulaRefresh: 24h # how often formula fields are read again, or off
+  reconcile: 24h # how often all Ids and stamps are compared, or off
+
+objects:
+  - Account
+  - Contact
+  - "*__c" # a pattern picks only objects that can be replicated
+  - name: Opportunity
+    where: Amount > 0 # SOQL, combined with the change filter
+    excludeFields: [Description]
+    deletes: flag
+  - name: User
+    table: People # sf_people
+    fields: [Name, Email, LastLoginDate] # Id and the stamps always come along
+    refreshFields: [LastLoginDate] # read again with the formulas
+    every: 6h # under `sfmirror run`, no more often than this
+  - name: LoginHistory
+    watermark: stored
+    watermarkField: LoginTime
+    startDate: "2026-01-01"
+  - name: CampaignMember
+    watermark: window
+    window: 24h
+    reconcile: "off"
+
+objectsFile: objects.txt
+excludeObjects: ["*History", "*Share"] # LoginHistory stays: a name beats a pattern

@@ -1,0 +1,11 @@
+# yaml-language-server: $schema=sfmirror.schema.json
+# A database that is not built in: a folder of templates and a JDBC driver (docs/databases.md).
+salesforce:
+  url: https://acme.my.salesforce.com
+  clientId: ${SF_CLIENT_ID}
+  clientSecret: ${SF_CLIENT_SECRET}
+target:
+  url: jdbc:h2:~/crm
+  templates: h2
+  driver: ${H2_JAR:-h2.jar} # com.h2database:h2
+objects: [Account, Contact, Opportunity]

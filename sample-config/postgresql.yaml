@@ -1,0 +1,12 @@
+# yaml-language-server: $schema=sfmirror.schema.json
+salesforce:
+  url: https://acme.my.salesforce.com
+  clientId: ${SF_CLIENT_ID}
+  clientSecret: ${SF_CLIENT_SECRET}
+target:
+  # Connect directly or through a session pooler: the locks belong to the session.
+  url: jdbc:postgresql://localhost:5432/crm
+  user: ${DB_USER}
+  password: ${DB_PASSWORD}
+  schema: salesforce
+objects: [Account, Contact, Opportunity]

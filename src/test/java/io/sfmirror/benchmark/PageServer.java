@@ -1,0 +1,151 @@
+package io.sfmirror.benchmark;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Org;
+import io.sfmirror.simulator.Request;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.simulator.SampleOrg;
+import io.sfmirror.simulator.Simulator;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * The simulator in a process of its own, answering for the benchmark's objects with pages that it
+ * rendered beforehand. It prints its URL when it is ready, and ends with its standard input.
+ */
+public final class PageServer {
+  static final int CHANGED_ROWS = 1000;
+  static final int TEXT_ROWS = 1000;
+
+  private record Source(
+      int rows,
+      List<byte[]> bulk,
+      int bulkPage,
+      List<byte[]> soap,
+      int soapPage,
+      Iterator<byte[]> changes) {}
+
+  private final Map<String, Source> sources = new HashMap<>();
+  private volatile Source job;
+
+  private PageServer() {}
+
+  /** Takes the number of rows, and of sets of changes. */
+  public static void main(String[] arguments) throws IOException {
+    int rows = Integer.parseInt(arguments[0]);
+    int changeSets = Integer.parseInt(arguments[1]);
+    Org org = new Org(Instant::now);
+    org.advance(Duration.ofDays(-1));
+    new SampleOrg(org, 100, 10);
+    org.advance(Duration.ofDays(1));
+    PageServer server = new PageServer();
+    server.add(org, "Large__c", Rows.FIELDS, rows, changeSets);
+    server.add(org, "Small__c", Rows.FIELDS, rows / 10, changeSets);
+    server.add(org, "Texts__c", Rows.TEXT_FIELDS, TEXT_ROWS, 0);
+    try (Simulator simulator = new Simulator(org, 0)) {
+      simulator.logins().allowPassword("benchmark");
+      simulator.hook(server::handle);
+      System.out.println(simulator.url());
+      System.in.transferTo(OutputStream.nullOutputStream());
+    }
+  }
+
+  private void add(Org org, String name, List<String> fields, int rows, int changeSets) {
+    org.define(Describes.bare(name, "a00", fields.toArray(String[]::new)));
+    int bulkPage = 25_000;
+    int soapPage = fields == Rows.TEXT_FIELDS ? 200 : 2000;
+    IntFunction<String[]> row = i -> Rows.row(fields, i);
+    // Each set changes other rows, spread over the whole table.
+    Instant now = org.now();
+    List<byte[]> changes =
+        IntStream.range(0, changeSets)
+            .mapToObj(
+                set ->
+                    Pages.soap(
+                        name,
+                        fields,
+                        0,
+                        CHANGED_ROWS,
+                        CHANGED_ROWS,
+                        i ->
+                            Rows.row(
+                                fields,
+                                (i * (rows / CHANGED_ROWS) + set * 7) % rows,
+                                now.plusSeconds(set))))
+            .toList();
+    sources.put(
+        name,
+        new Source(
+            rows,
+            starts(rows, bulkPage)
+                .mapToObj(from -> Pages.csv(fields, from, Math.min(rows, from + bulkPage), row))
+                .toList(),
+            bulkPage,
+            starts(rows, soapPage)
+                .mapToObj(
+                    from ->
+                        Pages.soap(name, fields, from, Math.min(rows, from + soapPage), rows, row))
+                .toList(),
+            soapPage,
+            changes.iterator()));
+  }
+
+  private static IntStream starts(int rows, int page) {
+    return IntStream.range(0, (rows + page - 1) / page).parallel().map(i -> i * page);
+  }
+
+  private Response handle(Request request, Supplier<Response> normal) {
+    Matcher named =
+        Pattern.compile("(?:FROM |Locator>)((?:Large|Small|Texts)__c)(?:-(\\d+))?")
+            .matcher(request.soql() + request.body());
+    Source source = named.find() ? sources.get(named.group(1)) : null;
+    boolean changes = request.soql().contains("SystemModstamp >=");
+    switch (request.operation()) {
+      case "bulk.create":
+        job = source;
+        return normal.get();
+      case "bulk.status":
+        return normal
+            .get()
+            .edited(json -> json.replace("Processed\":0", "Processed\":" + job.rows));
+      case "bulk.results":
+        int from = Integer.parseInt(request.parameters().getOrDefault("locator", "0"));
+        int to = Math.min(job.rows, from + job.bulkPage);
+        return packed("text/csv", job.bulk.get(from / job.bulkPage))
+            .header("Sforce-NumberOfRecords", "" + (to - from))
+            .header("Sforce-Locator", to == job.rows ? "null" : "" + to);
+      case "rest.query":
+        return source == null || !request.soql().contains("COUNT()")
+            ? normal.get()
+            : Response.json(
+                200,
+                "{\"totalSize\":"
+                    + (changes ? CHANGED_ROWS : source.rows)
+                    + ",\"done\":true,\"records\":[]}");
+      case "queryAll":
+        return source == null
+            ? normal.get()
+            : packed("text/xml", changes ? source.changes.next() : source.soap.get(0));
+      case "queryMore":
+        return packed(
+            "text/xml", source.soap.get(Integer.parseInt(named.group(2)) / source.soapPage));
+      default:
+        return normal.get();
+    }
+  }
+
+  private static Response packed(String type, byte[] body) {
+    return new Response(200, type, body).header("Content-Encoding", "gzip");
+  }
+}

@@ -1,0 +1,113 @@
+package io.sfmirror.benchmark;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Properties;
+import org.postgresql.PGConnection;
+
+/** A database under measurement, and its own fastest way to load a file. */
+record Target(String url) {
+  static final String SCHEMA = "sfmirror_benchmark";
+
+  boolean is(String kind) {
+    return url.startsWith("jdbc:" + kind);
+  }
+
+  private Connection connect() throws SQLException {
+    Properties properties = new Properties();
+    if (is("mysql")) {
+      properties.put("allowLoadLocalInfile", "true");
+    }
+    return DriverManager.getConnection(url, properties);
+  }
+
+  String label() throws SQLException {
+    try (Connection connection = connect()) {
+      return connection.getMetaData().getDatabaseProductName()
+          + " "
+          + connection.getMetaData().getDatabaseProductVersion();
+    }
+  }
+
+  void execute(String sql) throws SQLException {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  long number(String sql) throws SQLException {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(sql)) {
+      row.next();
+      return row.getLong(1);
+    }
+  }
+
+  /** So that one measurement does not pay for the one before. */
+  void reset() throws SQLException {
+    execute("DROP SCHEMA IF EXISTS " + SCHEMA + (is("mysql") ? "" : " CASCADE"));
+    settle();
+  }
+
+  void settle() throws SQLException {
+    execute(is("mysql") ? "FLUSH TABLES" : "CHECKPOINT");
+  }
+
+  /** The rows in the text format of COPY, which all three read, with sfmirror's own two columns. */
+  static void writeFile(Path file, int rows) throws IOException {
+    List<String> types = Rows.FIELDS.stream().map(Rows::type).toList();
+    try (Writer out = Files.newBufferedWriter(file)) {
+      for (int i = 0; i < rows; i++) {
+        String[] row = Rows.row(Rows.FIELDS, i);
+        for (int f = 0; f < row.length; f++) {
+          out.write(
+              row[f] == null
+                  ? "\\N"
+                  : switch (types.get(f)) {
+                    case "boolean" -> row[f].equals("true") ? "1" : "0";
+                    case "datetime" -> row[f].replace("Z", "");
+                    default -> row[f];
+                  });
+          out.write('\t');
+        }
+        out.write("2026-01-01T00:00:00.000\t\\N\n");
+      }
+    }
+  }
+
+  void bareLoad(Path file, String table) throws SQLException, IOException {
+    if (is("postgresql")) {
+      try (Connection connection = connect();
+          InputStream in = Files.newInputStream(file)) {
+        connection
+            .unwrap(PGConnection.class)
+            .getCopyAPI()
+            .copyIn("COPY " + table + " FROM STDIN", in, 1 << 20);
+      }
+    } else {
+      execute(
+          is("mysql")
+              ? "LOAD DATA LOCAL INFILE '"
+                  + file
+                  + "' INTO TABLE "
+                  + table
+                  + " CHARACTER SET utf8mb4"
+              : "COPY "
+                  + table
+                  + " FROM '"
+                  + file
+                  + "' (DELIMITER '\t', NULL '\\N', HEADER false, AUTO_DETECT false)");
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.sfmirror.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.support.Result;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** One clear message, the right exit code, no stack trace, and no change to the database. */
+class BadInputTest extends ScenarioTest {
+  @BeforeEach
+  void fillOrg() {
+    s.insert(s.accounts("Amount:currency"), 1);
+    s.org.define(Describes.object("Contact", "003"));
+    s.org.define(Describes.object("Invoice__c", "a01"));
+  }
+
+  @ParameterizedTest(name = "{0}: {1}")
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          objets | Account | 2 | Did you mean objects?
+          objects | [Acount] | 2 | Did you mean Account?
+          objects | [Account, Invoice] | 2 | Did you mean Invoice__c?
+          objects | [] | 2 | no objects are listed
+          objects | *__c | 2 | must be in quotes
+          objects | [{name: Account, fields: [Amont]}] | 2 | Did you mean Amount?
+          objects | [{name: Account, where: Amount >}] | 2 | filter of Account is not valid
+          objects | [{name: Account, where: 'Amount > 0) OR (Amount < 0'}] | 2 | do not pair up
+          objects | [{name: Account, watermarkField: Name}] | 2 | filterable datetime or number
+          objects | [{name: Account, table: contact}, Contact] | 2 | would collide as sf_contact
+          objects | [{name: Account, watermark: window}] | 2 | needs a length
+          objectsFile | absent.txt | 2 | absent.txt does not exist
+          parallelism | 0 | 2 | from 1 to 32
+          defaults.lookback | 10 | 2 | with a unit
+          defaults.deletes | soft | 2 | remove, flag, ignore
+          salesforce.clientSecret | ${SF_SECRET} | 2 | SF_SECRET is not set
+          salesforce.clientSecret | wrong | 3 | consumer secret
+          salesforce.accessToken | both | 2 | Keep the keys of one flow
+          salesforce.url | http://127.0.0.1:PORT | 3 | Cannot connect to Salesforce
+          salesforce.apiVersion | 99 | 2 | newer than the SOAP client
+          target.url | jdbc:postgresql://127.0.0.1:PORT/crm | 4 | Cannot reach the database
+          target.url | jdbc:mysql://127.0.0.1:PORT/crm | 4 | Cannot reach the database
+          target.url | jdbc:sqlite:crm.db | 2 | no dialect for jdbc:sqlite
+          target.url | jdbc:duckdb: | 2 | would lose every row
+          target.workPrefix | sf_ | 2 | would collide
+          target.tablePrefix | sfmirror_ | 2 | sfmirror's own tables
+          """)
+  void inTheConfig(String key, String value, int code, String words) {
+    String[] path = key.split("\\.");
+    Map<String, String> section =
+        path.length == 1
+            ? s.top
+            : Map.of("defaults", s.defaults, "salesforce", s.salesforce, "target", s.target)
+                .get(path[0]);
+    section.put(path[path.length - 1], value.replace("PORT", "" + Scenario.closedPort()));
+    Result result = s.json("sync", "--create-missing").fails(code, words);
+    assertThat(result.json().path("error").asText()).contains(words);
+    assertThat(folder.resolve("salesforce.duckdb")).doesNotExist();
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          snyc | Did you mean sync?
+          sync --ful | Did you mean --full?
+          sync --since yesterday | such as 2026-03-04
+          sync --full --since 2026-03-04 | contradict
+          sync --shard 3/3 | from 0 to N - 1
+          sync --objects Contact | does not select
+          init --drop --if-not-exists | contradict
+          run | needs a schedule
+          run --cron 61 | five fields
+          run --cron=@ --time-zone Europe/Pariss | Did you mean Europe/Paris?
+          status --max-lag soon | with a unit
+          """)
+  void onTheCommandLine(String command, String words) {
+    assertThat(s.run(command.split(" ")).fails(2, words).err().lines()).hasSize(1);
+    assertThat(folder.resolve("salesforce.duckdb")).doesNotExist();
+  }
+
+  @Test
+  void aWorkTableThatIsAnotherObjectsTable() {
+    s.top.put("objects", "[Account, {name: Contact, table: tmp_account}]");
+    s.target.put("workPrefix", "sf_tmp_");
+    s.run("init").fails(2, "sf_tmp_account", "workPrefix");
+  }
+
+  @Test
+  void aMissingConfig() {
+    Scenario.main(Map.of(), "sync", "-c", folder.resolve("absent.yaml").toString())
+        .fails(2, "absent.yaml does not exist");
+  }
+}

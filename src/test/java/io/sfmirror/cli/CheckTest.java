@@ -1,0 +1,158 @@
+package io.sfmirror.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Result;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.TestDatabase;
+import io.sfmirror.support.TestDatabase.Kind;
+import io.sfmirror.support.TestDatabases;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** check and objects. */
+class CheckTest extends ScenarioTest {
+  private OrgObject accounts;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts();
+    s.insert(accounts, 7);
+  }
+
+  private void viewAllData(boolean granted) {
+    s.org.permit("PermissionsViewAllData", granted);
+  }
+
+  @Test
+  void reportsEveryProblemAtOnce() {
+    viewAllData(false);
+    s.top.putAll(
+        Map.of("objects", "[Acount, {name: Account, fields: [Nam]}]", "parallelism", "many"));
+    s.target.put("url", "jdbc:postgresql://127.0.0.1:" + Scenario.closedPort() + "/crm");
+    assertThat(s.run("check").exits(2).out())
+        .contains(
+            "parallelism cannot be 'many'",
+            "Cannot reach the database",
+            "Did you mean Account?",
+            "Did you mean Name?",
+            "lacks View All Data");
+    s.salesforce.put("clientSecret", "wrong");
+    s.top.remove("parallelism");
+    assertThat(s.json("check").exits(3).json().path("error").asText())
+        .contains("Cannot reach the database", "consumer secret");
+  }
+
+  @Test
+  void changesNothingAndItsEstimateIsWhatRunsThenSpend() {
+    assertThat(s.run("check").exits(0).out())
+        .contains("init --if-not-exists")
+        .doesNotContain("View All Data");
+    assertThat(folder.resolve("salesforce.duckdb")).doesNotExist();
+    s.load();
+    List<String> tables = s.db.names();
+    long estimate =
+        s.json("check", "--every", "4h").exits(0).json().at("/dailyApiCalls/idle").asLong();
+    assertThat(s.db.names()).containsExactlyInAnyOrderElementsOf(tables);
+    long before = s.org.apiCalls();
+    for (int run = 0; run < 6; run++) {
+      s.pass(4 * 60);
+      s.sync();
+    }
+    assertThat(s.org.apiCalls() - before).isEqualTo(estimate);
+    s.org.limitApiCalls(0, 5000);
+    assertThat(s.run("check", "--every", "1m").exits(0).out()).contains("Sync less often");
+  }
+
+  static Stream<TestDatabase> servers() {
+    return TestDatabases.servers();
+  }
+
+  @ParameterizedTest
+  @MethodSource("servers")
+  void aMissingPrivilegeIsExitFourAndTheDocumentedOnesSuffice(TestDatabase database)
+      throws IOException {
+    try (Scenario on = new Scenario(database, folder)) {
+      OrgObject object = on.accounts();
+      on.insert(object, 2);
+      boolean mysql = database.is(Kind.MYSQL);
+      // MariaDB's anonymous user would win over '%' on loopback.
+      List<String> users =
+          mysql ? List.of(on.schema + "@'%'", on.schema + "@'localhost'") : List.of(on.schema);
+      on.db.createSchema();
+      users.forEach(
+          user ->
+              on.db.execute(
+                  "CREATE USER "
+                      + user
+                      + (mysql ? " IDENTIFIED BY" : " PASSWORD")
+                      + " 'a-password'",
+                  (mysql
+                          ? "GRANT SELECT ON " + on.schema + ".*"
+                          : "GRANT USAGE ON SCHEMA " + on.schema)
+                      + " TO "
+                      + user));
+      try {
+        on.target.putAll(
+            Map.of(
+                "url",
+                database.url().replaceFirst("\\?.*", "")
+                    + (mysql ? "?allowPublicKeyRetrieval=true" : ""),
+                "user",
+                on.schema,
+                "password",
+                "a-password"));
+        assertThat(on.run("check").exits(4).out()).contains("refused access", "privileges");
+        on.run("init").fails(4, "refused access");
+        users.forEach(
+            user ->
+                on.db.execute(
+                    (mysql
+                            ? "GRANT INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX, CREATE"
+                                + " VIEW ON "
+                                + on.schema
+                                + ".*"
+                            : "GRANT CREATE ON SCHEMA " + on.schema)
+                        + " TO "
+                        + user));
+        on.run("check").exits(0);
+        on.load();
+        on.assertMirrored(object);
+      } finally {
+        users.forEach(
+            user -> on.db.execute(mysql ? "DO 0" : "DROP OWNED BY " + user, "DROP USER " + user));
+      }
+    }
+  }
+
+  @Test
+  void objectsSaysHowEachWouldBeFollowedOrWhyNot() {
+    s.org.define(
+        Describes.bare("AccountHistory", "017", "Id:id", "CreatedDate:datetime")
+            .put("replicateable", false));
+    s.org.define(Describes.bare("Tab", "a01", "Id:id"));
+    s.org.define(Describes.object("Vote", "a02")).with(OrgObject.Quirk.NEEDS_FILTER);
+    Result result = s.json("objects").exits(0);
+    assertThat(result.object("Account").toString().replace('"', '\''))
+        .isEqualTo(
+            "{'name':'Account','selected':true,'rows':7,'changes':'SystemModstamp','deletes':'delete"
+                + " log','reason':null}");
+    assertThat(result.object("AccountHistory").toString())
+        .contains("false", "CreatedDate", "reconcile");
+    assertThat(result.object("Tab").path("changes").asText()).isEqualTo("whole read");
+    assertThat(result.object("Vote").path("reason").asText()).contains("reified column");
+    s.top.remove("objects");
+    assertThat(s.run("objects", "--objects", "acc*").exits(0).out())
+        .contains("AccountHistory")
+        .doesNotContain("Vote");
+  }
+}

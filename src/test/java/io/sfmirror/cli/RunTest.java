@@ -1,0 +1,140 @@
+package io.sfmirror.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.replication.Schedule;
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Refusal;
+import io.sfmirror.simulator.SampleOrg;
+import io.sfmirror.support.Result;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The scheduler, its metrics, and shards. */
+class RunTest extends ScenarioTest {
+  private static String get(int port, String path) {
+    HttpResponse<String> reply =
+        HttpClient.newHttpClient()
+            .sendAsync(
+                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).build(),
+                HttpResponse.BodyHandlers.ofString())
+            .join();
+    return reply.statusCode() + " " + reply.body();
+  }
+
+  @Test
+  void aFailedCycleDoesNotEndItAndShowsInTheMetrics() {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 3);
+    s.top.put("retries", "0");
+    int port = Scenario.closedPort();
+    List<String> health = new ArrayList<>();
+    AtomicReference<String> metrics = new AtomicReference<>();
+    s.hook(
+        (request, normal) -> {
+          if (request.operation().equals("getServerTimestamp")) {
+            health.add(get(port, "/health").substring(0, 3));
+            metrics.set(get(port, "/metrics"));
+            s.insert(accounts, 1);
+          }
+          boolean down =
+              health.size() == 2 || health.size() == 3 && request.operation().equals("queryAll");
+          return down ? new Refusal("SERVER_UNAVAILABLE", "Down").replyTo(request) : normal.get();
+        });
+    Result result =
+        s.run(
+                "run",
+                "--every",
+                "1ms",
+                "--cycles",
+                "5",
+                "--create-missing",
+                "--metrics-port",
+                "" + port,
+                "--log-json")
+            .exits(0);
+    s.assertMirrored(accounts);
+    assertThat(s.sent("token")).as("one session for all cycles").hasSize(1);
+    assertThat(health).containsExactly("200", "200", "503", "503", "200");
+    assertThat(metrics.get())
+        .contains(
+            "sfmirror_rows_total{action=\"inserted\",object=\"Account\"} 7.0",
+            "sfmirror_failures_total{object=\"Account\",status=\"failed\"} 1.0",
+            "sfmirror_cycles_total{result=\"failed\"} 2.0",
+            "sfmirror_object_api_calls_total{object=\"Account\"} 3.0",
+            "sfmirror_lag_seconds{object=\"Account\"}");
+    assertThat(
+            result.err().lines().map(line -> new Result(0, line, "").json().path("level").asText()))
+        .containsExactly("info", "info", "error", "error", "info", "info", "info");
+  }
+
+  @Test
+  void anObjectCanHaveASlowerInterval() {
+    s.accounts();
+    s.org.define(Describes.object("Contact", "003"));
+    s.top.put("objects", "[Account, {name: Contact, every: 1h}]");
+    s.hook(
+        (request, normal) -> {
+          s.pass(request.operation().equals("getServerTimestamp") ? 30 : 0);
+          return normal.get();
+        });
+    Result result = s.json("run", "--every", "1ms", "--cycles", "4", "--create-missing").exits(0);
+    assertThat(result.out().lines().map(line -> line.contains("Contact")))
+        .containsExactly(true, false, true, false);
+  }
+
+  @Test
+  void aStartThatPassesDuringACycleIsLeftOut() {
+    Instant start = Instant.parse("2026-03-04T09:00:00Z");
+    Schedule every = Schedule.every(Duration.ofMinutes(5));
+    assertThat(every.next(null, start)).isEqualTo(start);
+    assertThat(every.next(start, start.plusSeconds(40))).isEqualTo("2026-03-04T09:05:00Z");
+    assertThat(every.next(start, start.plusSeconds(700))).isEqualTo("2026-03-04T09:15:00Z");
+  }
+
+  @Test
+  void cronFollowsItsZoneThroughAChangeOfClocks() {
+    Schedule daily = Schedule.cron("0 6 * * *", ZoneId.of("Europe/Paris"));
+    Instant winter = daily.next(null, Instant.parse("2026-03-28T00:00:00Z"));
+    assertThat(winter).isEqualTo("2026-03-28T05:00:00Z");
+    assertThat(daily.next(winter, winter)).isEqualTo("2026-03-29T04:00:00Z");
+  }
+
+  @Test
+  void shardsShareOutTheObjectsAndKeepThemWhenMoreArrive() {
+    SampleOrg sample = new SampleOrg(s.org, 9, 1);
+    s.top.put("objects", "'*'");
+    List<List<String>> shares =
+        IntStream.range(0, 3)
+            .mapToObj(
+                i ->
+                    s.sync("--create-missing", "--shard", i + "/3").json().findValuesAsText("name"))
+            .toList();
+    assertThat(shares).noneMatch(List::isEmpty);
+    assertThat(shares.stream().flatMap(List::stream))
+        .containsExactlyInAnyOrderElementsOf(sample.objectNames());
+    s.org.define(Describes.object("Aardvark__c", "a99"));
+    assertThat(s.sync("--create-missing", "--shard", "1/3").json().findValuesAsText("name"))
+        .filteredOn(name -> !name.equals("Aardvark__c"))
+        .isEqualTo(shares.get(1));
+  }
+
+  @Test
+  void aProgressLineHasRowsRateAndTimeLeft() {
+    assertThat(ProgressDisplay.line("Account", 250_000, 1_000_000, Duration.ofSeconds(50)))
+        .isEqualTo("Account: 250,000 of 1,000,000 rows, 5,000 rows/s, 2m 30s left");
+  }
+}

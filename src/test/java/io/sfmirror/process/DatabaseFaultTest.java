@@ -1,0 +1,150 @@
+package io.sfmirror.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.model.Hashes;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Result;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.TestDatabase;
+import io.sfmirror.support.TestDatabase.Kind;
+import io.sfmirror.support.TestDatabases;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class DatabaseFaultTest extends ScenarioTest {
+  private EmbeddedPostgres server;
+
+  private void start(int port) {
+    try {
+      server =
+          EmbeddedPostgres.builder()
+              .setPort(port)
+              .setDataDirectory(folder.resolve("data"))
+              .setCleanDataDirectory(false)
+              .start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void restart() {
+    try {
+      server.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    start(server.getPort());
+  }
+
+  @Test
+  void theDatabaseRestartsInAFirstLoadAndInAMerge() throws IOException {
+    start(0);
+    try (Scenario on =
+        new Scenario(
+            new TestDatabase(
+                Kind.POSTGRESQL,
+                "own",
+                "jdbc:postgresql://127.0.0.1:" + server.getPort() + "/postgres",
+                "postgres",
+                "unused"),
+            folder)) {
+      OrgObject accounts = on.accounts();
+      List<String> ids = on.insert(accounts, 200);
+      on.org.limitPages(10);
+      on.defaults.put("largeExtract", "150");
+      on.top.put("retries", "10");
+      AtomicBoolean restarted = on.before("bulk.results", 12, this::restart);
+      assertThat(on.load().err()).contains("retry 1", "Cannot reach the database");
+      assertThat(restarted).isTrue();
+      on.assertMirrored(accounts);
+
+      ids.subList(0, 100).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
+      restarted = on.before("queryMore", 5, this::restart);
+      on.sync().changes(0, 100, 0);
+      assertThat(restarted).isTrue();
+      on.assertMirrored(accounts);
+    } finally {
+      server.close();
+    }
+  }
+
+  static Stream<TestDatabase> servers() {
+    return TestDatabases.servers();
+  }
+
+  @ParameterizedTest
+  @MethodSource("servers")
+  void aLostConnectionIsRetried(TestDatabase database) throws IOException {
+    try (Scenario on = new Scenario(database, folder)) {
+      OrgObject accounts = on.accounts();
+      on.insert(accounts, 30);
+      on.org.limitPages(5);
+      // Only the connection that holds this test's lock is ended.
+      String key = "sfmirror_" + Hashes.hex(on.schema + ".sf_account");
+      on.before(
+          "queryMore",
+          2,
+          () ->
+              on.db.execute(
+                  database.is(Kind.MYSQL)
+                      ? "KILL " + on.db.value("SELECT IS_USED_LOCK('" + key + "')")
+                      : "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory'"
+                          + " AND (classid::bigint << 32 | objid::bigint) = "
+                          + (Hashes.of(key) >>> 1)));
+      assertThat(on.load().changes(30, 0, 0).err())
+          .contains("retry 1", "Cannot reach the database");
+      on.assertMirrored(accounts);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("servers")
+  void aDeadlockIsRetried(TestDatabase database) throws Exception {
+    try (Scenario on = new Scenario(database, folder);
+        Connection other = on.db.connect();
+        Statement statement = other.createStatement()) {
+      OrgObject accounts = on.accounts();
+      List<String> ids = on.insert(accounts, 300);
+      on.load();
+      accounts.hardDelete(ids.get(0));
+      accounts.update(ids.get(1), Map.of("Name", "Edited"));
+      // The victim is the lighter transaction on MySQL, and the first to look on PostgreSQL.
+      other.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+      other.setAutoCommit(false);
+      if (database.is(Kind.POSTGRESQL)) {
+        statement.execute("SET deadlock_timeout = '1min'");
+      }
+      String update = on.db.expand("UPDATE {sf_account} SET [name] = 'Rolled back' WHERE [id] ");
+      statement.execute(update + "IN ('" + String.join("', '", ids.subList(1, 100)) + "')");
+      CompletableFuture<Result> sync = CompletableFuture.supplyAsync(on::sync);
+      String waiting =
+          database.is(Kind.POSTGRESQL)
+              ? "pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%"
+                  + on.schema
+                  + "%'"
+              : "information_schema.processlist WHERE info LIKE 'INSERT INTO `"
+                  + on.schema
+                  + "`.`sf_account`%'";
+      while (on.db.count(waiting) == 0) {
+        assertThat(sync).isNotDone();
+      }
+      statement.execute(update + "= '" + ids.get(0) + "'");
+      other.rollback();
+      assertThat(sync.get().changes(0, 1, 1).err()).contains("retry 1", "gave up on a lock");
+      on.assertMirrored(accounts);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.sfmirror.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.support.Child;
+import io.sfmirror.support.Result;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.TestDatabase;
+import io.sfmirror.support.TestDatabase.Kind;
+import io.sfmirror.support.TestDatabases;
+import java.io.IOException;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+@DisabledOnOs(OS.WINDOWS)
+class SignalTest extends ScenarioTest {
+  @Test
+  void sigtermInMidDownloadRollsBack() throws IOException {
+    OrgObject accounts = s.accounts();
+    List<String> ids = s.insert(accounts, 20);
+    s.load();
+    ids.forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
+    s.org.limitPages(5);
+    CompletableFuture<Void> stalled = new CompletableFuture<>();
+    s.on(
+        "queryMore",
+        1,
+        (request, normal) -> {
+          stalled.complete(null);
+          return normal.get().delivered(Response.Delivery.STALLED);
+        });
+    try (Child child = new Child(s.arguments("sync"))) {
+      stalled.join();
+      s.run("status").fails(7, "Another process has the database file open");
+      assertThat(child.terminate()).isEqualTo(143);
+      assertThat(child.lines())
+          .as("it stopped by itself, and was not cut off")
+          .anyMatch(line -> line.contains("rolled back"));
+    }
+    assertThat(s.db.count("{sf_account} WHERE [name] = 'Edited'")).isZero();
+    s.sync().changes(0, 20, 0);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void sigtermCancelsAStatementThatWaits() throws Exception {
+    TestDatabase postgres = TestDatabases.first(Kind.POSTGRESQL);
+    try (Scenario on = new Scenario(postgres, folder);
+        Connection blocker = on.db.connect();
+        java.sql.Statement statement = blocker.createStatement()) {
+      OrgObject accounts = on.accounts();
+      List<String> ids = on.insert(accounts, 3);
+      on.load();
+      accounts.hardDelete(ids.get(0));
+      accounts.update(ids.get(1), Map.of("Name", "Edited"));
+      blocker.setAutoCommit(false);
+      statement.execute(
+          on.db.expand("SELECT 1 FROM {sf_account} WHERE [id] = '" + ids.get(1) + "' FOR UPDATE"));
+      try (Child child = new Child(on.arguments("sync", "--verbose"))) {
+        child.await("MERGE INTO");
+        assertThat(child.terminate()).isEqualTo(143);
+        assertThat(child.lines()).anyMatch(line -> line.contains("rolled back"));
+      }
+      blocker.rollback();
+      assertThat(on.db.count("{sf_account}")).isEqualTo(3);
+      on.sync().changes(0, 1, 1);
+    }
+  }
+
+  @Test
+  void theSchedulerLetsGoOfTheFileBetweenCyclesAndStopsCleanly() throws IOException {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 3);
+    try (Child child = new Child(s.arguments("run", "--every", "1h", "--create-missing"))) {
+      child.await("The next cycle starts");
+      s.assertMirrored(accounts);
+      assertThat(child.terminate()).isZero();
+      assertThat(child.lines())
+          .as("no banner or warning from a library")
+          .allMatch(line -> line.matches("\\S+Z info (Synced 1 of 1|The next cycle).*"));
+    }
+  }
+
+  @Test
+  void simulatePrintsAConfigThatWorks() throws IOException {
+    try (Child child = new Child("simulate", "--objects", "5", "--rows", "30")) {
+      child.await("Serving 5 objects");
+      String config =
+          s.write(
+                  "simulated.yaml",
+                  String.join("\n", child.lines().subList(0, child.lines().size() - 1)))
+              .toString();
+      Result result =
+          Scenario.main(Map.of(), "sync", "--create-missing", "--json", "-c", config).exits(0);
+      assertThat(result.json().findValuesAsText("inserted"))
+          .containsExactly("30", "30", "30", "30", "30");
+      assertThat(Scenario.main(Map.of(), "check", "-c", config).exits(0).out())
+          .doesNotContain("warning");
+      assertThat(child.terminate()).isZero();
+    }
+  }
+}

@@ -1,0 +1,224 @@
+package io.sfmirror.salesforce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Hook;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Refusal;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.support.Result;
+import io.sfmirror.support.ScenarioTest;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Each test injects a fault, and then compares the table with the org. */
+class FaultTest extends ScenarioTest {
+  private OrgObject accounts;
+  private List<String> ids;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts();
+    ids = s.insert(accounts, 40);
+    s.org.limitPages(8);
+  }
+
+  private static Hook fault(String name) {
+    return (request, normal) ->
+        switch (name) {
+          case "503" ->
+              new Response(503, "text/html", "<html>Down for maintenance</html>".getBytes(UTF_8));
+          case "html" ->
+              new Response(
+                  200,
+                  "text/html",
+                  "<html><body>Sign in to the network</body></html>".getBytes(UTF_8));
+          case "cut" -> normal.get().delivered(Response.Delivery.CUT);
+          case "stalled" -> normal.get().delivered(Response.Delivery.STALLED);
+          case "halved" -> normal.get().edited(text -> text.substring(0, text.length() / 2));
+          case "concurrency" ->
+              new Refusal(
+                      "REQUEST_LIMIT_EXCEEDED",
+                      "ConcurrentRequests (Concurrent API Requests) Limit exceeded.")
+                  .replyTo(request);
+          default -> new Refusal(name, "Injected").replyTo(request);
+        };
+  }
+
+  static Stream<Arguments> passingFaults() {
+    Stream<Arguments> once =
+        Stream.of("token", "describeSObjects", "composite", "getDeleted", "bulk.create")
+            .flatMap(
+                operation ->
+                    Stream.of("503", "cut")
+                        .map(fault -> Arguments.of(fault, operation, 1, "10000")));
+    Stream<Arguments> inMidDownload =
+        Stream.of("queryMore", "bulk.results")
+            .flatMap(
+                operation ->
+                    Stream.of("503", "html", "cut", "stalled", "halved", "concurrency")
+                        .flatMap(
+                            fault ->
+                                Stream.of("10", "10000")
+                                    .map(large -> Arguments.of(fault, operation, 2, large))));
+    return Stream.of(
+            once,
+            inMidDownload,
+            Stream.of(
+                Arguments.of("INVALID_QUERY_LOCATOR", "queryMore", 2, "10"),
+                Arguments.of("INVALID_QUERY_LOCATOR", "queryMore", 2, "10000"),
+                Arguments.of("NOT_FOUND", "bulk.results", 3, "10")))
+        .flatMap(cases -> cases);
+  }
+
+  @ParameterizedTest(name = "{0} on {1}, largeExtract {3}")
+  @MethodSource("passingFaults")
+  void aPassingFaultIsRiddenOut(String fault, String operation, int n, String largeExtract) {
+    s.defaults.putAll(
+        Map.of(
+            "api", operation.startsWith("bulk") ? "bulk" : "soap", "largeExtract", largeExtract));
+    if (fault.equals("stalled")) {
+      s.salesforce.put("readTimeout", "500ms");
+      s.top.put("retries", "10");
+    }
+    AtomicBoolean fired = s.on(operation, n, fault(fault));
+    s.load().changes(40, 0, 0);
+    assertThat(fired).isTrue();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aLastingFaultFailsItsObjectAloneAndLosesNothing() {
+    OrgObject contacts = s.org.define(Describes.object("Contact", "003", "Name:string:20"));
+    s.insert(contacts, 3);
+    s.top.put("objects", "[Account, Contact]");
+    s.refuse(request -> request.operation().equals("queryMore"), "SERVER_UNAVAILABLE", "Down");
+    Result result = s.json("sync", "--create-missing").exits(5);
+    assertThat(s.sent("queryMore")).as("one try and two retries").hasSize(3);
+    assertThat(result.json().findValuesAsText("status")).containsExactly("failed", "ok");
+    assertThat(s.db.count("{sf_account}")).isZero();
+    s.assertMirrored(contacts);
+    s.hook(Hook.NONE);
+    s.sync();
+    s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"QUERY_TIMEOUT, 10000", "OPERATION_TOO_LARGE, 10"})
+  void aRangeThatIsTooMuchIsSplitAndEveryPartIsRead(String code, String largeExtract) {
+    s.defaults.putAll(Map.of("api", "soap", "largeExtract", largeExtract));
+    s.org.limitPages(2000);
+    s.hook(
+        (request, normal) -> {
+          Response reply = normal.get();
+          return reply.text().split("<records").length > 12
+              ? new Refusal(code, "Too much").replyTo(request)
+              : reply;
+        });
+    s.load().changes(40, 0, 0);
+    // Thirty in one second, which no range of time can part.
+    ids.subList(0, 30).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
+    s.pass(60);
+    ids.subList(30, 40).forEach(id -> accounts.update(id, Map.of("Name", "Later")));
+    s.sync().changes(0, 40, 0);
+    s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 2, false", "99, 2, true"})
+  void aFailedBulkJobIsRepeatedAndThenLeftToSoap(int failures, int jobs, boolean soap) {
+    s.defaults.put("api", "bulk");
+    AtomicInteger left = new AtomicInteger(failures);
+    s.hook(
+        (request, normal) ->
+            normal
+                .get()
+                .edited(
+                    text ->
+                        text.contains("JobComplete") && left.getAndDecrement() > 0
+                            ? text.replace("JobComplete", "Failed")
+                            : text));
+    assertThat(s.load().warnings().contains("Read over SOAP")).isEqualTo(soap);
+    assertThat(s.sent("bulk.create")).hasSize(jobs);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aBulkJobThatDeliversFewerRowsThanItAnnouncedIsNeverMerged() {
+    s.defaults.put("api", "bulk");
+    s.load();
+    ids.forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
+    s.hook(
+        (request, normal) ->
+            request.operation().equals("bulk.results")
+                ? normal.get().header("Sforce-Locator", "null")
+                : normal.get());
+    s.run("sync", "--full").fails(5, "announced 40 rows");
+    assertThat(s.db.count("{sf_account} WHERE [name] <> 'Edited'")).isEqualTo(40);
+    s.hook(Hook.NONE);
+    s.sync().changes(0, 40, 0);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aShortFirstLoadDoesNotPassForDone() {
+    s.defaults.putAll(Map.of("largeExtract", "10", "reconcile", "off"));
+    s.hook(
+        (request, normal) ->
+            request.operation().equals("bulk.results")
+                ? normal.get().header("Sforce-Locator", "null")
+                : normal.get());
+    s.run("sync", "--create-missing").fails(5, "announced 40 rows");
+    s.hook(Hook.NONE);
+    s.load();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void rowsDeletedInMidQueryDoNotFailTheObject() {
+    s.before("queryMore", 1, () -> ids.subList(0, 20).forEach(accounts::hardDelete));
+    assertThat(s.sync("--create-missing").err()).contains("asking again");
+    s.sync();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aCursorThatKeepsFallingShortFailsTheObject() {
+    s.hook(
+        (request, normal) ->
+            normal.get().edited(xml -> xml.replaceFirst("<records.*?</records>", "")));
+    s.run("sync", "--create-missing").fails(5, "announced 40 rows");
+    assertThat(s.db.count("{sf_account}")).isZero();
+  }
+
+  @Test
+  void theReserveStopsTheRunAndWhatIsFinishedIsKept() {
+    OrgObject contacts = s.org.define(Describes.object("Contact", "003", "Name:string:20"));
+    s.insert(contacts, 39);
+    s.top.putAll(Map.of("objects", "[Account, Contact]", "parallelism", "1"));
+    s.init();
+    s.org.limitApiCalls(786, 1000);
+    Result result = s.json("sync").exits(7);
+    assertThat(result.json().findValuesAsText("status")).containsExactly("ok", "postponed");
+    assertThat(result.err()).contains("apiReserve");
+    assertThat(s.org.apiCalls()).isEqualTo(800);
+    s.assertMirrored(accounts);
+    assertThat(s.db.count("{sf_contact}")).isZero();
+    s.salesforce.put("apiReserve", "50");
+    s.sync();
+    s.assertMirrored(contacts);
+    s.org.limitApiCalls(1000, 1000);
+    s.run("sync").fails(7, "daily API calls are spent");
+  }
+}

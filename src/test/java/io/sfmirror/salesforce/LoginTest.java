@@ -1,0 +1,283 @@
+package io.sfmirror.salesforce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Logins;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.support.Child;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LoginTest extends ScenarioTest {
+  private OrgObject accounts;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts();
+    s.insert(accounts, 12);
+  }
+
+  private void loginWith(String... keysAndValues) {
+    s.salesforce.keySet().retainAll(List.of("url"));
+    for (int i = 0; i < keysAndValues.length; i += 2) {
+      s.salesforce.put(keysAndValues[i], keysAndValues[i + 1]);
+    }
+  }
+
+  private void assertLoads() {
+    s.load();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void password() {
+    loginWith("username", Logins.USERNAME, "password", "p<&>ß'", "securityToken", "TOKEN");
+    s.run("init").fails(3, "login() is disabled", "client credentials");
+    s.simulator.logins().allowPassword("another");
+    s.run("init").fails(3, "INVALID_LOGIN", "securityToken");
+    assertThat(s.sent("login")).as("repeats would lock the user out").hasSize(1);
+    s.simulator.logins().allowPassword("p<&>ß'TOKEN");
+    assertLoads();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PRIVATE KEY", "RSA PRIVATE KEY"})
+  void jwtBearer(String form) throws Exception {
+    KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
+    generator.initialize(2048);
+    KeyPair pair = generator.generateKeyPair();
+    byte[] pkcs8 = pair.getPrivate().getEncoded();
+    // PKCS#8 is PKCS#1 behind a header of 26 bytes.
+    byte[] der = form.startsWith("RSA") ? Arrays.copyOfRange(pkcs8, 26, pkcs8.length) : pkcs8;
+    loginWith(
+        "clientId", Logins.CLIENT_ID, "username", Logins.USERNAME, "privateKeyFile", "server.key");
+    s.write("server.key", "-----BEGIN CERTIFICATE-----");
+    s.run("init").fails(2, "server.key", "RSA private key");
+    s.write(
+        "server.key",
+        "-----BEGIN "
+            + form
+            + "-----\r\n"
+            + Base64.getMimeEncoder().encodeToString(der)
+            + "\r\n-----END "
+            + form
+            + "-----\r\n");
+    s.run("init").fails(3, "pre-authorized");
+    s.simulator.logins().allowJwt(pair.getPublic());
+    s.salesforce.put("audience", "https://test.salesforce.com");
+    s.run("init").fails(3, "Set audience");
+    s.salesforce.remove("audience");
+    assertLoads();
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aRotatedRefreshTokenIsSavedBeforeItsSessionIsUsed() throws IOException {
+    s.simulator.logins().allowRefreshToken("first-token", true);
+    s.salesforce.putAll(Map.of("refreshToken", "first-token", "tokenFile", "missing/token"));
+    s.run("init").fails(2, "tokenFile", "writable");
+    assertThat(s.sent("token")).as("the token was not spent").isEmpty();
+
+    s.salesforce.put("tokenFile", "token");
+    Path file = folder.resolve("token");
+    AtomicBoolean saved = new AtomicBoolean();
+    s.before("getServerTimestamp", 1, () -> saved.set(Files.exists(file)));
+    assertLoads();
+    assertThat(saved).isTrue();
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+        .isEqualTo("rw-------");
+    s.before("describeGlobal", 1, s.simulator.logins()::expireSessions);
+    s.sync();
+    s.sync();
+
+    s.simulator.logins().allowRefreshToken("authorized-again", true);
+    s.run("sync").fails(3, "revoked", "refreshToken");
+    s.salesforce.put("refreshToken", "authorized-again");
+    s.sync();
+    s.sync();
+  }
+
+  @Test
+  void aReadyToken() {
+    loginWith("accessToken", s.simulator.logins().newSession());
+    assertLoads();
+    s.simulator.logins().expireSessions();
+    s.run("sync").fails(3, "accessToken");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  @DisabledOnOs(OS.WINDOWS)
+  void theLoginOfTheSalesforceCli(boolean hidesToken) {
+    s.salesforce.clear();
+    s.salesforce.put("cliAlias", "my-org");
+    s.run("init").fails(2, "sf is not on the PATH");
+    String token = s.simulator.logins().newSession();
+    Path sf =
+        s.write(
+            "bin/sf",
+            """
+            #!/bin/sh
+            case "$*" in
+              'org display --target-org my-org --json')
+                echo '{"status":0,"result":{"id":"%s","accessToken":"%s","instanceUrl":"%s"}}' ;;
+              'org auth show-access-token --target-org my-org --json')
+                echo '{"status":0,"result":{"accessToken":"%s"}}' ;;
+              *) echo '{"status":1,"message":"No authorization information found"}' ;;
+            esac
+            """
+                .formatted(
+                    s.org.id(),
+                    hidesToken ? "[REDACTED] Use another command" : token,
+                    s.simulator.url(),
+                    token));
+    assertThat(sf.toFile().setExecutable(true)).isTrue();
+    s.environment.put("PATH", sf.getParent().toString());
+    assertLoads();
+    s.salesforce.put("cliAlias", "other");
+    s.run("sync").fails(3, "No authorization", "sf org login web");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "soap, queryMore",
+    "soap, composite",
+    "bulk, bulk.create",
+    "bulk, bulk.status",
+    "bulk, bulk.results"
+  })
+  void anExpiredSessionIsRenewedOnceForAllThreads(String api, String operation) {
+    List<OrgObject> objects =
+        IntStream.range(0, 4)
+            .mapToObj(
+                i -> s.org.define(Describes.object("Item" + i + "__c", "a0" + i, "Name:string:20")))
+            .toList();
+    objects.forEach(object -> s.insert(object, 12));
+    s.top.put("objects", "'*__c'");
+    s.defaults.put("api", api);
+    s.org.limitPages(3);
+    AtomicBoolean expired = s.before(operation, 2, s.simulator.logins()::expireSessions);
+    s.load();
+    assertThat(expired).isTrue();
+    assertThat(s.sent("token")).hasSize(2);
+    objects.forEach(s::assertMirrored);
+  }
+
+  @Test
+  void renewalsAreCapped() {
+    s.refuse(
+        request -> !request.operation().equals("token"), "INVALID_SESSION_ID", "Illegal Session");
+    s.run("init").fails(3, "JWT-based access tokens");
+    assertThat(s.sent("token")).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "request not supported on this domain, My Domain",
+    "no client credentials user enabled, Run As",
+    "ip restricted, IP restrictions",
+    "inactive user, Reactivate",
+    "grant type not supported, Enable this OAuth flow"
+  })
+  void aKnownLoginErrorSaysWhatToChange(String description, String remedy) {
+    s.hook(
+        (request, normal) ->
+            Response.json(
+                400,
+                "{\"error\":\"invalid_grant\",\"error_description\":\"" + description + "\"}"));
+    s.run("init").fails(3, description, remedy);
+    assertThat(s.requests).hasSize(1);
+  }
+
+  @Test
+  void anotherOrgIsRefusedUntilItIsAccepted() {
+    assertLoads();
+    String sandbox = "00D000000000002EAA";
+    s.org.changeId(sandbox);
+    s.org.advance(Duration.ofDays(-3));
+    OrgObject refreshed = s.accounts("Added__c:int");
+    refreshed.insert(Map.of("Name", "Same Id, older stamp"));
+    for (String command : List.of("sync", "verify", "init")) {
+      s.run(command).fails(3, "00D000000000001", "--accept-org " + sandbox);
+    }
+    s.run("sync", "--accept-org", "00D000000000003").fails(3, "00D000000000003", sandbox);
+    assertThat(s.db.count("{sf_account}")).isEqualTo(12);
+    assertThat(s.db.columns("sf_account")).doesNotContain("added__c");
+    s.sync("--accept-org", sandbox.substring(0, 15)).changes(0, 1, 11);
+    s.sync();
+    s.assertMirrored(refreshed);
+  }
+
+  @Test
+  void httpsProxyAndNoProxyAreHonoured() throws Exception {
+    try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      CompletableFuture<List<String>> head =
+          CompletableFuture.supplyAsync(
+              () -> {
+                try (Socket client = proxy.accept()) {
+                  List<String> lines =
+                      new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8))
+                          .lines()
+                          .takeWhile(line -> !line.isEmpty())
+                          .toList();
+                  client
+                      .getOutputStream()
+                      .write(
+                          "HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
+                  return lines;
+                } catch (IOException e) {
+                  throw new UncheckedIOException(e);
+                }
+              });
+      String host = "localhost:" + Scenario.closedPort();
+      s.salesforce.put("url", host);
+      s.top.put("retries", "0");
+      s.environment.putAll(
+          Map.of(
+              "HTTPS_PROXY",
+              "http://me:s3cret@127.0.0.1:" + proxy.getLocalPort(),
+              "no_proxy",
+              "example.com, localhost"));
+      s.run("init").fails(3, "Cannot connect to Salesforce at " + host);
+      assertThat(head).isNotDone();
+      // In a process of its own, as the JDK decides once whether a tunnel may carry a password.
+      s.environment.putAll(Map.of("no_proxy", "", "NO_PROXY", "example.com"));
+      try (Child child = new Child(s.environment, s.arguments("init"))) {
+        assertThat(child.finish()).isEqualTo(3);
+        assertThat(child.lines().toString()).contains("502").doesNotContain("s3cret");
+      }
+      assertThat(head.get())
+          .contains("CONNECT " + host + " HTTP/1.1", "Proxy-Authorization: Basic bWU6czNjcmV0");
+    }
+  }
+}

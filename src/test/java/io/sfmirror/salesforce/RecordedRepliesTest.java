@@ -1,0 +1,312 @@
+package io.sfmirror.salesforce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.config.Config;
+import io.sfmirror.config.ConfigReader;
+import io.sfmirror.model.FieldDescription;
+import io.sfmirror.model.ObjectDescription;
+import io.sfmirror.model.ObjectSummary;
+import io.sfmirror.model.Secrets;
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Logins;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.support.Recorded;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Replies of real orgs, served in place of the simulator's to the real client. */
+class RecordedRepliesTest extends ScenarioTest {
+  private void replay(String operation, int status, String file) {
+    replay(Map.of(operation, file), status);
+  }
+
+  /** Hosts are rewritten, so that the next request stays on loopback. */
+  private void replay(Map<String, String> files, int status) {
+    Map<String, String> texts = new HashMap<>();
+    files.forEach(
+        (operation, file) ->
+            texts.put(
+                operation,
+                Recorded.text(file).replaceAll("https://(<host>|[\\w.-]+)", s.simulator.url())));
+    s.hook(
+        (request, normal) -> {
+          String text = texts.get(request.operation());
+          return text == null
+              ? normal.get()
+              : files.get(request.operation()).endsWith(".xml")
+                  ? Response.xml(status, text)
+                  : Response.json(status, text);
+        });
+  }
+
+  private Salesforce client() {
+    Secrets secrets = new Secrets();
+    Config config = ConfigReader.read(s.writeConfig(), Map.of(), secrets);
+    return new Salesforce(config.salesforce(), config.retries(), secrets, Map.of());
+  }
+
+  private void usePassword() {
+    s.salesforce.keySet().retainAll(List.of("url"));
+    s.salesforce.putAll(Map.of("username", Logins.USERNAME, "password", "a-password"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "oauth/token-password-flow.json, 00D1a000000H3O9EAK",
+    "oauth/token-refresh-flow.json, 00Dj0000000HAITEA4",
+    "soap/login-v42.xml, 00D0Y000001dveqUAA"
+  })
+  void logins(String file, String org) {
+    if (file.startsWith("soap")) {
+      usePassword();
+    }
+    replay(Map.of("token", file, "login", file), 200);
+    assertThat(client().orgId()).isEqualTo(org);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "oauth/error-invalid_client.json, consumer secret",
+    "oauth/error-invalid_client_id.json, consumer key",
+    "oauth/error-invalid_grant-authentication-failure.json, Login History",
+    "oauth/error-invalid_grant-expired-token.json, revoked",
+    "soap/fault-INVALID_LOGIN.xml, Check username",
+    "soap/fault-INVALID_LOGIN-prefixed-code.xml, Check username",
+    "soap/fault-LOGIN_MUST_USE_SECURITY_TOKEN-enterprise.xml, Set securityToken"
+  })
+  void loginErrors(String file, String remedy) {
+    if (file.startsWith("soap")) {
+      usePassword();
+    }
+    replay(Map.of("token", file, "login", file), file.startsWith("soap") ? 500 : 400);
+    s.run("init").fails(3, remedy);
+  }
+
+  @Test
+  void theClockTheUsageAndTheUser() {
+    s.salesforce.keySet().retainAll(List.of("url"));
+    s.salesforce.put("accessToken", "a-ready-token");
+    replay(
+        Map.of(
+            "getServerTimestamp",
+            "soap/getServerTimestamp.xml",
+            "getUserInfo",
+            "soap/getUserInfo.xml"),
+        200);
+    Salesforce client = client();
+    assertThat(client.now()).isEqualTo("2020-07-03T09:14:41.321Z");
+    assertThat(List.of(client.usage().used(), client.usage().limit()))
+        .containsExactly(58L, 15_000L);
+    assertThat(client.orgId()).isEqualTo("00D6F000002SofgUAC");
+  }
+
+  @Test
+  void theDeleteLog() {
+    replay("getDeleted", 200, "soap/getDeleted.xml");
+    Instant now = Instant.parse("2020-06-30T05:05:30Z");
+    List<String> ids = new ArrayList<>();
+    DeleteLogs.Coverage coverage =
+        client()
+            .extractor(
+                ConfigReader.read(s.writeConfig(), Map.of(), new Secrets()).defaults(),
+                now,
+                warning -> {})
+            .deleteLogs()
+            .read("Account", now.minusSeconds(600), ids::add);
+    assertThat(ids).containsExactly("0012x000007RqnHAAS");
+    assertThat(coverage.covered()).isEqualTo("2020-06-30T05:05:00Z");
+  }
+
+  @Test
+  void aSoapDescribeBecomesATable() {
+    s.accounts();
+    String reply =
+        Recorded.text("soap/describeSObject-Account-v42.xml")
+            .replace("describeSObjectResponse", "describeSObjectsResponse");
+    s.on("describeSObjects", 1, (request, normal) -> Response.xml(200, reply));
+    s.init();
+    assertThat(s.db.columns("sf_account"))
+        .contains("name", "billingcity", "systemmodstamp")
+        .doesNotContain("billingaddress");
+    assertThat(s.db.type("sf_account", "annualrevenue")).startsWith("decimal");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"soap/query-Opportunity.xml, 2", "soap/query-Contact-wide-with-nulls.xml, 58"})
+  void soapRecordsAreReadAsADomParserReadsThem(String file, int count) throws Exception {
+    String reply = Recorded.text(file).replace("queryResponse", "queryAllResponse");
+    org.w3c.dom.NodeList records =
+        javax.xml.parsers.DocumentBuilderFactory.newInstance()
+            .newDocumentBuilder()
+            .parse(Recorded.path(file).toFile())
+            .getElementsByTagName("records");
+    List<Map<String, String>> expected = new ArrayList<>();
+    for (int i = 0; i < records.getLength(); i++) {
+      Map<String, String> row = new LinkedHashMap<>();
+      for (org.w3c.dom.Node field = records.item(i).getFirstChild();
+          field != null;
+          field = field.getNextSibling()) {
+        if (field.getNodeName().matches("sf:(?!type$|\\w+Address$)\\w+")) {
+          row.put(
+              field.getNodeName().substring(3),
+              field.getTextContent().isEmpty() ? null : field.getTextContent());
+        }
+      }
+      expected.add(row);
+    }
+    List<FieldDescription> fields =
+        expected.get(0).keySet().stream()
+            .map(name -> new FieldDescription(name, name, "string", 255, true, false, null, null))
+            .toList();
+    s.on("queryAll", 1, (request, normal) -> Response.xml(200, reply));
+    List<List<String>> rows = new ArrayList<>();
+    client()
+        .extractor(
+            ConfigReader.read(s.writeConfig(), Map.of(), new Secrets()).defaults(),
+            Scenario.START,
+            warning -> {})
+        .read(
+            Query.of(new ObjectDescription("Any", "Any", true, fields), fields),
+            count,
+            values -> rows.add(Arrays.asList(values)));
+    assertThat(rows)
+        .hasSize(count)
+        .isEqualTo(expected.stream().map(row -> new ArrayList<>(row.values())).toList());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "queryAll, 500, soap/fault-INVALID_SESSION_ID.xml",
+    "bulk.create, 401, rest/error-INVALID_SESSION_ID.json"
+  })
+  void anExpiredSession(String operation, int status, String file) {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 2);
+    String reply = Recorded.text(file);
+    s.defaults.put("api", status == 500 ? "soap" : "bulk");
+    s.on(
+        operation,
+        1,
+        (request, normal) ->
+            status == 500 ? Response.xml(status, reply) : Response.json(status, reply));
+    s.load();
+    assertThat(s.sent("token")).hasSize(2);
+    s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"INVALID_FIELD, 400", "INVALID_TYPE, 400", "MALFORMED_QUERY, 400", "NOT_FOUND, 404"})
+  void restErrors(String code, int status) {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 2);
+    s.defaults.put("api", "bulk");
+    replay("bulk.create", status, "rest/error-" + code + ".json");
+    assertThat(s.load().warnings()).contains("Salesforce answered " + code).doesNotContain("^");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void anObjectWithoutADescribe() {
+    s.accounts();
+    replay("describeSObjects", 500, "soap/fault-INVALID_TYPE.xml");
+    s.run("init").fails(2, "Account cannot be replicated", "INVALID_TYPE");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"rest/query-empty.json, 0", "rest/query-single-page.json, 5"})
+  void restCounts(String file, long count) {
+    replay("rest.query", 200, file);
+    List<FieldDescription> id =
+        List.of(new FieldDescription("Id", "Id", "id", 18, true, false, null, null));
+    Query query = Query.of(new ObjectDescription("Account", "Account", true, id), id);
+    Probe probe = Probe.changes(query, null);
+    client().probe(List.of(probe), Scenario.START);
+    assertThat(probe.countOf(query)).isEqualTo(count);
+  }
+
+  @Test
+  void recordCounts() {
+    replay("rest.recordCount", 200, "rest/limits-recordCount.json");
+    assertThat(client().recordCounts()).containsEntry("User", 8L);
+  }
+
+  @Test
+  void aBulkJobAndItsResult() {
+    s.org.define(
+        Describes.bare("Case", "500", "Id:id", "CaseNumber:string:30", "SuppliedName:string:80"));
+    s.top.put("objects", "[{name: Case, api: bulk}]");
+    Map<String, Response> replies =
+        Map.of(
+            "bulk.create", Response.json(200, Recorded.text("bulk2/query-job-created.json")),
+            "bulk.status",
+                Response.json(200, "{\"state\":\"JobComplete\",\"numberRecordsProcessed\":3}"),
+            "bulk.results",
+                new Response(
+                        200,
+                        "text/csv",
+                        Recorded.text("bulk2/bulk1-query-result-with-nulls.csv").getBytes(UTF_8))
+                    .header("Sforce-Locator", "null"));
+    s.org.object("Case").insert(Map.of());
+    s.hook(
+        (request, normal) ->
+            replies.containsKey(request.operation())
+                ? replies.get(request.operation())
+                : normal.get());
+    s.load().changes(3, 0, 0);
+    assertThat(s.sent("bulk.results").get(0).uri().getPath()).contains("750ak000009AVi5AAG");
+    assertThat(s.db.column("SELECT [casenumber] FROM {sf_case}"))
+        .allMatch(number -> number.matches("0\\d{7}"));
+    assertThat(s.db.count("{sf_case} WHERE [suppliedname] IS NULL")).isPositive();
+  }
+
+  @Test
+  void aSoapListOfObjects() {
+    replay("describeGlobal", 200, "global/soap-v42.xml");
+    assertThat(client().objects())
+        .hasSize(376)
+        .contains(new ObjectSummary("Account", true, false, true))
+        .anyMatch(object -> object.obstacle() != null);
+  }
+
+  /** The lists have no fields, so each object gets the usual ones. */
+  @ParameterizedTest
+  @ValueSource(strings = {"rest-v37-shuffled-keys", "rest-v46", "rest-v48"})
+  void everyObjectOfAWholeOrgIsPlannedOrSkipped(String file) {
+    Map<String, String> expected = new TreeMap<>();
+    for (JsonNode summary : Recorded.json("global/" + file + ".json").path("sobjects")) {
+      String name = summary.path("name").asText();
+      s.org.define(
+          ((ObjectNode) summary).set("fields", Describes.object(name, "a00").path("fields")));
+      expected.put(
+          name,
+          summary.path("queryable").asBoolean() && !summary.path("deprecatedAndHidden").asBoolean()
+              ? "ok"
+              : "skipped");
+    }
+    s.top.put("objects", "['*']");
+    Map<String, String> actual = new TreeMap<>();
+    s.init("--dry-run")
+        .json()
+        .path("objects")
+        .forEach(
+            object -> actual.put(object.path("name").asText(), object.path("status").asText()));
+    assertThat(actual).containsValues("ok", "skipped").isEqualTo(expected);
+  }
+}
