@@ -9,6 +9,12 @@
   <name>sfmirror</name>
   <description>Keeps tables in a relational database equal to objects in a Salesforce org.</description>
 
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+    </license>
+  </licenses>
+
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -256,6 +262,14 @@
         <directory>ddl-templates</directory>
         <targetPath>ddl-templates</targetPath>
       </resource>
+      <resource>
+        <directory>.</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+      </resource>
     </resources>
     <plugins>
       <plugin>
@@ -299,7 +313,8 @@
         <version>3.6.1</version>
         <configuration>
           <!-- An awkward zone, locale and charset, so that any reliance on the defaults shows. -->
-          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Duser.timezone=America/St_Johns -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-1</argLine>
+          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED -Duser.timezone=America/St_Johns -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-1</argLine>
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <sfmirror.recorded>${sfmirror.recorded}</sfmirror.recorded>
           </systemPropertyVariables>
@@ -338,6 +353,19 @@
                 </filter>
               </filters>
               <transformers>
+                <!-- Libraries name their licence files alike, and every text must stay. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.sfmirror.cli.Main</mainClass>
@@ -349,6 +377,50 @@
                   </manifestEntries>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>completion</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-jar</argument>
+                <argument>${project.build.directory}/sfmirror.jar</argument>
+                <argument>completion</argument>
+              </arguments>
+              <outputFile>${project.build.directory}/sfmirror.bash</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/dist/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>sfmirror-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <recompressZippedFiles>false</recompressZippedFiles>
             </configuration>
           </execution>
         </executions>
@@ -406,6 +478,7 @@
       <id>demo</id>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+        <assembly.skipAssembly>true</assembly.skipAssembly>
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>
@@ -413,9 +486,9 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
             <executions>
               <execution>
+                <id>demo</id>
                 <phase>package</phase>
                 <goals>
                   <goal>exec</goal>
@@ -426,6 +499,47 @@
                     <argument>-jar</argument>
                     <argument>${project.build.directory}/sfmirror.jar</argument>
                     <argument>demo</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>benchmark</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <assembly.skipAssembly>true</assembly.skipAssembly>
+        <benchmark.rows>1000000</benchmark.rows>
+        <benchmark.runs>3</benchmark.runs>
+        <benchmark.only>jdbc</benchmark.only>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>benchmark</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <arguments>
+                    <argument>--enable-native-access=ALL-UNNAMED</argument>
+                    <argument>-Dbenchmark.rows=${benchmark.rows}</argument>
+                    <argument>-Dbenchmark.runs=${benchmark.runs}</argument>
+                    <argument>-Dbenchmark.only=${benchmark.only}</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>io.sfmirror.benchmark.Benchmark</argument>
                   </arguments>
                 </configuration>
               </execution>
