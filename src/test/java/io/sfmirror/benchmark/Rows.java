@@ -100,7 +100,7 @@ final class Rows {
       case "boolean" -> String.valueOf(random.nextBoolean());
       case "date" -> LocalDate.ofEpochDay(15_000 + random.nextInt(5000)).toString();
       case "datetime" -> OrgObject.stamp(FIRST.plusSeconds(random.nextInt(30_000_000)));
-      default -> Stream.generate(() -> word(random)).limit(8).collect(joining(" "));
+      default -> Stream.generate(() -> word(random)).limit(14).collect(joining(" "));
     };
   }
 
