@@ -9,6 +9,8 @@ WHERE {{#skipDeleted}}w.{{deletedAt}} IS NULL AND {{/skipDeleted}}(t.{{id}} IS N
 {{/columns}}
 )
 ON DUPLICATE KEY UPDATE
+  {{! A clash on a unique index of yours must fail, and not overwrite the other row. }}
+  {{table}}.{{id}} = IF({{table}}.{{id}} = w.{{id}}, w.{{id}}, NULL),
 {{#columns}}
   {{table}}.{{name}} = w.{{name}},
 {{/columns}}

@@ -84,7 +84,8 @@ abstract class ConfigCommand implements Callable<Integer> {
       return run(mirror).number();
     } catch (RuntimeException | Error e) {
       LoggerFactory.getLogger(ConfigCommand.class).debug("The command failed", e);
-      return terminal.fail(e, json, mirror == null ? 0 : mirror.apiCalls());
+      return terminal.fail(
+          e, json, mirror == null ? 0 : mirror.apiCalls(), line -> note("error", line));
     } finally {
       if (mirror != null) {
         mirror.close();

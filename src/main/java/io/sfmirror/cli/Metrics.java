@@ -1,7 +1,7 @@
 package io.sfmirror.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -10,11 +10,13 @@ import io.prometheus.metrics.core.metrics.Gauge;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.model.Counts;
 import io.sfmirror.model.ExitCode;
 import io.sfmirror.model.MirrorException;
 import io.sfmirror.model.Status;
 import io.sfmirror.model.SyncResult;
+import io.sfmirror.model.Threads;
 import io.sfmirror.replication.Choice;
 import io.sfmirror.replication.Lag;
 import io.sfmirror.replication.Mirror;
@@ -27,7 +29,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,7 +58,8 @@ final class Metrics implements AutoCloseable {
   private final Gauge quota = gauge("sfmirror_org_api_calls", "The org's daily API calls", "kind");
   private final Gauge duration =
       gauge("sfmirror_cycle_duration_seconds", "How long the last cycle took");
-  private final Map<String, Instant> lastSuccess = new ConcurrentHashMap<>();
+  private final Map<String, Instant> lastSuccess =
+      new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Instant started = Instant.now();
   private final Mirror mirror;
   private final HttpServer server;
@@ -76,6 +79,7 @@ final class Metrics implements AutoCloseable {
                             Duration.between(time, Instant.now()).toMillis() / 1000.0, object)))
         .register(registry);
     recallLag(choice);
+    System.setProperty("sun.net.httpserver.maxReqTime", "30");
     try {
       server = HttpServer.create(new InetSocketAddress(host, port), 0);
     } catch (IOException | IllegalArgumentException e) {
@@ -91,6 +95,8 @@ final class Metrics implements AutoCloseable {
           e);
     }
     server.createContext("/", this::serve);
+    // On its one thread, a client that stalls would block the health check.
+    server.setExecutor(task -> Threads.daemon("metrics", task).start());
     server.start();
     LOG.info("Metrics are at http://{}:{}/metrics", host, server.getAddress().getPort());
   }
@@ -99,12 +105,17 @@ final class Metrics implements AutoCloseable {
   private void recallLag(Choice choice) {
     try {
       Lag.of(mirror, new Choice(List.of(), choice.shard()), null).stream()
-          .filter(result -> choice.has(result.outcome().name()) && result.lastSuccess() != null)
+          .filter(result -> choice.has(result.outcome().name()))
           .forEach(
               result ->
-                  lastSuccess.put(result.outcome().name(), requireNonNull(result.lastSuccess())));
+                  lastSuccess.put(
+                      result.outcome().name(), requireNonNullElse(result.lastSuccess(), started)));
     } catch (MirrorException e) {
       LOG.debug("Lag counts from the start, as the database cannot be read", e);
+      mirror.config().objects().stream()
+          .map(ObjectEntry::name)
+          .filter(name -> !name.isWildcard() && choice.has(name.toString()))
+          .forEach(name -> lastSuccess.put(name.toString(), started));
     } finally {
       mirror.releaseFile();
     }
@@ -137,6 +148,10 @@ final class Metrics implements AutoCloseable {
     if (org.limit() > 0) {
       quota.labelValues("used").set((double) org.used());
       quota.labelValues("limit").set((double) org.limit());
+    }
+    if (cycle.failure() != null) {
+      Status status = last == ExitCode.POSTPONED ? Status.POSTPONED : Status.FAILED;
+      lastSuccess.keySet().forEach(object -> failures.labelValues(object, status.toString()).inc());
     }
     cycle.results().stream()
         .filter(result -> result.outcome().status() != Status.SKIPPED)

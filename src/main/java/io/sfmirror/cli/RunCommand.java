@@ -105,6 +105,7 @@ final class RunCommand extends ConfigCommand {
 
   private Schedule schedule() {
     refuseBoth(every != null, cron != null, "--every and --cron");
+    refuseBoth(every != null, !timeZone.equals("UTC"), "--every and --time-zone");
     if (every != null) {
       return Schedule.every(every);
     }

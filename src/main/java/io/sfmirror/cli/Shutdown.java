@@ -1,12 +1,9 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.model.Threads;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import org.jspecify.annotations.Nullable;
 
 /** Turns SIGTERM and Ctrl-C into an orderly stop that takes a few seconds at most. */
 final class Shutdown {
@@ -15,44 +12,56 @@ final class Shutdown {
 
   private final Terminal terminal;
   private final Thread command = Thread.currentThread();
-  private final CompletableFuture<Integer> ended = new CompletableFuture<>();
+  private volatile int signalled;
 
   Shutdown(Terminal terminal) {
     this.terminal = terminal;
-    Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "shutdown"));
+    onSignal("TERM", () -> stop(143));
+    onSignal("INT", () -> stop(130));
   }
 
-  void exit(int code) {
-    ended.complete(code);
-    System.exit(code);
-  }
-
-  private void stop() {
-    if (ended.isDone()) {
+  /**
+   * A shutdown hook could choose the exit code only by halting, which leaves DuckDB's temporary
+   * library behind. Signal is reached by reflection, as javac warns of it without a way to agree.
+   */
+  private static void onSignal(String name, Runnable action) {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      Object proxy =
+          java.lang.reflect.Proxy.newProxyInstance(
+              Shutdown.class.getClassLoader(),
+              new Class<?>[] {handler},
+              (self, method, arguments) -> {
+                action.run();
+                return self;
+              });
+      signal
+          .getMethod("handle", signal, handler)
+          .invoke(null, signal.getConstructor(String.class).newInstance(name), proxy);
+    } catch (ReflectiveOperationException e) {
+      // Under -Xrs the signal ends the process at once, and the database rolls back.
       return;
     }
-    command.interrupt();
-    // Again and again, as a statement may start just after a cancel; apart, as a cancel may hang.
-    Threads.daemon(
-            "cancel",
-            () -> {
-              while (awaitEnd(CANCEL_EVERY_MILLIS) == null) {
-                terminal.cancel();
-              }
-            })
-        .start();
-    // A service that was asked to stop has done nothing wrong. An unfinished sync keeps the
-    // signal's code.
-    if (Objects.equals(awaitEnd(GRACE_MILLIS), 0)) {
-      Runtime.getRuntime().halt(0);
-    }
   }
 
-  private @Nullable Integer awaitEnd(long millis) {
-    try {
-      return ended.get(millis, TimeUnit.MILLISECONDS);
-    } catch (InterruptedException | ExecutionException | TimeoutException e) {
-      return null;
-    }
+  /**
+   * A service that was asked to stop has done nothing wrong. An unfinished sync gets the signal's
+   * code.
+   */
+  void exit(int code) {
+    System.exit(signalled == 0 || code == 0 ? code : signalled);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void stop(int code) {
+    signalled = code;
+    command.interrupt();
+    // Again and again, as a statement may start just after a cancel; apart, as a cancel may hang.
+    Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("cancel", task))
+        .scheduleWithFixedDelay(
+            terminal::cancel, CANCEL_EVERY_MILLIS, CANCEL_EVERY_MILLIS, TimeUnit.MILLISECONDS);
+    CompletableFuture.delayedExecutor(GRACE_MILLIS, TimeUnit.MILLISECONDS)
+        .execute(() -> System.exit(code));
   }
 }

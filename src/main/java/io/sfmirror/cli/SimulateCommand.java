@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
     description = "Serve a simulated org on loopback, and print a config for it.",
     sortOptions = false,
     abbreviateSynopsis = true,
-    footer = {"", "Example:", "  sfmirror simulate --rows 50000 --changes 5 > sfmirror.yaml"})
+    footer = {"", "Example:", "  sfmirror simulate --rows 50000 --changes 5 > simulated.yaml"})
 final class SimulateCommand implements Callable<Integer> {
   private static final int MOST_OBJECTS = 1000;
   private static final int BYTES_A_ROW = 1500;
@@ -71,7 +71,10 @@ final class SimulateCommand implements Callable<Integer> {
     SampleOrg sample = new SampleOrg(org, objects, rows);
     org.advance(Duration.ofDays(1));
     try (Simulator simulator = new Simulator(org, port)) {
-      terminal.out().print(config(simulator, "\"*\""));
+      // A file of its own, so that a rehearsal never meets the tables of a real org.
+      terminal
+          .out()
+          .print(config(simulator, "\"*\"") + "target:\n  url: jdbc:duckdb:simulated.duckdb\n");
       terminal.out().flush();
       terminal
           .err()

@@ -78,5 +78,10 @@ final class StatusCommand extends ConfigCommand {
           last == null ? null : last.rejected());
     }
     table.print(terminal.out());
+    if (results.isEmpty()) {
+      terminal
+          .out()
+          .println("None of the configured objects has a table yet. Run init, then sync.");
+    }
   }
 }

@@ -11,6 +11,7 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * What a command has of its surroundings: streams and variables. Errors and logs pass through the
@@ -87,13 +88,13 @@ public final class Terminal {
 
   /** Reports what ended the whole command, and returns the exit code. */
   int fail(Throwable thrown, boolean json) {
-    return fail(thrown, json, 0);
+    return fail(thrown, json, 0, line -> err.println("error: " + line));
   }
 
-  int fail(Throwable thrown, boolean json, long apiCalls) {
+  int fail(Throwable thrown, boolean json, long apiCalls, Consumer<String> errors) {
     MirrorException failure = MirrorException.of(thrown);
     String message = secrets.redact(failure.getMessage());
-    message.lines().forEach(line -> err.println("error: " + line));
+    message.lines().forEach(errors);
     if (json) {
       out.println(Documents.of(List.of(), apiCalls, message));
     }

@@ -23,10 +23,13 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  * One YAML mapping with a fixed set of keys. A bad value is noted as a problem and reads as absent.
  */
 final class Section {
+  private static final String SECRET_KEY = "(?i).*(password|secret|token)";
+
   private final YamlFile file;
   private final Node node;
   private final Map<String, Node> values = new HashMap<>();
   private boolean hasUnknownKeys;
+  private String lastKey = "";
 
   Section(YamlFile file, Node node, String title, List<String> keys) {
     this.file = file;
@@ -43,6 +46,18 @@ final class Section {
     String typed =
         entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue().strip() : "?";
     String key = keys.stream().filter(typed::equalsIgnoreCase).findFirst().orElse(null);
+    boolean afterSecret = lastKey.matches(SECRET_KEY);
+    lastKey = requireNonNullElse(key, lastKey);
+    if (key == null && afterSecret && isBlank(entry.getValueNode())) {
+      hasUnknownKeys = true;
+      file.problem(
+          entry.getKeyNode(),
+          "this looks like the rest of " + lastKey + ". Put a value with a comma in quotes.");
+      return;
+    }
+    if (key != null && key.matches(SECRET_KEY) && entry.getValueNode().getAnchor().isPresent()) {
+      file.problem(entry.getValueNode(), "a value that starts with & must be in quotes.");
+    }
     if (key == null) {
       hasUnknownKeys = true;
       // Without a space after the colon, the value is part of the key, and may be a password.
@@ -127,7 +142,15 @@ final class Section {
     try {
       return text == null ? null : parser.apply(text);
     } catch (IllegalArgumentException e) {
-      problem(key, key + " cannot be '" + text + "': " + e.getMessage() + ".");
+      // An over-indented line becomes part of the value above it.
+      boolean secret =
+          text != null && text.matches("(?is).*((password|secret|token)\\s*[:=]|://.*@).*");
+      problem(
+          key,
+          key
+              + (secret ? " is not valid: " : " cannot be '" + text + "': ")
+              + e.getMessage()
+              + ".");
       return null;
     }
   }
@@ -196,8 +219,14 @@ final class Section {
       file.problem(item, "expected a name here.");
       return List.of();
     }
+    String text = requireNonNullElse(file.text(scalar), "");
+    // YAML joins names on lines of their own with spaces.
+    boolean folded =
+        scalar.isPlain()
+            && scalar.getEndMark().map(mark -> mark.getLine() + 1).orElse(0)
+                > YamlFile.line(scalar);
     try {
-      return NameLists.split(requireNonNullElse(file.text(scalar), "")).stream()
+      return NameLists.split(folded ? text.replace(' ', ',') : text).stream()
           .map(NamePattern::new)
           .toList();
     } catch (IllegalArgumentException e) {

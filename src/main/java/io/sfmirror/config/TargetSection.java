@@ -51,6 +51,14 @@ final class TargetSection {
     return section.isEmptyText(key) ? "" : requireNonNullElse(section.text(key), fallback);
   }
 
+  /** The driver would quote such a password in its error, or send it to name resolution. */
+  private static boolean hidesPassword(String prefix, String rest) {
+    return prefix.matches("jdbc:(postgresql|mysql|mariadb):")
+        && (rest.matches("//[^/?#@:,\\[(]*:\\d*[^\\d/?#@,][^/?#@]*[/?#].*@.*")
+            || rest.matches("(?is)[^?]*\\s(password|pwd)\\b.*")
+            || (prefix.contains("postgresql") && rest.matches("//[^/?]*@.*")));
+  }
+
   private static String url(Section section, YamlFile file) {
     if (section.isEmptyText("url")) {
       section.problem(
@@ -65,6 +73,12 @@ final class TargetSection {
     }
     String prefix = scheme.group().toLowerCase(Locale.ROOT);
     String rest = url.substring(scheme.end());
+    if (hidesPassword(prefix, rest)) {
+      section.problem(
+          "url",
+          "target.url has a user or password where the driver would read a host or database. Give"
+              + " them as target.user and target.password.");
+    }
     if (!prefix.equals(DUCKDB)) {
       return prefix + rest;
     }

@@ -45,14 +45,20 @@ final class YamlFile {
             .replaceAll(match -> " ".repeat(match.group().length()));
     try {
       return new Compose(LoadSettings.builder().build())
-          .composeString(text)
+          .composeString(text.replaceFirst("\\n---\\s*\\z", "\n"))
           .orElseThrow(
               () ->
                   MirrorException.usage(
                       path + " is empty. Start from sample-config/minimal.yaml."));
     } catch (MarkedYamlEngineException e) {
       // The parser's full message quotes the line, which may hold a password.
-      int line = e.getProblemMark().map(Mark::getLine).orElse(0);
+      // An open quote is noticed only at the end of the file.
+      int line =
+          (String.valueOf(e.getContext()).contains("quoted scalar")
+                  ? e.getContextMark()
+                  : e.getProblemMark())
+              .map(Mark::getLine)
+              .orElse(0);
       String source = text.lines().skip(line).findFirst().orElse("");
       throw MirrorException.usage(path + ":" + (line + 1) + ": " + explain(source, e.getProblem()));
     } catch (YamlEngineException | StackOverflowError e) {

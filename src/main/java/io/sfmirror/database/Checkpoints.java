@@ -49,6 +49,13 @@ public final class Checkpoints {
     return read(DSL.noCondition());
   }
 
+  /** Leaves out those whose table has been dropped. */
+  public Map<String, Checkpoint> ofExistingTables() {
+    Map<String, Checkpoint> all = all();
+    all.keySet().removeIf(name -> !new Catalog(session).exists(name));
+    return all;
+  }
+
   public @Nullable Checkpoint find(String tableName) {
     return read(TABLE_NAME.eq(tableName)).get(tableName);
   }

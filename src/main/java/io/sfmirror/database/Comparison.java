@@ -53,7 +53,7 @@ public final class Comparison {
             String alias = row + "_d" + i;
             String differing =
                 side(work.parts().get(i))
-                    .where(differs(work.parts().get(i)))
+                    .where(missingOrDiffers(work.parts().get(i)))
                     .select(alias + "w", alias + "w." + id);
             from.append(leftJoin("(" + differing + ")", alias, row));
           }
@@ -106,6 +106,10 @@ public final class Comparison {
   private UnaryOperator<String> differs(Part part) {
     return row ->
         columns(part).isEmpty() ? "1 = 0" : "(" + String.join(" OR ", differences(part, row)) + ")";
+  }
+
+  private UnaryOperator<String> missingOrDiffers(Part part) {
+    return row -> "(" + isMissing(row) + " OR " + differs(part).apply(row) + ")";
   }
 
   private String differs(String row) {

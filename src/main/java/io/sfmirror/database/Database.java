@@ -51,7 +51,10 @@ public final class Database implements AutoCloseable {
           "sfmirror has no dialect for jdbc:"
               + url.split(":", 3)[1]
               + ". Use jdbc:postgresql, jdbc:mysql, jdbc:mariadb or jdbc:duckdb,"
-              + " or add one with target.templates and target.driver (docs/databases.md).");
+              + " or add one with target.templates and target.driver (docs/adding-a-database.md).");
+    }
+    if (mayCreate && dialect.isFile() && !DuckDbDialect.file(url).exists()) {
+      Privileges.requireWritableFolder(config);
     }
     HikariDataSource pool = connect(config, dialect, dialect.url(url, mayCreate), parallelism);
     boolean opened = false;
@@ -159,7 +162,24 @@ public final class Database implements AutoCloseable {
     return isFile() && url().contains(":memory:");
   }
 
+  /** Passes over pooled connections that have died. */
   public DatabaseSession session() {
+    for (int dead = 0; ; dead++) {
+      DatabaseSession session = borrow();
+      try {
+        session.prepare();
+        return session;
+      } catch (RuntimeException e) {
+        session.close();
+        if (dead == pool.getMaximumPoolSize()
+            || !(e instanceof DatabaseException failure && failure.isConnectionLost())) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private DatabaseSession borrow() {
     Connection connection;
     try {
       connection = pool.getConnection();
@@ -172,12 +192,6 @@ public final class Database implements AutoCloseable {
     }
     DatabaseSession session = new DatabaseSession(this, connection, sql);
     sessions.add(session);
-    try {
-      session.prepare();
-    } catch (RuntimeException e) {
-      session.close();
-      throw e;
-    }
     return session;
   }
 

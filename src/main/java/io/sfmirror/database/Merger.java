@@ -34,8 +34,9 @@ public final class Merger {
   /** Merges whole rows, and carries out the deletes among them. */
   public Counts mergeRows(WorkTable rows) {
     boolean flag = table.spec().deletes() == DeleteMode.FLAG;
-    Counts counts = merge(rows, staging.compareRows(rows), !flag);
-    return flag ? counts : counts.then(delete(rows.deleted()));
+    // Deletes go first, as a new row may take over a value that a user's index keeps unique.
+    Counts deleted = flag ? Counts.NONE : delete(rows.deleted());
+    return deleted.then(merge(rows, staging.compareRows(rows), !flag));
   }
 
   /** Updates some columns of the live rows that the target has, other than those staged whole. */

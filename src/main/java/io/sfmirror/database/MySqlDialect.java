@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
  */
 final class MySqlDialect extends Dialect {
   private static final int DUPLICATE_KEY = 1062;
+  private static final int NULL_REFUSED = 1048;
   private static final Set<Integer> ACCESS_ERRORS =
       Set.of(1044, 1045, 1049, 1142, 1143, 1227, 1290);
   private static final Set<Integer> CONNECTION_ERRORS = Set.of(1053, 1317, 1927, 4031);
@@ -164,7 +165,9 @@ final class MySqlDialect extends Dialect {
   @Override
   DatabaseException.Kind classify(SQLException failure) {
     int code = failure.getErrorCode();
-    if (code == DUPLICATE_KEY) {
+    // The second is how merge.sql reports a clash on another unique index.
+    if (code == DUPLICATE_KEY
+        || (code == NULL_REFUSED && String.valueOf(failure.getMessage()).matches("(?i).*'id'.*"))) {
       return DatabaseException.Kind.DUPLICATE;
     }
     if (ACCESS_ERRORS.contains(code)) {

@@ -122,6 +122,22 @@ public final class RunHistory {
     return new Catalog(session).exists(TABLE);
   }
 
+  /** The objects that have been run since then, by table name. */
+  public Map<String, String> objects(Instant since) {
+    Map<String, String> objects = new HashMap<>();
+    if (exists()) {
+      session
+          .jooq(
+              jooq ->
+                  jooq.selectDistinct(TABLE_NAME, OBJECT)
+                      .from(table)
+                      .where(STARTED_AT.ge(OwnTables.time(since)))
+                      .fetch())
+          .forEach(row -> objects.put(row.value1(), row.value2()));
+    }
+    return objects;
+  }
+
   public @Nullable Last last(String tableName) {
     if (!exists()) {
       return null;

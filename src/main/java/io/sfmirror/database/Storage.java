@@ -45,9 +45,14 @@ record Storage(ValueKind kind, int size, int scale, boolean exact) {
       case "double", "double precision", "float", "real" ->
           new Storage(ValueKind.DECIMAL, 0, 0, false);
       case "date" -> new Storage(ValueKind.DATE, 0, 0, true);
-      case "timestamp", "datetime", "timestamp with time zone", "timestamp without time zone" ->
+      case "timestamp",
+          "timestamp_ms",
+          "timestamp_ns",
+          "datetime",
+          "timestamp with time zone",
+          "timestamp without time zone" ->
           new Storage(ValueKind.DATETIME, fraction, 0, fraction == MILLISECONDS);
-      case "short timestamp" -> new Storage(ValueKind.DATETIME, fraction, 0, false);
+      case "short timestamp", "timestamp_s" -> new Storage(ValueKind.DATETIME, fraction, 0, false);
       case "time", "time without time zone" ->
           new Storage(ValueKind.TIME, fraction, 0, fraction == MILLISECONDS);
       default -> new Storage(ValueKind.TEXT, 0, 0, false);

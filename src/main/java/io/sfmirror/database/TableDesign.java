@@ -24,7 +24,7 @@ public final class TableDesign {
   private final TableChange change;
   private final List<FieldDescription> unfilled = new ArrayList<>();
 
-  TableDesign(DatabaseSession session, TableSpec spec, Layout layout, boolean checkIndexes) {
+  TableDesign(DatabaseSession session, TableSpec spec, Layout layout, boolean untried) {
     this.spec = spec;
     this.layout = layout;
     this.names = session.sql().names();
@@ -37,6 +37,9 @@ public final class TableDesign {
         added.add(field);
       } else if (!field.is(Column.ID)) {
         adjust(field, column);
+        if (untried && !unfilled.contains(field) && mayHaveCut(column.storage(), field)) {
+          unfilled.add(field);
+        }
       }
     }
     place(added);
@@ -45,7 +48,7 @@ public final class TableDesign {
     for (FieldDescription stamp : spec.stamps()) {
       String column = names.of(stamp.name());
       if (added.contains(stamp)
-          || (checkIndexes
+          || (untried
               && new Catalog(session)
                   .indexed(layout.partOf(column).name()).stream()
                       .noneMatch(column::equalsIgnoreCase))) {
@@ -101,6 +104,14 @@ public final class TableDesign {
     if (!wanted.equals(now) || !column.nullable()) {
       change.alter(column, new Column(column.name(), wanted, field.label()));
     }
+  }
+
+  /** Whatever filled a column this narrow may have cut or rounded values to fit. */
+  private boolean mayHaveCut(Storage storage, FieldDescription field) {
+    return field.kind().isText()
+        ? storage.size() < lengthOf(field)
+        : field.kind() == ValueKind.DECIMAL
+            && storage.scale() < types.widest(ValueKind.DECIMAL).scale();
   }
 
   private static int lengthOf(FieldDescription field) {

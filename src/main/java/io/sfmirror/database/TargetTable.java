@@ -66,9 +66,12 @@ public final class TargetTable {
     }
   }
 
-  /** With {@code checkIndexes}, stamp columns that exist without an index get one. */
-  public TableDesign design(boolean checkIndexes) {
-    return new TableDesign(session, spec, layout, checkIndexes);
+  /**
+   * A table that is {@code untried} may be another tool's: its stamps get indexes, and narrow
+   * columns are refilled.
+   */
+  public TableDesign design(boolean untried) {
+    return new TableDesign(session, spec, layout, untried);
   }
 
   /** The design for when the table has been dropped. */
@@ -193,6 +196,14 @@ public final class TargetTable {
     return deletedAt == null
         ? all()
         : all().where(row -> row + "." + sql.quote(deletedAt.name()) + " IS NULL");
+  }
+
+  /** For each further part of a wide object, the live rows that it lacks. */
+  public List<IdSet> incomplete() {
+    return layout.parts().stream()
+        .skip(1)
+        .map(part -> live().notIn(IdSet.of(session, part)))
+        .toList();
   }
 
   public IdSet flagged() {

@@ -92,7 +92,7 @@ final class Templates {
           file
               + " overrides nothing."
               + Suggestions.didYouMean(name, known)
-              + " The templates are listed in docs/databases.md.");
+              + " The templates are listed in docs/adding-a-database.md.");
     }
     List<String> variables =
         Stream.of(Template.values())

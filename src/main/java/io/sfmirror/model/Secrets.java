@@ -20,7 +20,7 @@ public final class Secrets {
   private static final int DISTINCTIVE = 12;
   private static final int TOKENS_KEPT = 32;
   private static final Pattern URL_PARAMETER =
-      Pattern.compile("(?i)([?&;,(]\\w*(?:password|pwd|secret|token)\\d?=)([^&;\\s]+)");
+      Pattern.compile("(?i)([?&;,(\\s]\\w*(?:password|pwd|secret|token)\\d?=)([^&;\\s]+)");
   private static final Pattern URL_USER = Pattern.compile("(//[^/:@\\s]*:)([^\\s?]+)(?=@)");
   private static final Pattern SESSION_ID = Pattern.compile("\\b00D\\w{12,15}![\\w.]+");
 
@@ -28,6 +28,10 @@ public final class Secrets {
   private final Deque<String> tokens = new ArrayDeque<>();
 
   public synchronized Secret add(String value) {
+    // Masking the program's name in every remedy would give such a password away.
+    if (value.equals("sfmirror")) {
+      return new Secret(value);
+    }
     configured.add(value);
     configured.add(URLEncoder.encode(value, UTF_8));
     return new Secret(value);

@@ -15,6 +15,7 @@ import io.sfmirror.model.ExitCode;
 import io.sfmirror.model.MirrorException;
 import io.sfmirror.model.Outcome;
 import io.sfmirror.model.Status;
+import io.sfmirror.model.Suggestions;
 import io.sfmirror.salesforce.Salesforce;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -128,10 +129,28 @@ public final class Check {
   }
 
   private void checkObjects(Run run, Choice choice, Duration interval, boolean database) {
-    passes("salesforce", () -> run.requireSameOrg(null, object -> true));
+    passes("salesforce", () -> run.requireSameOrg(null));
     run.describe(choice, item -> true);
     run.sample(run.mappings());
     run.problems().forEach(problem -> add("objects", Level.PROBLEM, ExitCode.USAGE, problem));
+    run.likelyTypos().forEach(typo -> add("objects", Level.WARNING, typo));
+    run.mappings().stream()
+        .filter(mapping -> run.hasSynced(mapping.table().name()))
+        .forEach(
+            mapping ->
+                mapping
+                    .unknownFields()
+                    .forEach(
+                        field ->
+                            add(
+                                "objects",
+                                Level.WARNING,
+                                mapping.name()
+                                    + " has no field "
+                                    + field
+                                    + "."
+                                    + Suggestions.didYouMean(
+                                        field, mapping.object().fieldNames()))));
     List<String> skipped = new ArrayList<>();
     for (Outcome outcome : run.ruledOut()) {
       if (outcome.status() == Status.SKIPPED) {
@@ -164,6 +183,7 @@ public final class Check {
               TargetTable table = new TargetTable(session, mapping.table());
               table.requireFreeWorkName();
               if (table.exists()) {
+                Drift.checkpointOf(mapping, table, run.checkpoint(mapping.table().name()));
                 table.requireIdKey();
                 table.isEmpty();
                 table.design(false).statements();

@@ -74,6 +74,13 @@ final class Drift {
     boolean untried = table.exists() && checkpoint.position() == null;
     if (untried) {
       table.requireIdKey();
+      if (stored == null && !table.isEmpty()) {
+        warnings.accept(
+            "Took over "
+                + mapping.table().name()
+                + ". Rows whose stamps match are trusted; to compare their values too, run:"
+                + " sfmirror verify --deep --repair");
+      }
     }
     TableDesign design = table.design(untried);
     Map<String, String> filled = new TreeMap<>(checkpoint.fields());
@@ -156,7 +163,8 @@ final class Drift {
             field.name()
                 + " is now of type "
                 + field.type()
-                + ", but its column stays text, as some rows hold values that are not.");
+                + ", but its column stays text, as some rows hold values that are not. To have it"
+                + " recreated without them, drop the column.");
       }
     }
     new Checkpoints(session)

@@ -29,9 +29,13 @@ final class FirstLoad {
         attempt.run().orgId().substring(0, 15) + query.soql() + attempt.mapping().scope());
   }
 
+  /**
+   * A load gives up the position, so it is not for a window of a table that something else drains.
+   */
   boolean canStart(long expected) {
     return plan.emptyTable()
         && plan.covers()
+        && (plan.last() == null || plan.readsAll())
         && expected >= attempt.mapping().settings().largeExtract()
         && attempt.table().takesDirectLoad();
   }

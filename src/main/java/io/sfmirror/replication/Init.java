@@ -46,7 +46,7 @@ public final class Init {
 
   public static List<Result> run(Mirror mirror, Choice choice, Existing existing, boolean dryRun) {
     Run run = new Run(mirror);
-    run.requireSameOrg(null, object -> existing != Existing.DROP || !choice.has(object));
+    run.requireSameOrg(null);
     Init init = new Init(run.choose(choice, item -> true), existing);
     List<Result> planned = init.plan();
     return run.complete(

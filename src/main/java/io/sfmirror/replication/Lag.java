@@ -43,9 +43,12 @@ public final class Lag {
   public static List<Result> of(Mirror mirror, Choice choice, @Nullable Duration maxLag) {
     Database database = mirror.database();
     try (DatabaseSession session = database.session()) {
-      Map<String, Checkpoint> checkpoints = new Checkpoints(session).all();
+      Map<String, Checkpoint> checkpoints = new Checkpoints(session).ofExistingTables();
+      // An object that a pattern chose may have nothing but failures to its name.
+      Map<String, String> tried =
+          new RunHistory(session).objects(Instant.now().minus(mirror.config().keepRuns()));
       List<Selection.Item> items =
-          Run.configured(mirror.config(), List.of(), checkpoints, database.names());
+          Run.configured(mirror.config(), List.of(), checkpoints, tried, database.names());
       choice.requireAmong(items.stream().map(Selection.Item::name).toList());
       if (items.isEmpty() && maxLag != null) {
         throw new MirrorException(
@@ -87,12 +90,17 @@ public final class Lag {
                 : "Its last successful sync was "
                     + Times.format(lag)
                     + " ago, which exceeds --max-lag.";
-    RunHistory.Last last = history.last(table);
+    RunHistory.Last latest = history.last(table);
+    // A success says nothing about a table that has been dropped or recreated since.
+    RunHistory.Last last =
+        synced == null && latest != null && latest.error() == null ? null : latest;
     Status status =
         last == null ? Status.SKIPPED : Status.valueOf(last.status().toUpperCase(Locale.ROOT));
     Outcome outcome =
         new Outcome(
-            checkpoint == null ? item.name() : checkpoint.object(),
+            checkpoint != null && checkpoint.object().equalsIgnoreCase(item.name())
+                ? checkpoint.object()
+                : item.name(),
             table,
             status,
             late == null ? ExitCode.OK : ExitCode.PARTIAL,

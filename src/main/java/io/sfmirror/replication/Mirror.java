@@ -2,6 +2,8 @@ package io.sfmirror.replication;
 
 import io.sfmirror.config.Config;
 import io.sfmirror.database.Database;
+import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.Retries;
 import io.sfmirror.model.Secrets;
 import io.sfmirror.salesforce.Salesforce;
 import java.util.Map;
@@ -9,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One config's connections. Both open on first use and are kept from run to run. */
 public final class Mirror implements AutoCloseable {
+  private static final int FILE_RETRIES = 3;
+
   private final Config config;
   private final Secrets secrets;
   private final Map<String, String> environment;
@@ -74,7 +78,14 @@ public final class Mirror implements AutoCloseable {
         return open;
       }
       close();
-      open = Database.open(config.target(), config.parallelism(), mayCreate);
+      // A reader, or status, may have the database file open for a moment.
+      Retries brief =
+          new Retries(Math.min(FILE_RETRIES, config.retries().times()), config.retries().delay());
+      open =
+          brief.run(
+              "Opening the database",
+              failure -> failure.code() == ExitCode.POSTPONED,
+              () -> Database.open(config.target(), config.parallelism(), mayCreate));
       database = open;
       return open;
     }

@@ -3,6 +3,7 @@ package io.sfmirror.replication;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.config.DeleteMode;
 import io.sfmirror.database.Checkpoint;
 import io.sfmirror.database.DatabaseException;
 import io.sfmirror.database.Rejects;
@@ -169,6 +170,11 @@ final class ObjectSync {
           "Another run has filled "
               + mapping.table().name()
               + " from another org. Check which credentials each uses.");
+    }
+    if (mapping.settings().deletes() == DeleteMode.IGNORE) {
+      warnings.add(
+          "The former org's rows stay, as deletes are ignored. To be rid of them, run init"
+              + " --drop.");
     }
     // A full sandbox keeps production's Ids, with stamps that may be older than the table's.
     options =

@@ -58,12 +58,27 @@ record Plan(
                 || !sameField(mapping, last)
                 || last.scope().watermark() != Strategy.TARGET_MAX
                 || !Objects.equals(tableMax, last.tableMax()));
-    Watermark due = watermark == null ? null : due(mapping, last, tableMax, doubtful, now);
+    boolean refiltered = last != null && isRefiltered(last.scope(), mapping.scope());
+    boolean fetchMissing =
+        wantsEveryRow(settings) || (refiltered && settings.watermark() != Strategy.WINDOW);
+    boolean reconcile =
+        options.has(SyncOptions.Flag.RECONCILE)
+            || isDue(settings.reconcile(), last == null ? null : last.reconciledAt(), now);
+    // To reconcile an empty table is to read everything.
+    boolean refill = empty && last != null && fetchMissing && (refiltered || reconcile);
+    Watermark due =
+        watermark == null
+            ? null
+            : refill ? floor(settings) : due(mapping, last, tableMax, doubtful, now);
     Watermark start =
         watermark == null || options.has(SyncOptions.Flag.FULL)
             ? null
             : options.since() == null ? due : since(mapping, options.since());
-    boolean rescoped = last != null && isRescoped(last.scope(), mapping.scope());
+    boolean rescoped =
+        refiltered
+            || (last != null
+                && last.scope().deletes() != settings.deletes()
+                && settings.deletes() != DeleteMode.IGNORE);
     boolean compare =
         !empty
             && (doubtful
@@ -72,8 +87,7 @@ record Plan(
                 || checkpoint.loading() != null
                 || (mirror && start == null)
                 || options.has(SyncOptions.Flag.FULL)
-                || options.has(SyncOptions.Flag.RECONCILE)
-                || isDue(settings.reconcile(), last == null ? null : last.reconciledAt(), now));
+                || reconcile);
     boolean refresh =
         options.has(SyncOptions.Flag.REFRESH_FORMULAS)
             || isDue(settings.formulaRefresh(), last == null ? null : last.refreshedAt(), now);
@@ -91,7 +105,7 @@ record Plan(
         start,
         due,
         compare,
-        wantsEveryRow(settings) || (rescoped && settings.watermark() != Strategy.WINDOW),
+        fetchMissing,
         refresh,
         last != null && readsLog ? last.deletesFrom() : null);
   }
@@ -131,7 +145,17 @@ record Plan(
           case LAST_RUN -> settled;
           case WINDOW -> Watermark.of(now.minus(requireNonNull(settings.window())));
         };
-    return settings.startDate() == null ? due : Watermark.of(settings.startDate()).laterOf(due);
+    Watermark floor = floor(settings);
+    return floor == null ? due : floor.laterOf(due);
+  }
+
+  private static @Nullable Watermark floor(ObjectSettings settings) {
+    return settings.startDate() == null ? null : Watermark.of(settings.startDate());
+  }
+
+  /** Whether every row that the table should have is read. */
+  boolean readsAll() {
+    return start == null || start.equals(floor(mapping.settings()));
   }
 
   private static Watermark since(Mapping mapping, Instant time) {
@@ -148,10 +172,9 @@ record Plan(
     return Objects.equals(last.scope().watermarkField(), mapping.scope().watermarkField());
   }
 
-  private static boolean isRescoped(Checkpoint.Scope was, Checkpoint.Scope is) {
+  private static boolean isRefiltered(Checkpoint.Scope was, Checkpoint.Scope is) {
     return !Objects.equals(was.where(), is.where())
-        || !Objects.equals(was.startDate(), is.startDate())
-        || (was.deletes() != is.deletes() && is.deletes() != DeleteMode.IGNORE);
+        || !Objects.equals(was.startDate(), is.startDate());
   }
 
   private static boolean isDue(@Nullable Duration interval, @Nullable Instant done, Instant now) {
@@ -196,13 +219,13 @@ record Plan(
     return mapping.settings().watermark() == Strategy.WINDOW
             && last != null
             && start != null
-            && start.time().isAfter(last.runStart())
+            && start.time().isAfter(last.seenUntil())
         ? "The window leaves a gap: changes between "
-            + Watermark.of(last.runStart())
+            + Watermark.of(last.seenUntil())
             + " and "
             + start
-            + " were not read. Close it with: sfmirror sync --since "
-            + Watermark.of(last.runStart().minus(mapping.settings().lookback()))
+            + " may not have been read. Close it with: sfmirror sync --since "
+            + Watermark.of(last.seenUntil().minus(mapping.settings().lookback()))
         : null;
   }
 }

@@ -22,7 +22,7 @@ final class Positions {
   /** The position once the plan is carried out, before the table's maxima are known. */
   static Checkpoint.Position after(Plan plan, Run run, boolean compared) {
     Instant now = run.now();
-    Instant covered = requireNonNullElse(run.covered(), now);
+    Instant covered = requireNonNullElse(run.covered(), assumedCovered(plan.last(), now));
     Instant settled =
         Collections.min(List.of(now.minus(plan.mapping().settings().lookback()), covered));
     Checkpoint.Position last = plan.last();
@@ -42,11 +42,20 @@ final class Positions {
         settled,
         now,
         plan.covers() || last == null ? seen : last.seenUntil(),
-        compared || (plan.emptyTable() && plan.covers())
+        compared || (plan.emptyTable() && plan.covers() && (last == null || plan.readsAll()))
             ? now
             : last == null ? null : last.reconciledAt(),
         allRead || plan.refresh() ? now : last == null ? null : last.refreshedAt(),
         Instant.now());
+  }
+
+  /**
+   * When Salesforce does not say which transactions have ended, none is taken to have, for up to a
+   * day.
+   */
+  private static Instant assumedCovered(Checkpoint.@Nullable Position last, Instant now) {
+    Instant dayAgo = now.minus(Duration.ofDays(1));
+    return last == null || last.deletesFrom().isBefore(dayAgo) ? dayAgo : last.deletesFrom();
   }
 
   /** Completes it inside the transaction, from the table as the run leaves it. */

@@ -1,5 +1,7 @@
 package io.sfmirror.replication;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.config.Config;
 import io.sfmirror.database.Checkpoint;
 import io.sfmirror.database.Checkpoints;
@@ -34,6 +36,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -41,6 +44,8 @@ import org.slf4j.LoggerFactory;
  * checkpoints.
  */
 final class Run {
+  private static final Logger LOG = LoggerFactory.getLogger(Run.class);
+
   private final Mirror mirror;
   private final String id = UUID.randomUUID().toString();
   private final Instant startedAt = Instant.now();
@@ -83,16 +88,22 @@ final class Run {
     }
     checkpoints = Threads.await(stored);
     names = database ? mirror.database().names() : Names.unlimited(mirror.config().target());
-    configured = configured(mirror.config(), org, checkpoints, names);
+    configured = configured(mirror.config(), org, checkpoints, Map.of(), names);
   }
 
   static List<Selection.Item> configured(
-      Config config, List<ObjectSummary> org, Map<String, Checkpoint> checkpoints, Names names) {
+      Config config,
+      List<ObjectSummary> org,
+      Map<String, Checkpoint> checkpoints,
+      Map<String, String> otherTables,
+      Names names) {
+    Map<String, String> objects = new HashMap<>(otherTables);
+    checkpoints.forEach((table, checkpoint) -> objects.put(table, checkpoint.object()));
     // Other configs' tables share the schema; one that a pattern of ours chose has our prefix.
     List<String> before =
-        checkpoints.entrySet().stream()
-            .filter(entry -> entry.getKey().equals(names.table(entry.getValue().object())))
-            .map(entry -> entry.getValue().object())
+        objects.entrySet().stream()
+            .filter(entry -> entry.getKey().equals(names.table(entry.getValue())))
+            .map(Map.Entry::getValue)
             .toList();
     return Selection.of(config, org, before);
   }
@@ -116,6 +127,7 @@ final class Run {
   Run choose(Choice choice, Predicate<Selection.Item> due) {
     describe(choice, due);
     requireNoProblems();
+    likelyTypos().forEach(typo -> LOG.warn("{}", typo));
     return this;
   }
 
@@ -154,16 +166,20 @@ final class Run {
       try {
         ObjectDescription object = described.get(item.name());
         if (object == null) {
-          MirrorException refusal = refusals.get(item.name());
-          throw new NotReplicableException(
-              item.name(),
-              "it has no describe" + (refusal == null ? "" : " (" + refusal.getMessage() + ")"));
+          throw requireNonNullElse(
+              refusals.get(item.name()),
+              new NotReplicableException(item.name(), "it has no describe"));
         }
         mappings.add(checked(Mapping.of(object, item.settings(), item.named(), names)));
       } catch (MirrorException e) {
         ruleOut(item.name(), item.table(names), item.named(), e);
       }
     }
+  }
+
+  List<String> likelyTypos() {
+    return Selection.likelyTypos(
+        mirror.config(), org, order.size() == configured.size() ? mappings : List.of());
   }
 
   private String absence(Selection.Item item) {
@@ -174,8 +190,7 @@ final class Run {
   }
 
   private Mapping checked(Mapping mapping) {
-    Checkpoint checkpoint = checkpoints.get(mapping.table().name());
-    if (checkpoint != null && checkpoint.position() != null) {
+    if (hasSynced(mapping.table().name())) {
       // A field may be deleted after it was listed; that is drift, and gets a warning.
       return mapping;
     }
@@ -196,12 +211,16 @@ final class Run {
    * object alone.
    */
   private void ruleOut(String name, String table, boolean named, MirrorException why) {
-    Checkpoint checkpoint = checkpoints.get(table);
-    if (named && (checkpoint == null || checkpoint.position() == null)) {
+    if (named && why.code() == ExitCode.USAGE && !hasSynced(table)) {
       problems.add(why.getMessage());
     } else {
       ruledOut.add(failure(name, table, named, List.of(), why));
     }
+  }
+
+  boolean hasSynced(String table) {
+    Checkpoint checkpoint = checkpoints.get(table);
+    return checkpoint != null && checkpoint.position() != null;
   }
 
   /** Asks Salesforce for a row of each object, as only that shows whether it can be read. */
@@ -228,7 +247,7 @@ final class Run {
   }
 
   /** Throws if any configured table holds another org's rows, unless the user accepts this org. */
-  void requireSameOrg(@Nullable String accepted, Predicate<String> counts) {
+  void requireSameOrg(@Nullable String accepted) {
     if (accepted != null && !Ids.same(accepted, orgId)) {
       throw new MirrorException(
           ExitCode.SALESFORCE,
@@ -238,12 +257,16 @@ final class Run {
               + orgId
               + ". Check the credentials and the Id.");
     }
+    // Once this org is accepted, the tables of objects that it lacks keep the former one's Id.
+    boolean known =
+        configured.stream()
+            .flatMap(item -> Stream.ofNullable(checkpoints.get(item.table(names))))
+            .anyMatch(checkpoint -> checkpoint.orgId() != null && !isOtherOrg(checkpoint));
     for (Selection.Item item : configured) {
       Checkpoint checkpoint = checkpoints.get(item.table(names));
       if (accepted == null
           && checkpoint != null
-          && item.summary() != null
-          && counts.test(item.name())
+          && (item.summary() != null || !known)
           && isOtherOrg(checkpoint)) {
         throw new MirrorException(
             ExitCode.SALESFORCE,
@@ -277,7 +300,15 @@ final class Run {
                     .map(ObjectSummary::name))
             .distinct()
             .toList();
-    covered = mappings.isEmpty() ? null : mirror.salesforce().latestDateCovered(logged, now);
+    covered =
+        mappings.isEmpty() || logged.isEmpty()
+            ? now
+            : mirror.salesforce().latestDateCovered(logged, now);
+    if (covered == null) {
+      LOG.warn(
+          "Salesforce did not say which transactions have ended, so the next run reads this window"
+              + " again.");
+    }
   }
 
   Outcome success(Mapping mapping, ExitCode code, Collection<String> warnings) {
@@ -295,14 +326,21 @@ final class Run {
     if (failure instanceof SalesforceException refusal && refusal.obstacle() != null) {
       failure = new NotReplicableException(name, refusal.obstacle());
     }
-    LoggerFactory.getLogger(Run.class).debug("{} did not complete", name, thrown);
+    LOG.debug("{} did not complete", name, thrown);
     if (failure instanceof NotReplicableException obstacle && !named) {
+      List<String> stale =
+          hasSynced(table)
+              ? List.of(
+                  table
+                      + " is no longer kept up to date. Restore the user's access, or list the"
+                      + " object in excludeObjects.")
+              : redact(warnings);
       return new Outcome(
           name,
           table,
           Status.SKIPPED,
           ExitCode.OK,
-          redact(warnings),
+          stale,
           mirror.secrets().redact(obstacle.reason()));
     }
     ExitCode code = failure.codeForObject();

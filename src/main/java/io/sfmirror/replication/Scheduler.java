@@ -55,6 +55,10 @@ public final class Scheduler {
       if (cycle == null || Thread.currentThread().isInterrupted()) {
         return ExitCode.OK;
       }
+      // A mistake in the options or the config is better said now than at every cycle.
+      if (done == 0 && cycle.failure() != null && cycle.code() == ExitCode.USAGE) {
+        throw cycle.failure();
+      }
       listener.accept(cycle);
       code = cycle.code();
     }

@@ -8,6 +8,7 @@ import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.database.Names;
 import io.sfmirror.model.ObjectSummary;
+import io.sfmirror.model.Suggestions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -68,6 +69,43 @@ final class Selection {
       }
     }
     return byEntry.values().stream().flatMap(List::stream).toList();
+  }
+
+  /** Names that match nothing, where that is no error: a misspelt exclusion would go unnoticed. */
+  static List<String> likelyTypos(Config config, List<ObjectSummary> org, List<Mapping> mappings) {
+    List<String> objects = org.stream().map(ObjectSummary::name).toList();
+    List<String> fields =
+        mappings.stream()
+            .flatMap(mapping -> mapping.object().fieldNames().stream())
+            .distinct()
+            .toList();
+    Stream<String> exclusions =
+        config.excludeObjects().stream()
+            .filter(name -> !name.isWildcard() && objects.stream().noneMatch(name::matches))
+            .map(
+                name ->
+                    "excludeObjects names "
+                        + name
+                        + ", which the org does not have."
+                        + Suggestions.didYouMean(name.toString(), objects));
+    Stream<String> shared =
+        mappings.stream()
+            .map(Mapping::settings)
+            .distinct()
+            .flatMap(
+                settings ->
+                    Stream.of(settings.fields(), settings.excludeFields(), settings.refreshFields())
+                        .flatMap(List::stream)
+                        .filter(name -> !settings.namedFields().contains(name)))
+            .distinct()
+            .filter(name -> fields.stream().noneMatch(name::equalsIgnoreCase))
+            .map(
+                name ->
+                    "The config names the field "
+                        + name
+                        + ", which no selected object has."
+                        + Suggestions.didYouMean(name, fields));
+    return Stream.concat(exclusions, shared).toList();
   }
 
   /** Compares without case, as some databases do. */

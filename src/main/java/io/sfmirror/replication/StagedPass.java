@@ -79,8 +79,14 @@ final class StagedPass {
     if (plan.start() != null && !plan.emptyTable()) {
       // A stamp filled in on its own would make a stale row look current.
       compared |= unfilled.stream().anyMatch(mapping.tracking().fields()::contains);
+      // A row that is out of sight now would keep its empty column for good, as its stamp stays
+      // equal.
+      compared |= !unfilled.isEmpty() && mapping.settings().reconcile() != null;
       if (compared) {
         reconcile();
+      }
+      if (compared && unfilled.isEmpty()) {
+        attempt.table().incomplete().forEach(ids -> unstaged(ids).forEachPage(this::fetch));
       }
       refresh(
           Stream.concat(

@@ -1,6 +1,7 @@
 package io.sfmirror.replication;
 
 import io.sfmirror.database.Checkpoint;
+import io.sfmirror.database.Database;
 import io.sfmirror.database.DatabaseException;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.OwnTables;
@@ -46,7 +47,7 @@ public final class Sync {
   /** Throws only for what stops the whole run; an object's failure is in its result. */
   public static List<SyncResult> run(Mirror mirror, Choice choice, SyncOptions options) {
     Run run = new Run(mirror);
-    run.requireSameOrg(options.acceptOrg(), object -> true);
+    run.requireSameOrg(options.acceptOrg());
     run.choose(choice, item -> !options.scheduled() || isDue(run, item));
     return new Sync(run, options).run();
   }
@@ -68,9 +69,19 @@ public final class Sync {
       return run.complete(results, SyncResult::untouched);
     }
     if (!jobs.isEmpty()) {
-      try (DatabaseSession session = mirror.writableDatabase().session()) {
-        OwnTables.ensure(session);
-      }
+      Database database = mirror.writableDatabase();
+      mirror
+          .config()
+          .retries()
+          .run(
+              "Preparing the schema",
+              MirrorException::passing,
+              () -> {
+                try (DatabaseSession session = database.session()) {
+                  OwnTables.ensure(session);
+                  return true;
+                }
+              });
       run.readCommitWatermark();
       probe(jobs);
       // The largest first, so that it is not left running alone at the end.
@@ -148,7 +159,9 @@ public final class Sync {
             .filter(
                 result ->
                     result.outcome().status() == Status.FAILED
-                        || result.outcome().status() == Status.POSTPONED)
+                        || result.outcome().status() == Status.POSTPONED
+                        || (result.outcome().status() == Status.SKIPPED
+                            && run.hasSynced(result.outcome().table())))
             .toList();
     if (unrecorded.isEmpty()) {
       return;

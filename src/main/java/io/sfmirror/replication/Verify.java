@@ -48,7 +48,7 @@ public final class Verify {
   public static List<Result> run(
       Mirror mirror, Choice choice, boolean deep, @Nullable SyncOptions repair) {
     Run run = new Run(mirror);
-    run.requireSameOrg(null, object -> true);
+    run.requireSameOrg(null);
     run.choose(choice, item -> true);
     try (DatabaseSession session = mirror.database().session()) {
       List<Mapping> missing =

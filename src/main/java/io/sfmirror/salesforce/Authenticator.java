@@ -12,12 +12,16 @@ import io.sfmirror.config.SalesforceConfig;
 import io.sfmirror.model.ExitCode;
 import io.sfmirror.model.MirrorException;
 import io.sfmirror.model.Secrets;
+import io.sfmirror.model.Threads;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -64,7 +68,7 @@ final class Authenticator {
                   assertion)));
     }
     if (login instanceof Login.RefreshToken refresh) {
-      return refresh(url, refresh);
+      return refreshUninterruptibly(url, refresh);
     }
     Login.ClientCredentials client = (Login.ClientCredentials) login;
     return session(
@@ -78,6 +82,28 @@ final class Authenticator {
                 client.clientId(),
                 "client_secret",
                 client.clientSecret().reveal())));
+  }
+
+  /** A stop must wait for this: once the old token is spent, the reply has the only valid one. */
+  private Session refreshUninterruptibly(URI url, Login.RefreshToken login) {
+    CompletableFuture<Session> done = new CompletableFuture<>();
+    Threads.daemon(
+            "refresh-token",
+            () -> {
+              try {
+                done.complete(refresh(url, login));
+              } catch (IOException e) {
+                done.completeExceptionally(new UncheckedIOException(e));
+              } catch (RuntimeException | Error e) {
+                done.completeExceptionally(e);
+              }
+            })
+        .start();
+    try {
+      return done.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
   }
 
   private Session refresh(URI url, Login.RefreshToken login) throws IOException {

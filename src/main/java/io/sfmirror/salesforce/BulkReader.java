@@ -51,7 +51,8 @@ final class BulkReader {
     this.job = job;
   }
 
-  void read(Position start, long announced) {
+  /** Returns the number of rows that the job has delivered. */
+  long read(Position start) {
     Position position = start;
     try {
       while (true) {
@@ -67,9 +68,7 @@ final class BulkReader {
     } finally {
       dropPrefetched();
     }
-    if (position.rows < announced) {
-      throw IncompleteExtractException.tooFew("A Bulk job", position.rows, announced);
-    }
+    return position.rows;
   }
 
   /** Returns the next page's locator, which is empty after the last. */

@@ -70,10 +70,12 @@ final class Calls {
       try {
         return unchecked(() -> call.make(session));
       } catch (SalesforceException e) {
-        if (!e.is("INVALID_SESSION_ID")) {
+        // A session that only REST refuses still works over SOAP, and a new one would fare the
+        // same.
+        if (!e.is("INVALID_SESSION_ID") || e.says("not valid for use with")) {
           throw e;
         }
-        if (renewals == MOST_RENEWALS_A_CALL || e.says("not valid for use with")) {
+        if (renewals == MOST_RENEWALS_A_CALL) {
           throw link.sessions().giveUp("Salesforce refuses the session even when it is new");
         }
         link.sessions().renew(session);

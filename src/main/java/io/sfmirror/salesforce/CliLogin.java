@@ -55,7 +55,12 @@ final class CliLogin {
           new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
       process.getOutputStream().close();
       CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS)
-          .execute(process::destroyForcibly);
+          .execute(
+              () -> {
+                // sf is a script, whose child holds the output open.
+                process.descendants().forEach(ProcessHandle::destroyForcibly);
+                process.destroyForcibly();
+              });
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
       // Notices about updates may come first.
       JsonNode reply = RestApi.JSON.readTree(output.substring(Math.max(0, output.indexOf('{'))));

@@ -1,12 +1,12 @@
 package io.sfmirror.salesforce;
 
+import io.sfmirror.model.ExitCode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Salesforce's log of deleted rows. */
@@ -82,10 +82,19 @@ public final class DeleteLogs {
   }
 
   @Nullable Instant latestDateCovered(List<String> objects) {
-    return objects.stream()
-        .limit(3)
-        .flatMap(object -> Stream.ofNullable(read(object, now, id -> {}).covered))
-        .findFirst()
-        .orElse(null);
+    for (String object : objects.subList(0, Math.min(3, objects.size()))) {
+      try {
+        Instant covered = read(object, now, id -> {}).covered;
+        if (covered != null) {
+          return covered;
+        }
+      } catch (SalesforceException e) {
+        // One object's fault must not stop the others.
+        if (e.codeForObject() != ExitCode.PARTIAL) {
+          throw e;
+        }
+      }
+    }
+    return null;
   }
 }

@@ -5,10 +5,12 @@ import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.model.Batches;
 import io.sfmirror.model.FieldDescription;
 import io.sfmirror.model.RowSink;
+import io.sfmirror.model.Watermark;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Reads one object's rows through whichever API suits, and falls back where one refuses. */
 public final class Extractor {
@@ -72,7 +74,7 @@ public final class Extractor {
   /** Reads each row once, with cursors to resume from. An empty cursor is the start. */
   public void readResumably(Query query, long expectedRows, String cursor, RowSink sink) {
     if (cursor.startsWith(BulkReader.CURSOR)) {
-      resumeBulk(query, BulkReader.Position.parse(cursor), sink);
+      resumeBulk(query, BulkReader.Position.parse(cursor), expectedRows, sink);
     } else if (cursor.length() > SoapReader.CURSOR.length()) {
       readSoap(query.between(cursor.substring(SoapReader.CURSOR.length()), null), sink, true);
     } else if (!readBulk(query, expectedRows, sink)) {
@@ -118,30 +120,54 @@ public final class Extractor {
         warnings.accept("Read over SOAP, as Bulk API would not do it. " + e.getMessage());
         return false;
       }
-      download(jobs, query, start, announced, sink);
+      download(jobs, query, start, announced, expectedRows, sink);
       return true;
     }
   }
 
-  private void resumeBulk(Query query, BulkReader.Position position, RowSink sink) {
+  private void resumeBulk(
+      Query query, BulkReader.Position position, long expectedRows, RowSink sink) {
     if (position.version() != calls.link().version()) {
       throw new IncompleteExtractException(
           "The interrupted load's Bulk job belongs to another API version");
     }
     BulkJobs jobs = new BulkJobs(new RestApi(calls), query.name());
-    download(jobs, query, position, orIncomplete(() -> jobs.await(position.job())), sink);
+    download(
+        jobs, query, position, orIncomplete(() -> jobs.await(position.job())), expectedRows, sink);
   }
 
   private void download(
-      BulkJobs jobs, Query query, BulkReader.Position start, long announced, RowSink sink) {
-    orIncomplete(
-        () -> {
-          if (announced != 0) {
-            new BulkReader(calls, query, sink, start.job()).read(start, announced);
-          }
-          return announced;
-        });
+      BulkJobs jobs,
+      Query query,
+      BulkReader.Position start,
+      long announced,
+      long expectedRows,
+      RowSink sink) {
+    long delivered =
+        announced == 0
+            ? 0
+            : orIncomplete(() -> new BulkReader(calls, query, sink, start.job()).read(start));
+    if (delivered < announced) {
+      throw IncompleteExtractException.tooFew("A Bulk job", delivered, announced);
+    }
+    // A job does not always say how many rows it has.
+    long certain =
+        announced <= 0 && delivered < expectedRows ? count(unchangedSinceStart(query)) : 0;
+    if (delivered < certain && certain != Probe.TOO_MANY_TO_COUNT) {
+      throw IncompleteExtractException.tooFew("A count before a Bulk job", delivered, certain);
+    }
     jobs.delete(calls, start.job());
+  }
+
+  /** The rows that were already as they are now when the run began. */
+  private Query unchangedSinceStart(Query query) {
+    return query.where(
+        Stream.of("SystemModstamp", "LastModifiedDate", "CreatedDate")
+            .flatMap(name -> Stream.ofNullable(query.object().field(name)))
+            .filter(FieldDescription::filterable)
+            .findFirst()
+            .map(stamp -> stamp.name() + " < " + Watermark.of(now))
+            .orElse(null));
   }
 
   /**

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Http {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
   private static final int BUFFER = 1 << 16;
+  private static final int PROXY_LOGIN_NEEDED = 407;
 
   /** A reply whose body is still streaming in. */
   record Reply(int status, HttpHeaders headers, InputStream body) implements AutoCloseable {
@@ -64,6 +65,16 @@ final class Http {
     } catch (ConnectException | HttpConnectTimeoutException | SSLHandshakeException e) {
       // An address that never worked is more likely mistyped than down, so it fails at once.
       throw SalesforceException.unreachable(uri, reason(e), reachedBefore, e);
+    } catch (IOException e) {
+      if (String.valueOf(e.getMessage()).startsWith("Tunnel failed")) {
+        throw SalesforceException.unreachable(
+            uri, "the proxy refused (" + e.getMessage() + ")", reachedBefore, e);
+      }
+      throw e;
+    }
+    if (response.statusCode() == PROXY_LOGIN_NEEDED) {
+      throw SalesforceException.unreachable(
+          uri, "the proxy wants another user or password (HTTP 407)", false, null);
     }
     reachedBefore = true;
     InputStream body = response.body();

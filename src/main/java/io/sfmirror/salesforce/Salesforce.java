@@ -6,6 +6,7 @@ import com.sforce.soap.partner.Connector;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.SalesforceConfig;
 import io.sfmirror.model.MirrorException;
+import io.sfmirror.model.NotReplicableException;
 import io.sfmirror.model.ObjectDescription;
 import io.sfmirror.model.ObjectSummary;
 import io.sfmirror.model.Retries;
@@ -82,28 +83,47 @@ public final class Salesforce {
     Map<String, ObjectDescription> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (int from = 0; from < names.size(); from += DESCRIBES_PER_CALL) {
       describe(
-          names.subList(from, Math.min(names.size(), from + DESCRIBES_PER_CALL)), found, refused);
+          calls,
+          names.subList(from, Math.min(names.size(), from + DESCRIBES_PER_CALL)),
+          found,
+          refused);
     }
     return found;
   }
 
   private void describe(
+      Calls through,
       List<String> names,
       Map<String, ObjectDescription> found,
       BiConsumer<String, MirrorException> refused) {
     try {
-      new SoapApi(calls).describe(names).forEach(object -> found.put(object.name(), object));
+      new SoapApi(through).describe(names).forEach(object -> found.put(object.name(), object));
     } catch (SalesforceException e) {
-      if (!e.isRefusal()) {
+      if (!e.mayConcernOneObject()) {
         throw e;
       }
-      // One bad name fails the whole call.
+      String name = names.get(0);
       if (names.size() == 1) {
-        refused.accept(names.get(0), e);
-      } else {
-        describe(names.subList(0, names.size() / 2), found, refused);
-        describe(names.subList(names.size() / 2, names.size()), found, refused);
+        boolean lasting = e.obstacle() != null || e.is("INVALID_TYPE", "INSUFFICIENT_ACCESS");
+        refused.accept(
+            name,
+            lasting
+                ? new NotReplicableException(name, "it has no describe (" + e.getMessage() + ")")
+                : e);
+        return;
       }
+      // One bad object fails the whole call. The retries have been spent on that.
+      Calls once =
+          new Calls(
+              new Calls.Link(
+                  link.http(),
+                  link.sessions(),
+                  link.usage(),
+                  new Retries(e.passing() ? 0 : link.retries().times(), link.retries().delay()),
+                  link.version()),
+              calls);
+      describe(once, names.subList(0, names.size() / 2), found, refused);
+      describe(once, names.subList(names.size() / 2, names.size()), found, refused);
     }
   }
 

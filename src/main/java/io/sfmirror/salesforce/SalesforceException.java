@@ -86,7 +86,8 @@ public final class SalesforceException extends MirrorException {
     return new SalesforceException(ExitCode.SALESFORCE, "BROKEN_REPLY", what, message, true, cause);
   }
 
-  static SalesforceException unreachable(URI uri, String why, boolean passing, Throwable cause) {
+  static SalesforceException unreachable(
+      URI uri, String why, boolean passing, @Nullable Throwable cause) {
     String message =
         "Cannot connect to Salesforce at "
             + uri.getAuthority()
@@ -120,6 +121,11 @@ public final class SalesforceException extends MirrorException {
   /** Whether this concerns the one request alone, so that another way of asking may work. */
   boolean isRefusal() {
     return !passing && code() == ExitCode.SALESFORCE && !is(UNREACHABLE);
+  }
+
+  /** For a call about several objects: whether leaving one out may help. */
+  boolean mayConcernOneObject() {
+    return is("UNKNOWN_EXCEPTION") || (isRefusal() && !errorCode.startsWith("HTTP_"));
   }
 
   /** A field was deleted or hidden since the describe, or a filter names one that never was. */

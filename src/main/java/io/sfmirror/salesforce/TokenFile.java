@@ -25,11 +25,14 @@ import java.util.List;
  */
 final class TokenFile implements AutoCloseable {
   private final Login.RefreshToken login;
+  private final Path file;
   private final FileChannel lock;
   private final Path next;
+  private boolean onlyCopy;
 
-  private TokenFile(Login.RefreshToken login, FileChannel lock, Path next) {
+  private TokenFile(Login.RefreshToken login, Path file, FileChannel lock, Path next) {
     this.login = login;
+    this.file = file;
     this.lock = lock;
     this.next = next;
   }
@@ -37,6 +40,10 @@ final class TokenFile implements AutoCloseable {
   static TokenFile lock(Login.RefreshToken login) {
     Path file = login.tokenFile();
     try {
+      // Configs may share the file through links, which must stay links and share one lock.
+      for (int links = 0; links < 8 && Files.isSymbolicLink(file); links++) {
+        file = file.resolveSibling(Files.readSymbolicLink(file));
+      }
       FileChannel lock =
           FileChannel.open(
               Path.of(file + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -45,6 +52,7 @@ final class TokenFile implements AutoCloseable {
         // A temporary file is readable by its owner only.
         return new TokenFile(
             login,
+            file,
             lock,
             Files.createTempFile(requireNonNull(file.getParent()), ".sfmirror", ".tmp"));
       } catch (IOException e) {
@@ -79,12 +87,35 @@ final class TokenFile implements AutoCloseable {
   }
 
   void save(String token) {
+    String text = token + "\n" + origin() + "\n";
     try {
-      Files.writeString(
-          next, token + "\n" + origin() + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-      Files.move(next, login.tokenFile(), StandardCopyOption.ATOMIC_MOVE);
+      Files.writeString(next, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+      onlyCopy = true;
+      try {
+        Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+      } catch (IOException e) {
+        // A file that is mounted into a container can be written, but not replaced.
+        Files.writeString(
+            file,
+            text,
+            StandardOpenOption.TRUNCATE_EXISTING,
+            StandardOpenOption.WRITE,
+            StandardOpenOption.SYNC);
+      }
+      onlyCopy = false;
     } catch (IOException e) {
-      throw unwritable(login.tokenFile(), e);
+      throw onlyCopy
+          ? new MirrorException(
+              ExitCode.USAGE,
+              "Cannot write "
+                  + file
+                  + " ("
+                  + TextFiles.reason(e)
+                  + "). The only valid refresh token is in "
+                  + next
+                  + ": move it there before the next run.",
+              e)
+          : unwritable(file, e);
     }
   }
 
@@ -102,7 +133,9 @@ final class TokenFile implements AutoCloseable {
   @Override
   public void close() throws IOException {
     try (lock) {
-      Files.deleteIfExists(next);
+      if (!onlyCopy) {
+        Files.deleteIfExists(next);
+      }
     }
   }
 }

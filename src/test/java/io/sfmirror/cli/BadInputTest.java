@@ -27,32 +27,33 @@ class BadInputTest extends ScenarioTest {
       quoteCharacter = '"',
       textBlock =
           """
-          objets | Account | 2 | Did you mean objects?
-          objects | [Acount] | 2 | Did you mean Account?
-          objects | [Account, Invoice] | 2 | Did you mean Invoice__c?
-          objects | [] | 2 | no objects are listed
-          objects | *__c | 2 | must be in quotes
-          objects | [{name: Account, fields: [Amont]}] | 2 | Did you mean Amount?
-          objects | [{name: Account, where: Amount >}] | 2 | filter of Account is not valid
-          objects | [{name: Account, where: 'Amount > 0) OR (Amount < 0'}] | 2 | do not pair up
-          objects | [{name: Account, watermarkField: Name}] | 2 | filterable datetime or number
-          objects | [{name: Account, table: contact}, Contact] | 2 | would collide as sf_contact
-          objects | [{name: Account, watermark: window}] | 2 | needs a length
-          objectsFile | absent.txt | 2 | absent.txt does not exist
-          parallelism | 0 | 2 | from 1 to 32
-          defaults.lookback | 10 | 2 | with a unit
-          defaults.deletes | soft | 2 | remove, flag, ignore
-          salesforce.clientSecret | ${SF_SECRET} | 2 | SF_SECRET is not set
-          salesforce.clientSecret | wrong | 3 | consumer secret
-          salesforce.accessToken | both | 2 | Keep the keys of one flow
-          salesforce.url | http://127.0.0.1:PORT | 3 | Cannot connect to Salesforce
-          salesforce.apiVersion | 99 | 2 | newer than the SOAP client
-          target.url | jdbc:postgresql://127.0.0.1:PORT/crm | 4 | Cannot reach the database
-          target.url | jdbc:mysql://127.0.0.1:PORT/crm | 4 | Cannot reach the database
-          target.url | jdbc:sqlite:crm.db | 2 | no dialect for jdbc:sqlite
-          target.url | jdbc:duckdb: | 2 | would lose every row
+              objets | Account | 2 | Did you mean objects?
+              objects | [Acount] | 2 | Did you mean Account?
+              objects | [Account, Invoice] | 2 | Did you mean Invoice__c?
+              objects | [] | 2 | no objects are listed
+              objects | *__c | 2 | must be in quotes
+              objects | [{name: Account, fields: [Amont]}] | 2 | Did you mean Amount?
+              objects | [{name: Account, where: Amount >}] | 2 | filter of Account is not valid
+              objects | [{name: Account, where: 'Amount > 0) OR (Amount < 0'}] | 2 | do not pair up
+              objects | [{name: Account, watermarkField: Name}] | 2 | filterable datetime or number
+              objects | [{name: Account, table: contact}, Contact] | 2 | would collide as sf_contact
+              objects | [{name: Account, watermark: window}] | 2 | needs a length
+              objectsFile | absent.txt | 2 | absent.txt does not exist
+              parallelism | 0 | 2 | from 1 to 32
+              defaults.lookback | 10 | 2 | with a unit
+              defaults.deletes | soft | 2 | remove, flag, ignore
+              salesforce.clientSecret | ${SF_SECRET} | 2 | SF_SECRET is not set
+              salesforce.clientSecret | wrong | 3 | consumer secret
+              salesforce.accessToken | both | 2 | Keep the keys of one flow
+              salesforce.url | http://127.0.0.1:PORT | 3 | Cannot connect to Salesforce
+              salesforce.apiVersion | 99 | 2 | newer than the SOAP client
+              target.url | jdbc:postgresql://127.0.0.1:PORT/crm | 4 | Cannot reach the database
+              target.url | jdbc:mysql://127.0.0.1:PORT/crm | 4 | Cannot reach the database
+              target.url | jdbc:sqlite:crm.db | 2 | no dialect for jdbc:sqlite
+              target.url | jdbc:duckdb: | 2 | would lose every row
+              target.url | jdbc:duckdb:no/such.duckdb | 4 | Create that folder
           target.workPrefix | sf_ | 2 | would collide
-          target.tablePrefix | sfmirror_ | 2 | sfmirror's own tables
+              target.tablePrefix | sfmirror_ | 2 | sfmirror's own tables
           """)
   void inTheConfig(String key, String value, int code, String words) {
     String[] path = key.split("\\.");
@@ -72,17 +73,19 @@ class BadInputTest extends ScenarioTest {
       delimiter = '|',
       textBlock =
           """
-          snyc | Did you mean sync?
-          sync --ful | Did you mean --full?
-          sync --since yesterday | such as 2026-03-04
-          sync --full --since 2026-03-04 | contradict
-          sync --shard 3/3 | from 0 to N - 1
-          sync --objects Contact | does not select
-          init --drop --if-not-exists | contradict
-          run | needs a schedule
-          run --cron 61 | five fields
-          run --cron=@ --time-zone Europe/Pariss | Did you mean Europe/Paris?
-          status --max-lag soon | with a unit
+              snyc | Did you mean sync?
+              sync --ful | Did you mean --full?
+              sync --since yesterday | such as 2026-03-04
+              sync --full --since 2026-03-04 | contradict
+              sync --shard 3/3 | from 0 to N - 1
+              sync --objects Contact | does not select
+              init --drop --if-not-exists | contradict
+              run | needs a schedule
+          run --every 1h --objects Acount | Did you mean Account?
+          run --every 1h --time-zone Europe/Paris | contradict
+              run --cron 61 | five fields
+              run --cron=@ --time-zone Europe/Pariss | Did you mean Europe/Paris?
+              status --max-lag soon | with a unit
           """)
   void onTheCommandLine(String command, String words) {
     assertThat(s.run(command.split(" ")).fails(2, words).err().lines()).hasSize(1);

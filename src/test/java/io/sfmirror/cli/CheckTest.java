@@ -73,6 +73,23 @@ class CheckTest extends ScenarioTest {
     assertThat(s.run("check", "--every", "1m").exits(0).out()).contains("Sync less often");
   }
 
+  @Test
+  void aMisspeltExclusionGetsAWarning() {
+    s.top.putAll(Map.of("objects", "'*'", "excludeObjects", "[Acount]"));
+    s.defaults.put("excludeFields", "Nam");
+    assertThat(List.of(s.run("check").out(), s.init().err()))
+        .allSatisfy(
+            text -> assertThat(text).contains("Did you mean Account?", "Did you mean Name?"));
+  }
+
+  @Test
+  void aTableThatHoldsAnotherObjectIsAProblem() {
+    s.load();
+    s.org.define(Describes.object("Contact", "003"));
+    s.top.put("objects", "[{name: Contact, table: account}]");
+    assertThat(s.run("check").exits(2).out()).contains("holds Account rows");
+  }
+
   static Stream<TestDatabase> servers() {
     return TestDatabases.servers();
   }

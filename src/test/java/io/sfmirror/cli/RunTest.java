@@ -1,5 +1,6 @@
 package io.sfmirror.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.replication.Schedule;
@@ -10,6 +11,9 @@ import io.sfmirror.simulator.SampleOrg;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -35,6 +39,15 @@ class RunTest extends ScenarioTest {
     return reply.statusCode() + " " + reply.body();
   }
 
+  private static String healthBesideAStalledClient(int port) {
+    try (Socket stalled = new Socket("127.0.0.1", port)) {
+      stalled.getOutputStream().write("GET /health HTTP/1.1\r\n".getBytes(UTF_8));
+      return get(port, "/health").substring(0, 3);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   @Test
   void aFailedCycleDoesNotEndItAndShowsInTheMetrics() {
     OrgObject accounts = s.accounts();
@@ -46,7 +59,7 @@ class RunTest extends ScenarioTest {
     s.hook(
         (request, normal) -> {
           if (request.operation().equals("getServerTimestamp")) {
-            health.add(get(port, "/health").substring(0, 3));
+            health.add(healthBesideAStalledClient(port));
             metrics.set(get(port, "/metrics"));
             s.insert(accounts, 1);
           }
@@ -72,7 +85,7 @@ class RunTest extends ScenarioTest {
     assertThat(metrics.get())
         .contains(
             "sfmirror_rows_total{action=\"inserted\",object=\"Account\"} 7.0",
-            "sfmirror_failures_total{object=\"Account\",status=\"failed\"} 1.0",
+            "sfmirror_failures_total{object=\"Account\",status=\"failed\"} 2.0",
             "sfmirror_cycles_total{result=\"failed\"} 2.0",
             "sfmirror_object_api_calls_total{object=\"Account\"} 3.0",
             "sfmirror_lag_seconds{object=\"Account\"}");

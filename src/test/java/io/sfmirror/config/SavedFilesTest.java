@@ -119,6 +119,26 @@ class SavedFilesTest {
   }
 
   @Test
+  void namesOnLinesOfTheirOwnAndAClosingMarker() throws IOException {
+    assertThat(read(CLEAN.replaceFirst("objects.*", "objects:\n  Account\n  Contact\n  *__c\n---")))
+        .isEqualTo(read(CLEAN));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "salesforce:\n  url: acme.my.salesforce.com\n    password:hunter22",
+        "salesforce: {url: acme.my.salesforce.com, username: me, password: a,hunter22}",
+        "salesforce:\n  password: &x hunter22\n  url: acme.my.salesforce.com\n  username: me",
+        "salesforce:\n  password: \"hunter22\n  url: acme.my.salesforce.com\n"
+      })
+  void aPasswordThatYamlMisreadsIsRefusedAndNotShown(String text) {
+    assertThatThrownBy(() -> read(text + "\nobjects: Account"))
+        .hasMessageMatching("(?s).*sfmirror.yaml:[12]:.*")
+        .hasMessageNotContaining("hunter22");
+  }
+
+  @Test
   void aFileBeyondTheLimitIsRefused() {
     assertRefused(CLEAN + "#".repeat(TextFiles.LIMIT), "limit of 2 MiB");
   }

@@ -62,6 +62,20 @@ class DriftTest extends ContractTest {
   }
 
   @Test
+  void aRowThatIsOutOfSightDuringABackFillIsFilledWhenItReturns() {
+    s.defaults.put("reconcile", "24h");
+    s.load();
+    accounts.putField(Describes.field("Added__c:int"));
+    set("Added__c", "7");
+    accounts.setVisible(ids.get(0), false);
+    s.sync();
+    accounts.setVisible(ids.get(0), true);
+    s.pass(24 * 60);
+    s.sync();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
   void aChangedFieldListAndADroppedColumnAreBackFilled() {
     s.account("fields: [name]");
     s.load();

@@ -228,6 +228,37 @@ class StoryTest extends ContractTest {
   }
 
   @Test
+  void valuesThatAnotherToolHadToCutAreReadAgain() {
+    OrgObject accounts =
+        s.org.define(
+            Describes.bare(
+                "Account",
+                "001",
+                "Id:id",
+                "LastModifiedDate:datetime",
+                "Name:string:80",
+                "Amount:currency"));
+    String old = accounts.insert(Map.of("Name", "A long name", "Amount", "1.23456"));
+    s.pass(60);
+    String recent = accounts.insert(Map.of());
+    s.db.createSchema();
+    s.db.execute(
+        "CREATE TABLE {sf_account} ([id] VARCHAR(18) PRIMARY KEY, [name] VARCHAR(6), [amount]"
+            + " DECIMAL(18,2), [lastmodifieddate] "
+            + (database.is(Kind.MYSQL) ? "DATETIME" : "TIMESTAMP")
+            + "(3))",
+        "INSERT INTO {sf_account} VALUES ('"
+            + old
+            + "', '"
+            + (database.is(Kind.DUCKDB) ? "A long name" : "A long")
+            + "', 1.23, '2026-03-04 09:00:00'), ('"
+            + recent
+            + "', NULL, NULL, '2026-03-04 10:00:00')");
+    assertThat(s.sync().changes(0, 1, 0).warnings()).contains("Took over", "verify --deep");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
   void refusesTablesThatAreInTheWay() {
     s.insert(s.accounts(), 1);
     s.db.createSchema();

@@ -242,6 +242,39 @@ class WatermarkTest extends ContractTest {
   }
 
   @Test
+  void anEmptyTableIsFilledWhenItsFilterChangesOrAReconcileIsDue() {
+    s.account("watermark: last-run, where: Name = 'None'");
+    s.load().reads(0);
+    s.account("watermark: last-run, reconcile: 3h");
+    s.load().changes(6, 0, 0);
+    s.db.execute("DELETE FROM {sf_account}");
+    s.load().reads(0);
+    s.sync().changes(6, 0, 0);
+  }
+
+  @Test
+  void aFailedLargeRunKeepsTheStoredWatermark() {
+    s.account("watermark: stored, largeExtract: 5, lookback: 0");
+    s.pass(60);
+    s.insert(accounts, 1);
+    s.load();
+    s.db.execute("DELETE FROM {sf_account}");
+    s.insert(accounts, 5);
+    s.refuse(request -> request.operation().equals("bulk.results"), "SERVER_UNAVAILABLE", "Down");
+    s.json("sync").exits(5);
+    s.hook(Hook.NONE);
+    s.sync().changes(6, 0, 0);
+  }
+
+  @Test
+  void aFixedWindowWarnsOfATransactionThatOutlastsIt() {
+    s.account("watermark: window, window: 2h");
+    s.org.begin();
+    s.load();
+    assertThat(s.load().warnings()).contains("gap", "--since 2026-03-04T08:50:00Z");
+  }
+
+  @Test
   void aFixedWindowWarnsOfAGap() {
     s.account("watermark: window, window: 3h");
     Result first = s.load().changes(6, 0, 0);

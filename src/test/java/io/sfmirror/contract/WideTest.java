@@ -94,6 +94,13 @@ class WideTest extends ContractTest {
     s.sync().changes(0, 1, 1);
     s.assertMirrored(accounts);
     assertThat(s.db.names().contains("sf_account__part2")).isEqualTo(spills());
+    if (spills()) {
+      s.load();
+      s.db.execute("DELETE FROM {sf_account__part2}");
+      s.pass(24 * 60);
+      s.sync().changes(0, 1, 0);
+      s.assertMirrored(accounts);
+    }
     assertThat(s.db.value("names", "name", ids.get(0)))
         .isEqualTo(s.db.value("sf_account", "name", ids.get(0)));
     if (database.is(Kind.POSTGRESQL)) {

@@ -72,6 +72,8 @@ class DatabaseFaultTest extends ScenarioTest {
       on.assertMirrored(accounts);
 
       ids.subList(0, 100).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
+      on.before("describeSObjects", 1, this::restart);
+      on.sync("--dry-run");
       restarted = on.before("queryMore", 5, this::restart);
       on.sync().changes(0, 100, 0);
       assertThat(restarted).isTrue();

@@ -12,6 +12,8 @@ import io.sfmirror.support.TestDatabase;
 import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.support.TestDatabases;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
@@ -79,10 +81,15 @@ class SignalTest extends ScenarioTest {
   void theSchedulerLetsGoOfTheFileBetweenCyclesAndStopsCleanly() throws IOException {
     OrgObject accounts = s.accounts();
     s.insert(accounts, 3);
-    try (Child child = new Child(s.arguments("run", "--every", "1h", "--create-missing"))) {
+    Path temporary = Files.createDirectory(folder.resolve("tmp"));
+    try (Child child =
+        new Child(
+            Map.of("TMPDIR", temporary.toString()),
+            s.arguments("run", "--every", "1h", "--create-missing"))) {
       child.await("The next cycle starts");
       s.assertMirrored(accounts);
       assertThat(child.terminate()).isZero();
+      assertThat(temporary).isEmptyDirectory();
       assertThat(child.lines())
           .as("no banner or warning from a library")
           .allMatch(line -> line.matches("\\S+Z info (Synced 1 of 1|The next cycle).*"));

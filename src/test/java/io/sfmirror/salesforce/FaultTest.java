@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test injects a fault, and then compares the table with the org. */
 class FaultTest extends ScenarioTest {
@@ -182,6 +183,25 @@ class FaultTest extends ScenarioTest {
     s.run("sync", "--create-missing").fails(5, "announced 40 rows");
     s.hook(Hook.NONE);
     s.load();
+    s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\"unknown\":0", "\"numberRecordsProcessed\":0"})
+  void aJobThatAnnouncesNothingIsCheckedAgainstACount(String announcement) {
+    s.defaults.put("api", "bulk");
+    s.pass(60);
+    s.hook(
+        (request, normal) ->
+            normal
+                .get()
+                .header("Sforce-Locator", "null")
+                .edited(json -> json.replace("\"numberRecordsProcessed\":40", announcement)));
+    s.run("sync", "--create-missing").fails(5, "announced 40 rows");
+    s.hook(
+        (request, normal) ->
+            normal.get().edited(json -> json.replace("numberRecordsProcessed", "unknown")));
+    s.sync();
     s.assertMirrored(accounts);
   }
 

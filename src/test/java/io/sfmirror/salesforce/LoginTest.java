@@ -8,6 +8,7 @@ import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Child;
+import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
 import java.io.BufferedReader;
@@ -239,7 +240,43 @@ class LoginTest extends ScenarioTest {
   }
 
   @Test
-  void httpsProxyAndNoProxyAreHonoured() throws Exception {
+  @DisabledOnOs(OS.WINDOWS)
+  void aTokenFileThatIsALinkStaysShared() throws IOException {
+    s.simulator.logins().allowRefreshToken("first-token", true);
+    Files.createSymbolicLink(folder.resolve("link"), s.write("shared", "first-token"));
+    for (String file : List.of("link", "shared", "link")) {
+      s.salesforce.put("tokenFile", file);
+      s.sync("--create-missing");
+    }
+    assertThat(folder.resolve("link")).isSymbolicLink();
+  }
+
+  @Test
+  void aStopInMidRefreshWaitsForTheNewToken() {
+    s.simulator.logins().allowRefreshToken("first-token", true);
+    s.salesforce.put("refreshToken", "first-token");
+    s.before("token", 1, Thread.currentThread()::interrupt);
+    Result stopped = s.run("init");
+    assertThat(Thread.interrupted()).isTrue();
+    stopped.fails(7, "Stopped on request");
+    assertLoads();
+  }
+
+  @Test
+  void anExpiredPassword() {
+    loginWith("username", Logins.USERNAME, "password", "a-password");
+    s.simulator.logins().allowPassword("a-password");
+    s.hook(
+        (request, normal) ->
+            normal
+                .get()
+                .edited(xml -> xml.replace("<passwordExpired>false", "<passwordExpired>true")));
+    s.run("init").fails(3, "password has expired");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"502", "407"})
+  void httpsProxyAndNoProxyAreHonoured(String status) throws Exception {
     try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       CompletableFuture<List<String>> head =
           CompletableFuture.supplyAsync(
@@ -253,7 +290,8 @@ class LoginTest extends ScenarioTest {
                   client
                       .getOutputStream()
                       .write(
-                          "HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
+                          ("HTTP/1.1 " + status + " No\r\nContent-Length: 0\r\n\r\n")
+                              .getBytes(UTF_8));
                   return lines;
                 } catch (IOException e) {
                   throw new UncheckedIOException(e);
@@ -274,7 +312,7 @@ class LoginTest extends ScenarioTest {
       s.environment.putAll(Map.of("no_proxy", "", "NO_PROXY", "example.com"));
       try (Child child = new Child(s.environment, s.arguments("init"))) {
         assertThat(child.finish()).isEqualTo(3);
-        assertThat(child.lines().toString()).contains("502").doesNotContain("s3cret");
+        assertThat(child.lines().toString()).contains("the proxy", status).doesNotContain("s3cret");
       }
       assertThat(head.get())
           .contains("CONNECT " + host + " HTTP/1.1", "Proxy-Authorization: Basic bWU6czNjcmV0");

@@ -53,6 +53,9 @@ class SecretsTest extends ScenarioTest {
         "jdbc:postgresql://127.0.0.1:PORT:x/crm?password=hunter22",
         "jdbc:mysql://me:hunter22@127.0.0.1:PORT/crm",
         "jdbc:mysql://127.0.0.1:PORT/crm?password=hunter22&sslMode=nonsense",
+        "jdbc:mysql://me:hunter22/x@127.0.0.1:PORT/crm",
+        "jdbc:postgresql://me:hunter22@127.0.0.1:PORT/crm",
+        "jdbc:postgresql://127.0.0.1:PORT/crm password=hunter22",
         "jdbc:oracle:thin:me/hunter22@127.0.0.1:PORT",
         "postgres://me:hunter22@127.0.0.1:PORT/crm"
       })

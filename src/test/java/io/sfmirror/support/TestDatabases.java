@@ -131,6 +131,9 @@ public final class TestDatabases {
             "ALTER USER root@localhost IDENTIFIED BY '" + PASSWORD + "';\n");
     DBConfigurationBuilder config =
         DBConfigurationBuilder.newBuilder().setPort(0).setSecurityDisabled(false);
+    // Two test JVMs must not unpack the binaries over each other. The library deletes the folder on
+    // exit.
+    config.setBaseDir(Files.createTempDirectory("mariadb").toFile());
     Stream.of(
             "--bind-address=127.0.0.1",
             "--default-time-zone=+05:45",

@@ -1,0 +1,117 @@
+package io.sfmirror.salesforce;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Hook;
+import io.sfmirror.simulator.Org;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.support.ScenarioTest;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A fault about one object, or one API, neither stops the rest nor passes for success. */
+class IsolationTest extends ScenarioTest {
+  private OrgObject accounts;
+  private OrgObject contacts;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts();
+    contacts = s.org.define(Describes.object("Contact", "003", "Name:string:20"));
+    s.top.put("objects", "'*'");
+    s.defaults.put("reconcile", "off");
+    s.insert(accounts, 1);
+    s.load();
+    s.insert(accounts, 1);
+    s.insert(contacts, 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UNKNOWN_EXCEPTION", "TXN_SECURITY_METERING_ERROR"})
+  void aFaultOnOneDescribeFailsThatObject(String code) {
+    s.refuse(
+        request ->
+            request.operation().equals("describeSObjects") && request.body().contains("Account"),
+        code,
+        "Injected");
+    assertThat(s.json("sync").fails(5, code).json().findValuesAsText("status"))
+        .containsExactly("failed", "ok");
+    s.assertMirrored(contacts);
+  }
+
+  @Test
+  void aProxysPageOnADescribeFailsTheRun() {
+    s.on("describeSObjects", 1, (request, normal) -> new Response(403, "text/html", new byte[0]));
+    s.run("sync").fails(3, "HTTP 403");
+  }
+
+  @Test
+  void anotherObjectTellsWhichTransactionsHaveEnded() {
+    s.refuse(
+        request -> request.operation().equals("getDeleted") && request.body().contains("Account"),
+        "UNKNOWN_EXCEPTION",
+        "Injected");
+    s.sync();
+    s.assertMirrored(accounts);
+    s.assertMirrored(contacts);
+  }
+
+  @Test
+  void whenNoneTellsTheWindowStaysOpen() {
+    Org.Transaction slow = s.org.begin();
+    s.load();
+    s.refuse(request -> request.operation().equals("getDeleted"), "QUERY_TIMEOUT", "Injected");
+    assertThat(s.load().err()).contains("did not say which transactions have ended");
+    s.hook(Hook.NONE);
+    slow.commit(() -> s.insert(accounts, 1));
+    s.sync();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aSessionThatOnlyRestRefusesIsUsedOverSoap() {
+    s.defaults.put("api", "bulk");
+    s.refuse(
+        request -> request.uri().getPath().startsWith("/services/data"),
+        "INVALID_SESSION_ID",
+        "This session is not valid for use with the REST API");
+    assertThat(s.sync().warnings()).contains("not valid for use with the REST API");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void anObjectThatCanNoLongerBeReadIsNotSkippedInSilence() {
+    accounts.with(OrgObject.Quirk.NEEDS_FILTER);
+    assertThat(s.sync().warnings()).contains("sf_account is no longer kept up to date");
+    assertThat(s.json("status").text("status")).isEqualTo("skipped");
+  }
+
+  @Test
+  void statusKnowsOfObjectsThatHaveNoTable() {
+    s.org.define(Describes.object("Lead", "00Q"));
+    s.run("sync").fails(2, "sf_lead");
+    s.db.execute("DROP TABLE {sf_contact}");
+    assertThat(s.json("status", "--max-lag", "1h").exits(5).json().findValuesAsText("status"))
+        .containsExactly("ok", "never", "failed");
+  }
+
+  @Test
+  void anotherOrgIsRefusedEvenIfItSharesNoObject() {
+    s.org.define(Describes.object("Ours__c", "a01"));
+    s.top.put("objects", "'*__c'");
+    s.load();
+    s.org.changeId("00D000000000002EAA");
+    s.org.define(Describes.object("Theirs__c", "a02"));
+    s.hook(
+        (request, normal) ->
+            normal.get().edited(xml -> xml.replace("<name>Ours__c</name>", "<name>Other</name>")));
+    s.run("sync", "--create-missing").fails(3, "--accept-org");
+    s.run("init", "--drop").fails(3, "--accept-org");
+    s.sync("--create-missing", "--accept-org", "00D000000000002");
+    s.sync();
+  }
+}
