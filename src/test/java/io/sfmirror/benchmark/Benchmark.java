@@ -87,7 +87,7 @@ public final class Benchmark {
       String org = server.inputReader().readLine();
       for (String url : urls) {
         if (url.contains(System.getProperty("benchmark.only", ""))) {
-          new Benchmark(org, new Target(url.replace("jdbc:mariadb", "jdbc:mysql"))).measure();
+          new Benchmark(org, new Target(url)).measure();
         }
       }
     } finally {
@@ -110,7 +110,7 @@ public final class Benchmark {
                     + "allowLoadLocalInfile=false");
         load("sfmirror by INSERT", "Large__c", ROWS, () -> sfmirror(inserting, "Large__c", "sync"));
       }
-      if (run == 0 && !target.is("duckdb")) {
+      if (!target.is("duckdb")) {
         load(
             "plain replicator",
             "Large__c",
@@ -138,9 +138,9 @@ public final class Benchmark {
     for (String api : List.of("bulk", "soap")) {
       load(
           "long texts over " + api,
-          "Texts__c",
+          "Texts0__c",
           PageServer.TEXT_ROWS,
-          () -> sfmirror(target, "{name: Texts__c, api: " + api + "}", "sync"));
+          () -> sfmirror(target, "{name: 'Texts*', api: " + api + "}", "sync", "--create-missing"));
     }
     String hundred = "Account, Contact, Opportunity, 'Item*'";
     sfmirror(target, hundred, "sync", "--create-missing");
@@ -172,12 +172,21 @@ public final class Benchmark {
     load(loading, object, rows, () -> sfmirror(target, object, "sync"));
     for (int run = 0; change && run < CHANGE_RUNS; run++) {
       target.settle();
+      long read = target.is("duckdb") ? 0 : target.rowsRead();
       time(
           changing,
           () ->
               require(
                   sfmirror(target, object, "sync").at("/objects/0/updated").asLong(),
                   PageServer.CHANGED_ROWS));
+      if (run == CHANGE_RUNS - 1 && !target.is("duckdb")) {
+        target.settle();
+        System.out.printf(
+            Locale.ROOT,
+            "  Rows that the server read for %s: %,d%n",
+            changing,
+            target.rowsRead() - read);
+      }
     }
   }
 

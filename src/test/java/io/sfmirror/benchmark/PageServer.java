@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -26,7 +27,8 @@ import java.util.stream.IntStream;
  */
 public final class PageServer {
   static final int CHANGED_ROWS = 1000;
-  static final int TEXT_ROWS = 1000;
+  static final int TEXT_ROWS = 250;
+  static final int TEXT_OBJECTS = 4;
 
   private record Source(
       int rows,
@@ -37,7 +39,7 @@ public final class PageServer {
       Iterator<byte[]> changes) {}
 
   private final Map<String, Source> sources = new HashMap<>();
-  private volatile Source job;
+  private final Map<String, Source> jobs = new ConcurrentHashMap<>();
 
   private PageServer() {}
 
@@ -52,7 +54,9 @@ public final class PageServer {
     PageServer server = new PageServer();
     server.add(org, "Large__c", Rows.FIELDS, rows, changeSets);
     server.add(org, "Small__c", Rows.FIELDS, rows / 10, changeSets);
-    server.add(org, "Texts__c", Rows.TEXT_FIELDS, TEXT_ROWS, 0);
+    for (int i = 0; i < TEXT_OBJECTS; i++) {
+      server.add(org, "Texts" + i + "__c", Rows.TEXT_FIELDS, TEXT_ROWS, 0);
+    }
     try (Simulator simulator = new Simulator(org, 0)) {
       simulator.logins().allowPassword("benchmark");
       simulator.hook(server::handle);
@@ -107,14 +111,16 @@ public final class PageServer {
 
   private Response handle(Request request, Supplier<Response> normal) {
     Matcher named =
-        Pattern.compile("(?:FROM |Locator>)((?:Large|Small|Texts)__c)(?:-(\\d+))?")
+        Pattern.compile("(?:FROM |Locator>)((?:Large|Small|Texts\\d)__c)(?:-(\\d+))?")
             .matcher(request.soql() + request.body());
     Source source = named.find() ? sources.get(named.group(1)) : null;
     boolean changes = request.soql().contains("SystemModstamp >=");
+    Source job = jobs.get(request.uri().getPath().replaceFirst(".*/jobs/query/(\\w+).*", "$1"));
     switch (request.operation()) {
       case "bulk.create":
-        job = source;
-        return normal.get();
+        Response created = normal.get();
+        jobs.put(created.text().replaceFirst(".*\"id\":\"(\\w+)\".*", "$1"), source);
+        return created;
       case "bulk.status":
         return normal
             .get()

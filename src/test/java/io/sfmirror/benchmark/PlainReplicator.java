@@ -51,7 +51,7 @@ public final class PlainReplicator {
                 .map(name -> name + (mysql ? " = VALUES(" + name + ")" : " = excluded." + name))
                 .collect(joining(", "));
     Properties properties = new Properties();
-    properties.put("rewriteBatchedStatements", "true");
+    properties.put(mysql ? "rewriteBatchedStatements" : "reWriteBatchedInserts", "true");
     try (Connection connection = DriverManager.getConnection(arguments[1], properties);
         PreparedStatement statement = connection.prepareStatement(upsert)) {
       connection.setAutoCommit(false);

@@ -55,13 +55,34 @@ record Target(String url) {
   }
 
   /** So that one measurement does not pay for the one before. */
-  void reset() throws SQLException {
+  void reset() throws SQLException, InterruptedException {
     execute("DROP SCHEMA IF EXISTS " + SCHEMA + (is("mysql") ? "" : " CASCADE"));
     settle();
   }
 
-  void settle() throws SQLException {
-    execute(is("mysql") ? "FLUSH TABLES" : "CHECKPOINT");
+  void settle() throws SQLException, InterruptedException {
+    if (!is("mysql")) {
+      execute("CHECKPOINT");
+      return;
+    }
+    // InnoDB has no such statement, and writes its pages out when it is idle.
+    for (int waited = 0; waited < 100 && status("Innodb_buffer_pool_pages_dirty") > 100; waited++) {
+      Thread.sleep(200);
+    }
+  }
+
+  private long status(String name) throws SQLException {
+    return number(
+        "SELECT variable_value FROM performance_schema.global_status WHERE variable_name = '"
+            + name
+            + "'");
+  }
+
+  /** A counter of the rows that a server has read, from any table. */
+  long rowsRead() throws SQLException {
+    return is("mysql")
+        ? status("Innodb_rows_read")
+        : number("SELECT SUM(seq_tup_read + COALESCE(idx_tup_fetch, 0)) FROM pg_stat_user_tables");
   }
 
   /** The rows in the text format of COPY, which all three read, with sfmirror's own two columns. */
