@@ -38,9 +38,9 @@ final class YamlFile {
   }
 
   Node parse() {
-    // Pasting from a web page brings no-break spaces into the indentation.
+    // Pasting from a web page brings no-break spaces into the indentation and after keys.
     String text =
-        Pattern.compile("(?m)^[ \\u00A0]+|\\h+$")
+        Pattern.compile("(?m)^[ \\u00A0]+|\\h+$|(?<=^[\\h-]{0,20}\\w{1,30}:)\\u00A0")
             .matcher(TextFiles.read(path, "config file"))
             .replaceAll(match -> " ".repeat(match.group().length()));
     try {

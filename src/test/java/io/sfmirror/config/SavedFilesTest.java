@@ -76,12 +76,13 @@ class SavedFilesTest {
       delimiter = '|',
       textBlock =
           """
-          [Account, Contact, "*__c"] | account; contact, *__c,
+              [Account, Contact, "*__c"] | account; contact, *__c,
+              deletes: flag | deletes:\u00A0flag
           deletes: flag | Deletes :  FLAG  # kept
-          https://acme.my.salesforce.com | acme.my.salesforce.com/
-          https://acme.my.salesforce.com | https://Acme.lightning.force.com/lightning/o/Account/list?filterName=Recent
-          password: secret | password: ${UNSET:-secret}
-          password: secret | password: ${EMPTY:-secret}
+              https://acme.my.salesforce.com | acme.my.salesforce.com/
+              https://acme.my.salesforce.com | https://Acme.lightning.force.com/lightning/o/Account/list?filterName=Recent
+              password: secret | password: ${UNSET:-secret}
+              password: secret | password: ${EMPTY:-secret}
           """)
   void otherSpellings(String clean, String typed) throws IOException {
     assertThat(read(CLEAN.replace(clean, typed))).isEqualTo(read(CLEAN));
