@@ -25,18 +25,25 @@ final class ProgressDisplay {
       if (total >= 0 && total < FEWEST_FOR_A_BAR) {
         return rows -> {};
       }
-      ProgressBar bar =
-          new ProgressBarBuilder()
-              .setTaskName(name)
-              .setInitialMax(total)
-              .setStyle(ProgressBarStyle.ASCII)
-              .setUnit(" rows", 1)
-              .showSpeed(new java.text.DecimalFormat("0"))
-              .setUpdateIntervalMillis(500)
-              .continuousUpdate()
-              .build();
+      ProgressBar bar = bar(name, total);
       return task(bar::stepBy, bar::close);
     };
+  }
+
+  /**
+   * One at a time: the library looks at the terminal once, and bars that start meanwhile overwrite
+   * each other.
+   */
+  private static synchronized ProgressBar bar(String name, long total) {
+    return new ProgressBarBuilder()
+        .setTaskName(name)
+        .setInitialMax(total)
+        .setStyle(ProgressBarStyle.ASCII)
+        .setUnit(" rows", 1)
+        .showSpeed(new java.text.DecimalFormat("0"))
+        .setUpdateIntervalMillis(500)
+        .continuousUpdate()
+        .build();
   }
 
   static Progress lines() {
