@@ -475,6 +475,16 @@
 
   <profiles>
     <profile>
+      <!-- No version of google-java-format runs on both Java 17 and 25, and versions format differently. -->
+      <id>java-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+    </profile>
+    <profile>
       <id>demo</id>
       <properties>
         <maven.test.skip>true</maven.test.skip>

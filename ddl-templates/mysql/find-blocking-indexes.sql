@@ -5,7 +5,7 @@ SELECT CONCAT('ALTER TABLE `', REPLACE(s.table_schema, '`', '``'), '`.`', REPLAC
               '`, ADD ', IF(s.non_unique = 0, 'UNIQUE ', ''), 'INDEX `', REPLACE(s.index_name, '`', '``'), '` (',
               GROUP_CONCAT('`', REPLACE(s.column_name, '`', '``'), '`',
                            IFNULL(CONCAT('(', IFNULL(s.sub_part, IF(s.column_name = {{columnName}},
-                                  LEAST(c.character_maximum_length - 1, 191), NULL)), ')'), '')
+                                  LEAST(c.character_maximum_length - 1, 254), NULL)), ')'), '')
                            ORDER BY s.seq_in_index), ')'),
        NULL
 FROM information_schema.statistics s

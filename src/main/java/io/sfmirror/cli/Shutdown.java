@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
-/** Turns SIGTERM and Ctrl-C into an orderly stop that takes a few seconds at most. */
+/** Turns SIGTERM, SIGHUP and Ctrl-C into an orderly stop that takes a few seconds at most. */
 final class Shutdown {
   private static final long GRACE_MILLIS = 5000;
   private static final long CANCEL_EVERY_MILLIS = 200;
@@ -18,6 +18,7 @@ final class Shutdown {
     this.terminal = terminal;
     onSignal("TERM", () -> stop(143));
     onSignal("INT", () -> stop(130));
+    onSignal("HUP", () -> stop(129));
   }
 
   /**
@@ -40,7 +41,8 @@ final class Shutdown {
           .getMethod("handle", signal, handler)
           .invoke(null, signal.getConstructor(String.class).newInstance(name), proxy);
     } catch (ReflectiveOperationException e) {
-      // Under -Xrs the signal ends the process at once, and the database rolls back.
+      // Windows has no HUP. Under -Xrs a signal ends the process at once, and the database rolls
+      // back.
       return;
     }
   }

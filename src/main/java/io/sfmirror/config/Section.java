@@ -46,7 +46,10 @@ final class Section {
     String typed =
         entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue().strip() : "?";
     String key = keys.stream().filter(typed::equalsIgnoreCase).findFirst().orElse(null);
-    boolean afterSecret = lastKey.matches(SECRET_KEY);
+    boolean afterSecret =
+        lastKey.matches(SECRET_KEY)
+            && node instanceof MappingNode mapping
+            && mapping.getFlowStyle() == FlowStyle.FLOW;
     lastKey = requireNonNullElse(key, lastKey);
     if (key == null && afterSecret && isBlank(entry.getValueNode())) {
       hasUnknownKeys = true;
@@ -55,7 +58,11 @@ final class Section {
           "this looks like the rest of " + lastKey + ". Put a value with a comma in quotes.");
       return;
     }
-    if (key != null && key.matches(SECRET_KEY) && entry.getValueNode().getAnchor().isPresent()) {
+    if (key != null
+        && key.matches(SECRET_KEY)
+        && entry.getValueNode() instanceof ScalarNode value
+        && value.isPlain()
+        && value.getAnchor().isPresent()) {
       file.problem(entry.getValueNode(), "a value that starts with & must be in quotes.");
     }
     if (key == null) {

@@ -47,6 +47,14 @@ public final class Lag {
       // An object that a pattern chose may have nothing but failures to its name.
       Map<String, String> tried =
           new RunHistory(session).objects(Instant.now().minus(mirror.config().keepRuns()));
+      tried
+          .keySet()
+          .removeIf(
+              table -> {
+                RunHistory.Last last =
+                    checkpoints.containsKey(table) ? null : new RunHistory(session).last(table);
+                return last == null || !last.status().matches("failed|postponed");
+              });
       List<Selection.Item> items =
           Run.configured(mirror.config(), List.of(), checkpoints, tried, database.names());
       choice.requireAmong(items.stream().map(Selection.Item::name).toList());

@@ -76,6 +76,7 @@ record Plan(
             : options.since() == null ? due : since(mapping, options.since());
     boolean rescoped =
         refiltered
+            || (last != null && !Objects.equals(last.scope().startDate(), settings.startDate()))
             || (last != null
                 && last.scope().deletes() != settings.deletes()
                 && settings.deletes() != DeleteMode.IGNORE);
@@ -172,9 +173,11 @@ record Plan(
     return Objects.equals(last.scope().watermarkField(), mapping.scope().watermarkField());
   }
 
+  /** Whether rows may be wanted now that were not before. */
   private static boolean isRefiltered(Checkpoint.Scope was, Checkpoint.Scope is) {
     return !Objects.equals(was.where(), is.where())
-        || !Objects.equals(was.startDate(), is.startDate());
+        || (was.startDate() != null
+            && (is.startDate() == null || is.startDate().isBefore(was.startDate())));
   }
 
   private static boolean isDue(@Nullable Duration interval, @Nullable Instant done, Instant now) {

@@ -110,7 +110,7 @@ final class Run {
 
   private static Map<String, Checkpoint> readCheckpoints(Mirror mirror) {
     try (DatabaseSession session = mirror.database().session()) {
-      return new Checkpoints(session).all();
+      return new Checkpoints(session).ofExistingTables();
     }
   }
 
@@ -179,7 +179,12 @@ final class Run {
 
   List<String> likelyTypos() {
     return Selection.likelyTypos(
-        mirror.config(), org, order.size() == configured.size() ? mappings : List.of());
+        mirror.config(),
+        org,
+        order.size() == configured.size()
+                && ruledOut.stream().allMatch(outcome -> outcome.status() == Status.SKIPPED)
+            ? mappings
+            : List.of());
   }
 
   private String absence(Selection.Item item) {
@@ -332,8 +337,8 @@ final class Run {
           hasSynced(table)
               ? List.of(
                   table
-                      + " is no longer kept up to date. Restore the user's access, or list the"
-                      + " object in excludeObjects.")
+                      + " is no longer kept up to date. Restore the user's access, or drop the"
+                      + " table.")
               : redact(warnings);
       return new Outcome(
           name,

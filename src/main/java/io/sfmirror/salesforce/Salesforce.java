@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A connection to one org. It logs in on first use, and is safe to share between threads. */
 public final class Salesforce {
   private static final int DESCRIBES_PER_CALL = 100;
+  private static final int MOST_DESCRIBE_FAULTS = 3;
 
   private final Calls.Link link;
   private volatile Calls calls;
@@ -81,12 +83,21 @@ public final class Salesforce {
   public Map<String, ObjectDescription> describe(
       List<String> names, BiConsumer<String, MirrorException> refused) {
     Map<String, ObjectDescription> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    AtomicInteger faults = new AtomicInteger();
+    BiConsumer<String, MirrorException> unlessAnOutage =
+        (name, why) -> {
+          // So many are not the objects' own faults, and asking for each would only spend calls.
+          if (why.passing() && faults.incrementAndGet() > MOST_DESCRIBE_FAULTS) {
+            throw why;
+          }
+          refused.accept(name, why);
+        };
     for (int from = 0; from < names.size(); from += DESCRIBES_PER_CALL) {
       describe(
           calls,
           names.subList(from, Math.min(names.size(), from + DESCRIBES_PER_CALL)),
           found,
-          refused);
+          unlessAnOutage);
     }
     return found;
   }

@@ -224,6 +224,8 @@ class WatermarkTest extends ContractTest {
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     assertThat(s.load().changes(2, 0, 0).text("windowStart")).isEqualTo("2026-03-04T10:50:00Z");
     accounts.hardDelete(ids.get(0));
+    s.db.execute("DELETE FROM {sf_account}");
+    s.account("watermark: stored, startDate: '2026-03-04T10:30:00Z'");
     Result empty = s.load().reads(0);
     assertThat(empty.text("windowStart")).isEqualTo("2026-03-04T12:50:00Z");
     assertThat(empty.text("watermark")).isEqualTo("2026-03-04T13:00:00Z");

@@ -1,6 +1,7 @@
 package io.sfmirror.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
@@ -21,11 +22,22 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @DisabledOnOs(OS.WINDOWS)
 class SignalTest extends ScenarioTest {
-  @Test
-  void sigtermInMidDownloadRollsBack() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"TERM, 143", "HUP, 129"})
+  void aSignalInMidDownloadRollsBack(String signal, int code) throws IOException {
+    // Under nohup, children inherit that the signal is ignored.
+    assumeTrue(
+        new ProcessBuilder("sh", "-c", "kill -" + signal + " $$")
+                .start()
+                .onExit()
+                .join()
+                .exitValue()
+            != 0);
     OrgObject accounts = s.accounts();
     List<String> ids = s.insert(accounts, 20);
     s.load();
@@ -42,7 +54,7 @@ class SignalTest extends ScenarioTest {
     try (Child child = new Child(s.arguments("sync"))) {
       stalled.join();
       s.run("status").fails(7, "Another process has the database file open");
-      assertThat(child.terminate()).isEqualTo(143);
+      assertThat(child.signal(signal)).isEqualTo(code);
       assertThat(child.lines())
           .as("it stopped by itself, and was not cut off")
           .anyMatch(line -> line.contains("rolled back"));

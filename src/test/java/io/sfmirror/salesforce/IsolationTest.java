@@ -7,6 +7,7 @@ import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
+import io.sfmirror.simulator.SampleOrg;
 import io.sfmirror.support.ScenarioTest;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -88,15 +89,29 @@ class IsolationTest extends ScenarioTest {
     accounts.with(OrgObject.Quirk.NEEDS_FILTER);
     assertThat(s.sync().warnings()).contains("sf_account is no longer kept up to date");
     assertThat(s.json("status").text("status")).isEqualTo("skipped");
+    s.db.execute("DROP TABLE {sf_account}");
+    assertThat(s.sync().warnings()).isEqualTo("[]");
+    s.run("status", "--max-lag", "1h").exits(0);
   }
 
   @Test
   void statusKnowsOfObjectsThatHaveNoTable() {
     s.org.define(Describes.object("Lead", "00Q"));
-    s.run("sync").fails(2, "sf_lead");
     s.db.execute("DROP TABLE {sf_contact}");
+    assertThat(s.json("status", "--max-lag", "1h").exits(0).json().findValuesAsText("name"))
+        .containsExactly("Account");
+    s.run("sync").fails(2, "sf_lead", "sf_contact");
     assertThat(s.json("status", "--max-lag", "1h").exits(5).json().findValuesAsText("status"))
-        .containsExactly("ok", "never", "failed");
+        .containsExactly("ok", "failed", "failed");
+  }
+
+  @Test
+  void aFaultOnEveryDescribeIsAnOutageAndCostsFewCalls() {
+    new SampleOrg(s.org, 60, 0);
+    s.refuse(
+        request -> request.operation().equals("describeSObjects"), "UNKNOWN_EXCEPTION", "Injected");
+    s.run("sync").fails(3, "UNKNOWN_EXCEPTION");
+    assertThat(s.sent("describeSObjects")).hasSizeLessThan(20);
   }
 
   @Test

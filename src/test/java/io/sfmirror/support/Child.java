@@ -75,6 +75,11 @@ public final class Child implements AutoCloseable {
     return finish();
   }
 
+  public int signal(String name) throws IOException {
+    new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().onExit().join();
+    return finish();
+  }
+
   /** Sends SIGKILL. */
   public void kill() {
     process.toHandle().destroyForcibly();
