@@ -1,26 +1,17 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.model.ExitCode;
-import java.util.concurrent.Callable;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 @Command(
     description = "Print a script that completes commands in bash and zsh.",
     abbreviateSynopsis = true,
     footer = {"", "Example:", "  sfmirror completion > ~/.sfmirror.bash"})
-final class CompletionCommand implements Callable<Integer> {
-  private final Terminal terminal;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+final class CompletionCommand extends Subcommand {
 
   CompletionCommand(Terminal terminal) {
-    this.terminal = terminal;
+    super(terminal);
   }
 
   @Override

@@ -17,7 +17,6 @@ import io.sfmirror.replication.Shard;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -27,8 +26,7 @@ import picocli.CommandLine.Option;
  * What the commands that read a config share: options, connections and the reporting of failures.
  */
 @Command(sortOptions = false, abbreviateSynopsis = true)
-abstract class ConfigCommand implements Callable<Integer> {
-  final Terminal terminal;
+abstract class ConfigCommand extends Subcommand {
 
   @Option(
       names = {"-c", "--config"},
@@ -53,15 +51,8 @@ abstract class ConfigCommand implements Callable<Integer> {
   @Option(names = "--verbose", order = 104, description = "Log statements and stack traces.")
   boolean verbose;
 
-  @Option(
-      names = {"-h", "--help"},
-      order = 105,
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
   ConfigCommand(Terminal terminal) {
-    this.terminal = terminal;
+    super(terminal);
   }
 
   abstract ExitCode run(Mirror mirror);

@@ -21,17 +21,15 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 /** Runs the real commands against the simulated org, in a temporary folder. */
 @Command(
     description = "Show the whole story on a simulated org and an embedded database.",
     abbreviateSynopsis = true,
     footer = {"", "Example:", "  sfmirror demo"})
-final class DemoCommand implements Callable<Integer> {
+final class DemoCommand extends Subcommand {
   private static final String NEXT_STEPS =
       """
       To mirror a real org, create an external client app with the client credentials
@@ -47,16 +45,8 @@ final class DemoCommand implements Callable<Integer> {
       salesforce.duckdb, unless target.url names PostgreSQL, MySQL or MariaDB.
       """;
 
-  private final Terminal terminal;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
   DemoCommand(Terminal terminal) {
-    this.terminal = terminal;
+    super(terminal);
   }
 
   @Override

@@ -9,7 +9,6 @@ import io.sfmirror.simulator.Simulator;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -18,11 +17,9 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {"", "Example:", "  sfmirror simulate --rows 50000 --changes 5 > simulated.yaml"})
-final class SimulateCommand implements Callable<Integer> {
+final class SimulateCommand extends Subcommand {
   private static final int MOST_OBJECTS = 1000;
   private static final int BYTES_A_ROW = 1500;
-
-  private final Terminal terminal;
 
   @Option(
       names = "--objects",
@@ -42,14 +39,8 @@ final class SimulateCommand implements Callable<Integer> {
   @Option(names = "--port", paramLabel = "N", description = "The port (default: a free one).")
   int port;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
   SimulateCommand(Terminal terminal) {
-    this.terminal = terminal;
+    super(terminal);
   }
 
   @Override

@@ -45,13 +45,9 @@ public final class Checkpoints {
             OwnTables.column(sql, STATE, ValueKind.TEXT)));
   }
 
-  public Map<String, Checkpoint> all() {
-    return read(DSL.noCondition());
-  }
-
   /** Leaves out those whose table has been dropped. */
   public Map<String, Checkpoint> ofExistingTables() {
-    Map<String, Checkpoint> all = all();
+    Map<String, Checkpoint> all = read(DSL.noCondition());
     all.keySet().removeIf(name -> !new Catalog(session).exists(name));
     return all;
   }
@@ -104,17 +100,6 @@ public final class Checkpoints {
         tableName,
         requireNonNullElse(
             checkpoint.loading(), Objects.toString(checkpoint.position(), "no run yet")));
-    session.jooq(
-        jooq ->
-            jooq.update(table)
-                        .set(FORMAT_VERSION, OwnTables.FORMAT)
-                        .set(STATE, state)
-                        .where(TABLE_NAME.eq(tableName))
-                        .execute()
-                    > 0
-                || jooq.insertInto(table, TABLE_NAME, FORMAT_VERSION, STATE)
-                        .values(tableName, OwnTables.FORMAT, state)
-                        .execute()
-                    > 0);
+    OwnTables.upsert(session, TABLE, Map.of(TABLE_NAME, tableName), Map.of(STATE, state));
   }
 }

@@ -20,13 +20,8 @@ public final class OwnTables {
 
   /** Creates the schema and whichever of the tables are missing. */
   public static void ensure(DatabaseSession session) {
-    Sql sql = session.sql();
-    Catalog catalog = new Catalog(session);
-    if (!catalog.hasSchema()) {
-      unlessCreatedMeanwhile(
-          () -> session.run(Template.CREATE_SCHEMA, Map.of("schema", sql.qualifiedSchema())),
-          catalog::hasSchema);
-    }
+    List<String> schema = schemaStatements(session);
+    unlessCreatedMeanwhile(() -> schema.forEach(session::execute), new Catalog(session)::hasSchema);
     Registry.create(session);
     Rejects.create(session);
     RunHistory.create(session);
@@ -52,6 +47,22 @@ public final class OwnTables {
           () -> session.atomically(() -> statements.forEach(session::execute)),
           () -> catalog.exists(table));
     }
+  }
+
+  /** Updates the row with this key, or inserts it. */
+  static void upsert(
+      DatabaseSession session, String table, Map<Field<?>, ?> key, Map<Field<?>, ?> values) {
+    org.jooq.Table<org.jooq.Record> into = session.sql().jooqTable(table);
+    session.jooq(
+        jooq ->
+            jooq.update(into)
+                        .set(values)
+                        .set(FORMAT_VERSION, FORMAT)
+                        .where(DSL.condition(key))
+                        .execute()
+                    > 0
+                || jooq.insertInto(into).set(key).set(values).set(FORMAT_VERSION, FORMAT).execute()
+                    > 0);
   }
 
   /** Shards of a first run start together. */

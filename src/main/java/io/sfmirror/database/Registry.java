@@ -7,6 +7,7 @@ import io.sfmirror.model.Hashes;
 import io.sfmirror.model.MirrorException;
 import io.sfmirror.model.ValueKind;
 import java.util.List;
+import java.util.Map;
 import org.jooq.Field;
 
 /** The tables that sfmirror has created, which are the only ones that it may drop. */
@@ -78,18 +79,8 @@ final class Registry {
   }
 
   void put(String name, Role role, String target) {
-    session.jooq(
-        jooq ->
-            jooq.update(table)
-                        .set(ROLE, role.name())
-                        .set(TARGET, target)
-                        .where(TABLE_NAME.eq(name))
-                        .execute()
-                    > 0
-                || jooq.insertInto(table, TABLE_NAME, FORMAT_VERSION, ROLE, TARGET)
-                        .values(name, OwnTables.FORMAT, role.name(), target)
-                        .execute()
-                    > 0);
+    OwnTables.upsert(
+        session, TABLE, Map.of(TABLE_NAME, name), Map.of(ROLE, role.name(), TARGET, target));
   }
 
   void owe(String target, String statement) {

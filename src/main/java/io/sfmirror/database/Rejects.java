@@ -50,10 +50,11 @@ public final class Rejects {
 
   void add(List<Row> rows) {
     for (Row row : rows) {
-      Map<Field<?>, Object> values =
+      OwnTables.upsert(
+          session,
+          TABLE,
+          Map.of(TABLE_NAME, target, ID, row.id),
           Map.of(
-              FORMAT_VERSION,
-              OwnTables.FORMAT,
               REASON,
               row.reason,
               RAW_VALUES,
@@ -61,17 +62,7 @@ public final class Rejects {
               SEEN_AT,
               OwnTables.time(Instant.now()),
               ATTEMPT,
-              attempt);
-      session.jooq(
-          jooq ->
-              jooq.update(table).set(values).where(TABLE_NAME.eq(target), ID.eq(row.id)).execute()
-                      > 0
-                  || jooq.insertInto(table)
-                          .set(values)
-                          .set(TABLE_NAME, target)
-                          .set(ID, row.id)
-                          .execute()
-                      > 0);
+              attempt));
     }
   }
 

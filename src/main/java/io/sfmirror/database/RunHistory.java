@@ -73,7 +73,7 @@ public final class RunHistory {
     Outcome outcome = result.outcome();
     Counts counts = result.counts();
     Map<Field<?>, @Nullable Object> values = new HashMap<>();
-    values.put(FORMAT_VERSION, OwnTables.FORMAT);
+
     values.put(FINISHED_AT, OwnTables.time(Instant.now()));
     values.put(OBJECT, outcome.name());
     values.put(STATUS, outcome.status().toString());
@@ -95,27 +95,18 @@ public final class RunHistory {
     for (int i = 0; i < numbers.length; i++) {
       values.put(COUNTS.get(i), numbers[i]);
     }
-    Field<String> start = OwnTables.time(startedAt);
     session.jooq(
-        jooq -> {
-          jooq.deleteFrom(table)
-              .where(
-                  TABLE_NAME.eq(outcome.table()),
-                  STARTED_AT.lt(OwnTables.time(startedAt.minus(keep))))
-              .execute();
-          return jooq.update(table)
-                      .set(values)
-                      .where(TABLE_NAME.eq(outcome.table()), STARTED_AT.eq(start), RUN_ID.eq(runId))
-                      .execute()
-                  > 0
-              || jooq.insertInto(table)
-                      .set(values)
-                      .set(TABLE_NAME, outcome.table())
-                      .set(STARTED_AT, start)
-                      .set(RUN_ID, runId)
-                      .execute()
-                  > 0;
-        });
+        jooq ->
+            jooq.deleteFrom(table)
+                .where(
+                    TABLE_NAME.eq(outcome.table()),
+                    STARTED_AT.lt(OwnTables.time(startedAt.minus(keep))))
+                .execute());
+    OwnTables.upsert(
+        session,
+        TABLE,
+        Map.of(TABLE_NAME, outcome.table(), STARTED_AT, OwnTables.time(startedAt), RUN_ID, runId),
+        values);
   }
 
   public boolean exists() {

@@ -95,10 +95,6 @@ public final class WorkTable {
     return intake.table().layout().parts().get(targetParts.get(parts.indexOf(part)));
   }
 
-  List<FieldDescription> fields() {
-    return fields;
-  }
-
   boolean exists() {
     return sequence > 0;
   }

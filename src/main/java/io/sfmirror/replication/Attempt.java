@@ -7,11 +7,13 @@ import io.sfmirror.database.Intake;
 import io.sfmirror.database.Rejects;
 import io.sfmirror.database.TargetTable;
 import io.sfmirror.database.WorkTable;
+import io.sfmirror.model.Batches;
 import io.sfmirror.model.ExitCode;
 import io.sfmirror.model.MirrorException;
 import io.sfmirror.salesforce.Extractor;
 import io.sfmirror.salesforce.Probe;
 import io.sfmirror.salesforce.Query;
+import java.time.Instant;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -95,6 +97,15 @@ final class Attempt implements AutoCloseable {
 
   long stage(WorkTable into, String what, Query query) {
     return stage(into, what, query, extractor.count(query));
+  }
+
+  /** Stages every Id that the delete log lists since then, if the object has one. */
+  void stageDeleteLog(WorkTable into, Instant since) {
+    if (mapping.object().hasDeleteLog()) {
+      Batches listed = new Batches(Extractor.IDS_PER_QUERY, into::add);
+      extractor.deleteLogs().read(mapping.name(), since, listed::add);
+      listed.flush();
+    }
   }
 
   Run run() {

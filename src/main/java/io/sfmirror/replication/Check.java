@@ -15,7 +15,6 @@ import io.sfmirror.model.ExitCode;
 import io.sfmirror.model.MirrorException;
 import io.sfmirror.model.Outcome;
 import io.sfmirror.model.Status;
-import io.sfmirror.model.Suggestions;
 import io.sfmirror.salesforce.Salesforce;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -134,23 +133,13 @@ public final class Check {
     run.sample(run.mappings());
     run.problems().forEach(problem -> add("objects", Level.PROBLEM, ExitCode.USAGE, problem));
     run.likelyTypos().forEach(typo -> add("objects", Level.WARNING, typo));
-    run.mappings().stream()
-        .filter(mapping -> run.hasSynced(mapping.table().name()))
-        .forEach(
-            mapping ->
-                mapping
-                    .unknownFields()
-                    .forEach(
-                        field ->
-                            add(
-                                "objects",
-                                Level.WARNING,
-                                mapping.name()
-                                    + " has no field "
-                                    + field
-                                    + "."
-                                    + Suggestions.didYouMean(
-                                        field, mapping.object().fieldNames()))));
+    for (Mapping mapping : run.mappings()) {
+      if (run.hasSynced(mapping.table().name())) {
+        mapping
+            .unknownFields()
+            .forEach(field -> add("objects", Level.WARNING, mapping.lacks(field)));
+      }
+    }
     List<String> skipped = new ArrayList<>();
     for (Outcome outcome : run.ruledOut()) {
       if (outcome.status() == Status.SKIPPED) {

@@ -12,7 +12,6 @@ import java.util.List;
  * @param only names or patterns; none means all
  */
 public record Choice(List<NamePattern> only, Shard shard) {
-  public static final Choice ALL = new Choice(List.of(), Shard.ALL);
 
   public boolean has(String object) {
     return shard.has(object)

@@ -61,7 +61,7 @@ final class Deletions {
     Set<String> gone =
         new LinkedHashSet<>(
             attempt.table().live().among(listed).notIn(staged).first(listed.size()));
-    Query alive = mapping.live(mapping.unfiltered(mapping.withId(List.of())));
+    Query alive = mapping.live(mapping.allIds());
     attempt.extractor().readIds(alive, List.copyOf(gone), values -> gone.remove(values[0]));
     return List.copyOf(gone);
   }
@@ -76,17 +76,13 @@ final class Deletions {
     // Rows in the bin, outside the filter or anywhere in the log are accounted for.
     WorkTable seen = staging.idTable("seen");
     try {
-      attempt.stage(seen, " (all Ids)", mapping.unfiltered(mapping.withId(List.of())));
+      attempt.stage(seen, " (all Ids)", mapping.allIds());
     } catch (SalesforceException e) {
       if (e.obstacle() == null) {
         throw e;
       }
     }
-    if (mapping.object().hasDeleteLog()) {
-      Batches listed = new Batches(Extractor.IDS_PER_QUERY, seen::add);
-      attempt.extractor().deleteLogs().read(mapping.name(), Instant.EPOCH, listed::add);
-      listed.flush();
-    }
+    attempt.stageDeleteLog(seen, Instant.EPOCH);
     long vanished = absent.notIn(logged()).notIn(seen.ids()).count();
     if (isMass(vanished, total)) {
       throw new MirrorException(

@@ -44,15 +44,14 @@ public final class Lag {
     Database database = mirror.database();
     try (DatabaseSession session = database.session()) {
       Map<String, Checkpoint> checkpoints = new Checkpoints(session).ofExistingTables();
+      RunHistory history = new RunHistory(session);
       // An object that a pattern chose may have nothing but failures to its name.
-      Map<String, String> tried =
-          new RunHistory(session).objects(Instant.now().minus(mirror.config().keepRuns()));
+      Map<String, String> tried = history.objects(Instant.now().minus(mirror.config().keepRuns()));
       tried
           .keySet()
           .removeIf(
               table -> {
-                RunHistory.Last last =
-                    checkpoints.containsKey(table) ? null : new RunHistory(session).last(table);
+                RunHistory.Last last = checkpoints.containsKey(table) ? null : history.last(table);
                 return last == null || !last.status().matches("failed|postponed");
               });
       List<Selection.Item> items =
@@ -65,14 +64,7 @@ public final class Lag {
       }
       return items.stream()
           .filter(item -> choice.has(item.name()))
-          .map(
-              item ->
-                  result(
-                      item,
-                      item.table(database.names()),
-                      checkpoints,
-                      new RunHistory(session),
-                      maxLag))
+          .map(item -> result(item, item.table(database.names()), checkpoints, history, maxLag))
           .toList();
     }
   }

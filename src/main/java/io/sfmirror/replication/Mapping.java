@@ -9,6 +9,7 @@ import io.sfmirror.database.TableSpec;
 import io.sfmirror.model.FieldDescription;
 import io.sfmirror.model.NotReplicableException;
 import io.sfmirror.model.ObjectDescription;
+import io.sfmirror.model.Suggestions;
 import io.sfmirror.model.Watermark;
 import io.sfmirror.salesforce.Query;
 import java.util.ArrayList;
@@ -126,6 +127,14 @@ record Mapping(
     return settings.namedFields().stream().filter(name -> object.field(name) == null).toList();
   }
 
+  String lacks(String field) {
+    return name()
+        + " has no field "
+        + field
+        + "."
+        + Suggestions.didYouMean(field, object.fieldNames());
+  }
+
   /** Fields whose values can change without moving a stamp. */
   List<FieldDescription> computedFields() {
     return table.fields().stream()
@@ -159,8 +168,12 @@ record Mapping(
   }
 
   /** Every row that the user can see, the recycle bin's included. */
-  Query unfiltered(List<FieldDescription> fields) {
+  private Query unfiltered(List<FieldDescription> fields) {
     return Query.of(object, fields);
+  }
+
+  Query allIds() {
+    return unfiltered(withId(List.of()));
   }
 
   /** The rows that match {@code where}, the recycle bin's included. */

@@ -10,7 +10,6 @@ import io.sfmirror.database.IdSet;
 import io.sfmirror.database.Staging;
 import io.sfmirror.database.TargetTable;
 import io.sfmirror.database.WorkTable;
-import io.sfmirror.model.Batches;
 import io.sfmirror.model.ExitCode;
 import io.sfmirror.model.FieldDescription;
 import io.sfmirror.model.MirrorException;
@@ -173,21 +172,15 @@ final class ObjectVerify {
     if (last != null && stamp != null && mapping.tracking().filter() != null) {
       try {
         attempt.stage(
-            gone,
-            " (changed Ids)",
-            mapping
-                .unfiltered(mapping.withId(List.of()))
-                .since(stamp, Watermark.of(last.seenUntil())));
+            gone, " (changed Ids)", mapping.allIds().since(stamp, Watermark.of(last.seenUntil())));
       } catch (SalesforceException e) {
         if (!e.isFilterRefused()) {
           throw e;
         }
       }
     }
-    if (last != null && mapping.object().hasDeleteLog()) {
-      Batches listed = new Batches(Extractor.IDS_PER_QUERY, gone::add);
-      attempt.extractor().deleteLogs().read(mapping.name(), last.seenUntil(), listed::add);
-      listed.flush();
+    if (last != null) {
+      attempt.stageDeleteLog(gone, last.seenUntil());
     }
     return gone.ids();
   }

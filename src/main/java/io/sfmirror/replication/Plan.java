@@ -14,7 +14,6 @@ import io.sfmirror.model.Watermark;
 import io.sfmirror.salesforce.Query;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -150,7 +149,7 @@ record Plan(
     return floor == null ? due : floor.laterOf(due);
   }
 
-  private static @Nullable Watermark floor(ObjectSettings settings) {
+  static @Nullable Watermark floor(ObjectSettings settings) {
     return settings.startDate() == null ? null : Watermark.of(settings.startDate());
   }
 
@@ -169,7 +168,7 @@ record Plan(
     return Watermark.of(time);
   }
 
-  private static boolean sameField(Mapping mapping, Checkpoint.Position last) {
+  static boolean sameField(Mapping mapping, Checkpoint.Position last) {
     return Objects.equals(last.scope().watermarkField(), mapping.scope().watermarkField());
   }
 
@@ -209,7 +208,7 @@ record Plan(
             && start != null
             && !emptyTable
             && mapping.settings().deletes() != DeleteMode.IGNORE;
-    return canLeave ? mapping.since(mapping.unfiltered(mapping.withId(List.of())), start) : null;
+    return canLeave ? mapping.since(mapping.allIds(), start) : null;
   }
 
   /** If this finds no rows, the window is empty. */

@@ -10,7 +10,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Works out where a run leaves off. */
@@ -26,10 +25,7 @@ final class Positions {
     Instant settled =
         Collections.min(List.of(now.minus(plan.mapping().settings().lookback()), covered));
     Checkpoint.Position last = plan.last();
-    boolean sameField =
-        last != null
-            && Objects.equals(
-                last.scope().watermarkField(), plan.mapping().scope().watermarkField());
+
     boolean allRead = plan.start() == null || (plan.emptyTable() && plan.covers());
     // latestDateCovered always trails by the seconds of the minute; more means an open transaction.
     Instant seen =
@@ -37,7 +33,7 @@ final class Positions {
     return new Checkpoint.Position(
         plan.mapping().scope(),
         null,
-        last != null && sameField ? last.highest() : null,
+        last != null && Plan.sameField(plan.mapping(), last) ? last.highest() : null,
         plan.covers() ? Watermark.of(settled) : plan.due(),
         settled,
         now,

@@ -2,7 +2,6 @@ package io.sfmirror.replication;
 
 /** Hears how extracts are getting on. Called from several threads. */
 public interface Progress {
-  Progress NONE = (name, total) -> rows -> {};
 
   /** {@code total} is negative if unknown. */
   Task start(String name, long total);

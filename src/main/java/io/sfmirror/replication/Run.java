@@ -200,13 +200,7 @@ final class Run {
       return mapping;
     }
     for (String field : mapping.unknownFields()) {
-      problems.add(
-          mapping.name()
-              + " has no field "
-              + field
-              + "."
-              + Suggestions.didYouMean(field, mapping.object().fieldNames())
-              + " Check the name and the user's field-level security.");
+      problems.add(mapping.lacks(field) + " Check the name and the user's field-level security.");
     }
     return mapping;
   }

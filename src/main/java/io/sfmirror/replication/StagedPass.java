@@ -128,7 +128,7 @@ final class StagedPass {
         Query all =
             mapping.since(
                 mapping.live(mapping.matching(mapping.table().fields())),
-                startDate == null ? null : Watermark.of(startDate));
+                Plan.floor(mapping.settings()));
         extracted += attempt.stage(rows, "", all);
       }
       unstaged(missing).forEachPage(this::fetch);

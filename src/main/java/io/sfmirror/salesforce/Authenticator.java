@@ -1,6 +1,5 @@
 package io.sfmirror.salesforce;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -16,7 +15,6 @@ import io.sfmirror.model.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.util.HashMap;
 import java.util.Map;
@@ -125,7 +123,7 @@ final class Authenticator {
   private JsonNode grant(URI url, Map<String, String> form) throws IOException {
     String body =
         form.entrySet().stream()
-            .map(entry -> entry.getKey() + "=" + URLEncoder.encode(entry.getValue(), UTF_8))
+            .map(entry -> entry.getKey() + "=" + RestApi.encode(entry.getValue()))
             .collect(joining("&"));
     HttpRequest.Builder request =
         HttpRequest.newBuilder(url.resolve("/services/oauth2/token"))

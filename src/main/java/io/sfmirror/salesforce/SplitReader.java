@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a query that is too complicated for Salesforce in groups of fields, joined on Id. */
 final class SplitReader {
-  private static final int MOST_IDS = 2000;
+
   private static final long BATCH_CHARACTERS = 16 << 20;
 
   private final SoapApi soap;
@@ -38,7 +38,8 @@ final class SplitReader {
     long rowCharacters = query.fields().stream().mapToLong(field -> field.length() + 24L).sum();
     Batches ids =
         new Batches(
-            (int) Math.max(1, Math.min(MOST_IDS, BATCH_CHARACTERS / rowCharacters)), this::join);
+            (int) Math.max(1, Math.min(Extractor.IDS_PER_QUERY, BATCH_CHARACTERS / rowCharacters)),
+            this::join);
     new SoapReader(soap, now, values -> ids.add(Ids.require(query.name(), values[0])), false)
         .read(query.idsOnly());
     ids.flush();
