@@ -1,5 +1,7 @@
 package io.sfmirror.database;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.model.MirrorException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -11,6 +13,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
+import org.jooq.ExecuteListener;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -101,7 +104,8 @@ public final class DatabaseSession implements AutoCloseable {
   }
 
   <T> T jooq(Function<DSLContext, T> work) {
-    return jdbc(() -> work.apply(sql.on(connection)));
+    ExecuteListener logger = ExecuteListener.onRenderEnd(query -> log(requireNonNull(query.sql())));
+    return jdbc(() -> work.apply(sql.on(connection).configuration().deriveAppending(logger).dsl()));
   }
 
   void write(Batch batch) {
@@ -175,7 +179,7 @@ public final class DatabaseSession implements AutoCloseable {
     T run(Statement statement) throws SQLException;
   }
 
-  private <T> T withStatement(String text, StatementWork<T> work) {
+  static void log(String text) {
     if (LOG.isDebugEnabled()) {
       // The values of a multi-row INSERT are customers' data.
       int values = text.startsWith("INSERT") ? text.indexOf(" VALUES (") : -1;
@@ -184,6 +188,10 @@ public final class DatabaseSession implements AutoCloseable {
           text.substring(0, Math.min(LONGEST_LOGGED, values < 0 ? text.length() : values))
               .replaceAll("\\s+", " "));
     }
+  }
+
+  private <T> T withStatement(String text, StatementWork<T> work) {
+    log(text);
     return jdbc(
         () -> {
           try (Statement statement = connection.createStatement()) {
@@ -204,6 +212,7 @@ public final class DatabaseSession implements AutoCloseable {
     if (inTransaction) {
       return work.get();
     }
+    log("BEGIN");
     setInTransaction(true);
     try {
       T result = work.get();
@@ -213,6 +222,7 @@ public final class DatabaseSession implements AutoCloseable {
     } catch (RuntimeException | Error e) {
       try {
         inTransaction = false;
+        log("ROLLBACK");
         connection.rollback();
         connection.setAutoCommit(true);
       } catch (SQLException rollback) {
@@ -240,6 +250,7 @@ public final class DatabaseSession implements AutoCloseable {
     if (inTransaction) {
       jdbc(
           () -> {
+            log("COMMIT");
             connection.commit();
             return true;
           });

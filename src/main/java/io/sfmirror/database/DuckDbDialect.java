@@ -60,6 +60,7 @@ final class DuckDbDialect extends Dialect {
         DuckDBConnection duck = session.connection().unwrap(DuckDBConnection.class);
         // The driver begins a transaction with its first statement, and the appender is none.
         session.execute("SELECT 1");
+        DatabaseSession.log("-- the appender loads " + session.sql().table(table));
         try (DuckDBAppender appender =
             duck.createAppender(catalog, session.sql().schema(), table)) {
           for (@Nullable Object[] row : rows()) {

@@ -26,6 +26,7 @@ final class JdbcBatch extends TypedBatch {
             + ") VALUES (?"
             + ", ?".repeat(columns.size() - 1)
             + ")";
+    DatabaseSession.log(sql);
     try (PreparedStatement insert = session.connection().prepareStatement(sql)) {
       for (@Nullable Object[] row : rows()) {
         for (int i = 0; i < row.length; i++) {

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * MySQL and MariaDB: loads by LOAD DATA where the server allows it, and by multi-row INSERT
@@ -125,7 +124,7 @@ final class MySqlDialect extends Dialect {
             .getPropertySet()
             .getBooleanProperty(PropertyKey.allowLoadLocalInfile);
     try (Statement statement = session.connection().createStatement()) {
-      LoggerFactory.getLogger(MySqlDialect.class).debug("SQL: {}", sql);
+      DatabaseSession.log(sql);
       JdbcStatement mysql = statement.unwrap(JdbcStatement.class);
       mysql.setLocalInfileInputStream(new ByteArrayInputStream(batch.bytes(), 0, batch.size()));
       anyFile.setValue(true);

@@ -2,11 +2,14 @@ package io.sfmirror.database;
 
 import io.sfmirror.model.ValueKind;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** Creates the tables that sfmirror keeps for itself. Each row of them carries a format version. */
 public final class OwnTables {
@@ -51,7 +54,9 @@ public final class OwnTables {
 
   /** Updates the row with this key, or inserts it. */
   static void upsert(
-      DatabaseSession session, String table, Map<Field<?>, ?> key, Map<Field<?>, ?> values) {
+      DatabaseSession session, String table, Map<Field<?>, ?> anyKey, Map<Field<?>, ?> anyValues) {
+    Map<Field<?>, ?> key = byName(anyKey);
+    Map<Field<?>, ?> values = byName(anyValues);
     org.jooq.Table<org.jooq.Record> into = session.sql().jooqTable(table);
     session.jooq(
         jooq ->
@@ -63,6 +68,13 @@ public final class OwnTables {
                     > 0
                 || jooq.insertInto(into).set(key).set(values).set(FORMAT_VERSION, FORMAT).execute()
                     > 0);
+  }
+
+  /** Map.of orders its keys differently in each process, and statements should not vary. */
+  private static Map<Field<?>, ?> byName(Map<Field<?>, ?> values) {
+    Map<Field<?>, @Nullable Object> sorted = new TreeMap<>(Comparator.comparing(Field::getName));
+    sorted.putAll(values);
+    return sorted;
   }
 
   /** Shards of a first run start together. */

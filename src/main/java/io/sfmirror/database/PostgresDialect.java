@@ -69,6 +69,7 @@ final class PostgresDialect extends Dialect {
                 + " ("
                 + session.sql().names(columns)
                 + ") FROM STDIN";
+        DatabaseSession.log(sql);
         CopyIn copy = session.connection().unwrap(PGConnection.class).getCopyAPI().copyIn(sql);
         copy.writeToCopy(bytes(), 0, size());
         copy.endCopy();
