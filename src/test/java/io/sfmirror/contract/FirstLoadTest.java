@@ -8,7 +8,6 @@ import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Result;
-import io.sfmirror.support.TestDatabase;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -29,11 +28,7 @@ class FirstLoadTest extends ContractTest {
     s.org.limitPages(10);
     s.defaults.putAll(Map.of("largeExtract", "50", "reconcile", "off"));
     // DuckDB commits only every few hundred thousand rows.
-    if (database.is(TestDatabase.Kind.DUCKDB)) {
-      s.target.put(
-          "templates",
-          s.write("templates/dialect.properties", "commit.rows=1").getParent().toString());
-    }
+    s.overrideDialect("commit.rows=1");
     s.init();
     s.pass(60);
   }

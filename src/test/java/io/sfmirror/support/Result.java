@@ -76,4 +76,12 @@ public record Result(int code, String out, String err) {
     assertThat(err).contains(words).doesNotContain("\tat ", "Exception");
     return this;
   }
+
+  /** The SQL that a command with --verbose logged, in order. */
+  public List<String> statements() {
+    return err.lines()
+        .filter(line -> line.contains(" debug SQL: "))
+        .map(line -> line.split(" debug SQL: ", 2)[1])
+        .toList();
+  }
 }

@@ -19,6 +19,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -29,7 +30,9 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -52,6 +55,7 @@ public final class Scenario implements AutoCloseable {
       new LinkedHashMap<>(Map.of("objects", "[Account]", "retryDelay", "1ms", "retries", "2"));
   public final List<Request> requests = new CopyOnWriteArrayList<>();
   public final Path folder;
+  private volatile Consumer<String> logListener = line -> {};
 
   public Scenario(TestDatabase database, Path folder) throws IOException {
     this.folder = folder;
@@ -149,6 +153,46 @@ public final class Scenario implements AutoCloseable {
             which.test(request) ? new Refusal(code, message).replyTo(request) : normal.get());
   }
 
+  /**
+   * Runs the action when a command first logs a line in which the pattern is found. The command
+   * waits meanwhile. With --verbose each SQL statement is logged just before it is sent, so this
+   * can act between two statements.
+   */
+  public AtomicBoolean whenLogged(String pattern, Runnable action) {
+    AtomicBoolean fired = new AtomicBoolean();
+    Predicate<String> wanted = Pattern.compile(pattern).asPredicate();
+    logListener =
+        line -> {
+          if (wanted.test(line) && fired.compareAndSet(false, true)) {
+            action.run();
+          }
+        };
+    return fired;
+  }
+
+  /** Overrides keys of the database's dialect.properties. */
+  public void overrideDialect(String... lines) {
+    try {
+      Path templates = Files.createDirectories(folder.resolve("templates"));
+      if (target.containsKey("templates")
+          && !target.get("templates").equals(templates.toString())) {
+        try (Stream<Path> files = Files.list(Path.of(target.get("templates")))) {
+          for (Path file : files.toList()) {
+            Files.copy(file, templates.resolve(file.getFileName()));
+          }
+        }
+      }
+      Files.write(
+          templates.resolve("dialect.properties"),
+          List.of(lines),
+          StandardOpenOption.CREATE,
+          StandardOpenOption.APPEND);
+      target.put("templates", templates.toString());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** The last command's requests of an operation. */
   public List<Request> sent(String operation) {
     return requests.stream().filter(request -> request.operation().equals(operation)).toList();
@@ -188,16 +232,26 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Result run(String... command) {
-    return main(environment, arguments(command));
+    return main(environment, logListener, arguments(command));
   }
 
   public static Result main(Map<String, String> environment, String... arguments) {
+    return main(environment, line -> {}, arguments);
+  }
+
+  private static Result main(
+      Map<String, String> environment, Consumer<String> logListener, String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    int code =
-        Main.run(
-            new Terminal(new PrintWriter(out), new PrintWriter(err), environment, false),
-            arguments);
+    PrintWriter log =
+        new PrintWriter(err) {
+          @Override
+          public void println(String line) {
+            super.println(line);
+            logListener.accept(line);
+          }
+        };
+    int code = Main.run(new Terminal(new PrintWriter(out), log, environment, false), arguments);
     return new Result(code, out.toString(), err.toString());
   }
 
