@@ -9,8 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What sfmirror remembers about one table. It is stored as JSON, so the names here are part of the
- * stored format.
+ * What sfmirror remembers about one table. {@link CheckpointCodec} has its stored form.
  *
  * @param fields for each field whose column is filled, a signature that changes with its definition
  * @param retyping fields kept as text until they are refilled and can take their new type

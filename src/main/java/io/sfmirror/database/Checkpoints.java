@@ -4,7 +4,6 @@ import static io.sfmirror.database.OwnTables.FORMAT_VERSION;
 import static io.sfmirror.database.OwnTables.TABLE_NAME;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import io.sfmirror.model.ExitCode;
 import io.sfmirror.model.MirrorException;
 import io.sfmirror.model.ValueKind;
@@ -80,8 +79,8 @@ public final class Checkpoints {
               + "). Upgrade sfmirror.");
     }
     try {
-      return Json.read(state, Checkpoint.class);
-    } catch (JsonProcessingException | IllegalArgumentException e) {
+      return CheckpointCodec.read(state);
+    } catch (IllegalArgumentException e) {
       throw new MirrorException(
           ExitCode.DATABASE,
           "The checkpoint of "
@@ -94,7 +93,7 @@ public final class Checkpoints {
   }
 
   public void save(String tableName, Checkpoint checkpoint) {
-    String state = Json.text(checkpoint);
+    String state = CheckpointCodec.write(checkpoint);
     LOG.debug(
         "Saving the checkpoint of {}: {}",
         tableName,

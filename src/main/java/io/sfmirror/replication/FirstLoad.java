@@ -1,9 +1,9 @@
 package io.sfmirror.replication;
 
 import io.sfmirror.database.Checkpoint;
+import io.sfmirror.database.CheckpointCodec;
 import io.sfmirror.database.DirectLoad;
 import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.Hashes;
 import io.sfmirror.model.Watermark;
 import io.sfmirror.salesforce.Probe;
 import io.sfmirror.salesforce.Query;
@@ -25,8 +25,8 @@ final class FirstLoad {
   }
 
   private String fingerprint() {
-    return Hashes.hex(
-        attempt.run().orgId().substring(0, 15) + query.soql() + attempt.mapping().scope());
+    return CheckpointCodec.fingerprint(
+        attempt.run().orgId(), query.soql(), attempt.mapping().scope());
   }
 
   /**
