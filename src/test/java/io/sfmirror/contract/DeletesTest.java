@@ -1,5 +1,8 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -38,10 +41,10 @@ class DeletesTest extends ContractTest {
     accounts.update(ids.get(2), Map.of("Amount", "0"));
     accounts.setVisible(ids.get(3), false);
     boolean ignore = mode.equals("ignore");
-    s.sync().changes(0, 0, ignore ? 0 : 3);
+    s.sync().changes(deleted(ignore ? 0 : 3));
     s.pass(24 * 60);
-    s.sync().changes(0, 0, ignore ? 0 : 1);
-    s.sync("--full").changes(0, 0, 0);
+    s.sync().changes(deleted(ignore ? 0 : 1));
+    s.sync("--full").changesNothing();
     assertThat(s.db.count("{sf_account}")).isEqualTo(mode.equals("remove") ? 2 : 6);
     assertThat(s.db.count("{sf_account} WHERE [isdeleted]")).isEqualTo(mode.equals("flag") ? 4 : 0);
     if (!ignore) {
@@ -65,7 +68,7 @@ class DeletesTest extends ContractTest {
     accounts.changeSilently(
         ids.get(0),
         Map.of("IsDeleted", "false", "SystemModstamp", OrgObject.stamp(Scenario.START)));
-    s.sync().reads(0).changes(0, 0, 0);
+    s.sync().reads(0).changesNothing();
     assertThat(s.sent("queryAll"))
         .singleElement()
         .matches(request -> request.soql().contains(ids.get(0)));
@@ -83,7 +86,7 @@ class DeletesTest extends ContractTest {
     } else {
       s.pass(40 * 24 * 60);
     }
-    s.sync().changes(0, 0, 1);
+    s.sync().changes(deleted(1));
     s.assertMirrored(accounts);
   }
 
@@ -98,9 +101,9 @@ class DeletesTest extends ContractTest {
     s.top.put("objects", "[{name: AccountShare, reconcile: 6h}]");
     s.load();
     shares.hardDelete(shareIds.get(0));
-    s.sync().changes(0, 0, 0);
+    s.sync().changesNothing();
     s.pass(5 * 60);
-    s.sync().reads(0).changes(0, 0, 1);
+    s.sync().reads(0).changes(deleted(1));
     s.assertMirrored(shares);
   }
 
@@ -112,7 +115,7 @@ class DeletesTest extends ContractTest {
     s.load();
     assertThat(s.db.ids("sf_account")).containsExactly(ids.get(0));
     s.pass(24 * 60);
-    s.sync().changes(1, 0, 1);
+    s.sync().changes(inserted(1), deleted(1));
     assertThat(s.db.ids("sf_account")).containsExactly(ids.get(1));
   }
 
@@ -121,9 +124,9 @@ class DeletesTest extends ContractTest {
     s.insert(accounts, 200);
     s.load();
     s.account("where: Amount = 1 OR Amount = 2");
-    s.sync().changes(0, 0, 204);
+    s.sync().changes(deleted(204));
     s.account("where: Amount > 1");
-    s.sync().changes(4, 0, 1);
+    s.sync().changes(inserted(4), deleted(1));
     s.assertMirrored(accounts, row -> Integer.parseInt(row.getOrDefault("Amount", "0")) > 1);
   }
 
@@ -137,7 +140,7 @@ class DeletesTest extends ContractTest {
     s.pass(24 * 60);
     s.run("sync").fails(5, "--allow-mass-delete");
     assertThat(s.db.count("{sf_account}")).isEqualTo(106);
-    s.sync("--allow-mass-delete").changes(0, 1, 100);
+    s.sync("--allow-mass-delete").changes(updated(1), deleted(100));
     s.assertMirrored(accounts);
   }
 
@@ -146,10 +149,10 @@ class DeletesTest extends ContractTest {
     List<String> many = s.insert(accounts, 1200);
     s.load();
     many.subList(0, 1100).forEach(accounts::hardDelete);
-    s.load().changes(0, 0, 1100);
+    s.load().changes(deleted(1100));
     many.subList(1100, 1150).forEach(accounts::hardDelete);
     many.subList(1150, 1200).forEach(accounts::delete);
-    s.sync("--full").changes(0, 0, 100);
+    s.sync("--full").changes(deleted(100));
     s.assertMirrored(accounts);
   }
 
@@ -160,10 +163,10 @@ class DeletesTest extends ContractTest {
     accounts.hardDelete(ids.get(0));
     s.load();
     s.defaults.put("deletes", "flag");
-    s.sync().changes(0, 0, 1);
+    s.sync().changes(deleted(1));
     assertThat(s.db.value("sf_account", "_deleted_at", ids.get(0))).isNotNull();
     s.defaults.put("deletes", "remove");
-    s.sync().changes(0, 0, 1);
+    s.sync().changes(deleted(1));
     s.assertMirrored(accounts);
   }
 }

@@ -1,5 +1,6 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -41,7 +42,7 @@ class DriftTest extends ContractTest {
     s.json("sync").exits(5);
     assertThat(s.db.columns("sf_account")).contains("added__c");
     s.hook(Hook.NONE);
-    s.sync().changes(0, 3, 0);
+    s.sync().changes(updated(3));
     s.assertMirrored(accounts);
     s.sync();
     assertThat(s.sent("queryAll")).isEmpty();
@@ -52,12 +53,12 @@ class DriftTest extends ContractTest {
     s.load();
     accounts.hideField("Code__c");
     accounts.update(ids.get(0), Map.of("Name", "Edited", "Code__c", "new"));
-    assertThat(s.load().changes(0, 1, 0).warnings()).contains("Code__c", "keeps its data");
+    assertThat(s.load().changes(updated(1)).warnings()).contains("Code__c", "keeps its data");
     assertThat(s.db.value("sf_account", "code__c", ids.get(0))).isEqualTo("12");
     s.pass(7 * 24 * 60);
     assertThat(s.load().warnings()).contains("Code__c");
     accounts.putField(Describes.field("Code__c:string:10"));
-    assertThat(s.sync().changes(0, 1, 0).warnings()).isEqualTo("[]");
+    assertThat(s.sync().changes(updated(1)).warnings()).isEqualTo("[]");
     s.assertMirrored(accounts);
   }
 
@@ -90,12 +91,12 @@ class DriftTest extends ContractTest {
             "_synced_at",
             "_exact");
     s.account("excludeFields: [Name]");
-    s.sync().changes(0, 3, 0);
+    s.sync().changes(updated(3));
     s.top.put("objects", "Account");
     set("Name", "Changed while excluded");
-    s.sync().changes(0, 3, 0);
+    s.sync().changes(updated(3));
     s.db.execute("ALTER TABLE {sf_account} DROP COLUMN [code__c]");
-    s.sync().changes(0, 3, 0);
+    s.sync().changes(updated(3));
     s.assertMirrored(accounts);
   }
 
@@ -104,7 +105,7 @@ class DriftTest extends ContractTest {
     s.load();
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     s.before("queryAll", 1, () -> accounts.hideField("Code__c"));
-    assertThat(s.sync().changes(0, 1, 0).warnings()).contains("Code__c");
+    assertThat(s.sync().changes(updated(1)).warnings()).contains("Code__c");
     s.assertMirrored(accounts);
   }
 
@@ -182,9 +183,9 @@ class DriftTest extends ContractTest {
     s.load();
     set("Score__c", "2");
     set("Code__c", "silent");
-    s.sync().changes(0, 0, 0);
+    s.sync().changesNothing();
     s.pass(24 * 60);
-    s.sync().reads(0).changes(0, 3, 0);
+    s.sync().reads(0).changes(updated(3));
     assertThat(s.sent("queryAll").get(1).soql())
         .isEqualTo("SELECT Id, Code__c, Score__c FROM Account WHERE IsDeleted = false");
     s.assertMirrored(accounts);
@@ -192,11 +193,11 @@ class DriftTest extends ContractTest {
     s.defaults.put("formulaRefresh", "off");
     accounts.putField(formula.deepCopy().put("calculatedFormula", "1 + 2"));
     set("Score__c", "3");
-    s.sync().changes(0, 3, 0);
+    s.sync().changes(updated(3));
     accounts.changeSilently(ids.get(0), Map.of("Score__c", "4"));
     s.pass(48 * 60);
-    s.sync().changes(0, 0, 0);
-    s.sync("--refresh-formulas").changes(0, 1, 0);
+    s.sync().changesNothing();
+    s.sync("--refresh-formulas").changes(updated(1));
     s.assertMirrored(accounts);
   }
 
@@ -208,7 +209,7 @@ class DriftTest extends ContractTest {
     s.load();
     accounts.changeSilently(ids.get(0), Map.of("Score__c", "2E2000"));
     accounts.changeSilently(ids.get(1), Map.of("Score__c", "2"));
-    s.sync("--refresh-formulas").reads(1).changes(0, 2, 0);
+    s.sync("--refresh-formulas").reads(1).changes(updated(2));
     assertThat(s.db.value("sf_account", "_exact", ids.get(0)))
         .isEqualTo("{\"huge__c\":\"1E2000\",\"score__c\":\"2E2000\"}");
     assertThat(s.db.value("sf_account", "_exact", ids.get(1)))

@@ -1,5 +1,6 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.inserted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -54,7 +55,7 @@ class FirstLoadTest extends ContractTest {
   void eachRowIsWrittenOnceAndNoWorkTableIsMade() {
     accounts.delete(ids.get(0));
     s.pass(60);
-    s.sync("--keep-work-tables").reads(59).changes(59, 0, 0);
+    s.sync("--keep-work-tables").reads(59).changes(inserted(59));
     assertThat(s.sent("bulk.create")).hasSize(1);
     assertThat(s.sent("bulk.delete")).hasSize(1);
     assertThat(s.db.names()).doesNotContain("sfw_account");
@@ -110,7 +111,7 @@ class FirstLoadTest extends ContractTest {
               ? reply.edited(csv -> csv + older)
               : reply;
         });
-    s.sync().changes(60, 0, 0);
+    s.sync().changes(inserted(60));
     s.assertMirrored(accounts);
   }
 }

@@ -1,5 +1,8 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -28,7 +31,7 @@ class LockTest extends ContractTest {
     s.insert(contacts, 2);
     AtomicReference<Result> second = new AtomicReference<>();
     s.before("queryAll", 1, () -> second.set(s.json("sync")));
-    s.sync("--objects", "Account").changes(2, 0, 0);
+    s.sync("--objects", "Account").changes(inserted(2));
 
     second.get().exits(7);
     assertThat(second.get().object("Account").path("status").asText()).isEqualTo("postponed");
@@ -51,8 +54,8 @@ class LockTest extends ContractTest {
           s.target.put("tablePrefix", "other_");
           other.set(s.json("sync", "--create-missing"));
         });
-    s.sync("--create-missing").changes(4, 0, 0);
-    other.get().exits(0).changes(4, 0, 0);
+    s.sync("--create-missing").changes(inserted(4));
+    other.get().exits(0).changes(inserted(4));
     s.assertMirrored(accounts);
   }
 
@@ -79,7 +82,7 @@ class LockTest extends ContractTest {
           seen.add(row.getLong(1) + " rows, " + row.getLong(2) + " edited");
         }
       }
-      sync.get().changes(50, 400, 200);
+      sync.get().changes(inserted(50), updated(400), deleted(200));
     }
     assertThat(seen)
         .contains("450 rows, 400 edited")

@@ -1,5 +1,6 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.inserted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -98,7 +99,7 @@ class OddObjectsTest extends ContractTest {
         "objects", "[{name: ContentDocumentLink, where: \"LinkedEntityId = '" + entity + "'\"}]");
     s.load();
     links.insert(Map.of("LinkedEntityId", entity));
-    s.sync().changes(1, 0, 0);
+    s.sync().changes(inserted(1));
     s.assertMirrored(links);
   }
 

@@ -1,5 +1,8 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -26,7 +29,7 @@ class StoryTest extends ContractTest {
     assertThat(s.db.count("{sf_account}")).isZero();
     s.pass(60);
 
-    Result first = s.sync().reads(9).changes(9, 0, 0);
+    Result first = s.sync().reads(9).changes(inserted(9));
     assertThat(first.first().toString())
         .isEqualTo(
             "{'name':'Account','table':'sf_account','status':'ok','extracted':9,'inserted':9,'updated':0,'deleted':0,'rejected':0,"
@@ -36,21 +39,21 @@ class StoryTest extends ContractTest {
     assertThat(first.json().path("apiCalls").asLong()).isEqualTo(s.org.apiCalls() - 4);
 
     s.pass(60);
-    assertThat(s.sync().reads(0).changes(0, 0, 0).text("windowStart"))
+    assertThat(s.sync().reads(0).changesNothing().text("windowStart"))
         .isEqualTo("2026-03-04T09:50:00Z");
 
     String syncedAt = s.db.value("sf_account", "_synced_at", ids.get(1));
     accounts.update(ids.get(0), Map.of("Name", "Renamed"));
-    s.sync().reads(1).changes(0, 1, 0);
-    s.sync("--full").reads(9).changes(0, 0, 0);
+    s.sync().reads(1).changes(updated(1));
+    s.sync("--full").reads(9).changesNothing();
     assertThat(s.db.value("sf_account", "_synced_at", ids.get(1))).isEqualTo(syncedAt);
     assertThat(s.db.value("sf_account", "_synced_at", ids.get(0))).isGreaterThan(syncedAt);
 
     accounts.delete(ids.get(2));
-    s.sync().changes(0, 0, 1);
+    s.sync().changes(deleted(1));
     s.assertMirrored(accounts);
     accounts.undelete(ids.get(2));
-    s.sync().changes(1, 0, 0);
+    s.sync().changes(inserted(1));
     s.assertMirrored(accounts);
     assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
   }
@@ -173,7 +176,7 @@ class StoryTest extends ContractTest {
     assertThat(s.db.ids("sfw_account")).containsExactlyInAnyOrderElementsOf(ids);
     accounts.hardDelete(ids.get(0));
     accounts.update(ids.get(1), Map.of("Name", "Edited"));
-    s.sync().changes(0, 1, 1);
+    s.sync().changes(updated(1), deleted(1));
     s.assertMirrored(accounts);
     assertThat(s.db.names()).doesNotContain("sfw_account");
   }
@@ -194,12 +197,12 @@ class StoryTest extends ContractTest {
     assertThat(s.db.names()).contains("CRM-FIRMS", table);
     assertThat(s.db.columns("CRM-FIRMS")).contains("ID", "NAME", "_SYNCED_AT");
     object.update(id, Map.of(longName + "B__c", "b"));
-    s.sync().changes(0, 1, 0);
+    s.sync().changes(updated(1));
     assertThat(s.db.rows("SELECT * FROM \"" + s.schema + "\".\"" + table + "\"").get(0))
         .containsSequence("a", "b");
 
     s.target.putAll(Map.of("tablePrefix", "", "identifierCase", "preserve"));
-    s.sync("--create-missing", "--objects", "Account").changes(1, 0, 0);
+    s.sync("--create-missing", "--objects", "Account").changes(inserted(1));
     assertThat(s.db.columns("Firms")).contains("Id", "Name");
   }
 
@@ -220,7 +223,8 @@ class StoryTest extends ContractTest {
             + " ('001000000000000AAA', 'Gone', 0, '2026-03-04 12:00:00', NULL)");
     accounts.update(absent, Map.of("Name", ""));
 
-    assertThat(s.sync().changes(2, 1, 1).text("windowStart")).isEqualTo("2026-03-04T11:50:00Z");
+    assertThat(s.sync().changes(inserted(2), updated(1), deleted(1)).text("windowStart"))
+        .isEqualTo("2026-03-04T11:50:00Z");
     s.assertMirrored(accounts);
     assertThat(s.db.value("sf_account", "mine", old)).isEqualTo("kept");
     s.run("init", "--drop").fails(2, "did not create", "sf_account");
@@ -254,7 +258,7 @@ class StoryTest extends ContractTest {
             + "', 1.23, '2026-03-04 09:00:00'), ('"
             + recent
             + "', NULL, NULL, '2026-03-04 10:00:00')");
-    assertThat(s.sync().changes(0, 1, 0).warnings()).contains("Took over", "verify --deep");
+    assertThat(s.sync().changes(updated(1)).warnings()).contains("Took over", "verify --deep");
     s.assertMirrored(accounts);
   }
 
@@ -282,7 +286,7 @@ class StoryTest extends ContractTest {
     s.load();
     s.target.put("tablePrefix", "other_");
     s.account("where: \"Name = 'Row 1'\"");
-    s.load().changes(1, 0, 0);
+    s.load().changes(inserted(1));
     s.target.remove("tablePrefix");
     s.top.put("objects", "Account");
     s.sync().reads(0);

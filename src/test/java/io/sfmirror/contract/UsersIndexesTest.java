@@ -1,5 +1,7 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.inserted;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -27,7 +29,7 @@ class UsersIndexesTest extends ContractTest {
   void aNewRowTakesOverTheValueOfADeletedOne() {
     accounts.delete(first);
     accounts.insert(Map.of("Key__c", "K1"));
-    s.sync().changes(1, 0, 1);
+    s.sync().changes(inserted(1), deleted(1));
     s.assertMirrored(accounts);
   }
 
@@ -42,7 +44,7 @@ class UsersIndexesTest extends ContractTest {
   @Test
   void theColumnIsWidenedUnderIt() {
     accounts.insert(Map.of("Key__c", "x".repeat(70)));
-    s.sync().changes(1, 0, 0);
+    s.sync().changes(inserted(1));
     s.assertMirrored(accounts);
     assertThatThrownBy(() -> s.db.execute("UPDATE {sf_account} SET [key__c] = 'same'"))
         .as("it is still unique")

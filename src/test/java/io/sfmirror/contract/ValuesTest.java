@@ -1,5 +1,8 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -85,7 +88,7 @@ class ValuesTest extends ContractTest {
     s.assertMirrored(accounts);
 
     s.defaults.put("api", api.equals("soap") ? "bulk" : "soap");
-    s.sync("--full").changes(0, 0, 0);
+    s.sync("--full").changesNothing();
   }
 
   @Test
@@ -125,7 +128,7 @@ class ValuesTest extends ContractTest {
     s.sync("--create-missing");
     for (String name : List.of("ACME", "ACMÉ", "ACMÉ ", "")) {
       accounts.update(id, Map.of("Name", name));
-      s.sync().changes(0, 1, 0);
+      s.sync().changes(updated(1));
       s.assertMirrored(accounts);
     }
   }
@@ -141,10 +144,10 @@ class ValuesTest extends ContractTest {
     s.insert(accounts, 3);
     s.org.limitPages(2);
     s.defaults.put("largeExtract", largeExtract);
-    s.load().changes(8, 0, 0);
+    s.load().changes(inserted(8));
     s.assertMirrored(accounts);
     accounts.insert(Map.of("Name", "x".repeat(70_000), "Link__c", "longer than any Id can be"));
-    s.sync().changes(1, 0, 0);
+    s.sync().changes(inserted(1));
     s.assertMirrored(accounts);
   }
 
@@ -172,7 +175,7 @@ class ValuesTest extends ContractTest {
     assertThat(s.db.type("sf_account", "amount__c")).matches("numeric|decimal.*");
 
     accounts.update(ids.get("NaN"), Map.of("Amount__c", "1"));
-    s.sync().changes(0, 1, 0);
+    s.sync().changes(updated(1));
     assertThat(s.db.value("sf_account", "_exact", ids.get("NaN"))).isNull();
   }
 
@@ -184,7 +187,7 @@ class ValuesTest extends ContractTest {
     assertThat(s.load().warnings()).contains("Control characters", "Name");
     assertThat(s.db.value("sf_account", "name", id)).isEqualTo("abcd");
     s.defaults.put("api", "soap");
-    s.sync("--full").changes(0, 0, 0);
+    s.sync("--full").changesNothing();
   }
 
   @ParameterizedTest
@@ -196,7 +199,7 @@ class ValuesTest extends ContractTest {
     String deleted = accounts.insert(Map.of("Day__c", "soon"));
     s.defaults.put("largeExtract", largeExtract);
     s.pass(60);
-    assertThat(s.json("sync", "--create-missing").exits(5).changes(1, 0, 0).number("rejected"))
+    assertThat(s.json("sync", "--create-missing").exits(5).changes(inserted(1)).number("rejected"))
         .isEqualTo(2);
     assertThat(s.db.value("sfmirror_rejects", "reason", mended)).contains("Day__c", "2024-02-30");
     assertThat(s.db.value("sfmirror_rejects", "raw_values", mended))
@@ -204,7 +207,7 @@ class ValuesTest extends ContractTest {
 
     accounts.update(good, Map.of("Day__c", "never"));
     s.pass(60);
-    assertThat(s.json("sync", "--full").exits(5).changes(0, 0, 0).number("rejected")).isEqualTo(3);
+    assertThat(s.json("sync", "--full").exits(5).changesNothing().number("rejected")).isEqualTo(3);
     assertThat(s.db.ids("sf_account")).as("the last good version stays").containsExactly(good);
     s.pass(60);
     assertThat(s.json("sync").exits(5).number("rejected")).isEqualTo(3);
@@ -212,7 +215,7 @@ class ValuesTest extends ContractTest {
     accounts.changeSilently(mended, Map.of("Day__c", "2024-02-29"));
     accounts.delete(deleted);
     accounts.delete(good);
-    assertThat(s.sync().changes(1, 0, 1).number("rejected")).isZero();
+    assertThat(s.sync().changes(inserted(1), deleted(1)).number("rejected")).isZero();
     assertThat(s.db.count("{sfmirror_rejects}")).isZero();
     s.assertMirrored(accounts);
   }

@@ -1,5 +1,9 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.different;
+import static io.sfmirror.support.Count.extra;
+import static io.sfmirror.support.Count.missing;
+import static io.sfmirror.support.Count.pending;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
@@ -25,7 +29,7 @@ class VerifyTest extends ContractTest {
   @Test
   void findsNamesAndRepairsDifferences() {
     s.load();
-    s.json("verify", "--deep").exits(0).finds(0, 0, 0, 0);
+    s.json("verify", "--deep").exits(0).findsNothing();
     s.db.execute(
         "DELETE FROM {sf_account} WHERE [id] = '" + ids.get(0) + "'",
         "INSERT INTO {sf_account} ([id]) VALUES ('001000000000009AAA')",
@@ -35,7 +39,7 @@ class VerifyTest extends ContractTest {
         "UPDATE {sf_account} SET [name] = UPPER([name]) WHERE [id] = '" + ids.get(2) + "'");
     accounts.changeSilently(ids.get(3), Map.of("Count__c", "47.5"));
 
-    Result shallow = s.json("verify").exits(6).finds(1, 1, 1, 0);
+    Result shallow = s.json("verify").exits(6).finds(missing(1), extra(1), different(1));
     assertThat(shallow.first().path("samples").toString())
         .isEqualTo(
             "{\"missing\":[\""
@@ -44,15 +48,20 @@ class VerifyTest extends ContractTest {
                 + ids.get(1)
                 + "\"]}");
     assertThat(
-            s.json("verify", "--deep").exits(6).finds(1, 1, 3, 0).first().path("fields").toString())
+            s.json("verify", "--deep")
+                .exits(6)
+                .finds(missing(1), extra(1), different(3))
+                .first()
+                .path("fields")
+                .toString())
         .isEqualTo("[\"SystemModstamp\",\"Name\",\"Count__c\"]");
     assertThat(s.run("verify", "--deep").out())
         .contains("differs", ids.get(0), "Count__c", "--repair");
     assertThat(s.db.type("sf_account", "count__c")).as("verify alters nothing").isEqualTo("bigint");
 
-    s.json("verify", "--repair").exits(0).finds(1, 1, 1, 0);
-    s.json("verify", "--deep", "--repair").exits(0).finds(0, 0, 2, 0);
-    s.json("verify", "--deep").exits(0).finds(0, 0, 0, 0);
+    s.json("verify", "--repair").exits(0).finds(missing(1), extra(1), different(1));
+    s.json("verify", "--deep", "--repair").exits(0).finds(different(2));
+    s.json("verify", "--deep").exits(0).findsNothing();
     s.assertMirrored(accounts);
     assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
   }
@@ -69,17 +78,17 @@ class VerifyTest extends ContractTest {
     accounts.update(ids.get(1), Map.of("Name", "Out"));
     accounts.delete(ids.get(2));
     accounts.hardDelete(ids.get(3));
-    s.json("verify").exits(0).finds(0, 0, 0, 5);
-    s.json("verify", "--deep").exits(0).finds(0, 0, 0, 5);
+    s.json("verify").exits(0).finds(pending(5));
+    s.json("verify", "--deep").exits(0).finds(pending(5));
     s.load();
-    s.json("verify", "--deep").exits(0).finds(0, 0, 0, 0);
+    s.json("verify", "--deep").exits(0).findsNothing();
   }
 
   @Test
   void aRowThatCannotBeStoredIsADifference() {
     s.load();
     accounts.changeSilently(ids.get(0), Map.of("Day__c", "soon"));
-    s.json("verify", "--deep").exits(6).finds(0, 0, 1, 0);
+    s.json("verify", "--deep").exits(6).finds(different(1));
     s.json("verify", "--deep", "--repair").exits(5);
   }
 }

@@ -1,5 +1,8 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -38,9 +41,9 @@ class WatermarkTest extends ContractTest {
     s.sync("--create-missing");
     s.insert(accounts, 2);
     accounts.update(ids.get(0), Map.of("Name", "Edited in the same second"));
-    s.sync().changes(2, 1, 0);
+    s.sync().changes(inserted(2), updated(1));
     accounts.update(ids.get(0), Map.of("Name", "And again"));
-    s.sync().changes(0, 1, 0);
+    s.sync().changes(updated(1));
     s.assertMirrored(accounts);
   }
 
@@ -59,7 +62,7 @@ class WatermarkTest extends ContractTest {
           accounts.update(ids.get(0), Map.of("Name", "Late"));
           accounts.hardDelete(ids.get(2));
         });
-    s.sync().changes(1, 1, 1);
+    s.sync().changes(inserted(1), updated(1), deleted(1));
     s.assertMirrored(accounts);
     s.sync().reads(0);
   }
@@ -83,8 +86,8 @@ class WatermarkTest extends ContractTest {
           slow.commit(() -> s.insert(shares, 1));
           return answered;
         });
-    s.load().changes(1, 0, 0);
-    s.sync().changes(1, 0, 0);
+    s.load().changes(inserted(1));
+    s.sync().changes(inserted(1));
     s.assertMirrored(shares);
   }
 
@@ -101,7 +104,7 @@ class WatermarkTest extends ContractTest {
             "LastModifiedDate",
             "2001-01-01T00:00:00.000Z"));
     s.pass(60);
-    s.sync().changes(1, 1, 0);
+    s.sync().changes(inserted(1), updated(1));
     s.assertMirrored(accounts);
     s.sync().reads(0);
   }
@@ -136,7 +139,7 @@ class WatermarkTest extends ContractTest {
   void aTruncatedTableIsRefilled() {
     s.load();
     s.db.execute("TRUNCATE TABLE {sf_account}");
-    assertThat(s.sync().changes(6, 0, 0).text("windowStart")).isNull();
+    assertThat(s.sync().changes(inserted(6)).text("windowStart")).isNull();
     s.assertMirrored(accounts);
   }
 
@@ -150,7 +153,8 @@ class WatermarkTest extends ContractTest {
     s.load();
     s.load();
     s.db.execute("DELETE FROM {sf_account}", "INSERT INTO {sf_account} SELECT * FROM {backup}");
-    assertThat(s.sync().changes(1, 1, 1).text("windowStart")).isEqualTo("2026-03-04T08:50:00Z");
+    assertThat(s.sync().changes(inserted(1), updated(1), deleted(1)).text("windowStart"))
+        .isEqualTo("2026-03-04T08:50:00Z");
     s.assertMirrored(accounts);
   }
 
@@ -163,7 +167,7 @@ class WatermarkTest extends ContractTest {
     s.load();
     s.db.execute("DELETE FROM {sf_account}", "INSERT INTO {sf_account} SELECT * FROM {backup}");
     s.pass(24 * 60);
-    s.sync().reads(1).changes(0, 1, 0);
+    s.sync().reads(1).changes(updated(1));
     s.assertMirrored(accounts);
   }
 
@@ -173,15 +177,15 @@ class WatermarkTest extends ContractTest {
     s.defaults.put("watermark", strategy);
     s.pass(60);
     s.insert(accounts, 1);
-    s.sync("--create-missing", "--since", "2026-03-04T10:00:00Z").changes(1, 0, 0);
-    s.load().changes(6, 0, 0);
+    s.sync("--create-missing", "--since", "2026-03-04T10:00:00Z").changes(inserted(1));
+    s.load().changes(inserted(6));
 
     accounts.update(ids.get(0), Map.of("Name", "Tuesday"));
     s.pass(2 * 24 * 60);
     accounts.update(ids.get(1), Map.of("Name", "Thursday"));
-    assertThat(s.sync("--since", "2026-03-06").changes(0, 1, 0).text("windowStart"))
+    assertThat(s.sync("--since", "2026-03-06").changes(updated(1)).text("windowStart"))
         .isEqualTo("2026-03-06T00:00:00Z");
-    s.sync().changes(0, 1, 0);
+    s.sync().changes(updated(1));
     s.assertMirrored(accounts);
   }
 
@@ -198,7 +202,7 @@ class WatermarkTest extends ContractTest {
     assertThat(s.json("sync").exits(5).text("status")).isEqualTo("failed");
     assertThat(s.db.rows("SELECT * FROM {sf_account} ORDER BY [id]")).isEqualTo(before);
     s.db.execute("ALTER TABLE {sfmirror_runs} RENAME COLUMN [broken] TO [extracted]");
-    s.sync().changes(1, 1, 1);
+    s.sync().changes(inserted(1), updated(1), deleted(1));
     s.assertMirrored(accounts);
   }
 
@@ -210,7 +214,7 @@ class WatermarkTest extends ContractTest {
             + " [id] = '"
             + ids.get(0)
             + "'");
-    assertThat(s.sync("--full").changes(0, 0, 0).warnings()).contains("newer stamp");
+    assertThat(s.sync("--full").changesNothing().warnings()).contains("newer stamp");
     assertThat(s.db.value("sf_account", "name", ids.get(0))).isEqualTo("Newer");
   }
 
@@ -219,10 +223,10 @@ class WatermarkTest extends ContractTest {
     s.pass(120);
     s.insert(accounts, 1);
     s.account("watermark: stored, startDate: '2026-03-04T10:00:00Z'");
-    assertThat(s.load().changes(1, 0, 0).text("watermark")).isEqualTo("2026-03-04T11:00:00Z");
+    assertThat(s.load().changes(inserted(1)).text("watermark")).isEqualTo("2026-03-04T11:00:00Z");
     s.db.execute("DELETE FROM {sf_account}");
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
-    assertThat(s.load().changes(2, 0, 0).text("windowStart")).isEqualTo("2026-03-04T10:50:00Z");
+    assertThat(s.load().changes(inserted(2)).text("windowStart")).isEqualTo("2026-03-04T10:50:00Z");
     accounts.hardDelete(ids.get(0));
     s.db.execute("DELETE FROM {sf_account}");
     s.account("watermark: stored, startDate: '2026-03-04T10:30:00Z'");
@@ -234,13 +238,13 @@ class WatermarkTest extends ContractTest {
   @Test
   void lastRunStartsFromTheLastSuccess() {
     s.account("watermark: last-run, lookback: 5m");
-    s.load().changes(6, 0, 0);
+    s.load().changes(inserted(6));
     s.db.execute("DELETE FROM {sf_account}");
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     s.refuse(request -> request.operation().equals("queryAll"), "UNKNOWN_EXCEPTION", "Down");
     s.json("sync").exits(5);
     s.hook(Hook.NONE);
-    assertThat(s.load().changes(1, 0, 0).text("windowStart")).isEqualTo("2026-03-04T09:55:00Z");
+    assertThat(s.load().changes(inserted(1)).text("windowStart")).isEqualTo("2026-03-04T09:55:00Z");
   }
 
   @Test
@@ -248,10 +252,10 @@ class WatermarkTest extends ContractTest {
     s.account("watermark: last-run, where: Name = 'None'");
     s.load().reads(0);
     s.account("watermark: last-run, reconcile: 3h");
-    s.load().changes(6, 0, 0);
+    s.load().changes(inserted(6));
     s.db.execute("DELETE FROM {sf_account}");
     s.load().reads(0);
-    s.sync().changes(6, 0, 0);
+    s.sync().changes(inserted(6));
   }
 
   @Test
@@ -265,7 +269,7 @@ class WatermarkTest extends ContractTest {
     s.refuse(request -> request.operation().equals("bulk.results"), "SERVER_UNAVAILABLE", "Down");
     s.json("sync").exits(5);
     s.hook(Hook.NONE);
-    s.sync().changes(6, 0, 0);
+    s.sync().changes(inserted(6));
   }
 
   @Test
@@ -279,7 +283,7 @@ class WatermarkTest extends ContractTest {
   @Test
   void aFixedWindowWarnsOfAGap() {
     s.account("watermark: window, window: 3h");
-    Result first = s.load().changes(6, 0, 0);
+    Result first = s.load().changes(inserted(6));
     assertThat(first.text("windowStart")).isEqualTo("2026-03-04T07:00:00Z");
     assertThat(s.load().warnings()).isEqualTo("[]");
     s.pass(300);
@@ -295,7 +299,7 @@ class WatermarkTest extends ContractTest {
     assertThat(s.load().text("watermark")).isEqualTo("41");
     accounts.insert(Map.of("Serial__c", "41"));
     accounts.insert(Map.of("Serial__c", "100"));
-    assertThat(s.sync().reads(3).changes(2, 0, 0).text("windowStart")).isEqualTo("41");
+    assertThat(s.sync().reads(3).changes(inserted(2)).text("windowStart")).isEqualTo("41");
     assertThat(s.sync().reads(1).text("windowStart")).isEqualTo("100");
     s.assertMirrored(accounts);
   }
@@ -306,7 +310,7 @@ class WatermarkTest extends ContractTest {
     s.account("watermarkField: Seen__c");
     s.load();
     accounts.insert(Map.of("Seen__c", "2020-01-02T00:00:00.000Z"));
-    assertThat(s.sync().changes(1, 0, 0).text("windowStart")).isEqualTo("2019-12-31T23:50:00Z");
+    assertThat(s.sync().changes(inserted(1)).text("windowStart")).isEqualTo("2019-12-31T23:50:00Z");
     assertThat(s.sent("queryAll").get(0).soql()).endsWith("WHERE Seen__c >= 2019-12-31T23:50:00Z");
   }
 }

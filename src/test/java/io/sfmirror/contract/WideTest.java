@@ -1,5 +1,9 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.different;
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -46,7 +50,7 @@ class WideTest extends ContractTest {
             .mapToObj(i -> accounts.insert(Fill.longest(accounts, random, i % 2 == 0)))
             .toList();
     s.defaults.put("largeExtract", "4");
-    s.load().changes(4, 0, 0);
+    s.load().changes(inserted(4));
     s.assertMirrored(accounts);
     assertThat(s.db.names().contains("sf_account__part2")).isEqualTo(spills());
 
@@ -61,14 +65,14 @@ class WideTest extends ContractTest {
                 ? normal.get().edited(xml -> xml.replaceAll("(?s)<records.*</records>", "$0$0"))
                 : normal.get());
     s.defaults.put("api", "soap");
-    s.sync("--full").changes(1, 2, 1);
+    s.sync("--full").changes(inserted(1), updated(2), deleted(1));
     s.assertMirrored(accounts);
     assertThat(s.db.value("sf_account", "_synced_at", ids.get(0))).isGreaterThan(syncedAt);
     s.json("verify", "--deep").exits(0);
     s.load();
     accounts.changeSilently(
         ids.get(0), Map.of("Field1__c", "First part", "Field889__c", "Last part"));
-    assertThat(s.json("verify", "--deep").finds(0, 0, 1, 0).first().path("fields").toString())
+    assertThat(s.json("verify", "--deep").finds(different(1)).first().path("fields").toString())
         .isEqualTo("[\"Field1__c\",\"Field889__c\"]");
 
     s.init("--drop");
@@ -87,18 +91,18 @@ class WideTest extends ContractTest {
     }
     IntStream.range(0, 450).forEach(i -> accounts.putField(Describes.field(field(i))));
     ids.forEach(id -> accounts.changeSilently(id, Fill.longest(accounts, random, false)));
-    s.sync("--refresh-formulas").changes(0, 2, 0);
+    s.sync("--refresh-formulas").changes(updated(2));
     accounts.putField(Describes.field("Last__c:string:9"));
     accounts.update(ids.get(0), Map.of("Last__c", "added"));
     accounts.hardDelete(ids.get(1));
-    s.sync().changes(0, 1, 1);
+    s.sync().changes(updated(1), deleted(1));
     s.assertMirrored(accounts);
     assertThat(s.db.names().contains("sf_account__part2")).isEqualTo(spills());
     if (spills()) {
       s.load();
       s.db.execute("DELETE FROM {sf_account__part2}");
       s.pass(24 * 60);
-      s.sync().changes(0, 1, 0);
+      s.sync().changes(updated(1));
       s.assertMirrored(accounts);
     }
     assertThat(s.db.value("names", "name", ids.get(0)))

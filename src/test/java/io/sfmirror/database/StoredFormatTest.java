@@ -1,5 +1,7 @@
 package io.sfmirror.database;
 
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Hook;
@@ -38,7 +40,7 @@ class StoredFormatTest extends ScenarioTest {
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
 
     assertThat(s.json("status").exits(0).text("watermark")).isEqualTo("2026-03-04T09:00:00Z");
-    assertThat(s.sync().reads(1).changes(0, 1, 0).text("windowStart"))
+    assertThat(s.sync().reads(1).changes(updated(1)).text("windowStart"))
         .isEqualTo("2026-03-04T09:50:00Z");
     assertThat(s.sent("queryAll")).as("nothing is reconciled or filled in").hasSize(1);
     assertThat(s.init("--drop").text("action")).isEqualTo("recreated");
@@ -56,7 +58,7 @@ class StoredFormatTest extends ScenarioTest {
     s.pass(60);
 
     assertThat(s.json("status").text("lastSuccess")).isNull();
-    s.sync().reads(rest).changes(rest, 0, 0);
+    s.sync().reads(rest).changes(inserted(rest));
     assertThat(s.sent("bulk.create")).isEmpty();
     assertThat(s.db.column("SELECT id FROM sf_account")).containsExactlyInAnyOrderElementsOf(ids);
   }
@@ -79,7 +81,7 @@ class StoredFormatTest extends ScenarioTest {
     s.accounts("Code__c:date").insert(Map.of("Code__c", "2026-01-02"));
     s.pass(120);
 
-    s.sync().reads(0).changes(0, 1, 0);
+    s.sync().reads(0).changes(updated(1));
     assertThat(s.db.rows("SELECT code__c::VARCHAR, typeof(code__c) FROM sf_account"))
         .containsExactly(List.of("2026-01-02", "DATE"));
   }
@@ -90,10 +92,10 @@ class StoredFormatTest extends ScenarioTest {
     OrgObject accounts = s.accounts("First__c:int", "Second__c:date");
     String id = accounts.insert(Map.of("Name", "Wide", "First__c", "1", "Second__c", "2026-01-02"));
     s.pass(120);
-    s.sync().reads(0).changes(0, 0, 0);
+    s.sync().reads(0).changesNothing();
     accounts.update(id, Map.of("Name", "Edited", "First__c", "2"));
 
-    s.sync().reads(1).changes(0, 1, 0);
+    s.sync().reads(1).changes(updated(1));
     assertThat(s.db.rows("SELECT name, first__c FROM sf_account"))
         .containsExactly(List.of("Edited", "2"));
     assertThat(s.db.value("SELECT first__c FROM sf_account__part2")).isEqualTo("2");
@@ -109,7 +111,7 @@ class StoredFormatTest extends ScenarioTest {
     s.pass(120);
 
     assertThat(s.json("status").number("rejected")).isEqualTo(1);
-    assertThat(s.sync().reads(1).changes(1, 0, 0).number("rejected")).isZero();
+    assertThat(s.sync().reads(1).changes(inserted(1)).number("rejected")).isZero();
     assertThat(s.db.count("sfmirror_rejects")).isZero();
   }
 

@@ -1,5 +1,8 @@
 package io.sfmirror.process;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.model.Hashes;
@@ -75,7 +78,7 @@ class DatabaseFaultTest extends ScenarioTest {
       on.before("describeSObjects", 1, this::restart);
       on.sync("--dry-run");
       restarted = on.before("queryMore", 5, this::restart);
-      on.sync().changes(0, 100, 0);
+      on.sync().changes(updated(100));
       assertThat(restarted).isTrue();
       on.assertMirrored(accounts);
     } finally {
@@ -106,7 +109,7 @@ class DatabaseFaultTest extends ScenarioTest {
                       : "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory'"
                           + " AND (classid::bigint << 32 | objid::bigint) = "
                           + (Hashes.of(key) >>> 1)));
-      assertThat(on.load().changes(30, 0, 0).err())
+      assertThat(on.load().changes(inserted(30)).err())
           .contains("retry 1", "Cannot reach the database");
       on.assertMirrored(accounts);
     }
@@ -145,7 +148,8 @@ class DatabaseFaultTest extends ScenarioTest {
       }
       statement.execute(update + "= '" + ids.get(0) + "'");
       other.rollback();
-      assertThat(sync.get().changes(0, 1, 1).err()).contains("retry 1", "gave up on a lock");
+      assertThat(sync.get().changes(updated(1), deleted(1)).err())
+          .contains("retry 1", "gave up on a lock");
       on.assertMirrored(accounts);
     }
   }

@@ -1,5 +1,7 @@
 package io.sfmirror.process;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -60,7 +62,7 @@ class SignalTest extends ScenarioTest {
           .anyMatch(line -> line.contains("rolled back"));
     }
     assertThat(s.db.count("{sf_account} WHERE [name] = 'Edited'")).isZero();
-    s.sync().changes(0, 20, 0);
+    s.sync().changes(updated(20));
     s.assertMirrored(accounts);
   }
 
@@ -85,7 +87,7 @@ class SignalTest extends ScenarioTest {
       }
       blocker.rollback();
       assertThat(on.db.count("{sf_account}")).isEqualTo(3);
-      on.sync().changes(0, 1, 1);
+      on.sync().changes(updated(1), deleted(1));
     }
   }
 

@@ -1,5 +1,7 @@
 package io.sfmirror.salesforce;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -59,12 +61,12 @@ class ApiUseTest extends ScenarioTest {
     assertThat(s.sent("queryAll")).isEmpty();
 
     accounts.update(ids.get(0), Map.of("Name", "One edit"));
-    s.load().changes(0, 1, 0);
+    s.load().changes(updated(1));
     assertThat(s.sent("bulk.create")).isEmpty();
 
     ids.forEach(id -> accounts.update(id, Map.of("Name", "Mass update")));
     s.org.limitBulkJobs(0);
-    assertThat(s.sync().changes(0, 30, 0).warnings())
+    assertThat(s.sync().changes(updated(30)).warnings())
         .contains("Read over SOAP", "Max bulk v2 query jobs");
     s.assertMirrored(accounts);
   }
@@ -91,6 +93,6 @@ class ApiUseTest extends ScenarioTest {
     s.load();
     accounts.hardDelete(ids.get(0));
     accounts.update(ids.get(1), Map.of("Name", "Edited"));
-    s.sync().changes(0, 1, 1);
+    s.sync().changes(updated(1), deleted(1));
   }
 }

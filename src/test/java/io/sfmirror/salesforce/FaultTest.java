@@ -1,5 +1,7 @@
 package io.sfmirror.salesforce;
 
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -94,7 +96,7 @@ class FaultTest extends ScenarioTest {
       s.top.put("retries", "10");
     }
     AtomicBoolean fired = s.on(operation, n, fault(fault));
-    s.load().changes(40, 0, 0);
+    s.load().changes(inserted(40));
     assertThat(fired).isTrue();
     s.assertMirrored(accounts);
   }
@@ -127,12 +129,12 @@ class FaultTest extends ScenarioTest {
               ? new Refusal(code, "Too much").replyTo(request)
               : reply;
         });
-    s.load().changes(40, 0, 0);
+    s.load().changes(inserted(40));
     // Thirty in one second, which no range of time can part.
     ids.subList(0, 30).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
     s.pass(60);
     ids.subList(30, 40).forEach(id -> accounts.update(id, Map.of("Name", "Later")));
-    s.sync().changes(0, 40, 0);
+    s.sync().changes(updated(40));
     s.assertMirrored(accounts);
   }
 
@@ -168,7 +170,7 @@ class FaultTest extends ScenarioTest {
     s.run("sync", "--full").fails(5, "announced 40 rows");
     assertThat(s.db.count("{sf_account} WHERE [name] <> 'Edited'")).isEqualTo(40);
     s.hook(Hook.NONE);
-    s.sync().changes(0, 40, 0);
+    s.sync().changes(updated(40));
     s.assertMirrored(accounts);
   }
 

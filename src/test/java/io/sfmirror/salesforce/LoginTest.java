@@ -1,5 +1,7 @@
 package io.sfmirror.salesforce;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.updated;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -234,7 +236,7 @@ class LoginTest extends ScenarioTest {
     s.run("sync", "--accept-org", "00D000000000003").fails(3, "00D000000000003", sandbox);
     assertThat(s.db.count("{sf_account}")).isEqualTo(12);
     assertThat(s.db.columns("sf_account")).doesNotContain("added__c");
-    s.sync("--accept-org", sandbox.substring(0, 15)).changes(0, 1, 11);
+    s.sync("--accept-org", sandbox.substring(0, 15)).changes(updated(1), deleted(11));
     s.sync();
     s.assertMirrored(refreshed);
   }

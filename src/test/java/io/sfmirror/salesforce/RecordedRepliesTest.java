@@ -1,5 +1,6 @@
 package io.sfmirror.salesforce;
 
+import static io.sfmirror.support.Count.inserted;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -269,7 +270,7 @@ class RecordedRepliesTest extends ScenarioTest {
             replies.containsKey(request.operation())
                 ? replies.get(request.operation())
                 : normal.get());
-    s.load().changes(3, 0, 0);
+    s.load().changes(inserted(3));
     assertThat(s.sent("bulk.results").get(0).uri().getPath()).contains("750ak000009AVi5AAG");
     assertThat(s.db.column("SELECT [casenumber] FROM {sf_case}"))
         .allMatch(number -> number.matches("0\\d{7}"));

@@ -6,6 +6,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** How a command ended. */
 public record Result(int code, String out, String err) {
@@ -51,11 +54,13 @@ public record Result(int code, String out, String err) {
     return this;
   }
 
-  public Result changes(long inserted, long updated, long deleted) {
-    assertThat(List.of(number("inserted"), number("updated"), number("deleted")))
-        .as("inserted, updated and deleted in %s", this)
-        .containsExactly(inserted, updated, deleted);
-    return this;
+  /** Of inserted, updated and deleted, those that are not given must be 0. */
+  public Result changes(Count... expected) {
+    return counts(List.of("inserted", "updated", "deleted"), expected);
+  }
+
+  public Result changesNothing() {
+    return changes();
   }
 
   public Result reads(long extracted) {
@@ -63,10 +68,24 @@ public record Result(int code, String out, String err) {
     return this;
   }
 
-  public Result finds(long missing, long extra, long different, long pending) {
-    assertThat(List.of(number("missing"), number("extra"), number("different"), number("pending")))
-        .as("missing, extra, different and pending in %s", this)
-        .containsExactly(missing, extra, different, pending);
+  /** Of missing, extra, different and pending, those that are not given must be 0. */
+  public Result finds(Count... expected) {
+    return counts(List.of("missing", "extra", "different", "pending"), expected);
+  }
+
+  public Result findsNothing() {
+    return finds();
+  }
+
+  private Result counts(List<String> fields, Count... given) {
+    Map<String, Long> expected = new TreeMap<>();
+    Map<String, Long> actual = new TreeMap<>();
+    for (String field : fields) {
+      expected.put(field, 0L);
+      actual.put(field, number(field));
+    }
+    Stream.of(given).forEach(count -> expected.put(count.field(), count.rows()));
+    assertThat(actual).as("counts in %s", this).isEqualTo(expected);
     return this;
   }
 
