@@ -26,17 +26,17 @@ record Layout(String name, List<Part> parts, boolean wide, List<Column> viewColu
       while (catalog.exists(partName(session.sql(), name, parts.size()))) {
         parts.add(catalog.part(partName(session.sql(), name, parts.size())));
       }
-    } else if (relation == Catalog.Relation.VIEW) {
+    }
+    Part view =
+        new Part(
+            name, relation == Catalog.Relation.VIEW ? catalog.part(name).columns() : List.of());
+    if (relation == Catalog.Relation.VIEW && (parts.isEmpty() || !view.hasOwnColumns())) {
       throw MirrorException.usage(
           name
               + " is a view that sfmirror did not create. Rename it, or give the object another"
               + " 'table'.");
     }
-    return new Layout(
-        name,
-        parts,
-        !parts.isEmpty(),
-        relation == Catalog.Relation.VIEW ? catalog.part(name).columns() : List.of());
+    return new Layout(name, parts, !parts.isEmpty(), view.columns());
   }
 
   static String partName(Sql sql, String name, int index) {

@@ -27,4 +27,12 @@ record Part(String name, List<Column> columns) {
     }
     return new Part(name, changed);
   }
+
+  /**
+   * Whether it has the columns that sfmirror gives to every table of rows and to the view of a wide
+   * one.
+   */
+  boolean hasOwnColumns() {
+    return find(Column.SYNCED_AT) != null && find(Column.EXACT) != null;
+  }
 }

@@ -60,13 +60,19 @@ final class Registry {
   }
 
   void requireFreeForWork(String name) {
-    if (new Catalog(session).exists(name) && role(name) != Role.WORK) {
+    if (new Catalog(session).exists(name)
+        && (role(name) != Role.WORK || !looksLikeWorkTable(name))) {
       throw MirrorException.usage(
           "The work table "
               + name
               + " would collide with a table of that name, which sfmirror will not drop. Choose"
               + " another target.workPrefix.");
     }
+  }
+
+  boolean looksLikeWorkTable(String name) {
+    Catalog catalog = new Catalog(session);
+    return catalog.exists(name) && catalog.part(name).find(Column.SEQUENCE) != null;
   }
 
   List<String> workTables(String target) {

@@ -3,6 +3,7 @@ package io.sfmirror.database;
 import io.sfmirror.model.FieldDescription;
 import io.sfmirror.model.Hashes;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * The work tables of one attempt on one object. Opening it drops those that an earlier run left.
@@ -30,7 +31,7 @@ public final class Staging implements AutoCloseable {
             ? spec.workName()
             : session.sql().names().derived(spec.workName(), Hashes.hex(spec.name()));
     Staging staging = new Staging(session, intake, keep, name);
-    staging.dropAll();
+    staging.dropAll(new Registry(session)::looksLikeWorkTable);
     new Registry(session).settle(spec.name());
     return staging;
   }
@@ -65,10 +66,12 @@ public final class Staging implements AutoCloseable {
     return new Comparison(session, fields, List.of());
   }
 
-  private void dropAll() {
+  private void dropAll(Predicate<String> isOurs) {
     Registry registry = new Registry(session);
     for (String table : registry.workTables(intake.table().spec().name())) {
-      new Ddl(session.sql()).dropTable(table).forEach(session::execute);
+      if (isOurs.test(table)) {
+        new Ddl(session.sql()).dropTable(table).forEach(session::execute);
+      }
       registry.remove(table);
     }
   }
@@ -77,7 +80,7 @@ public final class Staging implements AutoCloseable {
   public void close() {
     try {
       if (used && !keep && session.isUsable()) {
-        dropAll();
+        dropAll(table -> true);
       }
     } catch (DatabaseException e) {
       intake.warnings().accept("The work tables stay until the next run. " + e.getMessage());

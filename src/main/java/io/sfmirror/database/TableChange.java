@@ -191,6 +191,10 @@ final class TableChange {
     }
     Layout after = after();
     Registry registry = new Registry(session);
+    if (!before.parts().isEmpty() && !before.main().hasOwnColumns()) {
+      // Another table has taken the name, and is about to get the columns by which ours are known.
+      registry.remove(before.main().name());
+    }
     boolean ownsRenamed = becomesWide() && registry.role(before.name()) == Registry.Role.TARGET;
     session.atomically(
         () -> {

@@ -44,6 +44,13 @@ public final class TargetTable {
     return !layout.parts().isEmpty();
   }
 
+  /**
+   * False for a table that no run has ever touched, whatever checkpoint is stored under its name.
+   */
+  public boolean wasWrittenBySfmirror() {
+    return layout.find(Column.SYNCED_AT) != null || layout.find(Column.EXACT) != null;
+  }
+
   public boolean hasColumn(String field) {
     return layout.find(sql.names().of(field)) != null;
   }
@@ -105,7 +112,11 @@ public final class TargetTable {
     List<String> statements =
         new ArrayList<>(layout.wide() ? ddl.dropView(spec.name()) : List.of());
     for (Part part : layout.parts()) {
-      if (registry.role(part.name()) != Registry.Role.TARGET) {
+      // The name may have passed to another table since. A copy has the columns, but no key.
+      if (registry.role(part.name()) != Registry.Role.TARGET
+          || !layout.main().hasOwnColumns()
+          || part.find(Column.SYNCED_AT) == null
+          || new Catalog(session).primaryKey(part.name()).isEmpty()) {
         throw MirrorException.usage(
             "sfmirror did not create the table "
                 + part.name()

@@ -48,7 +48,7 @@ final class Drift {
 
   /** The checkpoint to go by. A table without one is new, or was created by something else. */
   static Checkpoint checkpointOf(Mapping mapping, TargetTable table, @Nullable Checkpoint stored) {
-    if (stored == null || !table.exists()) {
+    if (stored == null || !table.wasWrittenBySfmirror()) {
       return Checkpoint.fresh(mapping.name(), signatures(mapping));
     }
     if (!stored.object().equalsIgnoreCase(mapping.name())) {
@@ -74,7 +74,7 @@ final class Drift {
     boolean untried = table.exists() && checkpoint.position() == null;
     if (untried) {
       table.requireIdKey();
-      if (stored == null && !table.isEmpty()) {
+      if ((stored == null || !table.wasWrittenBySfmirror()) && !table.isEmpty()) {
         warnings.accept(
             "Took over "
                 + mapping.table().name()

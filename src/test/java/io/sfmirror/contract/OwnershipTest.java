@@ -1,0 +1,81 @@
+package io.sfmirror.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.ContractTest;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A name that sfmirror once used may have passed to something else. sfmirror drops only what it
+ * made.
+ */
+class OwnershipTest extends ContractTest {
+  private OrgObject accounts;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts("Code__c:string:10");
+    s.insert(accounts, 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "([id] VARCHAR(18) PRIMARY KEY, [name] VARCHAR(20))",
+        "([id] VARCHAR(18) PRIMARY KEY, [_synced_at] DATE)",
+        "AS SELECT * FROM {copy}"
+      })
+  void initDoesNotDropAnotherToolsTableOfTheSameName(String definition) {
+    s.load();
+    s.db.execute(
+        "CREATE TABLE {copy} AS SELECT * FROM {sf_account}",
+        "DROP TABLE {sf_account}",
+        "CREATE TABLE {sf_account} " + definition,
+        "INSERT INTO {sf_account} ([id]) VALUES ('theirs')");
+
+    s.run("init", "--drop").fails(2, "did not create", "sf_account");
+    assertThat(s.db.ids("sf_account")).contains("theirs");
+  }
+
+  @Test
+  void takingSuchATableOverDoesNotMakeItOurs() {
+    s.load();
+    s.db.execute(
+        "DROP TABLE {sf_account}",
+        "CREATE TABLE {sf_account} ([id] VARCHAR(18) PRIMARY KEY)",
+        "INSERT INTO {sf_account} VALUES ('001000000000009AAA')");
+
+    assertThat(s.sync().warnings())
+        .as("the old checkpoint does not vouch for it")
+        .contains("Took over");
+    s.run("init", "--drop").fails(2, "did not create", "sf_account");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aTableUnderAFormerWorkTablesNameIsKept() {
+    s.sync("--create-missing", "--keep-work-tables");
+    s.db.execute(
+        "DROP TABLE {sfw_account}",
+        "CREATE TABLE {sfw_account} ([id] VARCHAR(18))",
+        "INSERT INTO {sfw_account} VALUES ('theirs')");
+
+    s.run("sync").fails(2, "sfw_account", "workPrefix");
+    assertThat(s.db.ids("sfw_account")).containsExactly("theirs");
+  }
+
+  @Test
+  void aViewUnderAWideTablesNameIsKept() {
+    s.overrideDialect("row.columns=10");
+    s.load();
+    s.db.execute("DROP VIEW {sf_account}", "CREATE VIEW {sf_account} AS SELECT 'theirs' AS [id]");
+
+    s.run("sync").fails(2, "a view that sfmirror did not create");
+    s.run("init", "--drop").fails(2, "a view that sfmirror did not create");
+    assertThat(s.db.ids("sf_account")).containsExactly("theirs");
+  }
+}
