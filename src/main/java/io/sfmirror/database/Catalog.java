@@ -125,6 +125,18 @@ final class Catalog {
     return session.query(Template.FIND_VIEWS, variables, row -> row.getString(1));
   }
 
+  /** A table that is renamed keeps the names of its indexes, so the usual name may be taken. */
+  String freeIndexName(String table, String column) {
+    for (int number = 1; ; number++) {
+      String name = sql.names().derived(table, number == 1 ? column : column + number);
+      Map<String, Object> variables = about(table);
+      variables.put("indexName", sql.literal(name));
+      if (session.query(Template.FIND_INDEX, variables, row -> true).isEmpty()) {
+        return name;
+      }
+    }
+  }
+
   List<String> grants(String table) {
     return session.query(Template.FIND_GRANTS, about(table), row -> row.getString(1));
   }

@@ -45,11 +45,11 @@ final class Ddl {
         : sql.render(Template.COMMENT_COLUMN, about(table, column));
   }
 
-  List<String> createIndex(String table, List<Column> columns) {
+  List<String> createIndex(String table, String index, List<Column> columns) {
     if (!Boolean.parseBoolean(sql.types().text("index.stamps"))) {
       return List.of();
     }
-    String index = sql.names().derived(table, columns.get(0).name());
+
     return sql.render(
         Template.CREATE_INDEX,
         Map.of(
@@ -138,14 +138,14 @@ final class Ddl {
                     .toList()));
   }
 
-  List<String> createWorkTable(Part part) {
+  List<String> createWorkTable(Part part, String index) {
     return sql.render(
         Template.CREATE_WORK_TABLE,
         Map.of(
             "table", sql.table(part.name()),
             "id", sql.quote(part.get(Column.ID).name()),
             "sequence", sql.own(Column.SEQUENCE),
-            "index", sql.quote(sql.names().derived(part.name(), "id")),
+            "index", sql.quote(index),
             "columns",
                 part.columns().stream()
                     .filter(column -> !column.is(Column.SEQUENCE))

@@ -78,7 +78,13 @@ public final class Merger {
     WorkTable rows = unopened.rows();
     Merger merger = new Merger(session, intake.table(), unopened);
     List<String> statements = new ArrayList<>();
-    rows.parts().forEach(part -> statements.addAll(new Ddl(session.sql()).createWorkTable(part)));
+    rows.parts()
+        .forEach(
+            part ->
+                statements.addAll(
+                    new Ddl(session.sql())
+                        .createWorkTable(
+                            part, new Catalog(session).freeIndexName(part.name(), "id"))));
     statements.addAll(
         merger.statements(rows, unopened.compareRows(rows), spec.deletes() != DeleteMode.FLAG));
     if (spec.deletes() == DeleteMode.REMOVE) {

@@ -43,7 +43,8 @@ public final class Privileges {
       batch.add(new String[] {"001000000000001AAA"}, new int[] {0});
       session.write(batch);
       ddl.addColumn(name, stamp).forEach(session::execute);
-      ddl.createIndex(name, List.of(stamp)).forEach(session::execute);
+      ddl.createIndex(name, sql.names().derived(name, stamp.name()), List.of(stamp))
+          .forEach(session::execute);
       session.execute("UPDATE " + sql.table(name) + " SET " + sql.quote(stamp.name()) + " = NULL");
       Merger.delete(
           session, List.of(new Part(name, List.of(id))), IdSet.of(session, name, id.name()));

@@ -124,7 +124,11 @@ final class TableChange {
     }
     for (String column : toIndex) {
       Part part = after.partOf(column);
-      statements.addAll(ddl.createIndex(part.name(), List.of(part.get(column))));
+      statements.addAll(
+          ddl.createIndex(
+              part.name(),
+              catalog.freeIndexName(part.name(), part.get(column).name()),
+              List.of(part.get(column))));
     }
     if (after.wide() && (dropsView || !viewIsComplete(after))) {
       statements.addAll(ddl.createView(after.name(), after.parts(), before.viewColumns()));

@@ -13,6 +13,7 @@ enum Template {
   FIND_SCHEMA("schemaName"),
   FIND_TABLE("schemaName tableName"),
   FIND_COLUMNS("schemaName tableName"),
+  FIND_INDEX("schemaName tableName indexName"),
   FIND_VIEWS("schemaName tableName columnName"),
   FIND_GRANTS("schemaName tableName"),
   FIND_BLOCKING_INDEXES("schemaName tableName columnName unbounded"),

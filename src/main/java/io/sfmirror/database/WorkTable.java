@@ -127,7 +127,11 @@ public final class WorkTable {
     for (Part part : parts) {
       registry.requireFreeForWork(part.name());
       registry.put(part.name(), Registry.Role.WORK, intake.table().spec().name());
-      Stream.concat(ddl.dropTable(part.name()).stream(), ddl.createWorkTable(part).stream())
+      Stream.concat(
+              ddl.dropTable(part.name()).stream(),
+              ddl
+                  .createWorkTable(part, new Catalog(session).freeIndexName(part.name(), "id"))
+                  .stream())
           .forEach(session::execute);
     }
   }

@@ -1,9 +1,12 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.inserted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.TestDatabase;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +69,27 @@ class OwnershipTest extends ContractTest {
 
     s.run("sync").fails(2, "sfw_account", "workPrefix");
     assertThat(s.db.ids("sfw_account")).containsExactly("theirs");
+  }
+
+  @Test
+  void aTableThatWasRenamedAwayIsCreatedAgain() {
+    for (String generation : List.of("old", "older")) {
+      s.sync("--create-missing", "--keep-work-tables").changes(inserted(2));
+      rename("sf_account", generation);
+      rename("sfw_account", generation + "_work");
+    }
+
+    s.sync("--create-missing").changes(inserted(2));
+    s.assertMirrored(accounts);
+    assertThat(s.db.count("{old}")).isEqualTo(2);
+  }
+
+  private void rename(String table, String to) {
+    s.db.execute(
+        "ALTER TABLE {"
+            + table
+            + "} RENAME TO "
+            + (database.is(TestDatabase.Kind.MYSQL) ? "{" + to + "}" : "[" + to + "]"));
   }
 
   @Test

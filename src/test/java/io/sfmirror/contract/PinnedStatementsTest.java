@@ -70,7 +70,7 @@ class PinnedStatementsTest extends ContractTest {
   }
 
   /**
-   * Three long templates are sent again and again. They are shown by name, for the rest to stand
+   * Some long templates are sent again and again. They are shown by name, for the rest to stand
    * out.
    */
   private static String shortened(String statement) {
@@ -79,6 +79,9 @@ class PinnedStatementsTest extends ContractTest {
         .replaceFirst(
             "^SELECT (CASE WHEN c.relkind|table_type|'BASE TABLE').*('sf\\w+').*",
             "[find-table.sql] $2")
+        .replaceFirst(
+            "^SELECT 1 FROM (pg_class|information_schema.indexes).*?('sf\\w+').*",
+            "[find-index.sql] $2")
         .replaceFirst("^SELECT column_name.*('sf\\w+').*", "[find-columns.sql] $1");
   }
 
