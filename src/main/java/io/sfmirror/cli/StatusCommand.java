@@ -6,6 +6,7 @@ import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
 import io.sfmirror.database.RunHistory;
 import io.sfmirror.model.ExitCode;
+import io.sfmirror.model.Status;
 import io.sfmirror.replication.Lag;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Shard;
@@ -43,8 +44,8 @@ final class StatusCommand extends ConfigCommand {
   }
 
   private static String state(Lag.Result result) {
-    return result.last() != null
-        ? result.last().status()
+    return result.last() != null || result.outcome().status() == Status.FAILED
+        ? result.outcome().status().toString()
         : result.loading() ? "loading" : result.lag() == null ? "never" : "ok";
   }
 

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Record3;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,31 +45,41 @@ public final class Checkpoints {
             OwnTables.column(sql, STATE, ValueKind.TEXT)));
   }
 
+  /** By table name: the checkpoints, and why those that cannot be read cannot. */
+  public record All(Map<String, Checkpoint> readable, Map<String, MirrorException> unreadable) {}
+
   /** Leaves out those whose table has been dropped. */
-  public Map<String, Checkpoint> ofExistingTables() {
-    Map<String, Checkpoint> all = read(DSL.noCondition());
-    all.keySet().removeIf(name -> !new Catalog(session).exists(name));
+  public All ofExistingTables() {
+    All all = new All(new TreeMap<>(), new TreeMap<>());
+    for (Record3<String, Integer, String> row : read(DSL.noCondition())) {
+      if (new Catalog(session).exists(row.value1())) {
+        try {
+          all.readable().put(row.value1(), parse(row.value1(), row.value2(), row.value3()));
+        } catch (MirrorException e) {
+          all.unreadable().put(row.value1(), e);
+        }
+      }
+    }
     return all;
   }
 
   public @Nullable Checkpoint find(String tableName) {
-    return read(TABLE_NAME.eq(tableName)).get(tableName);
+    return read(TABLE_NAME.eq(tableName)).stream()
+        .findFirst()
+        .map(row -> parse(tableName, row.value2(), row.value3()))
+        .orElse(null);
   }
 
-  private Map<String, Checkpoint> read(Condition which) {
-    Map<String, Checkpoint> found = new TreeMap<>();
-    if (new Catalog(session).exists(TABLE)) {
-      session
-          .jooq(
-              jooq ->
-                  jooq.select(TABLE_NAME, FORMAT_VERSION, STATE).from(table).where(which).fetch())
-          .forEach(row -> found.put(row.value1(), parse(row.value1(), row.value2(), row.value3())));
-    }
-    return found;
+  private List<Record3<String, Integer, String>> read(Condition which) {
+    return new Catalog(session).exists(TABLE)
+        ? session.jooq(
+            jooq -> jooq.select(TABLE_NAME, FORMAT_VERSION, STATE).from(table).where(which).fetch())
+        : List.of();
   }
 
-  private static Checkpoint parse(String tableName, int format, String state) {
-    if (format > OwnTables.FORMAT) {
+  private static Checkpoint parse(
+      String tableName, @Nullable Integer format, @Nullable String state) {
+    if (format != null && format > OwnTables.FORMAT) {
       throw MirrorException.usage(
           "A newer sfmirror wrote the checkpoint of "
               + tableName
@@ -79,7 +90,7 @@ public final class Checkpoints {
               + "). Upgrade sfmirror.");
     }
     try {
-      return CheckpointCodec.read(state);
+      return CheckpointCodec.read(format == null || state == null ? "" : state);
     } catch (IllegalArgumentException e) {
       throw new MirrorException(
           ExitCode.DATABASE,

@@ -43,7 +43,8 @@ public final class Lag {
   public static List<Result> of(Mirror mirror, Choice choice, @Nullable Duration maxLag) {
     Database database = mirror.database();
     try (DatabaseSession session = database.session()) {
-      Map<String, Checkpoint> checkpoints = new Checkpoints(session).ofExistingTables();
+      Checkpoints.All stored = new Checkpoints(session).ofExistingTables();
+      Map<String, Checkpoint> checkpoints = stored.readable();
       RunHistory history = new RunHistory(session);
       // An object that a pattern chose may have nothing but failures to its name.
       Map<String, String> tried = history.objects(Instant.now().minus(mirror.config().keepRuns()));
@@ -52,7 +53,8 @@ public final class Lag {
           .removeIf(
               table -> {
                 RunHistory.Last last = checkpoints.containsKey(table) ? null : history.last(table);
-                return last == null || !last.status().matches("failed|postponed");
+                return !stored.unreadable().containsKey(table)
+                    && (last == null || !last.status().matches("failed|postponed"));
               });
       List<Selection.Item> items =
           Run.configured(mirror.config(), List.of(), checkpoints, tried, database.names());
@@ -64,7 +66,7 @@ public final class Lag {
       }
       return items.stream()
           .filter(item -> choice.has(item.name()))
-          .map(item -> result(item, item.table(database.names()), checkpoints, history, maxLag))
+          .map(item -> result(item, item.table(database.names()), stored, history, maxLag))
           .toList();
     }
   }
@@ -72,10 +74,21 @@ public final class Lag {
   private static Result result(
       Selection.Item item,
       String table,
-      Map<String, Checkpoint> checkpoints,
+      Checkpoints.All stored,
       RunHistory history,
       @Nullable Duration maxLag) {
-    Checkpoint checkpoint = checkpoints.get(table);
+    MirrorException damage = stored.unreadable().get(table);
+    if (damage != null) {
+      return new Result(
+          new Outcome(
+              item.name(), table, Status.FAILED, damage.code(), List.of(), damage.getMessage()),
+          null,
+          null,
+          null,
+          null,
+          false);
+    }
+    Checkpoint checkpoint = stored.readable().get(table);
     Checkpoint.Position position = checkpoint == null ? null : checkpoint.position();
     Instant synced = position == null ? null : position.syncedAt();
     Duration lag =

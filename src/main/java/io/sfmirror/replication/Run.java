@@ -54,6 +54,7 @@ final class Run {
   private final List<ObjectSummary> org;
   private final Names names;
   private final Map<String, Checkpoint> checkpoints;
+  private final Map<String, MirrorException> unreadable;
   private final List<Selection.Item> configured;
   private final List<String> order = new ArrayList<>();
   private final List<Mapping> mappings = new ArrayList<>();
@@ -74,8 +75,9 @@ final class Run {
   private Run(Mirror mirror, boolean database) {
     this.mirror = mirror;
     // Opening the database takes about as long as these calls.
-    FutureTask<Map<String, Checkpoint>> stored =
-        new FutureTask<>(() -> database ? readCheckpoints(mirror) : Map.of());
+    FutureTask<Checkpoints.All> stored =
+        new FutureTask<>(
+            () -> database ? readCheckpoints(mirror) : new Checkpoints.All(Map.of(), Map.of()));
     Threads.daemon("open-database", stored).start();
     try {
       Salesforce salesforce = mirror.salesforce();
@@ -86,7 +88,8 @@ final class Run {
     } catch (MirrorException e) {
       throw gravest(e, stored);
     }
-    checkpoints = Threads.await(stored);
+    checkpoints = Threads.await(stored).readable();
+    unreadable = Threads.await(stored).unreadable();
     names = database ? mirror.database().names() : Names.unlimited(mirror.config().target());
     configured = configured(mirror.config(), org, checkpoints, Map.of(), names);
   }
@@ -108,7 +111,7 @@ final class Run {
     return Selection.of(config, org, before);
   }
 
-  private static Map<String, Checkpoint> readCheckpoints(Mirror mirror) {
+  private static Checkpoints.All readCheckpoints(Mirror mirror) {
     try (DatabaseSession session = mirror.database().session()) {
       return new Checkpoints(session).ofExistingTables();
     }
@@ -148,7 +151,10 @@ final class Run {
                 found.summary());
         order.add(item.name());
         String obstacle = item.summary() == null ? absence(item) : item.summary().obstacle();
-        if (obstacle == null) {
+        MirrorException damage = unreadable.get(item.table(names));
+        if (damage != null) {
+          ruledOut.add(failure(item.name(), item.table(names), item.named(), List.of(), damage));
+        } else if (obstacle == null) {
           items.put(item.name(), item);
         } else {
           ruleOut(
