@@ -49,6 +49,11 @@ public final class Merger {
   private Counts merge(WorkTable work, Comparison comparison, boolean skipDeleted) {
     Counts counts = comparison.preview(skipDeleted);
     if (!counts.equals(Counts.NONE)) {
+      // Without the key, MySQL's merge would add duplicates and no error.
+      work.parts().stream()
+          .filter(work::fillsRowsOf)
+          .map(work::target)
+          .forEach(table::requireIdKey);
       statements(work, comparison, skipDeleted).forEach(session::execute);
     }
     return counts;
@@ -65,7 +70,9 @@ public final class Merger {
         variables.put("deletedAt", sql.quote(part.get(Column.DELETED_AT).name()));
         variables.put("skipDeleted", skipDeleted);
         variables.put("columns", columns.stream().map(sql::variables).toList());
-        statements.addAll(sql.render(Template.MERGE, variables));
+        statements.addAll(
+            sql.render(
+                work.fillsRowsOf(part) ? Template.MERGE : Template.UPDATE_COLUMNS, variables));
       }
     }
     return statements;

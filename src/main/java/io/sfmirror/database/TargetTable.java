@@ -61,13 +61,17 @@ public final class TargetTable {
 
   /** A table that something else created is taken over if its key is the Id. */
   public void requireIdKey() {
-    Column id = layout.main().find(Column.ID);
+    requireIdKey(layout.main());
+  }
+
+  void requireIdKey(Part part) {
+    Column id = part.find(Column.ID);
     if (id == null
         || !id.storage().kind().isText()
-        || !new Catalog(session).primaryKey(layout.main().name()).equals(List.of(id.name()))) {
+        || !new Catalog(session).primaryKey(part.name()).equals(List.of(id.name()))) {
       throw MirrorException.usage(
           "The table "
-              + spec.name()
+              + part.name()
               + " does not have a text column id as its primary key, so sfmirror cannot take it"
               + " over. Add that key, or give the object another 'table'.");
     }

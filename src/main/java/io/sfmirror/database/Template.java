@@ -32,6 +32,7 @@ enum Template {
   ANALYZE("table id"),
   KEEP_NEWEST("table id sequence stamp"),
   MERGE("table work id syncedAt deletedAt skipDeleted now columns name type text"),
+  UPDATE_COLUMNS("table work id syncedAt now columns name type text"),
   DELETE("table id ids"),
   FLAG_DELETED("table id ids syncedAt deletedAt isDeleted now");
 

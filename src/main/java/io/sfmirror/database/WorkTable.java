@@ -95,6 +95,18 @@ public final class WorkTable {
     return intake.table().layout().parts().get(targetParts.get(parts.indexOf(part)));
   }
 
+  /**
+   * Whether a staged row has all that a row of the target's part needs, so that it may be inserted.
+   */
+  boolean fillsRowsOf(Part part) {
+    return fields.equals(intake.table().spec().fields())
+        || (parts.indexOf(part) > 0
+            && intake.table().spec().fields().stream()
+                .map(field -> intake.table().column(field).name())
+                .allMatch(
+                    column -> target(part).find(column) == null || part.find(column) != null));
+  }
+
   boolean exists() {
     return sequence > 0;
   }

@@ -174,10 +174,7 @@ final class StagedPass {
   Counts apply() {
     TargetTable table = attempt.table();
     Merger merger = new Merger(attempt.session(), table, staging);
-    if (extracted > 0) {
-      // Without the key, MySQL's merge would add duplicates and no error.
-      table.requireIdKey();
-    }
+
     Counts counts =
         new Counts(extracted, 0, 0, 0, 0).then(merger.delete(deletions.logged().notIn(rows.ids())));
     if (changed != null) {
