@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,7 @@ final class ObjectSync {
   private static final int MOST_INCOMPLETE = 2;
 
   private final Run run;
-  private final @Nullable Probe probe;
+  private @Nullable Probe probe;
   private final List<String> wanted;
   private final Set<String> warnings = Collections.synchronizedSet(new LinkedHashSet<>());
   private final Extractor extractor;
@@ -139,6 +140,13 @@ final class ObjectSync {
     }
     Drift drift = new Drift(attempt.session(), mapping, table, warnings::add);
     Checkpoint checkpoint = drift.align(attempt.checkpoints().find(mapping.table().name()));
+    Checkpoint probed = run.checkpoint(mapping.table().name());
+    if (!Objects.equals(checkpoint.position(), probed == null ? null : probed.position())
+        || !Objects.equals(checkpoint.loading(), probed == null ? null : probed.loading())) {
+      // Another run has written since the probe. A count of 0 from before then would delete its
+      // rows.
+      probe = null;
+    }
     if (run.isOtherOrg(checkpoint)) {
       acceptOrg();
     }
