@@ -89,8 +89,8 @@ public final class Database implements AutoCloseable {
     settings.setUsername(config.user());
     settings.setPassword(config.password() == null ? null : config.password().reveal());
     dialect.driverProperties().forEach(settings::addDataSourceProperty);
-    // A row lock takes a second connection.
-    settings.setMaximumPoolSize(2 * parallelism + 2);
+    // With lock=row, the locks of a table and of its work table each take a connection too.
+    settings.setMaximumPoolSize(3 * parallelism + 2);
     settings.setMinimumIdle(1);
     settings.setConnectionTimeout(CONNECTION_WAIT.toMillis());
     ClassLoader usual = Thread.currentThread().getContextClassLoader();

@@ -1,6 +1,5 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.ExitCode;
 import io.sfmirror.model.Hashes;
 import io.sfmirror.model.MirrorException;
 import java.sql.SQLException;
@@ -10,7 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,7 +24,7 @@ final class Locks {
   private final Database database;
   private final Sql sql;
   private final List<String> held = new ArrayList<>();
-  private @Nullable DatabaseSession rowHolder;
+  private final List<DatabaseSession> rowHolders = new ArrayList<>();
 
   Locks(Database database, Sql sql) {
     this.database = database;
@@ -62,38 +61,50 @@ final class Locks {
   private boolean lockRow(DatabaseSession session, String key) {
     OwnTables.create(session, TABLE, 1, List.of(OwnTables.name(sql, COLUMN)));
     String row = sql.table(TABLE) + " WHERE " + sql.quote(COLUMN) + " = " + sql.literal(key);
+    BooleanSupplier hasRow = () -> session.number("SELECT COUNT(*) FROM " + row) > 0;
+    if (!hasRow.getAsBoolean()) {
+      OwnTables.unlessCreatedMeanwhile(
+          () ->
+              session.execute(
+                  "INSERT INTO " + sql.table(TABLE) + " VALUES (" + sql.literal(key) + ")"),
+          hasRow);
+    }
+    DatabaseSession holder = database.session();
+    boolean taken = false;
     try {
-      if (session.number("SELECT COUNT(*) FROM " + row) == 0) {
-        session.execute("INSERT INTO " + sql.table(TABLE) + " VALUES (" + sql.literal(key) + ")");
-      }
-      DatabaseSession holder = rowHolder == null ? database.session() : rowHolder;
-      rowHolder = holder;
-      return holder.jdbc(
-          () -> {
-            holder.connection().setAutoCommit(false);
-            Map<String, Object> variables =
-                Map.of(
-                    "table",
-                    sql.table(TABLE),
-                    "column",
-                    sql.quote(COLUMN),
-                    "key",
-                    sql.literal(key));
-            return !holder.query(Template.LOCK_ROW, variables, found -> true).isEmpty();
-          });
+      taken =
+          holder.jdbc(
+              () -> {
+                holder.connection().setAutoCommit(false);
+                return selectForUpdate(holder, key);
+              });
     } catch (DatabaseException e) {
-      if (e.codeForObject() == ExitCode.DATABASE) {
+      if (e.isConnectionLost()) {
         throw e;
       }
-      LOG.debug("The lock is taken", e);
-      return false;
+      // Each database has its own error for a locked row. Any other fault also shows with a key
+      // that nobody can hold.
+      selectForUpdate(session, "");
+    } finally {
+      if (taken) {
+        rowHolders.add(holder);
+      } else {
+        holder.close();
+      }
     }
+    return taken;
+  }
+
+  private boolean selectForUpdate(DatabaseSession session, String key) {
+    Map<String, Object> variables =
+        Map.of("table", sql.table(TABLE), "column", sql.quote(COLUMN), "key", sql.literal(key));
+    return !session.query(Template.LOCK_ROW, variables, found -> true).isEmpty();
   }
 
   /** A session's own lock cannot be lost while it lives, but one on a second connection can. */
   void requireHeld() {
-    DatabaseSession holder = rowHolder;
-    if (holder != null && !holder.jdbc(() -> holder.connection().isValid(10))) {
+    if (!rowHolders.stream()
+        .allMatch(holder -> holder.jdbc(() -> holder.connection().isValid(10)))) {
       throw new DatabaseException(
           DatabaseException.Kind.CONNECTION,
           new SQLException("the connection that held the lock was lost"));
@@ -103,10 +114,8 @@ final class Locks {
   /** False if a lock may still be held by the connection. */
   boolean releaseAll(DatabaseSession session) {
     held.forEach(key -> IN_PROCESS.remove(database.url() + key));
-    if (rowHolder != null) {
-      // The pool rolls back what is open.
-      rowHolder.close();
-    }
+    // The pool rolls back what is open.
+    rowHolders.forEach(DatabaseSession::close);
     try {
       held.forEach(key -> session.run(Template.UNLOCK, variables(key)));
       return true;

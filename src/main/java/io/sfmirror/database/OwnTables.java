@@ -78,7 +78,7 @@ public final class OwnTables {
   }
 
   /** Shards of a first run start together. */
-  private static void unlessCreatedMeanwhile(Runnable create, BooleanSupplier exists) {
+  static void unlessCreatedMeanwhile(Runnable create, BooleanSupplier exists) {
     try {
       create.run();
     } catch (DatabaseException e) {
