@@ -75,6 +75,11 @@ final class FirstLoad {
                             new Checkpoint.Loading(
                                 from.query(), from.position(), cursor, from.rows() + rows))),
                 () -> {
+                  if (from.cursor().isEmpty()) {
+                    // Every row was read. A resumed load has not read those that its first attempt
+                    // rejected.
+                    attempt.rejects().forgetUnseen();
+                  }
                   Watermark highest = filter == null ? null : attempt.table().max(filter);
                   attempt.save(
                       checkpoint.at(
