@@ -74,7 +74,7 @@ public final class RunHistory {
     Counts counts = result.counts();
     Map<Field<?>, @Nullable Object> values = new HashMap<>();
 
-    values.put(FINISHED_AT, OwnTables.time(Instant.now()));
+    values.put(FINISHED_AT, OwnTables.time(result.finishedAt()));
     values.put(OBJECT, outcome.name());
     values.put(STATUS, outcome.status().toString());
     values.put(WINDOW_START, Objects.toString(result.windowStart(), null));
@@ -143,7 +143,7 @@ public final class RunHistory {
                         ERROR)
                     .from(table)
                     .where(TABLE_NAME.eq(tableName))
-                    .orderBy(STARTED_AT.desc())
+                    .orderBy(FINISHED_AT.desc(), STARTED_AT.desc())
                     .limit(DSL.inline(1))
                     .fetchOptional())
         .map(row -> new Last(Sql.instant(row.value1()), row.value2(), row.value3(), row.value4()))

@@ -1,6 +1,7 @@
 package io.sfmirror.model;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +20,13 @@ public record SyncResult(
     @Nullable String filter,
     long apiCalls,
     Duration elapsed,
+    Instant finishedAt,
     List<String> statements)
     implements Report {
 
   /** An object on which no work began. */
   public static SyncResult untouched(Outcome outcome) {
-    return new SyncResult(outcome, Counts.NONE, null, null, null, 0, Duration.ZERO, List.of());
+    return new SyncResult(
+        outcome, Counts.NONE, null, null, null, 0, Duration.ZERO, Instant.now(), List.of());
   }
 }

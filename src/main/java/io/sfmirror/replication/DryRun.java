@@ -14,6 +14,7 @@ import io.sfmirror.model.MirrorException;
 import io.sfmirror.model.SyncResult;
 import io.sfmirror.model.Watermark;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -72,6 +73,7 @@ final class DryRun {
           plan.rows().filter(),
           0,
           Duration.ZERO,
+          Instant.now(),
           statements);
     } catch (MirrorException e) {
       return SyncResult.untouched(run.failure(mapping, warnings, e));

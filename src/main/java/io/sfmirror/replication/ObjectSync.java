@@ -23,6 +23,7 @@ import io.sfmirror.salesforce.IncompleteExtractException;
 import io.sfmirror.salesforce.Probe;
 import io.sfmirror.salesforce.SalesforceException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -291,6 +292,7 @@ final class ObjectSync {
         firstPlan == null ? null : firstPlan.rows().filter(),
         extractor.apiCalls(),
         Duration.ofNanos(System.nanoTime() - startNanos),
+        Instant.now(),
         List.of());
   }
 }
