@@ -13,6 +13,8 @@ final class Sessions {
 
   private final Supplier<Session> login;
   private @Nullable Session current;
+  // A field, as the thread that began a renewal may leave the login to another.
+  private @Nullable Session replaced;
   private @Nullable MirrorException failure;
   private int renewals;
 
@@ -22,6 +24,7 @@ final class Sessions {
 
   synchronized void beginRun() {
     failure = null;
+    replaced = null;
     renewals = 0;
   }
 
@@ -30,13 +33,8 @@ final class Sessions {
       throw failure;
     }
     if (current == null) {
-      try {
-        current = login.get();
-      } catch (MirrorException e) {
-        // Whatever stops a login stops every object.
-        failure = new MirrorException(e.code(), e.getMessage(), e);
-        throw failure;
-      }
+      current = logIn();
+      requireSameOrg(current.orgId(), replaced == null ? null : replaced.orgId());
     }
     return current;
   }
@@ -49,16 +47,34 @@ final class Sessions {
     if (++renewals > MOST_RENEWALS_A_RUN) {
       throw giveUp("Salesforce keeps ending the session");
     }
+    replaced = expired;
     current = null;
-    String org = current().orgId();
-    if (org != null && expired.orgId() != null && !Ids.same(org, expired.orgId())) {
+    current();
+  }
+
+  private Session logIn() {
+    try {
+      return login.get();
+    } catch (MirrorException e) {
+      // An interrupt is meant for this thread alone, so the next one that needs a session logs in.
+      if (Thread.currentThread().isInterrupted()) {
+        throw MirrorException.stopped();
+      }
+      // Whatever else stops a login stops every object.
+      failure = new MirrorException(e.code(), e.getMessage(), e);
+      throw failure;
+    }
+  }
+
+  private void requireSameOrg(@Nullable String org, @Nullable String before) {
+    if (org != null && before != null && !Ids.same(org, before)) {
       failure =
           new MirrorException(
               ExitCode.SALESFORCE,
               "The login now leads to org "
                   + org
                   + " and no longer to "
-                  + expired.orgId()
+                  + before
                   + ". Check the credentials; after a sandbox refresh, run sync --accept-org "
                   + org
                   + ".");

@@ -1,0 +1,62 @@
+package io.sfmirror.salesforce;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sfmirror.config.Config;
+import io.sfmirror.config.ConfigReader;
+import io.sfmirror.model.Secrets;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * A thread that reads for one object is interrupted when its rows are no longer wanted. It may be
+ * logging in for all objects just then. No command can choose that moment, so this uses the client.
+ */
+class InterruptedLoginTest extends ScenarioTest {
+  private Salesforce client;
+
+  @BeforeEach
+  void interruptALogin() {
+    Secrets secrets = new Secrets();
+    Config config = ConfigReader.read(s.writeConfig(), Map.of(), secrets);
+    client = new Salesforce(config.salesforce(), config.retries(), secrets, Map.of());
+    client.now();
+    s.simulator.logins().expireSessions();
+
+    Thread reader = Thread.currentThread();
+    CompletableFuture<Void> gaveUp = new CompletableFuture<>();
+    AtomicBoolean interrupted =
+        s.before(
+            "token",
+            1,
+            () -> {
+              reader.interrupt();
+              gaveUp.join();
+            });
+    try {
+      assertThatThrownBy(client::now).hasMessageContaining("Stopped on request");
+    } finally {
+      gaveUp.complete(null);
+    }
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(interrupted).isTrue();
+  }
+
+  @Test
+  void theNextCallLogsIn() {
+    assertThat(client.now()).isEqualTo(Scenario.START);
+  }
+
+  @Test
+  void theNextLoginMustStillLeadToTheSameOrg() {
+    s.org.changeId("00D000000000002EAA");
+    assertThatThrownBy(client::now).hasMessageContaining("--accept-org 00D000000000002EAA");
+    assertThatThrownBy(client::now).hasMessageContaining("--accept-org 00D000000000002EAA");
+  }
+}
