@@ -64,8 +64,23 @@ final class ProxySettings extends ProxySelector {
                 entry -> entry.equals("*") || (!entry.isEmpty() && host.endsWith("." + entry)));
   }
 
+  /** Adds the proxy's login. An unusable proxy is refused here, so only where it would be used. */
   void authorize(URI uri, HttpRequest.Builder request) {
-    if (proxy != null && proxy.getUserInfo() != null && applies(uri)) {
+    if (proxy == null || !applies(uri)) {
+      return;
+    }
+    // java.net.http speaks plain HTTP to every proxy, so it would send the password in clear.
+    if (!proxy.getScheme().equalsIgnoreCase("http")) {
+      throw MirrorException.usage(
+          "HTTPS_PROXY starts with "
+              + proxy.getScheme()
+              + "://, but sfmirror can only speak plain HTTP to a proxy. Give the proxy's plain"
+              + " address as http://host:port (Salesforce's traffic stays encrypted, a proxy"
+              + " password does not), or add "
+              + uri.getHost()
+              + " to NO_PROXY.");
+    }
+    if (proxy.getUserInfo() != null) {
       request.header(
           "Proxy-Authorization",
           "Basic " + Base64.getEncoder().encodeToString(proxy.getUserInfo().getBytes(UTF_8)));
