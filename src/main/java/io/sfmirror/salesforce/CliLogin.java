@@ -6,13 +6,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.sfmirror.model.ExitCode;
 import io.sfmirror.model.MirrorException;
 import io.sfmirror.model.Secrets;
+import io.sfmirror.model.Threads;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /** Borrows a login from the Salesforce CLI. */
@@ -51,27 +54,41 @@ final class CliLogin {
     command.addAll(List.of(words));
     command.addAll(List.of("--target-org", alias, "--json"));
     try {
-      Process process =
-          new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
-      process.getOutputStream().close();
-      CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS)
-          .execute(
-              () -> {
-                // sf is a script, whose child holds the output open.
-                process.descendants().forEach(ProcessHandle::destroyForcibly);
-                process.destroyForcibly();
-              });
-      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      String output = outputOf(command);
       // Notices about updates may come first.
       JsonNode reply = RestApi.JSON.readTree(output.substring(Math.max(0, output.indexOf('{'))));
       if (reply.path("status").asInt(1) != 0) {
         throw failed(reply.path("message").asText("no answer"));
       }
       return reply.path("result");
-    } catch (IOException e) {
+    } catch (IOException | ExecutionException e) {
       // The exception may quote the output, token and all.
       throw failed("it did not run, or did not answer in JSON");
     }
+  }
+
+  private String outputOf(List<String> command) throws IOException, ExecutionException {
+    Process process =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+    process.getOutputStream().close();
+    // On a thread of its own, as reading from a process heeds no time-out and no interrupt.
+    FutureTask<byte[]> output = new FutureTask<>(process.getInputStream()::readAllBytes);
+    Threads.daemon("sf-output", output).start();
+    try {
+      return new String(output.get(TIMEOUT_SECONDS, TimeUnit.SECONDS), UTF_8);
+    } catch (TimeoutException e) {
+      kill(process);
+      throw failed("no answer within " + TIMEOUT_SECONDS + " seconds");
+    } catch (InterruptedException e) {
+      kill(process);
+      throw MirrorException.stopped();
+    }
+  }
+
+  /** sf is a script, whose child does the work. */
+  private static void kill(Process process) {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
+    process.destroyForcibly();
   }
 
   private String executable() {

@@ -5,6 +5,7 @@ import static io.sfmirror.support.Count.updated;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.model.Threads;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.OrgObject;
@@ -31,6 +32,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -169,6 +171,46 @@ class LoginTest extends ScenarioTest {
     assertLoads();
     s.salesforce.put("cliAlias", "other");
     s.run("sync").fails(3, "No authorization", "sf org login web");
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aSalesforceCliThatHangsEndsWithTheLogin() throws Exception {
+    s.salesforce.clear();
+    s.salesforce.put("cliAlias", "my-org");
+    // Reading a named pipe waits for a writer, and ends when the last writer has gone.
+    Path alive = folder.resolve("alive");
+    Path never = folder.resolve("never");
+    assertThat(new ProcessBuilder("mkfifo", alive.toString(), never.toString()).start().waitFor())
+        .isZero();
+    Path sf =
+        s.write(
+            "bin/sf",
+            """
+            #!/bin/sh
+            exec 3> '%s'
+            cat '%s' &
+            echo started >&3
+            wait
+            """
+                .formatted(alive, never));
+    assertThat(sf.toFile().setExecutable(true)).isTrue();
+    s.environment.put("PATH", sf.getParent().toString());
+    Thread command = Thread.currentThread();
+    FutureTask<Integer> scriptAndChildGone =
+        new FutureTask<>(
+            () -> {
+              try (BufferedReader pipe = Files.newBufferedReader(alive)) {
+                pipe.readLine();
+                command.interrupt();
+                return pipe.read();
+              }
+            });
+    Threads.daemon("stop", scriptAndChildGone).start();
+    Result stopped = s.run("init");
+    assertThat(Thread.interrupted()).isTrue();
+    stopped.fails(7, "Stopped on request");
+    assertThat(scriptAndChildGone).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(-1);
   }
 
   @ParameterizedTest
