@@ -159,8 +159,9 @@
       <version>${prometheus.version}</version>
     </dependency>
     <dependency>
+      <!-- Its protobuf format must stay: without it, a scraper that prefers protobuf gets HTTP 500. -->
       <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <artifactId>prometheus-metrics-exporter-httpserver</artifactId>
       <version>${prometheus.version}</version>
     </dependency>
     <dependency>

@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.Gauge;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
-import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.model.Counts;
@@ -21,15 +20,13 @@ import io.sfmirror.replication.Choice;
 import io.sfmirror.replication.Lag;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Scheduler;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,7 +59,7 @@ final class Metrics implements AutoCloseable {
       new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Instant started = Instant.now();
   private final Mirror mirror;
-  private final HttpServer server;
+  private final HTTPServer server;
   private volatile ExitCode last = ExitCode.OK;
 
   Metrics(String host, int port, Mirror mirror, Choice choice) {
@@ -79,9 +76,18 @@ final class Metrics implements AutoCloseable {
                             Duration.between(time, Instant.now()).toMillis() / 1000.0, object)))
         .register(registry);
     recallLag(choice);
-    System.setProperty("sun.net.httpserver.maxReqTime", "30");
     try {
-      server = HttpServer.create(new InetSocketAddress(host, port), 0);
+      server =
+          HTTPServer.builder()
+              .hostname(host)
+              .port(port)
+              .registry(registry)
+              .registerHealthHandler(false)
+              .defaultHandler(this::serveHealth)
+              // With the default pool of ten, ten stalled clients would block the health check.
+              .executorService(
+                  Executors.newCachedThreadPool(task -> Threads.daemon("metrics", task)))
+              .buildAndStart();
     } catch (IOException | IllegalArgumentException e) {
       throw new MirrorException(
           ExitCode.USAGE,
@@ -94,11 +100,7 @@ final class Metrics implements AutoCloseable {
               + "). Choose another --metrics-port or --metrics-host.",
           e);
     }
-    server.createContext("/", this::serve);
-    // On its one thread, a client that stalls would block the health check.
-    server.setExecutor(task -> Threads.daemon("metrics", task).start());
-    server.start();
-    LOG.info("Metrics are at http://{}:{}/metrics", host, server.getAddress().getPort());
+    LOG.info("Metrics are at http://{}:{}/metrics", host, server.getPort());
   }
 
   /** A restart must not hide how far behind a table is. */
@@ -183,32 +185,29 @@ final class Metrics implements AutoCloseable {
     }
   }
 
-  private void serve(HttpExchange exchange) throws IOException {
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
-    int status = 200;
-    exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
-    switch (exchange.getRequestURI().getPath()) {
-      case "/metrics" -> PrometheusTextFormatWriter.create().write(body, registry.scrape());
-      case "/health", "/healthz" -> {
-        ExitCode code = last;
-        status = code == ExitCode.OK || code == ExitCode.POSTPONED ? 200 : 503;
-        body.write(
-            (status == 200 ? "ok\n" : "the last cycle ended with exit code " + code.number() + "\n")
-                .getBytes(UTF_8));
-      }
-      default -> {
-        status = 404;
-        body.write("Try /metrics or /health\n".getBytes(UTF_8));
-      }
+  /** Gets every path but /metrics. The library's own health check always says yes. */
+  private void serveHealth(HttpExchange exchange) throws IOException {
+    ExitCode code = last;
+    if (!List.of("/health", "/healthz").contains(exchange.getRequestURI().getPath())) {
+      reply(exchange, 404, "Try /metrics or /health");
+    } else if (code == ExitCode.OK || code == ExitCode.POSTPONED) {
+      reply(exchange, 200, "ok");
+    } else {
+      reply(exchange, 503, "the last cycle ended with exit code " + code.number());
     }
-    exchange.sendResponseHeaders(status, body.size());
-    try (OutputStream out = exchange.getResponseBody()) {
-      body.writeTo(out);
+  }
+
+  private static void reply(HttpExchange exchange, int status, String line) throws IOException {
+    byte[] body = (line + "\n").getBytes(UTF_8);
+    try (exchange) {
+      exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
+      exchange.sendResponseHeaders(status, body.length);
+      exchange.getResponseBody().write(body);
     }
   }
 
   @Override
   public void close() {
-    server.stop(0);
+    server.close();
   }
 }

@@ -23,28 +23,86 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The scheduler, its metrics, and shards. */
 class RunTest extends ScenarioTest {
+  private static final String PROTOBUF =
+      "application/vnd.google.protobuf;proto=io.prometheus.client.MetricFamily;encoding=delimited";
+
   private static String get(int port, String path) {
+    return get(port, path, "*/*");
+  }
+
+  private static String get(int port, String path, String accept) {
     HttpResponse<String> reply =
         HttpClient.newHttpClient()
             .sendAsync(
-                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).build(),
+                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                    .header("Accept", accept)
+                    .timeout(Duration.ofMinutes(1))
+                    .build(),
                 HttpResponse.BodyHandlers.ofString())
             .join();
     return reply.statusCode() + " " + reply.body();
   }
 
-  private static String healthBesideAStalledClient(int port) {
+  private static String healthBesideStalledClients(int port, int clients) {
+    if (clients == 0) {
+      return get(port, "/health").substring(0, 3);
+    }
     try (Socket stalled = new Socket("127.0.0.1", port)) {
       stalled.getOutputStream().write("GET /health HTTP/1.1\r\n".getBytes(UTF_8));
-      return get(port, "/health").substring(0, 3);
+      String health = healthBesideStalledClients(port, clients - 1);
+      // Had the check waited for this client to be dropped, no answer would come here.
+      stalled.getOutputStream().write("Host: here\r\n\r\n".getBytes(UTF_8));
+      String answer = new String(stalled.getInputStream().readNBytes(12), UTF_8);
+      return answer.equals("HTTP/1.1 " + health) ? health : "blocked";
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  @Test
+  void theMetricsPortAnswersEveryKindOfClient() {
+    s.insert(s.accounts(), 3);
+    int port = Scenario.closedPort();
+    Map<String, String> replies = new ConcurrentHashMap<>();
+    AtomicBoolean asked =
+        s.before(
+            "getServerTimestamp",
+            2,
+            () -> {
+              replies.put("healthz", get(port, "/healthz"));
+              replies.put("unknown", get(port, "/-/healthy"));
+              replies.put("crowded", healthBesideStalledClients(port, 12));
+              replies.put("open", get(port, "/metrics", "application/openmetrics-text"));
+              replies.put("protobuf", get(port, "/metrics", PROTOBUF + ",text/plain;q=0.5"));
+            });
+    s.run("run", "--every", "1ms", "--cycles", "2", "--create-missing", "--metrics-port", "" + port)
+        .exits(0);
+    assertThat(asked).isTrue();
+    assertThat(replies)
+        .containsEntry("healthz", "200 ok\n")
+        .containsEntry("unknown", "404 Try /metrics or /health\n")
+        .containsEntry("crowded", "200");
+    assertThat(replies.get("open"))
+        .contains("sfmirror_rows_total{action=\"inserted\",object=\"Account\"} 3.0")
+        .doesNotContain("_created");
+    assertThat(replies.get("protobuf")).startsWith("200 ").contains("sfmirror_rows_total");
+  }
+
+  @Test
+  void aMetricsPortThatCannotBeHad() {
+    String taken = "" + URI.create(s.simulator.url()).getPort();
+    for (String port : List.of(taken, "70000")) {
+      s.run("run", "--every", "1ms", "--cycles", "1", "--metrics-port", port)
+          .fails(2, "--metrics-port", port);
     }
   }
 
@@ -59,7 +117,7 @@ class RunTest extends ScenarioTest {
     s.hook(
         (request, normal) -> {
           if (request.operation().equals("getServerTimestamp")) {
-            health.add(healthBesideAStalledClient(port));
+            health.add(healthBesideStalledClients(port, 1));
             metrics.set(get(port, "/metrics"));
             s.insert(accounts, 1);
           }
