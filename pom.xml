@@ -139,9 +139,9 @@
       <version>3.3.2</version>
     </dependency>
     <dependency>
-      <groupId>com.nimbusds</groupId>
-      <artifactId>nimbus-jose-jwt</artifactId>
-      <version>10.10</version>
+      <groupId>io.fusionauth</groupId>
+      <artifactId>fusionauth-jwt</artifactId>
+      <version>6.0.0</version>
     </dependency>
     <dependency>
       <groupId>com.cronutils</groupId>

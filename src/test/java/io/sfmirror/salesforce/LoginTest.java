@@ -21,6 +21,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -29,6 +30,7 @@ import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -78,9 +80,7 @@ class LoginTest extends ScenarioTest {
   @ParameterizedTest
   @ValueSource(strings = {"PRIVATE KEY", "RSA PRIVATE KEY"})
   void jwtBearer(String form) throws Exception {
-    KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
-    generator.initialize(2048);
-    KeyPair pair = generator.generateKeyPair();
+    KeyPair pair = newKeys("RSA", 2048);
     byte[] pkcs8 = pair.getPrivate().getEncoded();
     // PKCS#8 is PKCS#1 behind a header of 26 bytes.
     byte[] der = form.startsWith("RSA") ? Arrays.copyOfRange(pkcs8, 26, pkcs8.length) : pkcs8;
@@ -88,21 +88,62 @@ class LoginTest extends ScenarioTest {
         "clientId", Logins.CLIENT_ID, "username", Logins.USERNAME, "privateKeyFile", "server.key");
     s.write("server.key", "-----BEGIN CERTIFICATE-----");
     s.run("init").fails(2, "server.key", "RSA private key");
-    s.write(
-        "server.key",
-        "-----BEGIN "
-            + form
-            + "-----\r\n"
-            + Base64.getMimeEncoder().encodeToString(der)
-            + "\r\n-----END "
-            + form
-            + "-----\r\n");
+    s.write("server.key", pem(form, der));
     s.run("init").fails(3, "pre-authorized");
     s.simulator.logins().allowJwt(pair.getPublic());
     s.salesforce.put("audience", "https://test.salesforce.com");
     s.run("init").fails(3, "Set audience");
     s.salesforce.remove("audience");
     assertLoads();
+  }
+
+  @Test
+  void aKeyAsOtherToolsExportIt() throws Exception {
+    KeyPair pair = newKeys("RSA", 2048);
+    s.simulator.logins().allowJwt(pair.getPublic());
+    // Windows appends the key's usage. Bytes 2 and 3 are the length of all that follows them.
+    byte[] usage = HexFormat.of().parseHex("a00d300b0603551d0f310403020010");
+    byte[] plain = pair.getPrivate().getEncoded();
+    ByteBuffer key = ByteBuffer.allocate(plain.length + usage.length).put(plain).put(usage);
+    key.putShort(2, (short) (key.capacity() - 4));
+    s.write(
+        "server.key",
+        "Bag Attributes\n    friendlyName: sfmirror\n"
+            + pem("CERTIFICATE", new byte[100])
+            + pem("PRIVATE KEY", key.array())
+            + pem("PUBLIC KEY", pair.getPublic().getEncoded()));
+    loginWith(
+        "clientId", Logins.CLIENT_ID, "username", Logins.USERNAME, "privateKeyFile", "server.key");
+    assertLoads();
+  }
+
+  @Test
+  void aKeyThatCannotSignIsRefusedBeforeAnyRequest() throws Exception {
+    byte[] good = newKeys("RSA", 2048).getPrivate().getEncoded();
+    loginWith(
+        "clientId", Logins.CLIENT_ID, "username", Logins.USERNAME, "privateKeyFile", "server.key");
+    for (String text :
+        List.of(
+            pem("PRIVATE KEY", newKeys("RSA", 1024).getPrivate().getEncoded()),
+            pem("PRIVATE KEY", newKeys("EC", 256).getPrivate().getEncoded()),
+            pem("PRIVATE KEY", Arrays.copyOf(good, 600)),
+            pem("RSA PRIVATE KEY", new byte[3]),
+            pem("ENCRYPTED PRIVATE KEY", good))) {
+      s.write("server.key", text);
+      s.run("init").fails(2, "server.key", "unencrypted RSA private key of 2,048 bits");
+      assertThat(s.requests).isEmpty();
+    }
+  }
+
+  private static KeyPair newKeys(String algorithm, int bits) throws Exception {
+    KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+    generator.initialize(bits);
+    return generator.generateKeyPair();
+  }
+
+  private static String pem(String form, byte[] der) {
+    return "-----BEGIN %s-----\r\n%s\r\n-----END %s-----\r\n"
+        .formatted(form, Base64.getMimeEncoder().encodeToString(der), form);
   }
 
   @Test
