@@ -139,6 +139,11 @@
       <version>3.3.2</version>
     </dependency>
     <dependency>
+      <groupId>com.github.mizosoft.methanol</groupId>
+      <artifactId>methanol</artifactId>
+      <version>1.9.0</version>
+    </dependency>
+    <dependency>
       <groupId>io.fusionauth</groupId>
       <artifactId>fusionauth-jwt</artifactId>
       <version>6.0.0</version>

@@ -12,6 +12,8 @@ import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.channels.Channels;
+import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.Map;
@@ -57,9 +59,9 @@ final class Http {
     URI uri = builder.build().uri();
     proxy.authorize(uri, builder);
     builder.timeout(readTimeout).header("Accept-Encoding", "gzip").header("User-Agent", "sfmirror");
-    HttpResponse<InputStream> response;
+    HttpResponse<ReadableByteChannel> response;
     try {
-      response = client.send(builder.build(), info -> new TimedBody(readTimeout));
+      response = client.send(builder.build(), TimedBody.handler(readTimeout));
     } catch (InterruptedException e) {
       throw MirrorException.stopped();
     } catch (ConnectException | HttpConnectTimeoutException | SSLHandshakeException e) {
@@ -77,8 +79,9 @@ final class Http {
           uri, "the proxy wants another user or password (HTTP 407)", false, null);
     }
     reachedBefore = true;
-    InputStream body = response.body();
+    InputStream body = Channels.newInputStream(new TimedBody(response.body()));
     try {
+      // Unpacked as it is read. Methanol's decoder unpacks ahead, which takes more time and memory.
       boolean gzip =
           response.statusCode() != 204
               && response
