@@ -3,10 +3,11 @@ package io.sfmirror.config;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,6 +17,24 @@ public final class Times {
   private static final Pattern PART =
       Pattern.compile("\\G\\s*(\\d{1,6})\\s*(ms|s|m|h|d|w)(?![a-z])");
   private static final Duration LONGEST = Duration.ofDays(36_500);
+  private static final DateTimeFormatter DATE_OR_TIME =
+      new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE)
+          .optionalStart()
+          .appendLiteral('T')
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .optionalStart()
+          // Lenient, to take +01 and +01:00 as well as Salesforce's +0100.
+          .parseLenient()
+          .appendOffset("+HH", "Z")
+          .optionalEnd()
+          .optionalEnd()
+          .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
+          .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
+          .toFormatter(Locale.ROOT)
+          // The default would read February 30 as the month's last day.
+          .withResolverStyle(ResolverStyle.STRICT);
 
   private Times() {}
 
@@ -60,18 +79,8 @@ public final class Times {
 
   /** Reads an ISO date or time. Without an offset it is UTC, never the machine's zone. */
   public static Instant instant(String text) {
-    String iso =
-        text.strip()
-            .toUpperCase(Locale.ROOT)
-            .replace(' ', 'T')
-            .replaceFirst("(T.*[+-]\\d\\d)(\\d\\d)$", "$1:$2");
     try {
-      if (!iso.contains("T")) {
-        return LocalDate.parse(iso).atStartOfDay().toInstant(ZoneOffset.UTC);
-      }
-      return iso.matches(".*T.*[Z+-].*")
-          ? OffsetDateTime.parse(iso).toInstant()
-          : LocalDateTime.parse(iso).toInstant(ZoneOffset.UTC);
+      return DATE_OR_TIME.parse(text.strip().replace(' ', 'T'), OffsetDateTime::from).toInstant();
     } catch (DateTimeException e) {
       throw new IllegalArgumentException(
           "write a date or time such as 2026-03-04 or 2026-03-04T09:00:00Z", e);
