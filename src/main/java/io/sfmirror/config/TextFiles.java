@@ -77,6 +77,10 @@ public final class TextFiles {
     }
   }
 
+  /**
+   * Without a byte order mark, UTF-16 shows by the zero byte in its first letter. This is done by
+   * hand, as SnakeYAML and Commons IO look only for the mark, and Jackson's detector is internal.
+   */
   private static Charset charset(byte[] bytes) {
     if (bytes.length < 2) {
       return UTF_8;

@@ -44,7 +44,13 @@ class SavedFilesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"UTF-8, true", "UTF-16LE, true", "UTF-16BE, true", "UTF-16LE, false"})
+  @CsvSource({
+    "UTF-8, true",
+    "UTF-16LE, true",
+    "UTF-16BE, true",
+    "UTF-16LE, false",
+    "UTF-16BE, false"
+  })
   void encodingsAndLineEndings(String charset, boolean mark) throws IOException {
     String start = mark ? "\uFEFF" : "";
     assertThat(read((start + CLEAN.replace("\n", " \r\n\r\n")).getBytes(charset)))
