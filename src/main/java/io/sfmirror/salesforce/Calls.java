@@ -1,5 +1,6 @@
 package io.sfmirror.salesforce;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.model.MirrorException;
@@ -86,9 +87,16 @@ final class Calls {
   private static <T> T unchecked(Io<T> work) {
     try {
       return work.get();
-    } catch (IOException | UncheckedIOException e) {
-      throw SalesforceException.broken(
-          requireNonNullElse(e.getMessage(), e.getClass().getSimpleName()), e);
+    } catch (IOException e) {
+      throw broken(e);
+    } catch (UncheckedIOException e) {
+      // The CSV parser's wrapper tells only at which record it was, not what happened.
+      throw broken(requireNonNull(e.getCause()));
     }
+  }
+
+  private static SalesforceException broken(IOException failure) {
+    return SalesforceException.broken(
+        requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName()), failure);
   }
 }

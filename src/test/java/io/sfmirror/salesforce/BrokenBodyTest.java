@@ -41,7 +41,9 @@ class BrokenBodyTest extends ScenarioTest {
   @ParameterizedTest
   @CsvSource({
     "bulk.status, CUT, the connection broke",
-    "bulk.status, STALLED, no data within salesforce.readTimeout"
+    "bulk.status, STALLED, no data within salesforce.readTimeout",
+    "bulk.results, CUT, the connection broke",
+    "bulk.results, STALLED, no data within salesforce.readTimeout"
   })
   void theRetrySaysWhatHappened(String operation, Response.Delivery delivery, String reason) {
     s.salesforce.put("readTimeout", "1s");
