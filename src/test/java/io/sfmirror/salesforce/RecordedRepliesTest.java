@@ -1,7 +1,5 @@
 package io.sfmirror.salesforce;
 
-import static io.sfmirror.support.Count.inserted;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -14,9 +12,9 @@ import io.sfmirror.model.ObjectSummary;
 import io.sfmirror.model.Secrets;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.Logins;
-import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Recorded;
+import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
 import java.time.Instant;
@@ -32,7 +30,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Replies of real orgs, served in place of the simulator's to the real client. */
+/**
+ * Replies of real orgs, served in place of the simulator's to the real client. Those that end in a
+ * table are in RecordedTablesTest.
+ */
 class RecordedRepliesTest extends ScenarioTest {
   private void replay(String operation, int status, String file) {
     replay(Map.of(operation, file), status);
@@ -72,7 +73,8 @@ class RecordedRepliesTest extends ScenarioTest {
   @CsvSource({
     "oauth/token-password-flow.json, 00D1a000000H3O9EAK",
     "oauth/token-refresh-flow.json, 00Dj0000000HAITEA4",
-    "soap/login-v42.xml, 00D0Y000001dveqUAA"
+    "soap/login-v42.xml, 00D0Y000001dveqUAA",
+    "soap/login-v28.xml, 00D20000000CtLCEA0"
   })
   void logins(String file, String org) {
     if (file.startsWith("soap")) {
@@ -135,20 +137,6 @@ class RecordedRepliesTest extends ScenarioTest {
     assertThat(coverage.covered()).isEqualTo("2020-06-30T05:05:00Z");
   }
 
-  @Test
-  void aSoapDescribeBecomesATable() {
-    s.accounts();
-    String reply =
-        Recorded.text("soap/describeSObject-Account-v42.xml")
-            .replace("describeSObjectResponse", "describeSObjectsResponse");
-    s.on("describeSObjects", 1, (request, normal) -> Response.xml(200, reply));
-    s.init();
-    assertThat(s.db.columns("sf_account"))
-        .contains("name", "billingcity", "systemmodstamp")
-        .doesNotContain("billingaddress");
-    assertThat(s.db.type("sf_account", "annualrevenue")).startsWith("decimal");
-  }
-
   @ParameterizedTest
   @CsvSource({"soap/query-Opportunity.xml, 2", "soap/query-Contact-wide-with-nulls.xml, 58"})
   void soapRecordsAreReadAsADomParserReadsThem(String file, int count) throws Exception {
@@ -192,37 +180,6 @@ class RecordedRepliesTest extends ScenarioTest {
         .isEqualTo(expected.stream().map(row -> new ArrayList<>(row.values())).toList());
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "queryAll, 500, soap/fault-INVALID_SESSION_ID.xml",
-    "bulk.create, 401, rest/error-INVALID_SESSION_ID.json"
-  })
-  void anExpiredSession(String operation, int status, String file) {
-    OrgObject accounts = s.accounts();
-    s.insert(accounts, 2);
-    String reply = Recorded.text(file);
-    s.defaults.put("api", status == 500 ? "soap" : "bulk");
-    s.on(
-        operation,
-        1,
-        (request, normal) ->
-            status == 500 ? Response.xml(status, reply) : Response.json(status, reply));
-    s.load();
-    assertThat(s.sent("token")).hasSize(2);
-    s.assertMirrored(accounts);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"INVALID_FIELD, 400", "INVALID_TYPE, 400", "MALFORMED_QUERY, 400", "NOT_FOUND, 404"})
-  void restErrors(String code, int status) {
-    OrgObject accounts = s.accounts();
-    s.insert(accounts, 2);
-    s.defaults.put("api", "bulk");
-    replay("bulk.create", status, "rest/error-" + code + ".json");
-    assertThat(s.load().warnings()).contains("Salesforce answered " + code).doesNotContain("^");
-    s.assertMirrored(accounts);
-  }
-
   @Test
   void anObjectWithoutADescribe() {
     s.accounts();
@@ -231,7 +188,15 @@ class RecordedRepliesTest extends ScenarioTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"rest/query-empty.json, 0", "rest/query-single-page.json, 5"})
+  @CsvSource({
+    "rest/query-empty.json, 0",
+    "rest/query-single-page.json, 5",
+    "rest/query-Account-with-nulls.json, 6",
+    "rest/query-ContentVersion-base64-as-url.json, 1",
+    "rest/query-PricebookEntry-currency.json, 52",
+    "rest/query-page-1-of-5.json, 10000",
+    "rest/query-page-2-of-5.json, 10000"
+  })
   void restCounts(String file, long count) {
     replay("rest.query", 200, file);
     List<FieldDescription> id =
@@ -242,39 +207,21 @@ class RecordedRepliesTest extends ScenarioTest {
     assertThat(probe.countOf(query)).isEqualTo(count);
   }
 
+  /** Of these two real queries, only the first selected the Id. */
+  @ParameterizedTest
+  @CsvSource({"rest/query-Account-with-nulls.json, 0", "rest/query-single-page.json, 2"})
+  void aSampleShowsWhetherRowsHaveIds(String file, int exitCode) {
+    s.accounts();
+    replay("rest.query", 200, file);
+    Result result = s.run("init").exits(exitCode);
+    assertThat(s.sent("rest.query")).hasSize(1);
+    assertThat(result.err().contains("no usable Id")).isEqualTo(exitCode != 0);
+  }
+
   @Test
   void recordCounts() {
     replay("rest.recordCount", 200, "rest/limits-recordCount.json");
     assertThat(client().recordCounts()).containsEntry("User", 8L);
-  }
-
-  @Test
-  void aBulkJobAndItsResult() {
-    s.org.define(
-        Describes.bare("Case", "500", "Id:id", "CaseNumber:string:30", "SuppliedName:string:80"));
-    s.top.put("objects", "[{name: Case, api: bulk}]");
-    Map<String, Response> replies =
-        Map.of(
-            "bulk.create", Response.json(200, Recorded.text("bulk2/query-job-created.json")),
-            "bulk.status",
-                Response.json(200, "{\"state\":\"JobComplete\",\"numberRecordsProcessed\":3}"),
-            "bulk.results",
-                new Response(
-                        200,
-                        "text/csv",
-                        Recorded.text("bulk2/bulk1-query-result-with-nulls.csv").getBytes(UTF_8))
-                    .header("Sforce-Locator", "null"));
-    s.org.object("Case").insert(Map.of());
-    s.hook(
-        (request, normal) ->
-            replies.containsKey(request.operation())
-                ? replies.get(request.operation())
-                : normal.get());
-    s.load().changes(inserted(3));
-    assertThat(s.sent("bulk.results").get(0).uri().getPath()).contains("750ak000009AVi5AAG");
-    assertThat(s.db.column("SELECT [casenumber] FROM {sf_case}"))
-        .allMatch(number -> number.matches("0\\d{7}"));
-    assertThat(s.db.count("{sf_case} WHERE [suppliedname] IS NULL")).isPositive();
   }
 
   @Test
