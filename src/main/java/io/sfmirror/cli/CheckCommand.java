@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
-import io.sfmirror.model.ExitCode;
+import io.sfmirror.failure.ExitCode;
 import io.sfmirror.replication.Check;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Shard;

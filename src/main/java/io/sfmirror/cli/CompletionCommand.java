@@ -1,6 +1,6 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.model.ExitCode;
+import io.sfmirror.failure.ExitCode;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 

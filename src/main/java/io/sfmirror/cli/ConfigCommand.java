@@ -5,15 +5,15 @@ import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.NameLists;
 import io.sfmirror.config.NamePattern;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.Report;
-import io.sfmirror.model.Status;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.replication.Choice;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Progress;
 import io.sfmirror.replication.Shard;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.Status;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,7 +97,7 @@ abstract class ConfigCommand extends Subcommand {
       }
       return new Choice(names, shard);
     } catch (IllegalArgumentException e) {
-      throw new MirrorException(ExitCode.USAGE, "--objects: " + e.getMessage() + ".", e);
+      throw new Failure(ExitCode.USAGE, "--objects: " + e.getMessage() + ".", e);
     }
   }
 
@@ -135,7 +135,7 @@ abstract class ConfigCommand extends Subcommand {
 
   static void refuseBoth(boolean one, boolean other, String options) {
     if (one && other) {
-      throw MirrorException.usage(options + " contradict each other. Give one of them.");
+      throw Failure.usage(options + " contradict each other. Give one of them.");
     }
   }
 }

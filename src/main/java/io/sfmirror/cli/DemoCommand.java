@@ -1,7 +1,7 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.SampleOrg;
@@ -87,7 +87,7 @@ final class DemoCommand extends Subcommand {
     terminal.out().println("$ sfmirror " + command);
     int code = Main.run(terminal, command, "--config", config.toString());
     if (code != 0) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.BUG, "The demo stopped, as " + command + " ended with exit code " + code + ".");
     }
     terminal.out().println();

@@ -1,12 +1,12 @@
 package io.sfmirror.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.Status;
+import io.sfmirror.failure.ExitCode;
 import io.sfmirror.replication.Init;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Shard;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Status;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -3,10 +3,10 @@ package io.sfmirror.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.config.Times;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Suggestions;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.replication.Shard;
+import io.sfmirror.text.Suggestions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -123,7 +123,7 @@ public final class Main {
     }
     String message = requireNonNullElse(problem.getMessage(), "").replaceFirst("^Error: ", "");
     return terminal.fail(
-        MirrorException.usage(
+        Failure.usage(
             message + "." + hint + " See: " + command.getCommandSpec().qualifiedName() + " --help"),
         arguments.contains("--json"));
   }

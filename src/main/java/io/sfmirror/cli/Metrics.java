@@ -10,16 +10,16 @@ import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.sfmirror.config.ObjectEntry;
-import io.sfmirror.model.Counts;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Status;
-import io.sfmirror.model.SyncResult;
-import io.sfmirror.model.Threads;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.replication.Choice;
 import io.sfmirror.replication.Lag;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Scheduler;
+import io.sfmirror.report.Counts;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.threads.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -89,7 +89,7 @@ final class Metrics implements AutoCloseable {
                   Executors.newCachedThreadPool(task -> Threads.daemon("metrics", task)))
               .buildAndStart();
     } catch (IOException | IllegalArgumentException e) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.USAGE,
           "Cannot serve metrics on "
               + host
@@ -112,7 +112,7 @@ final class Metrics implements AutoCloseable {
               result ->
                   lastSuccess.put(
                       result.outcome().name(), requireNonNullElse(result.lastSuccess(), started)));
-    } catch (MirrorException e) {
+    } catch (Failure e) {
       LOG.debug("Lag counts from the start, as the database cannot be read", e);
       mirror.config().objects().stream()
           .map(ObjectEntry::name)

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
-import io.sfmirror.model.ExitCode;
+import io.sfmirror.failure.ExitCode;
 import io.sfmirror.replication.Inventory;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Shard;

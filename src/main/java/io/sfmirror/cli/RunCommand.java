@@ -1,18 +1,18 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.model.Counts;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.Status;
-import io.sfmirror.model.Suggestions;
-import io.sfmirror.model.SyncResult;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.replication.Choice;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Schedule;
 import io.sfmirror.replication.Scheduler;
 import io.sfmirror.replication.Shard;
 import io.sfmirror.replication.SyncOptions;
+import io.sfmirror.report.Counts;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.text.Suggestions;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -80,7 +80,7 @@ final class RunCommand extends ConfigCommand {
   ExitCode run(Mirror mirror) {
     Schedule schedule = schedule();
     if (cycles < 1) {
-      throw MirrorException.usage("--cycles must be 1 or more.");
+      throw Failure.usage("--cycles must be 1 or more.");
     }
     SyncOptions options =
         new SyncOptions(
@@ -110,12 +110,12 @@ final class RunCommand extends ConfigCommand {
       return Schedule.every(every);
     }
     if (cron == null) {
-      throw MirrorException.usage("run needs a schedule. Add --every 5m, or --cron '0 * * * *'.");
+      throw Failure.usage("run needs a schedule. Add --every 5m, or --cron '0 * * * *'.");
     }
     try {
       return Schedule.cron(cron, ZoneId.of(timeZone));
     } catch (DateTimeException e) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.USAGE,
           "--time-zone cannot be '"
               + timeZone

@@ -1,6 +1,6 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.model.Threads;
+import io.sfmirror.threads.Threads;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;

@@ -1,7 +1,7 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.SampleOrg;
@@ -46,12 +46,12 @@ final class SimulateCommand extends Subcommand {
   @Override
   public Integer call() {
     if (objects < 1 || objects > MOST_OBJECTS || rows < 0 || changes < 0) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "--objects takes 1 to " + MOST_OBJECTS + "; --rows and --changes take 0 or more.");
     }
     long needed = (long) objects * rows * BYTES_A_ROW;
     if (needed > Runtime.getRuntime().maxMemory()) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "The simulated org is held in memory, and this one needs about "
               + (needed >> 20)
               + " MB. Ask for fewer rows, or raise Java's -Xmx.");
@@ -84,7 +84,7 @@ final class SimulateCommand extends Subcommand {
         }
       }
     } catch (IOException | IllegalArgumentException e) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.USAGE,
           "Cannot serve on port " + port + " (" + e.getMessage() + "). Choose another --port.",
           e);

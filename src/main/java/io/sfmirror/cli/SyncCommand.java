@@ -1,13 +1,13 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.model.Counts;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.Status;
-import io.sfmirror.model.SyncResult;
+import io.sfmirror.failure.ExitCode;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Shard;
 import io.sfmirror.replication.Sync;
 import io.sfmirror.replication.SyncOptions;
+import io.sfmirror.report.Counts;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.SyncResult;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;

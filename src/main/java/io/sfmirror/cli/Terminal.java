@@ -2,8 +2,8 @@ package io.sfmirror.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Secrets;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.secret.Secrets;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -92,7 +92,7 @@ public final class Terminal {
   }
 
   int fail(Throwable thrown, boolean json, long apiCalls, Consumer<String> errors) {
-    MirrorException failure = MirrorException.of(thrown);
+    Failure failure = Failure.of(thrown);
     String message = secrets.redact(failure.getMessage());
     message.lines().forEach(errors);
     if (json) {

@@ -1,13 +1,13 @@
 package io.sfmirror.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.Report;
-import io.sfmirror.model.Status;
+import io.sfmirror.failure.ExitCode;
 import io.sfmirror.replication.Mirror;
 import io.sfmirror.replication.Shard;
 import io.sfmirror.replication.SyncOptions;
 import io.sfmirror.replication.Verify;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.Status;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -1,6 +1,6 @@
 package io.sfmirror.config;
 
-import io.sfmirror.model.Retries;
+import io.sfmirror.failure.Retries;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,8 +1,8 @@
 package io.sfmirror.config;
 
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Retries;
-import io.sfmirror.model.Secrets;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Retries;
+import io.sfmirror.secret.Secrets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ public final class ConfigReader {
     List<String> problems = new ArrayList<>();
     Config config = draft(new YamlFile(path, environment), secrets, unneeded, problems).config();
     if (!problems.isEmpty()) {
-      throw MirrorException.usage(String.join("\n", problems));
+      throw Failure.usage(String.join("\n", problems));
     }
     return config;
   }

@@ -1,6 +1,6 @@
 package io.sfmirror.config;
 
-import io.sfmirror.model.Secret;
+import io.sfmirror.secret.Secret;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.sfmirror.config;
 
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.Failure;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class NameLists {
       try {
         split(lines.get(i)).forEach(name -> names.add(new NamePattern(name)));
       } catch (IllegalArgumentException e) {
-        throw MirrorException.usage(
+        throw Failure.usage(
             file + ":" + (i + 1) + ": " + e.getMessage() + ". Start comments with #.");
       }
     }

@@ -1,6 +1,6 @@
 package io.sfmirror.config;
 
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.Failure;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -85,7 +85,7 @@ final class ObjectsSection {
     if (list != null) {
       try {
         NameLists.read(list).forEach(addPlain);
-      } catch (MirrorException e) {
+      } catch (Failure e) {
         file.problem(e.getMessage());
       }
     }

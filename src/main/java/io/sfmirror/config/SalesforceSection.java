@@ -2,8 +2,8 @@ package io.sfmirror.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.model.Secret;
-import io.sfmirror.model.Secrets;
+import io.sfmirror.secret.Secret;
+import io.sfmirror.secret.Secrets;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;

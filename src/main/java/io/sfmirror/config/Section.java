@@ -2,7 +2,7 @@ package io.sfmirror.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.model.Suggestions;
+import io.sfmirror.text.Suggestions;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

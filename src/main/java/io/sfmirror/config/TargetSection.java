@@ -2,7 +2,7 @@ package io.sfmirror.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.model.Secrets;
+import io.sfmirror.secret.Secrets;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;

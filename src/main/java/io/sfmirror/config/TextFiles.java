@@ -2,7 +2,7 @@ package io.sfmirror.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -27,10 +27,10 @@ public final class TextFiles {
     try (InputStream in = Files.newInputStream(file)) {
       bytes = in.readNBytes(LIMIT + 1);
     } catch (NoSuchFileException e) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "The " + what + " " + file + " does not exist. Create it, or correct the path.");
     } catch (IOException e) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "Cannot read the "
               + what
               + " "
@@ -40,7 +40,7 @@ public final class TextFiles {
               + "). Check the path and its permissions.");
     }
     if (bytes.length > LIMIT) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "The "
               + what
               + " "
@@ -72,7 +72,7 @@ public final class TextFiles {
       // Guessing a legacy code page could silently alter a password or a filter.
       String before = new String(bytes, 0, buffer.position(), charset);
       long line = before.chars().filter(c -> c == '\n').count() + 1;
-      throw MirrorException.usage(
+      throw Failure.usage(
           file + ":" + line + ": this is not UTF-8 or UTF-16 text. Save the file as UTF-8.");
     }
   }

@@ -2,7 +2,7 @@ package io.sfmirror.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.Failure;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -47,9 +47,7 @@ final class YamlFile {
       return new Compose(LoadSettings.builder().build())
           .composeString(text.replaceFirst("\\n---\\s*\\z", "\n"))
           .orElseThrow(
-              () ->
-                  MirrorException.usage(
-                      path + " is empty. Start from sample-config/minimal.yaml."));
+              () -> Failure.usage(path + " is empty. Start from sample-config/minimal.yaml."));
     } catch (MarkedYamlEngineException e) {
       // The parser's full message quotes the line, which may hold a password.
       // An open quote is noticed only at the end of the file.
@@ -60,9 +58,9 @@ final class YamlFile {
               .map(Mark::getLine)
               .orElse(0);
       String source = text.lines().skip(line).findFirst().orElse("");
-      throw MirrorException.usage(path + ":" + (line + 1) + ": " + explain(source, e.getProblem()));
+      throw Failure.usage(path + ":" + (line + 1) + ": " + explain(source, e.getProblem()));
     } catch (YamlEngineException | StackOverflowError e) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           path
               + " is not usable YAML: it has control characters, or too many aliases or levels."
               + " Check that it is the right file.");

@@ -4,9 +4,11 @@ import static io.sfmirror.database.OwnTables.FORMAT_VERSION;
 import static io.sfmirror.database.OwnTables.TABLE_NAME;
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.CheckpointCodec;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,7 +48,7 @@ public final class Checkpoints {
   }
 
   /** By table name: the checkpoints, and why those that cannot be read cannot. */
-  public record All(Map<String, Checkpoint> readable, Map<String, MirrorException> unreadable) {}
+  public record All(Map<String, Checkpoint> readable, Map<String, Failure> unreadable) {}
 
   /** Leaves out those whose table has been dropped. */
   public All ofExistingTables() {
@@ -55,7 +57,7 @@ public final class Checkpoints {
       if (new Catalog(session).exists(row.value1())) {
         try {
           all.readable().put(row.value1(), parse(row.value1(), row.value2(), row.value3()));
-        } catch (MirrorException e) {
+        } catch (Failure e) {
           all.unreadable().put(row.value1(), e);
         }
       }
@@ -80,7 +82,7 @@ public final class Checkpoints {
   private static Checkpoint parse(
       String tableName, @Nullable Integer format, @Nullable String state) {
     if (format != null && format > OwnTables.FORMAT) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "A newer sfmirror wrote the checkpoint of "
               + tableName
               + " (format "
@@ -92,7 +94,7 @@ public final class Checkpoints {
     try {
       return CheckpointCodec.read(format == null || state == null ? "" : state);
     } catch (IllegalArgumentException e) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.DATABASE,
           "The checkpoint of "
               + tableName

@@ -2,7 +2,7 @@ package io.sfmirror.database;
 
 import static java.util.stream.Collectors.joining;
 
-import io.sfmirror.model.Counts;
+import io.sfmirror.report.Counts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -222,9 +222,9 @@ public final class Comparison {
         .forEachPage(
             row -> row + name + ", " + target(row) + name,
             row -> {
-              Map<String, String> stored = Json.map(row.getString(3));
+              Map<String, String> stored = ColumnJson.map(row.getString(3));
               stored.keySet().retainAll(staged);
-              return stored.equals(Json.map(row.getString(2))) ? "" : row.getString(1);
+              return stored.equals(ColumnJson.map(row.getString(2))) ? "" : row.getString(1);
             },
             page -> action.accept(page.stream().filter(found -> !found.isEmpty()).toList()));
   }

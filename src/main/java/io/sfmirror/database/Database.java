@@ -6,8 +6,8 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import io.sfmirror.config.TargetConfig;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -47,7 +47,7 @@ public final class Database implements AutoCloseable {
     Dialect dialect = Dialect.of(url);
     if (!dialect.isBuiltIn()
         && !new Templates(List.of(), Map.of(), config.templates()).hasOwnProperties()) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "sfmirror has no dialect for jdbc:"
               + url.split(":", 3)[1]
               + ". Use jdbc:postgresql, jdbc:mysql, jdbc:mariadb or jdbc:duckdb,"
@@ -64,7 +64,7 @@ public final class Database implements AutoCloseable {
               dialect.inspect(connection), dialect.templateReplacements(), config.templates());
       String schema = config.schema() != null ? config.schema() : dialect.defaultSchema(connection);
       if (schema == null || schema.isEmpty()) {
-        throw MirrorException.usage(
+        throw Failure.usage(
             "The connection has no default schema. Name a database in target.url, or set"
                 + " target.schema.");
       }
@@ -121,7 +121,7 @@ public final class Database implements AutoCloseable {
     try {
       DriverManager.getDriver(url);
     } catch (SQLException e) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "No JDBC driver accepts target.url. Write it as jdbc:postgresql://host:5432/database with"
               + " user and password as keys of their own, or set target.driver to the jar of"
               + " another database's driver.");
@@ -143,9 +143,9 @@ public final class Database implements AutoCloseable {
         }
       }
     } catch (IOException | SQLException | java.util.ServiceConfigurationError e) {
-      throw new MirrorException(ExitCode.USAGE, problem, e);
+      throw new Failure(ExitCode.USAGE, problem, e);
     }
-    throw MirrorException.usage(problem);
+    throw Failure.usage(problem);
   }
 
   public Names names() {
@@ -185,7 +185,7 @@ public final class Database implements AutoCloseable {
       connection = pool.getConnection();
     } catch (SQLException e) {
       if (Thread.currentThread().isInterrupted()) {
-        throw MirrorException.stopped();
+        throw Failure.stopped();
       }
       throw new DatabaseException(
           DatabaseException.Kind.CONNECTION, requireNonNullElse(e.getCause(), e));

@@ -2,11 +2,11 @@ package io.sfmirror.database;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 
 /** A failure that the database reported. */
-public final class DatabaseException extends MirrorException {
+public final class DatabaseException extends Failure {
   enum Kind {
     CONNECTION("Cannot reach the database: ", "Check target.url, and that the server is up."),
     ACCESS(
@@ -61,7 +61,7 @@ public final class DatabaseException extends MirrorException {
   }
 
   @Override
-  public boolean passing() {
+  public boolean isTransient() {
     return kind == Kind.CONNECTION || kind == Kind.CONFLICT;
   }
 

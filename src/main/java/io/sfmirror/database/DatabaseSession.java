@@ -2,7 +2,7 @@ package io.sfmirror.database;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.Failure;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -83,9 +83,9 @@ public final class DatabaseSession implements AutoCloseable {
     }
   }
 
-  private MirrorException translate(SQLException failure) {
+  private Failure translate(SQLException failure) {
     if (Thread.currentThread().isInterrupted()) {
-      return MirrorException.stopped();
+      return Failure.stopped();
     }
     DatabaseException.Kind kind = sql.dialect().classify(failure);
     if (kind == DatabaseException.Kind.OTHER && isClosed()) {
@@ -244,7 +244,7 @@ public final class DatabaseSession implements AutoCloseable {
   /** Commits the work so far; the transaction goes on. */
   void commit() {
     if (Thread.currentThread().isInterrupted()) {
-      throw MirrorException.stopped();
+      throw Failure.stopped();
     }
     locks.requireHeld();
     if (inTransaction) {

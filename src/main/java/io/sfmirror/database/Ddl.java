@@ -1,6 +1,6 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.ValueKind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.sfmirror.database;
 
 import io.sfmirror.config.DeleteMode;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.RowSink;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.rows.RowSink;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;

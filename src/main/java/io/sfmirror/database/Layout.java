@@ -1,6 +1,6 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -31,7 +31,7 @@ record Layout(String name, List<Part> parts, boolean wide, List<Column> viewColu
         new Part(
             name, relation == Catalog.Relation.VIEW ? catalog.part(name).columns() : List.of());
     if (relation == Catalog.Relation.VIEW && (parts.isEmpty() || !view.hasOwnColumns())) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           name
               + " is a view that sfmirror did not create. Rename it, or give the object another"
               + " 'table'.");

@@ -1,7 +1,7 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.Hashes;
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.text.Hashes;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +44,7 @@ final class Locks {
           case "process" -> IN_PROCESS.add(database.url() + key);
           case "row" -> lockRow(session, key);
           default ->
-              throw MirrorException.usage(
+              throw Failure.usage(
                   "lock in " + Templates.PROPERTIES + " must be session, row or process.");
         };
     if (taken) {
@@ -119,7 +119,7 @@ final class Locks {
     try {
       held.forEach(key -> session.run(Template.UNLOCK, variables(key)));
       return true;
-    } catch (MirrorException e) {
+    } catch (Failure e) {
       LOG.debug("Releasing a lock failed", e);
       return false;
     }

@@ -1,8 +1,8 @@
 package io.sfmirror.database;
 
 import io.sfmirror.config.DeleteMode;
-import io.sfmirror.model.Counts;
-import io.sfmirror.model.FieldDescription;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.report.Counts;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

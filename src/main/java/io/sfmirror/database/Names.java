@@ -3,7 +3,7 @@ package io.sfmirror.database;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sfmirror.config.TargetConfig;
-import io.sfmirror.model.Hashes;
+import io.sfmirror.text.Hashes;
 import java.util.Locale;
 
 /** Turns Salesforce's names into the database's. */

@@ -1,6 +1,6 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.ValueKind;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.sfmirror.database;
 
 import io.sfmirror.config.TargetConfig;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.Hashes;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.text.Hashes;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class Privileges {
   public static void requireWritableFolder(TargetConfig config) {
     Path folder = DuckDbDialect.file(config.url().reveal()).toPath().toAbsolutePath().getParent();
     if (folder == null || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.DATABASE,
           "The database file cannot be created in "
               + folder

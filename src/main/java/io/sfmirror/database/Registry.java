@@ -3,9 +3,9 @@ package io.sfmirror.database;
 import static io.sfmirror.database.OwnTables.FORMAT_VERSION;
 import static io.sfmirror.database.OwnTables.TABLE_NAME;
 
-import io.sfmirror.model.Hashes;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.Map;
 import org.jooq.Field;
@@ -62,7 +62,7 @@ final class Registry {
   void requireFreeForWork(String name) {
     if (new Catalog(session).exists(name)
         && (role(name) != Role.WORK || !looksLikeWorkTable(name))) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "The work table "
               + name
               + " would collide with a table of that name, which sfmirror will not drop. Choose"

@@ -3,7 +3,7 @@ package io.sfmirror.database;
 import static io.sfmirror.database.OwnTables.FORMAT_VERSION;
 import static io.sfmirror.database.OwnTables.TABLE_NAME;
 
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.ValueKind;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

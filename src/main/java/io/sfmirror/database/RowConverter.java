@@ -2,8 +2,8 @@ package io.sfmirror.database;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ValueKind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ final class RowConverter {
               + " is not a valid "
               + field.type()
               + ": "
-              + Json.text(
+              + ColumnJson.text(
                   value.length() > EXCERPT
                       ? value.substring(0, value.offsetByCodePoints(0, EXCERPT / 2)) + "..."
                       : value),
@@ -84,7 +84,7 @@ final class RowConverter {
       // Salesforce stores no empty text, and Bulk writes null that way.
       out[i] = value == null || value.isEmpty() ? null : convert(i, value);
     }
-    return exact.isEmpty() ? null : Json.text(exact);
+    return exact.isEmpty() ? null : ColumnJson.text(exact);
   }
 
   private @Nullable String convert(int i, String value) throws Unstorable {

@@ -3,11 +3,11 @@ package io.sfmirror.database;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.config.DeleteMode;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.Ids;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.RowSink;
-import io.sfmirror.model.Threads;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.rows.RowSink;
+import io.sfmirror.threads.Threads;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -79,7 +79,7 @@ final class RowPipeline {
         steps.take().run();
       }
     } catch (InterruptedException e) {
-      throw MirrorException.stopped();
+      throw Failure.stopped();
     } finally {
       producer.interrupt();
     }
@@ -96,7 +96,7 @@ final class RowPipeline {
     } catch (RuntimeException | Error failure) {
       last =
           () -> {
-            throw MirrorException.of(failure);
+            throw Failure.of(failure);
           };
     }
     try {
@@ -111,7 +111,7 @@ final class RowPipeline {
     try {
       steps.put(step);
     } catch (InterruptedException e) {
-      throw MirrorException.stopped();
+      throw Failure.stopped();
     }
   }
 
@@ -217,7 +217,8 @@ final class RowPipeline {
       for (int i = 0; i < raw.length; i++) {
         named.put(fields.get(i).name(), "".equals(raw[i]) ? null : raw[i]);
       }
-      Rejects.Row row = new Rejects.Row(id, requireNonNull(reason.getMessage()), Json.text(named));
+      Rejects.Row row =
+          new Rejects.Row(id, requireNonNull(reason.getMessage()), ColumnJson.text(named));
       rejected.add(row);
       rejectedBytes += 4L * row.values().length();
       if (rejectedBytes >= session.batchBytes()) {

@@ -3,10 +3,10 @@ package io.sfmirror.database;
 import static io.sfmirror.database.OwnTables.FORMAT_VERSION;
 import static io.sfmirror.database.OwnTables.TABLE_NAME;
 
-import io.sfmirror.model.Counts;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.SyncResult;
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.report.Counts;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.SyncResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

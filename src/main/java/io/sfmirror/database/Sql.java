@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.config.TargetConfig;
 import io.sfmirror.config.Times;
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.Failure;
 import java.sql.Connection;
 import java.time.Instant;
 import java.util.Arrays;
@@ -41,7 +41,7 @@ final class Sql {
     try {
       this.jooq = SQLDialect.valueOf(types.text("jooq").toUpperCase(Locale.ROOT));
     } catch (IllegalArgumentException e) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "jooq in "
               + Templates.PROPERTIES
               + " must be one of "

@@ -1,7 +1,7 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.Hashes;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.function.Predicate;
 

@@ -1,7 +1,7 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.Ids;
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.rows.Ids;
 import java.util.Locale;
 
 /**

@@ -1,7 +1,7 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -87,7 +87,7 @@ final class TableChange {
       views.addAll(catalog.views(before.name(), null));
     }
     if (!views.isEmpty()) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.PARTIAL,
           "The column "
               + before.name()
@@ -162,7 +162,7 @@ final class TableChange {
       if (catalog.exists(wanted.name())
           && !wanted.name().equals(before.name())
           && new Registry(session).role(wanted.name()) != Registry.Role.TARGET) {
-        throw MirrorException.usage(
+        throw Failure.usage(
             "The object is too wide for one table, and the name "
                 + wanted.name()
                 + " for a part of it is taken. Rename that table.");

@@ -1,9 +1,9 @@
 package io.sfmirror.database;
 
 import io.sfmirror.config.DeleteMode;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.Ids;
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.rows.Ids;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.sfmirror.database;
 
 import io.sfmirror.config.DeleteMode;
-import io.sfmirror.model.FieldDescription;
+import io.sfmirror.describe.FieldDescription;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

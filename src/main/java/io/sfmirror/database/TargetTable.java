@@ -2,10 +2,10 @@ package io.sfmirror.database;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.ValueKind;
-import io.sfmirror.model.Watermark;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +69,7 @@ public final class TargetTable {
     if (id == null
         || !id.storage().kind().isText()
         || !new Catalog(session).primaryKey(part.name()).equals(List.of(id.name()))) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "The table "
               + part.name()
               + " does not have a text column id as its primary key, so sfmirror cannot take it"
@@ -121,7 +121,7 @@ public final class TargetTable {
           || !layout.main().hasOwnColumns()
           || part.find(Column.SYNCED_AT) == null
           || new Catalog(session).primaryKey(part.name()).isEmpty()) {
-        throw MirrorException.usage(
+        throw Failure.usage(
             "sfmirror did not create the table "
                 + part.name()
                 + ", so it will not drop it. Drop it yourself, or let sync take it over.");
@@ -132,7 +132,7 @@ public final class TargetTable {
     }
     views.remove(spec.name());
     if (!views.isEmpty()) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "The view "
               + String.join(", ", views)
               + " depends on "

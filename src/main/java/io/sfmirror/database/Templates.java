@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.samskivert.mustache.Mustache;
 import com.samskivert.mustache.MustacheException;
 import io.sfmirror.config.TextFiles;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Suggestions;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.text.Suggestions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
@@ -76,7 +76,7 @@ final class Templates {
                     : top ? added : known);
       }
     } catch (IOException e) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "Cannot read the folder "
               + folder
               + " ("
@@ -88,7 +88,7 @@ final class Templates {
   private static void check(Path file, String name, String text) {
     List<String> known = Stream.of(Template.values()).map(Template::file).toList();
     if (!known.contains(name)) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           file
               + " overrides nothing."
               + Suggestions.didYouMean(name, known)
@@ -102,7 +102,7 @@ final class Templates {
             .variables();
     for (String tag : TAG.matcher(text).results().map(match -> match.group(1)).toList()) {
       if (!variables.contains(tag) && !tag.matches("-first|-last|-index")) {
-        throw MirrorException.usage(
+        throw Failure.usage(
             file
                 + " uses the unknown variable '"
                 + tag
@@ -116,7 +116,7 @@ final class Templates {
     try {
       compile(text);
     } catch (MustacheException e) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           file
               + " is not a valid template: "
               + e.getMessage()
@@ -139,7 +139,7 @@ final class Templates {
       properties.load(new StringReader(overrides.getOrDefault(PROPERTIES, "")));
       for (String key : properties.stringPropertyNames()) {
         if (!known.contains(key)) {
-          throw MirrorException.usage(
+          throw Failure.usage(
               PROPERTIES
                   + " has the unknown key '"
                   + key
@@ -162,7 +162,7 @@ final class Templates {
           .filter(sql -> !sql.isEmpty())
           .toList();
     } catch (MustacheException e) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "Cannot render "
               + template.file()
               + ": "

@@ -1,8 +1,8 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.Ids;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.Ids;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +24,7 @@ final class Types {
     try {
       return Integer.parseInt(text(key));
     } catch (NumberFormatException e) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           key
               + " in "
               + Templates.PROPERTIES

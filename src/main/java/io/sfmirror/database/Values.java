@@ -1,6 +1,6 @@
 package io.sfmirror.database;
 
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.ValueKind;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;

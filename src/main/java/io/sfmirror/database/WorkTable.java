@@ -1,12 +1,12 @@
 package io.sfmirror.database;
 
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.DeleteMode;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.RowSink;
-import io.sfmirror.model.ValueKind;
-import io.sfmirror.model.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.RowSink;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -166,7 +166,7 @@ public final class WorkTable {
                   row -> new long[] {row.getLong(1), row.getLong(2)})
               .get(0);
       if (counts[0] != size) {
-        throw new MirrorException(
+        throw new Failure(
             ExitCode.PARTIAL,
             "The work table "
                 + part.name()

@@ -1,18 +1,18 @@
 package io.sfmirror.replication;
 
-import io.sfmirror.database.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.Checkpoints;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.Intake;
 import io.sfmirror.database.Rejects;
 import io.sfmirror.database.TargetTable;
 import io.sfmirror.database.WorkTable;
-import io.sfmirror.model.Batches;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.salesforce.Extractor;
-import io.sfmirror.salesforce.Probe;
-import io.sfmirror.salesforce.Query;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.IdBatcher;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.soql.Query;
 import java.time.Instant;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -58,7 +58,7 @@ final class Attempt implements AutoCloseable {
 
   static void lock(DatabaseSession session, String table) {
     if (!session.tryLock(table)) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.POSTPONED,
           "Another run holds the lock on "
               + table
@@ -66,8 +66,8 @@ final class Attempt implements AutoCloseable {
     }
   }
 
-  static MirrorException missingTable(Mapping mapping) {
-    return MirrorException.usage(
+  static Failure missingTable(Mapping mapping) {
+    return Failure.usage(
         "The table "
             + mapping.table().name()
             + " does not exist. Create it with 'sfmirror init --if-not-exists', or sync with"
@@ -102,7 +102,7 @@ final class Attempt implements AutoCloseable {
   /** Stages every Id that the delete log lists since then, if the object has one. */
   void stageDeleteLog(WorkTable into, Instant since) {
     if (mapping.object().hasDeleteLog()) {
-      Batches listed = new Batches(Extractor.IDS_PER_QUERY, into::add);
+      IdBatcher listed = new IdBatcher(Extractor.IDS_PER_QUERY, into::add);
       extractor.deleteLogs().read(mapping.name(), since, listed::add);
       listed.flush();
     }

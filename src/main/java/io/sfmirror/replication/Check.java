@@ -11,10 +11,10 @@ import io.sfmirror.database.Database;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.Privileges;
 import io.sfmirror.database.TargetTable;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.Status;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Status;
 import io.sfmirror.salesforce.Salesforce;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -79,7 +79,7 @@ public final class Check {
     try {
       check.run();
       return true;
-    } catch (MirrorException e) {
+    } catch (Failure e) {
       add(area, Level.PROBLEM, e.code(), e.getMessage());
       return false;
     }

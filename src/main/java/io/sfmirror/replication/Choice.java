@@ -1,8 +1,8 @@
 package io.sfmirror.replication;
 
 import io.sfmirror.config.NamePattern;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Suggestions;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.text.Suggestions;
 import java.util.Collection;
 import java.util.List;
 
@@ -26,7 +26,7 @@ public record Choice(List<NamePattern> only, Shard shard) {
   void requireAmong(Collection<String> configured) {
     for (NamePattern name : only) {
       if (configured.stream().noneMatch(name::matches)) {
-        throw MirrorException.usage(
+        throw Failure.usage(
             "--objects names "
                 + name
                 + ", which the config does not select."

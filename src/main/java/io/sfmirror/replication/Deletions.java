@@ -3,14 +3,14 @@ package io.sfmirror.replication;
 import io.sfmirror.database.IdSet;
 import io.sfmirror.database.Staging;
 import io.sfmirror.database.WorkTable;
-import io.sfmirror.model.Batches;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.salesforce.DeleteLogs;
-import io.sfmirror.salesforce.Extractor;
-import io.sfmirror.salesforce.Probe;
-import io.sfmirror.salesforce.Query;
-import io.sfmirror.salesforce.SalesforceException;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.IdBatcher;
+import io.sfmirror.salesforce.api.DeleteLogCoverage;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.soql.Query;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -42,10 +42,10 @@ final class Deletions {
   }
 
   /** Reads the log, or takes the probe's copy of it. Staged rows already speak for themselves. */
-  DeleteLogs.Coverage readLog(Instant since, Probe.@Nullable Deletes probed, IdSet staged) {
-    Batches listed =
-        new Batches(Extractor.IDS_PER_QUERY, ids -> logged.add(confirmed(ids, staged)));
-    DeleteLogs.Coverage coverage;
+  DeleteLogCoverage readLog(Instant since, Probe.@Nullable Deletes probed, IdSet staged) {
+    IdBatcher listed =
+        new IdBatcher(Extractor.IDS_PER_QUERY, ids -> logged.add(confirmed(ids, staged)));
+    DeleteLogCoverage coverage;
     if (probed == null) {
       coverage = attempt.extractor().deleteLogs().read(mapping.name(), since, listed::add);
     } else {
@@ -77,7 +77,7 @@ final class Deletions {
     WorkTable seen = staging.idTable("seen");
     try {
       attempt.stage(seen, " (all Ids)", mapping.allIds());
-    } catch (SalesforceException e) {
+    } catch (SalesforceFailure e) {
       if (e.obstacle() == null) {
         throw e;
       }
@@ -85,7 +85,7 @@ final class Deletions {
     attempt.stageDeleteLog(seen, Instant.EPOCH);
     long vanished = absent.notIn(logged()).notIn(seen.ids()).count();
     if (isMass(vanished, total)) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.PARTIAL,
           vanished
               + " of "

@@ -1,14 +1,14 @@
 package io.sfmirror.replication;
 
-import io.sfmirror.database.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.Checkpoints;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.TableDesign;
 import io.sfmirror.database.TargetTable;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.Hashes;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Suggestions;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.text.Hashes;
+import io.sfmirror.text.Suggestions;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -52,7 +52,7 @@ final class Drift {
       return Checkpoint.fresh(mapping.name(), signatures(mapping));
     }
     if (!stored.object().equalsIgnoreCase(mapping.name())) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "The table "
               + mapping.table().name()
               + " holds "

@@ -1,18 +1,18 @@
 package io.sfmirror.replication;
 
-import io.sfmirror.database.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.Intake;
 import io.sfmirror.database.Merger;
 import io.sfmirror.database.Rejects;
 import io.sfmirror.database.TableDesign;
 import io.sfmirror.database.TargetTable;
-import io.sfmirror.model.Counts;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.SyncResult;
-import io.sfmirror.model.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Counts;
+import io.sfmirror.report.SyncResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -75,7 +75,7 @@ final class DryRun {
           Duration.ZERO,
           Instant.now(),
           statements);
-    } catch (MirrorException e) {
+    } catch (Failure e) {
       return SyncResult.untouched(run.failure(mapping, warnings, e));
     }
   }

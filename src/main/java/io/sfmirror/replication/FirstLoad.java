@@ -1,12 +1,12 @@
 package io.sfmirror.replication;
 
-import io.sfmirror.database.Checkpoint;
-import io.sfmirror.database.CheckpointCodec;
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.CheckpointCodec;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.database.DirectLoad;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.Watermark;
-import io.sfmirror.salesforce.Probe;
-import io.sfmirror.salesforce.Query;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.soql.Query;
 
 /**
  * A large load into an empty table, which a later run can carry on from its last committed page.

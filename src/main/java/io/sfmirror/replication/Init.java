@@ -2,17 +2,17 @@ package io.sfmirror.replication;
 
 import static java.util.stream.Collectors.joining;
 
-import io.sfmirror.database.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.Checkpoints;
 import io.sfmirror.database.Database;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.OwnTables;
 import io.sfmirror.database.Rejects;
 import io.sfmirror.database.TargetTable;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.Report;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +63,7 @@ public final class Init {
                       mapping -> new TargetTable(session, mapping.table()).exists()));
       List<Mapping> present = byPresence.getOrDefault(true, List.of());
       if (existing == Existing.REFUSE && !present.isEmpty()) {
-        throw MirrorException.usage(
+        throw Failure.usage(
             "Already in the database: "
                 + present.stream().map(mapping -> mapping.table().name()).collect(joining(", "))
                 + ". Nothing was changed. Use --if-not-exists to create only the missing tables, or"
@@ -120,7 +120,7 @@ public final class Init {
           create(session, mappings.get(i));
         }
         results.add(result);
-      } catch (MirrorException e) {
+      } catch (Failure e) {
         results.add(new Result(run.failure(mappings.get(i), List.of(), e), "none", 0, List.of()));
       }
     }

@@ -4,14 +4,14 @@ import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.NamePattern;
 import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.database.Names;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.NotReplicableException;
-import io.sfmirror.model.ObjectDescription;
-import io.sfmirror.model.ObjectSummary;
-import io.sfmirror.model.Suggestions;
-import io.sfmirror.salesforce.Probe;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.text.Suggestions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +47,7 @@ public final class Inventory {
     for (NamePattern name : choice.only()) {
       List<String> names = all.stream().map(ObjectSummary::name).toList();
       if (!name.isWildcard() && names.stream().noneMatch(name::matches)) {
-        throw MirrorException.usage(
+        throw Failure.usage(
             "The org has no object "
                 + name
                 + " that the user may read."
@@ -98,7 +98,7 @@ public final class Inventory {
         if (!counts.containsKey(object.name())) {
           samples.put(object.name(), Probe.sample(mapping.matching(mapping.table().fields())));
         }
-      } catch (MirrorException e) {
+      } catch (Failure e) {
         obstacles.put(object.name(), reason(e));
       }
     }
@@ -124,10 +124,8 @@ public final class Inventory {
     return entries;
   }
 
-  private static String reason(MirrorException failure) {
-    return failure instanceof NotReplicableException obstacle
-        ? obstacle.reason()
-        : failure.getMessage();
+  private static String reason(Failure failure) {
+    return failure instanceof NotReplicable obstacle ? obstacle.reason() : failure.getMessage();
   }
 
   private static String changes(Mapping mapping) {

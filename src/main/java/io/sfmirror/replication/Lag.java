@@ -1,17 +1,17 @@
 package io.sfmirror.replication;
 
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Times;
-import io.sfmirror.database.Checkpoint;
 import io.sfmirror.database.Checkpoints;
 import io.sfmirror.database.Database;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.RunHistory;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.Report;
-import io.sfmirror.model.Status;
-import io.sfmirror.model.Watermark;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.Status;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -60,7 +60,7 @@ public final class Lag {
           Run.configured(mirror.config(), List.of(), checkpoints, tried, database.names());
       choice.requireAmong(items.stream().map(Selection.Item::name).toList());
       if (items.isEmpty() && maxLag != null) {
-        throw new MirrorException(
+        throw new Failure(
             ExitCode.PARTIAL,
             "None of the configured objects has a table yet. Run init, then sync.");
       }
@@ -77,7 +77,7 @@ public final class Lag {
       Checkpoints.All stored,
       RunHistory history,
       @Nullable Duration maxLag) {
-    MirrorException damage = stored.unreadable().get(table);
+    Failure damage = stored.unreadable().get(table);
     if (damage != null) {
       return new Result(
           new Outcome(

@@ -2,16 +2,16 @@ package io.sfmirror.replication;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.ObjectSettings;
-import io.sfmirror.database.Checkpoint;
 import io.sfmirror.database.Names;
 import io.sfmirror.database.TableSpec;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.NotReplicableException;
-import io.sfmirror.model.ObjectDescription;
-import io.sfmirror.model.Suggestions;
-import io.sfmirror.model.Watermark;
-import io.sfmirror.salesforce.Query;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.soql.Query;
+import io.sfmirror.text.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -39,7 +39,7 @@ record Mapping(
   static Mapping of(ObjectDescription object, ObjectSettings settings, boolean named, Names names) {
     FieldDescription id = object.field("Id");
     if (id == null || !id.kind().isText()) {
-      throw new NotReplicableException(object.name(), "it has no Id field");
+      throw new NotReplicable(object.name(), "it has no Id field");
     }
     Tracking tracking = Tracking.of(object, settings);
     List<FieldDescription> fields = new ArrayList<>(List.of(id));

@@ -2,10 +2,10 @@ package io.sfmirror.replication;
 
 import io.sfmirror.config.Config;
 import io.sfmirror.database.Database;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.Retries;
-import io.sfmirror.model.Secrets;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Retries;
 import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.secret.Secrets;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -3,25 +3,25 @@ package io.sfmirror.replication;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.DeleteMode;
-import io.sfmirror.database.Checkpoint;
 import io.sfmirror.database.DatabaseException;
 import io.sfmirror.database.Rejects;
 import io.sfmirror.database.RunHistory;
 import io.sfmirror.database.Staging;
 import io.sfmirror.database.TargetTable;
-import io.sfmirror.model.Counts;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.ObjectDescription;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.Status;
-import io.sfmirror.model.SyncResult;
-import io.sfmirror.model.Watermark;
-import io.sfmirror.salesforce.Extractor;
-import io.sfmirror.salesforce.IncompleteExtractException;
-import io.sfmirror.salesforce.Probe;
-import io.sfmirror.salesforce.SalesforceException;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Counts;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.salesforce.api.IncompleteRead;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.salesforce.http.SalesforceFailure;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -79,11 +79,11 @@ final class ObjectSync {
     }
   }
 
-  private boolean isWorthRetrying(MirrorException failure) {
-    if (failure instanceof IncompleteExtractException) {
+  private boolean isWorthRetrying(Failure failure) {
+    if (failure instanceof IncompleteRead) {
       return ++incomplete < MOST_INCOMPLETE;
     }
-    return failure instanceof DatabaseException && failure.passing();
+    return failure instanceof DatabaseException && failure.isTransient();
   }
 
   /** Tries again at once where the failure shows a better way. */
@@ -92,7 +92,7 @@ final class ObjectSync {
       try (Attempt attempt = Attempt.locking(run, mapping, extractor, warnings::add)) {
         LOG.debug("{}: took the lock", mapping.name());
         return steps(attempt);
-      } catch (SalesforceException | DatabaseException | IncompleteExtractException e) {
+      } catch (SalesforceFailure | DatabaseException | IncompleteRead e) {
         if (adaptations == MOST_ADAPTATIONS || !adapt(e)) {
           throw e;
         }
@@ -100,8 +100,8 @@ final class ObjectSync {
     }
   }
 
-  private boolean adapt(MirrorException failure) {
-    if (!(failure instanceof SalesforceException refusal)) {
+  private boolean adapt(Failure failure) {
+    if (!(failure instanceof SalesforceFailure refusal)) {
       // An Id came twice, or a load cannot go on from its cursor. A work table sorts that out.
       boolean restage =
           loadDirectly
@@ -174,7 +174,7 @@ final class ObjectSync {
 
   private void acceptOrg() {
     if (options.acceptOrg() == null) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.SALESFORCE,
           "Another run has filled "
               + mapping.table().name()

@@ -2,20 +2,20 @@ package io.sfmirror.replication;
 
 import static java.util.stream.Collectors.joining;
 
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.DeleteMode;
-import io.sfmirror.database.Checkpoint;
 import io.sfmirror.database.Comparison;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.IdSet;
 import io.sfmirror.database.Staging;
 import io.sfmirror.database.TargetTable;
 import io.sfmirror.database.WorkTable;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Watermark;
-import io.sfmirror.salesforce.Extractor;
-import io.sfmirror.salesforce.SalesforceException;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.http.SalesforceFailure;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,7 +68,7 @@ final class ObjectVerify {
       table.requireIdKey();
       List<FieldDescription> unfit = table.design(false).unfilled();
       if (unfit.stream().anyMatch(mapping.keyFields()::contains)) {
-        throw MirrorException.usage(
+        throw Failure.usage(
             "The table "
                 + mapping.table().name()
                 + " lacks the object's change stamps. Run sync first.");
@@ -173,7 +173,7 @@ final class ObjectVerify {
       try {
         attempt.stage(
             gone, " (changed Ids)", mapping.allIds().since(stamp, Watermark.of(last.seenUntil())));
-      } catch (SalesforceException e) {
+      } catch (SalesforceFailure e) {
         if (!e.isFilterRefused()) {
           throw e;
         }

@@ -3,15 +3,15 @@ package io.sfmirror.replication;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.Strategy;
-import io.sfmirror.database.Checkpoint;
 import io.sfmirror.database.TargetTable;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Watermark;
-import io.sfmirror.salesforce.Query;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.soql.Query;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -160,7 +160,7 @@ record Plan(
 
   private static Watermark since(Mapping mapping, Instant time) {
     if (mapping.tracking().isCounter()) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           mapping.name()
               + " is followed by a counter, to which --since does not apply. Use --full, or leave"
               + " it out with --objects.");

@@ -2,9 +2,9 @@ package io.sfmirror.replication;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.database.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.database.TargetTable;
-import io.sfmirror.model.Watermark;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -2,25 +2,25 @@ package io.sfmirror.replication;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.Config;
-import io.sfmirror.database.Checkpoint;
 import io.sfmirror.database.Checkpoints;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.Names;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.Ids;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.NotReplicableException;
-import io.sfmirror.model.ObjectDescription;
-import io.sfmirror.model.ObjectSummary;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.Report;
-import io.sfmirror.model.Status;
-import io.sfmirror.model.Suggestions;
-import io.sfmirror.model.Threads;
-import io.sfmirror.salesforce.Probe;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.Status;
+import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.salesforce.SalesforceException;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.text.Suggestions;
+import io.sfmirror.threads.Threads;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -54,7 +54,7 @@ final class Run {
   private final List<ObjectSummary> org;
   private final Names names;
   private final Map<String, Checkpoint> checkpoints;
-  private final Map<String, MirrorException> unreadable;
+  private final Map<String, Failure> unreadable;
   private final List<Selection.Item> configured;
   private final List<String> order = new ArrayList<>();
   private final List<Mapping> mappings = new ArrayList<>();
@@ -85,7 +85,7 @@ final class Run {
       orgId = salesforce.orgId();
       now = salesforce.now();
       org = salesforce.objects();
-    } catch (MirrorException e) {
+    } catch (Failure e) {
       throw gravest(e, stored);
     }
     checkpoints = Threads.await(stored).readable();
@@ -117,11 +117,11 @@ final class Run {
     }
   }
 
-  private static MirrorException gravest(MirrorException failure, Future<?> other) {
+  private static Failure gravest(Failure failure, Future<?> other) {
     try {
       Threads.await(other);
       return failure;
-    } catch (MirrorException second) {
+    } catch (Failure second) {
       return failure.code().and(second.code()) == failure.code() ? failure : second;
     }
   }
@@ -151,7 +151,7 @@ final class Run {
                 found.summary());
         order.add(item.name());
         String obstacle = item.summary() == null ? absence(item) : item.summary().obstacle();
-        MirrorException damage = unreadable.get(item.table(names));
+        Failure damage = unreadable.get(item.table(names));
         if (damage != null) {
           ruledOut.add(failure(item.name(), item.table(names), item.named(), List.of(), damage));
         } else if (obstacle == null) {
@@ -161,11 +161,11 @@ final class Run {
               item.name(),
               item.table(names),
               item.named(),
-              new NotReplicableException(item.name(), obstacle));
+              new NotReplicable(item.name(), obstacle));
         }
       }
     }
-    Map<String, MirrorException> refusals = new HashMap<>();
+    Map<String, Failure> refusals = new HashMap<>();
     Map<String, ObjectDescription> described =
         mirror.salesforce().describe(List.copyOf(items.keySet()), refusals::put);
     for (Selection.Item item : items.values()) {
@@ -173,11 +173,10 @@ final class Run {
         ObjectDescription object = described.get(item.name());
         if (object == null) {
           throw requireNonNullElse(
-              refusals.get(item.name()),
-              new NotReplicableException(item.name(), "it has no describe"));
+              refusals.get(item.name()), new NotReplicable(item.name(), "it has no describe"));
         }
         mappings.add(checked(Mapping.of(object, item.settings(), item.named(), names)));
-      } catch (MirrorException e) {
+      } catch (Failure e) {
         ruleOut(item.name(), item.table(names), item.named(), e);
       }
     }
@@ -215,7 +214,7 @@ final class Run {
    * A mistake about a named object that never synced stops the command; anything else stops that
    * object alone.
    */
-  private void ruleOut(String name, String table, boolean named, MirrorException why) {
+  private void ruleOut(String name, String table, boolean named, Failure why) {
     if (named && why.code() == ExitCode.USAGE && !hasSynced(table)) {
       problems.add(why.getMessage());
     } else {
@@ -237,7 +236,7 @@ final class Run {
     mirror.salesforce().probe(probes, now);
     for (int i = 0; i < probes.size(); i++) {
       Mapping mapping = untried.get(i);
-      MirrorException refusal = probes.get(i).refusal();
+      Failure refusal = probes.get(i).refusal();
       if (refusal != null) {
         mappings.remove(mapping);
         ruleOut(mapping.name(), mapping.table().name(), mapping.named(), refusal);
@@ -247,14 +246,14 @@ final class Run {
 
   void requireNoProblems() {
     if (!problems.isEmpty()) {
-      throw MirrorException.usage(String.join("\n", problems));
+      throw Failure.usage(String.join("\n", problems));
     }
   }
 
   /** Throws if any configured table holds another org's rows, unless the user accepts this org. */
   void requireSameOrg(@Nullable String accepted) {
     if (accepted != null && !Ids.same(accepted, orgId)) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.SALESFORCE,
           "--accept-org names "
               + accepted
@@ -273,7 +272,7 @@ final class Run {
           && checkpoint != null
           && (item.summary() != null || !known)
           && isOtherOrg(checkpoint)) {
-        throw new MirrorException(
+        throw new Failure(
             ExitCode.SALESFORCE,
             "The login leads to org "
                 + orgId
@@ -327,12 +326,12 @@ final class Run {
 
   private Outcome failure(
       String name, String table, boolean named, Collection<String> warnings, Throwable thrown) {
-    MirrorException failure = MirrorException.of(thrown);
-    if (failure instanceof SalesforceException refusal && refusal.obstacle() != null) {
-      failure = new NotReplicableException(name, refusal.obstacle());
+    Failure failure = Failure.of(thrown);
+    if (failure instanceof SalesforceFailure refusal && refusal.obstacle() != null) {
+      failure = new NotReplicable(name, refusal.obstacle());
     }
     LOG.debug("{} did not complete", name, thrown);
-    if (failure instanceof NotReplicableException obstacle && !named) {
+    if (failure instanceof NotReplicable obstacle && !named) {
       List<String> stale =
           hasSynced(table)
               ? List.of(

@@ -4,8 +4,8 @@ import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -38,7 +38,7 @@ public interface Schedule {
                   .parse(expression.strip())
                   .validate());
     } catch (IllegalArgumentException e) {
-      throw new MirrorException(
+      throw new Failure(
           ExitCode.USAGE,
           "--cron cannot be '"
               + expression
@@ -54,7 +54,7 @@ public interface Schedule {
                     (previous != null && previous.isAfter(now) ? previous : now).atZone(zone))
                 .orElseThrow(
                     () ->
-                        MirrorException.usage(
+                        Failure.usage(
                             "--cron '"
                                 + expression
                                 + "' names a day that never comes. Correct the day or the month."))

@@ -1,9 +1,9 @@
 package io.sfmirror.replication;
 
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Report;
-import io.sfmirror.model.SyncResult;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.SyncResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -24,8 +24,7 @@ public final class Scheduler {
    *
    * @param failure what stopped the whole cycle, or null
    */
-  public record Cycle(
-      List<SyncResult> results, @Nullable MirrorException failure, Duration elapsed) {
+  public record Cycle(List<SyncResult> results, @Nullable Failure failure, Duration elapsed) {
     public ExitCode code() {
       return failure != null ? failure.code() : Report.exitCode(results);
     }
@@ -72,8 +71,7 @@ public final class Scheduler {
           Sync.run(mirror, choice, options), null, Duration.ofNanos(System.nanoTime() - started));
     } catch (RuntimeException e) {
       LOG.debug("The cycle failed", e);
-      return new Cycle(
-          List.of(), MirrorException.of(e), Duration.ofNanos(System.nanoTime() - started));
+      return new Cycle(List.of(), Failure.of(e), Duration.ofNanos(System.nanoTime() - started));
     } finally {
       mirror.releaseFile();
     }

@@ -1,6 +1,6 @@
 package io.sfmirror.replication;
 
-import io.sfmirror.model.Hashes;
+import io.sfmirror.text.Hashes;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -2,19 +2,19 @@ package io.sfmirror.replication;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.DeleteMode;
-import io.sfmirror.database.Checkpoint;
 import io.sfmirror.database.Comparison;
 import io.sfmirror.database.IdSet;
 import io.sfmirror.database.Merger;
 import io.sfmirror.database.Staging;
 import io.sfmirror.database.TargetTable;
 import io.sfmirror.database.WorkTable;
-import io.sfmirror.model.Counts;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.Watermark;
-import io.sfmirror.salesforce.Probe;
-import io.sfmirror.salesforce.Query;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.report.Counts;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.soql.Query;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

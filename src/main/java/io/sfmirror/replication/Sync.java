@@ -1,17 +1,18 @@
 package io.sfmirror.replication;
 
-import io.sfmirror.database.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.Database;
 import io.sfmirror.database.DatabaseException;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.OwnTables;
 import io.sfmirror.database.RunHistory;
 import io.sfmirror.database.TargetTable;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Status;
-import io.sfmirror.model.SyncResult;
-import io.sfmirror.salesforce.Probe;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.threads.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -75,7 +76,7 @@ public final class Sync {
           .retries()
           .run(
               "Preparing the schema",
-              MirrorException::passing,
+              Failure::isTransient,
               () -> {
                 try (DatabaseSession session = database.session()) {
                   OwnTables.ensure(session);
@@ -119,7 +120,7 @@ public final class Sync {
                   run.now(),
                   options);
           probes.put(mapping.name(), Probe.changes(plan.probe(), plan.deletedSince()));
-        } catch (MirrorException e) {
+        } catch (Failure e) {
           LOG.debug("{}: left for its own attempt to report", mapping.name(), e);
         }
       }
@@ -145,7 +146,7 @@ public final class Sync {
       mirror
           .salesforce()
           .probe(jobs.stream().flatMap(job -> Stream.ofNullable(job.probe)).toList(), run.now());
-    } catch (MirrorException e) {
+    } catch (Failure e) {
       // At the API reserve, objects already found idle can still finish.
       if (e.code() != ExitCode.POSTPONED || Thread.currentThread().isInterrupted()) {
         throw e;

@@ -2,11 +2,11 @@ package io.sfmirror.replication;
 
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.Strategy;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.ObjectDescription;
-import io.sfmirror.model.Suggestions;
-import io.sfmirror.model.ValueKind;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.text.Suggestions;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -62,7 +62,7 @@ public record Tracking(
       ObjectDescription object, String name, ObjectSettings settings) {
     FieldDescription field = object.field(name);
     if (field == null) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           object.name()
               + " has no field "
               + name
@@ -71,7 +71,7 @@ public record Tracking(
               + " Check the name and the user's field-level security.");
     }
     if (!field.filterable() || (field.kind() != ValueKind.DATETIME && !field.kind().isNumber())) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           object.name()
               + "."
               + field.name()
@@ -83,7 +83,7 @@ public record Tracking(
         && (settings.watermark() == Strategy.LAST_RUN
             || settings.watermark() == Strategy.WINDOW
             || settings.startDate() != null)) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           object.name()
               + "."
               + field.name()

@@ -4,10 +4,11 @@ import io.sfmirror.database.DatabaseException;
 import io.sfmirror.database.DatabaseSession;
 import io.sfmirror.database.OwnTables;
 import io.sfmirror.database.TargetTable;
-import io.sfmirror.model.ExitCode;
-import io.sfmirror.model.Outcome;
-import io.sfmirror.model.Report;
-import io.sfmirror.salesforce.IncompleteExtractException;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Report;
+import io.sfmirror.salesforce.api.IncompleteRead;
+import io.sfmirror.threads.Workers;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -83,8 +84,8 @@ public final class Verify {
               .run(
                   mapping.name(),
                   failure ->
-                      failure instanceof IncompleteExtractException
-                          || (failure instanceof DatabaseException && failure.passing()),
+                      failure instanceof IncompleteRead
+                          || (failure instanceof DatabaseException && failure.isTransient()),
                   () -> ObjectVerify.compare(run, mapping, deep, warnings));
       Result found = findings.result();
       return repair == null || found.differences() == 0

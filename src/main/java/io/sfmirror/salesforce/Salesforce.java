@@ -5,12 +5,24 @@ import static java.util.Objects.requireNonNullElse;
 import com.sforce.soap.partner.Connector;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.SalesforceConfig;
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.NotReplicableException;
-import io.sfmirror.model.ObjectDescription;
-import io.sfmirror.model.ObjectSummary;
-import io.sfmirror.model.Retries;
-import io.sfmirror.model.Secrets;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.failure.Retries;
+import io.sfmirror.salesforce.api.ApiCalls;
+import io.sfmirror.salesforce.api.ApiUsage;
+import io.sfmirror.salesforce.api.RestApi;
+import io.sfmirror.salesforce.api.SoapApi;
+import io.sfmirror.salesforce.auth.Authenticator;
+import io.sfmirror.salesforce.auth.SharedLogin;
+import io.sfmirror.salesforce.extract.DeleteLogs;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.salesforce.extract.Prober;
+import io.sfmirror.salesforce.http.Http;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.secret.Secrets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,15 +40,15 @@ public final class Salesforce {
   private static final int DESCRIBES_PER_CALL = 100;
   private static final int MOST_DESCRIBE_FAULTS = 3;
 
-  private final Calls.Link link;
-  private volatile Calls calls;
+  private final ApiCalls.Link link;
+  private volatile ApiCalls calls;
 
   public Salesforce(
       SalesforceConfig config, Retries retries, Secrets secrets, Map<String, String> environment) {
     int newest = Integer.parseInt(Connector.END_POINT.replaceFirst(".*/(\\d+)\\.0.*", "$1"));
     int version = requireNonNullElse(config.apiVersion(), newest);
     if (version > newest) {
-      throw MirrorException.usage(
+      throw Failure.usage(
           "salesforce.apiVersion "
               + version
               + ".0 is newer than the SOAP client can read. Set "
@@ -45,17 +57,17 @@ public final class Salesforce {
     }
     Http http = new Http(config.readTimeout(), environment);
     Authenticator authenticator = new Authenticator(config, http, secrets, environment);
-    Sessions sessions =
-        new Sessions(() -> Calls.retrying(retries, "Logging in", authenticator::login));
-    link = new Calls.Link(http, sessions, new ApiUsage(config.apiReserve()), retries, version);
-    calls = new Calls(link, null);
+    SharedLogin login =
+        new SharedLogin(() -> ApiCalls.retrying(retries, "Logging in", authenticator::login));
+    link = new ApiCalls.Link(http, login, new ApiUsage(config.apiReserve()), retries, version);
+    calls = new ApiCalls(link, null);
   }
 
   /** Starts counting calls afresh. The session is kept. */
   public void beginRun() {
-    link.sessions().beginRun();
+    link.login().beginRun();
     link.usage().beginRun();
-    calls = new Calls(link, null);
+    calls = new ApiCalls(link, null);
   }
 
   public long apiCalls() {
@@ -71,7 +83,7 @@ public final class Salesforce {
   }
 
   public String orgId() {
-    String known = link.sessions().current().orgId();
+    String known = link.login().current().orgId();
     return known != null ? known : new SoapApi(calls).orgId();
   }
 
@@ -81,13 +93,13 @@ public final class Salesforce {
 
   /** Describes by name. An object that Salesforce will not describe goes to {@code refused}. */
   public Map<String, ObjectDescription> describe(
-      List<String> names, BiConsumer<String, MirrorException> refused) {
+      List<String> names, BiConsumer<String, Failure> refused) {
     Map<String, ObjectDescription> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     AtomicInteger faults = new AtomicInteger();
-    BiConsumer<String, MirrorException> unlessAnOutage =
+    BiConsumer<String, Failure> unlessAnOutage =
         (name, why) -> {
           // So many are not the objects' own faults, and asking for each would only spend calls.
-          if (why.passing() && faults.incrementAndGet() > MOST_DESCRIBE_FAULTS) {
+          if (why.isTransient() && faults.incrementAndGet() > MOST_DESCRIBE_FAULTS) {
             throw why;
           }
           refused.accept(name, why);
@@ -103,13 +115,13 @@ public final class Salesforce {
   }
 
   private void describe(
-      Calls through,
+      ApiCalls through,
       List<String> names,
       Map<String, ObjectDescription> found,
-      BiConsumer<String, MirrorException> refused) {
+      BiConsumer<String, Failure> refused) {
     try {
       new SoapApi(through).describe(names).forEach(object -> found.put(object.name(), object));
-    } catch (SalesforceException e) {
+    } catch (SalesforceFailure e) {
       if (!e.mayConcernOneObject()) {
         throw e;
       }
@@ -118,19 +130,17 @@ public final class Salesforce {
         boolean lasting = e.obstacle() != null || e.is("INVALID_TYPE", "INSUFFICIENT_ACCESS");
         refused.accept(
             name,
-            lasting
-                ? new NotReplicableException(name, "it has no describe (" + e.getMessage() + ")")
-                : e);
+            lasting ? new NotReplicable(name, "it has no describe (" + e.getMessage() + ")") : e);
         return;
       }
       // One bad object fails the whole call. The retries have been spent on that.
-      Calls once =
-          new Calls(
-              new Calls.Link(
+      ApiCalls once =
+          new ApiCalls(
+              new ApiCalls.Link(
                   link.http(),
-                  link.sessions(),
+                  link.login(),
                   link.usage(),
-                  new Retries(e.passing() ? 0 : link.retries().times(), link.retries().delay()),
+                  new Retries(e.isTransient() ? 0 : link.retries().times(), link.retries().delay()),
                   link.version()),
               calls);
       describe(once, names.subList(0, names.size() / 2), found, refused);
@@ -151,7 +161,7 @@ public final class Salesforce {
 
   /** A reader for one object, which also counts its own calls. */
   public Extractor extractor(ObjectSettings settings, Instant now, Consumer<String> warnings) {
-    return new Extractor(new Calls(link, calls), settings, now, warnings);
+    return new Extractor(new ApiCalls(link, calls), settings, now, warnings);
   }
 
   /** Cached, approximate row counts; empty if the user may not see them. */
@@ -186,7 +196,7 @@ public final class Salesforce {
   private static void unlessRefused(Runnable call) {
     try {
       call.run();
-    } catch (SalesforceException e) {
+    } catch (SalesforceFailure e) {
       if (!e.isRefusal()) {
         throw e;
       }

@@ -1,4 +1,4 @@
-/** Logs in to Salesforce and reads from it over SOAP, REST and Bulk API 2.0. */
+/** The connection to one org. */
 @NullMarked
 package io.sfmirror.salesforce;
 

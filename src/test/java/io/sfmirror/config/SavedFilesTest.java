@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sfmirror.model.MirrorException;
-import io.sfmirror.model.Secrets;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.secret.Secrets;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -151,8 +151,6 @@ class SavedFilesTest {
   }
 
   private void assertRefused(String text, String... words) {
-    assertThatThrownBy(() -> read(text))
-        .isInstanceOf(MirrorException.class)
-        .hasMessageContainingAll(words);
+    assertThatThrownBy(() -> read(text)).isInstanceOf(Failure.class).hasMessageContainingAll(words);
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sfmirror.config.ConfigReader;
-import io.sfmirror.model.Secrets;
+import io.sfmirror.secret.Secrets;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.TestDatabase;

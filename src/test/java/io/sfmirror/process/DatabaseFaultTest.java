@@ -5,7 +5,6 @@ import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.model.Hashes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
@@ -13,6 +12,7 @@ import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.support.TestDatabase;
 import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.support.TestDatabases;
+import io.sfmirror.text.Hashes;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;

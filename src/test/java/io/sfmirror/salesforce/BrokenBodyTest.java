@@ -3,7 +3,8 @@ package io.sfmirror.salesforce;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sfmirror.model.MirrorException;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ScenarioTest;
@@ -83,7 +84,7 @@ class BrokenBodyTest extends ScenarioTest {
     try (Http.Reply reply = http.send(HttpRequest.newBuilder(URI.create(s.simulator.url())))) {
       Thread.currentThread().interrupt();
       assertThatThrownBy(reply.body()::readAllBytes)
-          .isInstanceOf(MirrorException.class)
+          .isInstanceOf(Failure.class)
           .hasMessageContaining("Stopped on request");
     } finally {
       assertThat(Thread.interrupted()).isTrue();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
-import io.sfmirror.model.Secrets;
+import io.sfmirror.secret.Secrets;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
 import java.util.Map;

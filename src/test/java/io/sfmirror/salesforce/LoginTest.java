@@ -5,7 +5,6 @@ import static io.sfmirror.support.Count.updated;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.model.Threads;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.OrgObject;
@@ -14,6 +13,7 @@ import io.sfmirror.support.Child;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.threads.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

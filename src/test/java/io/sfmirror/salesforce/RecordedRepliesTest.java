@@ -6,13 +6,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
-import io.sfmirror.model.FieldDescription;
-import io.sfmirror.model.ObjectDescription;
-import io.sfmirror.model.ObjectSummary;
-import io.sfmirror.model.Secrets;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.salesforce.api.DeleteLogCoverage;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.secret.Secrets;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.Response;
+import io.sfmirror.soql.Query;
 import io.sfmirror.support.Recorded;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
@@ -125,7 +128,7 @@ class RecordedRepliesTest extends ScenarioTest {
     replay("getDeleted", 200, "soap/getDeleted.xml");
     Instant now = Instant.parse("2020-06-30T05:05:30Z");
     List<String> ids = new ArrayList<>();
-    DeleteLogs.Coverage coverage =
+    DeleteLogCoverage coverage =
         client()
             .extractor(
                 ConfigReader.read(s.writeConfig(), Map.of(), new Secrets()).defaults(),

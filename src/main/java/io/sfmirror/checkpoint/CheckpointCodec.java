@@ -1,0 +1,169 @@
+package io.sfmirror.checkpoint;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.config.DeleteMode;
+import io.sfmirror.config.Strategy;
+import io.sfmirror.text.Hashes;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored form of a checkpoint. Every name and spelling that reaches the database is written out
+ * here, so renaming a Java field cannot change it. Later releases must read what this one writes.
+ */
+public final class CheckpointCodec {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Map<Strategy, String> STRATEGIES =
+      Map.of(
+          Strategy.TARGET_MAX,
+          "TARGET_MAX",
+          Strategy.STORED,
+          "STORED",
+          Strategy.LAST_RUN,
+          "LAST_RUN",
+          Strategy.WINDOW,
+          "WINDOW");
+  private static final Map<DeleteMode, String> DELETE_MODES =
+      Map.of(DeleteMode.REMOVE, "REMOVE", DeleteMode.FLAG, "FLAG", DeleteMode.IGNORE, "IGNORE");
+
+  private CheckpointCodec() {}
+
+  public static String write(Checkpoint checkpoint) {
+    ObjectNode json = JSON.createObjectNode();
+    put(json, "object", checkpoint.object());
+    put(json, "orgId", checkpoint.orgId());
+    checkpoint.fields().forEach(json.putObject("fields")::put);
+    checkpoint.retyping().forEach(json.putArray("retyping")::add);
+    if (checkpoint.position() != null) {
+      write(checkpoint.position(), json.putObject("position"));
+    }
+    Checkpoint.Loading loading = checkpoint.loading();
+    if (loading != null) {
+      ObjectNode load = json.putObject("loading").put("query", loading.query());
+      write(loading.position(), load.putObject("position"));
+      load.put("cursor", loading.cursor()).put("rows", loading.rows());
+    }
+    return json.toString();
+  }
+
+  private static void write(Checkpoint.Position position, ObjectNode json) {
+    ObjectNode scope = json.putObject("scope");
+    put(scope, "where", position.scope().where());
+    put(scope, "watermark", STRATEGIES.get(position.scope().watermark()));
+    put(scope, "deletes", DELETE_MODES.get(position.scope().deletes()));
+    put(scope, "watermarkField", position.scope().watermarkField());
+    put(scope, "startDate", position.scope().startDate());
+    put(json, "tableMax", position.tableMax());
+    put(json, "highest", position.highest());
+    put(json, "settled", position.settled());
+    put(json, "deletesFrom", position.deletesFrom());
+    put(json, "runStart", position.runStart());
+    put(json, "seenUntil", position.seenUntil());
+    put(json, "reconciledAt", position.reconciledAt());
+    put(json, "refreshedAt", position.refreshedAt());
+    put(json, "syncedAt", position.syncedAt());
+  }
+
+  private static void put(ObjectNode json, String name, @Nullable Object value) {
+    if (value != null) {
+      json.put(name, value.toString());
+    }
+  }
+
+  /**
+   * Throws IllegalArgumentException if a part is missing or malformed. Unknown names are passed
+   * over.
+   */
+  public static Checkpoint read(String text) {
+    try {
+      JsonNode json = JSON.readTree(text);
+      Map<String, String> fields = new TreeMap<>();
+      json.required("fields")
+          .properties()
+          .forEach(field -> fields.put(field.getKey(), field.getValue().asText()));
+      Set<String> retyping = new TreeSet<>();
+      json.required("retyping").forEach(field -> retyping.add(field.asText()));
+      return new Checkpoint(
+          required(json, "object", String::valueOf),
+          optional(json, "orgId", String::valueOf),
+          fields,
+          retyping,
+          json.hasNonNull("position") ? position(json.path("position")) : null,
+          json.hasNonNull("loading") ? loading(json.path("loading")) : null);
+    } catch (JsonProcessingException | DateTimeException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+
+  private static Checkpoint.Loading loading(JsonNode json) {
+    return new Checkpoint.Loading(
+        required(json, "query", String::valueOf),
+        position(json.path("position")),
+        required(json, "cursor", String::valueOf),
+        required(json, "rows", Long::valueOf));
+  }
+
+  private static Checkpoint.Position position(JsonNode json) {
+    JsonNode scope = json.path("scope");
+    return new Checkpoint.Position(
+        new Checkpoint.Scope(
+            optional(scope, "where", String::valueOf),
+            required(scope, "watermark", name -> spelled(name, STRATEGIES)),
+            required(scope, "deletes", name -> spelled(name, DELETE_MODES)),
+            optional(scope, "watermarkField", String::valueOf),
+            optional(scope, "startDate", Instant::parse)),
+        optional(json, "tableMax", Watermark::parse),
+        optional(json, "highest", Watermark::parse),
+        optional(json, "settled", Watermark::parse),
+        required(json, "deletesFrom", Instant::parse),
+        required(json, "runStart", Instant::parse),
+        required(json, "seenUntil", Instant::parse),
+        optional(json, "reconciledAt", Instant::parse),
+        optional(json, "refreshedAt", Instant::parse),
+        required(json, "syncedAt", Instant::parse));
+  }
+
+  private static <T> @Nullable T optional(JsonNode json, String name, Function<String, T> parser) {
+    return json.hasNonNull(name) ? required(json, name, parser) : null;
+  }
+
+  private static <T> T required(JsonNode json, String name, Function<String, T> parser) {
+    if (!json.hasNonNull(name)) {
+      throw new IllegalArgumentException("it has no " + name);
+    }
+    return parser.apply(json.path(name).asText());
+  }
+
+  private static <T> T spelled(String name, Map<T, String> spellings) {
+    return spellings.keySet().stream()
+        .filter(choice -> name.equals(spellings.get(choice)))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("unknown choice " + name));
+  }
+
+  /**
+   * The hash by which an interrupted load is recognized. If its text changed, such a load would
+   * start over.
+   */
+  public static String fingerprint(String orgId, String soql, Checkpoint.Scope scope) {
+    return Hashes.hex(
+        orgId.substring(0, 15)
+            + soql
+            + "Scope[where=%s, watermark=%s, deletes=%s, watermarkField=%s, startDate=%s]"
+                .formatted(
+                    scope.where(),
+                    STRATEGIES.get(scope.watermark()),
+                    DELETE_MODES.get(scope.deletes()),
+                    scope.watermarkField(),
+                    scope.startDate()));
+  }
+}

@@ -1,9 +1,0 @@
-package io.sfmirror.model;
-
-/** A credential that stays out of {@code toString}. */
-public record Secret(String reveal) {
-  @Override
-  public String toString() {
-    return Secrets.MASK;
-  }
-}

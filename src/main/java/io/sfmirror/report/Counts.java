@@ -1,0 +1,16 @@
+package io.sfmirror.report;
+
+/** What a sync did to one table. {@code updated} counts rows whose content changed. */
+public record Counts(long extracted, long inserted, long updated, long deleted, long rejected) {
+  public static final Counts NONE = new Counts(0, 0, 0, 0, 0);
+
+  /** Adds a later step. Rejected rows are a level, not a flow, so the later figure stands. */
+  public Counts then(Counts later) {
+    return new Counts(
+        extracted + later.extracted,
+        inserted + later.inserted,
+        updated + later.updated,
+        deleted + later.deleted,
+        later.rejected);
+  }
+}

@@ -1,0 +1,12 @@
+package io.sfmirror.rows;
+
+import org.jspecify.annotations.Nullable;
+
+/** Receives an extract. A row may arrive more than once after a retry. */
+public interface RowSink {
+  /** Takes Salesforce's text for each selected field, in order, with the Id first. */
+  void row(@Nullable String[] values);
+
+  /** Marks a point from which an extract can go on, given the cursor. */
+  default void pageEnd(String cursor) {}
+}

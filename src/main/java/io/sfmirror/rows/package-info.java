@@ -1,0 +1,5 @@
+/** Ids, and the way in which rows are handed over. */
+@NullMarked
+package io.sfmirror.rows;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,106 @@
+package io.sfmirror.salesforce.api;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Retries;
+import io.sfmirror.salesforce.auth.OrgSession;
+import io.sfmirror.salesforce.auth.SharedLogin;
+import io.sfmirror.salesforce.http.Http;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes API calls: within the reserve, counted, with the session renewed and passing faults
+ * retried.
+ */
+public final class ApiCalls {
+  private static final int MOST_RENEWALS_A_CALL = 2;
+
+  public interface Call<T> {
+    T make(OrgSession session) throws IOException;
+  }
+
+  public interface Io<T> {
+    T get() throws IOException;
+  }
+
+  /** What all calls of a process share. */
+  public record Link(Http http, SharedLogin login, ApiUsage usage, Retries retries, int version) {}
+
+  private final Link link;
+  private final @Nullable ApiCalls parent;
+  private final AtomicLong count = new AtomicLong();
+
+  public ApiCalls(Link link, @Nullable ApiCalls parent) {
+    this.link = link;
+    this.parent = parent;
+  }
+
+  public Link link() {
+    return link;
+  }
+
+  public long count() {
+    return count.get();
+  }
+
+  /** One call, with retries. */
+  <T> T make(String what, Call<T> call) {
+    return retrying(link.retries(), what, () -> once(call));
+  }
+
+  public static <T> T retrying(Retries retries, String what, Io<T> work) {
+    return retries.run(
+        what,
+        failure -> failure instanceof SalesforceFailure && failure.isTransient(),
+        () -> unchecked(work));
+  }
+
+  /** One call, repeated only if the session has expired. */
+  public <T> T once(Call<T> call) {
+    for (int renewals = 0; ; renewals++) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw Failure.stopped();
+      }
+      OrgSession session = link.login().current();
+      link.usage().beforeCall();
+      for (ApiCalls counter = this; counter != null; counter = counter.parent) {
+        counter.count.incrementAndGet();
+      }
+      try {
+        return unchecked(() -> call.make(session));
+      } catch (SalesforceFailure e) {
+        // A session that only REST refuses still works over SOAP, and a new one would fare the
+        // same.
+        if (!e.is("INVALID_SESSION_ID") || e.says("not valid for use with")) {
+          throw e;
+        }
+        if (renewals == MOST_RENEWALS_A_CALL) {
+          throw link.login().giveUp("Salesforce refuses the session even when it is new");
+        }
+        link.login().renew(session);
+      }
+    }
+  }
+
+  private static <T> T unchecked(Io<T> work) {
+    try {
+      return work.get();
+    } catch (IOException e) {
+      throw broken(e);
+    } catch (UncheckedIOException e) {
+      // The CSV parser's wrapper tells only at which record it was, not what happened.
+      throw broken(requireNonNull(e.getCause()));
+    }
+  }
+
+  private static SalesforceFailure broken(IOException failure) {
+    return SalesforceFailure.broken(
+        requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName()), failure);
+  }
+}

@@ -1,0 +1,71 @@
+package io.sfmirror.salesforce.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sfmirror.salesforce.auth.OrgSession;
+import io.sfmirror.salesforce.http.Http;
+import io.sfmirror.salesforce.http.Json;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Requests to REST and Bulk 2.0 resources. Paths are always built here, never taken from a reply.
+ */
+public final class RestApi {
+
+  private final ApiCalls calls;
+
+  public RestApi(ApiCalls calls) {
+    this.calls = calls;
+  }
+
+  public String path(String resource) {
+    return "/services/data/v" + calls.link().version() + ".0/" + resource;
+  }
+
+  public JsonNode json(String what, String method, String resource, @Nullable JsonNode body) {
+    return calls.make(
+        what,
+        session -> {
+          try (Http.Reply reply = open(session, method, resource, body, "application/json")) {
+            return Json.parse(reply);
+          }
+        });
+  }
+
+  /** Returns a successful reply, which the caller closes. */
+  public Http.Reply open(
+      OrgSession session, String method, String resource, @Nullable JsonNode body, String accept)
+      throws IOException {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(session.instance().resolve(path(resource)))
+            .header("Authorization", "Bearer " + session.token().reveal())
+            .header("Accept", accept);
+    if (body == null) {
+      request.method(method, HttpRequest.BodyPublishers.noBody());
+    } else {
+      request.header("Content-Type", "application/json; charset=UTF-8");
+      request.method(method, HttpRequest.BodyPublishers.ofString(body.toString()));
+    }
+    Http.Reply reply = calls.link().http().send(request);
+    calls.link().usage().report(reply.header("Sforce-Limit-Info"));
+    if (reply.status() / 100 == 2) {
+      return reply;
+    }
+    try (reply) {
+      throw error(reply.status(), Json.parse(reply));
+    }
+  }
+
+  public static SalesforceFailure error(int status, JsonNode body) {
+    JsonNode first = body.isArray() ? body.path(0) : body;
+    if (first.hasNonNull("errorCode")) {
+      return SalesforceFailure.refused(
+          status, first.path("errorCode").asText(), first.path("message").asText());
+    }
+    return status == 401
+        ? SalesforceFailure.refused(status, "INVALID_SESSION_ID", "")
+        : SalesforceFailure.page(status);
+  }
+}

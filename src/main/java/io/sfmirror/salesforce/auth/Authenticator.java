@@ -1,0 +1,180 @@
+package io.sfmirror.salesforce.auth;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sforce.soap.partner.LoginResult;
+import io.sfmirror.config.Login;
+import io.sfmirror.config.SalesforceConfig;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.salesforce.http.Http;
+import io.sfmirror.salesforce.http.Json;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.salesforce.http.SoapTransport;
+import io.sfmirror.secret.Secrets;
+import io.sfmirror.threads.Threads;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Logs in by the configured flow. */
+public final class Authenticator {
+  // Later versions have no login() call.
+  private static final int LAST_SOAP_LOGIN = 64;
+
+  private final SalesforceConfig config;
+  private final Http http;
+  private final Secrets secrets;
+  private final Map<String, String> environment;
+
+  public Authenticator(
+      SalesforceConfig config, Http http, Secrets secrets, Map<String, String> environment) {
+    this.config = config;
+    this.http = http;
+    this.secrets = secrets;
+    this.environment = environment;
+  }
+
+  public OrgSession login() throws IOException {
+    Login login = config.login();
+    if (login instanceof Login.Cli cli) {
+      return new CliLogin(cli.alias(), environment).login(secrets);
+    }
+    URI url = requireNonNull(config.url());
+    if (login instanceof Login.AccessToken ready) {
+      return OrgSession.of(ready.token(), url.toString(), null, url);
+    }
+    if (login instanceof Login.Password password) {
+      return soap(url, password);
+    }
+    if (login instanceof Login.JwtBearer jwt) {
+      String assertion = secrets.addToken(JwtAssertion.sign(jwt, url)).reveal();
+      return session(
+          url,
+          grant(
+              url,
+              Map.of(
+                  "grant_type",
+                  "urn:ietf:params:oauth:grant-type:jwt-bearer",
+                  "assertion",
+                  assertion)));
+    }
+    if (login instanceof Login.RefreshToken refresh) {
+      return refreshUninterruptibly(url, refresh);
+    }
+    Login.ClientCredentials client = (Login.ClientCredentials) login;
+    return session(
+        url,
+        grant(
+            url,
+            Map.of(
+                "grant_type",
+                "client_credentials",
+                "client_id",
+                client.clientId(),
+                "client_secret",
+                client.clientSecret().reveal())));
+  }
+
+  /** A stop must wait for this: once the old token is spent, the reply has the only valid one. */
+  private OrgSession refreshUninterruptibly(URI url, Login.RefreshToken login) {
+    CompletableFuture<OrgSession> done = new CompletableFuture<>();
+    Threads.daemon(
+            "refresh-token",
+            () -> {
+              try {
+                done.complete(refresh(url, login));
+              } catch (IOException e) {
+                done.completeExceptionally(new UncheckedIOException(e));
+              } catch (RuntimeException | Error e) {
+                done.completeExceptionally(e);
+              }
+            })
+        .start();
+    try {
+      return done.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  private OrgSession refresh(URI url, Login.RefreshToken login) throws IOException {
+    try (TokenFile file = TokenFile.lock(login)) {
+      Map<String, String> form =
+          new HashMap<>(Map.of("grant_type", "refresh_token", "client_id", login.clientId()));
+      form.put("refresh_token", secrets.addToken(file.current()).reveal());
+      if (login.clientSecret() != null) {
+        form.put("client_secret", login.clientSecret().reveal());
+      }
+      JsonNode reply = grant(url, form);
+      if (reply.hasNonNull("refresh_token")) {
+        file.save(secrets.addToken(reply.path("refresh_token").asText()).reveal());
+      }
+      return session(url, reply);
+    }
+  }
+
+  private JsonNode grant(URI url, Map<String, String> form) throws IOException {
+    String body =
+        form.entrySet().stream()
+            .map(entry -> entry.getKey() + "=" + Http.encode(entry.getValue()))
+            .collect(joining("&"));
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(url.resolve("/services/oauth2/token"))
+            .header("Content-Type", "application/x-www-form-urlencoded")
+            .header("Accept", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(body));
+    try (Http.Reply reply = http.send(request)) {
+      JsonNode json = Json.parse(reply);
+      if (json.hasNonNull("error")) {
+        throw SalesforceFailure.refused(
+            reply.status(), json.path("error").asText(), json.path("error_description").asText());
+      }
+      if (!json.hasNonNull("access_token")) {
+        throw SalesforceFailure.page(reply.status());
+      }
+      return json;
+    }
+  }
+
+  private OrgSession session(URI url, JsonNode reply) {
+    Matcher org = Pattern.compile("/id/(00D\\w{12,15})/").matcher(reply.path("id").asText());
+    return OrgSession.of(
+        secrets.addToken(reply.path("access_token").asText()),
+        reply.path("instance_url").asText(),
+        org.find() ? org.group(1) : null,
+        url);
+  }
+
+  private OrgSession soap(URI url, Login.Password login) throws IOException {
+    int version =
+        Math.min(LAST_SOAP_LOGIN, requireNonNullElse(config.apiVersion(), LAST_SOAP_LOGIN));
+    LoginResult result =
+        new SoapTransport(http, null)
+            .call(
+                url,
+                version,
+                partner -> partner.login(login.username(), login.password().reveal()));
+    if (result.getPasswordExpired()) {
+      throw new Failure(
+          ExitCode.SALESFORCE,
+          "The Salesforce user's password has expired. Set a new one, and give the user Password"
+              + " Never Expires.");
+    }
+    return OrgSession.of(
+        secrets.addToken(result.getSessionId()),
+        result.getServerUrl(),
+        result.getUserInfo().getOrganizationId(),
+        url);
+  }
+}

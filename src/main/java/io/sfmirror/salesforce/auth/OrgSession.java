@@ -1,0 +1,45 @@
+package io.sfmirror.salesforce.auth;
+
+import io.sfmirror.config.OrgUrls;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.secret.Secret;
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A token, and the only place where it may be sent.
+ *
+ * @param orgId null if the login did not tell
+ */
+public record OrgSession(Secret token, URI instance, @Nullable String orgId) {
+
+  /**
+   * Takes the instance that a login at {@code asked} named, unless the token would travel in the
+   * clear.
+   */
+  static OrgSession of(
+      Secret token, String instanceUrl, @Nullable String orgId, @Nullable URI asked) {
+    if (!token.reveal().matches("[!-~]+")) {
+      throw new Failure(
+          ExitCode.SALESFORCE,
+          "The access token is empty or has spaces or line breaks in it. Set a whole token.");
+    }
+    try {
+      URI instance = OrgUrls.parse(instanceUrl);
+      if (OrgUrls.isLoopback(instance) && asked != null && !OrgUrls.isLoopback(asked)) {
+        throw new IllegalArgumentException("a remote login must not name this machine");
+      }
+      return new OrgSession(token, instance, orgId);
+    } catch (IllegalArgumentException e) {
+      throw new Failure(
+          ExitCode.SALESFORCE,
+          "The login named the instance '"
+              + instanceUrl
+              + "', where sfmirror will not send a token: "
+              + e.getMessage()
+              + ". Check salesforce.url.",
+          e);
+    }
+  }
+}

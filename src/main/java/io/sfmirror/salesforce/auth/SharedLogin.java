@@ -1,0 +1,95 @@
+package io.sfmirror.salesforce.auth;
+
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.Ids;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Holds the session that all threads share, and renews it once for all of them. */
+public final class SharedLogin {
+  // Salesforce allows a user 3,600 logins an hour and locks one out after a few failures.
+  private static final int MOST_RENEWALS_A_RUN = 20;
+
+  private final Supplier<OrgSession> login;
+  private @Nullable OrgSession current;
+  // A field, as the thread that began a renewal may leave the login to another.
+  private @Nullable OrgSession replaced;
+  private @Nullable Failure failure;
+  private int renewals;
+
+  public SharedLogin(Supplier<OrgSession> login) {
+    this.login = login;
+  }
+
+  public synchronized void beginRun() {
+    failure = null;
+    replaced = null;
+    renewals = 0;
+  }
+
+  public synchronized OrgSession current() {
+    if (failure != null) {
+      throw failure;
+    }
+    if (current == null) {
+      current = logIn();
+      requireSameOrg(current.orgId(), replaced == null ? null : replaced.orgId());
+    }
+    return current;
+  }
+
+  /** Replaces the session, unless another thread already has. */
+  public synchronized void renew(OrgSession expired) {
+    if (!expired.equals(current)) {
+      return;
+    }
+    if (++renewals > MOST_RENEWALS_A_RUN) {
+      throw giveUp("Salesforce keeps ending the session");
+    }
+    replaced = expired;
+    current = null;
+    current();
+  }
+
+  private OrgSession logIn() {
+    try {
+      return login.get();
+    } catch (Failure e) {
+      // An interrupt is meant for this thread alone, so the next one that needs a session logs in.
+      if (Thread.currentThread().isInterrupted()) {
+        throw Failure.stopped();
+      }
+      // Whatever else stops a login stops every object.
+      failure = new Failure(e.code(), e.getMessage(), e);
+      throw failure;
+    }
+  }
+
+  private void requireSameOrg(@Nullable String org, @Nullable String before) {
+    if (org != null && before != null && !Ids.same(org, before)) {
+      failure =
+          new Failure(
+              ExitCode.SALESFORCE,
+              "The login now leads to org "
+                  + org
+                  + " and no longer to "
+                  + before
+                  + ". Check the credentials; after a sandbox refresh, run sync --accept-org "
+                  + org
+                  + ".");
+      throw failure;
+    }
+  }
+
+  public synchronized Failure giveUp(String why) {
+    failure =
+        new Failure(
+            ExitCode.SALESFORCE,
+            why
+                + " (INVALID_SESSION_ID). If you set accessToken, get a new one. Otherwise turn off"
+                + " JWT-based access tokens in the app's settings, and check the org's session and"
+                + " IP policies.");
+    return failure;
+  }
+}

@@ -1,0 +1,87 @@
+package io.sfmirror.salesforce.extract;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.salesforce.api.DeleteLogCoverage;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.soql.Query;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Questions about one object that can be asked for many objects at once, and their answers. An
+ * answer stays absent if the batch could not give it; it is then asked for on its own.
+ */
+public final class Probe {
+  public static final long TOO_MANY_TO_COUNT = Long.MAX_VALUE;
+
+  /** A short delete log. */
+  public record Deletes(DeleteLogCoverage coverage, List<String> ids) {}
+
+  final Query query;
+  final boolean sample;
+  final @Nullable Instant deletedSince;
+  @Nullable Long count;
+  @Nullable Deletes deletes;
+  @Nullable Failure refusal;
+
+  private Probe(Query query, boolean sample, @Nullable Instant deletedSince) {
+    this.query = query;
+    this.sample = sample;
+    this.deletedSince = deletedSince;
+  }
+
+  /** How many rows match, and which were deleted since a time? */
+  public static Probe changes(Query query, @Nullable Instant deletedSince) {
+    return new Probe(query, false, deletedSince);
+  }
+
+  /** Can the object be read at all? */
+  public static Probe sample(Query query) {
+    return new Probe(query.idsOnly(), true, null);
+  }
+
+  String soql() {
+    return sample ? query.soql() + " LIMIT 1" : query.countSoql();
+  }
+
+  /** The count, if it was taken for this very query. */
+  public @Nullable Long countOf(Query asked) {
+    return asked.countSoql().equals(soql()) ? count : null;
+  }
+
+  public @Nullable Deletes deletesSince(Instant since) {
+    return since.equals(deletedSince) ? deletes : null;
+  }
+
+  public long size() {
+    return requireNonNullElse(count, 0L);
+  }
+
+  /** Why a sample shows that the object cannot be read as configured, or null. */
+  public @Nullable Failure refusal() {
+    return refusal;
+  }
+
+  void sampled(@Nullable String id) {
+    try {
+      Ids.require(query.name(), id);
+    } catch (NotReplicable e) {
+      refusal = e;
+    }
+  }
+
+  void refused(SalesforceFailure error) {
+    if (error.obstacle() != null) {
+      refusal = new NotReplicable(query.name(), error.obstacle());
+    } else if (error.is("MALFORMED_QUERY", "INVALID_FIELD", "INVALID_QUERY_FILTER_OPERATOR")
+        && query.filter() != null) {
+      refusal =
+          Failure.usage("The filter of " + query.name() + " is not valid. " + error.getMessage());
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package io.sfmirror.salesforce.extract;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.config.Times;
+import io.sfmirror.failure.ExitCode;
+import io.sfmirror.salesforce.api.ApiCalls;
+import io.sfmirror.salesforce.api.DeleteLogCoverage;
+import io.sfmirror.salesforce.api.RestApi;
+import io.sfmirror.salesforce.api.SoapApi;
+import io.sfmirror.salesforce.http.Http;
+import io.sfmirror.salesforce.http.Json;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers probes through the composite resource, where five objects cost one API call. */
+public final class Prober {
+  private static final Logger LOG = LoggerFactory.getLogger(Prober.class);
+  private static final int QUERIES_PER_CALL = 5;
+  // A longer log is read again as a stream, by the object that needs it.
+  private static final int MOST_IDS_KEPT = 1000;
+
+  private final RestApi rest;
+  private final SoapApi soap;
+  private final DeleteLogs logs;
+
+  public Prober(ApiCalls calls, Instant now) {
+    this.rest = new RestApi(calls);
+    this.soap = new SoapApi(calls);
+    this.logs = new DeleteLogs(soap, now);
+  }
+
+  public void answer(List<Probe> probes) {
+    boolean composite = true;
+    for (int from = 0; from < probes.size(); from += QUERIES_PER_CALL) {
+      List<Probe> batch = probes.subList(from, Math.min(probes.size(), from + QUERIES_PER_CALL));
+      try {
+        if (composite) {
+          ask(batch);
+          continue;
+        }
+      } catch (SalesforceFailure e) {
+        if (e.codeForObject() != ExitCode.PARTIAL) {
+          throw e;
+        }
+        LOG.debug("Asking object by object, after: {}", e.getMessage());
+        composite = e.is("REPLY_TOO_LARGE", "QUERY_TIMEOUT");
+      }
+      batch.stream().filter(probe -> probe.sample).forEach(this::sampleAlone);
+    }
+  }
+
+  private void ask(List<Probe> batch) {
+    ObjectNode request = Json.MAPPER.createObjectNode().put("allOrNone", false);
+    ArrayNode parts = request.putArray("compositeRequest");
+    for (int i = 0; i < batch.size(); i++) {
+      Probe probe = batch.get(i);
+      if (probe.deletedSince != null) {
+        String period =
+            "?start="
+                + Http.encode(logs.start(probe.deletedSince))
+                + "&end="
+                + Http.encode(logs.end());
+        add(parts, "deleted" + i, "sobjects/" + probe.query.name() + "/deleted/" + period);
+      }
+      add(parts, "query" + i, "queryAll?q=" + Http.encode(probe.soql()));
+    }
+    Map<String, JsonNode> replies = new HashMap<>();
+    rest.json("Probing for changes", "POST", "composite", request)
+        .path("compositeResponse")
+        .forEach(reply -> replies.put(reply.path("referenceId").asText(), reply));
+    for (int i = 0; i < batch.size(); i++) {
+      takeQuery(batch.get(i), replies.getOrDefault("query" + i, request.missingNode()));
+      takeDeletes(batch.get(i), replies.getOrDefault("deleted" + i, request.missingNode()));
+    }
+  }
+
+  private void add(ArrayNode parts, String reference, String resource) {
+    parts
+        .addObject()
+        .put("method", "GET")
+        .put("url", rest.path(resource))
+        .put("referenceId", reference);
+  }
+
+  private static void takeQuery(Probe probe, JsonNode reply) {
+    int status = reply.path("httpStatusCode").asInt();
+    JsonNode body = reply.path("body");
+    if (status != 200) {
+      SalesforceFailure error = RestApi.error(status, body);
+      probe.refused(error);
+      probe.count = error.isTooLarge() ? Long.valueOf(Probe.TOO_MANY_TO_COUNT) : null;
+    } else if (probe.sample) {
+      body.path("records").forEach(record -> probe.sampled(record.path("Id").textValue()));
+    } else if (body.path("totalSize").asLong(-1) >= 0) {
+      probe.count = body.path("totalSize").asLong();
+    }
+  }
+
+  private void takeDeletes(Probe probe, JsonNode reply) {
+    JsonNode body = reply.path("body");
+    JsonNode records = body.path("deletedRecords");
+    if (probe.deletedSince == null
+        || !logs.reaches(probe.deletedSince)
+        || !records.isArray()
+        || records.size() > MOST_IDS_KEPT) {
+      return;
+    }
+    probe.deletes =
+        new Probe.Deletes(
+            DeleteLogCoverage.of(
+                logs.start(probe.deletedSince),
+                time(body.path("earliestDateAvailable")),
+                time(body.path("latestDateCovered"))),
+            records.findValuesAsText("id"));
+  }
+
+  private static @Nullable Instant time(JsonNode text) {
+    return text.isTextual() ? Times.instant(text.asText()) : null;
+  }
+
+  private void sampleAlone(Probe probe) {
+    try {
+      soap.queryAll(
+          probe.query.name(),
+          probe.soql(),
+          probe.query.fieldNames(),
+          values -> probe.sampled(values[0]));
+    } catch (SalesforceFailure e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+      probe.refused(e);
+    }
+  }
+}

@@ -1,0 +1,175 @@
+package io.sfmirror.salesforce.extract;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.rows.RowSink;
+import io.sfmirror.salesforce.api.IncompleteRead;
+import io.sfmirror.salesforce.api.SoapApi;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.soql.Query;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads a query to its end with queryAll and queryMore, whatever the cursors do. */
+final class SoapReader {
+  static final String CURSOR = "id:";
+  private static final Logger LOG = LoggerFactory.getLogger(SoapReader.class);
+  private static final int PASSES = 3;
+  // Bounds the API calls spent on a query that times out however small its range is.
+  private static final int MOST_SPLITS = 1000;
+  private static final int SMALLEST_PAGE = 200;
+
+  private final SoapApi soap;
+  private final Instant now;
+  private final RowSink sink;
+  private final boolean ordered;
+  private @Nullable String lastId;
+  private final Set<String> recent = new HashSet<>();
+  private int splits;
+
+  /** In order of Id, each row arrives once and each page ends with a cursor to resume from. */
+  SoapReader(SoapApi soap, Instant now, RowSink sink, boolean ordered) {
+    this.soap = soap;
+    this.now = now;
+    this.sink = sink;
+    this.ordered = ordered;
+  }
+
+  void read(Query query) {
+    try {
+      readCursor(query);
+    } catch (SalesforceFailure e) {
+      if (e.isNoQueryMore()) {
+        readWithoutCursor(query);
+        return;
+      }
+      List<Query> halves =
+          e.isTooLarge() && ++splits <= MOST_SPLITS
+              ? new Ranges(soap, now).halve(query, ordered)
+              : List.of();
+      if (halves.isEmpty()) {
+        throw e;
+      }
+      LOG.debug("{}: halving the range, after: {}", query.name(), e.getMessage());
+      halves.forEach(this::read);
+    }
+  }
+
+  private void readCursor(Query whole) {
+    for (int pass = 1; ; pass++) {
+      String before = lastId;
+      Query query = rest(whole);
+      SoapApi.Page total;
+      try {
+        total = pass(query);
+      } catch (SalesforceFailure e) {
+        // Only a pass that got nowhere counts against the limit.
+        pass = Objects.equals(before, lastId) ? pass : 0;
+        if (!e.is("INVALID_QUERY_LOCATOR") || pass == PASSES) {
+          throw e;
+        }
+        LOG.warn("{}: the cursor has expired; asking again", query.name());
+        continue;
+      }
+      if (total.rows() >= total.announced()) {
+        return;
+      }
+      if (ordered || pass == PASSES) {
+        requireDeletedMeanwhile(query, total);
+        return;
+      }
+      LOG.info(
+          "{}: {} rows announced, {} delivered; asking again",
+          query.name(),
+          total.announced(),
+          total.rows());
+    }
+  }
+
+  private Query rest(Query query) {
+    boolean further =
+        lastId != null && (query.afterId() == null || lastId.compareTo(query.afterId()) > 0);
+    return further ? query.between(lastId, query.upToId()) : query;
+  }
+
+  private SoapApi.Page pass(Query query) {
+    RowSink rows = values -> accept(query, values);
+    SoapApi.Page page =
+        soap.queryAll(
+            query.name(), query.soql() + (ordered ? " ORDER BY Id" : ""), query.fieldNames(), rows);
+    long announced = page.announced();
+    long delivered = page.rows();
+    while (page.locator() != null) {
+      recent.clear();
+      sink.pageEnd(CURSOR + requireNonNullElse(lastId, requireNonNullElse(query.afterId(), "")));
+      page = soap.queryMore(query.name(), page.locator(), query.fieldNames(), rows);
+      delivered += page.rows();
+    }
+    return new SoapApi.Page(delivered, null, announced);
+  }
+
+  private void accept(Query query, @Nullable String[] values) {
+    if (ordered) {
+      String id = Ids.require(query.name(), values[0]);
+      if (!recent.add(id)) {
+        // A retried page repeats rows.
+        return;
+      }
+      if (lastId != null && id.compareTo(lastId) < 0) {
+        throw new IncompleteRead("Salesforce did not return the rows in order of Id");
+      }
+      lastId = id;
+    }
+    sink.row(values);
+  }
+
+  /** On a busy object rows are purged during every pass. That is no loss if a new count agrees. */
+  private void requireDeletedMeanwhile(Query query, SoapApi.Page total) {
+    FieldDescription created = query.object().field("CreatedDate");
+    String older =
+        created != null && created.filterable() ? "CreatedDate <= " + Watermark.of(now) : null;
+    if (soap.count(query.where(older)) > total.rows()) {
+      throw IncompleteRead.tooFew("A query", total.rows(), total.announced());
+    }
+  }
+
+  /** For objects that have no queryMore. The limit is one that no page falls short of. */
+  private void readWithoutCursor(Query query) {
+    String after = rest(query).afterId();
+    while (true) {
+      List<String> ids = new ArrayList<>();
+      SoapApi.Page page =
+          soap.queryAll(
+              query.name(),
+              query.between(after, query.upToId()).soql() + " ORDER BY Id LIMIT " + SMALLEST_PAGE,
+              query.fieldNames(),
+              values -> {
+                ids.add(Ids.require(query.name(), values[0]));
+                accept(query, values);
+              });
+      if (page.rows() < page.announced()) {
+        throw IncompleteRead.tooFew("A query", page.rows(), page.announced());
+      }
+      if (page.rows() < SMALLEST_PAGE) {
+        return;
+      }
+      if (after != null && Collections.min(ids).compareTo(after) <= 0) {
+        throw new NotReplicable(query.name(), "it has no queryMore and cannot be paged by Id");
+      }
+      after = Collections.max(ids);
+      recent.clear();
+    }
+  }
+}

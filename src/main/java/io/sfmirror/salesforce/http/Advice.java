@@ -1,0 +1,106 @@
+package io.sfmirror.salesforce.http;
+
+import java.util.List;
+
+/** What to change in Salesforce, by the text of its error. */
+final class Advice {
+  private record Rule(String symptom, String remedy) {}
+
+  private static final String MY_DOMAIN =
+      "Set salesforce.url to your My Domain URL (Setup, My Domain).";
+  // The first match wins, so the more specific come first.
+  private static final List<Rule> RULES =
+      List.of(
+          new Rule("request not supported on this domain", MY_DOMAIN),
+          new Rule(
+              "no client credentials user",
+              "In the app's policies, enable the client credentials flow and choose a Run As"
+                  + " user."),
+          new Rule(
+              "client identifier invalid",
+              "Set clientId to the app's consumer key. A new app may take some minutes to work."),
+          new Rule("invalid client credentials", "Set clientSecret to the app's consumer secret."),
+          new Rule(
+              "expired access/refresh token",
+              "The refresh token was revoked, has expired or was rotated elsewhere. Authorize the"
+                  + " app again and set the new refreshToken."),
+          new Rule(
+              "hasn't approved this consumer",
+              "In the app's policies, choose 'Admin approved users are pre-authorized' and add the"
+                  + " user's profile or permission set."),
+          new Rule(
+              "audience is invalid",
+              "Set audience to https://login.salesforce.com, or https://test.salesforce.com for a"
+                  + " sandbox."),
+          new Rule(
+              "invalid assertion",
+              "Upload the certificate that matches privateKeyFile to the app."),
+          new Rule("expired authorization code", "Correct this machine's clock."),
+          new Rule(
+              "ip restricted",
+              "Relax the app's IP restrictions, or add this machine's address to the user's login"
+                  + " IP ranges."),
+          new Rule(
+              "authentication failure",
+              "Check that the user is active and may use the app (Setup, Login History shows the"
+                  + " reason)."),
+          new Rule("inactive user", "Reactivate the user, or choose another."),
+          new Rule(
+              "grant type not supported",
+              "Enable this OAuth flow in the app's settings. " + MY_DOMAIN),
+          new Rule(
+              "LOGIN_MUST_USE_SECURITY_TOKEN",
+              "Set securityToken, or add this machine's address to the org's trusted IP ranges."),
+          new Rule(
+              "INVALID_LOGIN",
+              "Check username, password and securityToken, and that salesforce.url is the right org"
+                  + " or sandbox."),
+          new Rule("PASSWORD_LOCKOUT", "Have an admin unlock the user."),
+          new Rule("LOGIN_DURING_RESTRICTED_TIME", "Widen the login hours of the user's profile."),
+          new Rule(
+              "LOGIN_DURING_RESTRICTED_DOMAIN",
+              "Add this machine's address to the profile's login IP ranges."),
+          new Rule("ORG_LOCKED", "Contact Salesforce to unlock the org."),
+          new Rule(
+              "login() is disabled",
+              "Enable SOAP API login() under Setup, User Interface and give the user Use Any API"
+                  + " Auth, or switch to client credentials."),
+          new Rule(
+              "SOAP Login operation is not available",
+              "Switch to client credentials: see docs/salesforce.md."),
+          new Rule(
+              "API_DISABLED_FOR_ORG",
+              "The org's edition must include API access, and the user needs API Enabled."),
+          new Rule("API_CURRENTLY_DISABLED", "Give the user the API Enabled permission."),
+          new Rule(
+              "UNSUPPORTED_API_VERSION",
+              "Remove salesforce.apiVersion, or set a version that the org supports."),
+          new Rule("TotalRequests", "The org's daily API calls are spent. A later run goes on."),
+          new Rule(
+              "ConcurrentRequests", "Lower parallelism, or run when other integrations are quiet."),
+          new Rule(
+              "TXN_SECURITY_METERING_ERROR", "Give the user Exempt from Transaction Security."),
+          new Rule("OPERATION_TOO_LARGE", "Give the user View All Data."),
+          new Rule(
+              "QUERY_TIMEOUT", "Simplify the object's 'where', or filter on an indexed field."),
+          new Rule(
+              "QUERY_TOO_COMPLICATED", "Leave out the largest formula fields with excludeFields."),
+          new Rule(
+              "MALFORMED_QUERY", "Check the object's 'where', which must be a SOQL condition."),
+          new Rule(
+              "INVALID_FIELD", "Check the object's 'where', and the user's field-level security."),
+          new Rule("INVALID_QUERY_FILTER_OPERATOR", "Check the object's 'where'."),
+          new Rule("INVALID_TYPE", "Check that the object exists and that the user may read it."));
+
+  private Advice() {}
+
+  /** A sentence to append, or nothing. */
+  static String forError(String error) {
+    String stop = error.endsWith(".") ? "" : ".";
+    return RULES.stream()
+        .filter(rule -> error.contains(rule.symptom))
+        .findFirst()
+        .map(rule -> stop + " " + rule.remedy)
+        .orElse(stop);
+  }
+}

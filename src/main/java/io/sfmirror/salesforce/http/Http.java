@@ -1,0 +1,117 @@
+package io.sfmirror.salesforce.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.failure.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.channels.Channels;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.UnresolvedAddressException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.zip.GZIPInputStream;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/** The one way out to Salesforce: time-outs, gzip and the proxy. Redirects are never followed. */
+public final class Http {
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
+  private static final int BUFFER = 1 << 16;
+  private static final int PROXY_LOGIN_NEEDED = 407;
+
+  /** A reply whose body is still streaming in. */
+  public record Reply(int status, HttpHeaders headers, InputStream body) implements AutoCloseable {
+    public @Nullable String header(String name) {
+      return headers.firstValue(name).orElse(null);
+    }
+
+    @Override
+    public void close() throws IOException {
+      body.close();
+    }
+  }
+
+  private final HttpClient client;
+  private final ProxySettings proxy;
+  private final Duration readTimeout;
+  private volatile boolean reachedBefore;
+
+  public Http(Duration readTimeout, Map<String, String> environment) {
+    this.readTimeout = readTimeout;
+    this.proxy = new ProxySettings(environment);
+    this.client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_TIMEOUT)
+            .proxy(proxy)
+            .build();
+  }
+
+  public Reply send(HttpRequest.Builder builder) throws IOException {
+    URI uri = builder.build().uri();
+    proxy.authorize(uri, builder);
+    builder.timeout(readTimeout).header("Accept-Encoding", "gzip").header("User-Agent", "sfmirror");
+    HttpResponse<ReadableByteChannel> response;
+    try {
+      response = client.send(builder.build(), TimedBody.handler(readTimeout));
+    } catch (InterruptedException e) {
+      throw Failure.stopped();
+    } catch (ConnectException | HttpConnectTimeoutException | SSLHandshakeException e) {
+      // An address that never worked is more likely mistyped than down, so it fails at once.
+      throw SalesforceFailure.unreachable(uri, reason(e), reachedBefore, e);
+    } catch (IOException e) {
+      if (String.valueOf(e.getMessage()).startsWith("Tunnel failed")) {
+        throw SalesforceFailure.unreachable(
+            uri, "the proxy refused (" + e.getMessage() + ")", reachedBefore, e);
+      }
+      throw e;
+    }
+    if (response.statusCode() == PROXY_LOGIN_NEEDED) {
+      throw SalesforceFailure.unreachable(
+          uri, "the proxy wants another user or password (HTTP 407)", false, null);
+    }
+    reachedBefore = true;
+    InputStream body = Channels.newInputStream(new TimedBody(response.body()));
+    try {
+      // Unpacked as it is read. Methanol's decoder unpacks ahead, which takes more time and memory.
+      boolean gzip =
+          response.statusCode() != 204
+              && response
+                  .headers()
+                  .firstValue("Content-Encoding")
+                  .orElse("")
+                  .equalsIgnoreCase("gzip");
+      return new Reply(
+          response.statusCode(),
+          response.headers(),
+          gzip ? new GZIPInputStream(body, BUFFER) : body);
+    } catch (IOException e) {
+      body.close();
+      throw e;
+    }
+  }
+
+  private static String reason(IOException failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof UnresolvedAddressException) {
+        return "no such host";
+      }
+    }
+    return requireNonNullElse(failure.getMessage(), "connection refused");
+  }
+
+  /** For a value in a URL or a form. */
+  public static String encode(Object value) {
+    return URLEncoder.encode(value.toString(), UTF_8);
+  }
+}

@@ -1,0 +1,105 @@
+package io.sfmirror.salesforce.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sfmirror.failure.Failure;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.SocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpRequest;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Follows HTTPS_PROXY and NO_PROXY, and the JVM's proxy properties where those are unset. */
+final class ProxySettings extends ProxySelector {
+  private final @Nullable URI proxy;
+  private final List<String> exempt;
+
+  ProxySettings(Map<String, String> environment) {
+    String address = variable(environment, "HTTPS_PROXY");
+    proxy = address.isEmpty() ? null : parse(address);
+    exempt =
+        List.of(variable(environment, "NO_PROXY").toLowerCase(Locale.ROOT).split("[,\\s]+", -1));
+    if (proxy != null && proxy.getUserInfo() != null) {
+      // By default the JDK withholds Basic credentials from a tunnel.
+      System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+    }
+  }
+
+  private static String variable(Map<String, String> environment, String name) {
+    return environment
+        .getOrDefault(name, environment.getOrDefault(name.toLowerCase(Locale.ROOT), ""))
+        .strip();
+  }
+
+  private static URI parse(String address) {
+    String problem =
+        "HTTPS_PROXY is not a proxy address. Write it as http://host:port, or"
+            + " http://user:password@host:port with special characters percent-encoded.";
+    try {
+      URI uri = new URI(address.contains("://") ? address : "http://" + address);
+      if (uri.getHost() == null || !uri.getScheme().startsWith("http")) {
+        throw Failure.usage(problem);
+      }
+      return uri;
+    } catch (URISyntaxException e) {
+      // The exception quotes the address, password and all.
+      throw Failure.usage(problem);
+    }
+  }
+
+  private boolean applies(URI uri) {
+    String host = "." + uri.getHost().toLowerCase(Locale.ROOT);
+    return uri.getScheme().equals("https")
+        && exempt.stream()
+            .map(entry -> entry.replaceFirst("^\\*?\\.", "").replaceFirst(":\\d+$", ""))
+            .noneMatch(
+                entry -> entry.equals("*") || (!entry.isEmpty() && host.endsWith("." + entry)));
+  }
+
+  /** Adds the proxy's login. An unusable proxy is refused here, so only where it would be used. */
+  void authorize(URI uri, HttpRequest.Builder request) {
+    if (proxy == null || !applies(uri)) {
+      return;
+    }
+    // java.net.http speaks plain HTTP to every proxy, so it would send the password in clear.
+    if (!proxy.getScheme().equalsIgnoreCase("http")) {
+      throw Failure.usage(
+          "HTTPS_PROXY starts with "
+              + proxy.getScheme()
+              + "://, but sfmirror can only speak plain HTTP to a proxy. Give the proxy's plain"
+              + " address as http://host:port (Salesforce's traffic stays encrypted, a proxy"
+              + " password does not), or add "
+              + uri.getHost()
+              + " to NO_PROXY.");
+    }
+    if (proxy.getUserInfo() != null) {
+      request.header(
+          "Proxy-Authorization",
+          "Basic " + Base64.getEncoder().encodeToString(proxy.getUserInfo().getBytes(UTF_8)));
+    }
+  }
+
+  @Override
+  public List<Proxy> select(URI uri) {
+    if (!applies(uri)) {
+      return List.of(Proxy.NO_PROXY);
+    }
+    if (proxy == null) {
+      return ProxySelector.getDefault().select(uri);
+    }
+    int port = proxy.getPort() < 0 ? 80 : proxy.getPort();
+    return List.of(
+        new Proxy(Proxy.Type.HTTP, InetSocketAddress.createUnresolved(proxy.getHost(), port)));
+  }
+
+  @Override
+  public void connectFailed(URI uri, SocketAddress address, IOException failure) {}
+}

@@ -1,0 +1,5 @@
+/** Queries for Salesforce, as values. */
+@NullMarked
+package io.sfmirror.soql;
+
+import org.jspecify.annotations.NullMarked;

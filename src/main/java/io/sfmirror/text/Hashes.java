@@ -1,0 +1,27 @@
+package io.sfmirror.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** A hash that stays the same across machines and releases, as stored names depend on it. */
+public final class Hashes {
+  private Hashes() {}
+
+  public static long of(String text) {
+    try {
+      return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)))
+          .getLong();
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Sixteen hex digits. */
+  public static String hex(String text) {
+    return HexFormat.of().toHexDigits(of(text));
+  }
+}

@@ -1,0 +1,5 @@
+/** Background threads, and working on several things at once. */
+@NullMarked
+package io.sfmirror.threads;
+
+import org.jspecify.annotations.NullMarked;

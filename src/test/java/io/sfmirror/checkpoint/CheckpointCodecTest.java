@@ -1,0 +1,107 @@
+package io.sfmirror.checkpoint;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sfmirror.config.DeleteMode;
+import io.sfmirror.config.Strategy;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CheckpointCodecTest {
+  // Every part of format 1, each with a value of its own, so that two parts cannot be swapped
+  // unnoticed.
+  private static final String POSITION =
+      """
+      {"scope":{"where":"Name = 'a'","watermark":"LAST_RUN","deletes":"FLAG","watermarkField":"Serial__c",\
+      "startDate":"2026-01-01T00:00:00Z"},"tableMax":"41.5","highest":"40","settled":"2026-01-02T00:00:00Z",\
+      "deletesFrom":"2026-01-03T00:00:00Z","runStart":"2026-01-04T00:00:00Z","seenUntil":"2026-01-05T00:00:00Z",\
+      "reconciledAt":"2026-01-06T00:00:00Z","refreshedAt":"2026-01-07T00:00:00Z","syncedAt":"2026-01-08T00:00:00Z"}\
+      """;
+  private static final String STORED =
+      """
+      {"object":"Account","orgId":"00D000000000001EAA","fields":{"Id":"id:18"},"retyping":["Code__c"],\
+      "position":%1$s,"loading":{"query":"abc","position":%1$s,"cursor":"id:","rows":7}}\
+      """
+          .formatted(POSITION);
+
+  private static Instant january(int day) {
+    return Instant.parse("2026-01-0" + day + "T00:00:00Z");
+  }
+
+  @Test
+  void everyPartKeepsItsStoredName() {
+    Checkpoint.Position position =
+        new Checkpoint.Position(
+            new Checkpoint.Scope(
+                "Name = 'a'", Strategy.LAST_RUN, DeleteMode.FLAG, "Serial__c", january(1)),
+            Watermark.of(new BigDecimal("41.5")),
+            Watermark.of(new BigDecimal("40")),
+            Watermark.of(january(2)),
+            january(3),
+            january(4),
+            january(5),
+            january(6),
+            january(7),
+            january(8));
+    Checkpoint checkpoint =
+        new Checkpoint(
+            "Account",
+            "00D000000000001EAA",
+            Map.of("Id", "id:18"),
+            Set.of("Code__c"),
+            position,
+            new Checkpoint.Loading("abc", position, "id:", 7));
+
+    assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(STORED);
+    assertThat(CheckpointCodec.read(STORED)).isEqualTo(checkpoint);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "LAST_RUN, TARGET_MAX",
+    "LAST_RUN, STORED",
+    "LAST_RUN, WINDOW",
+    "FLAG, REMOVE",
+    "FLAG, IGNORE"
+  })
+  void everyChoiceKeepsItsSpelling(String sample, String other) {
+    String stored = STORED.replace(sample, other);
+    assertThat(CheckpointCodec.write(CheckpointCodec.read(stored))).isEqualTo(stored);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "object",
+        "fields",
+        "retyping",
+        "scope",
+        "watermark",
+        "deletes",
+        "deletesFrom",
+        "runStart",
+        "seenUntil",
+        "syncedAt",
+        "query",
+        "cursor",
+        "rows"
+      })
+  void aMissingPartIsRefusedAndNotReadAsNull(String name) {
+    assertThatThrownBy(() -> CheckpointCodec.read(STORED.replace('"' + name + '"', "\"renamed\"")))
+        .isInstanceOf(IllegalArgumentException.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2026-01-04T00:00:00Z, Tuesday", "41.5, many", "FLAG, MARK", "7}}, 7"})
+  void aMalformedPartIsRefused(String good, String bad) {
+    assertThatThrownBy(() -> CheckpointCodec.read(STORED.replace(good, bad)))
+        .isInstanceOf(IllegalArgumentException.class);
+  }
+}
