@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
-import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.TestDatabase.Kind;
@@ -41,7 +40,7 @@ class DriftTest extends ContractTest {
     s.refuse(request -> request.soql().contains("Added__c"), "UNKNOWN_EXCEPTION", "Down");
     s.json("sync").exits(5);
     assertThat(s.db.columns("sf_account")).contains("added__c");
-    s.hook(Hook.NONE);
+    s.endFault();
     s.sync().changes(updated(3));
     s.assertMirrored(accounts);
     s.sync();

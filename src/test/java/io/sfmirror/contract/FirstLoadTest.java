@@ -4,7 +4,6 @@ import static io.sfmirror.support.Count.inserted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
-import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ContractTest;
@@ -44,7 +43,7 @@ class FirstLoadTest extends ContractTest {
         "SERVER_UNAVAILABLE",
         "Down");
     Result failed = s.json("sync").exits(5);
-    s.hook(Hook.NONE);
+    s.endFault();
     List<String> loaded = s.db.ids("sf_account");
     assertThat(loaded).hasSizeBetween(15, 40).hasSize((int) failed.number("inserted"));
     s.pass(120);
@@ -104,7 +103,7 @@ class FirstLoadTest extends ContractTest {
   void anIdDeliveredTwiceIsMergedOnceAndTheNewerCopyWins() {
     String id = ids.get(5);
     String older = "\"" + id + "\",\"false\",\"\",\"\",\"2020-01-01T00:00:00.000Z\",\"Older\"\n";
-    s.hook(
+    s.tamper(
         (request, normal) -> {
           Response reply = normal.get();
           return "null".equals(reply.headers().get("Sforce-Locator"))

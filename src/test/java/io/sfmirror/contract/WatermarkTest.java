@@ -6,7 +6,6 @@ import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
-import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
@@ -14,7 +13,6 @@ import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Result;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -114,23 +112,22 @@ class WatermarkTest extends ContractTest {
   void rowsEditedDuringALongExtract(String strategy) {
     s.defaults.put("watermark", strategy);
     s.org.limitPages(2);
-    AtomicBoolean edited =
-        s.on(
-            "queryAll",
-            1,
-            (request, normal) -> {
-              Response firstPage = normal.get();
-              ids.stream()
-                  .filter(firstPage.text()::contains)
-                  .forEach(id -> accounts.update(id, Map.of("Name", "Read early")));
-              s.pass(120);
-              ids.stream()
-                  .filter(id -> !firstPage.text().contains(id))
-                  .forEach(id -> accounts.update(id, Map.of("Name", "Read late")));
-              return firstPage;
-            });
+    s.on(
+        "queryAll",
+        1,
+        (request, normal) -> {
+          Response firstPage = normal.get();
+          ids.stream()
+              .filter(firstPage.text()::contains)
+              .forEach(id -> accounts.update(id, Map.of("Name", "Read early")));
+          s.pass(120);
+          ids.stream()
+              .filter(id -> !firstPage.text().contains(id))
+              .forEach(id -> accounts.update(id, Map.of("Name", "Read late")));
+          return firstPage;
+        });
     s.load();
-    assertThat(edited).isTrue();
+
     s.sync();
     s.assertMirrored(accounts);
   }
@@ -243,7 +240,7 @@ class WatermarkTest extends ContractTest {
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     s.refuse(request -> request.operation().equals("queryAll"), "UNKNOWN_EXCEPTION", "Down");
     s.json("sync").exits(5);
-    s.hook(Hook.NONE);
+    s.endFault();
     assertThat(s.load().changes(inserted(1)).text("windowStart")).isEqualTo("2026-03-04T09:55:00Z");
   }
 
@@ -268,7 +265,7 @@ class WatermarkTest extends ContractTest {
     s.insert(accounts, 5);
     s.refuse(request -> request.operation().equals("bulk.results"), "SERVER_UNAVAILABLE", "Down");
     s.json("sync").exits(5);
-    s.hook(Hook.NONE);
+    s.endFault();
     s.sync().changes(inserted(6));
   }
 

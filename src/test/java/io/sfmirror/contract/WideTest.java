@@ -59,7 +59,7 @@ class WideTest extends ContractTest {
     accounts.update(ids.get(1), Map.of("Field886__c", "47.5"));
     accounts.hardDelete(ids.get(2));
     accounts.insert(Fill.longest(accounts, random, false));
-    s.hook(
+    s.tamper(
         (request, normal) ->
             request.operation().equals("queryAll")
                 ? normal.get().edited(xml -> xml.replaceAll("(?s)<records.*</records>", "$0$0"))

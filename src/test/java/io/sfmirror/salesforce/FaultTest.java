@@ -14,7 +14,6 @@ import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -59,6 +58,14 @@ class FaultTest extends ScenarioTest {
         };
   }
 
+  private void endBulkResultsAfterOnePage() {
+    s.tamper(
+        (request, normal) ->
+            request.operation().equals("bulk.results")
+                ? normal.get().header("Sforce-Locator", "null")
+                : normal.get());
+  }
+
   static Stream<Arguments> passingFaults() {
     Stream<Arguments> once =
         Stream.of("token", "describeSObjects", "composite", "getDeleted", "bulk.create")
@@ -95,9 +102,9 @@ class FaultTest extends ScenarioTest {
       s.salesforce.put("readTimeout", "500ms");
       s.top.put("retries", "10");
     }
-    AtomicBoolean fired = s.on(operation, n, fault(fault));
+    s.on(operation, n, fault(fault));
     s.load().changes(inserted(40));
-    assertThat(fired).isTrue();
+
     s.assertMirrored(accounts);
   }
 
@@ -112,7 +119,7 @@ class FaultTest extends ScenarioTest {
     assertThat(result.json().findValuesAsText("status")).containsExactly("failed", "ok");
     assertThat(s.db.count("{sf_account}")).isZero();
     s.assertMirrored(contacts);
-    s.hook(Hook.NONE);
+    s.endFault();
     s.sync();
     s.assertMirrored(accounts);
   }
@@ -122,7 +129,7 @@ class FaultTest extends ScenarioTest {
   void aRangeThatIsTooMuchIsSplitAndEveryPartIsRead(String code, String largeExtract) {
     s.defaults.putAll(Map.of("api", "soap", "largeExtract", largeExtract));
     s.org.limitPages(2000);
-    s.hook(
+    s.tamper(
         (request, normal) -> {
           Response reply = normal.get();
           return reply.text().split("<records").length > 12
@@ -143,15 +150,11 @@ class FaultTest extends ScenarioTest {
   void aFailedBulkJobIsRepeatedAndThenLeftToSoap(int failures, int jobs, boolean soap) {
     s.defaults.put("api", "bulk");
     AtomicInteger left = new AtomicInteger(failures);
-    s.hook(
-        (request, normal) ->
-            normal
-                .get()
-                .edited(
-                    text ->
-                        text.contains("JobComplete") && left.getAndDecrement() > 0
-                            ? text.replace("JobComplete", "Failed")
-                            : text));
+    s.editReplies(
+        text ->
+            text.contains("JobComplete") && left.getAndDecrement() > 0
+                ? text.replace("JobComplete", "Failed")
+                : text);
     assertThat(s.load().warnings().contains("Read over SOAP")).isEqualTo(soap);
     assertThat(s.sent("bulk.create")).hasSize(jobs);
     s.assertMirrored(accounts);
@@ -162,14 +165,10 @@ class FaultTest extends ScenarioTest {
     s.defaults.put("api", "bulk");
     s.load();
     ids.forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
-    s.hook(
-        (request, normal) ->
-            request.operation().equals("bulk.results")
-                ? normal.get().header("Sforce-Locator", "null")
-                : normal.get());
+    endBulkResultsAfterOnePage();
     s.run("sync", "--full").fails(5, "announced 40 rows");
     assertThat(s.db.count("{sf_account} WHERE [name] <> 'Edited'")).isEqualTo(40);
-    s.hook(Hook.NONE);
+    s.endFault();
     s.sync().changes(updated(40));
     s.assertMirrored(accounts);
   }
@@ -177,13 +176,9 @@ class FaultTest extends ScenarioTest {
   @Test
   void aShortFirstLoadDoesNotPassForDone() {
     s.defaults.putAll(Map.of("largeExtract", "10", "reconcile", "off"));
-    s.hook(
-        (request, normal) ->
-            request.operation().equals("bulk.results")
-                ? normal.get().header("Sforce-Locator", "null")
-                : normal.get());
+    endBulkResultsAfterOnePage();
     s.run("sync", "--create-missing").fails(5, "announced 40 rows");
-    s.hook(Hook.NONE);
+    s.endFault();
     s.load();
     s.assertMirrored(accounts);
   }
@@ -193,16 +188,15 @@ class FaultTest extends ScenarioTest {
   void aJobThatAnnouncesNothingIsCheckedAgainstACount(String announcement) {
     s.defaults.put("api", "bulk");
     s.pass(60);
-    s.hook(
+    s.tamper(
         (request, normal) ->
-            normal
-                .get()
-                .header("Sforce-Locator", "null")
-                .edited(json -> json.replace("\"numberRecordsProcessed\":40", announcement)));
+            request.operation().equals("bulk.results")
+                ? normal.get().header("Sforce-Locator", "null")
+                : normal
+                    .get()
+                    .edited(json -> json.replace("\"numberRecordsProcessed\":40", announcement)));
     s.run("sync", "--create-missing").fails(5, "announced 40 rows");
-    s.hook(
-        (request, normal) ->
-            normal.get().edited(json -> json.replace("numberRecordsProcessed", "unknown")));
+    s.editReplies(json -> json.replace("numberRecordsProcessed", "unknown"));
     s.sync();
     s.assertMirrored(accounts);
   }
@@ -217,9 +211,7 @@ class FaultTest extends ScenarioTest {
 
   @Test
   void aCursorThatKeepsFallingShortFailsTheObject() {
-    s.hook(
-        (request, normal) ->
-            normal.get().edited(xml -> xml.replaceFirst("<records.*?</records>", "")));
+    s.editReplies(xml -> xml.replaceFirst("<records.*?</records>", ""));
     s.run("sync", "--create-missing").fails(5, "announced 40 rows");
     assertThat(s.db.count("{sf_account}")).isZero();
   }

@@ -3,7 +3,6 @@ package io.sfmirror.salesforce;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
-import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
@@ -67,7 +66,7 @@ class IsolationTest extends ScenarioTest {
     s.load();
     s.refuse(request -> request.operation().equals("getDeleted"), "QUERY_TIMEOUT", "Injected");
     assertThat(s.load().err()).contains("did not say which transactions have ended");
-    s.hook(Hook.NONE);
+    s.endFault();
     slow.commit(() -> s.insert(accounts, 1));
     s.sync();
     s.assertMirrored(accounts);
@@ -121,9 +120,7 @@ class IsolationTest extends ScenarioTest {
     s.load();
     s.org.changeId("00D000000000002EAA");
     s.org.define(Describes.object("Theirs__c", "a02"));
-    s.hook(
-        (request, normal) ->
-            normal.get().edited(xml -> xml.replace("<name>Ours__c</name>", "<name>Other</name>")));
+    s.editReplies(xml -> xml.replace("<name>Ours__c</name>", "<name>Other</name>"));
     s.run("sync", "--create-missing").fails(3, "--accept-org");
     s.run("init", "--drop").fails(3, "--accept-org");
     s.sync("--create-missing", "--accept-org", "00D000000000002");

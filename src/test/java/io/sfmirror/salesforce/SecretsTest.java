@@ -26,7 +26,7 @@ class SecretsTest extends ScenarioTest {
   void aServerThatEchoesSecretsGetsThemIntoNoOutputOrTable() {
     s.insert(s.accounts(), 2);
     AtomicReference<String> token = new AtomicReference<>();
-    s.hook(
+    s.tamper(
         (request, normal) -> {
           if (request.operation().equals("composite")) {
             token.set(request.headers().get("authorization").replace("Bearer ", ""));
@@ -74,7 +74,7 @@ class SecretsTest extends ScenarioTest {
     OrgObject accounts = s.accounts();
     s.insert(accounts, 2);
     try (Simulator other = new Simulator(s.org, 0)) {
-      s.hook(
+      s.tamper(
           (request, normal) ->
               request.operation().equals("token")
                   ? normal.get()
@@ -83,7 +83,7 @@ class SecretsTest extends ScenarioTest {
       s.run("init").fails(3, "HTTP 307");
       assertThat(other.requests()).isZero();
 
-      s.hook(
+      s.tamper(
           (request, normal) ->
               Response.json(
                   200,
@@ -100,11 +100,7 @@ class SecretsTest extends ScenarioTest {
 
   @Test
   void tokensNeverTravelInTheClear() {
-    s.hook(
-        (request, normal) ->
-            normal
-                .get()
-                .edited(json -> json.replace(s.simulator.url(), "http://instance.invalid")));
+    s.editReplies(json -> json.replace(s.simulator.url(), "http://instance.invalid"));
     s.run("init").fails(3, "instance.invalid", "https only");
     s.salesforce.put("url", "http://login.invalid");
     s.run("init").fails(2, "https only");
@@ -121,7 +117,7 @@ class SecretsTest extends ScenarioTest {
               + "/dtd\" [<!ENTITY e SYSTEM \""
               + other.url()
               + "/entity\">]>";
-      s.hook(
+      s.tamper(
           (request, normal) ->
               normal
                   .get()
@@ -150,7 +146,7 @@ class SecretsTest extends ScenarioTest {
     assertThat(s.requests).noneMatch(request -> request.soql().matches(".*(DROP|\\{\\{).*"));
 
     String id = accounts.insert(Map.of("Name", "New"));
-    s.hook((request, normal) -> normal.get().edited(xml -> xml.replace(id, "x') OR ('1'='1")));
+    s.editReplies(xml -> xml.replace(id, "x') OR ('1'='1"));
     s.top.put("objects", "Account");
     s.run("sync").fails(5, "no usable Id");
     assertThat(s.db.count("{sf_account}")).isEqualTo(1);

@@ -29,9 +29,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,6 +39,9 @@ import java.util.stream.Stream;
 /**
  * A simulated org, an empty schema and a config between them. Commands run as a user's would, in
  * this process.
+ *
+ * <p>A fault that never fires, or whose own code throws, fails the test when it is replaced or when
+ * the scenario closes.
  */
 public final class Scenario implements AutoCloseable {
   public static final Instant START = Instant.parse("2026-03-04T09:00:00Z");
@@ -55,13 +58,17 @@ public final class Scenario implements AutoCloseable {
       new LinkedHashMap<>(Map.of("objects", "[Account]", "retryDelay", "1ms", "retries", "2"));
   public final List<Request> requests = new CopyOnWriteArrayList<>();
   public final Path folder;
-  private volatile Consumer<String> logListener = line -> {};
+  private final Faults faults = new Faults();
 
   public Scenario(TestDatabase database, Path folder) throws IOException {
     this.folder = folder;
     simulator = new Simulator(org, 0);
     db = new Tables(database, folder, schema);
-    hook(Hook.NONE);
+    simulator.hook(
+        (request, normal) -> {
+          requests.add(request);
+          return faults.handle(request, normal);
+        });
     salesforce.putAll(
         Map.of(
             "url",
@@ -113,44 +120,53 @@ public final class Scenario implements AutoCloseable {
     org.advance(Duration.ofMinutes(minutes));
   }
 
+  /** Lets the hook see every request. Nothing is checked, so for a fault use one of the next. */
   public void hook(Hook hook) {
-    simulator.hook(
-        (request, normal) -> {
-          requests.add(request);
-          return hook.handle(request, normal);
-        });
+    faults.uncheckedHook(hook);
+  }
+
+  /** Lets the hook handle these requests, of which there must be one. */
+  public AtomicBoolean on(Predicate<Request> which, Hook hook) {
+    return faults.onRequest(which, hook);
   }
 
   /** Lets the hook handle the n-th request of an operation, counting from 1. */
   public AtomicBoolean on(String operation, int n, Hook hook) {
-    AtomicInteger seen = new AtomicInteger();
-    AtomicBoolean fired = new AtomicBoolean();
-    hook(
-        (request, normal) -> {
-          if (request.operation().equals(operation) && seen.incrementAndGet() == n) {
-            fired.set(true);
-            return hook.handle(request, normal);
-          }
-          return normal.get();
-        });
-    return fired;
+    return on(Requests.nth(n, operation), hook);
   }
 
-  /** Changes the org just before the n-th request of an operation is answered. */
-  public AtomicBoolean before(String operation, int n, Runnable change) {
+  /** Makes the change just before each of these requests is answered. */
+  public AtomicBoolean before(Predicate<Request> which, Runnable change) {
     return on(
-        operation,
-        n,
+        which,
         (request, normal) -> {
           change.run();
           return normal.get();
         });
   }
 
+  /** Makes the change just before the n-th request of an operation is answered. */
+  public AtomicBoolean before(String operation, int n, Runnable change) {
+    return before(Requests.nth(n, operation), change);
+  }
+
   public void refuse(Predicate<Request> which, String code, String message) {
-    hook(
-        (request, normal) ->
-            which.test(request) ? new Refusal(code, message).replyTo(request) : normal.get());
+    on(which, (request, normal) -> new Refusal(code, message).replyTo(request));
+  }
+
+  /** Lets the hook handle every request. It must replace or change at least one reply. */
+  public void tamper(Hook hook) {
+    faults.onReplies(hook);
+  }
+
+  /** Edits the text of every reply. The edit must change at least one. */
+  public void editReplies(UnaryOperator<String> edit) {
+    tamper((request, normal) -> normal.get().edited(edit));
+  }
+
+  /** From here on the org answers as it should. */
+  public void endFault() {
+    hook(Hook.NONE);
   }
 
   /**
@@ -159,15 +175,7 @@ public final class Scenario implements AutoCloseable {
    * can act between two statements.
    */
   public AtomicBoolean whenLogged(String pattern, Runnable action) {
-    AtomicBoolean fired = new AtomicBoolean();
-    Predicate<String> wanted = Pattern.compile(pattern).asPredicate();
-    logListener =
-        line -> {
-          if (wanted.test(line) && fired.compareAndSet(false, true)) {
-            action.run();
-          }
-        };
-    return fired;
+    return faults.onLine(Pattern.compile(pattern).asPredicate(), action);
   }
 
   /** Overrides keys of the database's dialect.properties. */
@@ -232,7 +240,7 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Result run(String... command) {
-    return main(environment, logListener, arguments(command));
+    return main(environment, faults::logged, arguments(command));
   }
 
   public static Result main(Map<String, String> environment, String... arguments) {
@@ -289,9 +297,11 @@ public final class Scenario implements AutoCloseable {
     db.assertEqual("sf_" + object.name().toLowerCase(Locale.ROOT), object, wanted, where);
   }
 
+  /** If the test has failed already, JUnit and try-with-resources report that failure first. */
   @Override
   public void close() {
     simulator.close();
     db.dropSchema();
+    faults.checkAll();
   }
 }
