@@ -1,44 +1,65 @@
 package io.sfmirror.process;
 
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.PausePoint.AFTER_THE_COMMIT;
+import static io.sfmirror.support.PausePoint.BEFORE_ADDING_A_COLUMN;
+import static io.sfmirror.support.PausePoint.BEFORE_COMMITTING_THE_FIRST_PAGE;
+import static io.sfmirror.support.PausePoint.BEFORE_COMMITTING_THE_SECOND_PAGE;
+import static io.sfmirror.support.PausePoint.BEFORE_CREATING_THE_WORK_TABLE;
+import static io.sfmirror.support.PausePoint.BEFORE_WRITING_THE_SECOND_PAGE;
+import static io.sfmirror.support.PausePoint.LOCK_TAKEN;
+import static io.sfmirror.support.PausePoint.ONE_WORK_TABLE_DROPPED;
+import static io.sfmirror.support.Requests.every;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Refusal;
+import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Child;
-import io.sfmirror.support.Scenario;
+import io.sfmirror.support.PausePoint;
+import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.support.TestDatabase;
 import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.support.TestDatabases;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Predicate;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The real process is killed, and the next run has to finish the job. */
+/**
+ * The real process is held still at a named point and killed there. The database must show just
+ * what that point implies, and the next run must do just what is left.
+ */
+@ParameterizedClass(name = "{0}", allowZeroInvocations = true)
+@MethodSource("dialects")
 class KillTest extends ScenarioTest {
-  private static final String CONTENT = "SELECT [id], [name] FROM {sf_account} ORDER BY [id]";
+  private static final int ROWS = 200;
+  private static final int EDITED = 120;
+  private static final int NEW = 5;
+  private static final int POSTPONED = 7;
 
-  // What --verbose logs as each step begins.
-  private static final List<String> STEPS =
-      List.of(
-          "lock Account.*took the lock",
-          "describe ADD COLUMN",
-          "stage CREATE.*sfw_account",
-          "count COUNT\\(DISTINCT",
-          "delete DELETE.*sf_account",
-          "merge (MERGE|INSERT) INTO \\S*sf_account",
-          "checkpoint Saving the checkpoint.*runStart=NOW",
-          "clean-up Account: committed");
-
-  private Scenario on;
+  @Parameter private TestDatabase database;
   private OrgObject accounts;
+  private List<String> ids;
+  private List<List<String>> formerRows;
+  private List<List<String>> formerCheckpoint;
+  // The Ids of each page of the Bulk job. A page that is fetched again counts once.
+  private final Set<List<String>> pages = Collections.synchronizedSet(new LinkedHashSet<>());
 
   /** One server of each built-in dialect. */
   static Stream<TestDatabase> dialects() {
@@ -46,88 +67,195 @@ class KillTest extends ScenarioTest {
         .flatMap(kind -> TestDatabases.of(kind).limit(1));
   }
 
+  @Override
+  protected TestDatabase database() {
+    return database;
+  }
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts();
+    ids = s.insert(accounts, ROWS);
+    s.org.limitPages(50);
+    // A reconcile would mend whatever a kill had lost.
+    s.defaults.put("reconcile", "off");
+  }
+
+  @Test
+  void theLockDiesWithTheProcess() throws IOException {
+    loadAndChangeTheOrg();
+    try (Child child = Child.pausedAt(LOCK_TAKEN, s.arguments("sync"))) {
+      s.json("sync").exits(POSTPONED);
+      child.kill();
+    }
+    assertTheNextRunDoesItAll();
+  }
+
+  @Test
+  void beforeTheNewColumnNothingIsLeft() throws IOException {
+    loadAndChangeTheOrg();
+    killAt(BEFORE_ADDING_A_COLUMN);
+    assertThat(s.db.columns("sf_account")).doesNotContain("added__c");
+    assertThat(workTables()).isEmpty();
+    assertTheNextRunDoesItAll();
+  }
+
+  @Test
+  void beforeTheWorkTableTheNewColumnIsLeftEmpty() throws IOException {
+    loadAndChangeTheOrg();
+    killAt(BEFORE_CREATING_THE_WORK_TABLE);
+    assertThat(s.db.count("{sf_account} WHERE [added__c] IS NULL")).isEqualTo(ROWS);
+    assertThat(workTables()).isEmpty();
+    assertTheNextRunDoesItAll();
+  }
+
   @ParameterizedTest
-  @MethodSource("dialects")
-  void atEachStepOfARun(TestDatabase database) throws IOException {
-    try (Scenario scenario = open(database)) {
-      scenario.load();
-      for (String step : STEPS) {
-        accounts.putField(Describes.field("Added" + STEPS.indexOf(step) + "__c:int"));
-        String pattern = ".*" + step.split(" ", 2)[1] + ".*";
-        killAndRecover(step, line -> line.matches(pattern.replace("NOW", on.org.now().toString())));
-      }
+  @EnumSource(
+      names = {
+        "ROWS_IN_THE_WORK_TABLE",
+        "BEFORE_THE_DELETE",
+        "BETWEEN_DELETE_AND_MERGE",
+        "BETWEEN_MERGE_AND_CHECKPOINT",
+        "BEFORE_THE_COMMIT"
+      })
+  void upToTheCommitOnlyTheWorkTableHasTheChanges(PausePoint point) throws IOException {
+    loadAndChangeTheOrg();
+    killAt(point);
+    assertThat(s.db.count("{sfw_account}")).isEqualTo(EDITED + NEW);
+    assertThat(s.db.count("{sf_account} WHERE [added__c] IS NOT NULL")).isZero();
+    assertTheNextRunDoesItAll();
+  }
+
+  @Test
+  void afterTheCommitAllIsDoneButTheCleanUp() throws IOException {
+    loadAndChangeTheOrg();
+    killAt(AFTER_THE_COMMIT);
+    assertThat(s.db.count("{sfw_account}")).isEqualTo(EDITED + NEW);
+    assertThat(workTables()).as("for rows, deletes and the new column").hasSize(3);
+    assertTheNextRunOnlyCleansUp();
+  }
+
+  @Test
+  void inTheCleanUpSomeWorkTablesAreLeft() throws IOException {
+    loadAndChangeTheOrg();
+    killAt(ONE_WORK_TABLE_DROPPED);
+    assertThat(workTables()).hasSize(2);
+    assertTheNextRunOnlyCleansUp();
+  }
+
+  @Test
+  void aFirstLoadKeepsItsCommittedPagesThroughKillAfterKill() throws IOException {
+    prepareFirstLoad();
+    killAt(BEFORE_COMMITTING_THE_FIRST_PAGE);
+    assertLoadingWithPages(0);
+    killAt(BEFORE_WRITING_THE_SECOND_PAGE);
+    assertLoadingWithPages(1);
+    // This run starts with the job's second page, so its own second is the job's third.
+    killAt(BEFORE_COMMITTING_THE_SECOND_PAGE);
+    assertLoadingWithPages(2);
+
+    long rest = ROWS - s.db.count("{sf_account}");
+    recover().reads(rest).changes(inserted(rest));
+    assertThat(s.sent("bulk.create")).as("it goes on with the same job").isEmpty();
+  }
+
+  @Test
+  void aFirstLoadIsDoneWithItsLastCommit() throws IOException {
+    prepareFirstLoad();
+    killAt(AFTER_THE_COMMIT);
+    s.assertMirrored(accounts);
+    assertThat(workTables()).isEmpty();
+    recover().reads(0).changesNothing();
+  }
+
+  /** Gives the next run some of everything: a new column, a delete, edits and inserts. */
+  private void loadAndChangeTheOrg() {
+    s.load();
+    formerRows = rows();
+    formerCheckpoint = checkpoint();
+    accounts.putField(Describes.field("Added__c:int"));
+    accounts.hardDelete(ids.get(0));
+    ids.subList(1, 1 + EDITED).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
+    // Only the filling of the new column brings this row's value.
+    accounts.changeSilently(ids.get(ROWS - 1), Map.of("Added__c", "7"));
+    s.insert(accounts, NEW);
+    s.pass(60);
+  }
+
+  private void prepareFirstLoad() {
+    s.defaults.put("largeExtract", "100");
+    // DuckDB commits only every few hundred thousand rows.
+    s.overrideDialect("commit.rows=1");
+    s.init();
+    s.pass(60);
+    s.on(
+        every("bulk.results").or(every("bulk.delete")),
+        (request, normal) -> {
+          // The download runs ahead of the paused load, and deletes the job when it is through.
+          // Whether that comes before the kill would be a race, so the job stays.
+          if (request.operation().equals("bulk.delete")) {
+            return new Refusal("CONFLICT", "The job stays").replyTo(request);
+          }
+          Response page = normal.get();
+          pages.add(ids.stream().filter(page.text()::contains).toList());
+          return page;
+        });
+  }
+
+  private void killAt(PausePoint point) throws IOException {
+    try (Child child = Child.pausedAt(point, s.arguments("sync"))) {
+
+      child.kill();
     }
   }
 
-  @ParameterizedTest
-  @MethodSource("dialects")
-  void atRandomMomentsOfAFirstLoadAndOfLaterRuns(TestDatabase database) throws IOException {
-    try (Scenario scenario = open(database)) {
-      Random random = new Random(database.kind().ordinal());
-      scenario.defaults.put("largeExtract", "100");
-      scenario.init();
-      for (int round = 0; round < 2; round++) {
-        AtomicInteger pages = new AtomicInteger(1 + random.nextInt(3));
-        try (Child child = new Child(scenario.arguments("sync", "--verbose"))) {
-          assertThat(
-                  child.readUntil(
-                      line ->
-                          line.contains("Saving the checkpoint") && pages.decrementAndGet() < 0
-                              || line.contains("Account: committed")))
-              .isNotNull();
-        }
-        awaitUnlocked();
-      }
-      recover();
-      for (int round = 0; round < 2; round++) {
-        AtomicInteger lines = new AtomicInteger(15 + random.nextInt(25));
-        killAndRecover("line " + lines, line -> lines.decrementAndGet() == 0);
-      }
-    }
-  }
-
-  private Scenario open(TestDatabase database) throws IOException {
-    on = new Scenario(database, folder);
-    accounts = on.accounts();
-    on.insert(accounts, 400);
-    on.org.limitPages(50);
-    on.defaults.put("reconcile", "off");
-    return on;
-  }
-
-  private void killAndRecover(String moment, Predicate<String> line) throws IOException {
-    List<Map<String, String>> rows = accounts.rows();
-    accounts.hardDelete(rows.get(0).get("Id"));
-    rows.subList(1, 200)
-        .forEach(row -> accounts.update(row.get("Id"), Map.of("Name", "Before " + moment)));
-    on.insert(accounts, 5);
-    on.pass(60);
-    List<List<String>> before = on.db.rows(CONTENT);
-    try (Child child = new Child(on.arguments("sync", "--verbose"))) {
-      assertThat(child.readUntil(line)).as("%s in %s", moment, child.lines()).isNotNull();
-    }
-    List<List<String>> killed = on.db.rows(CONTENT);
-    recover();
-    assertThat(killed)
-        .as("killed at %s, the table is as it was or as it should be", moment)
-        .isIn(before, on.db.rows(CONTENT));
-  }
-
-  /** The server frees the lock once it notices that the connection is gone. */
-  private void awaitUnlocked() {
-    assertThat(
-            IntStream.range(0, 500).map(i -> on.json("verify").code()).anyMatch(code -> code != 7))
-        .isTrue();
-  }
-
-  private void recover() {
-    IntStream.range(0, 500)
-        .mapToObj(i -> on.json("sync"))
-        .filter(result -> result.code() != 7)
+  /** A server frees a dead process's lock once it notices that the connection is gone. */
+  private Result onceUnlocked(String command) {
+    return IntStream.range(0, 500)
+        .mapToObj(i -> s.json(command))
+        .filter(result -> result.code() != POSTPONED)
         .findFirst()
-        .orElseThrow()
-        .exits(0);
-    on.assertMirrored(accounts);
-    assertThat(on.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+        .orElseThrow();
+  }
+
+  private void assertTheNextRunDoesItAll() {
+    assertThat(rows()).isEqualTo(formerRows);
+    assertThat(checkpoint()).isEqualTo(formerCheckpoint);
+    recover().reads(EDITED + NEW).changes(inserted(NEW), updated(EDITED + 1), deleted(1));
+  }
+
+  private void assertTheNextRunOnlyCleansUp() {
+    s.assertMirrored(accounts);
+    assertThat(checkpoint()).isNotEqualTo(formerCheckpoint);
+    recover().reads(0).changesNothing();
+  }
+
+  private void assertLoadingWithPages(int committed) {
+    assertThat(s.db.ids("sf_account"))
+        .containsExactlyInAnyOrderElementsOf(
+            List.copyOf(pages).stream().limit(committed).flatMap(List::stream).toList());
+    assertThat(workTables()).isEmpty();
+    assertThat(s.json("status").text("status")).isEqualTo("loading");
+    // Waits for the lock with a command that loads nothing.
+    onceUnlocked("verify");
+  }
+
+  private Result recover() {
+    Result result = onceUnlocked("sync").exits(0);
+    s.assertMirrored(accounts);
+    assertThat(workTables()).isEmpty();
+    return result;
+  }
+
+  private List<List<String>> rows() {
+    return s.db.rows("SELECT [id], [name], [_synced_at] FROM {sf_account} ORDER BY [id]");
+  }
+
+  private List<List<String>> checkpoint() {
+    return s.db.rows("SELECT * FROM {sfmirror_checkpoints}");
+  }
+
+  private List<String> workTables() {
+    return s.db.names().stream().filter(name -> name.startsWith("sfw_")).toList();
   }
 }

@@ -26,6 +26,22 @@ public final class Child implements AutoCloseable {
   }
 
   public Child(Map<String, String> environment, String... arguments) throws IOException {
+    this(Main.class, environment, List.of(arguments));
+  }
+
+  /** Starts a command with --verbose, and returns once it stands still at the point. */
+  public static Child pausedAt(PausePoint point, String... arguments) throws IOException {
+    List<String> all = new ArrayList<>(List.of(point.name()));
+    all.addAll(List.of(arguments));
+    all.add("--verbose");
+    Child child = new Child(PausingMain.class, Map.of(), all);
+    // This fails only if the process has ended, so none is left behind.
+    child.await(PausingMain.announcement(point));
+    return child;
+  }
+
+  private Child(Class<?> main, Map<String, String> environment, List<String> arguments)
+      throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -39,8 +55,8 @@ public final class Child implements AutoCloseable {
                 "--enable-native-access=ALL-UNNAMED",
                 "-cp",
                 System.getProperty("java.class.path"),
-                Main.class.getName()));
-    command.addAll(List.of(arguments));
+                main.getName()));
+    command.addAll(arguments);
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().putAll(environment);
     process = builder.start();
@@ -62,6 +78,10 @@ public final class Child implements AutoCloseable {
     String line = readUntil(next -> next.contains(text));
     assertThat(line).as("a line with '%s' in %s", text, lines).isNotNull();
     return line;
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
   }
 
   public List<String> lines() {
