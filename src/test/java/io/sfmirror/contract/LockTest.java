@@ -3,22 +3,20 @@ package io.sfmirror.contract;
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.PausePoint.ROWS_IN_THE_WORK_TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Result;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.Statement;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LockTest extends ContractTest {
   @Test
@@ -45,47 +43,36 @@ class LockTest extends ContractTest {
   void twoConfigsWithOneWorkPrefixRunAtOnce() {
     OrgObject accounts = s.accounts();
     s.insert(accounts, 4);
-    s.org.limitPages(2);
     AtomicReference<Result> other = new AtomicReference<>();
-    s.before(
-        "queryMore",
-        1,
+    s.whenAt(
+        ROWS_IN_THE_WORK_TABLE,
         () -> {
           s.target.put("tablePrefix", "other_");
           other.set(s.json("sync", "--create-missing"));
         });
-    s.sync("--create-missing").changes(inserted(4));
+    s.sync("--create-missing", "--verbose").changes(inserted(4));
     other.get().exits(0).changes(inserted(4));
     s.assertMirrored(accounts);
   }
 
-  @Test
-  void readersSeeTheTableBeforeOrAfterAMergeAndNeverInBetween() throws Exception {
+  @ParameterizedTest
+  @CsvSource({
+    "BETWEEN_DELETE_AND_MERGE, 'Row 0, Row 1, Row 2'",
+    "BEFORE_THE_COMMIT, 'Row 0, Row 1, Row 2'",
+    "AFTER_THE_COMMIT, 'Edited, Row 2, New'"
+  })
+  void readersSeeTheTableBeforeOrAfterAMergeAndNeverInBetween(PausePoint point, String names) {
     OrgObject accounts = s.accounts();
-    List<String> ids = s.insert(accounts, 600);
+    List<String> ids = s.insert(accounts, 3);
     s.load();
-    ids.subList(0, 200).forEach(accounts::hardDelete);
-    ids.subList(200, 600).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
-    s.insert(accounts, 50);
-    Set<String> seen = new HashSet<>();
-    try (Connection reader = s.db.connect();
-        Statement statement = reader.createStatement()) {
-      CompletableFuture<Result> sync = CompletableFuture.supplyAsync(s::sync);
-      for (boolean last = false; !last; ) {
-        last = sync.isDone();
-        try (ResultSet row =
-            statement.executeQuery(
-                s.db.expand(
-                    "SELECT COUNT(*), COUNT(CASE WHEN [name] = 'Edited' THEN 1 END) FROM"
-                        + " {sf_account}"))) {
-          row.next();
-          seen.add(row.getLong(1) + " rows, " + row.getLong(2) + " edited");
-        }
-      }
-      sync.get().changes(inserted(50), updated(400), deleted(200));
-    }
-    assertThat(seen)
-        .contains("450 rows, 400 edited")
-        .isSubsetOf("600 rows, 0 edited", "450 rows, 400 edited");
+    accounts.hardDelete(ids.get(0));
+    accounts.update(ids.get(1), Map.of("Name", "Edited"));
+    accounts.insert(Map.of("Name", "New"));
+    s.whenAt(
+        point,
+        () ->
+            assertThat(s.db.column("SELECT [name] FROM {sf_account}"))
+                .containsExactlyInAnyOrder(names.split(", ")));
+    s.sync("--verbose").changes(inserted(1), updated(1), deleted(1));
   }
 }

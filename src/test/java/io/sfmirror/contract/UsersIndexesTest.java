@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.TestDatabase.Kind;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -44,10 +46,24 @@ class UsersIndexesTest extends ContractTest {
   @Test
   void theColumnIsWidenedUnderIt() {
     accounts.insert(Map.of("Key__c", "x".repeat(70)));
-    s.sync().changes(inserted(1));
+    List<String> statements = s.sync("--verbose").changes(inserted(1)).statements();
+    // The other databases store text of any length from the start.
+    if (database.is(Kind.MYSQL)) {
+      assertThat(statements).anyMatch(sql -> sql.matches("ALTER TABLE \\S*sf_account.*key__c.*"));
+    }
     s.assertMirrored(accounts);
     assertThatThrownBy(() -> s.db.execute("UPDATE {sf_account} SET [key__c] = 'same'"))
         .as("it is still unique")
-        .isInstanceOf(AssertionError.class);
+        .cause()
+        .isInstanceOfSatisfying(SQLException.class, this::assertUniqueViolation);
+  }
+
+  private void assertUniqueViolation(SQLException refusal) {
+    switch (database.kind()) {
+      case MYSQL -> assertThat(refusal.getErrorCode()).as("ER_DUP_ENTRY").isEqualTo(1062);
+      // Its driver sets no codes.
+      case DUCKDB -> assertThat(refusal.getMessage()).contains("Constraint Error", "uplicate key");
+      default -> assertThat(refusal.getSQLState()).as("unique_violation").isEqualTo("23505");
+    }
   }
 }

@@ -88,11 +88,12 @@ class ValuesTest extends ContractTest {
     s.assertMirrored(accounts);
 
     s.defaults.put("api", api.equals("soap") ? "bulk" : "soap");
-    s.sync("--full").changesNothing();
+    assertThat(s.sync("--full").changesNothing().warnings()).isEqualTo("[]");
   }
 
-  @Test
-  void everyTextTypeSurvives() {
+  @ParameterizedTest
+  @ValueSource(strings = {"soap", "bulk"})
+  void everyTextTypeSurvives(String api) {
     String[] fields =
         Stream.of(
                 "picklist",
@@ -108,6 +109,8 @@ class ValuesTest extends ContractTest {
                 "floatarray",
                 "textarray",
                 "reference")
+            // One such field would send the whole object over SOAP.
+            .filter(type -> api.equals("soap") || !type.matches("json|complexvalue"))
             .map(type -> "A" + type + "__c:" + type + ":40")
             .toArray(String[]::new);
     OrgObject accounts = s.accounts(fields);
@@ -116,8 +119,11 @@ class ValuesTest extends ContractTest {
             .collect(
                 Collectors.toMap(
                     field -> field.split(":")[0], field -> "+01;é " + field.split(":")[1])));
-    s.defaults.put("api", "bulk");
+    s.defaults.put("api", api);
     s.load();
+    assertThat(s.queries(accounts, api.equals("bulk") ? "queryAll" : "bulk.create"))
+        .as("the other API did not stand in")
+        .isEmpty();
     s.assertMirrored(accounts);
   }
 

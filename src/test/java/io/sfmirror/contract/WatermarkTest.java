@@ -10,6 +10,7 @@ import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Result;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,7 @@ class WatermarkTest extends ContractTest {
     s.sync().changes(inserted(2), updated(1));
     accounts.update(ids.get(0), Map.of("Name", "And again"));
     s.sync().changes(updated(1));
+    s.assertReadOnlyChanges(accounts);
     s.assertMirrored(accounts);
   }
 
@@ -61,6 +63,7 @@ class WatermarkTest extends ContractTest {
           accounts.hardDelete(ids.get(2));
         });
     s.sync().changes(inserted(1), updated(1), deleted(1));
+    s.assertReadOnlyChanges(accounts);
     s.assertMirrored(accounts);
     s.sync().reads(0);
   }
@@ -86,6 +89,7 @@ class WatermarkTest extends ContractTest {
         });
     s.load().changes(inserted(1));
     s.sync().changes(inserted(1));
+    s.assertReadOnlyChanges(shares);
     s.assertMirrored(shares);
   }
 
@@ -103,6 +107,7 @@ class WatermarkTest extends ContractTest {
             "2001-01-01T00:00:00.000Z"));
     s.pass(60);
     s.sync().changes(inserted(1), updated(1));
+    s.assertReadOnlyChanges(accounts);
     s.assertMirrored(accounts);
     s.sync().reads(0);
   }
@@ -127,8 +132,8 @@ class WatermarkTest extends ContractTest {
           return firstPage;
         });
     s.load();
-
     s.sync();
+    s.assertReadOnlyChanges(accounts);
     s.assertMirrored(accounts);
   }
 
@@ -183,6 +188,7 @@ class WatermarkTest extends ContractTest {
     assertThat(s.sync("--since", "2026-03-06").changes(updated(1)).text("windowStart"))
         .isEqualTo("2026-03-06T00:00:00Z");
     s.sync().changes(updated(1));
+    s.assertReadOnlyChanges(accounts);
     s.assertMirrored(accounts);
   }
 
@@ -196,7 +202,9 @@ class WatermarkTest extends ContractTest {
     s.pass(60);
     // The history's entry is the transaction's last statement, after the merge and the checkpoint.
     s.db.execute("ALTER TABLE {sfmirror_runs} RENAME COLUMN [extracted] TO [broken]");
-    assertThat(s.json("sync").exits(5).text("status")).isEqualTo("failed");
+    // Fails the test if the run dies earlier, when there is nothing to roll back yet.
+    s.whenAt(PausePoint.BETWEEN_MERGE_AND_CHECKPOINT, () -> {});
+    assertThat(s.json("sync", "--verbose").exits(5).text("error")).contains("extracted");
     assertThat(s.db.rows("SELECT * FROM {sf_account} ORDER BY [id]")).isEqualTo(before);
     s.db.execute("ALTER TABLE {sfmirror_runs} RENAME COLUMN [broken] TO [extracted]");
     s.sync().changes(inserted(1), updated(1), deleted(1));

@@ -125,7 +125,11 @@ class WideTest extends ContractTest {
         "Query is either selecting too many fields or the filter conditions are too complicated.");
     s.org.limitPages(2);
     s.defaults.put("api", api);
-    s.load().reads(5);
+    // Only SOAP reads in groups, so a Bulk job that is refused hands over to it.
+    assertThat(s.load().reads(5).warnings().contains("Read over SOAP"))
+        .isEqualTo(api.equals("bulk"));
+    assertThat(s.queries(accounts, "queryAll"))
+        .anyMatch(soql -> soql.contains("Field29__c") && !soql.contains("Field0__c"));
     s.assertMirrored(accounts);
   }
 }

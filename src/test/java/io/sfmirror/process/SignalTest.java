@@ -80,8 +80,12 @@ class SignalTest extends ScenarioTest {
       blocker.setAutoCommit(false);
       statement.execute(
           on.db.expand("SELECT 1 FROM {sf_account} WHERE [id] = '" + ids.get(1) + "' FOR UPDATE"));
-      try (Child child = new Child(on.arguments("sync", "--verbose"))) {
-        child.await("MERGE INTO");
+      try (Child child = new Child(on.arguments("sync"))) {
+        String waiting =
+            "pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%" + on.schema + "%'";
+        while (on.db.count(waiting) == 0) {
+          assertThat(child.isAlive()).isTrue();
+        }
         assertThat(child.terminate()).isEqualTo(143);
         assertThat(child.lines()).anyMatch(line -> line.contains("rolled back"));
       }

@@ -104,6 +104,10 @@ class FaultTest extends ScenarioTest {
     }
     s.on(operation, n, fault(fault));
     s.load().changes(inserted(40));
+    assertThat(s.sent(operation)).as("it was asked again").hasSizeGreaterThan(n);
+    assertThat(s.queries(accounts, operation.startsWith("bulk") ? "queryAll" : "bulk.create"))
+        .as("the other API did not stand in")
+        .isEmpty();
 
     s.assertMirrored(accounts);
   }

@@ -1,5 +1,6 @@
 package io.sfmirror.salesforce;
 
+import static io.sfmirror.support.Count.inserted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -51,12 +52,15 @@ class IsolationTest extends ScenarioTest {
 
   @Test
   void anotherObjectTellsWhichTransactionsHaveEnded() {
+    Org.Transaction slow = s.org.begin();
     s.refuse(
         request -> request.operation().equals("getDeleted") && request.body().contains("Account"),
         "UNKNOWN_EXCEPTION",
         "Injected");
-    s.sync();
-    s.assertMirrored(accounts);
+    assertThat(s.load().err()).doesNotContain("did not say");
+    assertThat(s.sent("getDeleted")).anyMatch(request -> request.body().contains("Contact"));
+    // Without an answer the window would have stayed at 09:50.
+    assertALateRowIsReadFromTheStartOf(slow);
     s.assertMirrored(contacts);
   }
 
@@ -67,8 +71,13 @@ class IsolationTest extends ScenarioTest {
     s.refuse(request -> request.operation().equals("getDeleted"), "QUERY_TIMEOUT", "Injected");
     assertThat(s.load().err()).contains("did not say which transactions have ended");
     s.endFault();
-    slow.commit(() -> s.insert(accounts, 1));
-    s.sync();
+    assertALateRowIsReadFromTheStartOf(slow);
+  }
+
+  private void assertALateRowIsReadFromTheStartOf(Org.Transaction beganAtEleven) {
+    beganAtEleven.commit(() -> s.insert(accounts, 1));
+    assertThat(s.sync().changes(inserted(1)).text("windowStart")).isEqualTo("2026-03-04T11:00:00Z");
+    s.assertReadOnlyChanges(accounts);
     s.assertMirrored(accounts);
   }
 
@@ -79,7 +88,10 @@ class IsolationTest extends ScenarioTest {
         request -> request.uri().getPath().startsWith("/services/data"),
         "INVALID_SESSION_ID",
         "This session is not valid for use with the REST API");
-    assertThat(s.sync().warnings()).contains("not valid for use with the REST API");
+    assertThat(s.sync().changes(inserted(1)).warnings())
+        .contains("Read over SOAP", "not valid for use with the REST API");
+    assertThat(s.queries(accounts, "queryAll")).hasSize(1);
+    s.assertReadOnlyChanges(accounts);
     s.assertMirrored(accounts);
   }
 

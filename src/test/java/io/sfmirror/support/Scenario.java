@@ -1,5 +1,7 @@
 package io.sfmirror.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.sfmirror.cli.Main;
 import io.sfmirror.cli.Terminal;
 import io.sfmirror.simulator.Describes;
@@ -178,6 +180,11 @@ public final class Scenario implements AutoCloseable {
     return faults.onLine(Pattern.compile(pattern).asPredicate(), action);
   }
 
+  /** Runs the action while a sync with --verbose waits at the point. */
+  public void whenAt(PausePoint point, Runnable action) {
+    faults.onLine(point.watcher(), action);
+  }
+
   /** Overrides keys of the database's dialect.properties. */
   public void overrideDialect(String... lines) {
     try {
@@ -204,6 +211,25 @@ public final class Scenario implements AutoCloseable {
   /** The last command's requests of an operation. */
   public List<Request> sent(String operation) {
     return requests.stream().filter(request -> request.operation().equals(operation)).toList();
+  }
+
+  /** The last command's queries for an object's rows or Ids, through these operations. */
+  public List<String> queries(OrgObject object, String... operations) {
+    return Stream.of(operations)
+        .flatMap(operation -> sent(operation).stream())
+        .map(Request::soql)
+        .filter(soql -> soql.matches("SELECT (?!COUNT).* FROM " + object.name() + "\\b.*"))
+        .toList();
+  }
+
+  /**
+   * The last command asked only for recent changes and for single Ids. A whole read or a reconcile
+   * would also have left the table right, and so would hide a wrong window.
+   */
+  public void assertReadOnlyChanges(OrgObject object) {
+    assertThat(queries(object, "queryAll", "bulk.create"))
+        .isNotEmpty()
+        .allMatch(soql -> soql.contains(" >= ") || soql.contains(" Id IN ("));
   }
 
   public Path writeConfig() {
