@@ -1,176 +1,285 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.simulator.Describes;
-import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Refusal;
-import io.sfmirror.support.ContractTest;
-import java.time.Duration;
-import java.time.LocalDate;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.support.PausePoint;
+import io.sfmirror.support.Result;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.TestDatabase;
+import io.sfmirror.support.TestDatabases;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random histories, from fixed seeds. Whatever happened, a sync leaves the table equal to the org.
+ * Random histories, from fixed seeds. The org changes, and syncs fail, overlap or start late.
+ * Whatever happened, a plain sync then leaves the table as {@link Promises} says.
  */
-class HistoryPropertyTest extends ContractTest {
-  private static final int STEPS = 70;
-  private static final List<String> TYPES =
-      List.of("string:10", "double", "int", "date", "boolean");
+class HistoryPropertyTest {
+  private static final List<String> STRATEGIES =
+      List.of("target-max", "stored", "last-run", "window");
+  private static final List<String> MODES = List.of("remove", "flag", "ignore");
+  private static final int PAIRS = STRATEGIES.size() * MODES.size();
+  private static final int HISTORIES_ON_OTHER_DATABASES = 2;
+  private static final int MOST_CHANGES_BETWEEN_RUNS = 12;
+  private static final int MOST_TRIES = 20;
+  private static final Pattern GAP_ADVICE = Pattern.compile("sync --since ([\\dT:-]+Z)");
 
-  private final List<Org.Transaction> open = new ArrayList<>();
-  private final Map<String, String> extraFields = new TreeMap<>();
-  private final Set<String> hiddenFields = new TreeSet<>();
-  private Random random;
-  private OrgObject accounts;
-
-  /** More histories: -Dsfmirror.histories=100. */
-  static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("sfmirror.histories", 4));
+  /** Each of these happens in every history. */
+  private enum Trouble {
+    INTERRUPTED,
+    OVERTAKEN_BEFORE_THE_LOCK,
+    OVERLAPPED_UNDER_THE_LOCK,
+    LATE_SINCE,
+    LATE_COMMIT
   }
 
-  @ParameterizedTest
-  @MethodSource("seeds")
-  void theTableEndsEqualToTheOrg(int seed) {
-    random = new Random(seed * 7919L + database.label().split(" ")[0].hashCode());
-    accounts = s.accounts("Amount:int");
-    boolean filtered = seed % 2 == 1;
-    s.defaults.putAll(
-        Map.of(
-            "deletes",
-            seed % 4 < 2 ? "remove" : "flag",
-            "reconcile",
-            "off",
-            "largeExtract",
-            seed % 3 == 0 ? "8" : "10000"));
+  /**
+   * The seed also picks the settings. The divisors share no factor, so any twelve seeds in a row
+   * have every pair of strategy and mode, and the other settings vary across them.
+   */
+  record History(int seed, String strategy, String deletes, boolean filtered, boolean direct) {
+    History(int seed) {
+      this(seed, STRATEGIES.get(seed % 4), MODES.get(seed % 3), seed % 5 < 2, seed % 7 < 3);
+    }
+  }
+
+  @TempDir private Path folder;
+  private Scenario s;
+  private History history;
+  private Random random;
+  private RandomChanges changes;
+  private Promises promises;
+  // Where a fixed window has left gaps, the times from which a user would have to read.
+  private final List<Instant> gaps = new ArrayList<>();
+
+  /**
+   * Every pair on the first database, and the next few seeds on each other one. With
+   * -Dsfmirror.histories=100, seeds 0 to 99 on all.
+   */
+  static Stream<Arguments> histories() {
+    Integer asked = Integer.getInteger("sfmirror.histories");
+    List<Arguments> all = new ArrayList<>();
+    for (TestDatabase database : TestDatabases.all()) {
+      int first = asked != null ? 0 : all.size();
+      int count = asked != null ? asked : all.isEmpty() ? PAIRS : HISTORIES_ON_OTHER_DATABASES;
+      IntStream.range(first, first + count)
+          .forEach(seed -> all.add(Arguments.of(database, new History(seed))));
+    }
+    return all.stream();
+  }
+
+  @ParameterizedTest(name = "{0}, {1}")
+  @MethodSource("histories")
+  void aPlainSyncCatchesUpAfterAnyHistory(TestDatabase database, History played)
+      throws IOException, SQLException {
+    // The connection keeps a file database open. Opening it anew would take most of the time.
+    try (Scenario scenario = new Scenario(database, folder);
+        Connection keptOpen = scenario.db.connect()) {
+      s = scenario;
+      history = played;
+      setUp();
+      List<Trouble> troubles = new ArrayList<>(List.of(Trouble.values()));
+      Collections.shuffle(troubles, random);
+      // Only the first run can be a first load, and only a large one can be left half done.
+      if (history.direct) {
+        troubles.add(0, Trouble.INTERRUPTED);
+      }
+      for (Trouble trouble : troubles) {
+        assertThat(IntStream.range(0, MOST_TRIES).anyMatch(i -> happens(trouble)))
+            .as("%s really happened", trouble)
+            .isTrue();
+        // At times the next trouble follows with no plain sync in between.
+        if (random.nextInt(3) > 0) {
+          changeTheOrg();
+          catchUp();
+        }
+      }
+      changeTheOrg();
+      catchUp();
+    }
+  }
+
+  private void setUp() {
+    // Random's first numbers are alike for seeds that are close.
+    random = new Random(history.seed * 0x9E3779B97F4A7C15L);
+    OrgObject accounts = s.accounts("Amount:int");
+    changes = new RandomChanges(s.org, accounts, random);
+    promises =
+        new Promises(
+            s,
+            accounts,
+            history.deletes,
+            row -> !history.filtered || Integer.parseInt(row.get("Amount")) > 2);
+    s.defaults.put("watermark", history.strategy);
+    s.defaults.put("deletes", history.deletes);
+    // A reconcile would mend whatever a run had lost.
+    s.defaults.put("reconcile", "off");
     s.top.put("retries", "0");
-    if (filtered) {
+    if (history.strategy.equals("window")) {
+      s.defaults.put("window", "100m");
+      // Its first run reads no more than any other, and has no earlier one to warn of a gap to.
+      gaps.add(Scenario.START);
+    }
+    if (history.filtered) {
       s.account("where: Amount > 2");
     }
+    if (history.direct) {
+      s.defaults.put("largeExtract", "8");
+      // DuckDB commits only every few hundred thousand rows.
+      s.overrideDialect("commit.rows=1");
+    }
     s.org.limitPages(4);
-    IntStream.range(0, 12).forEach(i -> accounts.insert(values()));
+    IntStream.range(0, 12).forEach(i -> changes.insertWanted());
     s.init();
-    for (int step = 0; step < STEPS; step++) {
-      int dice = random.nextInt(100);
-      if (dice < 6) {
-        interruptedSync();
-      } else if (dice < 14 || step == STEPS - 1) {
-        s.sync();
-        s.assertMirrored(accounts, row -> !filtered || Integer.parseInt(row.get("Amount")) > 2);
-      } else if (dice < 22) {
-        changeSchema();
-      } else if (dice < 42) {
-        // Mostly none, so that stamps tie; sometimes weeks, beyond the delete log's reach.
-        s.org.advance(
-            Duration.ofSeconds(new long[] {0, 1, 90, 3600, 3600, 20 * 86_400}[random.nextInt(6)]));
-      } else if (dice < 52) {
-        transaction();
-      } else {
-        changeRow(row -> true);
-      }
-    }
   }
 
-  private void interruptedSync() {
-    AtomicInteger left = new AtomicInteger(5 + random.nextInt(8));
-    s.hook(
-        (request, normal) -> {
-          synchronized (s.org) {
-            changeRow(row -> true);
-          }
-          return left.decrementAndGet() < 0
-              ? new Refusal("SERVER_UNAVAILABLE", "Down").replyTo(request)
-              : normal.get();
-        });
-    assertThat(s.json("sync").code()).isIn(0, 3, 5);
-    s.hook(Hook.NONE);
+  private void changeTheOrg() {
+    IntStream.range(0, random.nextInt(MOST_CHANGES_BETWEEN_RUNS + 1)).forEach(i -> changes.any());
   }
 
-  private void transaction() {
-    if (open.isEmpty()) {
-      open.add(s.org.begin());
-    } else {
-      // A transaction holds its rows' locks, so none of them has a later stamp.
-      open.remove(0)
-          .commit(
-              () ->
-                  changeRow(
-                      row ->
-                          row.get("SystemModstamp").compareTo(OrgObject.stamp(s.org.now())) <= 0));
-    }
-  }
-
-  private void changeRow(Predicate<Map<String, String>> eligible) {
-    List<Map<String, String>> rows = accounts.rows().stream().filter(eligible).toList();
-    int dice = random.nextInt(10);
-    if (dice < 3 || rows.isEmpty()) {
-      accounts.insert(values());
-      return;
-    }
-    Map<String, String> row = rows.get(random.nextInt(rows.size()));
-    String id = row.get("Id");
-    if (dice == 3) {
-      accounts.hardDelete(id);
-    } else if (row.get("IsDeleted").equals("true")) {
-      accounts.undelete(id);
-    } else if (dice < 6) {
-      accounts.delete(id);
-    } else if (dice == 6) {
-      accounts.touch(id, values());
-    } else {
-      accounts.update(id, values());
-    }
-  }
-
-  private void changeSchema() {
-    String field = "Extra" + random.nextInt(3) + "__c";
-    if (extraFields.containsKey(field) && !hiddenFields.contains(field) && random.nextBoolean()) {
-      accounts.hideField(field);
-      hiddenFields.add(field);
-      return;
-    }
-    String type = TYPES.get(random.nextInt(TYPES.size()));
-    // Fields keep the type that sfmirror may have last seen only if their values stay too.
-    if (!extraFields.containsKey(field)
-        || TYPES.indexOf(type) > TYPES.indexOf(extraFields.get(field))) {
-      extraFields.put(field, type);
-      accounts
-          .rows()
-          .forEach(row -> accounts.changeSilently(row.get("Id"), Map.of(field, value(type))));
-    }
-    hiddenFields.remove(field);
-    accounts.putField(Describes.field(field + ":" + extraFields.get(field)));
-  }
-
-  private Map<String, String> values() {
-    Map<String, String> values =
-        new HashMap<>(Map.of("Name", value("string"), "Amount", "" + random.nextInt(10)));
-    extraFields.forEach((field, type) -> values.put(field, value(type)));
-    return values;
-  }
-
-  private String value(String type) {
-    return switch (type) {
-      case "double" -> random.nextInt(1000) + "." + random.nextInt(1000);
-      case "int" -> "" + random.nextInt(1000);
-      case "date" -> LocalDate.ofEpochDay(random.nextInt(30_000)).toString();
-      case "boolean" -> "" + random.nextBoolean();
-      default ->
-          List.of("", "acme", "ACME", "a\r\nb", "x".repeat(300), "\\N").get(random.nextInt(6));
+  /** False if chance took the sting out of it, as when a run ends before its outage begins. */
+  private boolean happens(Trouble trouble) {
+    changeTheOrg();
+    return switch (trouble) {
+      case INTERRUPTED -> interrupt();
+      case OVERTAKEN_BEFORE_THE_LOCK -> overtake();
+      case OVERLAPPED_UNDER_THE_LOCK -> overlap();
+      case LATE_SINCE -> startLate();
+      case LATE_COMMIT -> commitLate();
     };
+  }
+
+  /** Rows change under the run, and Salesforce goes down after a few pages of them. */
+  private boolean interrupt() {
+    changes.insertWanted();
+    String content = "SELECT [id], [name], [_synced_at] FROM {sf_account} ORDER BY [id]";
+    List<List<String>> before = s.db.rows(content);
+    AtomicInteger pagesLeft = new AtomicInteger(random.nextInt(3));
+    s.on(
+        request -> request.operation().matches("queryAll|queryMore|bulk.results"),
+        (request, normal) -> {
+          changes.changeRow();
+          return pagesLeft.getAndDecrement() > 0
+              ? normal.get()
+              : new Refusal("SERVER_UNAVAILABLE", "Down").replyTo(request);
+        });
+    Result result = sync();
+    s.endFault();
+    if (result.code() == 0) {
+      return false;
+    }
+    result.exits(5);
+    // Only a large first load keeps a part of its work, and it says so.
+    if (!history.direct || result.number("inserted") == 0) {
+      assertThat(s.db.rows(content)).isEqualTo(before);
+    }
+    return result.text("error").contains("Down");
+  }
+
+  /**
+   * A run has asked what has changed. Before it takes the lock, more changes and a second run goes
+   * from start to end. The first, with its outdated answers, must undo nothing.
+   */
+  private boolean overtake() {
+    AtomicReference<Result> second = new AtomicReference<>();
+    s.on(
+        first("composite"),
+        (request, normal) -> {
+          Response outdated = normal.get();
+          changes.changeRow();
+          changes.passTime();
+          changes.changeRow();
+          changes.insertWanted();
+          second.set(sync().exits(0));
+          return outdated;
+        });
+    sync().exits(0);
+    s.endFault();
+    assertKeptItsPromise(second.get());
+    return second.get().number("inserted") > 0;
+  }
+
+  /** A second run finds the lock taken. It must step back, and do the first no harm. */
+  private boolean overlap() {
+    AtomicReference<Result> second = new AtomicReference<>();
+    s.whenAt(PausePoint.LOCK_TAKEN, () -> second.set(sync()));
+    Result first = sync("--verbose").exits(0);
+    assertKeptItsPromise(first);
+    return second.get().exits(7).text("status").equals("postponed");
+  }
+
+  /** --since skips a row, which the next plain sync must bring all the same. */
+  private boolean startLate() {
+    String skipped = changes.insertWanted();
+    s.pass(30);
+    Instant since = s.org.now();
+    changes.insertWanted();
+    changes.changeRow();
+    assertThat(sync("--since", since.toString()).exits(0).text("windowStart"))
+        .isEqualTo(since.toString());
+    promises.assertHasChangesSince(since);
+    // A gap in the delete log has all Ids compared, which brings it at once.
+    return !s.db.ids("sf_account").contains(skipped);
+  }
+
+  /** A row is stamped well before a sync, and commits only after it. */
+  private boolean commitLate() {
+    Org.Transaction slow = s.org.begin();
+    s.pass(60);
+    changes.insertWanted();
+    assertKeptItsPromise(sync().exits(0));
+    slow.commit(changes::insertWanted);
+    return true;
+  }
+
+  private void catchUp() {
+    assertKeptItsPromise(sync().exits(0));
+    if (!gaps.isEmpty()) {
+      sync("--since", Collections.min(gaps).toString()).exits(0);
+      gaps.clear();
+      promises.assertCaughtUp();
+    }
+  }
+
+  /** For a plain sync, after whose start the org has not changed. */
+  private void assertKeptItsPromise(Result result) {
+    if (gaps.isEmpty()) {
+      promises.assertCaughtUp();
+    } else {
+      promises.assertHasChangesSince(Instant.parse(result.text("windowStart")));
+    }
+  }
+
+  private Result sync(String... options) {
+    Result result = s.json("sync", options);
+    Matcher advice = GAP_ADVICE.matcher(result.warnings());
+    if (result.code() == 0 && advice.find()) {
+      assertThat(history.strategy).as("only a fixed window leaves gaps").isEqualTo("window");
+      gaps.add(Instant.parse(advice.group(1)));
+    }
+    promises.assertDeletesFollowTheMode();
+    return result;
   }
 }

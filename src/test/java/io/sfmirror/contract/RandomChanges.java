@@ -1,0 +1,140 @@
+package io.sfmirror.contract;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.Org;
+import io.sfmirror.simulator.OrgObject;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/** What the users and the admin of an org do to Account, by the throw of a die. */
+final class RandomChanges {
+  private static final List<String> TYPES =
+      List.of("string:10", "double", "int", "date", "boolean");
+
+  private final Map<String, String> extraFields = new TreeMap<>();
+  private final Set<String> hiddenFields = new TreeSet<>();
+  private final Org org;
+  private final OrgObject accounts;
+  private final Random random;
+  private Org.Transaction open;
+
+  RandomChanges(Org org, OrgObject accounts, Random random) {
+    this.org = org;
+    this.accounts = accounts;
+    this.random = random;
+  }
+
+  void any() {
+    int dice = random.nextInt(100);
+    if (dice < 10) {
+      changeSchema();
+    } else if (dice < 33) {
+      passTime();
+    } else if (dice < 40 && open == null) {
+      open = org.begin();
+    } else if (dice < 55 && open != null) {
+      // Sooner than one begins, as an open transaction keeps the window wide and so hides losses.
+      commit();
+    } else {
+      changeRow();
+    }
+  }
+
+  /** Inserts a row that any filter of the test lets through, and returns its Id. */
+  String insertWanted() {
+    Map<String, String> values = values();
+    values.put("Amount", "9");
+    return accounts.insert(values);
+  }
+
+  /**
+   * Often next to none, so that stamps tie. Seldom weeks, beyond the delete log's reach: all Ids
+   * are then compared, which would hide a row that was lost before.
+   */
+  void passTime() {
+    long seconds = new long[] {0, 1, 90, 3600, 7200}[random.nextInt(5)];
+    org.advance(random.nextInt(15) == 0 ? Duration.ofDays(20) : Duration.ofSeconds(seconds));
+  }
+
+  void changeRow() {
+    synchronized (org) {
+      changeRow(row -> true);
+    }
+  }
+
+  private void commit() {
+    // A transaction holds its rows' locks, so none of them has a later stamp.
+    open.commit(
+        () ->
+            changeRow(row -> row.get("SystemModstamp").compareTo(OrgObject.stamp(org.now())) <= 0));
+    open = null;
+  }
+
+  private void changeRow(Predicate<Map<String, String>> eligible) {
+    List<Map<String, String>> rows = accounts.rows().stream().filter(eligible).toList();
+    int dice = random.nextInt(10);
+    if (dice < 3 || rows.isEmpty()) {
+      accounts.insert(values());
+      return;
+    }
+    Map<String, String> row = rows.get(random.nextInt(rows.size()));
+    String id = row.get("Id");
+    if (dice == 3) {
+      accounts.hardDelete(id);
+    } else if (row.get("IsDeleted").equals("true")) {
+      accounts.undelete(id);
+    } else if (dice < 6) {
+      accounts.delete(id);
+    } else if (dice == 6) {
+      accounts.touch(id, values());
+    } else {
+      accounts.update(id, values());
+    }
+  }
+
+  private void changeSchema() {
+    String field = "Extra" + random.nextInt(3) + "__c";
+    if (extraFields.containsKey(field) && !hiddenFields.contains(field) && random.nextBoolean()) {
+      accounts.hideField(field);
+      hiddenFields.add(field);
+      return;
+    }
+    String type = TYPES.get(random.nextInt(TYPES.size()));
+    // Fields keep the type that sfmirror may have last seen only if their values stay too.
+    if (!extraFields.containsKey(field)
+        || TYPES.indexOf(type) > TYPES.indexOf(extraFields.get(field))) {
+      extraFields.put(field, type);
+      accounts
+          .rows()
+          .forEach(row -> accounts.changeSilently(row.get("Id"), Map.of(field, value(type))));
+    }
+    hiddenFields.remove(field);
+    accounts.putField(Describes.field(field + ":" + extraFields.get(field)));
+  }
+
+  private Map<String, String> values() {
+    Map<String, String> values =
+        new HashMap<>(Map.of("Name", value("string"), "Amount", "" + random.nextInt(10)));
+    extraFields.forEach((field, type) -> values.put(field, value(type)));
+    return values;
+  }
+
+  private String value(String type) {
+    return switch (type) {
+      case "double" -> random.nextInt(1000) + "." + random.nextInt(1000);
+      case "int" -> "" + random.nextInt(1000);
+      case "date" -> LocalDate.ofEpochDay(random.nextInt(30_000)).toString();
+      case "boolean" -> "" + random.nextBoolean();
+      default ->
+          List.of("", "acme", "ACME", "a\r\nb", "x".repeat(300), "\\N").get(random.nextInt(6));
+    };
+  }
+}
