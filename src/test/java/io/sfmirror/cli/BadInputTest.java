@@ -3,6 +3,7 @@ package io.sfmirror.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
@@ -88,7 +89,7 @@ class BadInputTest extends ScenarioTest {
               status --max-lag soon | with a unit
           """)
   void onTheCommandLine(String command, String words) {
-    assertThat(s.run(command.split(" ")).fails(2, words).err().lines()).hasSize(1);
+    assertThat(s.run(command.split(" ")).fails(Exit.USAGE, words).err().lines()).hasSize(1);
     assertThat(folder.resolve("salesforce.duckdb")).doesNotExist();
   }
 
@@ -96,12 +97,12 @@ class BadInputTest extends ScenarioTest {
   void aWorkTableThatIsAnotherObjectsTable() {
     s.top.put("objects", "[Account, {name: Contact, table: tmp_account}]");
     s.target.put("workPrefix", "sf_tmp_");
-    s.run("init").fails(2, "sf_tmp_account", "workPrefix");
+    s.run("init").fails(Exit.USAGE, "sf_tmp_account", "workPrefix");
   }
 
   @Test
   void aMissingConfig() {
     Scenario.main(Map.of(), "sync", "-c", folder.resolve("absent.yaml").toString())
-        .fails(2, "absent.yaml does not exist");
+        .fails(Exit.USAGE, "absent.yaml does not exist");
   }
 }

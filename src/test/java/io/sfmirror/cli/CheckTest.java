@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
@@ -29,17 +30,17 @@ class CheckTest extends ScenarioTest {
     s.insert(accounts, 7);
   }
 
-  private void viewAllData(boolean granted) {
-    s.org.permit("PermissionsViewAllData", granted);
+  private void withdrawViewAllData() {
+    s.org.permit("PermissionsViewAllData", false);
   }
 
   @Test
   void reportsEveryProblemAtOnce() {
-    viewAllData(false);
+    withdrawViewAllData();
     s.top.putAll(
         Map.of("objects", "[Acount, {name: Account, fields: [Nam]}]", "parallelism", "many"));
     s.target.put("url", "jdbc:postgresql://127.0.0.1:" + Scenario.closedPort() + "/crm");
-    assertThat(s.run("check").exits(2).out())
+    assertThat(s.run("check").exits(Exit.USAGE).out())
         .contains(
             "parallelism cannot be 'many'",
             "Cannot reach the database",
@@ -48,29 +49,29 @@ class CheckTest extends ScenarioTest {
             "lacks View All Data");
     s.salesforce.put("clientSecret", "wrong");
     s.top.remove("parallelism");
-    assertThat(s.json("check").exits(3).json().path("error").asText())
+    assertThat(s.json("check").exits(Exit.SALESFORCE).json().path("error").asText())
         .contains("Cannot reach the database", "consumer secret");
   }
 
   @Test
   void changesNothingAndItsEstimateIsWhatRunsThenSpend() {
-    assertThat(s.run("check").exits(0).out())
+    assertThat(s.run("check").exits(Exit.OK).out())
         .contains("init --if-not-exists")
         .doesNotContain("View All Data");
     assertThat(folder.resolve("salesforce.duckdb")).doesNotExist();
     s.load();
     List<String> tables = s.db.names();
     long estimate =
-        s.json("check", "--every", "4h").exits(0).json().at("/dailyApiCalls/idle").asLong();
+        s.json("check", "--every", "4h").exits(Exit.OK).json().at("/dailyApiCalls/idle").asLong();
     assertThat(s.db.names()).containsExactlyInAnyOrderElementsOf(tables);
     long before = s.org.apiCalls();
     for (int run = 0; run < 6; run++) {
-      s.pass(4 * 60);
+      s.passHours(4);
       s.sync();
     }
     assertThat(s.org.apiCalls() - before).isEqualTo(estimate);
     s.org.limitApiCalls(0, 5000);
-    assertThat(s.run("check", "--every", "1m").exits(0).out()).contains("Sync less often");
+    assertThat(s.run("check", "--every", "1m").exits(Exit.OK).out()).contains("Sync less often");
   }
 
   @Test
@@ -87,7 +88,7 @@ class CheckTest extends ScenarioTest {
     s.load();
     s.org.define(Describes.object("Contact", "003"));
     s.top.put("objects", "[{name: Contact, table: account}]");
-    assertThat(s.run("check").exits(2).out()).contains("holds Account rows");
+    assertThat(s.run("check").exits(Exit.USAGE).out()).contains("holds Account rows");
   }
 
   static Stream<TestDatabase> servers() {
@@ -128,8 +129,9 @@ class CheckTest extends ScenarioTest {
                 on.schema,
                 "password",
                 "a-password"));
-        assertThat(on.run("check").exits(4).out()).contains("refused access", "privileges");
-        on.run("init").fails(4, "refused access");
+        assertThat(on.run("check").exits(Exit.DATABASE).out())
+            .contains("refused access", "privileges");
+        on.run("init").fails(Exit.DATABASE, "refused access");
         users.forEach(
             user ->
                 on.db.execute(
@@ -141,7 +143,7 @@ class CheckTest extends ScenarioTest {
                             : "GRANT CREATE ON SCHEMA " + on.schema)
                         + " TO "
                         + user));
-        on.run("check").exits(0);
+        on.run("check").exits(Exit.OK);
         on.load();
         on.assertMirrored(object);
       } finally {
@@ -158,7 +160,7 @@ class CheckTest extends ScenarioTest {
             .put("replicateable", false));
     s.org.define(Describes.bare("Tab", "a01", "Id:id"));
     s.org.define(Describes.object("Vote", "a02")).with(OrgObject.Quirk.NEEDS_FILTER);
-    Result result = s.json("objects").exits(0);
+    Result result = s.json("objects").exits(Exit.OK);
     assertThat(result.object("Account").toString().replace('"', '\''))
         .isEqualTo(
             "{'name':'Account','selected':true,'rows':7,'changes':'SystemModstamp','deletes':'delete"
@@ -168,7 +170,7 @@ class CheckTest extends ScenarioTest {
     assertThat(result.object("Tab").path("changes").asText()).isEqualTo("whole read");
     assertThat(result.object("Vote").path("reason").asText()).contains("reified column");
     s.top.remove("objects");
-    assertThat(s.run("objects", "--objects", "acc*").exits(0).out())
+    assertThat(s.run("objects", "--objects", "acc*").exits(Exit.OK).out())
         .contains("AccountHistory")
         .doesNotContain("Vote");
   }

@@ -2,6 +2,7 @@ package io.sfmirror.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import java.io.IOException;
@@ -45,7 +46,7 @@ class ManualTest {
   @ParameterizedTest
   @MethodSource("commands")
   void theDocsHaveTheOptionsOfTheHelpAndNoOthers(String command) throws IOException {
-    String help = Scenario.main(Map.of(), command, "--help").exits(0).out();
+    String help = Scenario.main(Map.of(), command, "--help").exits(Exit.OK).out();
     Set<String> documented = new HashSet<>(Set.of("--help"));
     (section(command) + (help.contains("--config") ? section("Shared options") : ""))
         .lines()
@@ -82,7 +83,7 @@ class ManualTest {
 
   @Test
   void theDemoTellsTheWholeStory() {
-    Result demo = Scenario.main(Map.of(), "demo").exits(0);
+    Result demo = Scenario.main(Map.of(), "demo").exits(Exit.OK);
     assertThat(demo.err()).isEmpty();
     assertThat(
             demo.out()
@@ -98,7 +99,7 @@ class ManualTest {
 
   @Test
   void completionKnowsTheCommandsAndOptions() {
-    assertThat(Scenario.main(Map.of(), "completion").exits(0).out())
+    assertThat(Scenario.main(Map.of(), "completion").exits(Exit.OK).out())
         .contains("complete -F", "_picocli_sfmirror_verify", "--allow-mass-delete");
   }
 }

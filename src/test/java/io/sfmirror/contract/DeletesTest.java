@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Scenario;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,7 @@ class DeletesTest extends ContractTest {
     accounts.setVisible(ids.get(3), false);
     boolean ignore = mode.equals("ignore");
     s.sync().changes(deleted(ignore ? 0 : 3));
-    s.pass(24 * 60);
+    s.passDays(1);
     s.sync().changes(deleted(ignore ? 0 : 1));
     s.sync("--full").changesNothing();
     assertThat(s.db.count("{sf_account}")).isEqualTo(mode.equals("remove") ? 2 : 6);
@@ -54,7 +55,7 @@ class DeletesTest extends ContractTest {
     accounts.undelete(ids.get(0));
     accounts.update(ids.get(2), Map.of("Amount", "3"));
     accounts.setVisible(ids.get(3), true);
-    s.pass(24 * 60);
+    s.passDays(1);
     s.sync();
     if (!ignore) {
       s.assertMirrored(accounts);
@@ -84,7 +85,7 @@ class DeletesTest extends ContractTest {
     if (purged) {
       accounts.purgeDeleteLog();
     } else {
-      s.pass(40 * 24 * 60);
+      s.passDays(40);
     }
     s.sync().changes(deleted(1));
     s.assertMirrored(accounts);
@@ -102,7 +103,7 @@ class DeletesTest extends ContractTest {
     s.load();
     shares.hardDelete(shareIds.get(0));
     s.sync().changesNothing();
-    s.pass(5 * 60);
+    s.passHours(5);
     s.sync().reads(0).changes(deleted(1));
     s.assertMirrored(shares);
   }
@@ -114,7 +115,7 @@ class DeletesTest extends ContractTest {
     s.account("where: Due = TODAY");
     s.load();
     assertThat(s.db.ids("sf_account")).containsExactly(ids.get(0));
-    s.pass(24 * 60);
+    s.passDays(1);
     s.sync().changes(inserted(1), deleted(1));
     assertThat(s.db.ids("sf_account")).containsExactly(ids.get(1));
   }
@@ -136,9 +137,9 @@ class DeletesTest extends ContractTest {
     s.load();
     many.forEach(id -> accounts.setVisible(id, false));
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
-    s.run("sync", "--full").fails(5, "100 of 106", "permission", "--allow-mass-delete");
-    s.pass(24 * 60);
-    s.run("sync").fails(5, "--allow-mass-delete");
+    s.run("sync", "--full").fails(Exit.PARTIAL, "100 of 106", "permission", "--allow-mass-delete");
+    s.passDays(1);
+    s.run("sync").fails(Exit.PARTIAL, "--allow-mass-delete");
     assertThat(s.db.count("{sf_account}")).isEqualTo(106);
     s.sync("--allow-mass-delete").changes(updated(1), deleted(100));
     s.assertMirrored(accounts);

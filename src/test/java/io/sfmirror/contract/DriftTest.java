@@ -1,12 +1,14 @@
 package io.sfmirror.contract;
 
 import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.sql.SQLException;
 import java.util.List;
@@ -38,7 +40,7 @@ class DriftTest extends ContractTest {
     accounts.putField(Describes.field("Added__c:currency"));
     set("Added__c", "1.5");
     s.refuse(request -> request.soql().contains("Added__c"), "UNKNOWN_EXCEPTION", "Down");
-    s.json("sync").exits(5);
+    s.json("sync").exits(Exit.PARTIAL);
     assertThat(s.db.columns("sf_account")).contains("added__c");
     s.endFault();
     s.sync().changes(updated(3));
@@ -54,7 +56,7 @@ class DriftTest extends ContractTest {
     accounts.update(ids.get(0), Map.of("Name", "Edited", "Code__c", "new"));
     assertThat(s.load().changes(updated(1)).warnings()).contains("Code__c", "keeps its data");
     assertThat(s.db.value("sf_account", "code__c", ids.get(0))).isEqualTo("12");
-    s.pass(7 * 24 * 60);
+    s.passDays(7);
     assertThat(s.load().warnings()).contains("Code__c");
     accounts.putField(Describes.field("Code__c:string:10"));
     assertThat(s.sync().changes(updated(1)).warnings()).isEqualTo("[]");
@@ -70,7 +72,7 @@ class DriftTest extends ContractTest {
     accounts.setVisible(ids.get(0), false);
     s.sync();
     accounts.setVisible(ids.get(0), true);
-    s.pass(24 * 60);
+    s.passDays(1);
     s.sync();
     s.assertMirrored(accounts);
   }
@@ -103,7 +105,7 @@ class DriftTest extends ContractTest {
   void aFieldThatDisappearsBetweenDescribeAndQueryIsRetried() {
     s.load();
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
-    s.before("queryAll", 1, () -> accounts.hideField("Code__c"));
+    s.before(first("queryAll"), () -> accounts.hideField("Code__c"));
     assertThat(s.sync().changes(updated(1)).warnings()).contains("Code__c");
     s.assertMirrored(accounts);
   }
@@ -159,8 +161,8 @@ class DriftTest extends ContractTest {
     accounts.putField(Describes.field("Code__c:double"));
     set("Code__c", "1.5");
     if (database.is(Kind.POSTGRESQL)) {
-      s.run("sync").fails(5, "view codes", "code__c");
-      s.run("init", "--drop").fails(2, "view codes");
+      s.run("sync").fails(Exit.PARTIAL, "view codes", "code__c");
+      s.run("init", "--drop").fails(Exit.USAGE, "view codes");
       assertThat(s.db.column("SELECT [code__c] FROM {codes}")).containsOnly("12");
       s.db.execute("DROP VIEW {codes}");
       s.sync();
@@ -183,7 +185,7 @@ class DriftTest extends ContractTest {
     set("Score__c", "2");
     set("Code__c", "silent");
     s.sync().changesNothing();
-    s.pass(24 * 60);
+    s.passDays(1);
     s.sync().reads(0).changes(updated(3));
     assertThat(s.sent("queryAll").get(1).soql())
         .isEqualTo("SELECT Id, Code__c, Score__c FROM Account WHERE IsDeleted = false");
@@ -194,7 +196,7 @@ class DriftTest extends ContractTest {
     set("Score__c", "3");
     s.sync().changes(updated(3));
     accounts.changeSilently(ids.get(0), Map.of("Score__c", "4"));
-    s.pass(48 * 60);
+    s.passDays(2);
     s.sync().changesNothing();
     s.sync("--refresh-formulas").changes(updated(1));
     s.assertMirrored(accounts);

@@ -7,6 +7,7 @@ import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ class FirstLoadTest extends ContractTest {
     // DuckDB commits only every few hundred thousand rows.
     s.overrideDialect("commit.rows=1");
     s.init();
-    s.pass(60);
+    s.passHours(1);
   }
 
   /** Fails the load at its fourth page, and returns the Ids that were committed. */
@@ -42,18 +43,18 @@ class FirstLoadTest extends ContractTest {
             request.operation().matches("bulk.results|queryMore") && pages.incrementAndGet() > 3,
         "SERVER_UNAVAILABLE",
         "Down");
-    Result failed = s.json("sync").exits(5);
+    Result failed = s.json("sync").exits(Exit.PARTIAL);
     s.endFault();
     List<String> loaded = s.db.ids("sf_account");
     assertThat(loaded).hasSizeBetween(15, 40).hasSize((int) failed.number("inserted"));
-    s.pass(120);
+    s.passHours(2);
     return loaded;
   }
 
   @Test
   void eachRowIsWrittenOnceAndNoWorkTableIsMade() {
     accounts.delete(ids.get(0));
-    s.pass(60);
+    s.passHours(1);
     s.sync("--keep-work-tables").reads(59).changes(inserted(59));
     assertThat(s.sent("bulk.create")).hasSize(1);
     assertThat(s.sent("bulk.delete")).hasSize(1);
@@ -73,7 +74,7 @@ class FirstLoadTest extends ContractTest {
       accounts.hardDelete(some.get(2));
     }
     s.insert(accounts, 2);
-    s.pass(120);
+    s.passHours(2);
     s.defaults.put("api", "auto");
     assertThat(s.sync().number("extracted")).isBetween((long) rest.size(), rest.size() + 8L);
     assertThat(s.sent("bulk.create")).isEmpty();
@@ -92,7 +93,7 @@ class FirstLoadTest extends ContractTest {
         accounts.putField(Describes.field("Added__c:string:9"));
         accounts.changeSilently(loaded.get(1), Map.of("Added__c", "new"));
       }
-      default -> s.pass(8 * 24 * 60);
+      default -> s.passDays(8);
     }
     s.top.put("retries", "0");
     s.sync().reads(59);

@@ -7,6 +7,7 @@ import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Refusal;
 import io.sfmirror.simulator.Response;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
@@ -187,10 +188,10 @@ class HistoryPropertyTest {
         });
     Result result = sync();
     s.endFault();
-    if (result.code() == 0) {
+    if (result.code() == Exit.OK) {
       return false;
     }
-    result.exits(5);
+    result.exits(Exit.PARTIAL);
     // Only a large first load keeps a part of its work, and it says so.
     if (!history.direct || result.number("inserted") == 0) {
       assertThat(s.db.rows(content)).isEqualTo(before);
@@ -212,10 +213,10 @@ class HistoryPropertyTest {
           changes.passTime();
           changes.changeRow();
           changes.insertWanted();
-          second.set(sync().exits(0));
+          second.set(sync().exits(Exit.OK));
           return outdated;
         });
-    sync().exits(0);
+    sync().exits(Exit.OK);
     s.endFault();
     assertKeptItsPromise(second.get());
     return second.get().number("inserted") > 0;
@@ -225,19 +226,19 @@ class HistoryPropertyTest {
   private boolean overlap() {
     AtomicReference<Result> second = new AtomicReference<>();
     s.whenAt(PausePoint.LOCK_TAKEN, () -> second.set(sync()));
-    Result first = sync("--verbose").exits(0);
+    Result first = sync("--verbose").exits(Exit.OK);
     assertKeptItsPromise(first);
-    return second.get().exits(7).text("status").equals("postponed");
+    return second.get().exits(Exit.POSTPONED).text("status").equals("postponed");
   }
 
   /** --since skips a row, which the next plain sync must bring all the same. */
   private boolean startLate() {
     String skipped = changes.insertWanted();
-    s.pass(30);
+    s.passMinutes(30);
     Instant since = s.org.now();
     changes.insertWanted();
     changes.changeRow();
-    assertThat(sync("--since", since.toString()).exits(0).text("windowStart"))
+    assertThat(sync("--since", since.toString()).exits(Exit.OK).text("windowStart"))
         .isEqualTo(since.toString());
     promises.assertHasChangesSince(since);
     // A gap in the delete log has all Ids compared, which brings it at once.
@@ -247,17 +248,17 @@ class HistoryPropertyTest {
   /** A row is stamped well before a sync, and commits only after it. */
   private boolean commitLate() {
     Org.Transaction slow = s.org.begin();
-    s.pass(60);
+    s.passHours(1);
     changes.insertWanted();
-    assertKeptItsPromise(sync().exits(0));
+    assertKeptItsPromise(sync().exits(Exit.OK));
     slow.commit(changes::insertWanted);
     return true;
   }
 
   private void catchUp() {
-    assertKeptItsPromise(sync().exits(0));
+    assertKeptItsPromise(sync().exits(Exit.OK));
     if (!gaps.isEmpty()) {
-      sync("--since", Collections.min(gaps).toString()).exits(0);
+      sync("--since", Collections.min(gaps).toString()).exits(Exit.OK);
       gaps.clear();
       promises.assertCaughtUp();
     }
@@ -275,7 +276,7 @@ class HistoryPropertyTest {
   private Result sync(String... options) {
     Result result = s.json("sync", options);
     Matcher advice = GAP_ADVICE.matcher(result.warnings());
-    if (result.code() == 0 && advice.find()) {
+    if (result.code() == Exit.OK && advice.find()) {
       assertThat(history.strategy).as("only a fixed window leaves gaps").isEqualTo("window");
       gaps.add(Instant.parse(advice.group(1)));
     }

@@ -4,11 +4,13 @@ import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
 import static io.sfmirror.support.PausePoint.ROWS_IN_THE_WORK_TABLE;
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Result;
 import java.util.List;
@@ -28,10 +30,10 @@ class LockTest extends ContractTest {
     s.insert(accounts, 2);
     s.insert(contacts, 2);
     AtomicReference<Result> second = new AtomicReference<>();
-    s.before("queryAll", 1, () -> second.set(s.json("sync")));
+    s.before(first("queryAll"), () -> second.set(s.json("sync")));
     s.sync("--objects", "Account").changes(inserted(2));
 
-    second.get().exits(7);
+    second.get().exits(Exit.POSTPONED);
     assertThat(second.get().object("Account").path("status").asText()).isEqualTo("postponed");
     assertThat(second.get().object("Contact").path("inserted").asLong()).isEqualTo(2);
     s.sync();
@@ -51,7 +53,7 @@ class LockTest extends ContractTest {
           other.set(s.json("sync", "--create-missing"));
         });
     s.sync("--create-missing", "--verbose").changes(inserted(4));
-    other.get().exits(0).changes(inserted(4));
+    other.get().exits(Exit.OK).changes(inserted(4));
     s.assertMirrored(accounts);
   }
 

@@ -10,7 +10,9 @@ import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.OrgObject.Quirk;
 import io.sfmirror.simulator.RecordIds;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Fill;
+import io.sfmirror.support.Fill.Text;
 import io.sfmirror.support.Recorded;
 import io.sfmirror.support.Result;
 import java.util.ArrayList;
@@ -138,7 +140,7 @@ class OddObjectsTest extends ContractTest {
               assertThat(result.object(name).path("error").asText()).contains(reason);
               assertThat(s.db.names()).doesNotContain("sf_" + name.toLowerCase(Locale.ROOT));
               s.top.put("objects", name);
-              s.run("init").fails(2, name + " cannot be replicated", reason);
+              s.run("init").fails(Exit.USAGE, name + " cannot be replicated", reason);
             });
   }
 
@@ -172,7 +174,7 @@ class OddObjectsTest extends ContractTest {
     List<OrgObject> readable = new ArrayList<>();
     for (String file : Recorded.list("describe/reduced")) {
       OrgObject object = s.org.define(Recorded.json(file));
-      object.insert(Fill.longest(object, random, false));
+      object.insert(Fill.longest(object, random, Text.ASCII));
       if (Recorded.json(file).path("queryable").asBoolean()) {
         readable.add(object);
       }

@@ -1,9 +1,11 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Requests.every;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import java.util.List;
 import java.util.Map;
@@ -16,14 +18,15 @@ class StatusTest extends ContractTest {
     OrgObject accounts = s.accounts();
     s.insert(accounts, 2);
     s.init();
-    assertThat(s.json("status", "--max-lag", "1h").exits(5).text("status")).isEqualTo("never");
+    assertThat(s.json("status", "--max-lag", "1h").exits(Exit.PARTIAL).text("status"))
+        .isEqualTo("never");
     s.load();
     s.insert(accounts, 1);
-    s.refuse(request -> request.operation().equals("queryAll"), "UNKNOWN_EXCEPTION", "Down");
-    s.json("sync").exits(5);
+    s.refuse(every("queryAll"), "UNKNOWN_EXCEPTION", "Down");
+    s.json("sync").exits(Exit.PARTIAL);
 
     s.salesforce.put("clientSecret", "${NOT_SET}");
-    Result status = s.json("status", "--max-lag", "1h").exits(0);
+    Result status = s.json("status", "--max-lag", "1h").exits(Exit.OK);
     assertThat(s.requests).isEmpty();
     assertThat(List.of(status.text("status"), status.text("watermark")))
         .containsExactly("failed", "2026-03-04T09:00:00Z");
@@ -32,8 +35,8 @@ class StatusTest extends ContractTest {
     s.db.execute(
         "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], 'syncedAt\":\"20',"
             + " 'syncedAt\":\"19')");
-    assertThat(s.run("status").exits(0).out()).contains("sf_account", "failed");
-    s.run("status", "--max-lag", "1h").fails(5, "exceeds --max-lag");
+    assertThat(s.run("status").exits(Exit.OK).out()).contains("sf_account", "failed");
+    s.run("status", "--max-lag", "1h").fails(Exit.PARTIAL, "exceeds --max-lag");
   }
 
   @Test

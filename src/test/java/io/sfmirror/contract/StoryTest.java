@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.sql.Connection;
@@ -27,7 +28,7 @@ class StoryTest extends ContractTest {
     List<String> ids = s.insert(accounts, 9);
     s.init();
     assertThat(s.db.count("{sf_account}")).isZero();
-    s.pass(60);
+    s.passHours(1);
 
     Result first = s.sync().reads(9).changes(inserted(9));
     assertThat(first.first().toString())
@@ -38,7 +39,7 @@ class StoryTest extends ContractTest {
                     .replace('\'', '"'));
     assertThat(first.json().path("apiCalls").asLong()).isEqualTo(s.org.apiCalls() - 4);
 
-    s.pass(60);
+    s.passHours(1);
     assertThat(s.sync().reads(0).changesNothing().text("windowStart"))
         .isEqualTo("2026-03-04T09:50:00Z");
 
@@ -112,7 +113,7 @@ class StoryTest extends ContractTest {
     s.load();
     s.top.put("objects", "[Contact, Account]");
 
-    s.run("init").fails(2, "sf_account", "--if-not-exists", "--drop");
+    s.run("init").fails(Exit.USAGE, "sf_account", "--if-not-exists", "--drop");
     assertThat(s.db.names()).doesNotContain("sf_contact");
     s.init("--if-not-exists");
     assertThat(s.db.names()).contains("sf_contact");
@@ -130,9 +131,9 @@ class StoryTest extends ContractTest {
   void dryRunsPrintAndWriteNothing() {
     OrgObject accounts = s.accounts();
     s.insert(accounts, 2);
-    assertThat(s.run("init", "--dry-run").exits(0).out())
+    assertThat(s.run("init", "--dry-run").exits(Exit.OK).out())
         .contains("CREATE SCHEMA", "CREATE TABLE", "sf_account");
-    assertThat(s.run("sync", "--dry-run", "--create-missing").exits(0).out())
+    assertThat(s.run("sync", "--dry-run", "--create-missing").exits(Exit.OK).out())
         .contains("CREATE TABLE", "window: everything");
     assertThat(folder.resolve("salesforce.duckdb")).doesNotExist();
     assertThat(s.db.names()).isEmpty();
@@ -141,7 +142,7 @@ class StoryTest extends ContractTest {
     s.insert(accounts, 1);
     accounts.putField(Describes.field("Added__c:date"));
     List<List<String>> checkpoints = s.db.rows("SELECT * FROM {sfmirror_checkpoints}");
-    String plan = s.run("sync", "--dry-run").exits(0).out();
+    String plan = s.run("sync", "--dry-run").exits(Exit.OK).out();
     assertThat(plan)
         .contains(
             "window: from 2026-03-04T09:50:00Z",
@@ -163,7 +164,7 @@ class StoryTest extends ContractTest {
   @Test
   void aMissingTablePointsToInit() {
     s.accounts();
-    s.run("sync").fails(2, "sf_account", "sfmirror init", "--create-missing");
+    s.run("sync").fails(Exit.USAGE, "sf_account", "sfmirror init", "--create-missing");
     assertThat(s.db.names()).isEmpty();
   }
 
@@ -171,7 +172,7 @@ class StoryTest extends ContractTest {
   void aKeptWorkTableIsNeverMergedAgain() {
     OrgObject accounts = s.accounts();
     List<String> ids = s.insert(accounts, 3);
-    s.pass(60);
+    s.passHours(1);
     s.sync("--create-missing", "--keep-work-tables");
     assertThat(s.db.ids("sfw_account")).containsExactlyInAnyOrderElementsOf(ids);
     accounts.hardDelete(ids.get(0));
@@ -211,7 +212,7 @@ class StoryTest extends ContractTest {
     OrgObject accounts = s.accounts("Amount:currency");
     String old = accounts.insert(Map.of("Name", "Old", "Amount", "1.23456"));
     String absent = accounts.insert(Map.of("Name", "Absent"));
-    s.pass(600);
+    s.passHours(10);
     accounts.insert(Map.of("Name", "New"));
     s.db.createSchema();
     s.db.execute(
@@ -227,7 +228,7 @@ class StoryTest extends ContractTest {
         .isEqualTo("2026-03-04T11:50:00Z");
     s.assertMirrored(accounts);
     assertThat(s.db.value("sf_account", "mine", old)).isEqualTo("kept");
-    s.run("init", "--drop").fails(2, "did not create", "sf_account");
+    s.run("init", "--drop").fails(Exit.USAGE, "did not create", "sf_account");
     s.assertMirrored(accounts);
   }
 
@@ -243,7 +244,7 @@ class StoryTest extends ContractTest {
                 "Name:string:80",
                 "Amount:currency"));
     String old = accounts.insert(Map.of("Name", "A long name", "Amount", "1.23456"));
-    s.pass(60);
+    s.passHours(1);
     String recent = accounts.insert(Map.of());
     s.db.createSchema();
     s.db.execute(
@@ -268,14 +269,14 @@ class StoryTest extends ContractTest {
     s.db.createSchema();
     s.db.execute(
         "CREATE TABLE {sfw_account} ([mine] INTEGER)", "INSERT INTO {sfw_account} VALUES (7)");
-    s.run("init").fails(2, "sfw_account", "workPrefix");
-    s.run("sync", "--create-missing").fails(2, "sfw_account", "workPrefix");
+    s.run("init").fails(Exit.USAGE, "sfw_account", "workPrefix");
+    s.run("sync", "--create-missing").fails(Exit.USAGE, "sfw_account", "workPrefix");
     assertThat(s.db.names()).containsExactly("sfw_account");
     assertThat(s.db.value("SELECT [mine] FROM {sfw_account}")).isEqualTo("7");
 
     s.target.put("workPrefix", "tmp_");
     s.db.execute("CREATE TABLE {sf_account} ([id] VARCHAR(18), [name] VARCHAR(20))");
-    s.run("sync").fails(2, "sf_account", "primary key");
+    s.run("sync").fails(Exit.USAGE, "sf_account", "primary key");
     assertThat(s.db.columns("sf_account")).containsExactly("id", "name");
   }
 

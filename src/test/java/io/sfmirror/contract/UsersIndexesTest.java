@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.sql.SQLException;
 import java.util.List;
@@ -38,7 +39,7 @@ class UsersIndexesTest extends ContractTest {
   @Test
   void aClashFailsTheObjectAndOverwritesNothing() {
     accounts.insert(Map.of("Name", "Second", "Key__c", "K1"));
-    s.run("sync").fails(5, "unique indexes");
+    s.run("sync").fails(Exit.PARTIAL, "unique indexes");
     assertThat(s.db.rows("SELECT [id], [name] FROM {sf_account}"))
         .containsExactly(List.of(first, "First"));
   }

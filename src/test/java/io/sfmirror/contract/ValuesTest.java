@@ -9,7 +9,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Fill;
+import io.sfmirror.support.Fill.Text;
 import io.sfmirror.support.Recorded;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.math.BigDecimal;
@@ -204,19 +206,24 @@ class ValuesTest extends ContractTest {
     String mended = accounts.insert(Map.of("Name", "Bad date", "Day__c", "2024-02-30"));
     String deleted = accounts.insert(Map.of("Day__c", "soon"));
     s.defaults.put("largeExtract", largeExtract);
-    s.pass(60);
-    assertThat(s.json("sync", "--create-missing").exits(5).changes(inserted(1)).number("rejected"))
+    s.passHours(1);
+    assertThat(
+            s.json("sync", "--create-missing")
+                .exits(Exit.PARTIAL)
+                .changes(inserted(1))
+                .number("rejected"))
         .isEqualTo(2);
     assertThat(s.db.value("sfmirror_rejects", "reason", mended)).contains("Day__c", "2024-02-30");
     assertThat(s.db.value("sfmirror_rejects", "raw_values", mended))
         .contains("\"Name\":\"Bad date\"", "\"Day__c\":\"2024-02-30\"");
 
     accounts.update(good, Map.of("Day__c", "never"));
-    s.pass(60);
-    assertThat(s.json("sync", "--full").exits(5).changesNothing().number("rejected")).isEqualTo(3);
+    s.passHours(1);
+    assertThat(s.json("sync", "--full").exits(Exit.PARTIAL).changesNothing().number("rejected"))
+        .isEqualTo(3);
     assertThat(s.db.ids("sf_account")).as("the last good version stays").containsExactly(good);
-    s.pass(60);
-    assertThat(s.json("sync").exits(5).number("rejected")).isEqualTo(3);
+    s.passHours(1);
+    assertThat(s.json("sync").exits(Exit.PARTIAL).number("rejected")).isEqualTo(3);
 
     accounts.changeSilently(mended, Map.of("Day__c", "2024-02-29"));
     accounts.delete(deleted);
@@ -239,8 +246,8 @@ class ValuesTest extends ContractTest {
       if (object.fields().stream().noneMatch(field -> field.path("name").asText().equals("Id"))) {
         object.putField(Describes.field("Id:id"));
       }
-      object.insert(Fill.longest(object, random, true));
-      object.insert(Fill.longest(object, random, false));
+      object.insert(Fill.longest(object, random, Text.EMOJI));
+      object.insert(Fill.longest(object, random, Text.ASCII));
       objects.add(object);
     }
     assertThat(objects).hasSizeGreaterThan(30);

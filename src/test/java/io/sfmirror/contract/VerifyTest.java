@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,7 @@ class VerifyTest extends ContractTest {
   @Test
   void findsNamesAndRepairsDifferences() {
     s.load();
-    s.json("verify", "--deep").exits(0).findsNothing();
+    s.json("verify", "--deep").exits(Exit.OK).findsNothing();
     s.db.execute(
         "DELETE FROM {sf_account} WHERE [id] = '" + ids.get(0) + "'",
         "INSERT INTO {sf_account} ([id]) VALUES ('001000000000009AAA')",
@@ -39,7 +40,8 @@ class VerifyTest extends ContractTest {
         "UPDATE {sf_account} SET [name] = UPPER([name]) WHERE [id] = '" + ids.get(2) + "'");
     accounts.changeSilently(ids.get(3), Map.of("Count__c", "47.5"));
 
-    Result shallow = s.json("verify").exits(6).finds(missing(1), extra(1), different(1));
+    Result shallow =
+        s.json("verify").exits(Exit.DIFFERENT).finds(missing(1), extra(1), different(1));
     assertThat(shallow.first().path("samples").toString())
         .isEqualTo(
             "{\"missing\":[\""
@@ -49,7 +51,7 @@ class VerifyTest extends ContractTest {
                 + "\"]}");
     assertThat(
             s.json("verify", "--deep")
-                .exits(6)
+                .exits(Exit.DIFFERENT)
                 .finds(missing(1), extra(1), different(3))
                 .first()
                 .path("fields")
@@ -59,9 +61,9 @@ class VerifyTest extends ContractTest {
         .contains("differs", ids.get(0), "Count__c", "--repair");
     assertThat(s.db.type("sf_account", "count__c")).as("verify alters nothing").isEqualTo("bigint");
 
-    s.json("verify", "--repair").exits(0).finds(missing(1), extra(1), different(1));
-    s.json("verify", "--deep", "--repair").exits(0).finds(different(2));
-    s.json("verify", "--deep").exits(0).findsNothing();
+    s.json("verify", "--repair").exits(Exit.OK).finds(missing(1), extra(1), different(1));
+    s.json("verify", "--deep", "--repair").exits(Exit.OK).finds(different(2));
+    s.json("verify", "--deep").exits(Exit.OK).findsNothing();
     s.assertMirrored(accounts);
     assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
   }
@@ -78,17 +80,17 @@ class VerifyTest extends ContractTest {
     accounts.update(ids.get(1), Map.of("Name", "Out"));
     accounts.delete(ids.get(2));
     accounts.hardDelete(ids.get(3));
-    s.json("verify").exits(0).finds(pending(5));
-    s.json("verify", "--deep").exits(0).finds(pending(5));
+    s.json("verify").exits(Exit.OK).finds(pending(5));
+    s.json("verify", "--deep").exits(Exit.OK).finds(pending(5));
     s.load();
-    s.json("verify", "--deep").exits(0).findsNothing();
+    s.json("verify", "--deep").exits(Exit.OK).findsNothing();
   }
 
   @Test
   void aRowThatCannotBeStoredIsADifference() {
     s.load();
     accounts.changeSilently(ids.get(0), Map.of("Day__c", "soon"));
-    s.json("verify", "--deep").exits(6).finds(different(1));
-    s.json("verify", "--deep", "--repair").exits(5);
+    s.json("verify", "--deep").exits(Exit.DIFFERENT).finds(different(1));
+    s.json("verify", "--deep", "--repair").exits(Exit.PARTIAL);
   }
 }

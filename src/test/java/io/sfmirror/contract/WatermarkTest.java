@@ -3,6 +3,8 @@ package io.sfmirror.contract;
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.Requests.every;
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -10,6 +12,7 @@ import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Result;
 import java.util.List;
@@ -49,13 +52,13 @@ class WatermarkTest extends ContractTest {
 
   @Test
   void aRowThatCommitsHoursAfterItsStamp() {
-    s.pass(30);
+    s.passMinutes(30);
     Org.Transaction slow = s.org.begin();
     s.load();
     accounts.update(ids.get(1), Map.of("Name", "Lifts the maximum"));
-    s.pass(180);
+    s.passHours(3);
     s.sync();
-    s.pass(60);
+    s.passHours(1);
     slow.commit(
         () -> {
           s.insert(accounts, 1);
@@ -77,11 +80,10 @@ class WatermarkTest extends ContractTest {
                 .put("replicateable", false));
     s.insert(shares, 1);
     s.top.put("objects", "[AccountShare]");
-    s.pass(30);
+    s.passMinutes(30);
     Org.Transaction slow = s.org.begin();
     s.on(
-        "queryAll",
-        1,
+        first("queryAll"),
         (request, normal) -> {
           Response answered = normal.get();
           slow.commit(() -> s.insert(shares, 1));
@@ -105,7 +107,7 @@ class WatermarkTest extends ContractTest {
             "2001-01-01T00:00:00.000Z",
             "LastModifiedDate",
             "2001-01-01T00:00:00.000Z"));
-    s.pass(60);
+    s.passHours(1);
     s.sync().changes(inserted(1), updated(1));
     s.assertReadOnlyChanges(accounts);
     s.assertMirrored(accounts);
@@ -118,14 +120,13 @@ class WatermarkTest extends ContractTest {
     s.defaults.put("watermark", strategy);
     s.org.limitPages(2);
     s.on(
-        "queryAll",
-        1,
+        first("queryAll"),
         (request, normal) -> {
           Response firstPage = normal.get();
           ids.stream()
               .filter(firstPage.text()::contains)
               .forEach(id -> accounts.update(id, Map.of("Name", "Read early")));
-          s.pass(120);
+          s.passHours(2);
           ids.stream()
               .filter(id -> !firstPage.text().contains(id))
               .forEach(id -> accounts.update(id, Map.of("Name", "Read late")));
@@ -168,7 +169,7 @@ class WatermarkTest extends ContractTest {
     accounts.touch(ids.get(0), Map.of("Name", "After the backup"));
     s.load();
     s.db.execute("DELETE FROM {sf_account}", "INSERT INTO {sf_account} SELECT * FROM {backup}");
-    s.pass(24 * 60);
+    s.passDays(1);
     s.sync().reads(1).changes(updated(1));
     s.assertMirrored(accounts);
   }
@@ -177,13 +178,13 @@ class WatermarkTest extends ContractTest {
   @ValueSource(strings = {"target-max", "stored", "last-run"})
   void sinceALaterTimeSkipsNothingForGood(String strategy) {
     s.defaults.put("watermark", strategy);
-    s.pass(60);
+    s.passHours(1);
     s.insert(accounts, 1);
     s.sync("--create-missing", "--since", "2026-03-04T10:00:00Z").changes(inserted(1));
     s.load().changes(inserted(6));
 
     accounts.update(ids.get(0), Map.of("Name", "Tuesday"));
-    s.pass(2 * 24 * 60);
+    s.passDays(2);
     accounts.update(ids.get(1), Map.of("Name", "Thursday"));
     assertThat(s.sync("--since", "2026-03-06").changes(updated(1)).text("windowStart"))
         .isEqualTo("2026-03-06T00:00:00Z");
@@ -199,12 +200,12 @@ class WatermarkTest extends ContractTest {
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     accounts.delete(ids.get(1));
     s.insert(accounts, 1);
-    s.pass(60);
+    s.passHours(1);
     // The history's entry is the transaction's last statement, after the merge and the checkpoint.
     s.db.execute("ALTER TABLE {sfmirror_runs} RENAME COLUMN [extracted] TO [broken]");
     // Fails the test if the run dies earlier, when there is nothing to roll back yet.
     s.whenAt(PausePoint.BETWEEN_MERGE_AND_CHECKPOINT, () -> {});
-    assertThat(s.json("sync", "--verbose").exits(5).text("error")).contains("extracted");
+    assertThat(s.json("sync", "--verbose").exits(Exit.PARTIAL).text("error")).contains("extracted");
     assertThat(s.db.rows("SELECT * FROM {sf_account} ORDER BY [id]")).isEqualTo(before);
     s.db.execute("ALTER TABLE {sfmirror_runs} RENAME COLUMN [broken] TO [extracted]");
     s.sync().changes(inserted(1), updated(1), deleted(1));
@@ -225,7 +226,7 @@ class WatermarkTest extends ContractTest {
 
   @Test
   void storedFeedsATableThatIsDrained() {
-    s.pass(120);
+    s.passHours(2);
     s.insert(accounts, 1);
     s.account("watermark: stored, startDate: '2026-03-04T10:00:00Z'");
     assertThat(s.load().changes(inserted(1)).text("watermark")).isEqualTo("2026-03-04T11:00:00Z");
@@ -246,8 +247,8 @@ class WatermarkTest extends ContractTest {
     s.load().changes(inserted(6));
     s.db.execute("DELETE FROM {sf_account}");
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
-    s.refuse(request -> request.operation().equals("queryAll"), "UNKNOWN_EXCEPTION", "Down");
-    s.json("sync").exits(5);
+    s.refuse(every("queryAll"), "UNKNOWN_EXCEPTION", "Down");
+    s.json("sync").exits(Exit.PARTIAL);
     s.endFault();
     assertThat(s.load().changes(inserted(1)).text("windowStart")).isEqualTo("2026-03-04T09:55:00Z");
   }
@@ -266,13 +267,13 @@ class WatermarkTest extends ContractTest {
   @Test
   void aFailedLargeRunKeepsTheStoredWatermark() {
     s.account("watermark: stored, largeExtract: 5, lookback: 0");
-    s.pass(60);
+    s.passHours(1);
     s.insert(accounts, 1);
     s.load();
     s.db.execute("DELETE FROM {sf_account}");
     s.insert(accounts, 5);
-    s.refuse(request -> request.operation().equals("bulk.results"), "SERVER_UNAVAILABLE", "Down");
-    s.json("sync").exits(5);
+    s.refuse(every("bulk.results"), "SERVER_UNAVAILABLE", "Down");
+    s.json("sync").exits(Exit.PARTIAL);
     s.endFault();
     s.sync().changes(inserted(6));
   }
@@ -291,7 +292,7 @@ class WatermarkTest extends ContractTest {
     Result first = s.load().changes(inserted(6));
     assertThat(first.text("windowStart")).isEqualTo("2026-03-04T07:00:00Z");
     assertThat(s.load().warnings()).isEqualTo("[]");
-    s.pass(300);
+    s.passHours(5);
     assertThat(s.sync().reads(0).warnings())
         .contains("gap", "2026-03-04T12:00:00Z", "2026-03-04T15:00:00Z");
   }

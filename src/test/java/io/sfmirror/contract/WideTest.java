@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Fill;
+import io.sfmirror.support.Fill.Text;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +49,10 @@ class WideTest extends ContractTest {
         s.accounts(IntStream.range(0, 894).mapToObj(WideTest::field).toArray(String[]::new));
     List<String> ids =
         IntStream.range(0, 4)
-            .mapToObj(i -> accounts.insert(Fill.longest(accounts, random, i % 2 == 0)))
+            .mapToObj(
+                i ->
+                    accounts.insert(
+                        Fill.longest(accounts, random, i % 2 == 0 ? Text.EMOJI : Text.ASCII)))
             .toList();
     s.defaults.put("largeExtract", "4");
     s.load().changes(inserted(4));
@@ -58,7 +63,7 @@ class WideTest extends ContractTest {
     accounts.changeSilently(ids.get(0), Map.of("Field889__c", "Only the last part changes"));
     accounts.update(ids.get(1), Map.of("Field886__c", "47.5"));
     accounts.hardDelete(ids.get(2));
-    accounts.insert(Fill.longest(accounts, random, false));
+    accounts.insert(Fill.longest(accounts, random, Text.ASCII));
     s.tamper(
         (request, normal) ->
             request.operation().equals("queryAll")
@@ -68,7 +73,7 @@ class WideTest extends ContractTest {
     s.sync("--full").changes(inserted(1), updated(2), deleted(1));
     s.assertMirrored(accounts);
     assertThat(s.db.value("sf_account", "_synced_at", ids.get(0))).isGreaterThan(syncedAt);
-    s.json("verify", "--deep").exits(0);
+    s.json("verify", "--deep").exits(Exit.OK);
     s.load();
     accounts.changeSilently(
         ids.get(0), Map.of("Field1__c", "First part", "Field889__c", "Last part"));
@@ -90,7 +95,7 @@ class WideTest extends ContractTest {
       s.db.execute("GRANT SELECT ON {sf_account} TO PUBLIC");
     }
     IntStream.range(0, 450).forEach(i -> accounts.putField(Describes.field(field(i))));
-    ids.forEach(id -> accounts.changeSilently(id, Fill.longest(accounts, random, false)));
+    ids.forEach(id -> accounts.changeSilently(id, Fill.longest(accounts, random, Text.ASCII)));
     s.sync("--refresh-formulas").changes(updated(2));
     accounts.putField(Describes.field("Last__c:string:9"));
     accounts.update(ids.get(0), Map.of("Last__c", "added"));
@@ -101,7 +106,7 @@ class WideTest extends ContractTest {
     if (spills()) {
       s.load();
       s.db.execute("DELETE FROM {sf_account__part2}");
-      s.pass(24 * 60);
+      s.passDays(1);
       s.sync().changes(updated(1));
       s.assertMirrored(accounts);
     }
@@ -118,7 +123,7 @@ class WideTest extends ContractTest {
   void aQueryThatIsTooComplicatedIsSplitAndJoined(String api) {
     OrgObject accounts =
         s.accounts(IntStream.range(0, 30).mapToObj(WideTest::field).toArray(String[]::new));
-    IntStream.range(0, 5).forEach(i -> accounts.insert(Fill.longest(accounts, random, false)));
+    IntStream.range(0, 5).forEach(i -> accounts.insert(Fill.longest(accounts, random, Text.ASCII)));
     s.refuse(
         request -> request.soql().split("__c").length > 9,
         "QUERY_TOO_COMPLICATED",

@@ -3,6 +3,8 @@ package io.sfmirror.process;
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.Requests.first;
+import static io.sfmirror.support.Requests.nth;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
@@ -68,15 +70,15 @@ class DatabaseFaultTest extends ScenarioTest {
       on.org.limitPages(10);
       on.defaults.put("largeExtract", "150");
       on.top.put("retries", "10");
-      on.before("bulk.results", 12, this::restart);
+      on.before(nth(12, "bulk.results"), this::restart);
       assertThat(on.load().err()).contains("retry 1", "Cannot reach the database");
 
       on.assertMirrored(accounts);
 
       ids.subList(0, 100).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
-      on.before("describeSObjects", 1, this::restart);
+      on.before(first("describeSObjects"), this::restart);
       on.sync("--dry-run");
-      on.before("queryMore", 5, this::restart);
+      on.before(nth(5, "queryMore"), this::restart);
       on.sync().changes(updated(100));
 
       on.assertMirrored(accounts);
@@ -99,8 +101,7 @@ class DatabaseFaultTest extends ScenarioTest {
       // Only the connection that holds this test's lock is ended.
       String key = "sfmirror_" + Hashes.hex(on.schema + ".sf_account");
       on.before(
-          "queryMore",
-          2,
+          nth(2, "queryMore"),
           () ->
               on.db.execute(
                   database.is(Kind.MYSQL)

@@ -19,6 +19,7 @@ import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Refusal;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Child;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
@@ -51,7 +52,6 @@ class KillTest extends ScenarioTest {
   private static final int ROWS = 200;
   private static final int EDITED = 120;
   private static final int NEW = 5;
-  private static final int POSTPONED = 7;
 
   @Parameter private TestDatabase database;
   private OrgObject accounts;
@@ -85,7 +85,7 @@ class KillTest extends ScenarioTest {
   void theLockDiesWithTheProcess() throws IOException {
     loadAndChangeTheOrg();
     try (Child child = Child.pausedAt(LOCK_TAKEN, s.arguments("sync"))) {
-      s.json("sync").exits(POSTPONED);
+      s.json("sync").exits(Exit.POSTPONED);
       child.kill();
     }
     assertTheNextRunDoesItAll();
@@ -179,7 +179,7 @@ class KillTest extends ScenarioTest {
     // Only the filling of the new column brings this row's value.
     accounts.changeSilently(ids.get(ROWS - 1), Map.of("Added__c", "7"));
     s.insert(accounts, NEW);
-    s.pass(60);
+    s.passHours(1);
   }
 
   private void prepareFirstLoad() {
@@ -187,7 +187,7 @@ class KillTest extends ScenarioTest {
     // DuckDB commits only every few hundred thousand rows.
     s.overrideDialect("commit.rows=1");
     s.init();
-    s.pass(60);
+    s.passHours(1);
     s.on(
         every("bulk.results").or(every("bulk.delete")),
         (request, normal) -> {
@@ -213,7 +213,7 @@ class KillTest extends ScenarioTest {
   private Result onceUnlocked(String command) {
     return IntStream.range(0, 500)
         .mapToObj(i -> s.json(command))
-        .filter(result -> result.code() != POSTPONED)
+        .filter(result -> result.code() != Exit.POSTPONED)
         .findFirst()
         .orElseThrow();
   }
@@ -241,7 +241,7 @@ class KillTest extends ScenarioTest {
   }
 
   private Result recover() {
-    Result result = onceUnlocked("sync").exits(0);
+    Result result = onceUnlocked("sync").exits(Exit.OK);
     s.assertMirrored(accounts);
     assertThat(workTables()).isEmpty();
     return result;

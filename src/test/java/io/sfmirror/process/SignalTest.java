@@ -2,12 +2,14 @@ package io.sfmirror.process;
 
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Child;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
@@ -47,15 +49,14 @@ class SignalTest extends ScenarioTest {
     s.org.limitPages(5);
     CompletableFuture<Void> stalled = new CompletableFuture<>();
     s.on(
-        "queryMore",
-        1,
+        first("queryMore"),
         (request, normal) -> {
           stalled.complete(null);
           return normal.get().delivered(Response.Delivery.STALLED);
         });
     try (Child child = new Child(s.arguments("sync"))) {
       stalled.join();
-      s.run("status").fails(7, "Another process has the database file open");
+      s.run("status").fails(Exit.POSTPONED, "Another process has the database file open");
       assertThat(child.signal(signal)).isEqualTo(code);
       assertThat(child.lines())
           .as("it stopped by itself, and was not cut off")
@@ -124,10 +125,11 @@ class SignalTest extends ScenarioTest {
                   String.join("\n", child.lines().subList(0, child.lines().size() - 1)))
               .toString();
       Result result =
-          Scenario.main(Map.of(), "sync", "--create-missing", "--json", "-c", config).exits(0);
+          Scenario.main(Map.of(), "sync", "--create-missing", "--json", "-c", config)
+              .exits(Exit.OK);
       assertThat(result.json().findValuesAsText("inserted"))
           .containsExactly("30", "30", "30", "30", "30");
-      assertThat(Scenario.main(Map.of(), "check", "-c", config).exits(0).out())
+      assertThat(Scenario.main(Map.of(), "check", "-c", config).exits(Exit.OK).out())
           .doesNotContain("warning");
       assertThat(child.terminate()).isZero();
     }

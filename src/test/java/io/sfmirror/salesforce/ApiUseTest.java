@@ -2,6 +2,7 @@ package io.sfmirror.salesforce;
 
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.Requests.every;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -40,7 +41,7 @@ class ApiUseTest extends ScenarioTest {
     List<String> ids = s.insert(accounts, 50);
     s.load();
     ids.forEach(id -> accounts.update(id, Map.of("Name", "Mass update")));
-    s.pass(11);
+    s.passMinutes(11);
     s.sync().reads(50);
     s.sync().reads(0);
     assertThat(s.sent("queryAll")).isEmpty();
@@ -86,10 +87,7 @@ class ApiUseTest extends ScenarioTest {
   void anOrgWithoutCompositeIsAskedObjectByObject() {
     OrgObject accounts = s.accounts();
     List<String> ids = s.insert(accounts, 3);
-    s.refuse(
-        request -> request.operation().equals("composite"),
-        "NOT_FOUND",
-        "The requested resource does not exist");
+    s.refuse(every("composite"), "NOT_FOUND", "The requested resource does not exist");
     s.load();
     accounts.hardDelete(ids.get(0));
     accounts.update(ids.get(1), Map.of("Name", "Edited"));

@@ -2,6 +2,9 @@ package io.sfmirror.salesforce;
 
 import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.Requests.every;
+import static io.sfmirror.support.Requests.first;
+import static io.sfmirror.support.Requests.nth;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +13,7 @@ import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Refusal;
 import io.sfmirror.simulator.Response;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
 import java.util.List;
@@ -102,7 +106,7 @@ class FaultTest extends ScenarioTest {
       s.salesforce.put("readTimeout", "500ms");
       s.top.put("retries", "10");
     }
-    s.on(operation, n, fault(fault));
+    s.on(nth(n, operation), fault(fault));
     s.load().changes(inserted(40));
     assertThat(s.sent(operation)).as("it was asked again").hasSizeGreaterThan(n);
     assertThat(s.queries(accounts, operation.startsWith("bulk") ? "queryAll" : "bulk.create"))
@@ -117,8 +121,8 @@ class FaultTest extends ScenarioTest {
     OrgObject contacts = s.org.define(Describes.object("Contact", "003", "Name:string:20"));
     s.insert(contacts, 3);
     s.top.put("objects", "[Account, Contact]");
-    s.refuse(request -> request.operation().equals("queryMore"), "SERVER_UNAVAILABLE", "Down");
-    Result result = s.json("sync", "--create-missing").exits(5);
+    s.refuse(every("queryMore"), "SERVER_UNAVAILABLE", "Down");
+    Result result = s.json("sync", "--create-missing").exits(Exit.PARTIAL);
     assertThat(s.sent("queryMore")).as("one try and two retries").hasSize(3);
     assertThat(result.json().findValuesAsText("status")).containsExactly("failed", "ok");
     assertThat(s.db.count("{sf_account}")).isZero();
@@ -143,7 +147,7 @@ class FaultTest extends ScenarioTest {
     s.load().changes(inserted(40));
     // Thirty in one second, which no range of time can part.
     ids.subList(0, 30).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
-    s.pass(60);
+    s.passHours(1);
     ids.subList(30, 40).forEach(id -> accounts.update(id, Map.of("Name", "Later")));
     s.sync().changes(updated(40));
     s.assertMirrored(accounts);
@@ -170,7 +174,7 @@ class FaultTest extends ScenarioTest {
     s.load();
     ids.forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
     endBulkResultsAfterOnePage();
-    s.run("sync", "--full").fails(5, "announced 40 rows");
+    s.run("sync", "--full").fails(Exit.PARTIAL, "announced 40 rows");
     assertThat(s.db.count("{sf_account} WHERE [name] <> 'Edited'")).isEqualTo(40);
     s.endFault();
     s.sync().changes(updated(40));
@@ -181,7 +185,7 @@ class FaultTest extends ScenarioTest {
   void aShortFirstLoadDoesNotPassForDone() {
     s.defaults.putAll(Map.of("largeExtract", "10", "reconcile", "off"));
     endBulkResultsAfterOnePage();
-    s.run("sync", "--create-missing").fails(5, "announced 40 rows");
+    s.run("sync", "--create-missing").fails(Exit.PARTIAL, "announced 40 rows");
     s.endFault();
     s.load();
     s.assertMirrored(accounts);
@@ -191,7 +195,7 @@ class FaultTest extends ScenarioTest {
   @ValueSource(strings = {"\"unknown\":0", "\"numberRecordsProcessed\":0"})
   void aJobThatAnnouncesNothingIsCheckedAgainstACount(String announcement) {
     s.defaults.put("api", "bulk");
-    s.pass(60);
+    s.passHours(1);
     s.tamper(
         (request, normal) ->
             request.operation().equals("bulk.results")
@@ -199,7 +203,7 @@ class FaultTest extends ScenarioTest {
                 : normal
                     .get()
                     .edited(json -> json.replace("\"numberRecordsProcessed\":40", announcement)));
-    s.run("sync", "--create-missing").fails(5, "announced 40 rows");
+    s.run("sync", "--create-missing").fails(Exit.PARTIAL, "announced 40 rows");
     s.editReplies(json -> json.replace("numberRecordsProcessed", "unknown"));
     s.sync();
     s.assertMirrored(accounts);
@@ -207,7 +211,7 @@ class FaultTest extends ScenarioTest {
 
   @Test
   void rowsDeletedInMidQueryDoNotFailTheObject() {
-    s.before("queryMore", 1, () -> ids.subList(0, 20).forEach(accounts::hardDelete));
+    s.before(first("queryMore"), () -> ids.subList(0, 20).forEach(accounts::hardDelete));
     assertThat(s.sync("--create-missing").err()).contains("asking again");
     s.sync();
     s.assertMirrored(accounts);
@@ -216,7 +220,7 @@ class FaultTest extends ScenarioTest {
   @Test
   void aCursorThatKeepsFallingShortFailsTheObject() {
     s.editReplies(xml -> xml.replaceFirst("<records.*?</records>", ""));
-    s.run("sync", "--create-missing").fails(5, "announced 40 rows");
+    s.run("sync", "--create-missing").fails(Exit.PARTIAL, "announced 40 rows");
     assertThat(s.db.count("{sf_account}")).isZero();
   }
 
@@ -227,7 +231,7 @@ class FaultTest extends ScenarioTest {
     s.top.putAll(Map.of("objects", "[Account, Contact]", "parallelism", "1"));
     s.init();
     s.org.limitApiCalls(786, 1000);
-    Result result = s.json("sync").exits(7);
+    Result result = s.json("sync").exits(Exit.POSTPONED);
     assertThat(result.json().findValuesAsText("status")).containsExactly("ok", "postponed");
     assertThat(result.err()).contains("apiReserve");
     assertThat(s.org.apiCalls()).isEqualTo(800);
@@ -237,6 +241,6 @@ class FaultTest extends ScenarioTest {
     s.sync();
     s.assertMirrored(contacts);
     s.org.limitApiCalls(1000, 1000);
-    s.run("sync").fails(7, "daily API calls are spent");
+    s.run("sync").fails(Exit.POSTPONED, "daily API calls are spent");
   }
 }

@@ -1,6 +1,8 @@
 package io.sfmirror.salesforce;
 
 import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Requests.every;
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -8,6 +10,7 @@ import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.simulator.SampleOrg;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.ScenarioTest;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -39,15 +42,17 @@ class IsolationTest extends ScenarioTest {
             request.operation().equals("describeSObjects") && request.body().contains("Account"),
         code,
         "Injected");
-    assertThat(s.json("sync").fails(5, code).json().findValuesAsText("status"))
+    assertThat(s.json("sync").fails(Exit.PARTIAL, code).json().findValuesAsText("status"))
         .containsExactly("failed", "ok");
     s.assertMirrored(contacts);
   }
 
   @Test
   void aProxysPageOnADescribeFailsTheRun() {
-    s.on("describeSObjects", 1, (request, normal) -> new Response(403, "text/html", new byte[0]));
-    s.run("sync").fails(3, "HTTP 403");
+    s.on(
+        first("describeSObjects"),
+        (request, normal) -> new Response(403, "text/html", new byte[0]));
+    s.run("sync").fails(Exit.SALESFORCE, "HTTP 403");
   }
 
   @Test
@@ -68,7 +73,7 @@ class IsolationTest extends ScenarioTest {
   void whenNoneTellsTheWindowStaysOpen() {
     Org.Transaction slow = s.org.begin();
     s.load();
-    s.refuse(request -> request.operation().equals("getDeleted"), "QUERY_TIMEOUT", "Injected");
+    s.refuse(every("getDeleted"), "QUERY_TIMEOUT", "Injected");
     assertThat(s.load().err()).contains("did not say which transactions have ended");
     s.endFault();
     assertALateRowIsReadFromTheStartOf(slow);
@@ -102,26 +107,29 @@ class IsolationTest extends ScenarioTest {
     assertThat(s.json("status").text("status")).isEqualTo("skipped");
     s.db.execute("DROP TABLE {sf_account}");
     assertThat(s.sync().warnings()).isEqualTo("[]");
-    s.run("status", "--max-lag", "1h").exits(0);
+    s.run("status", "--max-lag", "1h").exits(Exit.OK);
   }
 
   @Test
   void statusKnowsOfObjectsThatHaveNoTable() {
     s.org.define(Describes.object("Lead", "00Q"));
     s.db.execute("DROP TABLE {sf_contact}");
-    assertThat(s.json("status", "--max-lag", "1h").exits(0).json().findValuesAsText("name"))
+    assertThat(s.json("status", "--max-lag", "1h").exits(Exit.OK).json().findValuesAsText("name"))
         .containsExactly("Account");
-    s.run("sync").fails(2, "sf_lead", "sf_contact");
-    assertThat(s.json("status", "--max-lag", "1h").exits(5).json().findValuesAsText("status"))
+    s.run("sync").fails(Exit.USAGE, "sf_lead", "sf_contact");
+    assertThat(
+            s.json("status", "--max-lag", "1h")
+                .exits(Exit.PARTIAL)
+                .json()
+                .findValuesAsText("status"))
         .containsExactly("ok", "failed", "failed");
   }
 
   @Test
   void aFaultOnEveryDescribeIsAnOutageAndCostsFewCalls() {
     new SampleOrg(s.org, 60, 0);
-    s.refuse(
-        request -> request.operation().equals("describeSObjects"), "UNKNOWN_EXCEPTION", "Injected");
-    s.run("sync").fails(3, "UNKNOWN_EXCEPTION");
+    s.refuse(every("describeSObjects"), "UNKNOWN_EXCEPTION", "Injected");
+    s.run("sync").fails(Exit.SALESFORCE, "UNKNOWN_EXCEPTION");
     assertThat(s.sent("describeSObjects")).hasSizeLessThan(20);
   }
 
@@ -133,8 +141,8 @@ class IsolationTest extends ScenarioTest {
     s.org.changeId("00D000000000002EAA");
     s.org.define(Describes.object("Theirs__c", "a02"));
     s.editReplies(xml -> xml.replace("<name>Ours__c</name>", "<name>Other</name>"));
-    s.run("sync", "--create-missing").fails(3, "--accept-org");
-    s.run("init", "--drop").fails(3, "--accept-org");
+    s.run("sync", "--create-missing").fails(Exit.SALESFORCE, "--accept-org");
+    s.run("init", "--drop").fails(Exit.SALESFORCE, "--accept-org");
     s.sync("--create-missing", "--accept-org", "00D000000000002");
     s.sync();
   }

@@ -9,6 +9,7 @@ import io.sfmirror.simulator.Refusal;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.simulator.Simulator;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
@@ -36,7 +37,7 @@ class SecretsTest extends ScenarioTest {
                   .replyTo(request)
               : normal.get();
         });
-    Result result = s.json("sync", "--create-missing", "--verbose").exits(5);
+    Result result = s.json("sync", "--create-missing", "--verbose").exits(Exit.PARTIAL);
     String history = s.db.rows("SELECT * FROM {sfmirror_runs}").toString();
     assertThat(List.of(result.out(), result.err(), history))
         .allSatisfy(
@@ -64,7 +65,7 @@ class SecretsTest extends ScenarioTest {
     s.target.put("url", url.replace("PORT", "" + Scenario.closedPort()));
     for (String command : List.of("sync", "check")) {
       Result result = s.json(command, "--verbose");
-      assertThat(result.code()).isIn(2, 4);
+      assertThat(result.code()).isIn(Exit.USAGE, Exit.DATABASE);
       assertThat(result.out() + result.err()).doesNotContain("hunter22");
     }
   }
@@ -80,7 +81,7 @@ class SecretsTest extends ScenarioTest {
                   ? normal.get()
                   : new Response(307, "text/html", new byte[0])
                       .header("Location", other.url() + request.uri()));
-      s.run("init").fails(3, "HTTP 307");
+      s.run("init").fails(Exit.SALESFORCE, "HTTP 307");
       assertThat(other.requests()).isZero();
 
       s.tamper(
@@ -101,9 +102,9 @@ class SecretsTest extends ScenarioTest {
   @Test
   void tokensNeverTravelInTheClear() {
     s.editReplies(json -> json.replace(s.simulator.url(), "http://instance.invalid"));
-    s.run("init").fails(3, "instance.invalid", "https only");
+    s.run("init").fails(Exit.SALESFORCE, "instance.invalid", "https only");
     s.salesforce.put("url", "http://login.invalid");
-    s.run("init").fails(2, "https only");
+    s.run("init").fails(Exit.USAGE, "https only");
   }
 
   @ParameterizedTest
@@ -128,7 +129,7 @@ class SecretsTest extends ScenarioTest {
                                   .replace("Row 0", "&e;")
                                   .replace(">Name</label>", ">&e;</label>")
                               : xml));
-      assertThat(s.json("sync", "--create-missing").code()).isIn(3, 5);
+      assertThat(s.json("sync", "--create-missing").code()).isIn(Exit.SALESFORCE, Exit.PARTIAL);
       assertThat(other.requests()).isZero();
     }
   }
@@ -148,7 +149,7 @@ class SecretsTest extends ScenarioTest {
     String id = accounts.insert(Map.of("Name", "New"));
     s.editReplies(xml -> xml.replace(id, "x') OR ('1'='1"));
     s.top.put("objects", "Account");
-    s.run("sync").fails(5, "no usable Id");
+    s.run("sync").fails(Exit.PARTIAL, "no usable Id");
     assertThat(s.db.count("{sf_account}")).isEqualTo(1);
   }
 }

@@ -72,7 +72,7 @@ class StrictnessTest extends ScenarioTest {
         .matches(object -> object.getName().equals("Account"));
     assertThat(partner.describeSObjects(new String[] {"account"})[0].getFields()).hasSize(9);
     assertThat(partner.getUserInfo().getOrganizationId()).isEqualTo(s.org.id());
-    s.pass(5);
+    s.passMinutes(5);
     assertThat(partner.getServerTimestamp().getTimestamp().toInstant())
         .isEqualTo("2026-03-04T09:05:00Z");
   }
@@ -144,7 +144,7 @@ class StrictnessTest extends ScenarioTest {
     assertFault(
         "INVALID_REPLICATION_DATE",
         () -> partner.getDeleted("Account", minutesAgo(31 * 24 * 60), minutesAgo(0)));
-    s.pass(121);
+    s.passMinutes(121);
     assertFault("INVALID_SESSION_ID", () -> partner.getServerTimestamp());
   }
 

@@ -12,22 +12,29 @@ import java.util.Random;
 public final class Fill {
   private Fill() {}
 
-  /**
-   * With {@code emoji}, text is of four-byte characters. It is random, so that it does not
-   * compress.
-   */
-  public static Map<String, String> longest(OrgObject object, Random random, boolean emoji) {
+  /** What text is made of. An emoji takes four bytes. */
+  public enum Text {
+    ASCII,
+    EMOJI
+  }
+
+  /** Text is random, so that it does not compress. */
+  public static Map<String, String> longest(OrgObject object, Random random, Text text) {
     Map<String, String> row = new HashMap<>();
     for (JsonNode field : object.fields()) {
       String name = field.path("name").asText();
       if (!name.matches("Id|IsDeleted|SystemModstamp|LastModifiedDate|CreatedDate")) {
-        row.put(name, value(field, random, emoji));
+        row.put(name, value(field, random, text));
       }
     }
     return row;
   }
 
-  private static String value(JsonNode field, Random random, boolean emoji) {
+  public static Map<String, String> longest(OrgObject object, Random random, boolean emoji) {
+    return longest(object, random, emoji ? Text.EMOJI : Text.ASCII);
+  }
+
+  private static String value(JsonNode field, Random random, Text text) {
     int scale = field.path("scale").asInt();
     return switch (field.path("type").asText()) {
       case "address", "location", "base64" -> "";
@@ -42,11 +49,11 @@ public final class Fill {
       case "datetime" -> "4000-12-31T00:00:00.000Z";
       case "time" -> "23:59:59.999Z";
       default -> {
-        int[] text =
-            (emoji ? random.ints(0x1F400, 0x1F4FF) : random.ints('!', '~'))
+        int[] characters =
+            (text == Text.EMOJI ? random.ints(0x1F400, 0x1F4FF) : random.ints('!', '~'))
                 .limit(Math.max(1, field.path("length").asInt(40)))
                 .toArray();
-        yield new String(text, 0, text.length);
+        yield new String(characters, 0, characters.length);
       }
     };
   }

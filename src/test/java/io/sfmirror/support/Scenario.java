@@ -118,8 +118,21 @@ public final class Scenario implements AutoCloseable {
     }
   }
 
-  public void pass(long minutes) {
+  /** Moves the org's clock on. */
+  public void passMinutes(long minutes) {
     org.advance(Duration.ofMinutes(minutes));
+  }
+
+  public void passHours(long hours) {
+    org.advance(Duration.ofHours(hours));
+  }
+
+  public void passDays(long days) {
+    org.advance(Duration.ofDays(days));
+  }
+
+  public void pass(long minutes) {
+    passMinutes(minutes);
   }
 
   /** Lets the hook see every request. Nothing is checked, so for a fault use one of the next. */
@@ -295,12 +308,12 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Result init(String... options) {
-    return json("init", options).exits(0);
+    return json("init", options).exits(Exit.OK);
   }
 
   /** A sync that must succeed. */
   public Result sync(String... options) {
-    return json("sync", options).exits(0);
+    return json("sync", options).exits(Exit.OK);
   }
 
   /**
@@ -308,9 +321,9 @@ public final class Scenario implements AutoCloseable {
    * on.
    */
   public Result load() {
-    pass(60);
+    passHours(1);
     Result result = sync("--create-missing");
-    pass(60);
+    passHours(1);
     return result;
   }
 
