@@ -1,3 +1,3 @@
 UPDATE {{table}}
-SET {{deletedAt}} = {{now}}, {{syncedAt}} = {{now}}{{#isDeleted}}, {{isDeleted}} = TRUE{{/isDeleted}}
+SET {{deletedAt}} = {{goneAt}}, {{syncedAt}} = {{now}}{{#isDeleted}}, {{isDeleted}} = TRUE{{/isDeleted}}
 WHERE {{deletedAt}} IS NULL AND {{id}} IN ({{ids}})

@@ -2,23 +2,28 @@ package io.sfmirror.checkpoint;
 
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
+import io.sfmirror.rows.Ids;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What sfmirror remembers about one table. {@link CheckpointCodec} has its stored form.
  *
- * @param fields for each field whose column is filled, a signature that changes with its definition
- * @param retyping fields kept as text until they are refilled and can take their new type
+ * @param filledFields for each field whose column is filled, a signature that changes with the
+ *     field's definition
+ * @param pendingRetypes fields that are kept as text until they are refilled and can take their new
+ *     type
  * @param position null until a run has succeeded
+ * @param loading null unless a direct load is under way or was interrupted
  */
 public record Checkpoint(
     String object,
     @Nullable String orgId,
-    Map<String, String> fields,
-    Set<String> retyping,
+    Map<String, String> filledFields,
+    Set<String> pendingRetypes,
     @Nullable Position position,
     @Nullable Loading loading) {
 
@@ -31,13 +36,17 @@ public record Checkpoint(
       @Nullable Instant startDate) {}
 
   /**
-   * Where the last successful run left off. Times are Salesforce's, apart from {@code syncedAt}.
+   * Where the last successful run left off. Times are by Salesforce's clock, apart from {@code
+   * syncedAt}.
    *
-   * @param tableMax the table's highest watermark after the run
-   * @param highest the highest watermark among the rows last processed
+   * @param tableMax the highest watermark in the table after the run
+   * @param highest the highest watermark that any run has read, whether or not the row is still in
+   *     the table
    * @param settled every change stamped before this has been read; null if nothing is sure
    * @param deletesFrom where the next read of the delete log starts
-   * @param seenUntil changes from here on count as pending, not as differences
+   * @param seenUntil verify counts changes from here on as pending, not as differences
+   * @param reconciledAt when all Ids were last compared with Salesforce
+   * @param refreshedAt when the formula fields of all rows were last read
    */
   public record Position(
       Scope scope,
@@ -52,27 +61,41 @@ public record Checkpoint(
       Instant syncedAt) {}
 
   /**
-   * A first load under way.
+   * How far a direct load has come.
    *
-   * @param query a hash of the query
+   * @param fingerprint a hash of the org, the query and the scope
    * @param position what holds once the load is complete, by the clock of its first attempt
+   * @param cursor where the read goes on; empty at the start
    * @param rows how many rows the table holds up to the cursor
    */
-  public record Loading(String query, Position position, String cursor, long rows) {}
-
-  public static Checkpoint fresh(String object, Map<String, String> fields) {
-    return new Checkpoint(object, null, fields, Set.of(), null, null);
+  public record Loading(String fingerprint, Position position, String cursor, long rows) {
+    public Loading advanced(String nextCursor, long moreRows) {
+      return new Loading(fingerprint, position, nextCursor, rows + moreRows);
+    }
   }
 
-  public Checkpoint withFields(Map<String, String> filled, Set<String> awaitingType) {
-    return new Checkpoint(object, orgId, filled, awaitingType, position, loading);
+  public static Checkpoint fresh(String object, Map<String, String> filledFields) {
+    return new Checkpoint(object, null, filledFields, Set.of(), null, null);
   }
 
-  public Checkpoint at(String org, Position reached) {
-    return new Checkpoint(object, org, fields, retyping, reached, null);
+  public Checkpoint withFields(Map<String, String> filled, Set<String> retypes) {
+    return new Checkpoint(object, orgId, filled, retypes, position, loading);
   }
 
-  public Checkpoint loading(String org, Loading underWay) {
-    return new Checkpoint(object, org, fields, retyping, null, underWay);
+  public Checkpoint at(@Nullable String org, Position reached) {
+    return new Checkpoint(object, org, filledFields, pendingRetypes, reached, null);
+  }
+
+  public Checkpoint loading(@Nullable String org, Loading underWay) {
+    return new Checkpoint(object, org, filledFields, pendingRetypes, null, underWay);
+  }
+
+  public boolean isOfAnotherOrg(String org) {
+    return orgId != null && !Ids.same(orgId, org);
+  }
+
+  /** False if a run has written rows between the two checkpoints. */
+  public boolean hasSameProgress(Checkpoint other) {
+    return Objects.equals(position, other.position) && Objects.equals(loading, other.loading);
   }
 }

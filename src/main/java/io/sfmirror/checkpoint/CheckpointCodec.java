@@ -41,14 +41,14 @@ public final class CheckpointCodec {
     ObjectNode json = JSON.createObjectNode();
     put(json, "object", checkpoint.object());
     put(json, "orgId", checkpoint.orgId());
-    checkpoint.fields().forEach(json.putObject("fields")::put);
-    checkpoint.retyping().forEach(json.putArray("retyping")::add);
+    checkpoint.filledFields().forEach(json.putObject("fields")::put);
+    checkpoint.pendingRetypes().forEach(json.putArray("retyping")::add);
     if (checkpoint.position() != null) {
       write(checkpoint.position(), json.putObject("position"));
     }
     Checkpoint.Loading loading = checkpoint.loading();
     if (loading != null) {
-      ObjectNode load = json.putObject("loading").put("query", loading.query());
+      ObjectNode load = json.putObject("loading").put("query", loading.fingerprint());
       write(loading.position(), load.putObject("position"));
       load.put("cursor", loading.cursor()).put("rows", loading.rows());
     }

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.command.ApiEstimate;
+import io.sfmirror.command.Check;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
-import io.sfmirror.failure.ExitCode;
-import io.sfmirror.replication.Check;
-import io.sfmirror.replication.Mirror;
-import io.sfmirror.replication.Shard;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.Shard;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,25 +45,19 @@ final class CheckCommand extends ConfigCommand {
   }
 
   @Override
-  ExitCode run(Mirror mirror) {
+  ExitCode run(Wiring wiring) {
     List<Check.Finding> findings = new ArrayList<>();
     problems.forEach(
-        problem ->
-            findings.add(
-                new Check.Finding(
-                    "config",
-                    Check.Level.PROBLEM,
-                    ExitCode.USAGE,
-                    terminal.secrets().redact(problem))));
+        problem -> findings.add(Check.Finding.problem("config", Failure.Code.USAGE, problem)));
     if (problems.isEmpty()) {
-      findings.add(
-          new Check.Finding("config", Check.Level.OK, ExitCode.OK, configFile + " is valid."));
+      findings.add(Check.Finding.note("config", Check.Level.OK, configFile + " is valid."));
     }
-    Check check = new Check(mirror);
-    check.run(requireNonNull(draft), choice(Shard.ALL), every);
-    findings.addAll(check.findings());
+    Check.Result result =
+        new Check(wiring.config(), wiring.runner(), wiring.salesforce(), wiring.target())
+            .run(requireNonNull(draft), filter(Shard.ALL), every);
+    findings.addAll(result.findings());
     if (json) {
-      terminal.out().println(document(findings, check.estimate(), mirror.apiCalls()));
+      terminal.out().println(document(findings, result.estimate(), wiring.apiCalls()));
     } else {
       findings.forEach(
           finding ->
@@ -74,17 +68,30 @@ final class CheckCommand extends ConfigCommand {
                       "%-8s %-11s %s%n",
                       level(finding),
                       finding.area(),
-                      finding.message()));
+                      message(finding)));
     }
-    return findings.stream().map(Check.Finding::code).reduce(ExitCode.OK, ExitCode::and);
+    return findings.stream().map(CheckCommand::exitCode).reduce(ExitCode.OK, ExitCode::and);
   }
 
-  private static ObjectNode document(
-      List<Check.Finding> findings, Check.@Nullable Estimate estimate, long apiCalls) {
+  private static ExitCode exitCode(Check.Finding finding) {
+    if (finding.problem() == null) {
+      return ExitCode.OK;
+    }
+    return finding.ofOneObject()
+        ? ExitCode.ofObject(finding.problem())
+        : ExitCode.ofCommand(finding.problem());
+  }
+
+  private String message(Check.Finding finding) {
+    return terminal.secrets().redact(finding.message());
+  }
+
+  private ObjectNode document(
+      List<Check.Finding> findings, @Nullable ApiEstimate estimate, long apiCalls) {
     String problems =
         findings.stream()
             .filter(finding -> finding.level() == Check.Level.PROBLEM)
-            .map(Check.Finding::message)
+            .map(this::message)
             .collect(joining("\n"));
     ObjectNode document = Documents.of(List.of(), apiCalls, problems.isEmpty() ? null : problems);
     ArrayNode list = document.putArray("findings");
@@ -93,7 +100,7 @@ final class CheckCommand extends ConfigCommand {
             list.addObject()
                 .put("area", finding.area())
                 .put("level", level(finding))
-                .put("message", finding.message()));
+                .put("message", message(finding)));
     if (estimate != null) {
       document.putObject("dailyApiCalls").put("idle", estimate.idle()).put("busy", estimate.busy());
     }

@@ -1,6 +1,5 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.failure.ExitCode;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 

@@ -5,13 +5,11 @@ import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.NameLists;
 import io.sfmirror.config.NamePattern;
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.replication.Choice;
-import io.sfmirror.replication.Mirror;
-import io.sfmirror.replication.Progress;
-import io.sfmirror.replication.Shard;
+import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.objects.Shard;
 import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Progress;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.Status;
 import java.nio.file.Path;
@@ -55,7 +53,7 @@ abstract class ConfigCommand extends Subcommand {
     super(terminal);
   }
 
-  abstract ExitCode run(Mirror mirror);
+  abstract ExitCode run(Wiring wiring);
 
   Config readConfig() {
     return ConfigReader.read(configFile, terminal.environment(), terminal.secrets());
@@ -64,27 +62,27 @@ abstract class ConfigCommand extends Subcommand {
   @Override
   public Integer call() {
     Logs.install(terminal, verbose, logJson);
-    Mirror mirror = null;
+    Wiring wiring = null;
     try {
       Progress progress =
           terminal.isInteractive() && !verbose && !logJson
               ? ProgressDisplay.bars()
               : ProgressDisplay.lines();
-      mirror = new Mirror(readConfig(), terminal.secrets(), terminal.environment(), progress);
-      terminal.onStop(mirror::cancel);
-      return run(mirror).number();
+      wiring = Wiring.of(readConfig(), terminal, progress);
+      terminal.onStop(wiring.target()::cancel);
+      return run(wiring).number();
     } catch (RuntimeException | Error e) {
       LoggerFactory.getLogger(ConfigCommand.class).debug("The command failed", e);
       return terminal.fail(
-          e, json, mirror == null ? 0 : mirror.apiCalls(), line -> note("error", line));
+          e, json, wiring == null ? 0 : wiring.apiCalls(), line -> note("error", line));
     } finally {
-      if (mirror != null) {
-        mirror.close();
+      if (wiring != null) {
+        wiring.target().close();
       }
     }
   }
 
-  Choice choice(Shard shard) {
+  ObjectFilter filter(Shard shard) {
     try {
       List<NamePattern> names =
           objects.stream()
@@ -95,19 +93,23 @@ abstract class ConfigCommand extends Subcommand {
         throw new IllegalArgumentException(
             "the list is empty; name some objects, or leave the option out");
       }
-      return new Choice(names, shard);
+      return new ObjectFilter(names, shard);
     } catch (IllegalArgumentException e) {
-      throw new Failure(ExitCode.USAGE, "--objects: " + e.getMessage() + ".", e);
+      throw new Failure(
+          Failure.Code.USAGE,
+          "--objects: " + e.getMessage() + ".",
+          "Write names or patterns with commas between them.",
+          e);
     }
   }
 
   /** Prints the document or the text, then the warnings and errors, and returns the exit code. */
   <R extends Report> ExitCode report(
-      Mirror mirror, List<R> reports, Function<R, ObjectNode> entry, Runnable text) {
+      Wiring wiring, List<R> reports, Function<R, ObjectNode> entry, Runnable text) {
     if (json) {
       terminal
           .out()
-          .println(Documents.of(reports.stream().map(entry).toList(), mirror.apiCalls(), null));
+          .println(Documents.of(reports.stream().map(entry).toList(), wiring.apiCalls(), null));
     } else {
       text.run();
     }
@@ -120,7 +122,7 @@ abstract class ConfigCommand extends Subcommand {
             outcome.name() + ": " + outcome.error());
       }
     }
-    return Report.exitCode(reports);
+    return ExitCode.of(reports);
   }
 
   private void note(String kind, String message) {
@@ -135,7 +137,7 @@ abstract class ConfigCommand extends Subcommand {
 
   static void refuseBoth(boolean one, boolean other, String options) {
     if (one && other) {
-      throw Failure.usage(options + " contradict each other. Give one of them.");
+      throw Failure.usage(options + " contradict each other.", "Give one of them.");
     }
   }
 }

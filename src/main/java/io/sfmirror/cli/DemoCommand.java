@@ -1,6 +1,5 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
@@ -88,7 +87,9 @@ final class DemoCommand extends Subcommand {
     int code = Main.run(terminal, command, "--config", config.toString());
     if (code != 0) {
       throw new Failure(
-          ExitCode.BUG, "The demo stopped, as " + command + " ended with exit code " + code + ".");
+          Failure.Code.BUG,
+          "The demo stopped, as " + command + " ended with exit code " + code + ".",
+          "Report the output above.");
     }
     terminal.out().println();
   }

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON that {@code --json} prints. Fields are only ever added. */
@@ -58,9 +59,23 @@ final class Documents {
           entry
               .put("windowStart", Objects.toString(result.windowStart(), null))
               .put("watermark", Objects.toString(result.watermark(), null));
-          if (!result.statements().isEmpty()) {
-            entry.set("statements", strings(result.statements()));
+          if (!result.plan().isEmpty()) {
+            addPlan(entry, result.plan());
           }
         });
+  }
+
+  private static void addPlan(ObjectNode entry, List<SyncResult.PlannedStep> steps) {
+    ArrayNode statements = entry.putArray("statements");
+    ArrayNode plan = entry.putArray("plan");
+    for (SyncResult.PlannedStep step : steps) {
+      Stream.concat(Stream.ofNullable(step.soql()), step.sql().stream()).forEach(statements::add);
+      plan.addObject()
+          .put("step", step.name())
+          .put("reason", step.reason())
+          .put("soql", step.soql())
+          .put("rows", step.rows())
+          .set("sql", strings(step.sql()));
+    }
   }
 }

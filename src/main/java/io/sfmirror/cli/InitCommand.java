@@ -1,10 +1,8 @@
 package io.sfmirror.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sfmirror.failure.ExitCode;
-import io.sfmirror.replication.Init;
-import io.sfmirror.replication.Mirror;
-import io.sfmirror.replication.Shard;
+import io.sfmirror.command.Init;
+import io.sfmirror.objects.Shard;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import java.util.List;
@@ -29,12 +27,14 @@ final class InitCommand extends ConfigCommand {
   }
 
   @Override
-  ExitCode run(Mirror mirror) {
+  ExitCode run(Wiring wiring) {
     refuseBoth(ifNotExists, drop, "--if-not-exists and --drop");
     Init.Existing existing =
         drop ? Init.Existing.DROP : ifNotExists ? Init.Existing.KEEP : Init.Existing.REFUSE;
-    List<Init.Result> results = Init.run(mirror, choice(Shard.ALL), existing, dryRun);
-    return report(mirror, results, this::entry, () -> print(results));
+    List<Init.Result> results =
+        new Init(wiring.preflight(), wiring.runner(), wiring.target())
+            .run(filter(Shard.ALL), existing, dryRun);
+    return report(wiring, results, this::entry, () -> print(results));
   }
 
   private ObjectNode entry(Init.Result result) {

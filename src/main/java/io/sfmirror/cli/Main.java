@@ -3,9 +3,8 @@ package io.sfmirror.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.config.Times;
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.replication.Shard;
+import io.sfmirror.objects.Shard;
 import io.sfmirror.text.Suggestions;
 import java.time.Duration;
 import java.time.Instant;
@@ -124,7 +123,7 @@ public final class Main {
     String message = requireNonNullElse(problem.getMessage(), "").replaceFirst("^Error: ", "");
     return terminal.fail(
         Failure.usage(
-            message + "." + hint + " See: " + command.getCommandSpec().qualifiedName() + " --help"),
+            message + "." + hint, "See: " + command.getCommandSpec().qualifiedName() + " --help"),
         arguments.contains("--json"));
   }
 

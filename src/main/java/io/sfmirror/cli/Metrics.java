@@ -9,16 +9,14 @@ import io.prometheus.metrics.core.metrics.Gauge;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.sfmirror.command.TableStatus;
 import io.sfmirror.config.ObjectEntry;
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.replication.Choice;
-import io.sfmirror.replication.Lag;
-import io.sfmirror.replication.Mirror;
-import io.sfmirror.replication.Scheduler;
+import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.salesforce.api.ApiUsage;
 import io.sfmirror.threads.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -58,12 +56,12 @@ final class Metrics implements AutoCloseable {
   private final Map<String, Instant> lastSuccess =
       new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Instant started = Instant.now();
-  private final Mirror mirror;
+  private final Wiring wiring;
   private final HTTPServer server;
   private volatile ExitCode last = ExitCode.OK;
 
-  Metrics(String host, int port, Mirror mirror, Choice choice) {
-    this.mirror = mirror;
+  Metrics(String host, int port, Wiring wiring, ObjectFilter filter) {
+    this.wiring = wiring;
     GaugeWithCallback.builder()
         .name("sfmirror_lag_seconds")
         .help("Time since the last successful sync")
@@ -75,7 +73,7 @@ final class Metrics implements AutoCloseable {
                         gauge.call(
                             Duration.between(time, Instant.now()).toMillis() / 1000.0, object)))
         .register(registry);
-    recallLag(choice);
+    recallLag(filter);
     try {
       server =
           HTTPServer.builder()
@@ -90,36 +88,33 @@ final class Metrics implements AutoCloseable {
               .buildAndStart();
     } catch (IOException | IllegalArgumentException e) {
       throw new Failure(
-          ExitCode.USAGE,
-          "Cannot serve metrics on "
-              + host
-              + ":"
-              + port
-              + " ("
-              + e.getMessage()
-              + "). Choose another --metrics-port or --metrics-host.",
+          Failure.Code.USAGE,
+          "Cannot serve metrics on " + host + ":" + port + " (" + e.getMessage() + ").",
+          "Choose another --metrics-port or --metrics-host.",
           e);
     }
     LOG.info("Metrics are at http://{}:{}/metrics", host, server.getPort());
   }
 
   /** A restart must not hide how far behind a table is. */
-  private void recallLag(Choice choice) {
+  private void recallLag(ObjectFilter filter) {
     try {
-      Lag.of(mirror, new Choice(List.of(), choice.shard()), null).stream()
-          .filter(result -> choice.has(result.outcome().name()))
+      TableStatus.of(
+              wiring.config(), wiring.target(), new ObjectFilter(List.of(), filter.shard()), null)
+          .stream()
+          .filter(result -> filter.has(result.outcome().name()))
           .forEach(
               result ->
                   lastSuccess.put(
                       result.outcome().name(), requireNonNullElse(result.lastSuccess(), started)));
     } catch (Failure e) {
       LOG.debug("Lag counts from the start, as the database cannot be read", e);
-      mirror.config().objects().stream()
+      wiring.config().objects().stream()
           .map(ObjectEntry::name)
-          .filter(name -> !name.isWildcard() && choice.has(name.toString()))
+          .filter(name -> !name.isWildcard() && filter.has(name.toString()))
           .forEach(name -> lastSuccess.put(name.toString(), started));
     } finally {
-      mirror.releaseFile();
+      wiring.target().release();
     }
   }
 
@@ -141,12 +136,12 @@ final class Metrics implements AutoCloseable {
         .register(registry);
   }
 
-  void record(Scheduler.Cycle cycle) {
+  void record(Cycle cycle) {
     last = cycle.code();
     cycles.labelValues(last == ExitCode.OK ? "ok" : "failed").inc();
     duration.set(cycle.elapsed().toMillis() / 1000.0);
-    calls.inc(mirror.apiCalls());
-    Mirror.Quota org = mirror.quota();
+    calls.inc(wiring.apiCalls());
+    ApiUsage org = wiring.salesforce().usage();
     if (org.limit() > 0) {
       quota.labelValues("used").set((double) org.used());
       quota.labelValues("limit").set((double) org.limit());

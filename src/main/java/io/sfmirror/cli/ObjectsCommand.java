@@ -3,12 +3,10 @@ package io.sfmirror.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.command.Inventory;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
-import io.sfmirror.failure.ExitCode;
-import io.sfmirror.replication.Inventory;
-import io.sfmirror.replication.Mirror;
-import io.sfmirror.replication.Shard;
+import io.sfmirror.objects.Shard;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -27,14 +25,15 @@ final class ObjectsCommand extends ConfigCommand {
   }
 
   @Override
-  ExitCode run(Mirror mirror) {
-    List<Inventory.Entry> entries = Inventory.of(mirror, choice(Shard.ALL));
+  ExitCode run(Wiring wiring) {
+    List<Inventory.Entry> entries =
+        new Inventory(wiring.config(), wiring.salesforce()).list(filter(Shard.ALL));
     if (json) {
       terminal
           .out()
           .println(
               Documents.of(
-                  entries.stream().map(ObjectsCommand::entry).toList(), mirror.apiCalls(), null));
+                  entries.stream().map(ObjectsCommand::entry).toList(), wiring.apiCalls(), null));
     } else {
       TextTable table =
           new TextTable(

@@ -1,7 +1,7 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.config.Times;
-import io.sfmirror.replication.Progress;
+import io.sfmirror.report.Progress;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,22 +1,21 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.replication.Choice;
-import io.sfmirror.replication.Mirror;
-import io.sfmirror.replication.Schedule;
-import io.sfmirror.replication.Scheduler;
-import io.sfmirror.replication.Shard;
-import io.sfmirror.replication.SyncOptions;
+import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.objects.Shard;
+import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.schedule.Schedule;
+import io.sfmirror.schedule.Scheduler;
 import io.sfmirror.text.Suggestions;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.Set;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,29 +76,50 @@ final class RunCommand extends ConfigCommand {
   }
 
   @Override
-  ExitCode run(Mirror mirror) {
+  ExitCode run(Wiring wiring) {
     Schedule schedule = schedule();
     if (cycles < 1) {
-      throw Failure.usage("--cycles must be 1 or more.");
+      throw Failure.usage("--cycles must be 1 or more.", "Leave it out to run until stopped.");
     }
-    SyncOptions options =
-        new SyncOptions(
-            createMissing ? Set.of(SyncOptions.Flag.CREATE_MISSING) : Set.of(), null, null, true);
-    Choice choice = choice(shard);
+    ObjectFilter filter = filter(shard);
     try (Metrics metrics =
-        metricsPort == null ? null : new Metrics(metricsHost, metricsPort, mirror, choice)) {
+        metricsPort == null ? null : new Metrics(metricsHost, metricsPort, wiring, filter)) {
       return Scheduler.run(
-          mirror,
-          choice,
-          options,
           schedule,
           cycles,
-          cycle -> {
+          number -> {
+            Cycle cycle = cycle(wiring, filter);
+            // A mistake in the options or the config is better said now than at every cycle.
+            if (number == 0 && cycle.failure() != null && cycle.code() == ExitCode.USAGE) {
+              throw cycle.failure();
+            }
             if (metrics != null) {
               metrics.record(cycle);
             }
-            log(cycle, mirror);
+            log(cycle, wiring);
+            return cycle.code();
           });
+    } catch (Cancellation e) {
+      // Being stopped is how this command usually ends.
+      return ExitCode.OK;
+    }
+  }
+
+  private Cycle cycle(Wiring wiring, ObjectFilter filter) {
+    long started = System.nanoTime();
+    SyncRequest request = SyncRequest.USUAL.withIf(createMissing, SyncRequest.Flag.CREATE_MISSING);
+    try {
+      List<SyncResult> results =
+          wiring.sync().run(filter, request, Scheduler::isDue, /* dryRun= */ false);
+      return new Cycle(results, null, Duration.ofNanos(System.nanoTime() - started));
+    } catch (RuntimeException e) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw Cancellation.ofThisThread();
+      }
+      LoggerFactory.getLogger(RunCommand.class).debug("The cycle failed", e);
+      return new Cycle(List.of(), Failure.of(e), Duration.ofNanos(System.nanoTime() - started));
+    } finally {
+      wiring.target().release();
     }
   }
 
@@ -110,23 +130,23 @@ final class RunCommand extends ConfigCommand {
       return Schedule.every(every);
     }
     if (cron == null) {
-      throw Failure.usage("run needs a schedule. Add --every 5m, or --cron '0 * * * *'.");
+      throw Failure.usage("run needs a schedule.", "Add --every 5m, or --cron '0 * * * *'.");
     }
     try {
       return Schedule.cron(cron, ZoneId.of(timeZone));
     } catch (DateTimeException e) {
       throw new Failure(
-          ExitCode.USAGE,
+          Failure.Code.USAGE,
           "--time-zone cannot be '"
               + timeZone
               + "'."
-              + Suggestions.didYouMean(timeZone, ZoneId.getAvailableZoneIds())
-              + " Name a zone such as Europe/Paris.",
+              + Suggestions.didYouMean(timeZone, ZoneId.getAvailableZoneIds()),
+          "Name a zone such as Europe/Paris.",
           e);
     }
   }
 
-  private void log(Scheduler.Cycle cycle, Mirror mirror) {
+  private void log(Cycle cycle, Wiring wiring) {
     Logger log = LoggerFactory.getLogger(RunCommand.class);
     String error =
         cycle.failure() == null ? null : terminal.secrets().redact(cycle.failure().getMessage());
@@ -136,7 +156,7 @@ final class RunCommand extends ConfigCommand {
           .println(
               Documents.of(
                   cycle.results().stream().map(Documents::entry).toList(),
-                  mirror.apiCalls(),
+                  wiring.apiCalls(),
                   error));
     }
     if (error != null) {
@@ -146,7 +166,7 @@ final class RunCommand extends ConfigCommand {
     Counts total = Counts.NONE;
     for (SyncResult result : cycle.results()) {
       Outcome outcome = result.outcome();
-      total = total.then(result.counts());
+      total = total.plus(result.counts());
       outcome.warnings().forEach(warning -> log.warn("{}: {}", outcome.name(), warning));
       if (outcome.status() == Status.FAILED) {
         log.error("{}: {}", outcome.name(), outcome.error());
@@ -164,6 +184,6 @@ final class RunCommand extends ConfigCommand {
         total.inserted(),
         total.updated(),
         total.deleted(),
-        mirror.apiCalls());
+        wiring.apiCalls());
   }
 }

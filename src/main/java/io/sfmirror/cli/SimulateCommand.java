@@ -1,6 +1,5 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.Org;
@@ -47,6 +46,7 @@ final class SimulateCommand extends Subcommand {
   public Integer call() {
     if (objects < 1 || objects > MOST_OBJECTS || rows < 0 || changes < 0) {
       throw Failure.usage(
+          "A number is out of range.",
           "--objects takes 1 to " + MOST_OBJECTS + "; --rows and --changes take 0 or more.");
     }
     long needed = (long) objects * rows * BYTES_A_ROW;
@@ -54,7 +54,8 @@ final class SimulateCommand extends Subcommand {
       throw Failure.usage(
           "The simulated org is held in memory, and this one needs about "
               + (needed >> 20)
-              + " MB. Ask for fewer rows, or raise Java's -Xmx.");
+              + " MB.",
+          "Ask for fewer rows, or raise Java's -Xmx.");
     }
     Org org = new Org(Instant::now);
     // The rows are a day old, so that a second sync is idle.
@@ -85,8 +86,9 @@ final class SimulateCommand extends Subcommand {
       }
     } catch (IOException | IllegalArgumentException e) {
       throw new Failure(
-          ExitCode.USAGE,
-          "Cannot serve on port " + port + " (" + e.getMessage() + "). Choose another --port.",
+          Failure.Code.USAGE,
+          "Cannot serve on port " + port + " (" + e.getMessage() + ").",
+          "Choose another --port.",
           e);
     } catch (InterruptedException e) {
       return ExitCode.OK.number();

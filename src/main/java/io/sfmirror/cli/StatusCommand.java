@@ -1,15 +1,13 @@
 package io.sfmirror.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.command.TableStatus;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
-import io.sfmirror.database.RunHistory;
-import io.sfmirror.failure.ExitCode;
-import io.sfmirror.replication.Lag;
-import io.sfmirror.replication.Mirror;
-import io.sfmirror.replication.Shard;
+import io.sfmirror.objects.Shard;
 import io.sfmirror.report.Status;
+import io.sfmirror.target.Inspector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -38,18 +36,19 @@ final class StatusCommand extends ConfigCommand {
   }
 
   @Override
-  ExitCode run(Mirror mirror) {
-    List<Lag.Result> results = Lag.of(mirror, choice(Shard.ALL), maxLag);
-    return report(mirror, results, StatusCommand::entry, () -> print(results));
+  ExitCode run(Wiring wiring) {
+    List<TableStatus> results =
+        TableStatus.of(wiring.config(), wiring.target(), filter(Shard.ALL), maxLag);
+    return report(wiring, results, StatusCommand::entry, () -> print(results));
   }
 
-  private static String state(Lag.Result result) {
-    return result.last() != null || result.outcome().status() == Status.FAILED
+  private static String state(TableStatus result) {
+    return result.lastRun() != null || result.outcome().status() == Status.FAILED
         ? result.outcome().status().toString()
         : result.loading() ? "loading" : result.lag() == null ? "never" : "ok";
   }
 
-  private static ObjectNode entry(Lag.Result result) {
+  private static ObjectNode entry(TableStatus result) {
     return Documents.entry(
         result.outcome(),
         entry -> {
@@ -59,16 +58,17 @@ final class StatusCommand extends ConfigCommand {
           entry.put("lastSuccess", Objects.toString(result.lastSuccess(), null));
           entry.put(
               "lagSeconds", result.lag() == null ? null : Long.valueOf(result.lag().toSeconds()));
-          entry.put("lastRun", result.last() == null ? null : result.last().startedAt().toString());
-          entry.put("rejected", result.last() == null ? 0 : result.last().rejected());
+          entry.put(
+              "lastRun", result.lastRun() == null ? null : result.lastRun().startedAt().toString());
+          entry.put("rejected", result.lastRun() == null ? 0 : result.lastRun().rejected());
         });
   }
 
-  private void print(List<Lag.Result> results) {
+  private void print(List<TableStatus> results) {
     TextTable table =
         new TextTable("Object", "Table", "Watermark", ">Lag", "Last run", "Result", ">Rejected");
-    for (Lag.Result result : results) {
-      RunHistory.Last last = result.last();
+    for (TableStatus result : results) {
+      Inspector.PastRun last = result.lastRun();
       table.add(
           result.outcome().name(),
           result.outcome().table(),

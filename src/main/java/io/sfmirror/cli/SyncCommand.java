@@ -1,19 +1,16 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.failure.ExitCode;
-import io.sfmirror.replication.Mirror;
-import io.sfmirror.replication.Shard;
-import io.sfmirror.replication.Sync;
-import io.sfmirror.replication.SyncOptions;
+import io.sfmirror.command.Due;
+import io.sfmirror.objects.Shard;
+import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
+import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,7 +31,9 @@ final class SyncCommand extends ConfigCommand {
       description = "Read from this time on; UTC unless it has an offset.")
   @Nullable Instant since;
 
-  @Option(names = "--dry-run", description = "Print the windows, SOQL and SQL, and write nothing.")
+  @Option(
+      names = "--dry-run",
+      description = "Print what a run would read and why, and its SQL. Write nothing.")
   boolean dryRun;
 
   @Option(names = "--keep-work-tables", description = "Leave the work tables until the next run.")
@@ -65,28 +64,21 @@ final class SyncCommand extends ConfigCommand {
   }
 
   @Override
-  ExitCode run(Mirror mirror) {
+  ExitCode run(Wiring wiring) {
     refuseBoth(full, since != null, "--full and --since");
-    Set<SyncOptions.Flag> flags =
-        Map.of(
-                SyncOptions.Flag.CREATE_MISSING, createMissing,
-                SyncOptions.Flag.FULL, full,
-                SyncOptions.Flag.DRY_RUN, dryRun,
-                SyncOptions.Flag.KEEP_WORK_TABLES, keepWorkTables,
-                SyncOptions.Flag.REFRESH_FORMULAS, refreshFormulas,
-                SyncOptions.Flag.ALLOW_MASS_DELETE, allowMassDelete)
-            .entrySet()
-            .stream()
-            .filter(Map.Entry::getValue)
-            .map(Map.Entry::getKey)
-            .collect(Collectors.toSet());
-    List<SyncResult> results =
-        Sync.run(mirror, choice(shard), new SyncOptions(flags, since, acceptOrg, false));
+    SyncRequest request =
+        new SyncRequest(Set.of(), since, acceptOrg, List.of())
+            .withIf(createMissing, SyncRequest.Flag.CREATE_MISSING)
+            .withIf(full, SyncRequest.Flag.FULL)
+            .withIf(keepWorkTables, SyncRequest.Flag.KEEP_WORK_TABLES)
+            .withIf(refreshFormulas, SyncRequest.Flag.REFRESH_FORMULAS)
+            .withIf(allowMassDelete, SyncRequest.Flag.ALLOW_MASS_DELETE);
+    List<SyncResult> results = wiring.sync().run(filter(shard), request, Due.ALWAYS, dryRun);
     return report(
-        mirror,
+        wiring,
         results,
         Documents::entry,
-        dryRun ? () -> printPlans(results) : () -> print(results, mirror.apiCalls()));
+        dryRun ? () -> printPlans(results) : () -> print(results, wiring.apiCalls()));
   }
 
   private void print(List<SyncResult> results, long apiCalls) {
@@ -119,31 +111,36 @@ final class SyncCommand extends ConfigCommand {
   }
 
   private void printPlans(List<SyncResult> results) {
+    PrintWriter out = terminal.out();
     for (SyncResult result : results) {
       if (result.outcome().status() == Status.OK) {
         String window =
             result.windowStart() == null ? "everything" : "from " + result.windowStart();
-        terminal
-            .out()
-            .println(
-                "-- "
-                    + result.outcome().name()
-                    + " into "
-                    + result.outcome().table()
-                    + ", window: "
-                    + window);
-        result
-            .statements()
-            .forEach(
-                statement ->
-                    terminal
-                        .out()
-                        .println(
-                            statement.startsWith("SELECT")
-                                ? "-- SOQL: " + statement
-                                : statement + ";"));
-        terminal.out().println();
+        out.println(
+            "-- "
+                + result.outcome().name()
+                + " into "
+                + result.outcome().table()
+                + ", window: "
+                + window);
+        for (int i = 0; i < result.plan().size(); i++) {
+          printStep(out, i + 1, result.plan().get(i));
+        }
+        out.println();
       }
     }
+  }
+
+  private static void printStep(PrintWriter out, int number, SyncResult.PlannedStep step) {
+    out.println("-- " + number + ". " + step.name() + ": " + step.reason());
+    if (step.soql() != null) {
+      // A 'where' may span lines, and each has to stay a comment.
+      out.println("-- SOQL: " + step.soql().replace("\n", "\n--   "));
+    }
+    if (step.rows() != null) {
+      out.println(
+          "-- Rows: " + step.rows() + (step.rows() == 0 ? ", so this query is not sent" : ""));
+    }
+    step.sql().forEach(statement -> out.println(statement + ";"));
   }
 }

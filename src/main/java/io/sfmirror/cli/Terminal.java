@@ -2,6 +2,7 @@ package io.sfmirror.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.secret.Secrets;
 import java.io.BufferedWriter;
@@ -93,11 +94,13 @@ public final class Terminal {
 
   int fail(Throwable thrown, boolean json, long apiCalls, Consumer<String> errors) {
     Failure failure = Failure.of(thrown);
-    String message = secrets.redact(failure.getMessage());
+    boolean cancelled = thrown instanceof Cancellation;
+    String message =
+        secrets.redact(cancelled ? String.valueOf(thrown.getMessage()) : failure.getMessage());
     message.lines().forEach(errors);
     if (json) {
       out.println(Documents.of(List.of(), apiCalls, message));
     }
-    return failure.code().number();
+    return (cancelled ? ExitCode.POSTPONED : ExitCode.ofCommand(failure.code())).number();
   }
 }

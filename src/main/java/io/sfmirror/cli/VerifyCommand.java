@@ -1,13 +1,11 @@
 package io.sfmirror.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sfmirror.failure.ExitCode;
-import io.sfmirror.replication.Mirror;
-import io.sfmirror.replication.Shard;
-import io.sfmirror.replication.SyncOptions;
-import io.sfmirror.replication.Verify;
-import io.sfmirror.report.Report;
+import io.sfmirror.command.Verify;
+import io.sfmirror.objects.Shard;
+import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Status;
+import io.sfmirror.report.VerifyResult;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -32,15 +30,16 @@ final class VerifyCommand extends ConfigCommand {
   }
 
   @Override
-  ExitCode run(Mirror mirror) {
-    SyncOptions mending =
-        allowMassDelete ? SyncOptions.of(SyncOptions.Flag.ALLOW_MASS_DELETE) : SyncOptions.of();
-    List<Verify.Result> results =
-        Verify.run(mirror, choice(Shard.ALL), deep, repair ? mending : null);
-    return report(mirror, results, VerifyCommand::entry, () -> print(results));
+  ExitCode run(Wiring wiring) {
+    SyncRequest request =
+        SyncRequest.USUAL.withIf(allowMassDelete, SyncRequest.Flag.ALLOW_MASS_DELETE);
+    List<VerifyResult> results =
+        new Verify(wiring.preflight(), wiring.runner(), wiring.target())
+            .run(filter(Shard.ALL), deep, repair ? request : null);
+    return report(wiring, results, VerifyCommand::entry, () -> print(results));
   }
 
-  private static ObjectNode entry(Verify.Result result) {
+  private static ObjectNode entry(VerifyResult result) {
     return Documents.entry(
         result.outcome(),
         entry -> {
@@ -55,10 +54,10 @@ final class VerifyCommand extends ConfigCommand {
         });
   }
 
-  private void print(List<Verify.Result> results) {
+  private void print(List<VerifyResult> results) {
     TextTable table =
         new TextTable("Object", "Result", ">Missing", ">Extra", ">Different", ">Pending");
-    for (Verify.Result result : results) {
+    for (VerifyResult result : results) {
       Status status = result.outcome().status();
       Object verdict =
           status != Status.OK
@@ -73,16 +72,16 @@ final class VerifyCommand extends ConfigCommand {
           result.pending());
     }
     table.print(terminal.out());
-    for (Verify.Result result : results) {
+    for (VerifyResult result : results) {
       result.samples().forEach((kind, ids) -> printList(result, kind + ", such as", ids));
       printList(result, "differs in", result.fields());
     }
-    if (Report.exitCode(results) == ExitCode.DIFFERENT) {
+    if (ExitCode.of(results) == ExitCode.DIFFERENT) {
       terminal.out().println("To mend the tables, run again with --repair.");
     }
   }
 
-  private void printList(Verify.Result result, String title, List<String> items) {
+  private void printList(VerifyResult result, String title, List<String> items) {
     if (!items.isEmpty()) {
       terminal
           .out()

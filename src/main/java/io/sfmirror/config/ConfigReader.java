@@ -53,7 +53,7 @@ public final class ConfigReader {
     List<String> problems = new ArrayList<>();
     Config config = draft(new YamlFile(path, environment), secrets, unneeded, problems).config();
     if (!problems.isEmpty()) {
-      throw Failure.usage(String.join("\n", problems));
+      throw Failure.usage(problems);
     }
     return config;
   }

@@ -4,5 +4,19 @@ package io.sfmirror.config;
 public enum DeleteMode {
   REMOVE,
   FLAG,
-  IGNORE
+  IGNORE;
+
+  /** Whether deletes are looked for at all. */
+  public boolean followsDeletes() {
+    return this != IGNORE;
+  }
+
+  /** Whether a deleted row stays in the table, marked as deleted. */
+  public boolean flagsRows() {
+    return this == FLAG;
+  }
+
+  public boolean removesRows() {
+    return this == REMOVE;
+  }
 }

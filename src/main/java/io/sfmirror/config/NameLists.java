@@ -34,7 +34,7 @@ public final class NameLists {
         split(lines.get(i)).forEach(name -> names.add(new NamePattern(name)));
       } catch (IllegalArgumentException e) {
         throw Failure.usage(
-            file + ":" + (i + 1) + ": " + e.getMessage() + ". Start comments with #.");
+            file + ":" + (i + 1) + ": " + e.getMessage() + ".", "Start comments with #.");
       }
     }
     return names;

@@ -1,9 +1,16 @@
 package io.sfmirror.config;
 
-/** Where the next window starts. */
+/**
+ * The choices of the key {@code watermark}. What each does is in the plan package's WatermarkRule.
+ */
 public enum Strategy {
   TARGET_MAX,
   STORED,
   LAST_RUN,
-  WINDOW
+  WINDOW;
+
+  /** Whether the window starts at a time on the clock, and not at a value found in the rows. */
+  public boolean startsFromClock() {
+    return this == LAST_RUN || this == WINDOW;
+  }
 }

@@ -28,24 +28,16 @@ public final class TextFiles {
       bytes = in.readNBytes(LIMIT + 1);
     } catch (NoSuchFileException e) {
       throw Failure.usage(
-          "The " + what + " " + file + " does not exist. Create it, or correct the path.");
+          "The " + what + " " + file + " does not exist.", "Create it, or correct the path.");
     } catch (IOException e) {
       throw Failure.usage(
-          "Cannot read the "
-              + what
-              + " "
-              + file
-              + " ("
-              + reason(e)
-              + "). Check the path and its permissions.");
+          "Cannot read the " + what + " " + file + " (" + reason(e) + ").",
+          "Check the path and its permissions.");
     }
     if (bytes.length > LIMIT) {
       throw Failure.usage(
-          "The "
-              + what
-              + " "
-              + file
-              + " is larger than the limit of 2 MiB. Check that it is the right file.");
+          "The " + what + " " + file + " is larger than the limit of 2 MiB.",
+          "Check that it is the right file.");
     }
     return decode(file, bytes).replace("\uFEFF", "").replace("\r\n", "\n").replace('\r', '\n');
   }
@@ -73,7 +65,7 @@ public final class TextFiles {
       String before = new String(bytes, 0, buffer.position(), charset);
       long line = before.chars().filter(c -> c == '\n').count() + 1;
       throw Failure.usage(
-          file + ":" + line + ": this is not UTF-8 or UTF-16 text. Save the file as UTF-8.");
+          file + ":" + line + ": this is not UTF-8 or UTF-16 text.", "Save the file as UTF-8.");
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.failure.Failure;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -47,7 +48,7 @@ final class YamlFile {
       return new Compose(LoadSettings.builder().build())
           .composeString(text.replaceFirst("\\n---\\s*\\z", "\n"))
           .orElseThrow(
-              () -> Failure.usage(path + " is empty. Start from sample-config/minimal.yaml."));
+              () -> Failure.usage(path + " is empty.", "Start from sample-config/minimal.yaml."));
     } catch (MarkedYamlEngineException e) {
       // The parser's full message quotes the line, which may hold a password.
       // An open quote is noticed only at the end of the file.
@@ -58,12 +59,12 @@ final class YamlFile {
               .map(Mark::getLine)
               .orElse(0);
       String source = text.lines().skip(line).findFirst().orElse("");
-      throw Failure.usage(path + ":" + (line + 1) + ": " + explain(source, e.getProblem()));
+      throw Failure.usage(
+          List.of(path + ":" + (line + 1) + ": " + explain(source, e.getProblem())));
     } catch (YamlEngineException | StackOverflowError e) {
       throw Failure.usage(
-          path
-              + " is not usable YAML: it has control characters, or too many aliases or levels."
-              + " Check that it is the right file.");
+          path + " is not usable YAML: it has control characters, or too many aliases or levels.",
+          "Check that it is the right file.");
     }
   }
 

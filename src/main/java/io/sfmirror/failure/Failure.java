@@ -1,60 +1,114 @@
 package io.sfmirror.failure;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An expected failure, whose message names the cause and the remedy. */
+/** Something expected went wrong. The message says what, and then what to do about it. */
 public class Failure extends RuntimeException {
-  private final ExitCode code;
-
-  public Failure(ExitCode code, String message) {
-    this(code, message, null);
+  /** The most that a failure affects. */
+  public enum Scope {
+    /** One call or statement. Asking in another way may work. */
+    REQUEST,
+    /** One object. The others can go on. */
+    OBJECT,
+    /** Every object. */
+    RUN
   }
 
-  public Failure(ExitCode code, String message, @Nullable Throwable cause) {
-    super(message, cause);
+  /** What went wrong, the most serious first. */
+  public enum Code {
+    BUG(Scope.RUN),
+    /** A mistake in the options, the config or a template. */
+    USAGE(Scope.RUN),
+    /** A table is missing, or is not one that sfmirror can use or may drop. */
+    UNUSABLE_TABLE(Scope.OBJECT),
+    NOT_REPLICABLE(Scope.OBJECT),
+    /** No connection, no login, or a login to the wrong org. */
+    SALESFORCE_ACCESS(Scope.RUN),
+    SALESFORCE_REQUEST(Scope.REQUEST),
+    /** No connection, or a missing privilege. */
+    DATABASE_ACCESS(Scope.RUN),
+    DAMAGED_CHECKPOINT(Scope.OBJECT),
+    DATABASE_STATEMENT(Scope.REQUEST),
+    DUPLICATE_KEY(Scope.REQUEST),
+    /** Salesforce delivered some rows of a query, but not all. */
+    INCOMPLETE_READ(Scope.REQUEST),
+    /** Going on could lose rows or break a user's view. */
+    UNSAFE_CHANGE(Scope.OBJECT),
+    ROWS_REJECTED(Scope.OBJECT),
+    /** A table has gone too long without a successful sync. */
+    OVERDUE(Scope.OBJECT),
+    ROWS_DIFFER(Scope.OBJECT),
+    API_LIMIT(Scope.RUN),
+    TABLE_LOCKED(Scope.OBJECT),
+    FILE_IN_USE(Scope.RUN);
+
+    private final Scope scope;
+
+    Code(Scope scope) {
+      this.scope = scope;
+    }
+
+    /** Whether nothing is broken, and the work is merely left to a later run. */
+    public boolean postpones() {
+      return this == API_LIMIT || this == TABLE_LOCKED || this == FILE_IN_USE;
+    }
+  }
+
+  private final Code code;
+  private final String problem;
+  private final String remedy;
+
+  public Failure(Code code, String problem, String remedy) {
+    this(code, problem, remedy, null);
+  }
+
+  public Failure(Code code, String problem, String remedy, @Nullable Throwable cause) {
+    super(cause);
     this.code = code;
+    this.problem = problem;
+    this.remedy = remedy;
   }
 
-  public static Failure usage(String message) {
-    return new Failure(ExitCode.USAGE, message);
+  public static Failure usage(String problem, String remedy) {
+    return new Failure(Code.USAGE, problem, remedy);
   }
 
-  /** The process was told to stop. Keeps the thread's interrupt flag for the callers above. */
-  public static Failure stopped() {
-    Thread.currentThread().interrupt();
-    return new Failure(
-        ExitCode.POSTPONED,
-        "Stopped on request. Unfinished work was rolled back; the next run does it.");
+  /** Several mistakes at once, a line for each. Each line has its own remedy. */
+  public static Failure usage(List<String> mistakes) {
+    return usage(String.join("\n", mistakes), "");
   }
 
   /** Anything unexpected is a bug. */
-  public static Failure of(Throwable failure) {
-    return failure instanceof Failure known
+  public static Failure of(Throwable thrown) {
+    return thrown instanceof Failure known
         ? known
         : new Failure(
-            ExitCode.BUG,
-            "A bug in sfmirror: " + failure + ". Run again with --verbose and report the trace.",
-            failure);
+            Code.BUG,
+            "A bug in sfmirror: " + thrown + ".",
+            "Run again with --verbose and report the trace.",
+            thrown);
+  }
+
+  /** The same message under another code. */
+  public Failure as(Code other) {
+    return new Failure(other, problem, remedy, this);
   }
 
   @Override
   public String getMessage() {
-    return requireNonNull(super.getMessage());
+    return remedy.isEmpty() ? problem : problem + " " + remedy;
   }
 
-  /** The exit code when this ends the whole run. */
-  public ExitCode code() {
+  public Code code() {
     return code;
   }
 
-  /** The exit code when this ends one object while the others go on. */
-  public ExitCode codeForObject() {
-    return code;
+  public Scope scope() {
+    return code.scope;
   }
 
-  /** Whether the same work may succeed if it is tried again. */
+  /** Whether the same work may succeed if it is simply tried again. */
   public boolean isTransient() {
     return false;
   }

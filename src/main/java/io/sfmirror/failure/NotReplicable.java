@@ -6,17 +6,13 @@ public final class NotReplicable extends Failure {
 
   public NotReplicable(String object, String reason) {
     super(
-        ExitCode.USAGE,
-        object + " cannot be replicated: " + reason + ". Take it off the object list.");
+        Code.NOT_REPLICABLE,
+        object + " cannot be replicated: " + reason + ".",
+        "Take it off the object list.");
     this.reason = reason;
   }
 
   public String reason() {
     return reason;
-  }
-
-  @Override
-  public ExitCode codeForObject() {
-    return ExitCode.PARTIAL;
   }
 }

@@ -40,7 +40,7 @@ public record Retries(int times, Duration delay) {
     try {
       return Failsafe.with(policy).get(work::get);
     } catch (FailsafeException e) {
-      throw e.getCause() instanceof InterruptedException ? Failure.stopped() : e;
+      throw e.getCause() instanceof InterruptedException ? Cancellation.ofThisThread() : e;
     }
   }
 }

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * One object's sync.
  *
  * @param windowStart null if everything was read
- * @param filter the SOQL condition of the extract
- * @param statements what a dry run would have sent
+ * @param filter the SOQL condition with which the rows were read
+ * @param plan what a dry run found that a run would do; empty for a real run
  */
 public record SyncResult(
     Outcome outcome,
@@ -22,8 +22,15 @@ public record SyncResult(
     long apiCalls,
     Duration elapsed,
     Instant finishedAt,
-    List<String> statements)
+    List<PlannedStep> plan)
     implements Report {
+  /**
+   * One step of a dry run.
+   *
+   * @param rows how many rows Salesforce counts for the query, if it was asked
+   */
+  public record PlannedStep(
+      String name, String reason, @Nullable String soql, @Nullable Long rows, List<String> sql) {}
 
   /** An object on which no work began. */
   public static SyncResult untouched(Outcome outcome) {

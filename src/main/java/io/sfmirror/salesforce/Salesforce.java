@@ -37,58 +37,76 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection to one org. It logs in on first use, and is safe to share between threads. */
 public final class Salesforce {
-  private static final int DESCRIBES_PER_CALL = 100;
+  public static final int DESCRIBES_PER_CALL = 100;
   private static final int MOST_DESCRIBE_FAULTS = 3;
 
-  private final ApiCalls.Link link;
-  private volatile ApiCalls calls;
+  private final SalesforceConfig config;
+  private final Retries retries;
+  private final Secrets secrets;
+  private final Map<String, String> environment;
+  private final ApiUsage usage;
+  // Counts the calls of the current run. Null until the first call, as setting up HTTP takes time.
+  private @Nullable ApiCalls calls;
 
   public Salesforce(
       SalesforceConfig config, Retries retries, Secrets secrets, Map<String, String> environment) {
+    this.config = config;
+    this.retries = retries;
+    this.secrets = secrets;
+    this.environment = environment;
+    this.usage = new ApiUsage(config.apiReserve());
+  }
+
+  private synchronized ApiCalls calls() {
+    if (calls == null) {
+      calls = new ApiCalls(connect(), null);
+    }
+    return calls;
+  }
+
+  private ApiCalls.Link connect() {
     int newest = Integer.parseInt(Connector.END_POINT.replaceFirst(".*/(\\d+)\\.0.*", "$1"));
     int version = requireNonNullElse(config.apiVersion(), newest);
     if (version > newest) {
       throw Failure.usage(
-          "salesforce.apiVersion "
-              + version
-              + ".0 is newer than the SOAP client can read. Set "
-              + newest
-              + ".0 or less, or remove the key.");
+          "salesforce.apiVersion " + version + ".0 is newer than the SOAP client can read.",
+          "Set " + newest + ".0 or less, or remove the key.");
     }
     Http http = new Http(config.readTimeout(), environment);
     Authenticator authenticator = new Authenticator(config, http, secrets, environment);
     SharedLogin login =
         new SharedLogin(() -> ApiCalls.retrying(retries, "Logging in", authenticator::login));
-    link = new ApiCalls.Link(http, login, new ApiUsage(config.apiReserve()), retries, version);
-    calls = new ApiCalls(link, null);
+    return new ApiCalls.Link(http, login, usage, retries, version);
   }
 
   /** Starts counting calls afresh. The session is kept. */
-  public void beginRun() {
+  public synchronized void beginRun() {
+    ApiCalls.Link link = calls().link();
     link.login().beginRun();
-    link.usage().beginRun();
+    usage.beginRun();
     calls = new ApiCalls(link, null);
   }
 
-  public long apiCalls() {
-    return calls.count();
+  /** The calls of the current or last run. */
+  public synchronized long apiCalls() {
+    return calls == null ? 0 : calls.count();
   }
 
   public ApiUsage usage() {
-    return link.usage();
+    return usage;
   }
 
   public Instant now() {
-    return new SoapApi(calls).now();
+    return new SoapApi(calls()).now();
   }
 
   public String orgId() {
-    String known = link.login().current().orgId();
-    return known != null ? known : new SoapApi(calls).orgId();
+    String known = calls().link().login().current().orgId();
+    return known != null ? known : new SoapApi(calls()).orgId();
   }
 
   public List<ObjectSummary> objects() {
-    return new SoapApi(calls).describeGlobal();
+    return new SoapApi(calls()).describeGlobal();
   }
 
   /** Describes by name. An object that Salesforce will not describe goes to {@code refused}. */
@@ -106,7 +124,7 @@ public final class Salesforce {
         };
     for (int from = 0; from < names.size(); from += DESCRIBES_PER_CALL) {
       describe(
-          calls,
+          calls(),
           names.subList(from, Math.min(names.size(), from + DESCRIBES_PER_CALL)),
           found,
           unlessAnOutage);
@@ -134,34 +152,35 @@ public final class Salesforce {
         return;
       }
       // One bad object fails the whole call. The retries have been spent on that.
+      ApiCalls.Link link = through.link();
       ApiCalls once =
           new ApiCalls(
               new ApiCalls.Link(
                   link.http(),
                   link.login(),
                   link.usage(),
-                  new Retries(e.isTransient() ? 0 : link.retries().times(), link.retries().delay()),
+                  new Retries(e.isTransient() ? 0 : retries.times(), retries.delay()),
                   link.version()),
-              calls);
+              calls());
       describe(once, names.subList(0, names.size() / 2), found, refused);
       describe(once, names.subList(names.size() / 2, names.size()), found, refused);
     }
   }
 
   public void probe(List<Probe> probes, Instant now) {
-    new Prober(calls, now).answer(probes);
+    new Prober(calls(), now).answer(probes);
   }
 
   /**
    * The time before which every transaction of the org has ended, from the first object that tells.
    */
   public @Nullable Instant latestDateCovered(List<String> objects, Instant now) {
-    return new DeleteLogs(new SoapApi(calls), now).latestDateCovered(objects);
+    return new DeleteLogs(new SoapApi(calls()), now).latestDateCovered(objects);
   }
 
   /** A reader for one object, which also counts its own calls. */
   public Extractor extractor(ObjectSettings settings, Instant now, Consumer<String> warnings) {
-    return new Extractor(new ApiCalls(link, calls), settings, now, warnings);
+    return new Extractor(new ApiCalls(calls().link(), calls()), settings, now, warnings);
   }
 
   /** Cached, approximate row counts; empty if the user may not see them. */
@@ -169,7 +188,7 @@ public final class Salesforce {
     Map<String, Long> counts = new HashMap<>();
     unlessRefused(
         () ->
-            new RestApi(calls)
+            new RestApi(calls())
                 .json("Counting rows", "GET", "limits/recordCount", null)
                 .path("sObjects")
                 .forEach(
@@ -184,7 +203,7 @@ public final class Salesforce {
     String field = "PermissionsViewAllData";
     unlessRefused(
         () ->
-            new SoapApi(calls)
+            new SoapApi(calls())
                 .queryAll(
                     "Reading permissions",
                     "SELECT " + field + " FROM UserPermissionAccess",

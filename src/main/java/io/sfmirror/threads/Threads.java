@@ -2,6 +2,7 @@ package io.sfmirror.threads;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -21,9 +22,11 @@ public final class Threads {
     try {
       return task.get();
     } catch (InterruptedException e) {
-      throw Failure.stopped();
+      throw Cancellation.ofThisThread();
     } catch (ExecutionException e) {
-      throw Failure.of(requireNonNullElse(e.getCause(), e));
+      throw e.getCause() instanceof Cancellation stopped
+          ? stopped
+          : Failure.of(requireNonNullElse(e.getCause(), e));
     }
   }
 }

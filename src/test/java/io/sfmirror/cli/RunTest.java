@@ -1,13 +1,15 @@
 package io.sfmirror.cli;
 
+import static io.sfmirror.support.Requests.nth;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.replication.Schedule;
+import io.sfmirror.schedule.Schedule;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Refusal;
 import io.sfmirror.simulator.SampleOrg;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
@@ -25,7 +27,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -73,20 +74,19 @@ class RunTest extends ScenarioTest {
     s.insert(s.accounts(), 3);
     int port = Scenario.closedPort();
     Map<String, String> replies = new ConcurrentHashMap<>();
-    AtomicBoolean asked =
-        s.before(
-            "getServerTimestamp",
-            2,
-            () -> {
-              replies.put("healthz", get(port, "/healthz"));
-              replies.put("unknown", get(port, "/-/healthy"));
-              replies.put("crowded", healthBesideStalledClients(port, 12));
-              replies.put("open", get(port, "/metrics", "application/openmetrics-text"));
-              replies.put("protobuf", get(port, "/metrics", PROTOBUF + ",text/plain;q=0.5"));
-            });
+
+    s.before(
+        nth(2, "getServerTimestamp"),
+        () -> {
+          replies.put("healthz", get(port, "/healthz"));
+          replies.put("unknown", get(port, "/-/healthy"));
+          replies.put("crowded", healthBesideStalledClients(port, 12));
+          replies.put("open", get(port, "/metrics", "application/openmetrics-text"));
+          replies.put("protobuf", get(port, "/metrics", PROTOBUF + ",text/plain;q=0.5"));
+        });
     s.run("run", "--every", "1ms", "--cycles", "2", "--create-missing", "--metrics-port", "" + port)
-        .exits(0);
-    assertThat(asked).isTrue();
+        .exits(Exit.OK);
+
     assertThat(replies)
         .containsEntry("healthz", "200 ok\n")
         .containsEntry("unknown", "404 Try /metrics or /health\n")
@@ -102,7 +102,7 @@ class RunTest extends ScenarioTest {
     String taken = "" + URI.create(s.simulator.url()).getPort();
     for (String port : List.of(taken, "70000")) {
       s.run("run", "--every", "1ms", "--cycles", "1", "--metrics-port", port)
-          .fails(2, "--metrics-port", port);
+          .fails(Exit.USAGE, "--metrics-port", port);
     }
   }
 
@@ -114,7 +114,7 @@ class RunTest extends ScenarioTest {
     int port = Scenario.closedPort();
     List<String> health = new ArrayList<>();
     AtomicReference<String> metrics = new AtomicReference<>();
-    s.hook(
+    s.tamper(
         (request, normal) -> {
           if (request.operation().equals("getServerTimestamp")) {
             health.add(healthBesideStalledClients(port, 1));
@@ -136,7 +136,7 @@ class RunTest extends ScenarioTest {
                 "--metrics-port",
                 "" + port,
                 "--log-json")
-            .exits(0);
+            .exits(Exit.OK);
     s.assertMirrored(accounts);
     assertThat(s.sent("token")).as("one session for all cycles").hasSize(1);
     assertThat(health).containsExactly("200", "200", "503", "503", "200");
@@ -159,10 +159,11 @@ class RunTest extends ScenarioTest {
     s.top.put("objects", "[Account, {name: Contact, every: 1h}]");
     s.hook(
         (request, normal) -> {
-          s.pass(request.operation().equals("getServerTimestamp") ? 30 : 0);
+          s.passMinutes(request.operation().equals("getServerTimestamp") ? 30 : 0);
           return normal.get();
         });
-    Result result = s.json("run", "--every", "1ms", "--cycles", "4", "--create-missing").exits(0);
+    Result result =
+        s.json("run", "--every", "1ms", "--cycles", "4", "--create-missing").exits(Exit.OK);
     assertThat(result.out().lines().map(line -> line.contains("Contact")))
         .containsExactly(true, false, true, false);
   }

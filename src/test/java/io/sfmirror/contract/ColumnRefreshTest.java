@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.TestDatabase;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -36,13 +36,13 @@ class ColumnRefreshTest extends ContractTest {
   void aRowThatIsTakenOutOfTheTableMeanwhileStaysOut() {
     s.defaults.put("watermark", "last-run");
     loadAndChangeTheFormula();
-    AtomicBoolean taken =
-        s.whenLogged(
-            "SQL: (UPDATE |(MERGE|INSERT) INTO \\S*sf_account)",
-            () -> s.db.execute("DELETE FROM {sf_account} WHERE [id] = '" + ids.get(0) + "'"));
+
+    s.whenLogged(
+        "SQL: (UPDATE |(MERGE|INSERT) INTO \\S*sf_account)",
+        () -> s.db.execute("DELETE FROM {sf_account} WHERE [id] = '" + ids.get(0) + "'"));
 
     s.sync("--refresh-formulas", "--verbose");
-    assertThat(taken).isTrue();
+
     assertThat(s.db.rows("SELECT [id], [code__c], [score__c] FROM {sf_account}"))
         .containsExactly(List.of(ids.get(1), "b", "7"));
   }
@@ -63,7 +63,7 @@ class ColumnRefreshTest extends ContractTest {
     dropKey("sf_account__part2");
     accounts.update(ids.get(0), Map.of("Code__c", "edited"));
 
-    s.run("sync").fails(2, "sf_account__part2", "primary key");
+    s.run("sync").fails(Exit.USAGE, "sf_account__part2", "primary key");
     assertThat(s.db.count("{sf_account__part2}")).isEqualTo(2);
   }
 
@@ -74,7 +74,7 @@ class ColumnRefreshTest extends ContractTest {
     s.db.execute("DELETE FROM {sf_account__part2} WHERE [id] = '" + ids.get(0) + "'");
 
     s.sync("--refresh-formulas");
-    s.pass(24 * 60);
+    s.passDays(1);
     s.sync();
     s.assertMirrored(accounts);
   }

@@ -1,6 +1,7 @@
 package io.sfmirror.contract;
 
 import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -8,6 +9,7 @@ import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Refusal;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -25,8 +27,7 @@ class OverlappingRunsTest extends ContractTest {
             : s.org.define(Describes.bare("Account", "001", "Id:id", "Name:string:9"));
     s.load();
     s.on(
-        "composite",
-        1,
+        first("composite"),
         (request, normal) -> {
           Response noRows = normal.get();
           s.insert(accounts, 3);
@@ -42,7 +43,7 @@ class OverlappingRunsTest extends ContractTest {
   void statusShowsTheRunThatEndedLastAndNotTheOneThatItPostponed() {
     s.insert(s.accounts(), 1);
     s.init();
-    s.before("queryAll", 1, () -> s.json("sync").exits(7));
+    s.before(first("queryAll"), () -> s.json("sync").exits(Exit.POSTPONED));
 
     s.sync();
     assertThat(s.db.column("SELECT [status] FROM {sfmirror_runs} ORDER BY [started_at]"))
@@ -57,7 +58,7 @@ class OverlappingRunsTest extends ContractTest {
     s.top.putAll(Map.of("objects", "[Account, Contact]", "parallelism", "1", "retries", "0"));
     s.init();
     AtomicInteger queries = new AtomicInteger();
-    s.hook(
+    s.tamper(
         (request, normal) -> {
           int query = request.operation().equals("queryAll") ? queries.incrementAndGet() : 0;
           if (query == 2) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.TestDatabase;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,7 +41,7 @@ class OwnershipTest extends ContractTest {
         "CREATE TABLE {sf_account} " + definition,
         "INSERT INTO {sf_account} ([id]) VALUES ('theirs')");
 
-    s.run("init", "--drop").fails(2, "did not create", "sf_account");
+    s.run("init", "--drop").fails(Exit.USAGE, "did not create", "sf_account");
     assertThat(s.db.ids("sf_account")).contains("theirs");
   }
 
@@ -55,7 +56,7 @@ class OwnershipTest extends ContractTest {
     assertThat(s.sync().warnings())
         .as("the old checkpoint does not vouch for it")
         .contains("Took over");
-    s.run("init", "--drop").fails(2, "did not create", "sf_account");
+    s.run("init", "--drop").fails(Exit.USAGE, "did not create", "sf_account");
     s.assertMirrored(accounts);
   }
 
@@ -67,7 +68,7 @@ class OwnershipTest extends ContractTest {
         "CREATE TABLE {sfw_account} ([id] VARCHAR(18))",
         "INSERT INTO {sfw_account} VALUES ('theirs')");
 
-    s.run("sync").fails(2, "sfw_account", "workPrefix");
+    s.run("sync").fails(Exit.USAGE, "sfw_account", "workPrefix");
     assertThat(s.db.ids("sfw_account")).containsExactly("theirs");
   }
 
@@ -98,8 +99,8 @@ class OwnershipTest extends ContractTest {
     s.load();
     s.db.execute("DROP VIEW {sf_account}", "CREATE VIEW {sf_account} AS SELECT 'theirs' AS [id]");
 
-    s.run("sync").fails(2, "a view that sfmirror did not create");
-    s.run("init", "--drop").fails(2, "a view that sfmirror did not create");
+    s.run("sync").fails(Exit.USAGE, "a view that sfmirror did not create");
+    s.run("init", "--drop").fails(Exit.USAGE, "a view that sfmirror did not create");
     assertThat(s.db.ids("sf_account")).containsExactly("theirs");
   }
 }

@@ -1,11 +1,12 @@
 package io.sfmirror.contract;
 
 import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Requests.every;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import java.util.List;
 import java.util.Map;
@@ -26,17 +27,17 @@ class RejectsTest extends ContractTest {
     bad.forEach(id -> accounts.update(id, Map.of("Due__c", "soon")));
     s.defaults.put("largeExtract", "5");
     s.init();
-    s.pass(60);
+    s.passHours(1);
   }
 
   @Test
   void rejectsOfEarlierRunsGoOnceTheirRowsLoadOrAreDeleted() {
-    s.json("sync").exits(5);
+    s.json("sync").exits(Exit.PARTIAL);
     accounts.update(bad.get(0), Map.of("Due__c", "2026-01-01"));
     accounts.hardDelete(bad.get(1));
     s.db.execute("TRUNCATE TABLE {sf_account}");
 
-    Result reload = s.json("sync", "--keep-work-tables").exits(5).changes(inserted(7));
+    Result reload = s.json("sync", "--keep-work-tables").exits(Exit.PARTIAL).changes(inserted(7));
     assertThat(s.db.names())
         .as("the load went straight to the table")
         .doesNotContain("sfw_account");
@@ -49,12 +50,12 @@ class RejectsTest extends ContractTest {
     s.defaults.put("api", "soap");
     s.overrideDialect("commit.rows=1");
     s.org.limitPages(6);
-    s.refuse(request -> request.operation().equals("queryMore"), "SERVER_UNAVAILABLE", "Down");
-    s.json("sync").exits(5);
+    s.refuse(every("queryMore"), "SERVER_UNAVAILABLE", "Down");
+    s.json("sync").exits(Exit.PARTIAL);
     assertThat(s.db.ids("sfmirror_rejects")).isNotEmpty();
-    s.hook(Hook.NONE);
+    s.endFault();
 
-    s.json("sync").exits(5);
+    s.json("sync").exits(Exit.PARTIAL);
     assertThat(s.db.ids("sfmirror_rejects")).containsExactlyInAnyOrderElementsOf(bad);
   }
 }

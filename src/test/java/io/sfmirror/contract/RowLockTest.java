@@ -1,22 +1,41 @@
 package io.sfmirror.contract;
 
 import static io.sfmirror.support.Count.inserted;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static io.sfmirror.support.Requests.first;
 
-import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
+import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.support.TestDatabase;
+import io.sfmirror.support.TestDatabases;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * With lock=row, an error is the only sign that a lock is held. Other errors must not pass for it.
  */
-class RowLockTest extends ContractTest {
+@ParameterizedClass(name = "{0}", allowZeroInvocations = true)
+@MethodSource("databasesWithRowLocks")
+class RowLockTest extends ScenarioTest {
+  @Parameter private TestDatabase database;
+
+  static Stream<TestDatabase> databasesWithRowLocks() {
+    return TestDatabases.all().stream().filter(database -> !database.is(TestDatabase.Kind.DUCKDB));
+  }
+
+  @Override
+  protected TestDatabase database() {
+    return database;
+  }
+
   @BeforeEach
   void useRowLocks() {
-    assumeFalse(database.is(TestDatabase.Kind.DUCKDB), "DuckDB has no row locks");
+
     s.overrideDialect("lock=row");
     s.insert(s.accounts(), 1);
     s.init();
@@ -25,16 +44,16 @@ class RowLockTest extends ContractTest {
   @Test
   void aHeldLockPostponesTheSecondRun() {
     AtomicReference<Result> second = new AtomicReference<>();
-    s.before("queryAll", 1, () -> second.set(s.json("sync")));
+    s.before(first("queryAll"), () -> second.set(s.json("sync")));
 
     s.sync().changes(inserted(1));
-    second.get().fails(7, "Another run holds the lock");
+    second.get().fails(Exit.POSTPONED, "Another run holds the lock");
   }
 
   @Test
   void aLockStatementThatIsWrongIsAnError() {
     s.write("templates/lock-row.sql", "SELECT misspelt FROM {{table}} WHERE {{column}} = {{key}}");
-    s.run("sync").fails(5, "refused a statement");
+    s.run("sync").fails(Exit.PARTIAL, "refused a statement");
   }
 
   @Test
@@ -42,6 +61,6 @@ class RowLockTest extends ContractTest {
     s.db.execute(
         "DELETE FROM {sfmirror_locks}",
         "ALTER TABLE {sfmirror_locks} ADD CONSTRAINT [no_rows] CHECK ([lock_name] = '')");
-    s.run("sync").fails(5, "no_rows");
+    s.run("sync").fails(Exit.PARTIAL, "no_rows");
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,6 +48,6 @@ class UnreadableCheckpointTest extends ContractTest {
 
     s.target.put("tablePrefix", "other_");
     s.sync("--create-missing");
-    s.json("status").exits(0);
+    s.json("status").exits(Exit.OK);
   }
 }

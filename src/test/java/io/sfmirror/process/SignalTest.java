@@ -96,6 +96,37 @@ class SignalTest extends ScenarioTest {
     }
   }
 
+  /** A statement built by jOOQ and a COPY reach the driver in other ways than a template does. */
+  @ParameterizedTest
+  @CsvSource({"sfmirror_checkpoints, update", "sf_account, COPY"})
+  void sigtermCancelsEveryKindOfStatement(String lockedTable, String verb) throws Exception {
+    try (Scenario on = new Scenario(TestDatabases.first(Kind.POSTGRESQL), folder);
+        Connection blocker = on.db.connect();
+        java.sql.Statement statement = blocker.createStatement()) {
+      on.insert(on.accounts(), 3);
+      on.defaults.put("largeExtract", "1");
+      on.init();
+      blocker.setAutoCommit(false);
+      statement.execute(on.db.expand("LOCK TABLE {" + lockedTable + "} IN EXCLUSIVE MODE"));
+      try (Child child = new Child(on.arguments("sync", "--verbose"))) {
+        String waiting =
+            "pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '"
+                + verb
+                + " %"
+                + on.schema
+                + "%'";
+        while (on.db.count(waiting) == 0) {
+          assertThat(child.isAlive()).isTrue();
+        }
+        assertThat(child.terminate()).isEqualTo(143);
+        assertThat(child.lines())
+            .as("it got as far as freeing its lock")
+            .anyMatch(line -> line.contains("pg_advisory_unlock"));
+      }
+      blocker.rollback();
+    }
+  }
+
   @Test
   void theSchedulerLetsGoOfTheFileBetweenCyclesAndStopsCleanly() throws IOException {
     OrgObject accounts = s.accounts();

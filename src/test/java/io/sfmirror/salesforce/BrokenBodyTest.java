@@ -1,9 +1,10 @@
 package io.sfmirror.salesforce;
 
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
@@ -18,7 +19,6 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -32,9 +32,9 @@ class BrokenBodyTest extends ScenarioTest {
     OrgObject accounts = s.accounts();
     s.insert(accounts, 40);
     s.defaults.put("api", "bulk");
-    AtomicBoolean fired = s.on(operation, 1, (request, normal) -> damage.apply(normal.get()));
+    s.on(first(operation), (request, normal) -> damage.apply(normal.get()));
     String log = s.load().err();
-    assertThat(fired).isTrue();
+
     s.assertMirrored(accounts);
     return log;
   }
@@ -75,7 +75,7 @@ class BrokenBodyTest extends ScenarioTest {
   /** No command can choose to be stopped between the headers and the end of a body. */
   @Test
   void anInterruptEndsTheWaitForAStalledBody() throws IOException {
-    s.hook(
+    s.tamper(
         (request, normal) ->
             Response.json(200, "[" + "1,".repeat(1000) + "1]")
                 .header("Content-Encoding", "identity")
@@ -84,7 +84,7 @@ class BrokenBodyTest extends ScenarioTest {
     try (Http.Reply reply = http.send(HttpRequest.newBuilder(URI.create(s.simulator.url())))) {
       Thread.currentThread().interrupt();
       assertThatThrownBy(reply.body()::readAllBytes)
-          .isInstanceOf(Failure.class)
+          .isInstanceOf(Cancellation.class)
           .hasMessageContaining("Stopped on request");
     } finally {
       assertThat(Thread.interrupted()).isTrue();

@@ -1,5 +1,6 @@
 package io.sfmirror.salesforce;
 
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,7 +11,6 @@ import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -31,21 +31,19 @@ class InterruptedLoginTest extends ScenarioTest {
 
     Thread reader = Thread.currentThread();
     CompletableFuture<Void> gaveUp = new CompletableFuture<>();
-    AtomicBoolean interrupted =
-        s.before(
-            "token",
-            1,
-            () -> {
-              reader.interrupt();
-              gaveUp.join();
-            });
+
+    s.before(
+        first("token"),
+        () -> {
+          reader.interrupt();
+          gaveUp.join();
+        });
     try {
       assertThatThrownBy(client::now).hasMessageContaining("Stopped on request");
     } finally {
       gaveUp.complete(null);
     }
     assertThat(Thread.interrupted()).isTrue();
-    assertThat(interrupted).isTrue();
   }
 
   @Test

@@ -2,6 +2,8 @@ package io.sfmirror.salesforce;
 
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.Requests.first;
+import static io.sfmirror.support.Requests.nth;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +12,7 @@ import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Child;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
@@ -69,9 +72,9 @@ class LoginTest extends ScenarioTest {
   @Test
   void password() {
     loginWith("username", Logins.USERNAME, "password", "p<&>ß'", "securityToken", "TOKEN");
-    s.run("init").fails(3, "login() is disabled", "client credentials");
+    s.run("init").fails(Exit.SALESFORCE, "login() is disabled", "client credentials");
     s.simulator.logins().allowPassword("another");
-    s.run("init").fails(3, "INVALID_LOGIN", "securityToken");
+    s.run("init").fails(Exit.SALESFORCE, "INVALID_LOGIN", "securityToken");
     assertThat(s.sent("login")).as("repeats would lock the user out").hasSize(1);
     s.simulator.logins().allowPassword("p<&>ß'TOKEN");
     assertLoads();
@@ -87,12 +90,12 @@ class LoginTest extends ScenarioTest {
     loginWith(
         "clientId", Logins.CLIENT_ID, "username", Logins.USERNAME, "privateKeyFile", "server.key");
     s.write("server.key", "-----BEGIN CERTIFICATE-----");
-    s.run("init").fails(2, "server.key", "RSA private key");
+    s.run("init").fails(Exit.USAGE, "server.key", "RSA private key");
     s.write("server.key", pem(form, der));
-    s.run("init").fails(3, "pre-authorized");
+    s.run("init").fails(Exit.SALESFORCE, "pre-authorized");
     s.simulator.logins().allowJwt(pair.getPublic());
     s.salesforce.put("audience", "https://test.salesforce.com");
-    s.run("init").fails(3, "Set audience");
+    s.run("init").fails(Exit.SALESFORCE, "Set audience");
     s.salesforce.remove("audience");
     assertLoads();
   }
@@ -130,7 +133,7 @@ class LoginTest extends ScenarioTest {
             pem("RSA PRIVATE KEY", new byte[3]),
             pem("ENCRYPTED PRIVATE KEY", good))) {
       s.write("server.key", text);
-      s.run("init").fails(2, "server.key", "unencrypted RSA private key of 2,048 bits");
+      s.run("init").fails(Exit.USAGE, "server.key", "unencrypted RSA private key of 2,048 bits");
       assertThat(s.requests).isEmpty();
     }
   }
@@ -151,23 +154,23 @@ class LoginTest extends ScenarioTest {
   void aRotatedRefreshTokenIsSavedBeforeItsSessionIsUsed() throws IOException {
     s.simulator.logins().allowRefreshToken("first-token", true);
     s.salesforce.putAll(Map.of("refreshToken", "first-token", "tokenFile", "missing/token"));
-    s.run("init").fails(2, "tokenFile", "writable");
+    s.run("init").fails(Exit.USAGE, "tokenFile", "writable");
     assertThat(s.sent("token")).as("the token was not spent").isEmpty();
 
     s.salesforce.put("tokenFile", "token");
     Path file = folder.resolve("token");
     AtomicBoolean saved = new AtomicBoolean();
-    s.before("getServerTimestamp", 1, () -> saved.set(Files.exists(file)));
+    s.before(first("getServerTimestamp"), () -> saved.set(Files.exists(file)));
     assertLoads();
     assertThat(saved).isTrue();
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
         .isEqualTo("rw-------");
-    s.before("describeGlobal", 1, s.simulator.logins()::expireSessions);
+    s.before(first("describeGlobal"), s.simulator.logins()::expireSessions);
     s.sync();
     s.sync();
 
     s.simulator.logins().allowRefreshToken("authorized-again", true);
-    s.run("sync").fails(3, "revoked", "refreshToken");
+    s.run("sync").fails(Exit.SALESFORCE, "revoked", "refreshToken");
     s.salesforce.put("refreshToken", "authorized-again");
     s.sync();
     s.sync();
@@ -178,7 +181,7 @@ class LoginTest extends ScenarioTest {
     loginWith("accessToken", s.simulator.logins().newSession());
     assertLoads();
     s.simulator.logins().expireSessions();
-    s.run("sync").fails(3, "accessToken");
+    s.run("sync").fails(Exit.SALESFORCE, "accessToken");
   }
 
   @ParameterizedTest
@@ -187,7 +190,7 @@ class LoginTest extends ScenarioTest {
   void theLoginOfTheSalesforceCli(boolean hidesToken) {
     s.salesforce.clear();
     s.salesforce.put("cliAlias", "my-org");
-    s.run("init").fails(2, "sf is not on the PATH");
+    s.run("init").fails(Exit.USAGE, "sf is not on the PATH");
     String token = s.simulator.logins().newSession();
     Path sf =
         s.write(
@@ -211,7 +214,7 @@ class LoginTest extends ScenarioTest {
     s.environment.put("PATH", sf.getParent().toString());
     assertLoads();
     s.salesforce.put("cliAlias", "other");
-    s.run("sync").fails(3, "No authorization", "sf org login web");
+    s.run("sync").fails(Exit.SALESFORCE, "No authorization", "sf org login web");
   }
 
   @Test
@@ -250,7 +253,7 @@ class LoginTest extends ScenarioTest {
     Threads.daemon("stop", scriptAndChildGone).start();
     Result stopped = s.run("init");
     assertThat(Thread.interrupted()).isTrue();
-    stopped.fails(7, "Stopped on request");
+    stopped.fails(Exit.POSTPONED, "Stopped on request");
     assertThat(scriptAndChildGone).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(-1);
   }
 
@@ -272,9 +275,9 @@ class LoginTest extends ScenarioTest {
     s.top.put("objects", "'*__c'");
     s.defaults.put("api", api);
     s.org.limitPages(3);
-    AtomicBoolean expired = s.before(operation, 2, s.simulator.logins()::expireSessions);
+    s.before(nth(2, operation), s.simulator.logins()::expireSessions);
     s.load();
-    assertThat(expired).isTrue();
+
     assertThat(s.sent("token")).hasSize(2);
     objects.forEach(s::assertMirrored);
   }
@@ -283,7 +286,7 @@ class LoginTest extends ScenarioTest {
   void renewalsAreCapped() {
     s.refuse(
         request -> !request.operation().equals("token"), "INVALID_SESSION_ID", "Illegal Session");
-    s.run("init").fails(3, "JWT-based access tokens");
+    s.run("init").fails(Exit.SALESFORCE, "JWT-based access tokens");
     assertThat(s.sent("token")).hasSize(3);
   }
 
@@ -296,12 +299,12 @@ class LoginTest extends ScenarioTest {
     "grant type not supported, Enable this OAuth flow"
   })
   void aKnownLoginErrorSaysWhatToChange(String description, String remedy) {
-    s.hook(
+    s.tamper(
         (request, normal) ->
             Response.json(
                 400,
                 "{\"error\":\"invalid_grant\",\"error_description\":\"" + description + "\"}"));
-    s.run("init").fails(3, description, remedy);
+    s.run("init").fails(Exit.SALESFORCE, description, remedy);
     assertThat(s.requests).hasSize(1);
   }
 
@@ -314,9 +317,10 @@ class LoginTest extends ScenarioTest {
     OrgObject refreshed = s.accounts("Added__c:int");
     refreshed.insert(Map.of("Name", "Same Id, older stamp"));
     for (String command : List.of("sync", "verify", "init")) {
-      s.run(command).fails(3, "00D000000000001", "--accept-org " + sandbox);
+      s.run(command).fails(Exit.SALESFORCE, "00D000000000001", "--accept-org " + sandbox);
     }
-    s.run("sync", "--accept-org", "00D000000000003").fails(3, "00D000000000003", sandbox);
+    s.run("sync", "--accept-org", "00D000000000003")
+        .fails(Exit.SALESFORCE, "00D000000000003", sandbox);
     assertThat(s.db.count("{sf_account}")).isEqualTo(12);
     assertThat(s.db.columns("sf_account")).doesNotContain("added__c");
     s.sync("--accept-org", sandbox.substring(0, 15)).changes(updated(1), deleted(11));
@@ -340,10 +344,10 @@ class LoginTest extends ScenarioTest {
   void aStopInMidRefreshWaitsForTheNewToken() {
     s.simulator.logins().allowRefreshToken("first-token", true);
     s.salesforce.put("refreshToken", "first-token");
-    s.before("token", 1, Thread.currentThread()::interrupt);
+    s.before(first("token"), Thread.currentThread()::interrupt);
     Result stopped = s.run("init");
     assertThat(Thread.interrupted()).isTrue();
-    stopped.fails(7, "Stopped on request");
+    stopped.fails(Exit.POSTPONED, "Stopped on request");
     assertLoads();
   }
 
@@ -351,12 +355,12 @@ class LoginTest extends ScenarioTest {
   void anExpiredPassword() {
     loginWith("username", Logins.USERNAME, "password", "a-password");
     s.simulator.logins().allowPassword("a-password");
-    s.hook(
+    s.tamper(
         (request, normal) ->
             normal
                 .get()
                 .edited(xml -> xml.replace("<passwordExpired>false", "<passwordExpired>true")));
-    s.run("init").fails(3, "password has expired");
+    s.run("init").fails(Exit.SALESFORCE, "password has expired");
   }
 
   @ParameterizedTest
@@ -391,7 +395,7 @@ class LoginTest extends ScenarioTest {
               "http://me:s3cret@127.0.0.1:" + proxy.getLocalPort(),
               "no_proxy",
               "example.com, localhost"));
-      s.run("init").fails(3, "Cannot connect to Salesforce at " + host);
+      s.run("init").fails(Exit.SALESFORCE, "Cannot connect to Salesforce at " + host);
       assertThat(head).isNotDone();
       // In a process of its own, as the JDK decides once whether a tunnel may carry a password.
       s.environment.putAll(Map.of("no_proxy", "", "NO_PROXY", "example.com"));

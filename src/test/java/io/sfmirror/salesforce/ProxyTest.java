@@ -3,6 +3,7 @@ package io.sfmirror.salesforce;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
@@ -49,7 +50,7 @@ class ProxyTest extends ScenarioTest {
     // The proxy never answers, so a client that did connect must not wait long.
     s.salesforce.put("readTimeout", "1s");
     Result result =
-        s.run("init", "--json").fails(2, scheme + "://", "http://host:port", "NO_PROXY");
+        s.run("init", "--json").fails(Exit.USAGE, scheme + "://", "http://host:port", "NO_PROXY");
     assertThat(result.out() + result.err()).doesNotContain("s3cret");
   }
 
@@ -58,7 +59,7 @@ class ProxyTest extends ScenarioTest {
     useProxy("https");
     s.salesforce.put("url", httpsHost);
     s.environment.put("NO_PROXY", "localhost");
-    s.run("init").fails(3, "Cannot connect to Salesforce at " + httpsHost);
+    s.run("init").fails(Exit.SALESFORCE, "Cannot connect to Salesforce at " + httpsHost);
   }
 
   @Test

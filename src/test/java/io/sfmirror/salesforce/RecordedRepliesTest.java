@@ -1,5 +1,6 @@
 package io.sfmirror.salesforce;
 
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,6 +17,7 @@ import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.soql.Query;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Recorded;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
@@ -50,7 +52,7 @@ class RecordedRepliesTest extends ScenarioTest {
             texts.put(
                 operation,
                 Recorded.text(file).replaceAll("https://(<host>|[\\w.-]+)", s.simulator.url())));
-    s.hook(
+    s.tamper(
         (request, normal) -> {
           String text = texts.get(request.operation());
           return text == null
@@ -102,7 +104,7 @@ class RecordedRepliesTest extends ScenarioTest {
       usePassword();
     }
     replay(Map.of("token", file, "login", file), file.startsWith("soap") ? 500 : 400);
-    s.run("init").fails(3, remedy);
+    s.run("init").fails(Exit.SALESFORCE, remedy);
   }
 
   @Test
@@ -167,7 +169,7 @@ class RecordedRepliesTest extends ScenarioTest {
         expected.get(0).keySet().stream()
             .map(name -> new FieldDescription(name, name, "string", 255, true, false, null, null))
             .toList();
-    s.on("queryAll", 1, (request, normal) -> Response.xml(200, reply));
+    s.on(first("queryAll"), (request, normal) -> Response.xml(200, reply));
     List<List<String>> rows = new ArrayList<>();
     client()
         .extractor(
@@ -187,7 +189,7 @@ class RecordedRepliesTest extends ScenarioTest {
   void anObjectWithoutADescribe() {
     s.accounts();
     replay("describeSObjects", 500, "soap/fault-INVALID_TYPE.xml");
-    s.run("init").fails(2, "Account cannot be replicated", "INVALID_TYPE");
+    s.run("init").fails(Exit.USAGE, "Account cannot be replicated", "INVALID_TYPE");
   }
 
   @ParameterizedTest

@@ -5,7 +5,6 @@ import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -34,7 +33,7 @@ final class Faults {
   }
 
   /** Fires when a request matches. */
-  AtomicBoolean onRequest(Predicate<Request> which, Hook action) {
+  void onRequest(Predicate<Request> which, Hook action) {
     Fault fault = new Fault();
     replaceHook(
         fault,
@@ -45,7 +44,6 @@ final class Faults {
           fault.fired().set(true);
           return fault.watch(() -> action.handle(request, normal));
         });
-    return fault.fired();
   }
 
   /** Fires when a reply's status, headers or text are not what the org would have sent. */
@@ -75,7 +73,7 @@ final class Faults {
   }
 
   /** Fires once, at the first line that matches. */
-  AtomicBoolean onLine(Predicate<String> which, Runnable action) {
+  void onLine(Predicate<String> which, Runnable action) {
     Fault former = onLog;
     Fault fault = new Fault();
     onLog = fault;
@@ -90,7 +88,6 @@ final class Faults {
           }
         };
     check(former);
-    return fault.fired();
   }
 
   private void replaceHook(Fault fault, Hook next) {

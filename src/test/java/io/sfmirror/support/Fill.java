@@ -30,10 +30,6 @@ public final class Fill {
     return row;
   }
 
-  public static Map<String, String> longest(OrgObject object, Random random, boolean emoji) {
-    return longest(object, random, emoji ? Text.EMOJI : Text.ASCII);
-  }
-
   private static String value(JsonNode field, Random random, Text text) {
     int scale = field.path("scale").asInt();
     return switch (field.path("type").asText()) {

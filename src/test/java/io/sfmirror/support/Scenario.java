@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -131,38 +130,24 @@ public final class Scenario implements AutoCloseable {
     org.advance(Duration.ofDays(days));
   }
 
-  public void pass(long minutes) {
-    passMinutes(minutes);
-  }
-
   /** Lets the hook see every request. Nothing is checked, so for a fault use one of the next. */
   public void hook(Hook hook) {
     faults.uncheckedHook(hook);
   }
 
   /** Lets the hook handle these requests, of which there must be one. */
-  public AtomicBoolean on(Predicate<Request> which, Hook hook) {
-    return faults.onRequest(which, hook);
-  }
-
-  /** Lets the hook handle the n-th request of an operation, counting from 1. */
-  public AtomicBoolean on(String operation, int n, Hook hook) {
-    return on(Requests.nth(n, operation), hook);
+  public void on(Predicate<Request> which, Hook hook) {
+    faults.onRequest(which, hook);
   }
 
   /** Makes the change just before each of these requests is answered. */
-  public AtomicBoolean before(Predicate<Request> which, Runnable change) {
-    return on(
+  public void before(Predicate<Request> which, Runnable change) {
+    on(
         which,
         (request, normal) -> {
           change.run();
           return normal.get();
         });
-  }
-
-  /** Makes the change just before the n-th request of an operation is answered. */
-  public AtomicBoolean before(String operation, int n, Runnable change) {
-    return before(Requests.nth(n, operation), change);
   }
 
   public void refuse(Predicate<Request> which, String code, String message) {
@@ -189,8 +174,8 @@ public final class Scenario implements AutoCloseable {
    * waits meanwhile. With --verbose each SQL statement is logged just before it is sent, so this
    * can act between two statements.
    */
-  public AtomicBoolean whenLogged(String pattern, Runnable action) {
-    return faults.onLine(Pattern.compile(pattern).asPredicate(), action);
+  public void whenLogged(String pattern, Runnable action) {
+    faults.onLine(Pattern.compile(pattern).asPredicate(), action);
   }
 
   /** Runs the action while a sync with --verbose waits at the point. */

@@ -1,7 +1,8 @@
 package io.sfmirror.support;
 
+import static io.sfmirror.support.Requests.every;
+
 import io.sfmirror.simulator.Describes;
-import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.OrgObject;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,7 @@ public enum TypicalRun {
   FIRST_SYNC(
       (s, accounts) -> {
         s.init();
-        s.pass(60);
+        s.passHours(1);
         return List.of("sync");
       }),
   LARGE_FIRST_LOAD(
@@ -25,10 +26,10 @@ public enum TypicalRun {
       (s, accounts) -> {
         prepareLargeLoad(s);
         s.defaults.put("api", "soap");
-        s.refuse(request -> request.operation().equals("queryMore"), "SERVER_UNAVAILABLE", "Down");
-        s.json("sync").exits(5);
-        s.hook(Hook.NONE);
-        s.pass(60);
+        s.refuse(every("queryMore"), "SERVER_UNAVAILABLE", "Down");
+        s.json("sync").exits(Exit.PARTIAL);
+        s.endFault();
+        s.passHours(1);
         rename(accounts, 0, "Edited in the pause");
         return List.of("sync");
       }),
@@ -65,7 +66,7 @@ public enum TypicalRun {
         accounts.changeSilently(id(accounts, 0), Map.of("Score__c", "7"));
         s.db.execute("DELETE FROM {sf_account} WHERE [id] = '" + id(accounts, 1) + "'");
         accounts.setVisible(id(accounts, 2), false);
-        s.pass(24 * 60);
+        s.passDays(1);
         return List.of("sync");
       }),
   NEW_FIELD(
@@ -93,9 +94,9 @@ public enum TypicalRun {
   REJECTED_ROW(
       (s, accounts) -> {
         accounts.update(id(accounts, 0), Map.of("Due__c", "soon"));
-        s.pass(60);
-        s.json("sync", "--create-missing").exits(5);
-        s.pass(60);
+        s.passHours(1);
+        s.json("sync", "--create-missing").exits(Exit.PARTIAL);
+        s.passHours(1);
         accounts.changeSilently(id(accounts, 0), Map.of("Due__c", "2026-04-01"));
         accounts.update(id(accounts, 1), Map.of("Due__c", "later"));
         return List.of("sync");
@@ -132,7 +133,7 @@ public enum TypicalRun {
     s.overrideDialect("commit.rows=1");
     s.org.limitPages(3);
     s.init();
-    s.pass(60);
+    s.passHours(1);
   }
 
   private static void editAndDelete(OrgObject accounts) {

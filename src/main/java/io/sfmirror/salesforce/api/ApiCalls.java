@@ -3,7 +3,7 @@ package io.sfmirror.salesforce.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes API calls: within the reserve, counted, with the session renewed and passing faults
+ * Makes API calls: within the reserve, counted, with the session renewed and transient faults
  * retried.
  */
 public final class ApiCalls {
@@ -65,7 +65,7 @@ public final class ApiCalls {
   public <T> T once(Call<T> call) {
     for (int renewals = 0; ; renewals++) {
       if (Thread.currentThread().isInterrupted()) {
-        throw Failure.stopped();
+        throw Cancellation.ofThisThread();
       }
       OrgSession session = link.login().current();
       link.usage().beforeCall();

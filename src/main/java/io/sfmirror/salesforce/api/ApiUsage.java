@@ -3,7 +3,6 @@ package io.sfmirror.salesforce.api;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.config.ApiReserve;
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,15 +30,15 @@ public final class ApiUsage {
   synchronized void beforeCall() {
     if (limit > 0 && used >= limit - reserve.calls(limit)) {
       throw new Failure(
-          ExitCode.POSTPONED,
+          Failure.Code.API_LIMIT,
           "The API reserve is reached: the org has used "
               + used
               + " of its "
               + limit
               + " daily calls, and "
               + reserve.calls(limit)
-              + " are left for others. A later run goes on; to go on now, lower"
-              + " salesforce.apiReserve.");
+              + " are left for others.",
+          "A later run goes on; to go on now, lower salesforce.apiReserve.");
     }
     used++;
   }

@@ -1,6 +1,5 @@
 package io.sfmirror.salesforce.api;
 
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
 
 /**
@@ -9,8 +8,9 @@ import io.sfmirror.failure.Failure;
 public final class IncompleteRead extends Failure {
   public IncompleteRead(String message) {
     super(
-        ExitCode.PARTIAL,
-        message + ". These rows do not count as a finished read; the next run reads them again.");
+        Code.INCOMPLETE_READ,
+        message + ".",
+        "These rows do not count as a finished read; the next run reads them again.");
   }
 
   public static IncompleteRead tooFew(String source, long delivered, long announced) {

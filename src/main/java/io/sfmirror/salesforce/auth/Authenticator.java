@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.sforce.soap.partner.LoginResult;
 import io.sfmirror.config.Login;
 import io.sfmirror.config.SalesforceConfig;
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Json;
@@ -167,9 +166,9 @@ public final class Authenticator {
                 partner -> partner.login(login.username(), login.password().reveal()));
     if (result.getPasswordExpired()) {
       throw new Failure(
-          ExitCode.SALESFORCE,
-          "The Salesforce user's password has expired. Set a new one, and give the user Password"
-              + " Never Expires.");
+          Failure.Code.SALESFORCE_ACCESS,
+          "The Salesforce user's password has expired.",
+          "Set a new one, and give the user Password Never Expires.");
     }
     return OrgSession.of(
         secrets.addToken(result.getSessionId()),

@@ -3,7 +3,7 @@ package io.sfmirror.salesforce.auth;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.secret.Secrets;
@@ -30,7 +30,7 @@ final class CliLogin {
     // On Windows sf is a batch file, whose arguments a shell reads.
     if (!alias.matches("\\w[\\w.@+ -]*")) {
       throw Failure.usage(
-          "cliAlias cannot be '" + alias + "'. Give an alias or username from 'sf org list'.");
+          "cliAlias cannot be '" + alias + "'.", "Give an alias or username from 'sf org list'.");
     }
     this.alias = alias;
     this.environment = environment;
@@ -82,7 +82,7 @@ final class CliLogin {
       throw failed("no answer within " + TIMEOUT_SECONDS + " seconds");
     } catch (InterruptedException e) {
       kill(process);
-      throw Failure.stopped();
+      throw Cancellation.ofThisThread();
     }
   }
 
@@ -105,19 +105,15 @@ final class CliLogin {
         .orElseThrow(
             () ->
                 Failure.usage(
-                    "cliAlias needs the Salesforce CLI, and sf is not on the PATH. Install it, or"
-                        + " use another login flow."))
+                    "cliAlias needs the Salesforce CLI, and sf is not on the PATH.",
+                    "Install it, or use another login flow."))
         .getPath();
   }
 
   private Failure failed(String why) {
     return new Failure(
-        ExitCode.SALESFORCE,
-        "The Salesforce CLI gave no login for '"
-            + alias
-            + "' ("
-            + why
-            + "). Log in with: sf org login web --alias "
-            + alias);
+        Failure.Code.SALESFORCE_ACCESS,
+        "The Salesforce CLI gave no login for '" + alias + "' (" + why + ").",
+        "Log in with: sf org login web --alias " + alias);
   }
 }

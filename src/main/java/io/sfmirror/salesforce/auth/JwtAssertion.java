@@ -52,8 +52,7 @@ final class JwtAssertion {
 
   private static Failure unusable(Path file) {
     return Failure.usage(
-        file
-            + " is not an unencrypted RSA private key of 2,048 bits or more in PEM form. To remove"
-            + " a passphrase: openssl pkcs8 -topk8 -nocrypt -in old.pem -out new.pem");
+        file + " is not an unencrypted RSA private key of 2,048 bits or more in PEM form.",
+        "To remove a passphrase: openssl pkcs8 -topk8 -nocrypt -in old.pem -out new.pem");
   }
 }

@@ -1,7 +1,6 @@
 package io.sfmirror.salesforce.auth;
 
 import io.sfmirror.config.OrgUrls;
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.secret.Secret;
 import java.net.URI;
@@ -22,8 +21,9 @@ public record OrgSession(Secret token, URI instance, @Nullable String orgId) {
       Secret token, String instanceUrl, @Nullable String orgId, @Nullable URI asked) {
     if (!token.reveal().matches("[!-~]+")) {
       throw new Failure(
-          ExitCode.SALESFORCE,
-          "The access token is empty or has spaces or line breaks in it. Set a whole token.");
+          Failure.Code.SALESFORCE_ACCESS,
+          "The access token is empty or has spaces or line breaks in it.",
+          "Set a whole token.");
     }
     try {
       URI instance = OrgUrls.parse(instanceUrl);
@@ -33,12 +33,13 @@ public record OrgSession(Secret token, URI instance, @Nullable String orgId) {
       return new OrgSession(token, instance, orgId);
     } catch (IllegalArgumentException e) {
       throw new Failure(
-          ExitCode.SALESFORCE,
+          Failure.Code.SALESFORCE_ACCESS,
           "The login named the instance '"
               + instanceUrl
               + "', where sfmirror will not send a token: "
               + e.getMessage()
-              + ". Check salesforce.url.",
+              + ".",
+          "Check salesforce.url.",
           e);
     }
   }

@@ -1,6 +1,6 @@
 package io.sfmirror.salesforce.auth;
 
-import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.Ids;
 import java.util.function.Supplier;
@@ -58,10 +58,11 @@ public final class SharedLogin {
     } catch (Failure e) {
       // An interrupt is meant for this thread alone, so the next one that needs a session logs in.
       if (Thread.currentThread().isInterrupted()) {
-        throw Failure.stopped();
+        throw Cancellation.ofThisThread();
       }
       // Whatever else stops a login stops every object.
-      failure = new Failure(e.code(), e.getMessage(), e);
+      failure =
+          e.as(e.scope() == Failure.Scope.REQUEST ? Failure.Code.SALESFORCE_ACCESS : e.code());
       throw failure;
     }
   }
@@ -70,14 +71,9 @@ public final class SharedLogin {
     if (org != null && before != null && !Ids.same(org, before)) {
       failure =
           new Failure(
-              ExitCode.SALESFORCE,
-              "The login now leads to org "
-                  + org
-                  + " and no longer to "
-                  + before
-                  + ". Check the credentials; after a sandbox refresh, run sync --accept-org "
-                  + org
-                  + ".");
+              Failure.Code.SALESFORCE_ACCESS,
+              "The login now leads to org " + org + " and no longer to " + before + ".",
+              "Check the credentials; after a sandbox refresh, run sync --accept-org " + org + ".");
       throw failure;
     }
   }
@@ -85,11 +81,10 @@ public final class SharedLogin {
   public synchronized Failure giveUp(String why) {
     failure =
         new Failure(
-            ExitCode.SALESFORCE,
-            why
-                + " (INVALID_SESSION_ID). If you set accessToken, get a new one. Otherwise turn off"
-                + " JWT-based access tokens in the app's settings, and check the org's session and"
-                + " IP policies.");
+            Failure.Code.SALESFORCE_ACCESS,
+            why + " (INVALID_SESSION_ID).",
+            "If you set accessToken, get a new one. Otherwise turn off JWT-based access tokens in"
+                + " the app's settings, and check the org's session and IP policies.");
     return failure;
   }
 }

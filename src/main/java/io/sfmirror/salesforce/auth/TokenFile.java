@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.config.Login;
 import io.sfmirror.config.TextFiles;
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.secret.Secret;
 import io.sfmirror.text.Hashes;
@@ -75,9 +74,8 @@ final class TokenFile implements AutoCloseable {
     }
     if (lines.isEmpty()) {
       throw Failure.usage(
-          "The token file "
-              + login.tokenFile()
-              + " is empty. Put a refresh token in it, or set refreshToken.");
+          "The token file " + login.tokenFile() + " is empty.",
+          "Put a refresh token in it, or set refreshToken.");
     }
     return lines.get(0).strip();
   }
@@ -106,14 +104,9 @@ final class TokenFile implements AutoCloseable {
     } catch (IOException e) {
       throw onlyCopy
           ? new Failure(
-              ExitCode.USAGE,
-              "Cannot write "
-                  + file
-                  + " ("
-                  + TextFiles.reason(e)
-                  + "). The only valid refresh token is in "
-                  + next
-                  + ": move it there before the next run.",
+              Failure.Code.USAGE,
+              "Cannot write " + file + " (" + TextFiles.reason(e) + ").",
+              "The only valid refresh token is in " + next + ": move it there before the next run.",
               e)
           : unwritable(file, e);
     }
@@ -121,12 +114,13 @@ final class TokenFile implements AutoCloseable {
 
   private static Failure unwritable(Path file, IOException cause) {
     return new Failure(
-        ExitCode.USAGE,
+        Failure.Code.USAGE,
         "Cannot write "
             + file
             + ", where rotated refresh tokens are kept ("
             + TextFiles.reason(cause)
-            + "). Set tokenFile to a path in a writable folder.",
+            + ").",
+        "Set tokenFile to a path in a writable folder.",
         cause);
   }
 

@@ -2,6 +2,7 @@ package io.sfmirror.salesforce.extract;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.api.ApiCalls;
@@ -56,7 +57,7 @@ final class BulkJobs {
       try {
         Thread.sleep(pause);
       } catch (InterruptedException e) {
-        throw Failure.stopped();
+        throw Cancellation.ofThisThread();
       }
     }
     throw failed("not complete after " + LONGEST_WAIT.toHours() + " hours");

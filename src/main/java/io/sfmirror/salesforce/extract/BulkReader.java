@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Streams the results of one Bulk job. Each row arrives once, even when a page is read again. */
-final class BulkReader {
+public final class BulkReader {
   static final String CURSOR = "bulk:";
   // Larger pages are known to stall.
-  private static final int PAGE_ROWS = 25_000;
+  public static final int PAGE_ROWS = 25_000;
 
   /** Where a job's results go on. The locator is empty at the start. */
   record Position(String job, int version, long rows, String locator) {

@@ -1,6 +1,6 @@
 package io.sfmirror.salesforce.extract;
 
-import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.http.SalesforceFailure;
@@ -75,7 +75,7 @@ public final class DeleteLogs {
         }
       } catch (SalesforceFailure e) {
         // One object's fault must not stop the others.
-        if (e.codeForObject() != ExitCode.PARTIAL) {
+        if (e.scope() == Failure.Scope.RUN) {
           throw e;
         }
       }

@@ -81,7 +81,7 @@ public final class Probe {
     } else if (error.is("MALFORMED_QUERY", "INVALID_FIELD", "INVALID_QUERY_FILTER_OPERATOR")
         && query.filter() != null) {
       refusal =
-          Failure.usage("The filter of " + query.name() + " is not valid. " + error.getMessage());
+          Failure.usage("The filter of " + query.name() + " is not valid.", error.getMessage());
     }
   }
 }

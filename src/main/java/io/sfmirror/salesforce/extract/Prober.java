@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Times;
-import io.sfmirror.failure.ExitCode;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
 import io.sfmirror.salesforce.api.RestApi;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 /** Answers probes through the composite resource, where five objects cost one API call. */
 public final class Prober {
   private static final Logger LOG = LoggerFactory.getLogger(Prober.class);
-  private static final int QUERIES_PER_CALL = 5;
+  public static final int QUERIES_PER_CALL = 5;
   // A longer log is read again as a stream, by the object that needs it.
   private static final int MOST_IDS_KEPT = 1000;
 
@@ -47,7 +47,7 @@ public final class Prober {
           continue;
         }
       } catch (SalesforceFailure e) {
-        if (e.codeForObject() != ExitCode.PARTIAL) {
+        if (e.scope() == Failure.Scope.RUN) {
           throw e;
         }
         LOG.debug("Asking object by object, after: {}", e.getMessage());

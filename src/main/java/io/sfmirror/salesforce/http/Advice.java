@@ -94,13 +94,12 @@ final class Advice {
 
   private Advice() {}
 
-  /** A sentence to append, or nothing. */
+  /** The remedy, or an empty text if none is known. */
   static String forError(String error) {
-    String stop = error.endsWith(".") ? "" : ".";
     return RULES.stream()
         .filter(rule -> error.contains(rule.symptom))
         .findFirst()
-        .map(rule -> stop + " " + rule.remedy)
-        .orElse(stop);
+        .map(Rule::remedy)
+        .orElse("");
   }
 }

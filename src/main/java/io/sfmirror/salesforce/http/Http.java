@@ -3,7 +3,7 @@ package io.sfmirror.salesforce.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Cancellation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -14,6 +14,7 @@ import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
 import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.UnresolvedAddressException;
@@ -65,7 +66,7 @@ public final class Http {
     try {
       response = client.send(builder.build(), TimedBody.handler(readTimeout));
     } catch (InterruptedException e) {
-      throw Failure.stopped();
+      throw Cancellation.ofThisThread();
     } catch (ConnectException | HttpConnectTimeoutException | SSLHandshakeException e) {
       // An address that never worked is more likely mistyped than down, so it fails at once.
       throw SalesforceFailure.unreachable(uri, reason(e), reachedBefore, e);
@@ -74,7 +75,7 @@ public final class Http {
         throw SalesforceFailure.unreachable(
             uri, "the proxy refused (" + e.getMessage() + ")", reachedBefore, e);
       }
-      throw e;
+      throw e instanceof HttpTimeoutException ? e : TimedBody.broken(e);
     }
     if (response.statusCode() == PROXY_LOGIN_NEEDED) {
       throw SalesforceFailure.unreachable(

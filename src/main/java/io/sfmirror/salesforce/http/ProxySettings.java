@@ -40,18 +40,20 @@ final class ProxySettings extends ProxySelector {
   }
 
   private static URI parse(String address) {
-    String problem =
-        "HTTPS_PROXY is not a proxy address. Write it as http://host:port, or"
-            + " http://user:password@host:port with special characters percent-encoded.";
+    Failure malformed =
+        Failure.usage(
+            "HTTPS_PROXY is not a proxy address.",
+            "Write it as http://host:port, or http://user:password@host:port with special"
+                + " characters percent-encoded.");
     try {
       URI uri = new URI(address.contains("://") ? address : "http://" + address);
       if (uri.getHost() == null || !uri.getScheme().startsWith("http")) {
-        throw Failure.usage(problem);
+        throw malformed;
       }
       return uri;
     } catch (URISyntaxException e) {
       // The exception quotes the address, password and all.
-      throw Failure.usage(problem);
+      throw malformed;
     }
   }
 
@@ -74,9 +76,9 @@ final class ProxySettings extends ProxySelector {
       throw Failure.usage(
           "HTTPS_PROXY starts with "
               + proxy.getScheme()
-              + "://, but sfmirror can only speak plain HTTP to a proxy. Give the proxy's plain"
-              + " address as http://host:port (Salesforce's traffic stays encrypted, a proxy"
-              + " password does not), or add "
+              + "://, but sfmirror can only speak plain HTTP to a proxy.",
+          "Give the proxy's plain address as http://host:port (Salesforce's traffic stays"
+              + " encrypted, a proxy password does not), or add "
               + uri.getHost()
               + " to NO_PROXY.");
     }

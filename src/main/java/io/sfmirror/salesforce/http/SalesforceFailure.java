@@ -1,6 +1,5 @@
 package io.sfmirror.salesforce.http;
 
-import io.sfmirror.failure.ExitCode;
 import io.sfmirror.failure.Failure;
 import java.net.URI;
 import java.util.List;
@@ -21,22 +20,23 @@ public final class SalesforceFailure extends Failure {
           "TEMPORARY_QUERY_MORE_FAILURE",
           "UNABLE_TO_LOCK_ROW");
   private static final Set<Integer> TRANSIENT_STATUSES = Set.of(406, 408, 420, 429);
-  private static final String UNREACHABLE = "UNREACHABLE";
+
   private static final String TRY_LATER =
-      " If it keeps happening, see https://status.salesforce.com.";
+      "If it keeps happening, see https://status.salesforce.com.";
 
   private final String errorCode;
   private final String detail;
   private final boolean isTransient;
 
   private SalesforceFailure(
-      ExitCode exit,
+      Code code,
       String errorCode,
       String detail,
-      String message,
+      String problem,
+      String remedy,
       boolean isTransient,
       @Nullable Throwable cause) {
-    super(exit, message, cause);
+    super(code, problem, remedy, cause);
     this.errorCode = errorCode;
     this.detail = detail;
     this.isTransient = isTransient;
@@ -56,14 +56,11 @@ public final class SalesforceFailure extends Failure {
             || detail.contains("TEMPORARY_QUERY_MORE_FAILURE")
             || isTransientStatus(status);
     return new SalesforceFailure(
-        limit ? ExitCode.POSTPONED : ExitCode.SALESFORCE,
+        limit ? Code.API_LIMIT : Code.SALESFORCE_REQUEST,
         errorCode,
         detail,
-        "Salesforce answered "
-            + errorCode
-            + ": "
-            + detail
-            + Advice.forError(errorCode + " " + detail),
+        "Salesforce answered " + errorCode + ": " + detail + (detail.endsWith(".") ? "" : "."),
+        Advice.forError(errorCode + " " + detail),
         isTransient,
         null);
   }
@@ -71,31 +68,35 @@ public final class SalesforceFailure extends Failure {
   /** A reply that is not from the API: a proxy's or a maintenance page. Its body is never shown. */
   public static SalesforceFailure page(int status) {
     boolean isTransient = isTransientStatus(status) || status == 200;
-    String message =
-        "Salesforce's address answered HTTP "
-            + status
-            + " with something other than an API reply."
-            + (isTransient ? TRY_LATER : " Check salesforce.url and any proxy.");
+    String problem =
+        "Salesforce's address answered HTTP " + status + " with something other than an API reply.";
     return new SalesforceFailure(
-        ExitCode.SALESFORCE, "HTTP_" + status, "", message, isTransient, null);
+        Code.SALESFORCE_REQUEST,
+        "HTTP_" + status,
+        "",
+        problem,
+        isTransient ? TRY_LATER : "Check salesforce.url and any proxy.",
+        isTransient,
+        null);
   }
 
   public static SalesforceFailure broken(String what, @Nullable Throwable cause) {
-    String message =
-        "A reply from Salesforce was incomplete or unreadable (" + what + ")." + TRY_LATER;
-    return new SalesforceFailure(ExitCode.SALESFORCE, "BROKEN_REPLY", what, message, true, cause);
+    String problem = "A reply from Salesforce was incomplete or unreadable (" + what + ").";
+    return new SalesforceFailure(
+        Code.SALESFORCE_REQUEST, "BROKEN_REPLY", what, problem, TRY_LATER, true, cause);
   }
 
   static SalesforceFailure unreachable(
       URI uri, String why, boolean isTransient, @Nullable Throwable cause) {
-    String message =
-        "Cannot connect to Salesforce at "
-            + uri.getAuthority()
-            + ": "
-            + why
-            + ". Check salesforce.url, the network and HTTPS_PROXY.";
+    String problem = "Cannot connect to Salesforce at " + uri.getAuthority() + ": " + why + ".";
     return new SalesforceFailure(
-        ExitCode.SALESFORCE, UNREACHABLE, why, message, isTransient, cause);
+        Code.SALESFORCE_ACCESS,
+        "UNREACHABLE",
+        why,
+        problem,
+        "Check salesforce.url, the network and HTTPS_PROXY.",
+        isTransient,
+        cause);
   }
 
   private static boolean isTransientStatus(int status) {
@@ -121,7 +122,7 @@ public final class SalesforceFailure extends Failure {
 
   /** Whether this concerns the one request alone, so that another way of asking may work. */
   public boolean isRefusal() {
-    return !isTransient && code() == ExitCode.SALESFORCE && !is(UNREACHABLE);
+    return !isTransient && scope() == Scope.REQUEST;
   }
 
   /** For a call about several objects: whether leaving one out may help. */
@@ -158,10 +159,5 @@ public final class SalesforceFailure extends Failure {
   @Override
   public boolean isTransient() {
     return isTransient;
-  }
-
-  @Override
-  public ExitCode codeForObject() {
-    return code() == ExitCode.SALESFORCE && !is(UNREACHABLE) ? ExitCode.PARTIAL : code();
   }
 }

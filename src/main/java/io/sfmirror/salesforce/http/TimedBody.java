@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.mizosoft.methanol.HttpReadTimeoutException;
 import com.github.mizosoft.methanol.MoreBodyHandlers;
-import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Cancellation;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
@@ -27,15 +27,18 @@ record TimedBody(ReadableByteChannel channel) implements ReadableByteChannel {
     try {
       return channel.read(target);
     } catch (ClosedByInterruptException e) {
-      throw Failure.stopped();
+      throw Cancellation.ofThisThread();
     } catch (IOException e) {
-      Throwable cause = requireNonNullElse(e.getCause(), e);
-      throw new IOException(
-          cause instanceof HttpReadTimeoutException
-              ? "no data within salesforce.readTimeout"
-              : "the connection broke: " + cause.getMessage(),
-          e);
+      throw broken(requireNonNullElse(e.getCause(), e));
     }
+  }
+
+  static IOException broken(Throwable cause) {
+    return new IOException(
+        cause instanceof HttpReadTimeoutException
+            ? "no data within salesforce.readTimeout"
+            : "the connection broke: " + cause.getMessage(),
+        cause);
   }
 
   @Override

@@ -1,0 +1,61 @@
+package io.sfmirror.cli;
+
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Report;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** How a command ended. The numbers are part of the public interface. */
+enum ExitCode {
+  OK(0),
+  BUG(1),
+  USAGE(2),
+  SALESFORCE(3),
+  DATABASE(4),
+  PARTIAL(5),
+  DIFFERENT(6),
+  POSTPONED(7);
+
+  private final int number;
+
+  ExitCode(int number) {
+    this.number = number;
+  }
+
+  /** For a failure that ended the whole command. */
+  static ExitCode ofCommand(Failure.Code code) {
+    return switch (code) {
+      case BUG -> BUG;
+      case USAGE, UNUSABLE_TABLE, NOT_REPLICABLE -> USAGE;
+      case SALESFORCE_ACCESS, SALESFORCE_REQUEST -> SALESFORCE;
+      case DATABASE_ACCESS, DAMAGED_CHECKPOINT, DATABASE_STATEMENT, DUPLICATE_KEY -> DATABASE;
+      case INCOMPLETE_READ, UNSAFE_CHANGE, ROWS_REJECTED, OVERDUE -> PARTIAL;
+      case ROWS_DIFFER -> DIFFERENT;
+      case API_LIMIT, TABLE_LOCKED, FILE_IN_USE -> POSTPONED;
+    };
+  }
+
+  /** For a problem of one object, after which the others went on. */
+  static ExitCode ofObject(Failure.Code code) {
+    return switch (code) {
+      case NOT_REPLICABLE, SALESFORCE_REQUEST, DATABASE_STATEMENT, DUPLICATE_KEY -> PARTIAL;
+      default -> ofCommand(code);
+    };
+  }
+
+  static ExitCode of(List<? extends Report> reports) {
+    return reports.stream()
+        .flatMap(report -> Stream.ofNullable(report.outcome().problem()))
+        .map(ExitCode::ofObject)
+        .reduce(OK, ExitCode::and);
+  }
+
+  int number() {
+    return number;
+  }
+
+  /** Where several failures apply, the lowest number wins. */
+  ExitCode and(ExitCode other) {
+    return this == OK || (other != OK && other.number < number) ? other : this;
+  }
+}

@@ -1,0 +1,38 @@
+package io.sfmirror.cli;
+
+import io.sfmirror.command.ObjectRunner;
+import io.sfmirror.command.Preflight;
+import io.sfmirror.command.Sync;
+import io.sfmirror.config.Config;
+import io.sfmirror.report.Progress;
+import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.target.Target;
+import io.sfmirror.target.jdbc.JdbcTarget;
+
+/**
+ * Puts together what the commands are made of. Nothing connects until it is used, and connections
+ * are kept from cycle to cycle.
+ */
+record Wiring(
+    Config config, Salesforce salesforce, Target target, Preflight preflight, ObjectRunner runner) {
+  static Wiring of(Config config, Terminal terminal, Progress progress) {
+    Salesforce salesforce =
+        new Salesforce(
+            config.salesforce(), config.retries(), terminal.secrets(), terminal.environment());
+    Target target = new JdbcTarget(config);
+    return new Wiring(
+        config,
+        salesforce,
+        target,
+        new Preflight(config, salesforce, target),
+        new ObjectRunner(config, salesforce, terminal.secrets(), progress));
+  }
+
+  Sync sync() {
+    return new Sync(preflight, runner, salesforce, target);
+  }
+
+  long apiCalls() {
+    return salesforce.apiCalls();
+  }
+}

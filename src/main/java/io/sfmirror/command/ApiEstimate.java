@@ -1,0 +1,62 @@
+package io.sfmirror.command;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.config.Api;
+import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.salesforce.api.SoapApi;
+import io.sfmirror.salesforce.extract.BulkReader;
+import io.sfmirror.salesforce.extract.Prober;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** API calls a day: if nothing changes, and if every object changes in every run. */
+public record ApiEstimate(long idle, long busy) {
+  // Creating a job, polling it a few times and deleting it.
+  private static final int BULK_JOB_CALLS = 10;
+  // The clock, the list of objects and latestDateCovered.
+  private static final int CALLS_OF_ANY_RUN = 3;
+
+  static ApiEstimate of(
+      List<ReplicatedObject> objects, Map<String, Long> rowCounts, Duration interval) {
+    double runs = perDay(interval, interval);
+    double probeCalls = 0;
+    double idle = 0;
+    double changes = 0;
+    for (ReplicatedObject object : objects) {
+      ObjectSettings settings = object.settings();
+      double ownRuns = perDay(requireNonNullElse(settings.every(), interval), interval);
+      double readAll = callsToRead(rowCounts.getOrDefault(object.name(), 0L), settings);
+      probeCalls += ownRuns / Prober.QUERIES_PER_CALL;
+      if (object.changeFields().filter() == null) {
+        idle += ownRuns * Math.max(1, readAll);
+      } else {
+        double refreshes =
+            object.computedFields().isEmpty() ? 0 : perDay(settings.formulaRefresh(), interval);
+        // Each of these counts the rows, and then reads them.
+        idle += (1 + readAll) * (perDay(settings.reconcile(), interval) + refreshes);
+        changes += ownRuns * (settings.where() == null ? 1 : 2);
+      }
+    }
+    double describeCalls = Math.ceil((double) objects.size() / Salesforce.DESCRIBES_PER_CALL);
+    // The 1e-9 keeps a rounding error from adding a call to every run.
+    idle += runs * (CALLS_OF_ANY_RUN + describeCalls + Math.ceil(probeCalls / runs - 1e-9));
+    return new ApiEstimate(Math.round(idle), Math.round(idle + changes));
+  }
+
+  private static double callsToRead(long rows, ObjectSettings settings) {
+    return rows >= settings.largeExtract() && settings.api() != Api.SOAP
+        ? BULK_JOB_CALLS + Math.ceil((double) rows / BulkReader.PAGE_ROWS)
+        : Math.ceil((double) rows / SoapApi.LARGEST_PAGE);
+  }
+
+  private static double perDay(@Nullable Duration every, Duration interval) {
+    return every == null
+        ? 0
+        : (double) Duration.ofDays(1).toMillis() / Math.max(every.toMillis(), interval.toMillis());
+  }
+}

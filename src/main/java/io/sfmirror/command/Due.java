@@ -1,0 +1,16 @@
+package io.sfmirror.command;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Says whether an object's turn has come. */
+public interface Due {
+  Due ALWAYS = (every, lastStart, now) -> true;
+
+  /**
+   * {@code every} is the object's own interval, if it has one, and {@code lastStart} the start of
+   * its last successful run.
+   */
+  boolean test(@Nullable Duration every, @Nullable Instant lastStart, Instant now);
+}

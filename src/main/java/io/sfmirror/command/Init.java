@@ -1,0 +1,132 @@
+package io.sfmirror.command;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Report;
+import io.sfmirror.sync.Tally;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.TableView;
+import io.sfmirror.target.Target;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Creates the empty tables. Everything is checked before the first one is touched. */
+public final class Init {
+  /** What to do about a table that exists. */
+  public enum Existing {
+    REFUSE,
+    KEEP,
+    DROP
+  }
+
+  /**
+   * One object's table.
+   *
+   * @param action created, recreated, exists or none
+   * @param statements the DDL
+   */
+  public record Result(Outcome outcome, String action, int columns, List<String> statements)
+      implements Report {
+    static Result untouched(Outcome outcome) {
+      return new Result(outcome, "none", 0, List.of());
+    }
+  }
+
+  private record Planned(String action, List<String> statements) {}
+
+  private final Preflight preflight;
+  private final ObjectRunner runner;
+  private final Target target;
+
+  public Init(Preflight preflight, ObjectRunner runner, Target target) {
+    this.preflight = preflight;
+    this.runner = runner;
+    this.target = target;
+  }
+
+  public List<Result> run(ObjectFilter filter, Existing existing, boolean dryRun) {
+    Workload workload =
+        preflight.run(
+            new Preflight.Request(
+                filter,
+                existing == Existing.DROP
+                    ? Preflight.Tables.TEST_ALL
+                    : Preflight.Tables.CREATE_MISSING));
+    Map<String, Planned> plans = plan(workload.objects(), existing);
+    if (!dryRun) {
+      target.prepare();
+    }
+    ObjectRunner.Work<Result> work =
+        (approach, source, tally) -> {
+          ReplicatedObject object = approach.object();
+          Planned plan = requireNonNull(plans.get(object.name()));
+          if (!plan.statements().isEmpty() && !object.blobFields().isEmpty()) {
+            tally.warn(
+                "Left out, as base64 fields are not replicated: "
+                    + String.join(", ", object.blobFields())
+                    + ".");
+          }
+          if (!plan.statements().isEmpty() && !dryRun) {
+            create(object, existing, tally);
+          }
+          return new Result(
+              tally.completed(null), plan.action(), object.fields().size(), plan.statements());
+        };
+    return runner.runAll(
+        workload,
+        workload.objects(),
+        object -> runner.run(workload, object, work, (tally, outcome) -> Result.untouched(outcome)),
+        Result::untouched);
+  }
+
+  /** By object name. Throws if any table is in the way. */
+  private Map<String, Planned> plan(List<ReplicatedObject> objects, Existing existing) {
+    Map<String, Planned> plans = new HashMap<>();
+    List<String> present = new ArrayList<>();
+    try (Inspector inspector = target.inspect()) {
+      for (ReplicatedObject object : objects) {
+        TableView table = inspector.table(object.table());
+        if (table.exists() && existing != Existing.DROP) {
+          present.add(object.table().name());
+          plans.put(object.name(), new Planned("exists", List.of()));
+        } else {
+          table.requireFreeWorkName();
+          List<String> statements =
+              new ArrayList<>(plans.isEmpty() ? inspector.schemaStatements() : List.of());
+          statements.addAll(table.recreateStatements());
+          plans.put(
+              object.name(), new Planned(table.exists() ? "recreated" : "created", statements));
+        }
+      }
+    }
+    if (existing == Existing.REFUSE && !present.isEmpty()) {
+      throw Failure.usage(
+          "Already in the database: " + String.join(", ", present) + ". Nothing was changed.",
+          "Use --if-not-exists to create only the missing tables, or --drop to recreate them.");
+    }
+    return plans;
+  }
+
+  private void create(ReplicatedObject object, Existing existing, Tally tally) {
+    try (LockedTable table = target.lock(object.table(), tally::warn)) {
+      if (table.exists() && existing != Existing.DROP) {
+        // Another run has created it in the meantime.
+        return;
+      }
+      // The checkpoint is reset first. If the run died after the drop, the old one would claim that
+      // the new table has been loaded.
+      table.save(Checkpoint.fresh(object.name(), Map.of()));
+      table.drop();
+      table.apply(table.alignment(false));
+      table.save(Checkpoint.fresh(object.name(), object.fieldSignatures()));
+    }
+  }
+}

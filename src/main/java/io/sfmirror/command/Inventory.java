@@ -1,0 +1,143 @@
+package io.sfmirror.command;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.sfmirror.config.Config;
+import io.sfmirror.config.NamePattern;
+import io.sfmirror.config.ObjectEntry;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.Names;
+import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.text.Suggestions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Lists the org's objects, and how each would be replicated. It needs no database. */
+public final class Inventory {
+  /**
+   * One object.
+   *
+   * @param rows Salesforce's cached count, where it has one
+   * @param obstacle why it cannot be replicated, or null
+   */
+  public record Entry(
+      String name,
+      boolean selected,
+      @Nullable Long rows,
+      @Nullable String changes,
+      @Nullable String deletes,
+      @Nullable String obstacle) {}
+
+  private final Config config;
+  private final Salesforce salesforce;
+
+  public Inventory(Config config, Salesforce salesforce) {
+    this.config = config;
+    this.salesforce = salesforce;
+  }
+
+  /** Here the filter applies to the whole org, not to the configured list. */
+  public List<Entry> list(ObjectFilter filter) {
+    List<ObjectSummary> org = salesforce.objects();
+    List<String> names = org.stream().map(ObjectSummary::name).toList();
+    for (NamePattern name : filter.only()) {
+      if (!name.isWildcard() && names.stream().noneMatch(name::matches)) {
+        throw Failure.usage(
+            "The org has no object " + name + " that the user may read.",
+            Suggestions.didYouMean(name.toString(), names).strip());
+      }
+    }
+    List<ObjectSummary> objects = org.stream().filter(object -> filter.has(object.name())).toList();
+    Map<String, Long> counts = salesforce.recordCounts();
+    Instant now = salesforce.now();
+    List<Entry> entries = new ArrayList<>();
+    // One call's worth at a time, as a whole org's describes are large.
+    for (int from = 0; from < objects.size(); from += Salesforce.DESCRIBES_PER_CALL) {
+      entries.addAll(
+          entries(
+              objects.subList(from, Math.min(objects.size(), from + Salesforce.DESCRIBES_PER_CALL)),
+              counts,
+              now));
+    }
+    return entries;
+  }
+
+  private List<Entry> entries(
+      List<ObjectSummary> summaries, Map<String, Long> counts, Instant now) {
+    Screening screening = new Screening(salesforce, Inspector.Checkpoints.NONE);
+    List<ReplicatedObject> described =
+        screening.describe(
+            summaries.stream().map(this::asIfSelected).toList(),
+            summaries,
+            Names.unlimited(config.target()));
+    // An object with a count can be read. Asking about the others costs a call for every five.
+    screening.sample(
+        described.stream().filter(object -> !counts.containsKey(object.name())).toList(), now);
+
+    Map<String, ReplicatedObject> readable =
+        described.stream()
+            .filter(screening::hasPassed)
+            .collect(toMap(ReplicatedObject::name, object -> object));
+    Map<String, String> obstacles =
+        screening.ruledOut().stream()
+            .collect(
+                toMap(
+                    Workload.RuledOut::name,
+                    object ->
+                        object.why() instanceof NotReplicable obstacle
+                            ? obstacle.reason()
+                            : object.why().getMessage()));
+    return summaries.stream()
+        .map(ObjectSummary::name)
+        .map(
+            name -> {
+              ReplicatedObject object = readable.get(name);
+              return new Entry(
+                  name,
+                  config.entryFor(name) != null,
+                  counts.get(name),
+                  object == null ? null : changes(object),
+                  object == null ? null : deletes(object),
+                  obstacles.get(name));
+            })
+        .toList();
+  }
+
+  private ConfiguredObject asIfSelected(ObjectSummary object) {
+    ObjectEntry entry = config.entryFor(object.name());
+    return new ConfiguredObject(
+        object.name(),
+        object.name(),
+        entry == null ? config.defaults() : entry.settings(),
+        false,
+        object);
+  }
+
+  private static String changes(ReplicatedObject object) {
+    FieldDescription filter = object.changeFields().filter();
+    return filter == null ? "whole read" : filter.name();
+  }
+
+  private static String deletes(ReplicatedObject object) {
+    if (!object.settings().deletes().followsDeletes()) {
+      return "ignored";
+    }
+    if (object.changeFields().filter() == null) {
+      return "whole read";
+    }
+    if (object.describe().hasDeleteLog()) {
+      return "delete log";
+    }
+    return object.settings().reconcile() != null ? "reconcile" : "not seen";
+  }
+}

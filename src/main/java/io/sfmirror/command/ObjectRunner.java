@@ -1,0 +1,142 @@
+package io.sfmirror.command;
+
+import io.sfmirror.config.Config;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.failure.Cancellation;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.objects.Names;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Progress;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.Warnings;
+import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.secret.Secrets;
+import io.sfmirror.sync.Approach;
+import io.sfmirror.sync.Attempts;
+import io.sfmirror.sync.Source;
+import io.sfmirror.sync.Tally;
+import io.sfmirror.threads.Workers;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Does a command's work on its objects: several at once, each with retries, and so that one's
+ * failure never stops another.
+ */
+public final class ObjectRunner {
+  private static final Logger LOG = LoggerFactory.getLogger(ObjectRunner.class);
+
+  /** One attempt at one object. */
+  interface Work<R> {
+    R attempt(Approach approach, Source source, Tally tally);
+  }
+
+  private final Config config;
+  private final Salesforce salesforce;
+  private final Secrets secrets;
+  private final Progress progress;
+
+  public ObjectRunner(Config config, Salesforce salesforce, Secrets secrets, Progress progress) {
+    this.config = config;
+    this.salesforce = salesforce;
+    this.secrets = secrets;
+    this.progress = progress;
+  }
+
+  /**
+   * Starts the objects in the order given. The reports come in the config's order, with those of
+   * the objects that were ruled out.
+   */
+  <R extends Report> List<R> runAll(
+      Workload workload,
+      List<ReplicatedObject> objects,
+      Function<ReplicatedObject, R> work,
+      Function<Outcome, R> untouched) {
+
+    return Stream.concat(
+            Workers.map(config.parallelism(), objects, work).stream(),
+            ruledOut(workload).stream().map(untouched))
+        .sorted(
+            Comparator.comparingInt(report -> workload.order().indexOf(report.outcome().name())))
+        .toList();
+  }
+
+  List<Outcome> ruledOut(Workload workload) {
+    return workload.ruledOut().stream()
+        .map(object -> outcome(workload, object, List.of()))
+        .toList();
+  }
+
+  /** Attempts the work until it succeeds or is given up. Throws only if it is cancelled. */
+  <R> R run(
+      Workload workload,
+      ReplicatedObject object,
+      Work<R> work,
+      BiFunction<Tally, Outcome, R> failed) {
+    Warnings warnings = new Warnings(secrets);
+    Extractor extractor = salesforce.extractor(object.settings(), workload.now(), warnings::add);
+    Tally tally = new Tally(object.table(), warnings, extractor::apiCalls);
+    Source source = new Source(extractor, progress, null);
+    try {
+      return new Attempts(
+              object, config.retries(), old -> describeAgain(old, workload.names()), tally)
+          .run(approach -> work.attempt(approach, source, tally));
+    } catch (Cancellation e) {
+      throw e;
+    } catch (RuntimeException | OutOfMemoryError e) {
+      Workload.RuledOut givenUp =
+          new Workload.RuledOut(
+              object.name(), object.table().name(), object.named(), Failure.of(e));
+      return failed.apply(tally, outcome(workload, givenUp, warnings.list()));
+    }
+  }
+
+  private ReplicatedObject describeAgain(ReplicatedObject object, Names names) {
+    ObjectDescription describe =
+        salesforce.describe(List.of(object.name()), (name, why) -> {}).get(object.name());
+    return describe == null || describe.equals(object.describe())
+        ? object
+        : ReplicatedObject.of(describe, object.settings(), object.named(), names);
+  }
+
+  /**
+   * An object that cannot be replicated is skipped if a pattern chose it, and fails if the user
+   * named it.
+   */
+  private Outcome outcome(Workload workload, Workload.RuledOut object, List<String> warnings) {
+    LOG.debug("{} did not complete", object.name(), object.why());
+    Failure failure =
+        object.why() instanceof SalesforceFailure refusal && refusal.obstacle() != null
+            ? new NotReplicable(object.name(), refusal.obstacle())
+            : object.why();
+    if (failure instanceof NotReplicable obstacle && !object.named()) {
+      String stale =
+          object.table()
+              + " is no longer kept up to date. Restore the user's access, or drop the table.";
+      return new Outcome(
+          object.name(),
+          object.table(),
+          Status.SKIPPED,
+          null,
+          workload.hasSynced(object.table()) ? List.of(stale) : warnings,
+          secrets.redact(obstacle.reason()));
+    }
+    return new Outcome(
+        object.name(),
+        object.table(),
+        failure.code().postpones() ? Status.POSTPONED : Status.FAILED,
+        failure.code(),
+        warnings,
+        secrets.redact(failure.getMessage()));
+  }
+}

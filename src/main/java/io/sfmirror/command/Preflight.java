@@ -1,0 +1,239 @@
+package io.sfmirror.command;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.config.Config;
+import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.Names;
+import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.objects.ObjectList;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.sync.Planning;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.TableView;
+import io.sfmirror.target.Target;
+import io.sfmirror.threads.Threads;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What init, sync, verify and check do first: log in, read the checkpoints, make sure that it is
+ * the right org, and describe the objects. It writes nothing.
+ */
+public final class Preflight {
+  private static final Logger LOG = LoggerFactory.getLogger(Preflight.class);
+
+  /** What the command does about tables, which decides what is checked for them. */
+  enum Tables {
+    /** An object without a table fails. */
+    MUST_EXIST,
+    CREATE_MISSING,
+    /** Every object is tested as if its table were new. */
+    TEST_ALL
+  }
+
+  /** {@code acceptOrg} is the org that may replace the one in the checkpoints. */
+  record Request(ObjectFilter filter, Tables tables, @Nullable String acceptOrg, Due due) {
+    Request(ObjectFilter filter, Tables tables) {
+      this(filter, tables, null, Due.ALWAYS);
+    }
+  }
+
+  private final Config config;
+  private final Salesforce salesforce;
+  private final @Nullable Target target;
+
+  /** Without a target, the objects alone are checked. */
+  public Preflight(Config config, Salesforce salesforce, @Nullable Target target) {
+    this.config = config;
+    this.salesforce = salesforce;
+    this.target = target;
+  }
+
+  /** Throws for what stops the whole command. */
+  Workload run(Request request) {
+    Workload workload =
+        examine(
+            request,
+            wrongOrg -> {
+              throw wrongOrg;
+            });
+    if (!workload.mistakes().isEmpty()) {
+      throw Failure.usage(workload.mistakes());
+    }
+    workload.likelyTypos().forEach(typo -> LOG.warn("{}", typo));
+    return workload;
+  }
+
+  /** Goes on after mistakes, so that all of them are found. */
+  Workload examine(Request request, Consumer<Failure> onWrongOrg) {
+    // Opening the database takes about as long as the calls to Salesforce, so both happen at once.
+    FutureTask<Inspector.Checkpoints> reading = new FutureTask<>(this::readCheckpoints);
+    Threads.daemon("open-database", reading).start();
+    String orgId;
+    Instant now;
+    List<ObjectSummary> orgObjects;
+    try {
+      salesforce.beginRun();
+      orgId = salesforce.orgId();
+      now = salesforce.now();
+      orgObjects = salesforce.objects();
+    } catch (Failure e) {
+      throw moreSerious(e, reading);
+    }
+    Inspector.Checkpoints checkpoints = Threads.await(reading);
+    Names names = target == null ? Names.unlimited(config.target()) : target.names();
+
+    List<ConfiguredObject> configured =
+        ObjectList.resolve(config, orgObjects, checkpoints.objectsByTable(), names);
+    SameOrg.check(orgId, request.acceptOrg(), configured, checkpoints.readable())
+        .ifPresent(onWrongOrg);
+    request.filter().requireAmong(configured.stream().map(ConfiguredObject::name).toList());
+    List<ConfiguredObject> chosen =
+        configured.stream()
+            .filter(
+                object ->
+                    request.filter().has(object.name())
+                        && isDue(object, request.due(), checkpoints, now))
+            .map(object -> request.filter().names(object.name()) ? object.asNamed() : object)
+            .toList();
+
+    Screening screening = new Screening(salesforce, checkpoints);
+    List<ReplicatedObject> described = screening.describe(chosen, orgObjects, names);
+    // A field that no chosen object has is a typo only if all objects were looked at.
+    boolean sawAll = chosen.size() == configured.size() && screening.skippedOnly();
+    List<String> typos = ObjectList.likelyTypos(config, orgObjects, sawAll ? described : List.of());
+    List<ReplicatedObject> objects =
+        screenNewTables(screening, described, request.tables(), checkpoints, now);
+
+    List<String> mistakes = new ArrayList<>(ObjectList.collisions(configured, names));
+    if (configured.isEmpty()) {
+      mistakes.add("The object list selects nothing. See what the org has with: sfmirror objects");
+    }
+    mistakes.addAll(screening.mistakes());
+    return new Workload(
+        orgId,
+        now,
+        names,
+        orgObjects,
+        checkpoints,
+        chosen.stream().map(ConfiguredObject::name).toList(),
+        objects,
+        screening.ruledOut(),
+        mistakes,
+        typos);
+  }
+
+  private Inspector.Checkpoints readCheckpoints() {
+    if (target == null) {
+      return Inspector.Checkpoints.NONE;
+    }
+    try (Inspector inspector = target.inspect()) {
+      return inspector.checkpoints();
+    }
+  }
+
+  private static Failure moreSerious(Failure failure, Future<?> other) {
+    try {
+      Threads.await(other);
+      return failure;
+    } catch (Failure second) {
+      return second.code().compareTo(failure.code()) < 0 ? second : failure;
+    }
+  }
+
+  private static boolean isDue(
+      ConfiguredObject object, Due due, Inspector.Checkpoints checkpoints, Instant now) {
+    Checkpoint.Position last = checkpoints.position(object.table());
+    return due.test(object.settings().every(), last == null ? null : last.runStart(), now);
+  }
+
+  /**
+   * Before an object gets a table, a query shows whether it can be read at all. Returns the objects
+   * that are left.
+   */
+  private List<ReplicatedObject> screenNewTables(
+      Screening screening,
+      List<ReplicatedObject> objects,
+      Tables tables,
+      Inspector.Checkpoints checkpoints,
+      Instant now) {
+    List<ReplicatedObject> withoutTable =
+        tables == Tables.TEST_ALL
+            ? objects
+            : withoutTable(
+                objects.stream()
+                    .filter(object -> !checkpoints.readable().containsKey(object.table().name()))
+                    .toList(),
+                tables);
+    List<ReplicatedObject> readable = screening.sample(withoutTable, now);
+    if (tables == Tables.MUST_EXIST) {
+      readable.forEach(object -> screening.fail(object, Planning.missingTable(object)));
+    }
+    return objects.stream().filter(screening::hasPassed).toList();
+  }
+
+  private List<ReplicatedObject> withoutTable(List<ReplicatedObject> candidates, Tables tables) {
+    if (target == null || candidates.isEmpty()) {
+      return candidates;
+    }
+    List<ReplicatedObject> missing = new ArrayList<>();
+    try (Inspector inspector = target.inspect()) {
+      for (ReplicatedObject object : candidates) {
+        TableView table;
+        try {
+          table = inspector.table(object.table());
+        } catch (Failure e) {
+          LOG.debug("{}: left for the work on it to report", object.name(), e);
+          continue;
+        }
+        if (!table.exists()) {
+          missing.add(object);
+        }
+        if (!table.exists() && tables == Tables.CREATE_MISSING) {
+          table.requireFreeWorkName();
+        }
+      }
+    }
+    return missing;
+  }
+
+  /**
+   * Reads how far the org's transactions have ended. A sync calls this before its first query;
+   * {@link OrgFacts} says why.
+   */
+  OrgFacts orgFacts(Workload workload) {
+    // The answer is the same for the whole org, and comes with any object's delete log.
+    List<String> logged =
+        Stream.concat(
+                workload.objects().stream()
+                    .filter(object -> object.describe().hasDeleteLog())
+                    .map(ReplicatedObject::name),
+                workload.orgObjects().stream()
+                    .filter(object -> object.hasDeleteLog() && object.obstacle() == null)
+                    .map(ObjectSummary::name))
+            .distinct()
+            .toList();
+    Instant covered =
+        workload.objects().isEmpty() || logged.isEmpty()
+            ? workload.now()
+            : salesforce.latestDateCovered(logged, workload.now());
+    if (covered == null) {
+      LOG.warn(
+          "Salesforce did not say which transactions have ended, so the next run reads this window"
+              + " again.");
+    }
+    return new OrgFacts(workload.orgId(), workload.now(), covered);
+  }
+}

@@ -1,0 +1,159 @@
+package io.sfmirror.command;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.Names;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.text.Suggestions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Finds out which objects can be replicated, and keeps the reasons why the others cannot. */
+final class Screening {
+  private final Salesforce salesforce;
+  private final Inspector.Checkpoints checkpoints;
+  private final Set<String> failed = new HashSet<>();
+  private final List<Workload.RuledOut> ruledOut = new ArrayList<>();
+  private final List<String> mistakes = new ArrayList<>();
+
+  Screening(Salesforce salesforce, Inspector.Checkpoints checkpoints) {
+    this.salesforce = salesforce;
+    this.checkpoints = checkpoints;
+  }
+
+  /** Returns the objects whose describes allow them to be replicated. */
+  List<ReplicatedObject> describe(
+      List<ConfiguredObject> objects, List<ObjectSummary> org, Names names) {
+    List<ConfiguredObject> listed = new ArrayList<>();
+    for (ConfiguredObject object : objects) {
+      Failure unreadable = checkpoints.unreadable().get(object.table());
+      String obstacle =
+          object.summary() == null ? absence(object, org) : object.summary().obstacle();
+      if (unreadable != null) {
+        ruleOut(object.name(), object.table(), object.named(), unreadable);
+      } else if (obstacle != null) {
+        ruleOut(
+            object.name(),
+            object.table(),
+            object.named(),
+            new NotReplicable(object.name(), obstacle));
+      } else {
+        listed.add(object);
+      }
+    }
+
+    Map<String, Failure> refusals = new HashMap<>();
+    Map<String, ObjectDescription> describes =
+        salesforce.describe(listed.stream().map(ConfiguredObject::name).toList(), refusals::put);
+    List<ReplicatedObject> described = new ArrayList<>();
+    for (ConfiguredObject object : listed) {
+      try {
+        ObjectDescription describe = describes.get(object.name());
+        if (describe == null) {
+          throw requireNonNullElse(
+              refusals.get(object.name()), new NotReplicable(object.name(), "it has no describe"));
+        }
+        described.add(ReplicatedObject.of(describe, object.settings(), object.named(), names));
+      } catch (Failure e) {
+        ruleOut(object.name(), object.table(), object.named(), e);
+      }
+    }
+    // Once an object has synced, a field that it lacks has more likely been deleted than mistyped,
+    // and gets a warning.
+    described.stream()
+        .filter(object -> checkpoints.position(object.table().name()) == null)
+        .forEach(
+            object ->
+                object
+                    .unknownFields()
+                    .forEach(
+                        field ->
+                            mistakes.add(
+                                lacks(object, field)
+                                    + " Check the name and the user's field-level security.")));
+    return described;
+  }
+
+  static String lacks(ReplicatedObject object, String field) {
+    return object.name()
+        + " has no field "
+        + field
+        + "."
+        + Suggestions.didYouMean(field, object.describe().fieldNames());
+  }
+
+  private static String absence(ConfiguredObject object, List<ObjectSummary> org) {
+    String hint =
+        Suggestions.didYouMean(object.name(), org.stream().map(ObjectSummary::name).toList())
+            .strip();
+    return "the org has no such object, or the user may not read it"
+        + (hint.isEmpty() ? "" : " (" + hint + ")");
+  }
+
+  /**
+   * Asks Salesforce for a row of each object, as only that shows whether it can be read. Returns
+   * those that can.
+   */
+  List<ReplicatedObject> sample(List<ReplicatedObject> objects, Instant now) {
+    List<Probe> probes =
+        objects.stream().map(object -> Probe.sample(object.matching(object.fields()))).toList();
+    salesforce.probe(probes, now);
+    for (int i = 0; i < probes.size(); i++) {
+      Failure refusal = probes.get(i).refusal();
+      if (refusal != null) {
+        fail(objects.get(i), refusal);
+      }
+    }
+    return objects.stream().filter(this::hasPassed).toList();
+  }
+
+  void fail(ReplicatedObject object, Failure why) {
+    ruleOut(object.name(), object.table().name(), object.named(), why);
+  }
+
+  /**
+   * If the user named an object that never worked, the config is wrong, and the command stops.
+   * Anything else stops that object alone.
+   */
+  private void ruleOut(String name, String table, boolean named, Failure why) {
+    failed.add(name);
+    if (named
+        && checkpoints.position(table) == null
+        && (why.code() == Failure.Code.USAGE || why.code() == Failure.Code.NOT_REPLICABLE)) {
+      mistakes.add(why.getMessage());
+    } else {
+      ruledOut.add(new Workload.RuledOut(name, table, named, why));
+    }
+  }
+
+  boolean hasPassed(ReplicatedObject object) {
+    return !failed.contains(object.name());
+  }
+
+  /** Whether all that was ruled out so far is merely skipped. */
+  boolean skippedOnly() {
+    return ruledOut.stream()
+        .allMatch(object -> !object.named() && object.why() instanceof NotReplicable);
+  }
+
+  List<Workload.RuledOut> ruledOut() {
+    return ruledOut;
+  }
+
+  List<String> mistakes() {
+    return mistakes;
+  }
+}

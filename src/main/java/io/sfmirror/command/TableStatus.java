@@ -1,0 +1,148 @@
+package io.sfmirror.command;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.config.Config;
+import io.sfmirror.config.Times;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.objects.ObjectList;
+import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.Status;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.Target;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one table's syncs have gone, from the database alone.
+ *
+ * @param lag the time since the last successful sync; null if there has been none
+ * @param lastRun null if no run is recorded
+ */
+public record TableStatus(
+    Outcome outcome,
+    @Nullable Watermark watermark,
+    @Nullable Instant lastSuccess,
+    @Nullable Duration lag,
+    Inspector.@Nullable PastRun lastRun,
+    boolean loading)
+    implements Report {
+
+  public static List<TableStatus> of(
+      Config config, Target target, ObjectFilter filter, @Nullable Duration maxLag) {
+    try (Inspector inspector = target.inspect()) {
+      Inspector.Checkpoints checkpoints = inspector.checkpoints();
+      List<ConfiguredObject> configured =
+          ObjectList.resolve(
+              config, List.of(), knownObjects(inspector, checkpoints, config), target.names());
+      filter.requireAmong(configured.stream().map(ConfiguredObject::name).toList());
+      if (configured.isEmpty() && maxLag != null) {
+        throw new Failure(
+            Failure.Code.OVERDUE,
+            "None of the configured objects has a table yet.",
+            "Run init, then sync.");
+      }
+      return configured.stream()
+          .filter(object -> filter.has(object.name()))
+          .map(object -> of(object, checkpoints, inspector, maxLag))
+          .toList();
+    }
+  }
+
+  /**
+   * By table name. Without Salesforce, this is all that a pattern can be matched against. It
+   * includes objects that have only ever failed.
+   */
+  private static Map<String, String> knownObjects(
+      Inspector inspector, Inspector.Checkpoints checkpoints, Config config) {
+    Map<String, String> objects = new HashMap<>(checkpoints.objectsByTable());
+    inspector
+        .objectsRunSince(Instant.now().minus(config.keepRuns()))
+        .forEach(
+            (table, object) -> {
+              if (!objects.containsKey(table)
+                  && (checkpoints.unreadable().containsKey(table)
+                      || hasFailed(inspector.lastRun(table)))) {
+                objects.put(table, object);
+              }
+            });
+    return objects;
+  }
+
+  private static boolean hasFailed(Inspector.@Nullable PastRun run) {
+    return run != null && (run.status() == Status.FAILED || run.status() == Status.POSTPONED);
+  }
+
+  private static TableStatus of(
+      ConfiguredObject object,
+      Inspector.Checkpoints checkpoints,
+      Inspector inspector,
+      @Nullable Duration maxLag) {
+    Failure unreadable = checkpoints.unreadable().get(object.table());
+    if (unreadable != null) {
+      Outcome outcome =
+          new Outcome(
+              object.name(),
+              object.table(),
+              Status.FAILED,
+              unreadable.code(),
+              List.of(),
+              unreadable.getMessage());
+      return new TableStatus(outcome, null, null, null, null, false);
+    }
+    Checkpoint checkpoint = checkpoints.readable().get(object.table());
+    Checkpoint.Position position = checkpoints.position(object.table());
+    Instant synced = position == null ? null : position.syncedAt();
+    Duration lag =
+        synced == null
+            ? null
+            : Collections.max(List.of(Duration.ZERO, Duration.between(synced, Instant.now())));
+    List<String> overdue = overdue(lag, maxLag);
+
+    Inspector.PastRun recorded = inspector.lastRun(object.table());
+    // A success says nothing about a table that has been dropped or recreated since.
+    Inspector.PastRun last =
+        synced == null && recorded != null && recorded.error() == null ? null : recorded;
+    // The checkpoint has the name as Salesforce spells it.
+    String name =
+        checkpoint != null && checkpoint.object().equalsIgnoreCase(object.name())
+            ? checkpoint.object()
+            : object.name();
+    Outcome outcome =
+        new Outcome(
+            name,
+            object.table(),
+            last == null ? Status.SKIPPED : last.status(),
+            overdue.isEmpty() ? null : Failure.Code.OVERDUE,
+            overdue,
+            last == null ? null : last.error());
+    return new TableStatus(
+        outcome,
+        position == null ? null : WatermarkRule.shownFor(position),
+        synced,
+        lag,
+        last,
+        checkpoint != null && checkpoint.loading() != null);
+  }
+
+  private static List<String> overdue(@Nullable Duration lag, @Nullable Duration maxLag) {
+    if (maxLag == null || (lag != null && lag.compareTo(maxLag) <= 0)) {
+      return List.of();
+    }
+    return List.of(
+        lag == null
+            ? "It has never been synced."
+            : "Its last successful sync was "
+                + Times.format(lag)
+                + " ago, which exceeds --max-lag.");
+  }
+}

@@ -1,0 +1,76 @@
+package io.sfmirror.command;
+
+import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.report.VerifyResult;
+import io.sfmirror.sync.ObjectSync;
+import io.sfmirror.sync.ObjectVerify;
+import io.sfmirror.sync.Tally;
+import io.sfmirror.target.RunRecord;
+import io.sfmirror.target.Target;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Compares tables with Salesforce, and on request repairs them. */
+public final class Verify {
+  private final Preflight preflight;
+  private final ObjectRunner runner;
+  private final Target target;
+
+  public Verify(Preflight preflight, ObjectRunner runner, Target target) {
+    this.preflight = preflight;
+    this.runner = runner;
+    this.target = target;
+  }
+
+  /**
+   * A repair is a sync with this request, which also reads the rows that differ. Without one,
+   * differences are only reported.
+   */
+  public List<VerifyResult> run(ObjectFilter filter, boolean deep, @Nullable SyncRequest repair) {
+    RunRecord.RunId run = RunRecord.RunId.startingNow();
+    Workload workload = preflight.run(new Preflight.Request(filter, Preflight.Tables.MUST_EXIST));
+    if (!workload.objects().isEmpty()) {
+      target.prepare();
+    }
+    OrgFacts org = repair == null ? null : preflight.orgFacts(workload);
+    return runner.runAll(
+        workload,
+        workload.objects(),
+        object -> {
+          ObjectVerify.Findings findings =
+              runner.run(
+                  workload,
+                  object,
+                  (approach, source, tally) ->
+                      new ObjectVerify(approach.object(), source, tally).run(target, deep),
+                  (tally, outcome) ->
+                      new ObjectVerify.Findings(VerifyResult.untouched(outcome), List.of()));
+          if (repair == null || org == null || findings.result().differences() == 0) {
+            return findings.result();
+          }
+          SyncRequest request = repairOf(findings, repair);
+          SyncResult repaired =
+              runner.run(
+                  workload,
+                  object,
+                  (approach, source, tally) ->
+                      new ObjectSync(approach, org, source, tally).run(target, request, run),
+                  Tally::failure);
+          return findings.result().afterRepair(repaired.outcome());
+        },
+        VerifyResult::untouched);
+  }
+
+  private static SyncRequest repairOf(ObjectVerify.Findings findings, SyncRequest repair) {
+    VerifyResult found = findings.result();
+    return repair
+        .with(SyncRequest.Flag.OVERWRITE_NEWER)
+        .withIds(findings.toRead())
+        .withIf(
+            findings.toRead().size() < found.missing() + found.different(), SyncRequest.Flag.FULL)
+        .withIf(found.extra() > 0, SyncRequest.Flag.RECONCILE);
+  }
+}

@@ -1,0 +1,45 @@
+package io.sfmirror.command;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.Names;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.target.Inspector;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the {@link Preflight} found for a command to work on.
+ *
+ * @param now Salesforce's clock when the command began
+ * @param checkpoints as they were then; under an object's lock, read its own again
+ * @param order the names of all chosen objects, as the config lists them
+ * @param objects those that can be worked on
+ * @param ruledOut the others
+ * @param mistakes in the config; any of them stops the command
+ */
+record Workload(
+    String orgId,
+    Instant now,
+    Names names,
+    List<ObjectSummary> orgObjects,
+    Inspector.Checkpoints checkpoints,
+    List<String> order,
+    List<ReplicatedObject> objects,
+    List<RuledOut> ruledOut,
+    List<String> mistakes,
+    List<String> likelyTypos) {
+
+  /** An object that failed before any work on it began. */
+  record RuledOut(String name, String table, boolean named, Failure why) {}
+
+  @Nullable Checkpoint checkpoint(ReplicatedObject object) {
+    return checkpoints.readable().get(object.table().name());
+  }
+
+  boolean hasSynced(String table) {
+    return checkpoints.position(table) != null;
+  }
+}

@@ -1,0 +1,123 @@
+package io.sfmirror.objects;
+
+import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.text.Suggestions;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fields by which an object's changes are followed. A stamp is a datetime field that Salesforce
+ * sets, such as SystemModstamp.
+ *
+ * @param watermark the field whose maximum is read from the table; null if the object is read whole
+ * @param filter the field that a window is taken on; null along with the watermark
+ * @param version the stamp that moves with every edit
+ */
+public record ChangeFields(
+    @Nullable FieldDescription watermark,
+    @Nullable FieldDescription filter,
+    @Nullable FieldDescription version) {
+  private static final String SYSTEM_MODSTAMP = "SystemModstamp";
+  private static final String LAST_MODIFIED = "LastModifiedDate";
+  private static final List<String> STAMPS =
+      List.of(SYSTEM_MODSTAMP, LAST_MODIFIED, "CreatedDate", "LoginTime");
+  // Their rows change, yet they have only a CreatedDate, so they are read whole.
+  private static final Set<String> CHANGE_UNSTAMPED = Set.of("AsyncApexJob", "CronTrigger");
+
+  static ChangeFields of(ObjectDescription object, ObjectSettings settings) {
+    List<FieldDescription> stamps =
+        STAMPS.stream()
+            .flatMap(name -> Stream.ofNullable(object.field(name)))
+            .filter(field -> field.kind() == ValueKind.DATETIME)
+            .toList();
+    FieldDescription version =
+        stamps.stream()
+            .filter(field -> field.is(SYSTEM_MODSTAMP) || field.is(LAST_MODIFIED))
+            .findFirst()
+            .orElse(null);
+    if (settings.watermarkField() != null) {
+      FieldDescription named = named(object, settings.watermarkField(), settings);
+      return new ChangeFields(named, named, version);
+    }
+    // SystemModstamp is never earlier than LastModifiedDate, is indexed, and misses less.
+    FieldDescription filter =
+        stamps.stream().filter(FieldDescription::filterable).findFirst().orElse(null);
+    if (filter == null
+        || (version == null ? CHANGE_UNSTAMPED.contains(object.name()) : !version.filterable())) {
+      return new ChangeFields(null, null, version);
+    }
+    return new ChangeFields(
+        stamps.stream().filter(field -> field.is(LAST_MODIFIED)).findFirst().orElse(filter),
+        filter,
+        version);
+  }
+
+  private static FieldDescription named(
+      ObjectDescription object, String name, ObjectSettings settings) {
+    FieldDescription field = object.field(name);
+    if (field == null) {
+      throw Failure.usage(
+          object.name()
+              + " has no field "
+              + name
+              + " to be its watermarkField."
+              + Suggestions.didYouMean(name, object.fieldNames()),
+          "Check the name and the user's field-level security.");
+    }
+    if (!field.filterable() || (field.kind() != ValueKind.DATETIME && !field.kind().isNumber())) {
+      throw Failure.usage(
+          object.name()
+              + "."
+              + field.name()
+              + " ("
+              + field.type()
+              + ") cannot be a watermarkField.",
+          "Name a filterable datetime or number field.");
+    }
+    if (field.kind().isNumber()
+        && (settings.watermark().startsFromClock() || settings.startDate() != null)) {
+      throw Failure.usage(
+          object.name()
+              + "."
+              + field.name()
+              + " is a counter, so it has no time for last-run, window or startDate.",
+          "Use target-max or stored alone.");
+    }
+    return field;
+  }
+
+  static boolean isStamp(FieldDescription field) {
+    return STAMPS.stream().anyMatch(field::is);
+  }
+
+  ChangeFields withoutWindow() {
+    return new ChangeFields(null, null, version);
+  }
+
+  public boolean isCounter() {
+    return filter != null && filter.kind().isNumber();
+  }
+
+  /**
+   * Whether Salesforce's clock sets the field. Only then can no row arrive later with a value from
+   * before the settled time.
+   */
+  public boolean followsClock() {
+    return filter != null && isStamp(filter);
+  }
+
+  /** The field that tells when a row last changed, if any does. */
+  public @Nullable FieldDescription changeTime() {
+    return version != null ? version : followsClock() ? filter : null;
+  }
+
+  public List<FieldDescription> all() {
+    return Stream.of(watermark, filter, version).flatMap(Stream::ofNullable).distinct().toList();
+  }
+}

@@ -1,0 +1,234 @@
+package io.sfmirror.objects;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.soql.Query;
+import io.sfmirror.text.Hashes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object as its describe and its settings make it: its fields, its table and its queries.
+ *
+ * @param named whether the user named it, rather than a pattern choosing it
+ * @param blobFields the base64 fields, which are not replicated
+ */
+public record ReplicatedObject(
+    ObjectDescription describe,
+    ObjectSettings settings,
+    boolean named,
+    ChangeFields changeFields,
+    TableSpec table,
+    List<String> blobFields) {
+  // Status is computed on these, although their describes do not say so.
+  private static final Set<String> COMPUTED_STATUS =
+      Set.of("Contract", "ContractLineItem", "ServiceContract");
+
+  public static ReplicatedObject of(
+      ObjectDescription describe, ObjectSettings settings, boolean named, Names names) {
+    FieldDescription id = describe.field("Id");
+    if (id == null || !id.kind().isText()) {
+      throw new NotReplicable(describe.name(), "it has no Id field");
+    }
+    ChangeFields changeFields = ChangeFields.of(describe, settings);
+    List<FieldDescription> fields = new ArrayList<>(List.of(id));
+    List<String> blobs = new ArrayList<>();
+    for (FieldDescription field : describe.fields()) {
+      boolean always =
+          field.is(TableSpec.IS_DELETED)
+              || ChangeFields.isStamp(field)
+              || changeFields.all().contains(field);
+      if (field.equals(id)
+          || field.isCompound()
+          || !(always || isWanted(field, describe, settings))) {
+        continue;
+      }
+      if (field.isBlob()) {
+        blobs.add(field.name());
+      } else {
+        fields.add(field);
+      }
+    }
+    Query.requireValidNames(describe, fields);
+    String base = tableBase(describe.name(), settings);
+    List<FieldDescription> stamps =
+        Stream.of(changeFields.watermark(), changeFields.filter())
+            .flatMap(Stream::ofNullable)
+            .distinct()
+            .toList();
+    TableSpec table =
+        new TableSpec(
+            describe.name(),
+            names.table(base),
+            names.work(base),
+            describe.label(),
+            fields,
+            changeFields.version(),
+            stamps,
+            settings.deletes());
+    return new ReplicatedObject(describe, settings, named, changeFields, table, blobs);
+  }
+
+  /** The table's name before it gets a prefix. */
+  static String tableBase(String object, ObjectSettings settings) {
+    return requireNonNullElse(settings.table(), object);
+  }
+
+  /** Listing an address or a location stands for listing its parts. */
+  private static boolean isWanted(
+      FieldDescription field, ObjectDescription describe, ObjectSettings settings) {
+    FieldDescription parent = field.compound() == null ? null : describe.field(field.compound());
+    return isWanted(
+        parent != null && parent.isCompound()
+            ? List.of(field.name(), parent.name())
+            : List.of(field.name()),
+        settings);
+  }
+
+  private static boolean isWanted(List<String> names, ObjectSettings settings) {
+    Predicate<String> listed = entry -> names.stream().anyMatch(entry::equalsIgnoreCase);
+    return (settings.fields().isEmpty() || settings.fields().stream().anyMatch(listed))
+        && settings.excludeFields().stream().noneMatch(listed);
+  }
+
+  public String name() {
+    return describe.name();
+  }
+
+  /** For an object that turns out to refuse filters on its stamps. */
+  public ReplicatedObject readWhole() {
+    return new ReplicatedObject(
+        describe, settings, named, changeFields.withoutWindow(), table, blobFields);
+  }
+
+  /** The fields that are replicated, the Id first. */
+  public List<FieldDescription> fields() {
+    return table.fields();
+  }
+
+  /** The Id, followed by the others. */
+  public List<FieldDescription> withId(List<FieldDescription> others) {
+    return Stream.concat(Stream.of(fields().get(0)), others.stream()).distinct().toList();
+  }
+
+  public List<FieldDescription> idAndStamps() {
+    return withId(changeFields.all());
+  }
+
+  /** Fields whose values can change without moving a stamp. */
+  public List<FieldDescription> computedFields() {
+    return fields().stream()
+        .skip(1)
+        .filter(field -> !changeFields.all().contains(field))
+        .filter(
+            field ->
+                field.calculated()
+                    || settings.refreshFields().stream().anyMatch(field::is)
+                    || (field.is("Status") && COMPUTED_STATUS.contains(name())))
+        .toList();
+  }
+
+  /** Fields that the object's own entry in the config names, and that its describe lacks. */
+  public List<String> unknownFields() {
+    return settings.namedFields().stream().filter(name -> describe.field(name) == null).toList();
+  }
+
+  /** Whether the config wants a field of this name, and the describe does not show it. */
+  public boolean isHidden(String field) {
+    return describe.field(field) == null && isWanted(List.of(field), settings);
+  }
+
+  /**
+   * By field name, what the checkpoint remembers of each definition. It is stored, so its form must
+   * not change.
+   */
+  public Map<String, String> fieldSignatures() {
+    Map<String, String> signatures = new TreeMap<>();
+    fields().forEach(field -> signatures.put(field.name(), signature(field)));
+    return signatures;
+  }
+
+  private static String signature(FieldDescription field) {
+    return field.type()
+        + ":"
+        + field.length()
+        + (field.formula() == null ? "" : ":" + Hashes.hex(field.formula()));
+  }
+
+  /**
+   * Fields that are new, changed, or back after being hidden or excluded.
+   *
+   * <p>The columns alone would not tell. A field that was hidden for a week still has its column,
+   * with a week's edits missing.
+   */
+  public List<FieldDescription> unfilledFields(Map<String, String> filledSignatures) {
+    return fields().stream()
+        .skip(1)
+        .filter(field -> !signature(field).equals(filledSignatures.get(field.name())))
+        .toList();
+  }
+
+  public Checkpoint.Scope scope() {
+    FieldDescription filter = changeFields.filter();
+    return new Checkpoint.Scope(
+        settings.where(),
+        settings.watermark(),
+        settings.deletes(),
+        filter == null ? null : filter.name(),
+        settings.startDate());
+  }
+
+  /** If not, the position's watermarks are values of another field, and say nothing. */
+  public boolean followsSameFieldAs(Checkpoint.Position position) {
+    return Objects.equals(position.scope().watermarkField(), scope().watermarkField());
+  }
+
+  public @Nullable Watermark startDate() {
+    return settings.startDate() == null ? null : Watermark.of(settings.startDate());
+  }
+
+  /**
+   * The Id of every row that the user can see, inside {@code where} or not, the recycle bin's
+   * included.
+   */
+  public Query allIds() {
+    return Query.of(describe, withId(List.of()));
+  }
+
+  /** The rows that match {@code where}, the recycle bin's included. */
+  public Query matching(List<FieldDescription> selected) {
+    return Query.of(describe, selected)
+        .where(settings.where() == null ? null : "(" + settings.where() + ")");
+  }
+
+  /** The rows that match {@code where} and are not deleted. */
+  public Query liveRows(List<FieldDescription> selected) {
+    return live(matching(selected));
+  }
+
+  /** Leaves out the recycle bin. Archived activities stay in, as every query is a queryAll. */
+  public Query live(Query query) {
+    FieldDescription isDeleted = describe.field(TableSpec.IS_DELETED);
+    return query.where(
+        isDeleted != null && isDeleted.filterable() ? isDeleted.name() + " = false" : null);
+  }
+
+  /** Without a start, the query stays as it is. */
+  public Query since(Query query, @Nullable Watermark start) {
+    FieldDescription filter = changeFields.filter();
+    return start == null || filter == null ? query : query.since(filter, start);
+  }
+}

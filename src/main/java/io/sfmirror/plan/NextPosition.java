@@ -1,0 +1,109 @@
+package io.sfmirror.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Works out where a run leaves off. */
+public final class NextPosition {
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+  private static final Duration DAY = Duration.ofDays(1);
+
+  private NextPosition() {}
+
+  /**
+   * The position once the plan is carried out.
+   *
+   * <p>A resumed load keeps the times of its first attempt. If it began at 10:00 and went on at
+   * 15:00, a row that was loaded at 10:01 and edited at 12:00 is still ahead of the settled time.
+   *
+   * @param highestRead the highest watermark among the rows that the run read
+   * @param tableMax the highest watermark in the table, with those rows in it
+   */
+  public static Checkpoint.Position after(
+      SyncPlan plan,
+      @Nullable Watermark highestRead,
+      @Nullable Watermark tableMax,
+      Instant syncedAt) {
+    Checkpoint.Position expected =
+        plan.find(Read.InitialLoad.class)
+            .map(load -> load.from().position())
+            .orElseGet(() -> expected(plan));
+    Watermark highest =
+        highestRead != null && plan.window().skipsNothing()
+            ? highestRead.laterOf(expected.highest())
+            : expected.highest();
+    // A counter has no clock. All that is known is how far it has been read.
+    Watermark settled =
+        !plan.facts().object().changeFields().isCounter()
+            ? expected.settled()
+            : highest != null ? highest : tableMax;
+    return new Checkpoint.Position(
+        expected.scope(),
+        tableMax,
+        highest,
+        settled,
+        expected.deletesFrom(),
+        expected.runStart(),
+        expected.seenUntil(),
+        expected.reconciledAt(),
+        expected.refreshedAt(),
+        syncedAt);
+  }
+
+  /**
+   * The part of the position that is known before any row is read.
+   *
+   * <p>A run at 10:00 with a look-back of 10 minutes settles 09:50. If a transaction has been open
+   * since 09:20, it settles only 09:20, as that transaction may still commit rows with that stamp.
+   */
+  static Checkpoint.Position expected(SyncPlan plan) {
+    Facts facts = plan.facts();
+    Window window = plan.window();
+    Checkpoint.Position last = facts.last();
+    Instant now = facts.org().now();
+    Instant covered = latestDateCovered(facts);
+    Instant settled = Collections.min(List.of(now.minus(facts.settings().lookback()), covered));
+    // Salesforce rounds latestDateCovered down to the minute. Only a longer way back means an open
+    // transaction.
+    Instant seen =
+        covered.plus(MINUTE).isBefore(now) ? covered : now.truncatedTo(ChronoUnit.SECONDS);
+
+    boolean tableIsAllNew = facts.table().isEmpty() && window.skipsNothing();
+    boolean idsAreCurrent =
+        plan.find(Read.Reconcile.class).isPresent()
+            || (tableIsAllNew && (last == null || window.coversEveryRowOf(facts.object())));
+    boolean formulasAreCurrent =
+        window.start() == null || tableIsAllNew || facts.refreshesFormulas();
+    return new Checkpoint.Position(
+        facts.object().scope(),
+        /* tableMax= */ null,
+        last != null && facts.object().followsSameFieldAs(last) ? last.highest() : null,
+        window.skipsNothing() ? Watermark.of(settled) : window.needed(),
+        /* deletesFrom= */ settled,
+        /* runStart= */ now,
+        window.skipsNothing() || last == null ? seen : last.seenUntil(),
+        idsAreCurrent ? now : last == null ? null : last.reconciledAt(),
+        formulasAreCurrent ? now : last == null ? null : last.refreshedAt(),
+        /* syncedAt= */ now);
+  }
+
+  /**
+   * If Salesforce does not say which transactions have ended, assume that none has since the last
+   * run, for up to a day.
+   */
+  private static Instant latestDateCovered(Facts facts) {
+    Checkpoint.Position last = facts.last();
+    Instant dayAgo = facts.org().now().minus(DAY);
+    return requireNonNullElse(
+        facts.org().latestDateCovered(),
+        last == null || last.deletesFrom().isBefore(dayAgo) ? dayAgo : last.deletesFrom());
+  }
+}

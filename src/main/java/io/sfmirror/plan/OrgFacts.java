@@ -1,0 +1,17 @@
+package io.sfmirror.plan;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Salesforce said at the start of the run. Both times must be read before any query for rows.
+ *
+ * <p>Say a transaction began at 09:00, the query ran at 10:00 without its rows, and it committed at
+ * 10:01. Asked at 10:02, Salesforce would say that nothing is open, and no later window would reach
+ * back to the rows stamped 09:00.
+ *
+ * @param now Salesforce's clock
+ * @param latestDateCovered every transaction that began before this has ended; null if Salesforce
+ *     did not say
+ */
+public record OrgFacts(String orgId, Instant now, @Nullable Instant latestDateCovered) {}

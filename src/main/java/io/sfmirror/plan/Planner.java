@@ -1,0 +1,202 @@
+package io.sfmirror.plan;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.CheckpointCodec;
+import io.sfmirror.config.DeleteMode;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.soql.Query;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Decides what a run reads. It looks at nothing but its arguments. */
+public final class Planner {
+  private Planner() {}
+
+  /**
+   * The plan for a run that stages its rows. {@link #asDirectLoad} may replace it, once the rows
+   * are counted.
+   */
+  public static SyncPlan plan(
+      ReplicatedObject object,
+      Checkpoint checkpoint,
+      TableFacts table,
+      OrgFacts org,
+      SyncRequest request) {
+    // A refreshed sandbox is a new org with production's Ids, and its stamps may be older than the
+    // table's.
+    SyncRequest effective =
+        checkpoint.isOfAnotherOrg(org.orgId())
+            ? request.with(Flag.FULL, Flag.OVERWRITE_NEWER, Flag.ALLOW_MASS_DELETE)
+            : request;
+    return plan(new Facts(object, checkpoint, table, org, effective), Set.of());
+  }
+
+  /**
+   * The same reads up to the delete log, and then a reconcile to find the deletes that the log has
+   * lost.
+   */
+  public static SyncPlan withGapInDeleteLog(SyncPlan plan) {
+    return plan(plan.facts(), Set.of(ReconcileReason.GAP_IN_DELETE_LOG))
+        .counted(plan.rowsInWindow());
+  }
+
+  private static SyncPlan plan(Facts facts, Set<ReconcileReason> foundLater) {
+    ReplicatedObject object = facts.object();
+    Window window = Window.of(facts);
+    Set<ReconcileReason> reasons = reconcileReasons(facts, window);
+    boolean followsDeletes =
+        !facts.table().isEmpty() && facts.settings().deletes().followsDeletes();
+    Checkpoint.Position last = facts.last();
+    List<Read> reads = new ArrayList<>();
+
+    // The Ids come before the rows. The other way round, a row that enters 'where' between the two
+    // queries
+    // would be among the changed Ids but not among the rows, and so be taken to have left it.
+    if (followsDeletes && window.start() != null && facts.settings().where() != null) {
+      reads.add(new Read.ChangedIds(object.since(object.allIds(), window.start())));
+    }
+    reads.add(new Read.ChangedRows(rowsQuery(facts, window, !reasons.isEmpty()), window));
+    if (window.start() != null) {
+      reads.add(new Read.RetryRejects());
+    }
+    if (window.start() != null && !facts.request().ids().isEmpty()) {
+      reads.add(new Read.NamedRows(facts.request().ids()));
+    }
+    // A reconcile finds deleted rows too.
+    if (followsDeletes && last != null && reasons.isEmpty() && object.describe().hasDeleteLog()) {
+      reads.add(new Read.DeleteLog(last.deletesFrom(), last.reconciledAt()));
+    }
+
+    reasons.addAll(foundLater);
+    if (window.start() != null && !facts.table().isEmpty()) {
+      reads.addAll(readsOfOlderRows(facts, reasons));
+    } else if (!reasons.isEmpty()) {
+      reads.add(new Read.Reconcile(reasons, null, false, false));
+    }
+    return new SyncPlan(facts, window, List.copyOf(reads), Long.MAX_VALUE);
+  }
+
+  private static Set<ReconcileReason> reconcileReasons(Facts facts, Window window) {
+    Set<ReconcileReason> reasons = EnumSet.noneOf(ReconcileReason.class);
+    if (facts.table().isEmpty()) {
+      return reasons;
+    }
+    if (facts.reconcileIsDue()) {
+      reasons.add(ReconcileReason.DUE);
+    }
+    if (facts.request().has(Flag.RECONCILE)) {
+      reasons.add(ReconcileReason.REQUESTED);
+    }
+    if (facts.request().has(Flag.FULL)
+        || facts.object().changeFields().watermark() == null
+        || (window.start() == null && facts.rule().goesByTable())) {
+      reasons.add(ReconcileReason.EVERYTHING_READ);
+    }
+    if (facts.scopeChanged()) {
+      reasons.add(ReconcileReason.SCOPE_CHANGED);
+    }
+    if (facts.checkpoint().loading() != null) {
+      reasons.add(ReconcileReason.LOAD_ABANDONED);
+    } else if (facts
+        .rule()
+        .tableChangedExternally(facts.object(), facts.table().max(), facts.last())) {
+      reasons.add(ReconcileReason.TABLE_CHANGED_EXTERNALLY);
+    }
+    return reasons;
+  }
+
+  /**
+   * Rows in the recycle bin are read to be flagged, or to be removed where the table may have them
+   * and nothing else shows that they are gone.
+   */
+  private static Query rowsQuery(Facts facts, Window window, boolean reconciles) {
+    ReplicatedObject object = facts.object();
+    DeleteMode deletes = facts.settings().deletes();
+    boolean firstLoad = facts.table().isEmpty() || facts.checkpoint().loading() != null;
+    boolean absenceShowsDeletes = window.start() == null && reconciles;
+    Query query = object.since(object.matching(object.fields()), window.start());
+    return deletes.flagsRows() || (deletes.removesRows() && !firstLoad && !absenceShowsDeletes)
+        ? query
+        : object.live(query);
+  }
+
+  /** The reads that reach the rows which the table has and the window leaves out. */
+  private static List<Read> readsOfOlderRows(Facts facts, Set<ReconcileReason> reasons) {
+    ReplicatedObject object = facts.object();
+    List<FieldDescription> unfilled = object.unfilledFields(facts.checkpoint().filledFields());
+    List<FieldDescription> computed =
+        facts.refreshesFormulas() ? object.computedFields() : List.of();
+    if (unfilled.stream().anyMatch(object.changeFields().all()::contains)) {
+      reasons.add(ReconcileReason.STAMP_UNFILLED);
+    }
+    if (!unfilled.isEmpty() && facts.settings().reconcile() != null) {
+      reasons.add(ReconcileReason.BACKFILL);
+    }
+
+    List<Read> reads = new ArrayList<>();
+    if (!reasons.isEmpty()) {
+      reads.add(
+          new Read.Reconcile(
+              reasons,
+              object.liveRows(object.idAndStamps()),
+              facts.wantsMissingRows(),
+              unfilled.isEmpty()));
+    }
+    List<FieldDescription> fields = Stream.concat(unfilled.stream(), computed.stream()).toList();
+    if (!fields.isEmpty()) {
+      reads.add(new Read.Backfill(object.liveRows(object.withId(fields)), unfilled, computed));
+    }
+    return reads;
+  }
+
+  /**
+   * The plan that writes the rows straight into the table instead, if that is safe and worth it.
+   */
+  public static Optional<SyncPlan> asDirectLoad(SyncPlan staged) {
+    Facts facts = staged.facts();
+    Query query = staged.rowsQuery();
+    String fingerprint =
+        CheckpointCodec.fingerprint(facts.org().orgId(), query.soql(), facts.object().scope());
+    Checkpoint.Loading interrupted = facts.checkpoint().loading();
+
+    // Say the checkpoint has 50,000 rows up to its cursor, and the table has 49,000. Going on from
+    // the cursor would never read the other 1,000.
+    if (interrupted != null
+        && interrupted.fingerprint().equals(fingerprint)
+        && interrupted.rows() == facts.table().loadedRows()) {
+      // Without a delete log, only a reconcile shows which of the loaded rows were deleted during
+      // the pause.
+      Read catchUp =
+          new Read.CatchUp(
+              facts.request().withIf(!facts.object().describe().hasDeleteLog(), Flag.RECONCILE));
+      return Optional.of(staged.withReads(new Read.InitialLoad(query, interrupted), catchUp));
+    }
+    if (staged.rowsInWindow() < facts.settings().largeExtract()
+        || !isFirstLoad(facts, staged.window())) {
+      return Optional.empty();
+    }
+    Checkpoint.Loading start =
+        new Checkpoint.Loading(fingerprint, NextPosition.expected(staged), "", 0);
+    return Optional.of(staged.withReads(new Read.InitialLoad(query, start)));
+  }
+
+  /**
+   * A direct load clears the checkpoint's position until it is done, so an empty table alone is not
+   * enough.
+   *
+   * <p>Say another program empties the table every hour, and this hour brings 20,000 changes. If
+   * they were loaded directly and the load failed, the next run would find no position, and hand
+   * that program the whole object again.
+   */
+  private static boolean isFirstLoad(Facts facts, Window window) {
+    return facts.table().isEmpty()
+        && window.skipsNothing()
+        && (facts.last() == null || window.coversEveryRowOf(facts.object()));
+  }
+}

@@ -1,0 +1,34 @@
+package io.sfmirror.plan;
+
+/** Why a run compares all of the table's Ids with Salesforce. */
+public enum ReconcileReason {
+  DUE("the reconcile interval has passed"),
+  REQUESTED("deletes may have gone unseen"),
+  EVERYTHING_READ("every row is read anyway"),
+  TABLE_CHANGED_EXTERNALLY(
+      "the table is not as the last run left it, or is now followed in another way"),
+  SCOPE_CHANGED("where, startDate or deletes has changed"),
+  LOAD_ABANDONED("the table holds part of a load that cannot be resumed"),
+  GAP_IN_DELETE_LOG("the delete log does not reach back to the last run"),
+  /**
+   * Filled in alone, a new stamp column would make an outdated row look current. A reconcile reads
+   * such rows whole.
+   */
+  STAMP_UNFILLED("a stamp's column is new, so every row is read whole"),
+  /**
+   * A row that is hidden from the user during a back-fill is not filled. When it shows again its
+   * stamp is the same, so it would never be read. A reconcile takes it out now, and a later one
+   * brings it back whole.
+   */
+  BACKFILL("a back-fill cannot reach rows that are hidden now");
+
+  private final String text;
+
+  ReconcileReason(String text) {
+    this.text = text;
+  }
+
+  public String text() {
+    return text;
+  }
+}

@@ -1,0 +1,71 @@
+package io.sfmirror.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.soql.Query;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What one run reads for one object, in order.
+ *
+ * @param rowsInWindow Salesforce's count for {@link #countQuery}, or Long.MAX_VALUE if there is
+ *     none
+ */
+public record SyncPlan(Facts facts, Window window, List<Read> reads, long rowsInWindow) {
+  public SyncPlan counted(long rows) {
+    return new SyncPlan(facts, window, reads, rows);
+  }
+
+  SyncPlan withReads(Read... others) {
+    return new SyncPlan(facts, window, List.of(others), rowsInWindow);
+  }
+
+  /** The plan's read of this kind. It has at most one of each. */
+  public <R extends Read> Optional<R> find(Class<R> kind) {
+    return reads.stream().filter(kind::isInstance).map(kind::cast).findFirst();
+  }
+
+  /**
+   * The first read's query. If Salesforce counts no rows for it, nothing in the window has changed.
+   */
+  public Query countQuery() {
+    return requireNonNull(reads.get(0).query());
+  }
+
+  /** The query for the whole rows of the window. */
+  public Query rowsQuery() {
+    return find(Read.ChangedRows.class).map(Read.ChangedRows::query).orElseGet(this::countQuery);
+  }
+
+  public SyncRequest request() {
+    return facts.request();
+  }
+
+  public List<String> warnings() {
+    List<String> warnings = new ArrayList<>();
+    if (facts.checkpoint().isOfAnotherOrg(facts.org().orgId())
+        && !facts.settings().deletes().followsDeletes()) {
+      warnings.add(
+          "The former org's rows stay, as deletes are ignored. To be rid of them, run init"
+              + " --drop.");
+    }
+    Checkpoint.Position last = facts.last();
+    Watermark start = window.start();
+    if (facts.rule().hasFixedLength()
+        && last != null
+        && start != null
+        && start.time().isAfter(last.seenUntil())) {
+      warnings.add(
+          "The window leaves a gap: changes between %s and %s may not have been read. Close it with: sfmirror sync --since %s"
+              .formatted(
+                  Watermark.of(last.seenUntil()),
+                  start,
+                  Watermark.of(last.seenUntil().minus(facts.settings().lookback()))));
+    }
+    return warnings;
+  }
+}

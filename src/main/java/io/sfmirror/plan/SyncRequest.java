@@ -1,0 +1,47 @@
+package io.sfmirror.plan;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one sync departs from the usual.
+ *
+ * @param ids rows to read, whether or not they have changed
+ */
+public record SyncRequest(
+    Set<Flag> flags, @Nullable Instant since, @Nullable String acceptOrg, List<String> ids) {
+  /** The last two have no option on the command line. Repairs use them. */
+  public enum Flag {
+    CREATE_MISSING,
+    FULL,
+    KEEP_WORK_TABLES,
+    REFRESH_FORMULAS,
+    ALLOW_MASS_DELETE,
+    RECONCILE,
+    OVERWRITE_NEWER
+  }
+
+  public static final SyncRequest USUAL = new SyncRequest(Set.of(), null, null, List.of());
+
+  public boolean has(Flag flag) {
+    return flags.contains(flag);
+  }
+
+  public SyncRequest with(Flag... more) {
+    return new SyncRequest(
+        Stream.concat(flags.stream(), Stream.of(more)).collect(toSet()), since, acceptOrg, ids);
+  }
+
+  public SyncRequest withIf(boolean wanted, Flag flag) {
+    return wanted ? with(flag) : this;
+  }
+
+  public SyncRequest withIds(List<String> wanted) {
+    return new SyncRequest(flags, since, acceptOrg, wanted);
+  }
+}

@@ -1,0 +1,176 @@
+package io.sfmirror.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.Strategy;
+import io.sfmirror.objects.ReplicatedObject;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What each watermark strategy does. The examples have a look-back of 10 minutes. The last run
+ * started at 10:00, so all changes stamped before 09:50 have been read: that is its settled time.
+ */
+public enum WatermarkRule {
+  /**
+   * The table is a mirror, so its own highest stamp says how far it has come.
+   *
+   * <p>If that is still 08:00, as the last run left it, the window starts at the settled 09:50. If
+   * it is now 06:00, someone has restored a backup, and the window starts at 05:50.
+   */
+  TARGET_MAX {
+    @Override
+    @Nullable Watermark start(
+        ReplicatedObject object,
+        @Nullable Watermark tableMax,
+        Checkpoint.@Nullable Position last,
+        Instant now) {
+      Watermark settled = settled(object, last);
+      boolean trusted = !tableChangedExternally(object, tableMax, last);
+      if (tableMax == null || (trusted && settled == null)) {
+        return null;
+      }
+      return trusted && object.changeFields().followsClock()
+          ? settled
+          : tableMax.minus(object.settings().lookback()).earlierOf(settled);
+    }
+
+    @Override
+    public boolean goesByTable() {
+      return true;
+    }
+
+    @Override
+    @Nullable Watermark watermark(Checkpoint.Position position) {
+      return position.tableMax();
+    }
+  },
+
+  /**
+   * Goes by the highest stamp that a run has read. If that was 08:00, the window starts at 07:50,
+   * whatever the table holds.
+   */
+  STORED {
+    @Override
+    @Nullable Watermark start(
+        ReplicatedObject object,
+        @Nullable Watermark tableMax,
+        Checkpoint.@Nullable Position last,
+        Instant now) {
+      Watermark settled = settled(object, last);
+      return last == null || last.highest() == null || settled == null
+          ? null
+          : last.highest().minus(object.settings().lookback()).earlierOf(settled);
+    }
+
+    @Override
+    @Nullable Watermark watermark(Checkpoint.Position position) {
+      return position.highest();
+    }
+  },
+
+  /** The window starts at the settled 09:50, whatever the table holds. */
+  LAST_RUN {
+    @Override
+    @Nullable Watermark start(
+        ReplicatedObject object,
+        @Nullable Watermark tableMax,
+        Checkpoint.@Nullable Position last,
+        Instant now) {
+      return settled(object, last);
+    }
+  },
+
+  /**
+   * With a window of 3 hours, a run at 15:00 starts at 12:00. What changed from 10:00 to 12:00 is
+   * never read.
+   */
+  WINDOW {
+    @Override
+    Watermark start(
+        ReplicatedObject object,
+        @Nullable Watermark tableMax,
+        Checkpoint.@Nullable Position last,
+        Instant now) {
+      return Watermark.of(now.minus(requireNonNull(object.settings().window())));
+    }
+
+    @Override
+    boolean hasFixedLength() {
+      return true;
+    }
+  };
+
+  public static WatermarkRule of(Strategy strategy) {
+    return switch (strategy) {
+      case TARGET_MAX -> TARGET_MAX;
+      case STORED -> STORED;
+      case LAST_RUN -> LAST_RUN;
+      case WINDOW -> WINDOW;
+    };
+  }
+
+  /** Where the next window has to start. Null means that everything has to be read. */
+  abstract @Nullable Watermark start(
+      ReplicatedObject object,
+      @Nullable Watermark tableMax,
+      Checkpoint.@Nullable Position last,
+      Instant now);
+
+  /**
+   * Whether the table is taken to hold every row read so far. With the other rules, something else
+   * may take rows out of it.
+   */
+  public boolean goesByTable() {
+    return false;
+  }
+
+  boolean hasFixedLength() {
+    return false;
+  }
+
+  @Nullable Watermark watermark(Checkpoint.Position position) {
+    return Watermark.of(position.runStart());
+  }
+
+  /** The watermark that users see in results and in status. */
+  public static @Nullable Watermark shownFor(Checkpoint.Position position) {
+    return position.scope().watermarkField() == null
+        ? null
+        : of(position.scope().watermark()).watermark(position);
+  }
+
+  /** Whether rows that the table lacks are meant to be in it. */
+  public static boolean wantsEveryRow(ObjectSettings settings) {
+    return of(settings.watermark()).goesByTable() || settings.reconcile() != null;
+  }
+
+  /** Whether a mirror is not, or not provably, as the last run left it. */
+  boolean tableChangedExternally(
+      ReplicatedObject object, @Nullable Watermark tableMax, Checkpoint.@Nullable Position last) {
+    return goesByTable()
+        && (last == null
+            || !object.followsSameFieldAs(last)
+            || of(last.scope().watermark()) != this
+            || !Objects.equals(tableMax, last.tableMax()));
+  }
+
+  /**
+   * A look-back that has been lengthened counts at once: raised to 1 hour, it moves the settled
+   * 09:50 to 09:00.
+   */
+  private static @Nullable Watermark settled(
+      ReplicatedObject object, Checkpoint.@Nullable Position last) {
+    if (last == null || last.settled() == null || !object.followsSameFieldAs(last)) {
+      return null;
+    }
+    return last.settled().isTime()
+        ? last.settled()
+            .earlierOf(Watermark.of(last.runStart().minus(object.settings().lookback())))
+        : last.settled();
+  }
+}

@@ -1,0 +1,80 @@
+package io.sfmirror.plan;
+
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ReplicatedObject;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes that a run reads: those stamped at the start or later. A window has no end.
+ *
+ * @param start null reads everything
+ * @param needed where it would have to start for no change to be skipped; only --since starts it
+ *     later
+ */
+public record Window(@Nullable Watermark start, @Nullable Watermark needed, String reason) {
+  static Window of(Facts facts) {
+    ReplicatedObject object = facts.object();
+    if (object.changeFields().watermark() == null) {
+      return new Window(null, null, "the object has no change stamp to filter on");
+    }
+    Window usual = usual(facts);
+    Instant since = facts.request().since();
+    if (facts.request().has(SyncRequest.Flag.FULL)) {
+      return new Window(null, usual.needed, "a full read was asked for");
+    }
+    if (since != null && object.changeFields().isCounter()) {
+      throw Failure.usage(
+          object.name() + " is followed by a counter, to which --since does not apply.",
+          "Use --full, or leave it out with --objects.");
+    }
+    return since == null
+        ? usual
+        : new Window(Watermark.of(since), usual.needed, "--since was given");
+  }
+
+  private static Window usual(Facts facts) {
+    Watermark startDate = facts.object().startDate();
+    boolean reconciles = facts.reconcileIsDue() || facts.request().has(SyncRequest.Flag.RECONCILE);
+    // An empty table lacks every row, so comparing its Ids would only lead to reading everything.
+    if (facts.table().isEmpty()
+        && facts.last() != null
+        && facts.wantsMissingRows()
+        && (reconciles || facts.filterMayHaveWidened())) {
+      return new Window(startDate, startDate, "the table is empty, and is meant to hold every row");
+    }
+    Watermark start =
+        facts.rule().start(facts.object(), facts.table().max(), facts.last(), facts.org().now());
+    if (startDate != null && startDate.laterOf(start).equals(startDate)) {
+      return new Window(startDate, startDate, "startDate leaves out older rows");
+    }
+    String strategy =
+        facts.settings().watermark().name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return new Window(
+        start,
+        start,
+        start == null
+            ? "the table has no watermark to go on from"
+            : "watermark: " + strategy + " starts the window here");
+  }
+
+  /**
+   * Whether no change is left out. Only then may the settled time advance.
+   *
+   * <p>Say Monday is settled, and someone runs {@code --since Wednesday}. If that run advanced the
+   * settled time, no run would ever read Tuesday.
+   */
+  public boolean skipsNothing() {
+    return start == null || (needed != null && start.compareTo(needed) <= 0);
+  }
+
+  /**
+   * Whether it takes in every row that the object's settings ask for, and not only the changed
+   * ones.
+   */
+  boolean coversEveryRowOf(ReplicatedObject object) {
+    return start == null || start.equals(object.startDate());
+  }
+}

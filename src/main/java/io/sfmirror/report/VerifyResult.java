@@ -1,0 +1,36 @@
+package io.sfmirror.report;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How one table differs from Salesforce.
+ *
+ * @param pending rows that have changed since the last sync, and are not counted as differences
+ * @param samples some Ids for each of missing, extra and different
+ * @param fields the fields in which rows differ
+ */
+public record VerifyResult(
+    Outcome outcome,
+    long missing,
+    long extra,
+    long different,
+    long pending,
+    Map<String, List<String>> samples,
+    List<String> fields,
+    boolean repaired)
+    implements Report {
+  /** An object that was not compared. */
+  public static VerifyResult untouched(Outcome outcome) {
+    return new VerifyResult(outcome, 0, 0, 0, 0, Map.of(), List.of(), false);
+  }
+
+  public long differences() {
+    return missing + extra + different;
+  }
+
+  public VerifyResult afterRepair(Outcome repair) {
+    return new VerifyResult(
+        repair, missing, extra, different, pending, samples, fields, repair.problem() == null);
+  }
+}

@@ -1,0 +1,67 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Retries;
+import io.sfmirror.objects.ReplicatedObject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** Repeats some work on one object for as long as {@link Recovery} has something else to try. */
+public final class Attempts {
+  private final Retries retries;
+  private final UnaryOperator<ReplicatedObject> describeAgain;
+  private final Tally tally;
+  private final List<Recovery> tried = new ArrayList<>();
+  private Approach approach;
+
+  public Attempts(
+      ReplicatedObject object,
+      Retries retries,
+      UnaryOperator<ReplicatedObject> describeAgain,
+      Tally tally) {
+    this.approach = new Approach(object, true);
+    this.retries = retries;
+    this.describeAgain = describeAgain;
+    this.tally = tally;
+  }
+
+  /** Throws the last attempt's failure if none succeeds. */
+  public <R> R run(Function<Approach, R> work) {
+    return retries.run(
+        approach.object().name(),
+        failure -> tried.get(tried.size() - 1).waits(),
+        () -> untilItMustWait(work));
+  }
+
+  private <R> R untilItMustWait(Function<Approach, R> work) {
+    while (true) {
+      try {
+        return work.apply(approach);
+      } catch (Failure failure) {
+        Recovery recovery = Recovery.after(failure, tried, tally.readsWindow());
+        tried.add(recovery);
+        Approach changed = changed(recovery, failure);
+        if (changed.equals(approach)) {
+          throw failure;
+        }
+        approach = changed;
+      }
+    }
+  }
+
+  private Approach changed(Recovery recovery, Failure failure) {
+    return switch (recovery) {
+      case STAGE_INSTEAD -> new Approach(approach.object(), false);
+      case DESCRIBE_AGAIN ->
+          new Approach(describeAgain.apply(approach.object()), approach.mayLoadDirectly());
+      case READ_WHOLE -> {
+        tally.warn(
+            "Read whole, as Salesforce refuses a query for its changes. " + failure.getMessage());
+        yield new Approach(approach.object().readWhole(), approach.mayLoadDirectly());
+      }
+      case READ_AGAIN_LATER, RETRY_LATER, GIVE_UP -> approach;
+    };
+  }
+}

@@ -1,0 +1,46 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.soql.Query;
+import io.sfmirror.target.IdSet;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.StagedRows;
+import io.sfmirror.target.TableView;
+import java.time.Instant;
+
+/**
+ * How a table differs from all live rows in Salesforce. A reconcile and verify both find that out
+ * here.
+ *
+ * <p>Stamps are compared as well as Ids. Say a row was edited on Tuesday, and Monday's backup was
+ * then restored: every Id is there, and only the stamp shows that the row is outdated.
+ *
+ * @param org the work table for Salesforce's side
+ */
+record Differences(ReplicatedObject object, TableView table, Stage stage, StagedRows org) {
+  void read(Source source, String what, Query liveRows) {
+    source.stage(org, what, liveRows);
+  }
+
+  IdSet inSalesforce() {
+    return org.sealedIds();
+  }
+
+  /** The rows that the table lacks, other than those that {@code startDate} leaves out. */
+  IdSet missing() {
+    FieldDescription filter = object.changeFields().filter();
+    Instant startDate = object.settings().startDate();
+    IdSet missing = stage.compareWithTarget(org).missing();
+    return filter == null || startDate == null ? missing : missing.in(org.since(filter, startDate));
+  }
+
+  IdSet different() {
+    return stage.compareWithTarget(org).different();
+  }
+
+  /** The table's live rows that Salesforce did not return. */
+  IdSet absent() {
+    return table.liveRows().notIn(inSalesforce());
+  }
+}

@@ -1,0 +1,46 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.Read;
+import io.sfmirror.plan.SyncPlan;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.target.TableView;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The row count and the delete log that an object's run will need, asked for in advance and for
+ * many objects at once. That lets an idle object finish without an API call of its own.
+ *
+ * @param checkpoint the one that the questions were made for
+ */
+public record Lookahead(Probe probe, Checkpoint checkpoint) {
+  /** Makes the questions from a look at the table without its lock. */
+  public static Lookahead of(
+      ReplicatedObject object,
+      TableView table,
+      @Nullable Checkpoint stored,
+      OrgFacts org,
+      SyncRequest request) {
+    Checkpoint checkpoint = SchemaAligner.checkpointOf(object, table, stored);
+    SyncPlan plan = Planning.uncounted(object, table, checkpoint, org, request);
+    return new Lookahead(
+        Probe.changes(
+            plan.countQuery(),
+            plan.find(Read.DeleteLog.class).map(Read.DeleteLog::since).orElse(null)),
+        checkpoint);
+  }
+
+  /**
+   * The answers hold only if no other run has written since.
+   *
+   * <p>Say this run counts 0 rows in the whole object. Three are created, and another run loads
+   * them. If this run then trusted its 0, it would find the three absent from Salesforce, and
+   * delete them.
+   */
+  boolean holdsFor(SyncPlan plan) {
+    return checkpoint.hasSameProgress(plan.facts().checkpoint());
+  }
+}

@@ -1,0 +1,173 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.NextPosition;
+import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.Read;
+import io.sfmirror.plan.SyncPlan;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.RunRecord;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.TableView;
+import io.sfmirror.target.Target;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One run of one object: {@link #run} is all that a sync does to a table.
+ *
+ * <p>If it throws, {@link Recovery} decides whether it is tried again.
+ */
+public final class ObjectSync {
+  private static final Logger LOG = LoggerFactory.getLogger(ObjectSync.class);
+
+  private final ReplicatedObject object;
+  private final SchemaAligner aligner;
+  private final Planning planning;
+  private final Source source;
+  private final Tally tally;
+
+  public ObjectSync(Approach approach, OrgFacts org, Source source, Tally tally) {
+    this.object = approach.object();
+    this.planning = new Planning(approach, org, source);
+    this.aligner = new SchemaAligner(object, tally::warn);
+    this.source = source;
+    this.tally = tally;
+  }
+
+  public SyncResult run(Target target, SyncRequest request, RunRecord.RunId run) {
+    // 1. Take the table's lock, and read its checkpoint: where the last run left off. Refuse a
+    // table that holds another org's rows.
+    try (LockedTable table = target.lock(object.table(), tally::warn)) {
+      LOG.debug("{}: took the lock", object.name());
+      Checkpoint stored = table.checkpoint();
+      planning.requireUsable(table, stored, request);
+
+      // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
+      Checkpoint checkpoint = aligner.align(table, stored);
+
+      // 3. Decide what to read: the rows changed since the last run, the log of deletes, and at
+      // times more.
+      SyncPlan plan = planning.plan(table, checkpoint, request);
+      tally.planned(plan);
+
+      // A large first load has nothing to merge with, so it goes straight into the table. If it was
+      // resumed, a usual run then catches up.
+      if (plan.find(Read.InitialLoad.class).isPresent()) {
+        checkpoint = loadDirectly(table, plan, run);
+        Optional<Read.CatchUp> catchUp = plan.find(Read.CatchUp.class);
+        if (catchUp.isEmpty()) {
+          return finish(table, checkpoint);
+        }
+        plan = planning.plan(table, checkpoint, catchUp.get().request());
+      }
+
+      try (Stage stage =
+          table.openStage(
+              request.has(SyncRequest.Flag.KEEP_WORK_TABLES)
+                  ? Stage.Use.SYNC_AND_KEEP
+                  : Stage.Use.SYNC)) {
+        // 4. Read from Salesforce into work tables, and work out which rows to write and which to
+        // delete.
+        Stager stager = new Stager(object, table, stage, source);
+        SyncPlan performed = stager.perform(plan);
+        ChangeSet changes = stager.changeSet(performed);
+
+        // 5. Stop if so many rows have vanished that the user has more likely lost access to them.
+        if (!performed.request().has(SyncRequest.Flag.ALLOW_MASS_DELETE)) {
+          new MassDeleteGuard(object, table, stage, source).check(changes);
+        }
+
+        // 6. Write the rows, the new checkpoint and the entry in the run history, in one commit.
+        checkpoint = commit(table, changes, performed, run);
+      }
+      return finish(table, checkpoint);
+    }
+  }
+
+  private Checkpoint commit(
+      LockedTable table, ChangeSet changes, SyncPlan plan, RunRecord.RunId run) {
+    FieldDescription filter = object.changeFields().filter();
+    Watermark highestRead = filter == null ? null : changes.upserts().max(filter);
+    Checkpoint filled = aligner.withAllFilled(table, plan.facts().checkpoint());
+    return committed(
+        table.commit(
+            changes, applied -> completion(table, plan, filled, highestRead, applied, run)));
+  }
+
+  private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunRecord.RunId run) {
+    Read.InitialLoad load = plan.find(Read.InitialLoad.class).orElseThrow();
+    FieldDescription filter = object.changeFields().filter();
+    // A resumed load fills only the rest of the rows, so a column that has changed since is left to
+    // the catch-up.
+    Checkpoint checkpoint =
+        plan.find(Read.CatchUp.class).isPresent()
+            ? plan.facts().checkpoint()
+            : aligner.withAllFilled(table, plan.facts().checkpoint());
+    return committed(
+        table.load(
+            checkpoint.loading(plan.facts().org().orgId(), load.from()),
+            sink -> source.load(load, plan.rowsInWindow(), sink),
+            tally::addLoadedRows,
+            applied ->
+                completion(
+                    table,
+                    plan,
+                    checkpoint,
+                    filter == null ? null : table.max(filter),
+                    applied,
+                    run)));
+  }
+
+  /**
+   * The checkpoint and the history's entry. They are worked out once the rows are in, as both
+   * describe the table with them.
+   */
+  private LockedTable.Completion completion(
+      TableView table,
+      SyncPlan plan,
+      Checkpoint checkpoint,
+      @Nullable Watermark highestRead,
+      LockedTable.Applied applied,
+      RunRecord.RunId run) {
+    if (applied.skippedAsOlder() > 0) {
+      tally.warn(
+          applied.skippedAsOlder()
+              + " rows were left alone, as the table has a newer stamp for them than Salesforce"
+              + " sent. To overwrite them, run verify --repair.");
+    }
+    FieldDescription watermark = object.changeFields().watermark();
+    Checkpoint.Position position =
+        NextPosition.after(
+            plan, highestRead, watermark == null ? null : table.max(watermark), Instant.now());
+    return new LockedTable.Completion(
+        checkpoint.at(plan.facts().org().orgId(), position),
+        new RunRecord(run, tally.successWith(applied.counts(), position)));
+  }
+
+  private Checkpoint committed(LockedTable.Completion completion) {
+    LOG.debug("{}: committed", object.name());
+    tally.setCommitted(completion.run().result().counts());
+    return completion.checkpoint();
+  }
+
+  /**
+   * A field whose type has changed was kept as text until now. With its values refilled, its column
+   * can take the new type.
+   */
+  private SyncResult finish(LockedTable table, Checkpoint checkpoint) {
+    aligner.finishRetyping(table, checkpoint);
+    return tally.success(requireNonNull(checkpoint.position()));
+  }
+}

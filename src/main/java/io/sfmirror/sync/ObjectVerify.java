@@ -1,0 +1,198 @@
+package io.sfmirror.sync;
+
+import static java.util.stream.Collectors.joining;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.report.VerifyResult;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.target.IdSet;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.StagedRows;
+import io.sfmirror.target.TableView;
+import io.sfmirror.target.Target;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one table with Salesforce, and changes none of its rows. The comparison runs in the
+ * database, so memory stays flat.
+ */
+public final class ObjectVerify {
+  private static final int SAMPLES = 10;
+  // With more differences than this, a repair reads the object whole.
+  private static final int MOST_TO_READ_BY_ID = 20_000;
+
+  /** The differences, and the Ids of rows to read again. Those may be only the first of them. */
+  public record Findings(VerifyResult result, List<String> toRead) {}
+
+  private final ReplicatedObject object;
+  private final Source source;
+  private final Tally tally;
+
+  public ObjectVerify(ReplicatedObject object, Source source, Tally tally) {
+    this.object = object;
+    this.source = source;
+    this.tally = tally;
+  }
+
+  /** {@code deep} compares every value, and not only Ids and stamps. */
+  public Findings run(Target target, boolean deep) {
+    try (LockedTable table = target.lock(object.table(), tally::warn)) {
+      List<FieldDescription> comparable = comparableFields(table);
+      List<FieldDescription> fields = deep ? comparable : object.idAndStamps();
+      try (Stage stage = table.openStage(Stage.Use.VERIFY)) {
+        Checkpoint checkpoint = table.checkpoint();
+        Checkpoint.Position last = checkpoint == null ? null : checkpoint.position();
+        Differences differences =
+            new Differences(
+                object,
+                table,
+                stage,
+                stage.table(
+                    deep ? Stage.Content.WHOLE_ROWS : Stage.Content.IDS_AND_STAMPS, fields));
+        differences.read(source, "", object.liveRows(fields));
+        return count(differences, last == null ? null : last.seenUntil());
+      }
+    }
+  }
+
+  /** Leaves out the fields that the next sync has yet to give a fitting column. */
+  private List<FieldDescription> comparableFields(TableView table) {
+    if (!table.exists()) {
+      throw Planning.missingTable(object);
+    }
+    table.requireIdKey();
+    List<FieldDescription> unfit = table.alignment(false).unfilled();
+    if (unfit.stream().anyMatch(object.idAndStamps()::contains)) {
+      throw new Failure(
+          Failure.Code.UNUSABLE_TABLE,
+          "The table " + object.table().name() + " lacks the object's change stamps.",
+          "Run sync first.");
+    }
+    if (!unfit.isEmpty()) {
+      tally.warn(
+          unfit.stream()
+              .map(FieldDescription::name)
+              .collect(
+                  joining(
+                      ", ",
+                      "Not compared, as the next sync adds or changes their columns: ",
+                      ".")));
+    }
+    return object.fields().stream().filter(field -> !unfit.contains(field)).toList();
+  }
+
+  /**
+   * A row that has changed since {@code lastSync} is pending: the next sync is expected to bring
+   * it.
+   */
+  private Findings count(Differences differences, @Nullable Instant lastSync) {
+    IdSet live = differences.table().liveRows();
+    IdSet rejected = differences.stage().rejectedNow();
+    IdSet none = live.among(List.of());
+
+    IdSet missingOrPending = countsMissingRows() ? differences.missing() : none;
+    IdSet differentOrPending = differences.different();
+    IdSet extraOrPending =
+        object.settings().deletes().followsDeletes() ? differences.absent().notIn(rejected) : none;
+    long extraOrPendingRows = extraOrPending.count();
+
+    FieldDescription stamp = object.changeFields().changeTime();
+    IdSet changedSince =
+        lastSync == null || stamp == null ? none : differences.org().since(stamp, lastSync);
+    IdSet extra =
+        extraOrPendingRows == 0
+            ? none
+            : extraOrPending.notIn(
+                lastSync == null ? none : goneSince(lastSync, differences.stage()));
+    IdSet missing = missingOrPending.notIn(changedSince);
+    IdSet different = differentOrPending.notIn(changedSince);
+    long missingRows = missing.count();
+    long extraRows = extra.count();
+    long differentRows = different.count();
+    long pending =
+        missingOrPending.count()
+            - missingRows
+            + differentOrPending.count()
+            - differentRows
+            + extraOrPendingRows
+            - extraRows;
+
+    // A row that cannot be stored is not equal, whether the table has an older version of it or
+    // none.
+    IdSet neverStored = rejected.notIn(live);
+    IdSet outdated = rejected.in(live);
+    missingRows += neverStored.count();
+    differentRows += outdated.count();
+
+    boolean equal = missingRows + extraRows + differentRows == 0;
+    Map<String, List<String>> samples = new LinkedHashMap<>();
+    samples.put("missing", first(SAMPLES, missing, neverStored));
+    samples.put("extra", first(SAMPLES, extra));
+    samples.put("different", first(SAMPLES, different, outdated));
+    List<String> columns =
+        differentRows == 0
+            ? List.of()
+            : differences.stage().compareWithTarget(differences.org()).differingColumns(different);
+    return new Findings(
+        new VerifyResult(
+            tally.completed(equal ? null : Failure.Code.ROWS_DIFFER),
+            missingRows,
+            extraRows,
+            differentRows,
+            pending,
+            samples,
+            columns.stream().map(this::fieldName).toList(),
+            false),
+        equal ? List.of() : first(MOST_TO_READ_BY_ID, missing, different, neverStored, outdated));
+  }
+
+  private boolean countsMissingRows() {
+    boolean counts =
+        object.changeFields().filter() == null || WatermarkRule.wantsEveryRow(object.settings());
+    if (!counts) {
+      tally.warn(
+          "Missing rows are not counted, as this watermark strategy is for tables that hold only"
+              + " some rows. Set 'reconcile' to have them all.");
+    }
+    return counts;
+  }
+
+  /** The rows that may have been deleted, or edited out of {@code where}, since then. */
+  private IdSet goneSince(Instant lastSync, Stage stage) {
+    StagedRows gone = stage.idTable(Stage.Content.DELETED_IDS);
+    FieldDescription stamp = object.changeFields().changeTime();
+    try {
+      if (stamp != null && object.changeFields().filter() != null) {
+        source.stage(gone, " (changed Ids)", object.allIds().since(stamp, Watermark.of(lastSync)));
+      }
+    } catch (SalesforceFailure e) {
+      if (!e.isFilterRefused()) {
+        throw e;
+      }
+    }
+    source.stageDeleteLog(gone, object, lastSync);
+    return gone.sealedIds();
+  }
+
+  private String fieldName(String column) {
+    return object.describe().fieldNames().stream()
+        .filter(column::equalsIgnoreCase)
+        .findFirst()
+        .orElse(column);
+  }
+
+  private static List<String> first(int most, IdSet... sets) {
+    return Stream.of(sets).flatMap(set -> set.first(most).stream()).limit(most).toList();
+  }
+}

@@ -1,0 +1,81 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.Planner;
+import io.sfmirror.plan.SyncPlan;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.TableFacts;
+import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.target.TableView;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers what the {@link Planner} needs from the table and from Salesforce. A run and a dry run
+ * both plan through it.
+ */
+public final class Planning {
+  private final Approach approach;
+  private final OrgFacts org;
+  private final Source source;
+
+  Planning(Approach approach, OrgFacts org, Source source) {
+    this.approach = approach;
+    this.org = org;
+    this.source = source;
+  }
+
+  public static Failure missingTable(ReplicatedObject object) {
+    return new Failure(
+        Failure.Code.UNUSABLE_TABLE,
+        "The table " + object.table().name() + " does not exist.",
+        "Create it with 'sfmirror init --if-not-exists', or sync with --create-missing.");
+  }
+
+  /** Both were checked before the run took the lock, but another run may have come between. */
+  void requireUsable(TableView table, @Nullable Checkpoint stored, SyncRequest request) {
+    ReplicatedObject object = approach.object();
+    if (!table.exists() && !request.has(SyncRequest.Flag.CREATE_MISSING)) {
+      throw missingTable(object);
+    }
+    if (SchemaAligner.checkpointOf(object, table, stored).isOfAnotherOrg(org.orgId())
+        && request.acceptOrg() == null) {
+      throw new Failure(
+          Failure.Code.SALESFORCE_ACCESS,
+          "Another run has filled " + object.table().name() + " from another org.",
+          "Check which credentials each uses.");
+    }
+  }
+
+  SyncPlan plan(TableView table, Checkpoint checkpoint, SyncRequest request) {
+    SyncPlan uncounted = uncounted(approach.object(), table, checkpoint, org, request);
+    SyncPlan staged = uncounted.counted(source.rowsInWindow(uncounted));
+    return Planner.asDirectLoad(staged)
+        .filter(direct -> approach.mayLoadDirectly() && table.takesDirectLoad())
+        .orElse(staged);
+  }
+
+  /** The plan as far as it can be made without asking Salesforce. */
+  static SyncPlan uncounted(
+      ReplicatedObject object,
+      TableView table,
+      Checkpoint checkpoint,
+      OrgFacts org,
+      SyncRequest request) {
+    FieldDescription watermark = object.changeFields().watermark();
+    boolean empty = table.isEmpty();
+    // Part of a load says nothing about how far the table has come, as the rows arrive in no order
+    // of time.
+    boolean loading = checkpoint.loading() != null;
+    boolean goesByTable = WatermarkRule.of(object.settings().watermark()).goesByTable();
+    TableFacts facts =
+        new TableFacts(
+            empty,
+            watermark != null && goesByTable && !empty && !loading ? table.max(watermark) : null,
+            loading ? table.allRows().count() : 0);
+    return Planner.plan(object, checkpoint, facts, org, request);
+  }
+}

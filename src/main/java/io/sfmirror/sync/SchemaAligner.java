@@ -1,0 +1,164 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.SchemaChange;
+import io.sfmirror.target.TableView;
+import io.sfmirror.text.Suggestions;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a table's columns in step with its object's describe, and notes in the checkpoint which of
+ * them still need filling.
+ */
+public final class SchemaAligner {
+  // In place of a signature, so that the field is refilled if it shows again.
+  private static final String HIDDEN = "hidden";
+
+  /** A change to the columns, and the checkpoint that goes with it. */
+  public record Alignment(SchemaChange change, List<String> statements, Checkpoint checkpoint) {}
+
+  private final ReplicatedObject object;
+  private final Consumer<String> warnings;
+
+  public SchemaAligner(ReplicatedObject object, Consumer<String> warnings) {
+    this.object = object;
+    this.warnings = warnings;
+  }
+
+  /**
+   * The checkpoint to go by. The stored one does not count if its table was dropped, or another has
+   * taken the name.
+   */
+  static Checkpoint checkpointOf(
+      ReplicatedObject object, TableView table, @Nullable Checkpoint stored) {
+    if (stored == null || !table.wasWrittenBySfmirror()) {
+      return Checkpoint.fresh(object.name(), object.fieldSignatures());
+    }
+    if (!stored.object().equalsIgnoreCase(object.name())) {
+      throw new Failure(
+          Failure.Code.UNUSABLE_TABLE,
+          "The table %s holds %s rows, and %s would collide with them."
+              .formatted(object.table().name(), stored.object(), object.name()),
+          "Give it another 'table', or recreate the table with init --drop.");
+    }
+    return stored;
+  }
+
+  /**
+   * Works out the change without making it. Throws if the table cannot be used, or a view is in the
+   * way.
+   */
+  public Alignment prepare(TableView table, @Nullable Checkpoint stored) {
+    Checkpoint checkpoint = checkpointOf(object, table, stored);
+    // Until a run has succeeded on it, a table may be another tool's.
+    boolean adopted = table.exists() && checkpoint.position() == null;
+    if (adopted) {
+      table.requireIdKey();
+    }
+    SchemaChange change = table.alignment(adopted);
+    Map<String, String> filled = new TreeMap<>(checkpoint.filledFields());
+    change.unfilled().forEach(field -> filled.remove(field.name()));
+    Set<String> retypes = new TreeSet<>(checkpoint.pendingRetypes());
+    for (FieldDescription field : object.unfilledFields(filled)) {
+      if (change.keepsAsText(field)) {
+        // If a view will block the last step of the retyping, this throws before the first.
+        table.retyping(field).statements();
+        retypes.add(field.name());
+      }
+    }
+    return new Alignment(change, change.statements(), checkpoint.withFields(filled, retypes));
+  }
+
+  /**
+   * Changes the table, and returns the checkpoint to go on with.
+   *
+   * <p>The checkpoint is saved first. If a column were added first and the run then died, the next
+   * run would take that empty column for a filled one.
+   */
+  Checkpoint align(LockedTable table, @Nullable Checkpoint stored) {
+    Alignment alignment = prepare(table, stored);
+    if ((stored == null || !table.wasWrittenBySfmirror()) && !table.isEmpty()) {
+      warnings.accept(
+          "Took over "
+              + object.table().name()
+              + ". Rows whose stamps match are trusted; to compare their values too, run: sfmirror"
+              + " verify --deep --repair");
+    }
+    if (!alignment.checkpoint().equals(stored)) {
+      table.save(alignment.checkpoint());
+    }
+    if (!alignment.statements().isEmpty()) {
+      table.apply(alignment.change());
+    }
+    warnOfLostFields(hiddenFields(table, alignment.checkpoint()));
+    return alignment.checkpoint();
+  }
+
+  private List<String> hiddenFields(TableView table, Checkpoint checkpoint) {
+    return checkpoint.filledFields().keySet().stream()
+        .filter(name -> object.isHidden(name) && table.hasColumn(name))
+        .toList();
+  }
+
+  private void warnOfLostFields(List<String> hidden) {
+    if (!hidden.isEmpty()) {
+      warnings.accept(
+          "Salesforce no longer shows "
+              + String.join(", ", hidden)
+              + ". The column keeps its data and is not updated. Restore the user's access to the"
+              + " field, or drop the column.");
+    }
+    for (String name : object.unknownFields()) {
+      if (hidden.stream().noneMatch(name::equalsIgnoreCase)) {
+        warnings.accept(
+            "The config names the field "
+                + name
+                + ", which the object does not have."
+                + Suggestions.didYouMean(name, object.describe().fieldNames()));
+      }
+    }
+  }
+
+  /** The checkpoint for when every column has been filled. */
+  Checkpoint withAllFilled(TableView table, Checkpoint checkpoint) {
+    Map<String, String> signatures = object.fieldSignatures();
+    hiddenFields(table, checkpoint).forEach(name -> signatures.put(name, HIDDEN));
+    return checkpoint.withFields(signatures, checkpoint.pendingRetypes());
+  }
+
+  /** The fields that are kept as text until their columns are refilled. */
+  List<FieldDescription> pendingRetypes(Checkpoint checkpoint) {
+    return object.fields().stream()
+        .filter(
+            field -> checkpoint.pendingRetypes().contains(field.name()) && !field.kind().isText())
+        .toList();
+  }
+
+  /**
+   * The last step for a field whose type has changed. From a number to a date, say: the column
+   * first becomes text, which holds both 12 and 2026-01-02; the run refills it; and here it becomes
+   * a date.
+   */
+  void finishRetyping(LockedTable table, Checkpoint checkpoint) {
+    for (FieldDescription field : pendingRetypes(checkpoint)) {
+      if (!table.retype(field)) {
+        warnings.accept(
+            "%s is now of type %s, but its column stays text, as some rows hold values that are not. To have it recreated without them, drop the column."
+                .formatted(field.name(), field.type()));
+      }
+    }
+    if (!checkpoint.pendingRetypes().isEmpty()) {
+      table.save(checkpoint.withFields(checkpoint.filledFields(), Set.of()));
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.Read;
+import io.sfmirror.plan.SyncPlan;
+import io.sfmirror.report.Progress;
+import io.sfmirror.rows.IdBatcher;
+import io.sfmirror.rows.RowSink;
+import io.sfmirror.salesforce.api.DeleteLogCoverage;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.soql.Query;
+import io.sfmirror.target.StagedRows;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one object from Salesforce, shows the progress, and does not ask what a {@link Lookahead}
+ * has answered.
+ */
+public final class Source {
+  private final Extractor extractor;
+  private final Progress progress;
+  private final @Nullable Lookahead lookahead;
+
+  public Source(Extractor extractor, Progress progress, @Nullable Lookahead lookahead) {
+    this.extractor = extractor;
+    this.progress = progress;
+    this.lookahead = lookahead;
+  }
+
+  public Source with(@Nullable Lookahead answers) {
+    return new Source(extractor, progress, answers);
+  }
+
+  long rowsInWindow(SyncPlan plan) {
+    Long known =
+        lookahead != null && lookahead.holdsFor(plan)
+            ? lookahead.probe().countOf(plan.countQuery())
+            : null;
+    return known != null ? known : extractor.count(plan.countQuery());
+  }
+
+  /** {@code what} follows the object's name in the progress display. */
+  void stage(StagedRows into, String what, Query query) {
+    stage(into, what, query, extractor.count(query));
+  }
+
+  void stage(StagedRows into, String what, Query query, long expectedRows) {
+    if (expectedRows > 0) {
+      into.load(
+          sink ->
+              withProgress(
+                  query.name() + what,
+                  expectedRows,
+                  sink,
+                  counting -> extractor.read(query, expectedRows, counting)));
+    }
+  }
+
+  void load(Read.InitialLoad load, long expectedRows, RowSink sink) {
+    long remaining =
+        expectedRows == Probe.TOO_MANY_TO_COUNT
+            ? expectedRows
+            : Math.max(0, expectedRows - load.from().rows());
+    withProgress(
+        load.query().name(),
+        remaining,
+        sink,
+        counting ->
+            extractor.readResumably(load.query(), expectedRows, load.from().cursor(), counting));
+  }
+
+  private void withProgress(String name, long expectedRows, RowSink sink, Consumer<RowSink> read) {
+    try (Progress.Task task =
+        progress.start(name, expectedRows == Probe.TOO_MANY_TO_COUNT ? -1 : expectedRows)) {
+      read.accept(
+          new RowSink() {
+            @Override
+            public void row(@Nullable String[] values) {
+              sink.row(values);
+              task.advance(1);
+            }
+
+            @Override
+            public void pageEnd(String cursor) {
+              sink.pageEnd(cursor);
+            }
+          });
+    }
+  }
+
+  void readByIds(Query query, List<String> ids, RowSink sink) {
+    extractor.readIds(query, ids, sink);
+  }
+
+  /**
+   * Hands over the Ids in the delete log a batch at a time. Returns whether deletes may be missing
+   * from it.
+   */
+  boolean readDeleteLog(SyncPlan plan, Read.DeleteLog read, Consumer<List<String>> action) {
+    Probe.Deletes known =
+        lookahead != null && lookahead.holdsFor(plan)
+            ? lookahead.probe().deletesSince(read.since())
+            : null;
+    if (known != null && !known.ids().isEmpty()) {
+      action.accept(known.ids());
+    }
+    DeleteLogCoverage coverage =
+        known != null
+            ? known.coverage()
+            : readDeleteLog(plan.facts().object(), read.since(), action);
+    return coverage.hasGapSince(read.lastReconcile());
+  }
+
+  /** Stages every Id that the delete log lists since then, if the object has one. */
+  void stageDeleteLog(StagedRows into, ReplicatedObject object, Instant since) {
+    if (object.describe().hasDeleteLog()) {
+      readDeleteLog(object, since, into::add);
+    }
+  }
+
+  private DeleteLogCoverage readDeleteLog(
+      ReplicatedObject object, Instant since, Consumer<List<String>> action) {
+    IdBatcher batcher = new IdBatcher(Extractor.IDS_PER_QUERY, action);
+    DeleteLogCoverage coverage = extractor.deleteLogs().read(object.name(), since, batcher::add);
+    batcher.flush();
+    return coverage;
+  }
+}

@@ -1,0 +1,162 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.Planner;
+import io.sfmirror.plan.Read;
+import io.sfmirror.plan.SyncPlan;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.IdSet;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.StagedRows;
+import io.sfmirror.target.TableView;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Performs a plan's reads into a stage, and makes the change set from them. The table's rows are
+ * not touched.
+ */
+final class Stager {
+  private final ReplicatedObject object;
+  private final TableView table;
+  private final Stage stage;
+  private final Source source;
+  private final StagedRows rows;
+
+  Stager(ReplicatedObject object, TableView table, Stage stage, Source source) {
+    this.object = object;
+    this.table = table;
+    this.stage = stage;
+    this.source = source;
+    this.rows = stage.table(Stage.Content.WHOLE_ROWS, object.fields());
+  }
+
+  /**
+   * Returns the plan as it was carried out. A gap in the delete log shows only when the log is
+   * read, and adds a reconcile.
+   */
+  SyncPlan perform(SyncPlan planned) {
+    SyncPlan plan = planned;
+    for (int i = 0; i < plan.reads().size(); i++) {
+      Read read = plan.reads().get(i);
+      if (read instanceof Read.ChangedIds changed) {
+        source.stage(
+            stage.idTable(Stage.Content.CHANGED_IDS),
+            " (changed Ids)",
+            changed.query(),
+            plan.rowsInWindow());
+      } else if (read instanceof Read.ChangedRows changed) {
+        source.stage(rows, "", changed.query(), plan.rowsInWindow());
+      } else if (read instanceof Read.RetryRejects) {
+        stage.rejectedEarlier().notIn(rows.sealedIds()).forEachPage(this::stageWholeRows);
+      } else if (read instanceof Read.NamedRows named) {
+        stageWholeRows(named.ids());
+      } else if (read instanceof Read.DeleteLog log) {
+        boolean hasGap = source.readDeleteLog(plan, log, this::stageConfirmedDeletes);
+        plan = hasGap ? Planner.withGapInDeleteLog(plan) : plan;
+      } else if (read instanceof Read.Reconcile reconcile) {
+        reconcile(reconcile);
+      } else if (read instanceof Read.Backfill backfill) {
+        StagedRows columns = columnsOf(backfill);
+        source.stage(
+            columns, " (" + (backfill.query().fields().size() - 1) + " columns)", backfill.query());
+        stage.compareWithTarget(columns).forEachNeedingWholeRow(this::stageWholeRows);
+      } else {
+        throw new IllegalArgumentException(read.name() + " does not go through a stage");
+      }
+    }
+    return plan;
+  }
+
+  private void stageWholeRows(List<String> ids) {
+    if (!ids.isEmpty()) {
+      rows.load(sink -> source.readByIds(object.matching(object.fields()), ids, sink));
+    }
+  }
+
+  /**
+   * The log also lists undeleted rows, deactivated currencies and other objects' history rows. A
+   * row is gone only if a query agrees.
+   */
+  private void stageConfirmedDeletes(List<String> listed) {
+    Set<String> gone =
+        new LinkedHashSet<>(
+            table.liveRows().among(listed).notIn(rows.sealedIds()).first(listed.size()));
+    source.readByIds(
+        object.live(object.allIds()), List.copyOf(gone), values -> gone.remove(values[0]));
+    stage.idTable(Stage.Content.DELETED_IDS).add(List.copyOf(gone));
+  }
+
+  /** Stages the rows that the table lacks or has in another version. */
+  private void reconcile(Read.Reconcile reconcile) {
+    if (reconcile.query() == null) {
+      return;
+    }
+    Differences differences = stampDifferences();
+    differences.read(source, " (Ids and stamps)", reconcile.query());
+    if (reconcile.readsMissing()) {
+      long behind = unread(differences.missing()).count() + unread(differences.different()).count();
+      // For more than a tenth of a large object, reading all of it through Bulk takes fewer calls
+      // than asking by Id.
+      if (behind >= object.settings().largeExtract()
+          && behind * 10 > differences.inSalesforce().count()) {
+        source.stage(rows, "", object.since(object.liveRows(object.fields()), object.startDate()));
+      }
+      unread(differences.missing()).forEachPage(this::stageWholeRows);
+    }
+    unread(differences.different()).forEachPage(this::stageWholeRows);
+    if (reconcile.readsIncomplete()) {
+      unread(table.incompleteRows()).forEachPage(this::stageWholeRows);
+    }
+  }
+
+  /** Seals the work tables, and says what is to be done with their rows. */
+  ChangeSet changeSet(SyncPlan plan) {
+    List<ChangeSet.Deletes> deletes = new ArrayList<>();
+    Instant now = Instant.now();
+    if (plan.find(Read.DeleteLog.class).isPresent()) {
+      IdSet logged = stage.idTable(Stage.Content.DELETED_IDS).sealedIds();
+      deletes.add(
+          new ChangeSet.Deletes(
+              ChangeSet.Reason.IN_DELETE_LOG, logged.notIn(rows.sealedIds()), now));
+    }
+    if (plan.find(Read.ChangedIds.class).isPresent()) {
+      IdSet changed = stage.idTable(Stage.Content.CHANGED_IDS).sealedIds();
+      deletes.add(new ChangeSet.Deletes(ChangeSet.Reason.LEFT_FILTER, unread(changed), now));
+    }
+    Read.Reconcile reconcile = plan.find(Read.Reconcile.class).orElse(null);
+    if (reconcile != null && object.settings().deletes().followsDeletes()) {
+      IdSet absent = reconcile.query() == null ? table.liveRows() : stampDifferences().absent();
+      deletes.add(new ChangeSet.Deletes(ChangeSet.Reason.ABSENT, unread(absent), now));
+    }
+    if (reconcile != null && object.settings().deletes().removesRows()) {
+      deletes.add(
+          new ChangeSet.Deletes(
+              ChangeSet.Reason.FLAGGED_EARLIER, unread(table.flaggedRows()), now));
+    }
+    StagedRows columns = plan.find(Read.Backfill.class).map(this::columnsOf).orElse(null);
+    return new ChangeSet(
+        rows, columns, deletes, plan.request().has(SyncRequest.Flag.OVERWRITE_NEWER));
+  }
+
+  /**
+   * Those that have not arrived as whole rows. A rejected row has arrived, and so is neither asked
+   * for again nor deleted.
+   */
+  private IdSet unread(IdSet ids) {
+    return ids.notIn(rows.sealedIds()).notIn(stage.rejectedNow());
+  }
+
+  private Differences stampDifferences() {
+    return new Differences(
+        object, table, stage, stage.table(Stage.Content.IDS_AND_STAMPS, object.idAndStamps()));
+  }
+
+  private StagedRows columnsOf(Read.Backfill backfill) {
+    return stage.table(Stage.Content.SOME_COLUMNS, backfill.query().fields());
+  }
+}

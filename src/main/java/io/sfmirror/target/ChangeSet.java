@@ -1,0 +1,39 @@
+package io.sfmirror.target;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one run changes in a table. The rows stay in the stage, so its size does not matter.
+ *
+ * <p>An Id among the upserts is in none of the deletes, and its upsert wins over its column update.
+ * A target may therefore apply the parts one after another, or all in one statement.
+ *
+ * @param upserts whole rows, one for each Id. Those from the recycle bin are deletes, dated by
+ *     their own stamps.
+ * @param columnUpdates the Id and some columns. They update live rows, and never insert one.
+ * @param overwriteNewer whether an upsert may replace a row with a newer stamp. Usually it may not:
+ *     a slow retry would undo a later run.
+ */
+public record ChangeSet(
+    StagedRows upserts,
+    @Nullable StagedRows columnUpdates,
+    List<Deletes> deletes,
+    boolean overwriteNewer) {
+  /** How it is known that rows are gone. */
+  public enum Reason {
+    IN_DELETE_LOG,
+    LEFT_FILTER,
+    /** A reconcile did not find them. They may have been deleted, or hidden from the user. */
+    ABSENT,
+    /** They were flagged as deleted, and the delete mode has since changed to removing them. */
+    FLAGGED_EARLIER
+  }
+
+  /**
+   * Rows to remove or to flag, as the table's delete mode says. The time is when they were found to
+   * be gone.
+   */
+  public record Deletes(Reason reason, IdSet ids, Instant time) {}
+}

@@ -1,0 +1,23 @@
+package io.sfmirror.target;
+
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A set of Ids that stays in the target, as a query, so that memory does not grow with it. It is
+ * worked out anew each time it is used.
+ */
+public interface IdSet {
+  IdSet in(IdSet other);
+
+  IdSet notIn(IdSet other);
+
+  IdSet among(List<String> ids);
+
+  long count();
+
+  List<String> first(int most);
+
+  /** Hands over the Ids a page at a time. The action may use the table and its stage. */
+  void forEachPage(Consumer<List<String>> action);
+}

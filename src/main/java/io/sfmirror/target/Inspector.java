@@ -1,0 +1,60 @@
+package io.sfmirror.target;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.TableSpec;
+import io.sfmirror.report.Status;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at the target without locking or writing. Another run may change what it saw at any moment.
+ */
+public interface Inspector extends AutoCloseable {
+  /** By table name: the checkpoints, and for those that cannot be read, why not. */
+  record Checkpoints(Map<String, Checkpoint> readable, Map<String, Failure> unreadable) {
+    public static final Checkpoints NONE = new Checkpoints(Map.of(), Map.of());
+
+    /** Null unless a run of the table has succeeded. */
+    public Checkpoint.@Nullable Position position(String table) {
+      Checkpoint checkpoint = readable.get(table);
+      return checkpoint == null ? null : checkpoint.position();
+    }
+
+    public Map<String, String> objectsByTable() {
+      return readable.entrySet().stream()
+          .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().object()));
+    }
+  }
+
+  /** An entry of the run history. */
+  record PastRun(Instant startedAt, Status status, long rejected, @Nullable String error) {}
+
+  /** Leaves out the checkpoints of tables that have been dropped. */
+  Checkpoints checkpoints();
+
+  TableView table(TableSpec table);
+
+  /** The run of this table that ended last. */
+  @Nullable PastRun lastRun(String table);
+
+  /** By table name, the objects that have had a run since then. */
+  Map<String, String> objectsRunSince(Instant since);
+
+  /** The statements that would create the schema; none if it exists. */
+  List<String> schemaStatements();
+
+  /**
+   * The statements that would stage and commit a change set, in order. The function builds it on a
+   * stage that only pretends to have rows.
+   */
+  List<String> commitStatements(TableView table, Function<Stage, ChangeSet> changes);
+
+  @Override
+  void close();
+}

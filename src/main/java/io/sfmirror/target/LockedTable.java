@@ -1,0 +1,84 @@
+package io.sfmirror.target;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.report.Counts;
+import io.sfmirror.rows.RowSink;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object's table, which no other run writes until this is closed. If the lock can be lost, as a
+ * lease can, every write must fail once it is.
+ */
+public interface LockedTable extends TableView, AutoCloseable {
+  /**
+   * What writing some rows did.
+   *
+   * @param skippedAsOlder upserts that were left out, as the table has a newer version of the row
+   */
+  record Applied(Counts counts, long skippedAsOlder) {}
+
+  /** What is stored once the rows are in. */
+  record Completion(Checkpoint checkpoint, RunRecord run) {}
+
+  @Nullable Checkpoint checkpoint();
+
+  /**
+   * Saves a checkpoint that claims no new rows. Those that do go through {@link #commit} and {@link
+   * #load}.
+   */
+  void save(Checkpoint checkpoint);
+
+  /**
+   * Changes the columns. It may take several steps that cannot be rolled back; the next alignment
+   * finishes an interrupted one.
+   */
+  void apply(SchemaChange change);
+
+  /**
+   * Gives a text column its field's type. False, with nothing changed, if a value would not survive
+   * that.
+   */
+  boolean retype(FieldDescription field);
+
+  /** Drops the table if it exists, and forgets its rejected rows. */
+  void drop();
+
+  /**
+   * Also drops what an earlier run left staged. Merged again, those rows could bring deleted ones
+   * back.
+   */
+  Stage openStage(Stage.Use use);
+
+  /**
+   * Applies the changes, forgets the rejected rows that this stage did not reject again, and stores
+   * the completion. That is worked out last, and sees the table with the changes in it.
+   *
+   * <p>Every target promises two things. The checkpoint is never durable before the rows. And
+   * applying the same changes twice does no more than applying them once. So a run that dies
+   * between the rows and the checkpoint is simply repeated. One transaction keeps the first
+   * promise, and so does writing the rows first and the checkpoint last.
+   */
+  Completion commit(ChangeSet changes, Function<Applied, Completion> completion);
+
+  /**
+   * Writes rows straight into the table, each once, and commits them page by page together with the
+   * cursor to go on from.
+   *
+   * @param start a checkpoint whose {@code loading} says where the load stands
+   * @param committed hears the number of rows in each commit but the last, so that they are counted
+   *     if the load fails
+   * @param completion as for {@link #commit}; it is given the rows of the last commit
+   */
+  Completion load(
+      Checkpoint start,
+      Consumer<RowSink> rows,
+      LongConsumer committed,
+      Function<Applied, Completion> completion);
+
+  @Override
+  void close();
+}

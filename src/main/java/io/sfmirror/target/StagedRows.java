@@ -1,0 +1,29 @@
+package io.sfmirror.target;
+
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.rows.RowSink;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One work table. */
+public interface StagedRows {
+  /** Streams rows in. A row that cannot be stored goes to the rejects. */
+  void load(Consumer<RowSink> rows);
+
+  /** For a table of Ids alone. */
+  void add(List<String> ids);
+
+  /**
+   * Seals the rows loaded so far: throws unless all of them arrived, and keeps only the newest row
+   * of each Id. More may be loaded afterwards.
+   */
+  IdSet sealedIds();
+
+  /** The rows whose value of a datetime field is at or after the time. */
+  IdSet since(FieldDescription field, Instant time);
+
+  @Nullable Watermark max(FieldDescription field);
+}

@@ -1,0 +1,72 @@
+package io.sfmirror.target;
+
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What can be asked about one object's table without changing it. */
+public interface TableView {
+  boolean exists();
+
+  /**
+   * False for a table that no run has ever touched, whatever checkpoint is stored under its name.
+   */
+  boolean wasWrittenBySfmirror();
+
+  boolean hasColumn(String field);
+
+  boolean isEmpty();
+
+  /** Null if the table has no value of the field. */
+  @Nullable Watermark max(FieldDescription field);
+
+  /** Every row, flagged ones too. */
+  IdSet allRows();
+
+  /** The rows that are not flagged as deleted. */
+  IdSet liveRows();
+
+  IdSet flaggedRows();
+
+  /**
+   * The live rows of which some columns are not stored at all. That can happen only where a row is
+   * stored in parts.
+   */
+  IdSet incompleteRows();
+
+  /**
+   * Whether {@link LockedTable#load} works on this table. A target that cannot commit rows and a
+   * checkpoint together says no.
+   */
+  boolean takesDirectLoad();
+
+  /** Throws unless the table is sure to hold each Id once, in a text column. */
+  void requireIdKey();
+
+  /** Throws if a table that sfmirror may not drop has the name of the work table. */
+  void requireFreeWorkName();
+
+  /**
+   * What has to change for the table to exist and hold its fields.
+   *
+   * @param adopted whether another tool may have made the table. Its stamps then get indexes, and
+   *     its narrow columns count as unfilled.
+   */
+  SchemaChange alignment(boolean adopted);
+
+  /** The change that gives the field's column the field's own type. */
+  SchemaChange retyping(FieldDescription field);
+
+  /**
+   * The statements that drop the table, if it exists, and create it. Throws if it is not sfmirror's
+   * to drop.
+   */
+  List<String> recreateStatements();
+
+  /**
+   * From here on this view describes the columns as if the change had been made. The database stays
+   * as it is.
+   */
+  void assume(SchemaChange change);
+}

@@ -1,0 +1,56 @@
+package io.sfmirror.target;
+
+import io.sfmirror.objects.Names;
+import io.sfmirror.objects.TableSpec;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * The database that holds the tables. It connects on first use, and is safe to share between
+ * threads.
+ *
+ * <p>Nothing in this package assumes transactions, primary keys or session locks. {@link
+ * LockedTable} says what is needed in their place.
+ */
+public interface Target extends AutoCloseable {
+  /** What {@link #testPrivileges} found, other than a refusal. */
+  enum Readiness {
+    READY,
+    SCHEMA_MISSING,
+    FILE_MISSING
+  }
+
+  Names names();
+
+  /** For looking without a lock. It creates nothing, not even a missing database file. */
+  Inspector inspect();
+
+  /**
+   * Creates the schema and sfmirror's own tables where they are missing. It comes before the first
+   * {@link #lock}.
+   */
+  void prepare();
+
+  /**
+   * Takes the table's lock, whether or not the table exists. Throws TABLE_LOCKED, without waiting,
+   * if another run has it.
+   */
+  LockedTable lock(TableSpec table, Consumer<String> warnings);
+
+  /** Adds runs that committed nothing to the run history, if there is one yet. */
+  void recordFailures(List<RunRecord> runs);
+
+  /** Tries each kind of statement that a sync needs, and throws for the first that is refused. */
+  Readiness testPrivileges();
+
+  /**
+   * Lets go of anything that keeps other programs out, such as a database file, until the next use.
+   */
+  void release();
+
+  /** Cancels running statements, from any thread. */
+  void cancel();
+
+  @Override
+  void close();
+}

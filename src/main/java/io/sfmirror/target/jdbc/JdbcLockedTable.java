@@ -1,0 +1,169 @@
+package io.sfmirror.target.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.TableSpec;
+import io.sfmirror.report.Counts;
+import io.sfmirror.rows.RowSink;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.load.DirectLoad;
+import io.sfmirror.target.jdbc.load.RowPipeline;
+import io.sfmirror.target.jdbc.merge.Merger;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.schema.OwnedTables;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.Values;
+import io.sfmirror.target.jdbc.state.CheckpointTable;
+import io.sfmirror.target.jdbc.state.Locks;
+import io.sfmirror.target.jdbc.state.RejectsTable;
+import io.sfmirror.target.jdbc.state.RunsTable;
+import io.sfmirror.text.Hashes;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table under its lock. Rows, checkpoint and history are committed in one transaction, so readers
+ * see all of a run or none of it.
+ */
+final class JdbcLockedTable extends ObjectTable implements LockedTable {
+  private final Locks locks;
+  private final CheckpointTable checkpoints;
+  private final Duration keepRuns;
+  private final Consumer<String> warnings;
+  private final RejectsTable rejects;
+
+  JdbcLockedTable(
+      SqlConnection connection,
+      Locks locks,
+      TableSpec spec,
+      Duration keepRuns,
+      Consumer<String> warnings) {
+    super(connection, spec);
+    this.locks = locks;
+    this.checkpoints = new CheckpointTable(connection);
+    this.keepRuns = keepRuns;
+    this.warnings = warnings;
+    this.rejects = new RejectsTable(connection, spec.name());
+  }
+
+  @Override
+  public @Nullable Checkpoint checkpoint() {
+    return checkpoints.find(spec().name());
+  }
+
+  @Override
+  public void save(Checkpoint checkpoint) {
+    checkpoints.save(spec().name(), checkpoint);
+  }
+
+  @Override
+  public boolean retype(FieldDescription field) {
+    Column column = column(field);
+    if (!column.type().kind().isText()) {
+      // An earlier run did it, and died before it could note that.
+      return true;
+    }
+    ColumnType wanted = connection.sql().properties().widest(field.kind());
+    Field<Object> values = Sql.column(column.name());
+    boolean safe =
+        connection.allMatch(
+            DSL.select(values)
+                .from(connection.sql().table(layout().partOf(column.name()).name()))
+                .where(values.isNotNull()),
+            row -> Values.convertsExactly(row.getString(1), wanted));
+    if (safe) {
+      apply(retyping(field));
+    }
+    return safe;
+  }
+
+  @Override
+  public void drop() {
+    rejects.forgetEarlier();
+    if (exists()) {
+      dropTables();
+    }
+  }
+
+  @Override
+  public Stage openStage(Stage.Use use) {
+    // Two configs in one schema may share a work prefix and run at the same time. The second then
+    // takes another name.
+    String name =
+        locks.tryLock(spec().workName())
+            ? spec().workName()
+            : connection.sql().names().derived(spec().workName(), Hashes.hex(spec().name()));
+    Stage stage = JdbcStage.open(this, name, use, rejects, warnings);
+    new OwnedTables(connection).runDeferred(spec().name());
+    return stage;
+  }
+
+  @Override
+  public Completion commit(ChangeSet changes, Function<Applied, Completion> completion) {
+    return connection.transaction(
+        () -> {
+          Applied applied = new Merger(this, changes).apply();
+          rejects.forgetEarlier();
+          return store(applied, completion);
+        });
+  }
+
+  @Override
+  public Completion load(
+      Checkpoint start,
+      Consumer<RowSink> rows,
+      LongConsumer committed,
+      Function<Applied, Completion> completion) {
+    Checkpoint.Loading from = requireNonNull(start.loading());
+    save(start);
+    DirectLoad load =
+        new DirectLoad(
+            this,
+            (cursor, written) -> save(start.loading(start.orgId(), from.advanced(cursor, written))),
+            committed);
+    return connection.transaction(
+        () -> {
+          long delivered =
+              new RowPipeline(this, rejects, warnings)
+                  .run(rows, spec().fields(), load, spec().deletes().flagsRows(), 0);
+          // A resumed load has not read the rows that its first attempt rejected. Its catch-up
+          // does.
+          if (from.cursor().isEmpty()) {
+            rejects.forgetEarlier();
+          }
+          return store(
+              new Applied(
+                  new Counts(
+                      delivered - load.committed(), load.written() - load.committed(), 0, 0, 0),
+                  0),
+              completion);
+        });
+  }
+
+  private Completion store(Applied applied, Function<Applied, Completion> completion) {
+    Completion completed =
+        completion.apply(
+            new Applied(
+                applied.counts().withRejected(rejects.all().count()), applied.skippedAsOlder()));
+    save(completed.checkpoint());
+    new RunsTable(connection).record(completed.run(), keepRuns);
+    return completed;
+  }
+
+  @Override
+  public void close() {
+    locks.close();
+  }
+}

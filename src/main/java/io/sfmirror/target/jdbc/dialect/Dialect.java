@@ -1,0 +1,104 @@
+package io.sfmirror.target.jdbc.dialect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.File;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What differs between databases and cannot be said in a template. This base class is the standard
+ * JDBC and SQL way, which serves a database that is added through templates alone.
+ */
+public class Dialect {
+  /** The fastest way in which a database takes rows. */
+  public enum LoadMethod {
+    JDBC_BATCH,
+    COPY,
+    LOAD_DATA,
+    MULTI_ROW_INSERT,
+    APPENDER
+  }
+
+  /** The URL to connect to. Without {@code mayCreate}, connecting must not create a database. */
+  public String url(String configured, boolean mayCreate) {
+    return configured;
+  }
+
+  public Map<String, String> driverProperties() {
+    return Map.of();
+  }
+
+  /** Looks at the server once, and says which template folders apply, the most specific first. */
+  public List<String> inspect(Connection connection) throws SQLException {
+    return List.of();
+  }
+
+  public Map<String, String> templateReplacements() {
+    return Map.of();
+  }
+
+  public void prepare(Connection connection) throws SQLException {}
+
+  public @Nullable String defaultSchema(Connection connection) throws SQLException {
+    return connection.getSchema();
+  }
+
+  /** The catalog and schema under which JDBC's metadata lists the tables of a schema. */
+  public record Place(@Nullable String catalog, @Nullable String schema) {}
+
+  public Place place(String schema) {
+    return new Place(null, schema);
+  }
+
+  public LoadMethod loadMethod() {
+    return LoadMethod.JDBC_BATCH;
+  }
+
+  /** The most bytes that one statement may carry. */
+  public int largestBatch() {
+    return Integer.MAX_VALUE;
+  }
+
+  /** The condition that two values differ, where null equals null and text is compared exactly. */
+  public Condition differs(Field<Object> one, Field<Object> other, ColumnType type) {
+    return one.isDistinctFrom(other);
+  }
+
+  public String comment(String label) {
+    return label.replaceAll("\\p{Cntrl}", " ");
+  }
+
+  /** The fetch size that makes the driver stream a result. */
+  public int streamingFetchSize() {
+    return 1000;
+  }
+
+  /**
+   * The file that holds the database, if it is embedded. Other programs cannot open it while
+   * sfmirror is connected.
+   */
+  public @Nullable File file(String url) {
+    return null;
+  }
+
+  public DatabaseFailure.Kind classify(SQLException failure) {
+    String state = requireNonNullElse(failure.getSQLState(), "");
+    if (state.startsWith("08") || state.startsWith("57P") || state.equals("53300")) {
+      return DatabaseFailure.Kind.CONNECTION;
+    }
+    if (state.startsWith("28") || Set.of("42501", "3D000", "25006").contains(state)) {
+      return DatabaseFailure.Kind.ACCESS;
+    }
+    if (state.startsWith("40") || state.equals("55P03")) {
+      return DatabaseFailure.Kind.CONFLICT;
+    }
+    return state.equals("23505") ? DatabaseFailure.Kind.DUPLICATE : DatabaseFailure.Kind.OTHER;
+  }
+}

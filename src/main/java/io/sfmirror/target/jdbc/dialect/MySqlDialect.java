@@ -1,0 +1,127 @@
+package io.sfmirror.target.jdbc.dialect;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.SQLDataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * MySQL and MariaDB: loads by LOAD DATA where the server allows it, and by multi-row INSERT
+ * otherwise.
+ */
+final class MySqlDialect extends Dialect {
+  private static final int DUPLICATE_KEY = 1062;
+  private static final int NULL_REFUSED = 1048;
+  private static final Set<Integer> ACCESS_ERRORS =
+      Set.of(1044, 1045, 1049, 1142, 1143, 1227, 1290);
+  private static final Set<Integer> CONNECTION_ERRORS = Set.of(1053, 1317, 1927, 4031);
+  private static final Set<Integer> CONFLICT_ERRORS = Set.of(1205, 1213);
+
+  private boolean loadData;
+  private int largestPacket;
+
+  @Override
+  public String url(String configured, boolean mayCreate) {
+    return configured.replaceFirst("^jdbc:mariadb:", "jdbc:mysql:");
+  }
+
+  /**
+   * A server can answer any query by asking for a client's file. Naming a folder that does not
+   * exist announces LOAD DATA LOCAL, yet lets the driver open no file.
+   */
+  @Override
+  public Map<String, String> driverProperties() {
+    return Map.of(
+        "allowLoadLocalInfileInPath", "/sfmirror-reads-no-file-" + UUID.randomUUID(),
+        "characterEncoding", "UTF-8",
+        "connectTimeout", "15000",
+        "rewriteBatchedStatements", "true",
+        "useLocalSessionState", "true");
+  }
+
+  @Override
+  public List<String> inspect(Connection connection) throws SQLException {
+    String query = "SELECT @@local_infile, @@max_allowed_packet, @@version";
+    StatementLog.log(query);
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(query)) {
+      row.next();
+      loadData =
+          row.getBoolean(1)
+              && !connection.getMetaData().getURL().contains("allowLoadLocalInfile=false");
+      largestPacket = row.getInt(2);
+      return row.getString(3).contains("MariaDB") ? List.of("mariadb", "mysql") : List.of("mysql");
+    }
+  }
+
+  /** The default level would lock the gaps of sfmirror's own tables, which all objects share. */
+  @Override
+  public void prepare(Connection connection) throws SQLException {
+    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+  }
+
+  @Override
+  public @Nullable String defaultSchema(Connection connection) throws SQLException {
+    return connection.getCatalog();
+  }
+
+  @Override
+  public Place place(String schema) {
+    return new Place(schema, null);
+  }
+
+  @Override
+  public LoadMethod loadMethod() {
+    return loadData ? LoadMethod.LOAD_DATA : LoadMethod.MULTI_ROW_INSERT;
+  }
+
+  /** A batch ends only after the row that fills it, so room is left for that row. */
+  @Override
+  public int largestBatch() {
+    return largestPacket / 4;
+  }
+
+  /** The default collation finds Acme equal to ACME, so text is compared as bytes. */
+  @Override
+  public Condition differs(Field<Object> one, Field<Object> other, ColumnType type) {
+    return type.kind().isText()
+        ? one.cast(SQLDataType.VARBINARY).isDistinctFrom(other.cast(SQLDataType.VARBINARY))
+        : one.isDistinctFrom(other);
+  }
+
+  /** Comments are stored as three-byte UTF-8. */
+  @Override
+  public String comment(String label) {
+    return super.comment(label).replaceAll("[^\\x00-\\uFFFF]", "?");
+  }
+
+  @Override
+  public int streamingFetchSize() {
+    return Integer.MIN_VALUE;
+  }
+
+  @Override
+  public DatabaseFailure.Kind classify(SQLException failure) {
+    int code = failure.getErrorCode();
+    // The second is how merge.sql reports a clash on another unique index.
+    if (code == DUPLICATE_KEY
+        || (code == NULL_REFUSED && String.valueOf(failure.getMessage()).matches("(?i).*'id'.*"))) {
+      return DatabaseFailure.Kind.DUPLICATE;
+    }
+    if (ACCESS_ERRORS.contains(code)) {
+      return DatabaseFailure.Kind.ACCESS;
+    }
+    if (CONNECTION_ERRORS.contains(code)) {
+      return DatabaseFailure.Kind.CONNECTION;
+    }
+    return CONFLICT_ERRORS.contains(code) ? DatabaseFailure.Kind.CONFLICT : super.classify(failure);
+  }
+}

@@ -1,0 +1,66 @@
+package io.sfmirror.target.jdbc.dialect;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+
+/** PostgreSQL: loads by COPY. */
+final class PostgresDialect extends Dialect {
+  private static final int FIRST_WITH_MERGE = 15;
+
+  private static final String CHECK_CLIENT = "SET client_connection_check_interval = '1s'";
+
+  private int version;
+  private boolean checksClient;
+
+  @Override
+  public Map<String, String> driverProperties() {
+    return Map.of(
+        "ApplicationName",
+        "sfmirror",
+        "tcpKeepAlive",
+        "true",
+        "connectTimeout",
+        "15",
+        "loginTimeout",
+        "30");
+  }
+
+  @Override
+  public List<String> inspect(Connection connection) throws SQLException {
+    version = connection.getMetaData().getDatabaseMajorVersion();
+    try {
+      checksClient = true;
+      prepare(connection);
+    } catch (SQLException e) {
+      // Unknown before version 14, and refused on Windows.
+      checksClient = false;
+    }
+    return List.of("postgresql");
+  }
+
+  /** Otherwise a killed run keeps its lock until its last statement ends. */
+  @Override
+  public void prepare(Connection connection) throws SQLException {
+    if (checksClient) {
+      try (Statement statement = connection.createStatement()) {
+        StatementLog.log(CHECK_CLIENT);
+        statement.execute(CHECK_CLIENT);
+      }
+    }
+  }
+
+  @Override
+  public Map<String, String> templateReplacements() {
+    return version < FIRST_WITH_MERGE
+        ? Map.of(Template.MERGE.file(), "merge-before-15.sql")
+        : Map.of();
+  }
+
+  @Override
+  public LoadMethod loadMethod() {
+    return LoadMethod.COPY;
+  }
+}

@@ -1,0 +1,52 @@
+package io.sfmirror.target.jdbc.dialect;
+
+import java.util.List;
+import java.util.Locale;
+
+/** The statements in {@code ddl-templates}, and the variables that each may use. */
+public enum Template {
+  SESSION(""),
+  LOCK("key number"),
+  UNLOCK("key number"),
+  LOCK_ROW("table column key"),
+  CREATE_SCHEMA("schema"),
+  FIND_SCHEMA("schemaName"),
+  FIND_TABLE("schemaName tableName"),
+  FIND_COLUMNS("schemaName tableName"),
+  FIND_INDEX("schemaName tableName indexName"),
+  FIND_VIEWS("schemaName tableName columnName"),
+  FIND_GRANTS("schemaName tableName"),
+  FIND_BLOCKING_INDEXES("schemaName tableName columnName unbounded"),
+  CREATE_TABLE("table key comment columns name type text"),
+  COMMENT_TABLE("table comment"),
+  COMMENT_COLUMN("table name comment"),
+  CREATE_INDEX("table index columns"),
+  CREATE_VIEW("view table id columns expression name parts alias"),
+  DROP_VIEW("view"),
+  DROP_TABLE("table"),
+  RENAME_TABLE("table newName newTable"),
+  ADD_COLUMN("table name type comment text"),
+  ALTER_COLUMN("table name type comment text fromText boolean temporal"),
+  ALLOW_NULL("table name type comment text"),
+  CREATE_WORK_TABLE("table id sequence index columns name type text"),
+  ANALYZE("table id"),
+  KEEP_NEWEST("table id sequence stamp"),
+  MERGE("table work id syncedAt deletedAt skipDeleted now columns name type text"),
+  UPDATE_COLUMNS("table work id syncedAt now columns name type text"),
+  DELETE("table id ids"),
+  FLAG_DELETED("table id ids syncedAt deletedAt isDeleted now goneAt");
+
+  private final String variables;
+
+  Template(String variables) {
+    this.variables = variables;
+  }
+
+  public String file() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-') + ".sql";
+  }
+
+  public List<String> variables() {
+    return variables.isEmpty() ? List.of() : List.of(variables.split(" ", -1));
+  }
+}

@@ -1,0 +1,89 @@
+package io.sfmirror.target.jdbc.load;
+
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Cancellation;
+import io.sfmirror.rows.RowSink;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.state.RejectsTable;
+import io.sfmirror.threads.Threads;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+
+/**
+ * Streams rows from Salesforce into tables. A thread of its own downloads, parses and encodes them,
+ * while the caller's thread, which owns the connection, writes them. A short queue joins the two,
+ * so that both are busy and memory stays bounded.
+ */
+public final class RowPipeline {
+  private static final int WAITING_STEPS = 2;
+
+  private final ObjectTable table;
+  private final RejectsTable rejects;
+  private final Consumer<String> warnings;
+
+  public RowPipeline(ObjectTable table, RejectsTable rejects, Consumer<String> warnings) {
+    this.table = table;
+    this.rejects = rejects;
+    this.warnings = warnings;
+  }
+
+  /**
+   * Returns the number of rows that the source delivered.
+   *
+   * @param keepDeleted whether rows of the recycle bin are loaded too
+   * @param firstSequence the number of the first row; it tells later which of two copies came last
+   */
+  public long run(
+      Consumer<RowSink> source,
+      List<FieldDescription> fields,
+      Destination destination,
+      boolean keepDeleted,
+      long firstSequence) {
+    BlockingQueue<Runnable> steps = new ArrayBlockingQueue<>(WAITING_STEPS);
+    Runnable end = () -> {};
+    RowEncoder encoder =
+        new RowEncoder(
+            table,
+            fields,
+            destination,
+            rejects,
+            step -> put(steps, step),
+            keepDeleted,
+            firstSequence);
+    FutureTask<Long> reading =
+        new FutureTask<>(
+            () -> {
+              try {
+                source.accept(encoder);
+                encoder.flush();
+                return encoder.delivered();
+              } finally {
+                put(steps, end);
+              }
+            });
+    Threads.daemon("read-" + table.spec().name(), reading).start();
+    try {
+      for (Runnable step = steps.take(); !step.equals(end); step = steps.take()) {
+        step.run();
+      }
+      long delivered = Threads.await(reading);
+      encoder.warnings().forEach(warnings);
+      return delivered;
+    } catch (InterruptedException e) {
+      throw Cancellation.ofThisThread();
+    } finally {
+      reading.cancel(true);
+    }
+  }
+
+  private static void put(BlockingQueue<Runnable> steps, Runnable step) {
+    try {
+      steps.put(step);
+    } catch (InterruptedException e) {
+      throw Cancellation.ofThisThread();
+    }
+  }
+}

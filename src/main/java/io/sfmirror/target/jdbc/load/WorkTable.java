@@ -1,0 +1,317 @@
+package io.sfmirror.target.jdbc.load;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.RowSink;
+import io.sfmirror.target.SchemaChange;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.StagedRows;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.schema.Catalog;
+import io.sfmirror.target.jdbc.schema.Ddl;
+import io.sfmirror.target.jdbc.schema.Layout;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.schema.OwnedTables;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.schema.WideTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import io.sfmirror.target.jdbc.sql.Values;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows staged beside the target, split into the same parts. The tables are created with the first
+ * row, so a read without rows costs no DDL.
+ */
+public final class WorkTable implements StagedRows {
+  private final ObjectTable target;
+  private final SqlConnection connection;
+  private final Sql sql;
+  private final RowPipeline pipeline;
+  private final Consumer<SchemaChange> widenTarget;
+  private final Stage.Content content;
+  private final List<FieldDescription> fields;
+  private final List<Part> parts = new ArrayList<>();
+  // For each part, the index of the target's part that it belongs to.
+  private final List<Integer> targetParts = new ArrayList<>();
+  private boolean created;
+  private boolean sealed = true;
+  private long delivered;
+  private long nextSequence;
+  private long rows;
+
+  /** {@code widenTarget} is called when a value needs a wider column than the target has. */
+  public WorkTable(
+      ObjectTable target,
+      RowPipeline pipeline,
+      Consumer<SchemaChange> widenTarget,
+      String name,
+      Stage.Content content,
+      List<FieldDescription> fields) {
+    this.target = target;
+    this.connection = target.connection();
+    this.sql = connection.sql();
+    this.pipeline = pipeline;
+    this.widenTarget = widenTarget;
+    this.content = content;
+    this.fields = fields;
+    design(name);
+  }
+
+  private void design(String name) {
+    Layout layout = target.layout();
+    // The same collation as the target's key, or joins could not use an index.
+    Column id =
+        new Column(
+            layout.main().id(),
+            sql.properties().widest(ValueKind.ID),
+            "",
+            true,
+            layout.main().get(Column.ID).declaration());
+    Set<String> wanted =
+        fields.stream().skip(1).map(field -> target.column(field).name()).collect(toSet());
+    for (int i = 0; i < layout.parts().size(); i++) {
+      List<Column> columns = new ArrayList<>(List.of(id));
+      layout.parts().get(i).columns().stream()
+          .filter(column -> wanted.contains(column.name()))
+          .forEach(column -> columns.add(staged(column)));
+      if (i == 0) {
+        columns.add(own(Column.EXACT, ValueKind.TEXT));
+      } else if (columns.size() == 1) {
+        continue;
+      }
+      columns.addAll(
+          List.of(
+              own(Column.DELETED_AT, ValueKind.DATETIME), own(Column.SEQUENCE, ValueKind.INTEGER)));
+      parts.add(new Part(i == 0 ? name : WideTable.partName(sql.names(), name, i), columns));
+      targetParts.add(i);
+    }
+  }
+
+  private Column staged(Column column) {
+    return column.with(
+        column.type().kind().isText()
+            ? column.type()
+            : sql.properties().widest(column.type().kind()));
+  }
+
+  private Column own(String column, ValueKind kind) {
+    Column existing = target.layout().find(column);
+    return new Column(
+        existing == null ? sql.names().of(column) : existing.name(),
+        sql.properties().widest(kind),
+        "");
+  }
+
+  public Stage.Content content() {
+    return content;
+  }
+
+  public Layout layout() {
+    return new Layout(parts.get(0).name(), parts);
+  }
+
+  public Part targetOf(Part part) {
+    return target.layout().parts().get(targetParts.get(parts.indexOf(part)));
+  }
+
+  /** How many rows Salesforce has sent, repeats and rejected ones included. */
+  public long delivered() {
+    return delivered;
+  }
+
+  @Override
+  public void load(Consumer<RowSink> source) {
+    // Another work table may have widened a column since.
+    fields.stream().skip(1).forEach(this::followTarget);
+    delivered +=
+        pipeline.run(
+            source, fields, new Loading(), target.spec().deletes().followsDeletes(), nextSequence);
+  }
+
+  @Override
+  public void add(List<String> ids) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    RowBatch batch = Loaders.newBatch(sql.dialect(), parts.get(0));
+    long sequence = nextSequence;
+    for (String id : ids) {
+      // The columns are the Id, _exact, _deleted_at and _seq.
+      batch.add(
+          new @Nullable String[] {id, null, null, Long.toString(sequence++)},
+          new int[] {0, 1, 2, 3});
+    }
+    new Loading().write(List.of(batch), ids.size());
+  }
+
+  private void create() {
+    OwnedTables owned = new OwnedTables(connection);
+    for (Part part : parts) {
+      owned.requireFreeForWork(part.name());
+      owned.add(part.name(), OwnedTables.Role.WORK, target.spec().name());
+      connection.execute(new Ddl(sql).dropTable(part.name()));
+      connection.execute(createStatements(part));
+    }
+    created = true;
+  }
+
+  public List<String> createStatements(Part part) {
+    return new Ddl(sql)
+        .createWorkTable(part, new Catalog(connection).freeIndexName(part.name(), "id"));
+  }
+
+  /** For a dry run: sets of its Ids are then queries, as they would be if it had rows. */
+  public void assumeCreated() {
+    created = true;
+  }
+
+  @Override
+  public SqlIdSet sealedIds() {
+    if (!sealed) {
+      seal();
+      sealed = true;
+    }
+    return created ? parts.get(0).ids(connection) : SqlIdSet.none(connection);
+  }
+
+  private void seal() {
+    Part main = parts.get(0);
+    long distinct = rows;
+    for (Part part : parts) {
+      connection.execute(
+          sql.render(
+              Template.ANALYZE,
+              Map.of("table", sql.quotedTable(part.name()), "id", sql.quote(part.id()))));
+      long[] counts =
+          connection.numbers(
+              DSL.select(DSL.count(), DSL.countDistinct(Sql.column(part.id())))
+                  .from(sql.table(part.name())));
+      if (counts[0] != rows) {
+        throw new Failure(
+            Failure.Code.UNSAFE_CHANGE,
+            "The work table %s has %s rows instead of %s, so nothing was merged."
+                .formatted(part.name(), counts[0], rows),
+            "Check that nothing else writes to it; the next run tries again.");
+      }
+      distinct = counts[1];
+    }
+    if (distinct < rows) {
+      // A retried call repeats rows. The newest stamp wins, and among equal stamps the copy that
+      // came last.
+      FieldDescription version = target.spec().version();
+      String stamp =
+          version != null && fields.contains(version)
+              ? sql.quote(target.column(version).name())
+              : "";
+      String sequence = main.get(Column.SEQUENCE).name();
+      connection.execute(
+          sql.render(
+              Template.KEEP_NEWEST,
+              Map.of(
+                  "table",
+                  sql.quotedTable(main.name()),
+                  "id",
+                  sql.quote(main.id()),
+                  "sequence",
+                  sql.quote(sequence),
+                  "stamp",
+                  stamp)));
+      for (Part part : layout().others()) {
+        Table<?> table = sql.table(part.name());
+        Field<Object> own = DSL.field(table.getQualifiedName().append(DSL.quotedName(sequence)));
+        connection.execute(
+            DSL.deleteFrom(table)
+                .whereNotExists(
+                    DSL.select(DSL.inline(1))
+                        .from(sql.table(main.name(), "m"))
+                        .where(Sql.column("m", sequence).eq(own))));
+      }
+      rows = distinct;
+    }
+  }
+
+  /** The rows that came from the recycle bin. */
+  public SqlIdSet deleted() {
+    return sealedIds()
+        .where(row -> Sql.column(row, parts.get(0).get(Column.DELETED_AT).name()).isNotNull());
+  }
+
+  @Override
+  public SqlIdSet since(FieldDescription field, Instant time) {
+    Column column = target.column(field);
+    Field<Object> literal =
+        column.type().kind().isText() ? DSL.inline((Object) Values.of(time)) : Sql.timestamp(time);
+    return sealedIds().where(row -> Sql.column(row, column.name()).ge(literal));
+  }
+
+  @Override
+  public @Nullable Watermark max(FieldDescription field) {
+    return created ? parts.get(0).max(connection, field) : null;
+  }
+
+  /** Returns how many rows went. The set must not depend on any part but the first. */
+  public long remove(SqlIdSet unwanted) {
+    long count = unwanted.count();
+    if (count > 0) {
+      connection.execute(layout().deleteStatements(sql, unwanted));
+      rows -= count;
+    }
+    return count;
+  }
+
+  /** Gives the field's column the type that it now has in the target. */
+  private void followTarget(FieldDescription field) {
+    Column wanted = staged(target.column(field));
+    for (int i = 0; i < parts.size(); i++) {
+      Column column = parts.get(i).find(wanted.name());
+      if (column != null && !column.type().equals(wanted.type())) {
+        connection.execute(
+            created
+                ? new Ddl(sql).alterColumn(parts.get(i).name(), column.type(), wanted)
+                : List.of());
+        parts.set(i, parts.get(i).with(wanted));
+      }
+    }
+  }
+
+  private final class Loading implements Destination {
+    @Override
+    public List<Part> parts() {
+      return parts;
+    }
+
+    @Override
+    public void write(List<RowBatch> batches, int count) {
+      if (!created) {
+        create();
+      }
+      batches.forEach(batch -> batch.write(connection));
+      nextSequence += count;
+      rows += count;
+      sealed = false;
+    }
+
+    @Override
+    public void widen(FieldDescription field, ColumnType type) {
+      widenTarget.accept(target.altering(field, type));
+      followTarget(field);
+    }
+  }
+}

@@ -1,0 +1,235 @@
+package io.sfmirror.target.jdbc.merge;
+
+import static io.sfmirror.target.jdbc.sql.SqlIdSet.ROW;
+
+import io.sfmirror.report.Counts;
+import io.sfmirror.target.Comparison;
+import io.sfmirror.target.IdSet;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.load.ColumnJson;
+import io.sfmirror.target.jdbc.load.WorkTable;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/**
+ * Compares a work table with its target by joining them. In each query, a staged row has an alias
+ * such as s, and the target's row s_t.
+ */
+public final class SqlComparison implements Comparison {
+  private final SqlConnection connection;
+  private final Sql sql;
+  private final WorkTable work;
+  private final Part main;
+
+  public SqlComparison(SqlConnection connection, WorkTable work) {
+    this.connection = connection;
+    this.sql = connection.sql();
+    this.work = work;
+    this.main = work.layout().main();
+  }
+
+  /** The columns that are compared, and that a merge writes. */
+  List<Column> columns(Part part) {
+    return part.columns().stream()
+        .filter(column -> !column.is(Column.ID) && work.targetOf(part).find(column.name()) != null)
+        .filter(column -> !column.isOwn() || isCompared(column))
+        .toList();
+  }
+
+  /**
+   * A flagged row differs from a live one. _exact covers all of a row's fields, so it can be
+   * compared only between whole rows.
+   */
+  private boolean isCompared(Column own) {
+    return own.is(Column.DELETED_AT)
+        ? work.content() != Stage.Content.SOME_COLUMNS
+        : own.is(Column.EXACT) && work.content() == Stage.Content.WHOLE_ROWS;
+  }
+
+  private static Field<Object> inTarget(String row, String column) {
+    return Sql.column(row + "_t", column);
+  }
+
+  private Table<?> besideTarget(Part part, String row) {
+    return sql.table(part.name(), row)
+        .leftJoin(sql.table(work.targetOf(part).name(), row + "_t"))
+        .on(inTarget(row, main.id()).eq(Sql.column(row, main.id())));
+  }
+
+  private SqlIdSet rowsOf(Part part) {
+    return SqlIdSet.from(connection, main.id(), row -> besideTarget(part, row));
+  }
+
+  /**
+   * The main part beside its target. Each other part is joined as just the Ids that differ in it,
+   * since a join may have only so many columns.
+   */
+  private SqlIdSet rows() {
+    return work.sealedIds().isNone()
+        ? SqlIdSet.none(connection)
+        : SqlIdSet.from(
+            connection,
+            main.id(),
+            row -> {
+              Table<?> joined = besideTarget(main, row);
+              for (Part part : work.layout().others()) {
+                String alias = differingAlias(part, row);
+                Table<?> differing =
+                    rowsOf(part)
+                        .where(inner -> isMissing(inner).or(DSL.or(differences(part, inner))))
+                        .select(alias + "w", List.of(Sql.column(alias + "w", main.id())))
+                        .asTable(DSL.unquotedName(alias));
+                joined =
+                    joined
+                        .leftJoin(differing)
+                        .on(Sql.column(alias, main.id()).eq(Sql.column(row, main.id())));
+              }
+              return joined;
+            });
+  }
+
+  private String differingAlias(Part part, String row) {
+    return row + "_d" + work.layout().parts().indexOf(part);
+  }
+
+  /** For each of the part's columns, the condition that its values differ. */
+  private List<Condition> differences(Part part, String row) {
+    return columns(part).stream().map(column -> differs(column, row)).toList();
+  }
+
+  private Condition differs(Column column, String row) {
+    return sql.dialect()
+        .differs(Sql.column(row, column.name()), inTarget(row, column.name()), column.type());
+  }
+
+  private Condition differsAnywhere(String row) {
+    List<Condition> any = new ArrayList<>(differences(main, row));
+    work.layout()
+        .others()
+        .forEach(part -> any.add(Sql.column(differingAlias(part, row), main.id()).isNotNull()));
+    return any.isEmpty() ? DSL.falseCondition() : DSL.or(any);
+  }
+
+  private Condition isMissing(String row) {
+    return inTarget(row, main.id()).isNull();
+  }
+
+  private Condition isPresent(String row) {
+    return inTarget(row, main.id()).isNotNull();
+  }
+
+  @Override
+  public SqlIdSet missing() {
+    return rows().where(this::isMissing);
+  }
+
+  @Override
+  public SqlIdSet different() {
+    return rows().where(this::isPresent).where(this::differsAnywhere);
+  }
+
+  @Override
+  public List<String> differingColumns(IdSet rows) {
+    List<String> names = new ArrayList<>();
+    for (Part part : work.layout().parts()) {
+      List<Column> columns = columns(part);
+      SqlIdSet differing = rowsOf(part).in(rows);
+      if (!differing.isNone() && !columns.isEmpty()) {
+        long[] counts = count(differing, differences(part, ROW));
+        IntStream.range(0, counts.length)
+            .filter(i -> counts[i] > 0)
+            .forEach(i -> names.add(columns.get(i).name()));
+      }
+    }
+    return names.stream().distinct().toList();
+  }
+
+  /**
+   * The staged rows of which the target has a newer version. Equal stamps do not count: two edits
+   * can fall within one second.
+   */
+  SqlIdSet olderThanTarget(Column version) {
+    return work.sealedIds()
+        .where(
+            row ->
+                DSL.exists(
+                    DSL.select(DSL.inline(1))
+                        .from(sql.table(work.targetOf(main).name(), "n"))
+                        .where(
+                            Sql.column("n", main.id()).eq(Sql.column(row, main.id())),
+                            Sql.column("n", version.name()).gt(Sql.column(row, version.name())))));
+  }
+
+  /**
+   * What a merge will do. Unless the recycle bin's rows are skipped, one that is about to be
+   * flagged counts as deleted, not as updated.
+   */
+  Counts countChanges(boolean skipDeleted) {
+    String deletedAt = main.get(Column.DELETED_AT).name();
+    SqlIdSet rows = skipDeleted ? rows().where(row -> Sql.column(row, deletedAt).isNull()) : rows();
+    if (rows.isNone()) {
+      return Counts.NONE;
+    }
+    Condition newlyFlagged =
+        skipDeleted
+            ? DSL.falseCondition()
+            : Sql.column(ROW, deletedAt).isNotNull().and(inTarget(ROW, deletedAt).isNull());
+    long[] counts =
+        count(
+            rows,
+            List.of(
+                isMissing(ROW),
+                isPresent(ROW).and(differsAnywhere(ROW)),
+                isPresent(ROW).and(newlyFlagged)));
+    return new Counts(0, counts[0], counts[1] - counts[2], counts[2], 0);
+  }
+
+  /** For each condition, how many of the rows meet it. */
+  private long[] count(SqlIdSet rows, List<Condition> conditions) {
+    return connection.numbers(
+        rows.select(
+            ROW,
+            conditions.stream()
+                .map(condition -> DSL.count(DSL.when(condition, DSL.inline(1))))
+                .toList()));
+  }
+
+  /**
+   * These are the rows whose _exact entries for the staged columns have changed.
+   *
+   * <p>Say _exact is {"huge":"1E2000"}, and a refresh of score alone brings {"score":"2E2000"}.
+   * Writing that would lose the entry for huge.
+   */
+  @Override
+  public void forEachNeedingWholeRow(Consumer<List<String>> action) {
+    Column exact = main.get(Column.EXACT);
+    List<String> staged =
+        work.layout().parts().stream()
+            .flatMap(part -> columns(part).stream())
+            .map(Column::name)
+            .toList();
+    rows()
+        .where(this::isPresent)
+        .where(row -> differs(exact, row))
+        .forEachPage(
+            List.of(Sql.column(ROW, exact.name()), inTarget(ROW, exact.name())),
+            row -> {
+              Map<String, String> stored = ColumnJson.map(row.getString(3));
+              stored.keySet().retainAll(staged);
+              return !stored.equals(ColumnJson.map(row.getString(2)));
+            },
+            action);
+  }
+}

@@ -1,0 +1,167 @@
+package io.sfmirror.target.jdbc.schema;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.dialect.Dialect;
+import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the database what exists. */
+public final class Catalog {
+  enum Relation {
+    NONE,
+    TABLE,
+    VIEW
+  }
+
+  /** Statements that take an index out of the way and put it back. */
+  record IndexDetour(String before, @Nullable String after) {}
+
+  private final SqlConnection connection;
+  private final Sql sql;
+
+  public Catalog(SqlConnection connection) {
+    this.connection = connection;
+    this.sql = connection.sql();
+  }
+
+  public boolean hasSchema() {
+    return !connection.query(Template.FIND_SCHEMA, about(""), row -> true).isEmpty();
+  }
+
+  Relation relation(String name) {
+    return connection
+        .query(
+            Template.FIND_TABLE,
+            about(name),
+            row -> row.getString(1).contains("VIEW") ? Relation.VIEW : Relation.TABLE)
+        .stream()
+        .findFirst()
+        .orElse(Relation.NONE);
+  }
+
+  public boolean exists(String name) {
+    return relation(name) != Relation.NONE;
+  }
+
+  /** None if there is no such table or view. */
+  List<Column> columns(String name) {
+    return connection.query(Template.FIND_COLUMNS, about(name), Catalog::column);
+  }
+
+  Part part(String name) {
+    List<Column> columns = columns(name);
+    if (columns.isEmpty()) {
+      throw new DatabaseFailure(
+          DatabaseFailure.Kind.ACCESS, new SQLException("the user may not read " + name));
+    }
+    return new Part(name, columns);
+  }
+
+  private static Column column(ResultSet row) throws SQLException {
+    String name = row.getString(1);
+    ColumnType type =
+        ColumnType.of(
+            row.getString(2),
+            number(row, 3),
+            (int) number(row, 4),
+            (int) number(row, 5),
+            (int) number(row, 6));
+    return new Column(
+        name,
+        type,
+        "",
+        row.getString(7).equals("YES"),
+        name.equalsIgnoreCase(Column.ID) ? row.getString(8) : null);
+  }
+
+  private static long number(ResultSet row, int column) throws SQLException {
+    long number = row.getLong(column);
+    return row.wasNull() ? -1 : number;
+  }
+
+  List<String> primaryKey(String table) {
+    Dialect.Place place = sql.dialect().place(sql.schema());
+    return columnsOf(
+        () ->
+            connection.jdbc().getMetaData().getPrimaryKeys(place.catalog(), place.schema(), table),
+        row -> true);
+  }
+
+  /** The columns that lead an index. */
+  List<String> indexed(String table) {
+    Dialect.Place place = sql.dialect().place(sql.schema());
+    return columnsOf(
+        () ->
+            connection
+                .jdbc()
+                .getMetaData()
+                .getIndexInfo(place.catalog(), place.schema(), table, false, true),
+        row -> row.getInt("ORDINAL_POSITION") == 1);
+  }
+
+  private List<String> columnsOf(
+      SqlConnection.JdbcCall<ResultSet> metadata, SqlConnection.RowReader<Boolean> wanted) {
+    return connection.call(
+        () -> {
+          List<String> columns = new ArrayList<>();
+          try (ResultSet rows = metadata.run()) {
+            while (rows.next()) {
+              if (wanted.read(rows)) {
+                columns.add(requireNonNullElse(rows.getString("COLUMN_NAME"), ""));
+              }
+            }
+          }
+          return columns;
+        });
+  }
+
+  /** Views that block a change to the column, or with null to the whole table. */
+  List<String> views(String table, @Nullable String column) {
+    Map<String, Object> variables = about(table);
+    variables.put("columnName", column == null ? "" : sql.literal(column));
+    return connection.query(Template.FIND_VIEWS, variables, row -> row.getString(1));
+  }
+
+  /** A table that is renamed keeps the names of its indexes, so the usual name may be taken. */
+  public String freeIndexName(String table, String column) {
+    for (int number = 1; ; number++) {
+      String name = sql.names().derived(table, number == 1 ? column : column + number);
+      Map<String, Object> variables = about(table);
+      variables.put("indexName", sql.literal(name));
+      if (connection.query(Template.FIND_INDEX, variables, row -> true).isEmpty()) {
+        return name;
+      }
+    }
+  }
+
+  List<String> grants(String table) {
+    return connection.query(Template.FIND_GRANTS, about(table), row -> row.getString(1));
+  }
+
+  List<IndexDetour> blockingIndexes(String table, Column changed) {
+    Map<String, Object> variables = about(table);
+    variables.put("columnName", sql.literal(changed.name()));
+    variables.put("unbounded", changed.type().isUnboundedText());
+    return connection.query(
+        Template.FIND_BLOCKING_INDEXES,
+        variables,
+        row -> new IndexDetour(row.getString(1), row.getString(2)));
+  }
+
+  private Map<String, Object> about(String table) {
+    return new HashMap<>(
+        Map.of("schemaName", sql.literal(sql.schema()), "tableName", sql.literal(table)));
+  }
+}

@@ -1,0 +1,149 @@
+package io.sfmirror.target.jdbc.schema;
+
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.objects.Names;
+import io.sfmirror.objects.TableSpec;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.dialect.DialectProperties;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Works out which columns an object's tables need to hold its fields. It never drops or narrows
+ * one.
+ */
+final class ColumnDesign {
+  // Enough for any number, date or boolean as text.
+  private static final int LONGEST_VALUE_AS_TEXT = 255;
+
+  private final SqlConnection connection;
+  private final TableSpec spec;
+  private final Layout layout;
+  private final Names names;
+  private final DialectProperties types;
+  private final TableChange change;
+
+  private ColumnDesign(SqlConnection connection, TableSpec spec, Layout layout) {
+    this.connection = connection;
+    this.spec = spec;
+    this.layout = layout;
+    this.names = connection.sql().names();
+    this.types = connection.sql().properties();
+    this.change = new TableChange(connection, layout, spec.label());
+  }
+
+  /** {@code adopted} says that another tool may have made the table. */
+  static TableChange of(SqlConnection connection, TableSpec spec, Layout layout, boolean adopted) {
+    return new ColumnDesign(connection, spec, layout).design(adopted);
+  }
+
+  private TableChange design(boolean adopted) {
+    List<FieldDescription> added = new ArrayList<>();
+    for (FieldDescription field : spec.fields()) {
+      Column column = layout.find(names.of(field.name()));
+      if (column == null) {
+        added.add(field);
+      } else if (!field.is(Column.ID)
+          && (adjust(field, column) || (adopted && mayHaveCut(column.type(), field)))) {
+        change.markUnfilled(field);
+      }
+    }
+    addColumns(added);
+    addOwnColumns();
+    for (FieldDescription stamp : spec.stamps()) {
+      String column = names.of(stamp.name());
+      if (added.contains(stamp)
+          || (adopted
+              && new Catalog(connection)
+                  .indexed(layout.partOf(column).name()).stream()
+                      .noneMatch(column::equalsIgnoreCase))) {
+        change.index(column);
+      }
+    }
+    return change;
+  }
+
+  /** Widens the column if the field needs it. Returns whether its values have to be read again. */
+  private boolean adjust(FieldDescription field, Column column) {
+    ColumnType now = column.type();
+    ValueKind kind = field.kind();
+    List<Column> neighbours = change.columns(layout.parts().indexOf(layout.partOf(column.name())));
+    boolean sameFamily =
+        now.kind() == kind
+            || (now.kind().isNumber() && kind.isNumber())
+            || (now.kind().isText() && kind.isText());
+    boolean becomesText = !sameFamily && !(now.kind().isText() && now.exact());
+    ColumnType wanted = now;
+    if (becomesText) {
+      // Text holds both the old values and the new. Once refilled, the column gets the field's own
+      // type.
+      wanted = types.textOf(kind.isText() ? lengthOf(field) : LONGEST_VALUE_AS_TEXT, neighbours);
+    } else if (!now.exact()) {
+      wanted = types.widest(now.kind());
+    } else if (kind.isText() && lengthOf(field) > now.size()) {
+      wanted = types.textOf(lengthOf(field), neighbours);
+    } else if (kind == ValueKind.DECIMAL && now.kind() == ValueKind.INTEGER) {
+      wanted = types.widest(kind);
+    }
+    if (!wanted.equals(now) || !column.nullable()) {
+      change.alter(column, new Column(column.name(), wanted, field.label()));
+    }
+    return becomesText || !now.exact();
+  }
+
+  /**
+   * Whatever filled a column this narrow may have cut or rounded values to fit: 1.23456 is 1.23 in
+   * DECIMAL(18,2).
+   */
+  private boolean mayHaveCut(ColumnType type, FieldDescription field) {
+    return field.kind().isText()
+        ? type.size() < lengthOf(field)
+        : field.kind() == ValueKind.DECIMAL
+            && type.scale() < types.widest(ValueKind.DECIMAL).scale();
+  }
+
+  private static int lengthOf(FieldDescription field) {
+    return field.kind() == ValueKind.ID ? Ids.LENGTH : field.length();
+  }
+
+  private void addColumns(List<FieldDescription> added) {
+    List<Integer> parts = new WideTable(connection).place(layout, spec, added);
+    for (int i = 0; i < added.size(); i++) {
+      FieldDescription field = added.get(i);
+      ColumnType type =
+          field.kind() == ValueKind.TEXT
+              ? types.textOf(field.length(), change.columns(parts.get(i)))
+              : types.widest(field.kind());
+      change.add(parts.get(i), new Column(names.of(field.name()), type, field.label()));
+      change.markUnfilled(field);
+    }
+  }
+
+  private void addOwnColumns() {
+    for (int part = 0; !change.columns(part).isEmpty(); part++) {
+      addOwn(part, Column.SYNCED_AT, ValueKind.DATETIME, "When sfmirror last changed the row");
+    }
+    addOwn(
+        0,
+        Column.EXACT,
+        ValueKind.TEXT,
+        "JSON: the exact text of numbers that their columns cannot hold");
+    if (spec.deletes().flagsRows()) {
+      addOwn(
+          0,
+          Column.DELETED_AT,
+          ValueKind.DATETIME,
+          "When the row was deleted in Salesforce, or found to be gone");
+    }
+  }
+
+  private void addOwn(int part, String name, ValueKind kind, String comment) {
+    if (change.columns(part).stream().noneMatch(column -> column.is(name))) {
+      change.add(part, new Column(names.of(name), types.widest(kind), comment));
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.sfmirror.target.jdbc.schema;
+
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Renders the statements that create and change tables. */
+public final class Ddl {
+  private final Sql sql;
+
+  public Ddl(Sql sql) {
+    this.sql = sql;
+  }
+
+  /** The first {@code keyColumns} columns are the primary key. */
+  public List<String> createTable(Part part, String label, int keyColumns) {
+    List<Map<String, Object>> columns = new ArrayList<>();
+    for (Column column : part.columns()) {
+      Map<String, Object> variables = about(part.name(), column);
+      variables.put("key", columns.size() < keyColumns);
+      columns.add(variables);
+    }
+    Map<String, Object> table =
+        Map.of(
+            "table",
+            sql.quotedTable(part.name()),
+            "key",
+            sql.quote(part.columns().subList(0, keyColumns)),
+            "comment",
+            sql.comment(label),
+            "columns",
+            columns);
+    List<String> statements = new ArrayList<>(sql.render(Template.CREATE_TABLE, table));
+    statements.addAll(sql.render(Template.COMMENT_TABLE, table));
+    part.columns().forEach(column -> statements.addAll(comment(part.name(), column)));
+    return statements;
+  }
+
+  private List<String> comment(String table, Column column) {
+    return column.comment().isEmpty()
+        ? List.of()
+        : sql.render(Template.COMMENT_COLUMN, about(table, column));
+  }
+
+  public List<String> createIndex(String table, String index, List<Column> columns) {
+    if (!Boolean.parseBoolean(sql.properties().text("index.stamps"))) {
+      return List.of();
+    }
+
+    return sql.render(
+        Template.CREATE_INDEX,
+        Map.of(
+            "table",
+            sql.quotedTable(table),
+            "index",
+            sql.quote(index),
+            "columns",
+            sql.quote(columns)));
+  }
+
+  public List<String> addColumn(String table, Column column) {
+    return Stream.concat(
+            sql.render(Template.ADD_COLUMN, about(table, column)).stream(),
+            comment(table, column).stream())
+        .toList();
+  }
+
+  public List<String> alterColumn(String table, ColumnType from, Column to) {
+    ValueKind kind = to.type().kind();
+    Map<String, Object> variables = about(table, to);
+    variables.put("fromText", from.kind().isText());
+    variables.put("boolean", kind == ValueKind.BOOLEAN);
+    variables.put("temporal", kind == ValueKind.DATETIME || kind == ValueKind.TIME);
+    return sql.render(Template.ALTER_COLUMN, variables);
+  }
+
+  List<String> allowNull(String table, Column column) {
+    return sql.render(Template.ALLOW_NULL, about(table, column));
+  }
+
+  public List<String> dropTable(String table) {
+    return sql.render(Template.DROP_TABLE, Map.of("table", sql.quotedTable(table)));
+  }
+
+  List<String> dropView(String view) {
+    return sql.render(Template.DROP_VIEW, Map.of("view", sql.quotedTable(view)));
+  }
+
+  List<String> rename(String table, String newName) {
+    return sql.render(
+        Template.RENAME_TABLE,
+        Map.of(
+            "table",
+            sql.quotedTable(table),
+            "newName",
+            sql.quote(newName),
+            "newTable",
+            sql.quotedTable(newName)));
+  }
+
+  public List<String> createWorkTable(Part part, String index) {
+    return sql.render(
+        Template.CREATE_WORK_TABLE,
+        Map.of(
+            "table", sql.quotedTable(part.name()),
+            "id", sql.quote(part.id()),
+            "sequence", sql.quote(part.get(Column.SEQUENCE).name()),
+            "index", sql.quote(index),
+            "columns",
+                part.columns().stream()
+                    .filter(column -> !column.is(Column.SEQUENCE))
+                    .map(sql::variables)
+                    .toList()));
+  }
+
+  private Map<String, Object> about(String table, Column column) {
+    Map<String, Object> variables = sql.variables(column);
+    variables.put("table", sql.quotedTable(table));
+    variables.put("comment", sql.comment(column.comment()));
+    return variables;
+  }
+}

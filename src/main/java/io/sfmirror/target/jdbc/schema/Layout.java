@@ -1,0 +1,58 @@
+package io.sfmirror.target.jdbc.schema;
+
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The real tables, called parts, that hold one object. Most objects have one. Code that handles
+ * rows loops over them, and only {@link WideTable} knows how there come to be several.
+ *
+ * @param parts none if nothing exists yet
+ */
+public record Layout(String name, List<Part> parts) {
+  /** The part that has a row for every Id, and the stamps. */
+  public Part main() {
+    return parts.get(0);
+  }
+
+  public List<Part> others() {
+    return parts.stream().skip(1).toList();
+  }
+
+  public @Nullable Column find(String column) {
+    return parts.stream()
+        .flatMap(part -> Stream.ofNullable(part.find(column)))
+        .findFirst()
+        .orElse(null);
+  }
+
+  public Part partOf(String column) {
+    return parts.stream().filter(part -> part.find(column) != null).findFirst().orElseThrow();
+  }
+
+  /** The main part goes last, as the set of Ids may be a query of it. */
+  public List<String> deleteStatements(Sql sql, SqlIdSet ids) {
+    List<String> statements = new ArrayList<>();
+    for (Part part : parts) {
+      statements.addAll(
+          0,
+          sql.render(
+              Template.DELETE,
+              Map.of(
+                  "table",
+                  sql.quotedTable(part.name()),
+                  "id",
+                  sql.quote(part.id()),
+                  "ids",
+                  sql.text(ids.selectIds()))));
+    }
+    return statements;
+  }
+}

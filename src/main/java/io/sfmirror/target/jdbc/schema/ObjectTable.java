@@ -1,0 +1,220 @@
+package io.sfmirror.target.jdbc.schema;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.TableSpec;
+import io.sfmirror.target.SchemaChange;
+import io.sfmirror.target.TableView;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.dialect.Dialect;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One object's table in a JDBC database: its columns, and the queries on its rows. */
+public class ObjectTable implements TableView {
+  protected final SqlConnection connection;
+  private final TableSpec spec;
+  private final WideTable wide;
+  private Layout layout;
+
+  public ObjectTable(SqlConnection connection, TableSpec spec) {
+    this.connection = connection;
+    this.spec = spec;
+    this.wide = new WideTable(connection);
+    this.layout = wide.read(spec.name());
+  }
+
+  public SqlConnection connection() {
+    return connection;
+  }
+
+  public TableSpec spec() {
+    return spec;
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  @Override
+  public boolean exists() {
+    return !layout.parts().isEmpty();
+  }
+
+  @Override
+  public boolean wasWrittenBySfmirror() {
+    return layout.find(Column.SYNCED_AT) != null || layout.find(Column.EXACT) != null;
+  }
+
+  @Override
+  public boolean hasColumn(String field) {
+    return layout.find(connection.sql().names().of(field)) != null;
+  }
+
+  public Column column(FieldDescription field) {
+    return requireNonNull(layout.find(connection.sql().names().of(field.name())), field.name());
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return layout.parts().stream().allMatch(part -> part.ids(connection).first(1).isEmpty());
+  }
+
+  @Override
+  public @Nullable Watermark max(FieldDescription field) {
+    return hasColumn(field.name())
+        ? layout.partOf(column(field).name()).max(connection, field)
+        : null;
+  }
+
+  @Override
+  public SqlIdSet allRows() {
+    return exists() ? layout.main().ids(connection) : SqlIdSet.none(connection);
+  }
+
+  @Override
+  public SqlIdSet liveRows() {
+    Column deletedAt = layout.find(Column.DELETED_AT);
+    return deletedAt == null
+        ? allRows()
+        : allRows().where(row -> Sql.column(row, deletedAt.name()).isNull());
+  }
+
+  @Override
+  public SqlIdSet flaggedRows() {
+    Column deletedAt = layout.find(Column.DELETED_AT);
+    return deletedAt == null
+        ? SqlIdSet.none(connection)
+        : allRows().where(row -> Sql.column(row, deletedAt.name()).isNotNull());
+  }
+
+  @Override
+  public SqlIdSet incompleteRows() {
+    return layout.others().isEmpty()
+        ? SqlIdSet.none(connection)
+        : liveRows().notInAll(layout.others().stream().map(part -> part.ids(connection)).toList());
+  }
+
+  /**
+   * DuckDB's appender has to be given every column, in the type that sfmirror would have chosen.
+   */
+  @Override
+  public boolean takesDirectLoad() {
+    if (!exists() || connection.sql().dialect().loadMethod() != Dialect.LoadMethod.APPENDER) {
+      return true;
+    }
+    Set<String> loaded =
+        spec.fields().stream()
+            .filter(field -> hasColumn(field.name()))
+            .map(field -> column(field).name())
+            .collect(toSet());
+    return new OwnedTables(connection).isListed(spec.name(), OwnedTables.Role.TARGET)
+        && layout.main().columns().stream()
+            .allMatch(column -> loaded.contains(column.name()) || column.isOwn());
+  }
+
+  @Override
+  public void requireIdKey() {
+    requireIdKey(layout.main());
+  }
+
+  public void requireIdKey(Part part) {
+    Column id = part.find(Column.ID);
+    if (id == null
+        || !id.type().kind().isText()
+        || !new Catalog(connection).primaryKey(part.name()).equals(List.of(id.name()))) {
+      throw new Failure(
+          Failure.Code.UNUSABLE_TABLE,
+          "The table "
+              + part.name()
+              + " does not have a text column id as its primary key, so sfmirror cannot take it"
+              + " over.",
+          "Add that key, or give the object another 'table'.");
+    }
+  }
+
+  @Override
+  public void requireFreeWorkName() {
+    new OwnedTables(connection).requireFreeForWork(spec.workName());
+  }
+
+  @Override
+  public SchemaChange alignment(boolean adopted) {
+    return ColumnDesign.of(connection, spec, layout, adopted);
+  }
+
+  @Override
+  public SchemaChange retyping(FieldDescription field) {
+    return altering(field, connection.sql().properties().widest(field.kind()));
+  }
+
+  public SchemaChange altering(FieldDescription field, ColumnType type) {
+    TableChange change = new TableChange(connection, layout, spec.label());
+    change.alter(column(field), new Column(column(field).name(), type, field.label()));
+    return change;
+  }
+
+  @Override
+  public void assume(SchemaChange change) {
+    layout = ((TableChange) change).after();
+  }
+
+  public void apply(SchemaChange change) {
+    if (((TableChange) change).apply()) {
+      layout = wide.read(spec.name());
+    }
+  }
+
+  @Override
+  public List<String> recreateStatements() {
+    return Stream.concat(
+            dropStatements().stream(),
+            ColumnDesign.of(connection, spec, new Layout(spec.name(), List.of()), false)
+                .statements()
+                .stream())
+        .toList();
+  }
+
+  /** Throws if the table is not sfmirror's to drop, or a view depends on it. */
+  private List<String> dropStatements() {
+    Catalog catalog = new Catalog(connection);
+    Set<String> views = new TreeSet<>(exists() ? catalog.views(spec.name(), null) : List.of());
+    for (Part part : layout.parts()) {
+      if (!new OwnedTables(connection).mayDrop(layout, part)) {
+        throw new Failure(
+            Failure.Code.UNUSABLE_TABLE,
+            "sfmirror did not create the table " + part.name() + ", so it will not drop it.",
+            "Drop it yourself, or let sync take it over.");
+      }
+      views.addAll(catalog.views(part.name(), null));
+    }
+    views.remove(spec.name());
+    if (!views.isEmpty()) {
+      throw new Failure(
+          Failure.Code.UNUSABLE_TABLE,
+          "The view " + String.join(", ", views) + " depends on " + spec.name() + ".",
+          "Drop the view first, or reload with sync --full.");
+    }
+    return wide.drop(layout);
+  }
+
+  protected void dropTables() {
+    List<String> statements = dropStatements();
+    connection.atomically(() -> connection.execute(statements));
+    Stream.concat(layout.parts().stream().map(Part::name), Stream.of(spec.name()))
+        .distinct()
+        .forEach(new OwnedTables(connection)::remove);
+    layout = new Layout(spec.name(), List.of());
+  }
+}

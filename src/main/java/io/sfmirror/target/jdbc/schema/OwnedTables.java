@@ -1,0 +1,139 @@
+package io.sfmirror.target.jdbc.schema;
+
+import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
+import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
+
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.text.Hashes;
+import java.util.List;
+import java.util.Map;
+import org.jooq.Field;
+import org.jooq.Record1;
+import org.jooq.Record2;
+import org.jooq.impl.DSL;
+
+/**
+ * The list of tables that sfmirror has created, which are the only ones that it may drop.
+ *
+ * <p>An entry outlives a table that a user drops, and another tool may then take the name. So a
+ * table must also look like one of ours.
+ */
+public final class OwnedTables {
+  private static final Field<String> ROLE = StateTable.text("role");
+  private static final Field<String> TARGET = StateTable.text("target_table");
+  private static final Field<String> STATEMENT = StateTable.text("statement");
+
+  /** What an entry is. */
+  public enum Role {
+    TARGET("TARGET"),
+    VIEW("VIEW"),
+    WORK("WORK"),
+    /** Not a table, but a statement that still has to run. */
+    DEFERRED("OWED");
+
+    private final String stored;
+
+    Role(String stored) {
+      this.stored = stored;
+    }
+  }
+
+  private final SqlConnection connection;
+  private final Catalog catalog;
+  private final StateTable list;
+
+  public OwnedTables(SqlConnection connection) {
+    this.connection = connection;
+    this.catalog = new Catalog(connection);
+    this.list = new StateTable(connection, "sfmirror_tables");
+  }
+
+  public void createIfMissing() {
+    list.createIfMissing(
+        1,
+        List.of(
+            list.nameColumn(TABLE_NAME),
+            list.column(FORMAT_VERSION, ValueKind.INTEGER),
+            list.nameColumn(ROLE),
+            list.nameColumn(TARGET),
+            list.column(STATEMENT, ValueKind.TEXT)));
+  }
+
+  boolean isListed(String name, Role role) {
+    return list.exists()
+        && connection.fetch(DSL.select(ROLE).from(list.table()).where(TABLE_NAME.eq(name))).stream()
+            .anyMatch(row -> role.stored.equals(row.value1()));
+  }
+
+  /** A copy that a user made with CREATE TABLE AS has our columns too, but no key. */
+  boolean mayDrop(Layout layout, Part part) {
+    return isListed(part.name(), Role.TARGET)
+        && layout.main().hasOwnColumns()
+        && part.find(Column.SYNCED_AT) != null
+        && !catalog.primaryKey(part.name()).isEmpty();
+  }
+
+  public void requireFreeForWork(String name) {
+    if (catalog.exists(name) && !(isListed(name, Role.WORK) && looksLikeWorkTable(name))) {
+      throw new Failure(
+          Failure.Code.UNUSABLE_TABLE,
+          "The work table "
+              + name
+              + " would collide with a table of that name, which sfmirror will not drop.",
+          "Choose another target.workPrefix.");
+    }
+  }
+
+  public boolean looksLikeWorkTable(String name) {
+    return catalog.exists(name) && catalog.part(name).find(Column.SEQUENCE) != null;
+  }
+
+  public List<String> workTablesOf(String target) {
+    return connection
+        .fetch(
+            DSL.select(TABLE_NAME)
+                .from(list.table())
+                .where(TARGET.eq(target), ROLE.eq(Role.WORK.stored)))
+        .stream()
+        .map(Record1::value1)
+        .sorted()
+        .toList();
+  }
+
+  public void add(String name, Role role, String target) {
+    list.put(Map.of(TABLE_NAME, name), Map.of(ROLE, role.stored, TARGET, target));
+  }
+
+  public void remove(String name) {
+    list.delete(TABLE_NAME.eq(name));
+  }
+
+  /**
+   * Keeps the statement that puts back a user's index, so that the next run sends it if this one
+   * dies first.
+   */
+  void defer(String target, String createIndex) {
+    list.put(
+        Map.of(TABLE_NAME, "owed " + Hashes.hex(createIndex)),
+        Map.of(ROLE, Role.DEFERRED.stored, TARGET, target, STATEMENT, createIndex));
+  }
+
+  public void runDeferred(String target) {
+    for (Record2<String, String> deferred :
+        connection.fetch(
+            DSL.select(TABLE_NAME, STATEMENT)
+                .from(list.table())
+                .where(TARGET.eq(target), ROLE.eq(Role.DEFERRED.stored)))) {
+      connection.atomically(
+          () -> {
+            // The user may have put it back already.
+            connection.execute(
+                deferred.value2().replaceFirst("(?i)INDEX (?!IF NOT)", "INDEX IF NOT EXISTS "));
+            remove(deferred.value1());
+          });
+    }
+  }
+}

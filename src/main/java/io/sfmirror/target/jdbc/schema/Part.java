@@ -1,0 +1,84 @@
+package io.sfmirror.target.jdbc.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** One real table: all of an ordinary object, or some of the columns of a wide one. */
+public record Part(String name, List<Column> columns) {
+
+  /** Matches in any letter case, as a table that something else created may differ. */
+  public @Nullable Column find(String column) {
+    return columns.stream().filter(candidate -> candidate.is(column)).findFirst().orElse(null);
+  }
+
+  /** The name of the Id's column. */
+  public String id() {
+    return get(Column.ID).name();
+  }
+
+  public List<Field<Object>> jooqColumns() {
+    return columns.stream().map(column -> Sql.column(column.name())).toList();
+  }
+
+  public SqlIdSet ids(SqlConnection connection) {
+    return SqlIdSet.ofTable(connection, name, id());
+  }
+
+  /** Null if no row has a value in the column. */
+  public @Nullable Watermark max(SqlConnection connection, FieldDescription field) {
+    Sql sql = connection.sql();
+    String text =
+        connection
+            .fetch(
+                DSL.select(
+                        Sql.asText(DSL.max(Sql.column(get(sql.names().of(field.name())).name()))))
+                    .from(sql.table(name)))
+            .get(0)
+            .value1();
+    if (text == null) {
+      return null;
+    }
+    try {
+      return field.kind().isNumber()
+          ? Watermark.of(new BigDecimal(text))
+          : Watermark.of(Sql.instant(text));
+    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+      // Something else put it there. Reading everything is always right.
+      return null;
+    }
+  }
+
+  public Column get(String column) {
+    return requireNonNull(find(column), column);
+  }
+
+  /** Adds the column, or replaces the one of its name. */
+  public Part with(Column column) {
+    List<Column> changed = new ArrayList<>(columns);
+    changed.replaceAll(other -> other.is(column.name()) ? column : other);
+    if (find(column.name()) == null) {
+      changed.add(column);
+    }
+    return new Part(name, changed);
+  }
+
+  /**
+   * Whether it has the columns that sfmirror gives to every table of rows and to the view of a wide
+   * one.
+   */
+  boolean hasOwnColumns() {
+    return find(Column.SYNCED_AT) != null && find(Column.EXACT) != null;
+  }
+}

@@ -1,0 +1,192 @@
+package io.sfmirror.target.jdbc.schema;
+
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.target.SchemaChange;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Gathers changes to an object's tables, and makes them in an order that spares users' views,
+ * indexes and grants.
+ */
+public final class TableChange implements SchemaChange {
+  private record Alteration(Column from, Column to) {
+    boolean changesType() {
+      return !from.type().equals(to.type());
+    }
+  }
+
+  private final SqlConnection connection;
+  private final Catalog catalog;
+  private final Ddl ddl;
+  private final WideTable wide;
+  private final Layout before;
+  private final String label;
+  private final List<Part> parts;
+  private final List<Alteration> alterations = new ArrayList<>();
+  private final Set<Catalog.IndexDetour> detours = new LinkedHashSet<>();
+  private final List<String> toIndex = new ArrayList<>();
+  private final List<FieldDescription> unfilled = new ArrayList<>();
+
+  TableChange(SqlConnection connection, Layout before, String label) {
+    this.connection = connection;
+    this.catalog = new Catalog(connection);
+    this.ddl = new Ddl(connection.sql());
+    this.wide = new WideTable(connection);
+    this.before = before;
+    this.label = label;
+    this.parts = new ArrayList<>(before.parts());
+  }
+
+  /** The columns that a part has so far; none for one that does not exist yet. */
+  List<Column> columns(int part) {
+    return part < parts.size() ? parts.get(part).columns() : List.of();
+  }
+
+  /**
+   * Adds a column. The index one past the last part starts a new part, which gets the Id's column
+   * too.
+   */
+  void add(int part, Column column) {
+    if (part == parts.size()) {
+      parts.add(
+          new Part(before.name(), part == 0 ? List.of() : List.of(parts.get(0).get(Column.ID))));
+    }
+    parts.set(part, parts.get(part).with(column));
+  }
+
+  void alter(Column from, Column to) {
+    alterations.add(new Alteration(from, to));
+    add(before.parts().indexOf(before.partOf(from.name())), to);
+  }
+
+  void index(String column) {
+    toIndex.add(column);
+  }
+
+  void markUnfilled(FieldDescription field) {
+    unfilled.add(field);
+  }
+
+  Layout after() {
+    return wide.named(before, parts);
+  }
+
+  @Override
+  public List<FieldDescription> unfilled() {
+    return unfilled;
+  }
+
+  @Override
+  public boolean keepsAsText(FieldDescription field) {
+    Column column =
+        new Layout(before.name(), parts).find(connection.sql().names().of(field.name()));
+    return column != null && column.type().kind().isText() && !field.kind().isText();
+  }
+
+  @Override
+  public List<String> statements() {
+    Layout after = after();
+    List<String> retyped =
+        alterations.stream()
+            .filter(Alteration::changesType)
+            .map(alteration -> alteration.from.name())
+            .toList();
+    retyped.forEach(this::requireNoViewInTheWay);
+    List<String> altering =
+        alterations.stream().flatMap(alteration -> alterStatements(alteration).stream()).toList();
+    List<String> adding = new ArrayList<>();
+    for (int i = 0; i < parts.size(); i++) {
+      adding.addAll(
+          i < before.parts().size()
+              ? addColumns(before.parts().get(i), after.parts().get(i))
+              : ddl.createTable(after.parts().get(i), label, 1));
+    }
+    for (String column : toIndex) {
+      Part part = after.partOf(column);
+      adding.addAll(
+          ddl.createIndex(
+              part.name(),
+              catalog.freeIndexName(part.name(), part.get(column).name()),
+              List.of(part.get(column))));
+    }
+    return wide.withView(before, after, retyped, altering, adding);
+  }
+
+  private void requireNoViewInTheWay(String column) {
+    List<String> views = wide.viewsInTheWay(before, column);
+    if (!views.isEmpty()) {
+      throw new Failure(
+          Failure.Code.UNSAFE_CHANGE,
+          "The column %s.%s needs another type, and the database cannot alter it under the view %s."
+              .formatted(before.name(), column, String.join(", ", views)),
+          "Drop the view, run sync, and create the view again.");
+    }
+  }
+
+  private List<String> alterStatements(Alteration alteration) {
+    String table = before.partOf(alteration.from.name()).name();
+    List<Catalog.IndexDetour> blocking = catalog.blockingIndexes(table, alteration.to);
+    detours.addAll(blocking);
+    List<String> statements =
+        new ArrayList<>(blocking.stream().map(Catalog.IndexDetour::before).toList());
+    if (alteration.changesType()) {
+      statements.addAll(ddl.alterColumn(table, alteration.from.type(), alteration.to));
+    }
+    if (!alteration.from.nullable()) {
+      statements.addAll(ddl.allowNull(table, alteration.to));
+    }
+    blocking.forEach(detour -> statements.addAll(Stream.ofNullable(detour.after()).toList()));
+    return statements;
+  }
+
+  private List<String> addColumns(Part existing, Part wanted) {
+    return wanted.columns().stream()
+        .filter(column -> existing.find(column.name()) == null)
+        .flatMap(column -> ddl.addColumn(wanted.name(), column).stream())
+        .toList();
+  }
+
+  /** Returns false if there was nothing to change. */
+  boolean apply() {
+    List<String> statements = new ArrayList<>(statements());
+    if (statements.isEmpty()) {
+      return false;
+    }
+    OwnedTables owned = new OwnedTables(connection);
+    // The list is updated first. MySQL cannot roll DDL back, and after a crash the next run must
+    // know which tables are ours.
+    connection.atomically(
+        () -> {
+          if (!before.parts().isEmpty() && !before.main().hasOwnColumns()) {
+            // Another tool's table is about to get the columns by which ours are known.
+            owned.remove(before.main().name());
+          }
+          wide.claimNewNames(before, after());
+        });
+    // DuckDB counts an index as gone only once its drop is committed, so it cannot be put back in
+    // the same transaction.
+    for (Catalog.IndexDetour detour : detours) {
+      String putBack = detour.after();
+      if (putBack != null) {
+        statements.removeAll(List.of(detour.before(), putBack));
+        connection.atomically(
+            () -> {
+              owned.defer(before.name(), putBack);
+              connection.execute(detour.before());
+            });
+        connection.commit();
+      }
+    }
+    connection.atomically(() -> connection.execute(statements));
+    connection.commit();
+    owned.runDeferred(before.name());
+    return true;
+  }
+}

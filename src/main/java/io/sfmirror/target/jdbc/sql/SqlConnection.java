@@ -1,0 +1,311 @@
+package io.sfmirror.target.jdbc.sql;
+
+import io.sfmirror.failure.Cancellation;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.dialect.StatementLog;
+import io.sfmirror.target.jdbc.dialect.Template;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jooq.DSLContext;
+import org.jooq.ResultQuery;
+import org.jooq.Select;
+import org.jooq.exception.DataAccessException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection, used by one thread. Every statement goes through {@link #send}, which logs it and
+ * lets another thread cancel it. Outside {@link #transaction}, each commits at once.
+ */
+public final class SqlConnection implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SqlConnection.class);
+
+  /** Calls to the driver. */
+  public interface JdbcCall<T> {
+    T run() throws SQLException;
+  }
+
+  /** A call to the driver that returns nothing. */
+  public interface JdbcAction {
+    void run() throws SQLException;
+  }
+
+  /** Reads the current row. */
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  /** What is done with a statement while it is open. */
+  public interface StatementWork<T> {
+    T run(Statement statement) throws SQLException;
+  }
+
+  private final Connection jdbc;
+  private final Sql sql;
+  private final int batchBytes;
+  private final Consumer<SqlConnection> onClose;
+  private Runnable beforeCommit = () -> {};
+  private volatile JdbcAction canceller = () -> {};
+  private boolean inTransaction;
+  private boolean broken;
+
+  SqlConnection(Connection jdbc, Sql sql, int batchBytes, Consumer<SqlConnection> onClose) {
+    this.jdbc = jdbc;
+    this.sql = sql;
+    this.batchBytes = batchBytes;
+    this.onClose = onClose;
+  }
+
+  public Sql sql() {
+    return sql;
+  }
+
+  /** For what has no SQL: metadata, and the drivers' own ways of loading rows. */
+  public Connection jdbc() {
+    return jdbc;
+  }
+
+  /** How much heap a batch of rows may take. */
+  public int batchBytes() {
+    return batchBytes;
+  }
+
+  /** Turns the driver's exceptions into failures. */
+  public <T> T call(JdbcCall<T> call) {
+    try {
+      return call.run();
+    } catch (SQLException e) {
+      throw translate(e);
+    } catch (DataAccessException e) {
+      SQLException cause = e.getCause(SQLException.class);
+      throw cause == null ? e : translate(cause);
+    }
+  }
+
+  public void run(JdbcAction action) {
+    call(
+        () -> {
+          action.run();
+          return true;
+        });
+  }
+
+  private RuntimeException translate(SQLException failure) {
+    if (Thread.currentThread().isInterrupted()) {
+      return Cancellation.ofThisThread();
+    }
+    DatabaseFailure.Kind kind = sql.dialect().classify(failure);
+    if (kind == DatabaseFailure.Kind.OTHER && isClosed()) {
+      kind = DatabaseFailure.Kind.CONNECTION;
+    }
+    broken |= kind == DatabaseFailure.Kind.CONNECTION;
+    return new DatabaseFailure(kind, failure);
+  }
+
+  private boolean isClosed() {
+    try {
+      return jdbc.isClosed();
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  /**
+   * Logs the statement and makes the call. Until it returns, {@link #cancel} calls the canceller.
+   */
+  public <T> T send(String statement, JdbcAction statementCanceller, JdbcCall<T> call) {
+    StatementLog.log(statement);
+    canceller = statementCanceller;
+    try {
+      return call(call);
+    } finally {
+      canceller = () -> {};
+    }
+  }
+
+  public <T> T send(String text, StatementWork<T> work) {
+    return call(
+        () -> {
+          try (Statement statement = jdbc.createStatement()) {
+            // Braces in labels and values are not JDBC escapes.
+            statement.setEscapeProcessing(false);
+            return send(text, statement::cancel, () -> work.run(statement));
+          }
+        });
+  }
+
+  /** Returns the number of rows changed. */
+  public long execute(String text) {
+    return send(
+        text, statement -> statement.execute(text) ? 0L : Math.max(0L, statement.getUpdateCount()));
+  }
+
+  /** Returns the number of rows that the last statement changed. */
+  public long execute(List<String> statements) {
+    return statements.stream().mapToLong(this::execute).reduce(0, (earlier, last) -> last);
+  }
+
+  /** Its values are bound, and so stay out of the log. Returns the number of rows changed. */
+  public int execute(org.jooq.Query query) {
+    DSLContext connected = sql.jooq().configuration().derive(jdbc).dsl();
+    return send(connected.render(query), query::cancel, () -> connected.execute(query));
+  }
+
+  /** Its values are bound. All rows are held in memory. */
+  public <R extends org.jooq.Record> List<R> fetch(ResultQuery<R> query) {
+    DSLContext connected = sql.jooq().configuration().derive(jdbc).dsl();
+    return send(connected.render(query), query::cancel, () -> connected.fetch(query));
+  }
+
+  public <T> List<T> query(Template template, Map<String, Object> variables, RowReader<T> reader) {
+    return sql.render(template, variables).stream()
+        .flatMap(text -> query(text, Integer.MAX_VALUE, reader).stream())
+        .toList();
+  }
+
+  /** Reads the first rows. Not every database has LIMIT, so the driver is told to stop instead. */
+  public <T> List<T> query(Select<?> select, int most, RowReader<T> reader) {
+    return query(sql.text(select), most, reader);
+  }
+
+  private <T> List<T> query(String text, int most, RowReader<T> reader) {
+    return send(
+        text,
+        statement -> {
+          statement.setMaxRows(most == Integer.MAX_VALUE ? 0 : most);
+          List<T> rows = new ArrayList<>();
+          try (ResultSet result = statement.executeQuery(text)) {
+            while (rows.size() < most && result.next()) {
+              rows.add(reader.read(result));
+            }
+          }
+          return rows;
+        });
+  }
+
+  /** For a query that yields one row of numbers. */
+  public long[] numbers(Select<?> select) {
+    return query(
+            select,
+            1,
+            row -> {
+              long[] numbers = new long[select.getSelect().size()];
+              for (int i = 0; i < numbers.length; i++) {
+                numbers[i] = row.getLong(i + 1);
+              }
+              return numbers;
+            })
+        .get(0);
+  }
+
+  /** Whether every row passes the test. Few rows are in memory at a time. */
+  public boolean allMatch(Select<?> select, RowReader<Boolean> test) {
+    String text = sql.text(select);
+    // PostgreSQL streams only inside a transaction.
+    return transaction(
+        () ->
+            send(
+                text,
+                statement -> {
+                  statement.setFetchSize(sql.dialect().streamingFetchSize());
+                  try (ResultSet result = statement.executeQuery(text)) {
+                    while (result.next()) {
+                      if (!test.read(result)) {
+                        return false;
+                      }
+                    }
+                  }
+                  return true;
+                }));
+  }
+
+  /**
+   * Commits if the work returns, and rolls back if it throws. Inside a transaction, it joins that
+   * one.
+   */
+  public <T> T transaction(Supplier<T> work) {
+    if (inTransaction) {
+      return work.get();
+    }
+    StatementLog.log("BEGIN");
+    run(() -> jdbc.setAutoCommit(false));
+    inTransaction = true;
+    try {
+      T result = work.get();
+      commit();
+      run(() -> jdbc.setAutoCommit(true));
+      return result;
+    } catch (RuntimeException | Error e) {
+      try {
+        StatementLog.log("ROLLBACK");
+        jdbc.rollback();
+        jdbc.setAutoCommit(true);
+      } catch (SQLException rollback) {
+        broken = true;
+        e.addSuppressed(rollback);
+      }
+      throw e;
+    } finally {
+      inTransaction = false;
+    }
+  }
+
+  public void atomically(Runnable work) {
+    transaction(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** Commits the work so far. The transaction goes on. */
+  public void commit() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw Cancellation.ofThisThread();
+    }
+    beforeCommit.run();
+    if (inTransaction) {
+      StatementLog.log("COMMIT");
+      run(jdbc::commit);
+    }
+  }
+
+  /** The check throws to prevent a commit. */
+  public void checkBeforeEachCommit(Runnable check) {
+    beforeCommit = check;
+  }
+
+  /** False once nothing more can be done on this connection, cleaning up included. */
+  public boolean isUsable() {
+    return !broken && !Thread.currentThread().isInterrupted();
+  }
+
+  /** Keeps the connection from going back to the pool. */
+  public void markBroken() {
+    broken = true;
+  }
+
+  boolean isBroken() {
+    return broken;
+  }
+
+  void cancel() {
+    try {
+      canceller.run();
+    } catch (SQLException | DataAccessException e) {
+      LOG.debug("The statement had already ended", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    onClose.accept(this);
+  }
+}

@@ -1,0 +1,107 @@
+package io.sfmirror.target.jdbc.state;
+
+import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
+import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.CheckpointCodec;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.jdbc.schema.Catalog;
+import io.sfmirror.target.jdbc.schema.StateTable;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Record3;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** sfmirror_checkpoints: a row for each table of the schema. */
+public final class CheckpointTable {
+  private static final Logger LOG = LoggerFactory.getLogger(CheckpointTable.class);
+  private static final String NAME = "sfmirror_checkpoints";
+  private static final Field<String> STATE = StateTable.text("state");
+
+  private final SqlConnection connection;
+  private final StateTable stored;
+
+  public CheckpointTable(SqlConnection connection) {
+    this.connection = connection;
+    this.stored = new StateTable(connection, NAME);
+  }
+
+  public void createIfMissing() {
+    stored.createIfMissing(
+        1,
+        List.of(
+            stored.nameColumn(TABLE_NAME),
+            stored.column(FORMAT_VERSION, ValueKind.INTEGER),
+            stored.column(STATE, ValueKind.TEXT)));
+  }
+
+  public Inspector.Checkpoints ofExistingTables() {
+    Inspector.Checkpoints all = new Inspector.Checkpoints(new TreeMap<>(), new TreeMap<>());
+    for (Record3<String, Integer, String> row : read(DSL.noCondition())) {
+      if (new Catalog(connection).exists(row.value1())) {
+        try {
+          all.readable().put(row.value1(), parse(row.value1(), row.value2(), row.value3()));
+        } catch (Failure e) {
+          all.unreadable().put(row.value1(), e);
+        }
+      }
+    }
+    return all;
+  }
+
+  public @Nullable Checkpoint find(String table) {
+    return read(TABLE_NAME.eq(table)).stream()
+        .findFirst()
+        .map(row -> parse(table, row.value2(), row.value3()))
+        .orElse(null);
+  }
+
+  private List<Record3<String, Integer, String>> read(Condition which) {
+    return stored.exists()
+        ? connection.fetch(
+            DSL.select(TABLE_NAME, FORMAT_VERSION, STATE).from(stored.table()).where(which))
+        : List.of();
+  }
+
+  private static Checkpoint parse(String table, @Nullable Integer format, @Nullable String state) {
+    if (format != null && format > StateTable.FORMAT) {
+      throw new Failure(
+          Failure.Code.UNUSABLE_TABLE,
+          "A newer sfmirror wrote the checkpoint of %s (format %s; this one reads up to %s)."
+              .formatted(table, format, StateTable.FORMAT),
+          "Upgrade sfmirror.");
+    }
+    try {
+      return CheckpointCodec.read(format == null || state == null ? "" : state);
+    } catch (IllegalArgumentException e) {
+      throw new Failure(
+          Failure.Code.DAMAGED_CHECKPOINT,
+          "The checkpoint of " + table + " is damaged.",
+          "Delete its row from "
+              + NAME
+              + "; the next sync then compares the table with Salesforce.",
+          e);
+    }
+  }
+
+  public void save(String table, Checkpoint checkpoint) {
+    LOG.debug(
+        "Saving the checkpoint of {}: {}",
+        table,
+        requireNonNullElse(
+            checkpoint.loading(), Objects.toString(checkpoint.position(), "no run yet")));
+    stored.put(Map.of(TABLE_NAME, table), Map.of(STATE, CheckpointCodec.write(checkpoint)));
+  }
+}

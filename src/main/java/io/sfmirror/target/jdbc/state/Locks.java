@@ -1,0 +1,153 @@
+package io.sfmirror.target.jdbc.state;
+
+import io.sfmirror.failure.Cancellation;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.dialect.TemplateFiles;
+import io.sfmirror.target.jdbc.schema.StateTable;
+import io.sfmirror.target.jdbc.sql.ConnectionPool;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.text.Hashes;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The locks that belong to one connection. The database frees them if the process dies.
+ *
+ * <p>Rows are merged on that same connection. If the lock were on another, that one could break
+ * unnoticed, a second run could take the lock, and both would write.
+ */
+public final class Locks implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Locks.class);
+  private static final String TABLE = "sfmirror_locks";
+  private static final Field<String> LOCK_NAME = StateTable.text("lock_name");
+  // A database file admits one process, so only this process's threads need keeping apart.
+  private static final Set<String> IN_PROCESS = ConcurrentHashMap.newKeySet();
+
+  private final ConnectionPool pool;
+  private final SqlConnection connection;
+  private final Sql sql;
+  private final List<String> held = new ArrayList<>();
+  private final List<SqlConnection> rowHolders = new ArrayList<>();
+
+  public Locks(ConnectionPool pool, SqlConnection connection) {
+    this.pool = pool;
+    this.connection = connection;
+    this.sql = connection.sql();
+  }
+
+  /** Takes the lock of a table's name. False if another run has it. */
+  public boolean tryLock(String table) {
+    // Hashed, as MySQL's lock names have at most 64 characters.
+    String key = "sfmirror_" + Hashes.hex((sql.schema() + "." + table).toLowerCase(Locale.ROOT));
+    if (held.contains(key)) {
+      return true;
+    }
+    boolean taken =
+        switch (sql.properties().text("lock")) {
+          case "session" ->
+              connection
+                  .query(Template.LOCK, variables(key), row -> row.getBoolean(1))
+                  .contains(true);
+          case "process" -> IN_PROCESS.add(pool.url() + key);
+          case "row" -> lockRow(key);
+          default ->
+              throw Failure.usage(
+                  "lock in " + TemplateFiles.PROPERTIES + " is not a kind of lock.",
+                  "It must be session, row or process.");
+        };
+    if (taken) {
+      held.add(key);
+    }
+    return taken;
+  }
+
+  private Map<String, Object> variables(String key) {
+    return Map.of("key", sql.literal(key), "number", Hashes.of(key) >>> 1);
+  }
+
+  /**
+   * A row lock ends with its transaction, so it does need a connection of its own. That is checked
+   * before each commit.
+   */
+  private boolean lockRow(String key) {
+    StateTable locks = new StateTable(connection, TABLE);
+    locks.createIfMissing(1, List.of(locks.nameColumn(LOCK_NAME)));
+    BooleanSupplier hasRow =
+        () ->
+            connection.numbers(DSL.selectCount().from(locks.table()).where(LOCK_NAME.eq(key)))[0]
+                > 0;
+    if (!hasRow.getAsBoolean()) {
+      StateTable.unlessCreatedMeanwhile(
+          () -> connection.execute(DSL.insertInto(locks.table()).set(LOCK_NAME, key)), hasRow);
+    }
+    connection.checkBeforeEachCommit(this::requireRowsHeld);
+    SqlConnection holder = pool.connection();
+    boolean taken = false;
+    try {
+      holder.run(() -> holder.jdbc().setAutoCommit(false));
+      taken = selectForUpdate(holder, key);
+    } catch (DatabaseFailure e) {
+      if (e.isConnectionLost()) {
+        throw e;
+      }
+      // Each database has its own error for a locked row. Any other fault also shows with a key
+      // that nobody can hold, and is thrown here.
+      selectForUpdate(connection, "");
+    } finally {
+      if (taken) {
+        rowHolders.add(holder);
+      } else {
+        holder.close();
+      }
+    }
+    return taken;
+  }
+
+  private boolean selectForUpdate(SqlConnection on, String key) {
+    Map<String, Object> variables =
+        Map.of(
+            "table",
+            sql.quotedTable(TABLE),
+            "column",
+            sql.quote(LOCK_NAME.getName()),
+            "key",
+            sql.literal(key));
+    return !on.query(Template.LOCK_ROW, variables, found -> true).isEmpty();
+  }
+
+  private void requireRowsHeld() {
+    if (!rowHolders.stream().allMatch(holder -> holder.call(() -> holder.jdbc().isValid(10)))) {
+      throw new DatabaseFailure(
+          DatabaseFailure.Kind.CONNECTION,
+          new SQLException("the connection that held the lock was lost"));
+    }
+  }
+
+  /** Frees the locks, and closes their connection. */
+  @Override
+  public void close() {
+    held.forEach(key -> IN_PROCESS.remove(pool.url() + key));
+    // The pool rolls back what is open.
+    rowHolders.forEach(SqlConnection::close);
+    try {
+      held.forEach(key -> connection.execute(sql.render(Template.UNLOCK, variables(key))));
+    } catch (Failure | Cancellation e) {
+      LOG.debug("Releasing a lock failed, so its connection is ended instead", e);
+      connection.markBroken();
+    }
+    connection.close();
+  }
+}

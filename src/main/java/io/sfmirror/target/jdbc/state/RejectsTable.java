@@ -1,0 +1,88 @@
+package io.sfmirror.target.jdbc.state;
+
+import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
+import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
+
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.target.jdbc.schema.StateTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jooq.Field;
+
+/**
+ * One table's share of sfmirror_rejects: the rows that could not be stored, with their raw values.
+ */
+public final class RejectsTable {
+  private static final String NAME = "sfmirror_rejects";
+  private static final Field<String> ID = StateTable.text("id");
+  private static final Field<String> REASON = StateTable.text("reason");
+  private static final Field<String> RAW_VALUES = StateTable.text("raw_values");
+  private static final Field<Object> SEEN_AT = Sql.column("last_seen_at");
+  private static final Field<String> ATTEMPT = StateTable.text("attempt");
+
+  /** {@code values} is JSON. */
+  public record Row(String id, String reason, String values) {}
+
+  private final SqlConnection connection;
+  private final StateTable stored;
+  private final String target;
+  // Marks the rows that are rejected through this instance, to tell them from those of earlier
+  // runs.
+  private final String attempt = UUID.randomUUID().toString();
+
+  public RejectsTable(SqlConnection connection, String target) {
+    this.connection = connection;
+    this.stored = new StateTable(connection, NAME);
+    this.target = target;
+  }
+
+  public static void createIfMissing(SqlConnection connection) {
+    StateTable table = new StateTable(connection, NAME);
+    table.createIfMissing(
+        2,
+        List.of(
+            table.nameColumn(TABLE_NAME),
+            table.column(ID, ValueKind.ID),
+            table.column(FORMAT_VERSION, ValueKind.INTEGER),
+            table.column(REASON, ValueKind.TEXT),
+            table.column(RAW_VALUES, ValueKind.TEXT),
+            table.column(SEEN_AT, ValueKind.DATETIME),
+            table.nameColumn(ATTEMPT)));
+  }
+
+  public void add(Row row) {
+    stored.put(
+        Map.of(TABLE_NAME, target, ID, row.id),
+        Map.of(
+            REASON,
+            row.reason,
+            RAW_VALUES,
+            row.values,
+            SEEN_AT,
+            Sql.timestamp(Instant.now()),
+            ATTEMPT,
+            attempt));
+  }
+
+  public SqlIdSet all() {
+    return SqlIdSet.ofTable(connection, NAME, ID.getName())
+        .where(row -> Sql.column(row, TABLE_NAME.getName()).eq(target));
+  }
+
+  public SqlIdSet rejectedNow() {
+    return all().where(row -> Sql.column(row, ATTEMPT.getName()).eq(attempt));
+  }
+
+  /**
+   * For when all of them have been read again. Those that were not rejected again have loaded, or
+   * are gone.
+   */
+  public void forgetEarlier() {
+    stored.delete(TABLE_NAME.eq(target), ATTEMPT.ne(attempt));
+  }
+}

@@ -1,0 +1,85 @@
+package io.sfmirror.target.jdbc;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Exit;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.TestDatabase;
+import io.sfmirror.support.TestDatabase.Kind;
+import io.sfmirror.target.jdbc.dialect.Template;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Overriding templates, and adding a database through them. */
+class OwnDatabaseTest extends ScenarioTest {
+  @Test
+  void aSingleStatementIsOverridden() {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 2);
+    s.target.put("templates", "mine");
+    s.write(
+        "mine/comment-table.sql",
+        "\uFEFF-- Ours\r\nCOMMENT ON TABLE {{table}} IS 'Owned by the data team';\r\n");
+    s.load();
+    s.assertMirrored(accounts);
+    assertThat(s.db.value("SELECT comment FROM duckdb_tables() WHERE table_name = 'sf_account'"))
+        .isEqualTo("Owned by the data team");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          merg.sql | SELECT 1 | Did you mean merge.sql?
+          merge.sql | MERGE INTO {{tabel}} | Did you mean table?
+          merge.sql | {{#columns}} | not a valid template
+          dialect.properties | type.txt=CLOB | Did you mean type.text?
+          """)
+  void aMistakeInATemplateIsFoundBeforeAnythingChanges(String file, String text, String words) {
+    s.accounts();
+    s.target.put("templates", "mine");
+    s.write("mine/" + file, text);
+    s.run("init").fails(Exit.USAGE, file, words);
+    assertThat(folder.resolve("salesforce.duckdb")).doesNotExist();
+  }
+
+  @Test
+  void aDriverComesFromItsOwnJar() throws Exception {
+    try (Scenario on = new Scenario(new TestDatabase(Kind.H2, "H2", null, null, null), folder)) {
+      OrgObject accounts = on.accounts();
+      on.insert(accounts, 2);
+      on.target.put("driver", "absent.jar");
+      on.run("init").fails(Exit.USAGE, "absent.jar", "JDBC driver");
+      on.target.put(
+          "driver",
+          Path.of(org.h2.Driver.class.getProtectionDomain().getCodeSource().getLocation().toURI())
+              .toString());
+      on.load();
+      on.assertMirrored(accounts);
+    }
+  }
+
+  @Test
+  void theDocsListEveryTemplateWithItsVariables() throws IOException {
+    List<String> rows = Files.readAllLines(Path.of("docs/adding-a-database.md"));
+    for (Template template : Template.values()) {
+      String variables =
+          template.variables().stream().map(name -> "`" + name + "`").collect(joining(" "));
+      assertThat(rows)
+          .as(template.file())
+          .anyMatch(
+              row ->
+                  row.startsWith("| `" + template.file() + "` |")
+                      && row.endsWith("| " + variables + " |"));
+    }
+  }
+}
