@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.checkpoint.Checkpoint.Loading;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.text.Hashes;
@@ -46,7 +48,7 @@ public final class CheckpointCodec {
     if (checkpoint.position() != null) {
       write(checkpoint.position(), json.putObject("position"));
     }
-    Checkpoint.Loading loading = checkpoint.loading();
+    Loading loading = checkpoint.loading();
     if (loading != null) {
       ObjectNode load = json.putObject("loading").put("query", loading.fingerprint());
       write(loading.position(), load.putObject("position"));
@@ -55,7 +57,7 @@ public final class CheckpointCodec {
     return json.toString();
   }
 
-  private static void write(Checkpoint.Position position, ObjectNode json) {
+  private static void write(Position position, ObjectNode json) {
     ObjectNode scope = json.putObject("scope");
     put(scope, "where", position.scope().where());
     put(scope, "watermark", STRATEGIES.get(position.scope().watermark()));
@@ -104,17 +106,17 @@ public final class CheckpointCodec {
     }
   }
 
-  private static Checkpoint.Loading loading(JsonNode json) {
-    return new Checkpoint.Loading(
+  private static Loading loading(JsonNode json) {
+    return new Loading(
         required(json, "query", String::valueOf),
         position(json.path("position")),
         required(json, "cursor", String::valueOf),
         required(json, "rows", Long::valueOf));
   }
 
-  private static Checkpoint.Position position(JsonNode json) {
+  private static Position position(JsonNode json) {
     JsonNode scope = json.path("scope");
-    return new Checkpoint.Position(
+    return new Position(
         new Checkpoint.Scope(
             optional(scope, "where", String::valueOf),
             required(scope, "watermark", name -> spelled(name, STRATEGIES)),

@@ -2,10 +2,12 @@ package io.sfmirror.command;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.report.Outcome;
@@ -37,16 +39,12 @@ public final class Check {
    * @param ofOneObject whether a sync would go on with the other objects
    */
   public record Finding(
-      String area,
-      Level level,
-      String message,
-      Failure.@Nullable Code problem,
-      boolean ofOneObject) {
+      String area, Level level, String message, @Nullable Code problem, boolean ofOneObject) {
     public static Finding note(String area, Level level, String message) {
       return new Finding(area, level, message, null, false);
     }
 
-    public static Finding problem(String area, Failure.Code code, String message) {
+    public static Finding problem(String area, Code code, String message) {
       return new Finding(area, Level.PROBLEM, message, code, false);
     }
   }
@@ -128,13 +126,13 @@ public final class Check {
     Workload workload =
         new Preflight(config, salesforce, databaseWorks ? target : null)
             .examine(
-                new Preflight.Request(filter, Preflight.Tables.TEST_ALL),
+                new Preflight.Request(filter, Tables.TEST_ALL),
                 wrongOrg ->
                     findings.add(
                         Finding.problem("salesforce", wrongOrg.code(), wrongOrg.getMessage())));
     workload
         .mistakes()
-        .forEach(mistake -> findings.add(Finding.problem("objects", Failure.Code.USAGE, mistake)));
+        .forEach(mistake -> findings.add(Finding.problem("objects", Code.USAGE, mistake)));
     workload.likelyTypos().forEach(typo -> note("objects", Level.WARNING, typo));
     workload.objects().stream()
         .filter(object -> workload.hasSynced(object.table().name()))

@@ -3,6 +3,7 @@ package io.sfmirror.command;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
@@ -56,10 +57,7 @@ public final class Init {
     Workload workload =
         preflight.run(
             new Preflight.Request(
-                filter,
-                existing == Existing.DROP
-                    ? Preflight.Tables.TEST_ALL
-                    : Preflight.Tables.CREATE_MISSING));
+                filter, existing == Existing.DROP ? Tables.TEST_ALL : Tables.CREATE_MISSING));
     Map<String, Planned> plans = plan(workload.objects(), existing);
     if (!dryRun) {
       target.prepare();

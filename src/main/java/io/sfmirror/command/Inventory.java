@@ -2,6 +2,7 @@ package io.sfmirror.command;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.sfmirror.command.Workload.RuledOut;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NamePattern;
 import io.sfmirror.config.ObjectEntry;
@@ -14,7 +15,7 @@ import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.target.Inspector;
+import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.text.Suggestions;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -74,7 +75,7 @@ public final class Inventory {
 
   private List<Entry> entries(
       List<ObjectSummary> summaries, Map<String, Long> counts, Instant now) {
-    Screening screening = new Screening(salesforce, Inspector.Checkpoints.NONE);
+    Screening screening = new Screening(salesforce, Checkpoints.NONE);
     List<ReplicatedObject> described =
         screening.describe(
             summaries.stream().map(this::asIfSelected).toList(),
@@ -92,7 +93,7 @@ public final class Inventory {
         screening.ruledOut().stream()
             .collect(
                 toMap(
-                    Workload.RuledOut::name,
+                    RuledOut::name,
                     object ->
                         object.why() instanceof NotReplicable obstacle
                             ? obstacle.reason()

@@ -1,5 +1,6 @@
 package io.sfmirror.command;
 
+import io.sfmirror.command.Workload.RuledOut;
 import io.sfmirror.config.Config;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Cancellation;
@@ -94,9 +95,8 @@ public final class ObjectRunner {
     } catch (Cancellation e) {
       throw e;
     } catch (RuntimeException | OutOfMemoryError e) {
-      Workload.RuledOut givenUp =
-          new Workload.RuledOut(
-              object.name(), object.table().name(), object.named(), Failure.of(e));
+      RuledOut givenUp =
+          new RuledOut(object.name(), object.table().name(), object.named(), Failure.of(e));
       return failed.apply(tally, outcome(workload, givenUp, warnings.list()));
     }
   }
@@ -113,7 +113,7 @@ public final class ObjectRunner {
    * An object that cannot be replicated is skipped if a pattern chose it, and fails if the user
    * named it.
    */
-  private Outcome outcome(Workload workload, Workload.RuledOut object, List<String> warnings) {
+  private Outcome outcome(Workload workload, RuledOut object, List<String> warnings) {
     LOG.debug("{} did not complete", object.name(), object.why());
     Failure failure =
         object.why() instanceof SalesforceFailure refusal && refusal.obstacle() != null

@@ -1,6 +1,6 @@
 package io.sfmirror.command;
 
-import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.config.Config;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
@@ -13,6 +13,7 @@ import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.Planning;
 import io.sfmirror.target.Inspector;
+import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.TableView;
 import io.sfmirror.target.Target;
 import io.sfmirror.threads.Threads;
@@ -79,7 +80,7 @@ public final class Preflight {
   /** Goes on after mistakes, so that all of them are found. */
   Workload examine(Request request, Consumer<Failure> onWrongOrg) {
     // Opening the database takes about as long as the calls to Salesforce, so both happen at once.
-    FutureTask<Inspector.Checkpoints> reading = new FutureTask<>(this::readCheckpoints);
+    FutureTask<Checkpoints> reading = new FutureTask<>(this::readCheckpoints);
     Threads.daemon("open-database", reading).start();
     String orgId;
     Instant now;
@@ -92,7 +93,7 @@ public final class Preflight {
     } catch (Failure e) {
       throw moreSerious(e, reading);
     }
-    Inspector.Checkpoints checkpoints = Threads.await(reading);
+    Checkpoints checkpoints = Threads.await(reading);
     Names names = target == null ? Names.unlimited(config.target()) : target.names();
 
     List<ConfiguredObject> configured =
@@ -135,9 +136,9 @@ public final class Preflight {
         typos);
   }
 
-  private Inspector.Checkpoints readCheckpoints() {
+  private Checkpoints readCheckpoints() {
     if (target == null) {
-      return Inspector.Checkpoints.NONE;
+      return Checkpoints.NONE;
     }
     try (Inspector inspector = target.inspect()) {
       return inspector.checkpoints();
@@ -154,8 +155,8 @@ public final class Preflight {
   }
 
   private static boolean isDue(
-      ConfiguredObject object, Due due, Inspector.Checkpoints checkpoints, Instant now) {
-    Checkpoint.Position last = checkpoints.position(object.table());
+      ConfiguredObject object, Due due, Checkpoints checkpoints, Instant now) {
+    Position last = checkpoints.position(object.table());
     return due.test(object.settings().every(), last == null ? null : last.runStart(), now);
   }
 
@@ -167,7 +168,7 @@ public final class Preflight {
       Screening screening,
       List<ReplicatedObject> objects,
       Tables tables,
-      Inspector.Checkpoints checkpoints,
+      Checkpoints checkpoints,
       Instant now) {
     List<ReplicatedObject> withoutTable =
         tables == Tables.TEST_ALL

@@ -2,6 +2,7 @@ package io.sfmirror.command;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.rows.Ids;
 import java.util.List;
@@ -27,7 +28,7 @@ final class SameOrg {
           ? Optional.empty()
           : Optional.of(
               new Failure(
-                  Failure.Code.SALESFORCE_ACCESS,
+                  Code.SALESFORCE_ACCESS,
                   "--accept-org names " + accepted + ", but the login leads to org " + orgId + ".",
                   "Check the credentials and the Id."));
     }
@@ -45,7 +46,7 @@ final class SameOrg {
           && (object.summary() != null || !orgIsKnown)) {
         return Optional.of(
             new Failure(
-                Failure.Code.SALESFORCE_ACCESS,
+                Code.SALESFORCE_ACCESS,
                 "The login leads to org %s, but %s holds the rows of org %s. Nothing was changed."
                     .formatted(orgId, object.table(), checkpoint.orgId()),
                 "If the credentials are wrong, correct them. If the sandbox was refreshed, reload"

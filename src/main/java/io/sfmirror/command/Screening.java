@@ -2,16 +2,18 @@ package io.sfmirror.command;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.command.Workload.RuledOut;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.extract.Probe;
-import io.sfmirror.target.Inspector;
+import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.text.Suggestions;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,12 +26,12 @@ import java.util.Set;
 /** Finds out which objects can be replicated, and keeps the reasons why the others cannot. */
 final class Screening {
   private final Salesforce salesforce;
-  private final Inspector.Checkpoints checkpoints;
+  private final Checkpoints checkpoints;
   private final Set<String> failed = new HashSet<>();
-  private final List<Workload.RuledOut> ruledOut = new ArrayList<>();
+  private final List<RuledOut> ruledOut = new ArrayList<>();
   private final List<String> mistakes = new ArrayList<>();
 
-  Screening(Salesforce salesforce, Inspector.Checkpoints checkpoints) {
+  Screening(Salesforce salesforce, Checkpoints checkpoints) {
     this.salesforce = salesforce;
     this.checkpoints = checkpoints;
   }
@@ -132,10 +134,10 @@ final class Screening {
     failed.add(name);
     if (named
         && checkpoints.position(table) == null
-        && (why.code() == Failure.Code.USAGE || why.code() == Failure.Code.NOT_REPLICABLE)) {
+        && (why.code() == Code.USAGE || why.code() == Code.NOT_REPLICABLE)) {
       mistakes.add(why.getMessage());
     } else {
-      ruledOut.add(new Workload.RuledOut(name, table, named, why));
+      ruledOut.add(new RuledOut(name, table, named, why));
     }
   }
 
@@ -149,7 +151,7 @@ final class Screening {
         .allMatch(object -> !object.named() && object.why() instanceof NotReplicable);
   }
 
-  List<Workload.RuledOut> ruledOut() {
+  List<RuledOut> ruledOut() {
     return ruledOut;
   }
 

@@ -1,10 +1,13 @@
 package io.sfmirror.command;
 
+import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.salesforce.Salesforce;
@@ -15,12 +18,15 @@ import io.sfmirror.sync.Source;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.RunRecord;
+import io.sfmirror.target.RunRecord.RunId;
+import io.sfmirror.target.TableView;
 import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,11 +50,8 @@ public final class Sync {
 
   /** Throws only for what stops the whole run. An object's failure is in its result. */
   public List<SyncResult> run(ObjectFilter filter, SyncRequest request, Due due, boolean dryRun) {
-    RunRecord.RunId run = RunRecord.RunId.startingNow();
-    Preflight.Tables tables =
-        request.has(SyncRequest.Flag.CREATE_MISSING)
-            ? Preflight.Tables.CREATE_MISSING
-            : Preflight.Tables.MUST_EXIST;
+    RunId run = RunId.startingNow();
+    Tables tables = request.has(Flag.CREATE_MISSING) ? Tables.CREATE_MISSING : Tables.MUST_EXIST;
     Workload workload =
         preflight.run(new Preflight.Request(filter, tables, request.acceptOrg(), due));
     if (!dryRun && !workload.objects().isEmpty()) {
@@ -59,12 +62,7 @@ public final class Sync {
 
     // The largest first, so that it is not left running alone at the end.
     List<ReplicatedObject> objects = new ArrayList<>(workload.objects());
-    objects.sort(
-        Comparator.comparingLong(
-            object ->
-                lookaheads.containsKey(object.name())
-                    ? -lookaheads.get(object.name()).probe().size()
-                    : 0));
+    objects.sort(Comparator.comparingLong(object -> -rowsOf(lookaheads.get(object.name()))));
     ObjectRunner.Work<SyncResult> work =
         (approach, plainSource, tally) -> {
           Source source = plainSource.with(lookaheads.get(approach.object().name()));
@@ -85,20 +83,20 @@ public final class Sync {
     return results;
   }
 
+  private static long rowsOf(@Nullable Lookahead lookahead) {
+    return lookahead == null ? 0 : lookahead.probe().size();
+  }
+
   /** By object name. An object whose questions cannot be made or answered here asks them itself. */
   private Map<String, Lookahead> lookAhead(Workload workload, OrgFacts org, SyncRequest request) {
     Map<String, Lookahead> lookaheads = new LinkedHashMap<>();
     try (Inspector inspector = target.inspect()) {
       for (ReplicatedObject object : workload.objects()) {
         try {
+          TableView table = inspector.table(object.table());
           lookaheads.put(
               object.name(),
-              Lookahead.of(
-                  object,
-                  inspector.table(object.table()),
-                  workload.checkpoint(object),
-                  org,
-                  request));
+              Lookahead.of(object, table, workload.checkpoint(object), org, request));
         } catch (Failure e) {
           LOG.debug("{}: left for the work on it to report", object.name(), e);
         }
@@ -108,7 +106,7 @@ public final class Sync {
       salesforce.probe(lookaheads.values().stream().map(Lookahead::probe).toList(), workload.now());
     } catch (Failure e) {
       // At the API reserve, the objects already found to be idle can still finish.
-      if (e.code() != Failure.Code.API_LIMIT) {
+      if (e.code() != Code.API_LIMIT) {
         throw e;
       }
     }
@@ -119,7 +117,7 @@ public final class Sync {
    * A success is recorded in its own commit. An object that is always skipped is not recorded at
    * all.
    */
-  private void recordFailures(Workload workload, RunRecord.RunId run, List<SyncResult> results) {
+  private void recordFailures(Workload workload, RunId run, List<SyncResult> results) {
     List<RunRecord> failures =
         results.stream()
             .filter(result -> result.outcome().status() != Status.OK)

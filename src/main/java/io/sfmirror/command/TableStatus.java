@@ -1,10 +1,12 @@
 package io.sfmirror.command;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
@@ -13,6 +15,8 @@ import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.Status;
 import io.sfmirror.target.Inspector;
+import io.sfmirror.target.Inspector.Checkpoints;
+import io.sfmirror.target.Inspector.PastRun;
 import io.sfmirror.target.Target;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,21 +37,21 @@ public record TableStatus(
     @Nullable Watermark watermark,
     @Nullable Instant lastSuccess,
     @Nullable Duration lag,
-    Inspector.@Nullable PastRun lastRun,
+    @Nullable PastRun lastRun,
     boolean loading)
     implements Report {
 
   public static List<TableStatus> of(
       Config config, Target target, ObjectFilter filter, @Nullable Duration maxLag) {
     try (Inspector inspector = target.inspect()) {
-      Inspector.Checkpoints checkpoints = inspector.checkpoints();
+      Checkpoints checkpoints = inspector.checkpoints();
       List<ConfiguredObject> configured =
           ObjectList.resolve(
               config, List.of(), knownObjects(inspector, checkpoints, config), target.names());
       filter.requireAmong(configured.stream().map(ConfiguredObject::name).toList());
       if (configured.isEmpty() && maxLag != null) {
         throw new Failure(
-            Failure.Code.OVERDUE,
+            Code.OVERDUE,
             "None of the configured objects has a table yet.",
             "Run init, then sync.");
       }
@@ -63,7 +67,7 @@ public record TableStatus(
    * includes objects that have only ever failed.
    */
   private static Map<String, String> knownObjects(
-      Inspector inspector, Inspector.Checkpoints checkpoints, Config config) {
+      Inspector inspector, Checkpoints checkpoints, Config config) {
     Map<String, String> objects = new HashMap<>(checkpoints.objectsByTable());
     inspector
         .objectsRunSince(Instant.now().minus(config.keepRuns()))
@@ -78,13 +82,13 @@ public record TableStatus(
     return objects;
   }
 
-  private static boolean hasFailed(Inspector.@Nullable PastRun run) {
+  private static boolean hasFailed(@Nullable PastRun run) {
     return run != null && (run.status() == Status.FAILED || run.status() == Status.POSTPONED);
   }
 
   private static TableStatus of(
       ConfiguredObject object,
-      Inspector.Checkpoints checkpoints,
+      Checkpoints checkpoints,
       Inspector inspector,
       @Nullable Duration maxLag) {
     Failure unreadable = checkpoints.unreadable().get(object.table());
@@ -100,7 +104,7 @@ public record TableStatus(
       return new TableStatus(outcome, null, null, null, null, false);
     }
     Checkpoint checkpoint = checkpoints.readable().get(object.table());
-    Checkpoint.Position position = checkpoints.position(object.table());
+    Position position = checkpoints.position(object.table());
     Instant synced = position == null ? null : position.syncedAt();
     Duration lag =
         synced == null
@@ -108,10 +112,9 @@ public record TableStatus(
             : Collections.max(List.of(Duration.ZERO, Duration.between(synced, Instant.now())));
     List<String> overdue = overdue(lag, maxLag);
 
-    Inspector.PastRun recorded = inspector.lastRun(object.table());
+    PastRun recorded = inspector.lastRun(object.table());
     // A success says nothing about a table that has been dropped or recreated since.
-    Inspector.PastRun last =
-        synced == null && recorded != null && recorded.error() == null ? null : recorded;
+    PastRun last = synced == null && recorded != null && recorded.error() == null ? null : recorded;
     // The checkpoint has the name as Salesforce spells it.
     String name =
         checkpoint != null && checkpoint.object().equalsIgnoreCase(object.name())
@@ -122,7 +125,7 @@ public record TableStatus(
             name,
             object.table(),
             last == null ? Status.SKIPPED : last.status(),
-            overdue.isEmpty() ? null : Failure.Code.OVERDUE,
+            overdue.isEmpty() ? null : Code.OVERDUE,
             overdue,
             last == null ? null : last.error());
     return new TableStatus(

@@ -1,14 +1,17 @@
 package io.sfmirror.command;
 
+import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.VerifyResult;
 import io.sfmirror.sync.ObjectSync;
 import io.sfmirror.sync.ObjectVerify;
+import io.sfmirror.sync.ObjectVerify.Findings;
 import io.sfmirror.sync.Tally;
-import io.sfmirror.target.RunRecord;
+import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Target;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +33,8 @@ public final class Verify {
    * differences are only reported.
    */
   public List<VerifyResult> run(ObjectFilter filter, boolean deep, @Nullable SyncRequest repair) {
-    RunRecord.RunId run = RunRecord.RunId.startingNow();
-    Workload workload = preflight.run(new Preflight.Request(filter, Preflight.Tables.MUST_EXIST));
+    RunId run = RunId.startingNow();
+    Workload workload = preflight.run(new Preflight.Request(filter, Tables.MUST_EXIST));
     if (!workload.objects().isEmpty()) {
       target.prepare();
     }
@@ -40,14 +43,13 @@ public final class Verify {
         workload,
         workload.objects(),
         object -> {
-          ObjectVerify.Findings findings =
+          Findings findings =
               runner.run(
                   workload,
                   object,
                   (approach, source, tally) ->
                       new ObjectVerify(approach.object(), source, tally).run(target, deep),
-                  (tally, outcome) ->
-                      new ObjectVerify.Findings(VerifyResult.untouched(outcome), List.of()));
+                  (tally, outcome) -> new Findings(VerifyResult.untouched(outcome), List.of()));
           if (repair == null || org == null || findings.result().differences() == 0) {
             return findings.result();
           }
@@ -64,13 +66,12 @@ public final class Verify {
         VerifyResult::untouched);
   }
 
-  private static SyncRequest repairOf(ObjectVerify.Findings findings, SyncRequest repair) {
+  private static SyncRequest repairOf(Findings findings, SyncRequest repair) {
     VerifyResult found = findings.result();
     return repair
-        .with(SyncRequest.Flag.OVERWRITE_NEWER)
+        .with(Flag.OVERWRITE_NEWER)
         .withIds(findings.toRead())
-        .withIf(
-            findings.toRead().size() < found.missing() + found.different(), SyncRequest.Flag.FULL)
-        .withIf(found.extra() > 0, SyncRequest.Flag.RECONCILE);
+        .withIf(findings.toRead().size() < found.missing() + found.different(), Flag.FULL)
+        .withIf(found.extra() > 0, Flag.RECONCILE);
   }
 }

@@ -5,7 +5,7 @@ import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.target.Inspector;
+import io.sfmirror.target.Inspector.Checkpoints;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ record Workload(
     Instant now,
     Names names,
     List<ObjectSummary> orgObjects,
-    Inspector.Checkpoints checkpoints,
+    Checkpoints checkpoints,
     List<String> order,
     List<ReplicatedObject> objects,
     List<RuledOut> ruledOut,

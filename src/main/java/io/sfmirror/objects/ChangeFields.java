@@ -63,21 +63,14 @@ public record ChangeFields(
     FieldDescription field = object.field(name);
     if (field == null) {
       throw Failure.usage(
-          object.name()
-              + " has no field "
-              + name
-              + " to be its watermarkField."
-              + Suggestions.didYouMean(name, object.fieldNames()),
+          "%s has no field %s to be its watermarkField.%s"
+              .formatted(object.name(), name, Suggestions.didYouMean(name, object.fieldNames())),
           "Check the name and the user's field-level security.");
     }
     if (!field.filterable() || (field.kind() != ValueKind.DATETIME && !field.kind().isNumber())) {
       throw Failure.usage(
-          object.name()
-              + "."
-              + field.name()
-              + " ("
-              + field.type()
-              + ") cannot be a watermarkField.",
+          "%s.%s (%s) cannot be a watermarkField."
+              .formatted(object.name(), field.name(), field.type()),
           "Name a filterable datetime or number field.");
     }
     if (field.kind().isNumber()
@@ -115,6 +108,11 @@ public record ChangeFields(
   /** The field that tells when a row last changed, if any does. */
   public @Nullable FieldDescription changeTime() {
     return version != null ? version : followsClock() ? filter : null;
+  }
+
+  /** The fields that get an index, as their highest values are asked for in every run. */
+  public List<FieldDescription> indexed() {
+    return Stream.of(watermark, filter).flatMap(Stream::ofNullable).distinct().toList();
   }
 
   public List<FieldDescription> all() {

@@ -3,6 +3,7 @@ package io.sfmirror.objects;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.describe.FieldDescription;
@@ -30,7 +31,6 @@ public record ReplicatedObject(
     ObjectDescription describe,
     ObjectSettings settings,
     boolean named,
-    ChangeFields changeFields,
     TableSpec table,
     List<String> blobFields) {
   // Status is computed on these, although their describes do not say so.
@@ -64,11 +64,6 @@ public record ReplicatedObject(
     }
     Query.requireValidNames(describe, fields);
     String base = tableBase(describe.name(), settings);
-    List<FieldDescription> stamps =
-        Stream.of(changeFields.watermark(), changeFields.filter())
-            .flatMap(Stream::ofNullable)
-            .distinct()
-            .toList();
     TableSpec table =
         new TableSpec(
             describe.name(),
@@ -76,10 +71,9 @@ public record ReplicatedObject(
             names.work(base),
             describe.label(),
             fields,
-            changeFields.version(),
-            stamps,
+            changeFields,
             settings.deletes());
-    return new ReplicatedObject(describe, settings, named, changeFields, table, blobs);
+    return new ReplicatedObject(describe, settings, named, table, blobs);
   }
 
   /** The table's name before it gets a prefix. */
@@ -104,6 +98,10 @@ public record ReplicatedObject(
         && settings.excludeFields().stream().noneMatch(listed);
   }
 
+  public ChangeFields changeFields() {
+    return table.changeFields();
+  }
+
   public String name() {
     return describe.name();
   }
@@ -111,7 +109,7 @@ public record ReplicatedObject(
   /** For an object that turns out to refuse filters on its stamps. */
   public ReplicatedObject readWhole() {
     return new ReplicatedObject(
-        describe, settings, named, changeFields.withoutWindow(), table, blobFields);
+        describe, settings, named, table.with(changeFields().withoutWindow()), blobFields);
   }
 
   /** The fields that are replicated, the Id first. */
@@ -125,14 +123,14 @@ public record ReplicatedObject(
   }
 
   public List<FieldDescription> idAndStamps() {
-    return withId(changeFields.all());
+    return withId(changeFields().all());
   }
 
   /** Fields whose values can change without moving a stamp. */
   public List<FieldDescription> computedFields() {
     return fields().stream()
         .skip(1)
-        .filter(field -> !changeFields.all().contains(field))
+        .filter(field -> !changeFields().all().contains(field))
         .filter(
             field ->
                 field.calculated()
@@ -182,7 +180,7 @@ public record ReplicatedObject(
   }
 
   public Checkpoint.Scope scope() {
-    FieldDescription filter = changeFields.filter();
+    FieldDescription filter = changeFields().filter();
     return new Checkpoint.Scope(
         settings.where(),
         settings.watermark(),
@@ -192,7 +190,7 @@ public record ReplicatedObject(
   }
 
   /** If not, the position's watermarks are values of another field, and say nothing. */
-  public boolean followsSameFieldAs(Checkpoint.Position position) {
+  public boolean followsSameFieldAs(Position position) {
     return Objects.equals(position.scope().watermarkField(), scope().watermarkField());
   }
 
@@ -228,7 +226,7 @@ public record ReplicatedObject(
 
   /** Without a start, the query stays as it is. */
   public Query since(Query query, @Nullable Watermark start) {
-    FieldDescription filter = changeFields.filter();
+    FieldDescription filter = changeFields().filter();
     return start == null || filter == null ? query : query.since(filter, start);
   }
 }

@@ -3,15 +3,12 @@ package io.sfmirror.objects;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What an object's table should hold.
  *
  * @param workName the name of its work table
  * @param fields the Id first
- * @param version the stamp that tells which of two copies of a row is newer
- * @param stamps the fields that get an index
  */
 public record TableSpec(
     String object,
@@ -19,8 +16,11 @@ public record TableSpec(
     String workName,
     String label,
     List<FieldDescription> fields,
-    @Nullable FieldDescription version,
-    List<FieldDescription> stamps,
+    ChangeFields changeFields,
     DeleteMode deletes) {
   public static final String IS_DELETED = "IsDeleted";
+
+  TableSpec with(ChangeFields others) {
+    return new TableSpec(object, name, workName, label, fields, others, deletes);
+  }
 }

@@ -1,8 +1,10 @@
 package io.sfmirror.plan;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.SyncRequest.Flag;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -23,8 +25,12 @@ public record Facts(
     return WatermarkRule.of(settings().watermark());
   }
 
+  WatermarkRule.Marks marks() {
+    return new WatermarkRule.Marks(object, table.max(), last(), org.now());
+  }
+
   /** Where the last successful run left off, if there was one. */
-  Checkpoint.@Nullable Position last() {
+  @Nullable Position last() {
     return checkpoint.position();
   }
 
@@ -33,7 +39,7 @@ public record Facts(
    * startDate} has moved back.
    */
   boolean filterMayHaveWidened() {
-    Checkpoint.Position last = last();
+    Position last = last();
     if (last == null) {
       return false;
     }
@@ -45,7 +51,7 @@ public record Facts(
 
   /** Whether the settings that say which rows belong in the table have changed. */
   boolean scopeChanged() {
-    Checkpoint.Position last = last();
+    Position last = last();
     return last != null
         && (!Objects.equals(last.scope().where(), settings().where())
             || !Objects.equals(last.scope().startDate(), settings().startDate())
@@ -63,13 +69,13 @@ public record Facts(
   }
 
   boolean reconcileIsDue() {
-    Checkpoint.Position last = last();
+    Position last = last();
     return isDue(settings().reconcile(), last == null ? null : last.reconciledAt());
   }
 
   boolean refreshesFormulas() {
-    Checkpoint.Position last = last();
-    return request.has(SyncRequest.Flag.REFRESH_FORMULAS)
+    Position last = last();
+    return request.has(Flag.REFRESH_FORMULAS)
         || isDue(settings().formulaRefresh(), last == null ? null : last.refreshedAt());
   }
 

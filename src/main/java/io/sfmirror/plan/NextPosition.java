@@ -2,7 +2,7 @@ package io.sfmirror.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,12 +27,12 @@ public final class NextPosition {
    * @param highestRead the highest watermark among the rows that the run read
    * @param tableMax the highest watermark in the table, with those rows in it
    */
-  public static Checkpoint.Position after(
+  public static Position after(
       SyncPlan plan,
       @Nullable Watermark highestRead,
       @Nullable Watermark tableMax,
       Instant syncedAt) {
-    Checkpoint.Position expected =
+    Position expected =
         plan.find(Read.InitialLoad.class)
             .map(load -> load.from().position())
             .orElseGet(() -> expected(plan));
@@ -45,7 +45,7 @@ public final class NextPosition {
         !plan.facts().object().changeFields().isCounter()
             ? expected.settled()
             : highest != null ? highest : tableMax;
-    return new Checkpoint.Position(
+    return new Position(
         expected.scope(),
         tableMax,
         highest,
@@ -64,10 +64,10 @@ public final class NextPosition {
    * <p>A run at 10:00 with a look-back of 10 minutes settles 09:50. If a transaction has been open
    * since 09:20, it settles only 09:20, as that transaction may still commit rows with that stamp.
    */
-  static Checkpoint.Position expected(SyncPlan plan) {
+  static Position expected(SyncPlan plan) {
     Facts facts = plan.facts();
     Window window = plan.window();
-    Checkpoint.Position last = facts.last();
+    Position last = facts.last();
     Instant now = facts.org().now();
     Instant covered = latestDateCovered(facts);
     Instant settled = Collections.min(List.of(now.minus(facts.settings().lookback()), covered));
@@ -82,7 +82,7 @@ public final class NextPosition {
             || (tableIsAllNew && (last == null || window.coversEveryRowOf(facts.object())));
     boolean formulasAreCurrent =
         window.start() == null || tableIsAllNew || facts.refreshesFormulas();
-    return new Checkpoint.Position(
+    return new Position(
         facts.object().scope(),
         /* tableMax= */ null,
         last != null && facts.object().followsSameFieldAs(last) ? last.highest() : null,
@@ -100,7 +100,7 @@ public final class NextPosition {
    * run, for up to a day.
    */
   private static Instant latestDateCovered(Facts facts) {
-    Checkpoint.Position last = facts.last();
+    Position last = facts.last();
     Instant dayAgo = facts.org().now().minus(DAY);
     return requireNonNullElse(
         facts.org().latestDateCovered(),

@@ -1,6 +1,8 @@
 package io.sfmirror.plan;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Loading;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.CheckpointCodec;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
@@ -52,7 +54,7 @@ public final class Planner {
     Set<ReconcileReason> reasons = reconcileReasons(facts, window);
     boolean followsDeletes =
         !facts.table().isEmpty() && facts.settings().deletes().followsDeletes();
-    Checkpoint.Position last = facts.last();
+    Position last = facts.last();
     List<Read> reads = new ArrayList<>();
 
     // The Ids come before the rows. The other way round, a row that enters 'where' between the two
@@ -103,9 +105,7 @@ public final class Planner {
     }
     if (facts.checkpoint().loading() != null) {
       reasons.add(ReconcileReason.LOAD_ABANDONED);
-    } else if (facts
-        .rule()
-        .tableChangedExternally(facts.object(), facts.table().max(), facts.last())) {
+    } else if (facts.rule().tableChangedExternally(facts.marks())) {
       reasons.add(ReconcileReason.TABLE_CHANGED_EXTERNALLY);
     }
     return reasons;
@@ -163,7 +163,7 @@ public final class Planner {
     Query query = staged.rowsQuery();
     String fingerprint =
         CheckpointCodec.fingerprint(facts.org().orgId(), query.soql(), facts.object().scope());
-    Checkpoint.Loading interrupted = facts.checkpoint().loading();
+    Loading interrupted = facts.checkpoint().loading();
 
     // Say the checkpoint has 50,000 rows up to its cursor, and the table has 49,000. Going on from
     // the cursor would never read the other 1,000.
@@ -181,8 +181,7 @@ public final class Planner {
         || !isFirstLoad(facts, staged.window())) {
       return Optional.empty();
     }
-    Checkpoint.Loading start =
-        new Checkpoint.Loading(fingerprint, NextPosition.expected(staged), "", 0);
+    Loading start = new Loading(fingerprint, NextPosition.expected(staged), "", 0);
     return Optional.of(staged.withReads(new Read.InitialLoad(query, start)));
   }
 

@@ -2,7 +2,7 @@ package io.sfmirror.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Loading;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.soql.Query;
@@ -26,7 +26,7 @@ public sealed interface Read {
   /**
    * A large first load. Its rows go straight into the table, page by page, and not through a stage.
    */
-  record InitialLoad(Query query, Checkpoint.Loading from) implements Read {
+  record InitialLoad(Query query, Loading from) implements Read {
     @Override
     public String name() {
       return "initial load";

@@ -3,6 +3,7 @@ package io.sfmirror.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.soql.Query;
 import java.util.ArrayList;
@@ -41,19 +42,27 @@ public record SyncPlan(Facts facts, Window window, List<Read> reads, long rowsIn
     return find(Read.ChangedRows.class).map(Read.ChangedRows::query).orElseGet(this::countQuery);
   }
 
+  /** The checkpoint that the plan was made for. */
+  public Checkpoint checkpoint() {
+    return facts.checkpoint();
+  }
+
+  public String orgId() {
+    return facts.org().orgId();
+  }
+
   public SyncRequest request() {
     return facts.request();
   }
 
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
-    if (facts.checkpoint().isOfAnotherOrg(facts.org().orgId())
-        && !facts.settings().deletes().followsDeletes()) {
+    if (checkpoint().isOfAnotherOrg(orgId()) && !facts.settings().deletes().followsDeletes()) {
       warnings.add(
           "The former org's rows stay, as deletes are ignored. To be rid of them, run init"
               + " --drop.");
     }
-    Checkpoint.Position last = facts.last();
+    Position last = facts.last();
     Watermark start = window.start();
     if (facts.rule().hasFixedLength()
         && last != null

@@ -2,7 +2,7 @@ package io.sfmirror.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.Strategy;
@@ -24,19 +24,16 @@ public enum WatermarkRule {
    */
   TARGET_MAX {
     @Override
-    @Nullable Watermark start(
-        ReplicatedObject object,
-        @Nullable Watermark tableMax,
-        Checkpoint.@Nullable Position last,
-        Instant now) {
-      Watermark settled = settled(object, last);
-      boolean trusted = !tableChangedExternally(object, tableMax, last);
+    @Nullable Watermark start(Marks marks) {
+      Watermark tableMax = marks.tableMax();
+      Watermark settled = marks.settled();
+      boolean trusted = !tableChangedExternally(marks);
       if (tableMax == null || (trusted && settled == null)) {
         return null;
       }
-      return trusted && object.changeFields().followsClock()
+      return trusted && marks.object().changeFields().followsClock()
           ? settled
-          : tableMax.minus(object.settings().lookback()).earlierOf(settled);
+          : marks.lookingBackFrom(tableMax);
     }
 
     @Override
@@ -45,7 +42,7 @@ public enum WatermarkRule {
     }
 
     @Override
-    @Nullable Watermark watermark(Checkpoint.Position position) {
+    @Nullable Watermark watermark(Position position) {
       return position.tableMax();
     }
   },
@@ -56,19 +53,13 @@ public enum WatermarkRule {
    */
   STORED {
     @Override
-    @Nullable Watermark start(
-        ReplicatedObject object,
-        @Nullable Watermark tableMax,
-        Checkpoint.@Nullable Position last,
-        Instant now) {
-      Watermark settled = settled(object, last);
-      return last == null || last.highest() == null || settled == null
-          ? null
-          : last.highest().minus(object.settings().lookback()).earlierOf(settled);
+    @Nullable Watermark start(Marks marks) {
+      Watermark highest = marks.last() == null ? null : marks.last().highest();
+      return highest == null || marks.settled() == null ? null : marks.lookingBackFrom(highest);
     }
 
     @Override
-    @Nullable Watermark watermark(Checkpoint.Position position) {
+    @Nullable Watermark watermark(Position position) {
       return position.highest();
     }
   },
@@ -76,12 +67,8 @@ public enum WatermarkRule {
   /** The window starts at the settled 09:50, whatever the table holds. */
   LAST_RUN {
     @Override
-    @Nullable Watermark start(
-        ReplicatedObject object,
-        @Nullable Watermark tableMax,
-        Checkpoint.@Nullable Position last,
-        Instant now) {
-      return settled(object, last);
+    @Nullable Watermark start(Marks marks) {
+      return marks.settled();
     }
   },
 
@@ -91,12 +78,8 @@ public enum WatermarkRule {
    */
   WINDOW {
     @Override
-    Watermark start(
-        ReplicatedObject object,
-        @Nullable Watermark tableMax,
-        Checkpoint.@Nullable Position last,
-        Instant now) {
-      return Watermark.of(now.minus(requireNonNull(object.settings().window())));
+    Watermark start(Marks marks) {
+      return Watermark.of(marks.now().minus(requireNonNull(marks.object().settings().window())));
     }
 
     @Override
@@ -115,11 +98,7 @@ public enum WatermarkRule {
   }
 
   /** Where the next window has to start. Null means that everything has to be read. */
-  abstract @Nullable Watermark start(
-      ReplicatedObject object,
-      @Nullable Watermark tableMax,
-      Checkpoint.@Nullable Position last,
-      Instant now);
+  abstract @Nullable Watermark start(Marks marks);
 
   /**
    * Whether the table is taken to hold every row read so far. With the other rules, something else
@@ -133,12 +112,12 @@ public enum WatermarkRule {
     return false;
   }
 
-  @Nullable Watermark watermark(Checkpoint.Position position) {
+  @Nullable Watermark watermark(Position position) {
     return Watermark.of(position.runStart());
   }
 
   /** The watermark that users see in results and in status. */
-  public static @Nullable Watermark shownFor(Checkpoint.Position position) {
+  public static @Nullable Watermark shownFor(Position position) {
     return position.scope().watermarkField() == null
         ? null
         : of(position.scope().watermark()).watermark(position);
@@ -150,27 +129,38 @@ public enum WatermarkRule {
   }
 
   /** Whether a mirror is not, or not provably, as the last run left it. */
-  boolean tableChangedExternally(
-      ReplicatedObject object, @Nullable Watermark tableMax, Checkpoint.@Nullable Position last) {
+  boolean tableChangedExternally(Marks marks) {
+    Position last = marks.last();
     return goesByTable()
         && (last == null
-            || !object.followsSameFieldAs(last)
+            || !marks.object().followsSameFieldAs(last)
             || of(last.scope().watermark()) != this
-            || !Objects.equals(tableMax, last.tableMax()));
+            || !Objects.equals(marks.tableMax(), last.tableMax()));
   }
 
   /**
-   * A look-back that has been lengthened counts at once: raised to 1 hour, it moves the settled
-   * 09:50 to 09:00.
+   * What a rule can go by.
+   *
+   * @param tableMax the table's highest watermark now
+   * @param last where the last successful run left off
    */
-  private static @Nullable Watermark settled(
-      ReplicatedObject object, Checkpoint.@Nullable Position last) {
-    if (last == null || last.settled() == null || !object.followsSameFieldAs(last)) {
-      return null;
+  record Marks(
+      ReplicatedObject object, @Nullable Watermark tableMax, @Nullable Position last, Instant now) {
+    /**
+     * A look-back that has been lengthened counts at once: raised to 1 hour, it moves the settled
+     * 09:50 to 09:00.
+     */
+    @Nullable Watermark settled() {
+      if (last == null || last.settled() == null || !object.followsSameFieldAs(last)) {
+        return null;
+      }
+      Watermark lookedBack = Watermark.of(last.runStart().minus(object.settings().lookback()));
+      return last.settled().isTime() ? last.settled().earlierOf(lookedBack) : last.settled();
     }
-    return last.settled().isTime()
-        ? last.settled()
-            .earlierOf(Watermark.of(last.runStart().minus(object.settings().lookback())))
-        : last.settled();
+
+    /** One look-back before the watermark, but never after the settled time. */
+    Watermark lookingBackFrom(Watermark watermark) {
+      return watermark.minus(object.settings().lookback()).earlierOf(settled());
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.sfmirror.plan;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.SyncRequest.Flag;
 import java.time.Instant;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ public record Window(@Nullable Watermark start, @Nullable Watermark needed, Stri
     }
     Window usual = usual(facts);
     Instant since = facts.request().since();
-    if (facts.request().has(SyncRequest.Flag.FULL)) {
+    if (facts.request().has(Flag.FULL)) {
       return new Window(null, usual.needed, "a full read was asked for");
     }
     if (since != null && object.changeFields().isCounter()) {
@@ -37,7 +38,7 @@ public record Window(@Nullable Watermark start, @Nullable Watermark needed, Stri
 
   private static Window usual(Facts facts) {
     Watermark startDate = facts.object().startDate();
-    boolean reconciles = facts.reconcileIsDue() || facts.request().has(SyncRequest.Flag.RECONCILE);
+    boolean reconciles = facts.reconcileIsDue() || facts.request().has(Flag.RECONCILE);
     // An empty table lacks every row, so comparing its Ids would only lead to reading everything.
     if (facts.table().isEmpty()
         && facts.last() != null
@@ -45,8 +46,7 @@ public record Window(@Nullable Watermark start, @Nullable Watermark needed, Stri
         && (reconciles || facts.filterMayHaveWidened())) {
       return new Window(startDate, startDate, "the table is empty, and is meant to hold every row");
     }
-    Watermark start =
-        facts.rule().start(facts.object(), facts.table().max(), facts.last(), facts.org().now());
+    Watermark start = facts.rule().start(facts.marks());
     if (startDate != null && startDate.laterOf(start).equals(startDate)) {
       return new Window(startDate, startDate, "startDate leaves out older rows");
     }

@@ -39,7 +39,7 @@ public interface Schedule {
     } catch (IllegalArgumentException e) {
       throw new Failure(
           Failure.Code.USAGE,
-          "--cron cannot be '" + expression + "': " + e.getMessage() + ".",
+          "--cron cannot be '%s': %s.".formatted(expression, e.getMessage()),
           "Write five fields in quotes, such as '*/15 * * * *'.",
           e);
     }

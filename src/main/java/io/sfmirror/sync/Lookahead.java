@@ -41,6 +41,6 @@ public record Lookahead(Probe probe, Checkpoint checkpoint) {
    * delete them.
    */
   boolean holdsFor(SyncPlan plan) {
-    return checkpoint.hasSameProgress(plan.facts().checkpoint());
+    return checkpoint.hasSameProgress(plan.checkpoint());
   }
 }

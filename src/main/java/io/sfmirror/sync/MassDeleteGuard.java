@@ -1,11 +1,14 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.ChangeSet.Reason;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.Stage;
+import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
 import io.sfmirror.target.TableView;
 import java.time.Instant;
@@ -33,18 +36,18 @@ final class MassDeleteGuard {
   /** Throws if too many rows have vanished with no sign of why. */
   void check(ChangeSet changes) {
     changes.deletes().stream()
-        .filter(deletes -> deletes.reason() == ChangeSet.Reason.ABSENT)
+        .filter(deletes -> deletes.reason() == Reason.ABSENT)
         .forEach(absent -> check(absent.ids()));
   }
 
   private void check(IdSet absent) {
-    IdSet suspects = absent.notIn(stage.idTable(Stage.Content.DELETED_IDS).sealedIds());
+    IdSet suspects = absent.notIn(stage.idTable(Content.DELETED_IDS).sealedIds());
     long count = suspects.count();
     long total = count == 0 ? 0 : table.liveRows().count();
     long vanished = isMass(count, total) ? suspects.notIn(explainedIds()).count() : 0;
     if (isMass(vanished, total)) {
       throw new Failure(
-          Failure.Code.UNSAFE_CHANGE,
+          Code.UNSAFE_CHANGE,
           vanished
               + " of "
               + total
@@ -60,7 +63,7 @@ final class MassDeleteGuard {
    * costs calls, so it is left until it matters.
    */
   private IdSet explainedIds() {
-    StagedRows explained = stage.idTable(Stage.Content.EXPLAINED_IDS);
+    StagedRows explained = stage.idTable(Content.EXPLAINED_IDS);
     try {
       source.stage(explained, " (all Ids)", object.allIds());
     } catch (SalesforceFailure e) {

@@ -3,24 +3,25 @@ package io.sfmirror.sync;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.Watermark;
-import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.NextPosition;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.LockedTable.Applied;
+import io.sfmirror.target.LockedTable.Completion;
 import io.sfmirror.target.RunRecord;
+import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Stage;
-import io.sfmirror.target.TableView;
 import io.sfmirror.target.Target;
 import java.time.Instant;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,7 +47,7 @@ public final class ObjectSync {
     this.tally = tally;
   }
 
-  public SyncResult run(Target target, SyncRequest request, RunRecord.RunId run) {
+  public SyncResult run(Target target, SyncRequest request, RunId run) {
     // 1. Take the table's lock, and read its checkpoint: where the last run left off. Refuse a
     // table that holds another org's rows.
     try (LockedTable table = target.lock(object.table(), tally::warn)) {
@@ -75,9 +76,7 @@ public final class ObjectSync {
 
       try (Stage stage =
           table.openStage(
-              request.has(SyncRequest.Flag.KEEP_WORK_TABLES)
-                  ? Stage.Use.SYNC_AND_KEEP
-                  : Stage.Use.SYNC)) {
+              request.has(Flag.KEEP_WORK_TABLES) ? Stage.Use.SYNC_AND_KEEP : Stage.Use.SYNC)) {
         // 4. Read from Salesforce into work tables, and work out which rows to write and which to
         // delete.
         Stager stager = new Stager(object, table, stage, source);
@@ -85,7 +84,7 @@ public final class ObjectSync {
         ChangeSet changes = stager.changeSet(performed);
 
         // 5. Stop if so many rows have vanished that the user has more likely lost access to them.
-        if (!performed.request().has(SyncRequest.Flag.ALLOW_MASS_DELETE)) {
+        if (!performed.request().has(Flag.ALLOW_MASS_DELETE)) {
           new MassDeleteGuard(object, table, stage, source).check(changes);
         }
 
@@ -96,67 +95,39 @@ public final class ObjectSync {
     }
   }
 
-  private Checkpoint commit(
-      LockedTable table, ChangeSet changes, SyncPlan plan, RunRecord.RunId run) {
-    FieldDescription filter = object.changeFields().filter();
-    Watermark highestRead = filter == null ? null : changes.upserts().max(filter);
-    Checkpoint filled = aligner.withAllFilled(table, plan.facts().checkpoint());
-    return committed(
-        table.commit(
-            changes, applied -> completion(table, plan, filled, highestRead, applied, run)));
+  private Checkpoint commit(LockedTable table, ChangeSet changes, SyncPlan plan, RunId run) {
+    Checkpoint filled = aligner.withAllFilled(table, plan.checkpoint());
+    return committed(table.commit(changes, applied -> completion(plan, filled, applied, run)));
   }
 
-  private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunRecord.RunId run) {
+  private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunId run) {
     Read.InitialLoad load = plan.find(Read.InitialLoad.class).orElseThrow();
-    FieldDescription filter = object.changeFields().filter();
-    // A resumed load fills only the rest of the rows, so a column that has changed since is left to
-    // the catch-up.
-    Checkpoint checkpoint =
-        plan.find(Read.CatchUp.class).isPresent()
-            ? plan.facts().checkpoint()
-            : aligner.withAllFilled(table, plan.facts().checkpoint());
+    // A resumed load reads only the rest of the rows. If a formula has changed since it began, the
+    // catch-up refills that column.
+    boolean resumed = plan.find(Read.CatchUp.class).isPresent();
+    Checkpoint filled =
+        resumed ? plan.checkpoint() : aligner.withAllFilled(table, plan.checkpoint());
     return committed(
         table.load(
-            checkpoint.loading(plan.facts().org().orgId(), load.from()),
+            filled.loading(plan.orgId(), load.from()),
             sink -> source.load(load, plan.rowsInWindow(), sink),
             tally::addLoadedRows,
-            applied ->
-                completion(
-                    table,
-                    plan,
-                    checkpoint,
-                    filter == null ? null : table.max(filter),
-                    applied,
-                    run)));
+            applied -> completion(plan, filled, applied, run)));
   }
 
   /**
-   * The checkpoint and the history's entry. They are worked out once the rows are in, as both
-   * describe the table with them.
+   * The new checkpoint and the entry for the run history. The target asks for them once the rows
+   * are in.
    */
-  private LockedTable.Completion completion(
-      TableView table,
-      SyncPlan plan,
-      Checkpoint checkpoint,
-      @Nullable Watermark highestRead,
-      LockedTable.Applied applied,
-      RunRecord.RunId run) {
-    if (applied.skippedAsOlder() > 0) {
-      tally.warn(
-          applied.skippedAsOlder()
-              + " rows were left alone, as the table has a newer stamp for them than Salesforce"
-              + " sent. To overwrite them, run verify --repair.");
-    }
-    FieldDescription watermark = object.changeFields().watermark();
-    Checkpoint.Position position =
-        NextPosition.after(
-            plan, highestRead, watermark == null ? null : table.max(watermark), Instant.now());
-    return new LockedTable.Completion(
-        checkpoint.at(plan.facts().org().orgId(), position),
-        new RunRecord(run, tally.successWith(applied.counts(), position)));
+  private Completion completion(SyncPlan plan, Checkpoint checkpoint, Applied applied, RunId run) {
+    Position position =
+        NextPosition.after(plan, applied.highestRead(), applied.tableMax(), Instant.now());
+    return new Completion(
+        checkpoint.at(plan.orgId(), position),
+        new RunRecord(run, tally.successWith(applied, position)));
   }
 
-  private Checkpoint committed(LockedTable.Completion completion) {
+  private Checkpoint committed(Completion completion) {
     LOG.debug("{}: committed", object.name());
     tally.setCommitted(completion.run().result().counts());
     return completion.checkpoint();

@@ -3,9 +3,11 @@ package io.sfmirror.sync;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.report.VerifyResult;
@@ -13,6 +15,7 @@ import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Stage;
+import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
 import io.sfmirror.target.TableView;
 import io.sfmirror.target.Target;
@@ -52,14 +55,13 @@ public final class ObjectVerify {
       List<FieldDescription> fields = deep ? comparable : object.idAndStamps();
       try (Stage stage = table.openStage(Stage.Use.VERIFY)) {
         Checkpoint checkpoint = table.checkpoint();
-        Checkpoint.Position last = checkpoint == null ? null : checkpoint.position();
+        Position last = checkpoint == null ? null : checkpoint.position();
         Differences differences =
             new Differences(
                 object,
                 table,
                 stage,
-                stage.table(
-                    deep ? Stage.Content.WHOLE_ROWS : Stage.Content.IDS_AND_STAMPS, fields));
+                stage.table(deep ? Content.WHOLE_ROWS : Content.IDS_AND_STAMPS, fields));
         differences.read(source, "", object.liveRows(fields));
         return count(differences, last == null ? null : last.seenUntil());
       }
@@ -75,7 +77,7 @@ public final class ObjectVerify {
     List<FieldDescription> unfit = table.alignment(false).unfilled();
     if (unfit.stream().anyMatch(object.idAndStamps()::contains)) {
       throw new Failure(
-          Failure.Code.UNUSABLE_TABLE,
+          Code.UNUSABLE_TABLE,
           "The table " + object.table().name() + " lacks the object's change stamps.",
           "Run sync first.");
     }
@@ -146,7 +148,7 @@ public final class ObjectVerify {
             : differences.stage().compareWithTarget(differences.org()).differingColumns(different);
     return new Findings(
         new VerifyResult(
-            tally.completed(equal ? null : Failure.Code.ROWS_DIFFER),
+            tally.completed(equal ? null : Code.ROWS_DIFFER),
             missingRows,
             extraRows,
             differentRows,
@@ -170,7 +172,7 @@ public final class ObjectVerify {
 
   /** The rows that may have been deleted, or edited out of {@code where}, since then. */
   private IdSet goneSince(Instant lastSync, Stage stage) {
-    StagedRows gone = stage.idTable(Stage.Content.DELETED_IDS);
+    StagedRows gone = stage.idTable(Content.DELETED_IDS);
     FieldDescription stamp = object.changeFields().changeTime();
     try {
       if (stamp != null && object.changeFields().filter() != null) {

@@ -3,11 +3,13 @@ package io.sfmirror.sync;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.plan.TableFacts;
 import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.target.TableView;
@@ -30,7 +32,7 @@ public final class Planning {
 
   public static Failure missingTable(ReplicatedObject object) {
     return new Failure(
-        Failure.Code.UNUSABLE_TABLE,
+        Code.UNUSABLE_TABLE,
         "The table " + object.table().name() + " does not exist.",
         "Create it with 'sfmirror init --if-not-exists', or sync with --create-missing.");
   }
@@ -38,13 +40,13 @@ public final class Planning {
   /** Both were checked before the run took the lock, but another run may have come between. */
   void requireUsable(TableView table, @Nullable Checkpoint stored, SyncRequest request) {
     ReplicatedObject object = approach.object();
-    if (!table.exists() && !request.has(SyncRequest.Flag.CREATE_MISSING)) {
+    if (!table.exists() && !request.has(Flag.CREATE_MISSING)) {
       throw missingTable(object);
     }
     if (SchemaAligner.checkpointOf(object, table, stored).isOfAnotherOrg(org.orgId())
         && request.acceptOrg() == null) {
       throw new Failure(
-          Failure.Code.SALESFORCE_ACCESS,
+          Code.SALESFORCE_ACCESS,
           "Another run has filled " + object.table().name() + " from another org.",
           "Check which credentials each uses.");
     }

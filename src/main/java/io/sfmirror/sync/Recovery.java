@@ -1,6 +1,7 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import java.util.Collections;
 import java.util.List;
@@ -37,9 +38,8 @@ public enum Recovery {
       }
       return refusal.isFilterRefused() && readWindow ? READ_WHOLE : GIVE_UP;
     }
-    boolean incomplete = failure.code() == Failure.Code.INCOMPLETE_READ;
-    if ((incomplete || failure.code() == Failure.Code.DUPLICATE_KEY)
-        && !earlier.contains(STAGE_INSTEAD)) {
+    boolean incomplete = failure.code() == Code.INCOMPLETE_READ;
+    if ((incomplete || failure.code() == Code.DUPLICATE_KEY) && !earlier.contains(STAGE_INSTEAD)) {
       return STAGE_INSTEAD;
     }
     if (incomplete && !earlier.contains(READ_AGAIN_LATER)) {

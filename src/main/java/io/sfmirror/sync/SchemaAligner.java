@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.SchemaChange;
@@ -46,7 +47,7 @@ public final class SchemaAligner {
     }
     if (!stored.object().equalsIgnoreCase(object.name())) {
       throw new Failure(
-          Failure.Code.UNUSABLE_TABLE,
+          Code.UNUSABLE_TABLE,
           "The table %s holds %s rows, and %s would collide with them."
               .formatted(object.table().name(), stored.object(), object.name()),
           "Give it another 'table', or recreate the table with init --drop.");

@@ -4,10 +4,13 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
-import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.ChangeSet.Deletes;
+import io.sfmirror.target.ChangeSet.Reason;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.Stage;
+import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
 import io.sfmirror.target.TableView;
 import java.time.Instant;
@@ -32,7 +35,7 @@ final class Stager {
     this.table = table;
     this.stage = stage;
     this.source = source;
-    this.rows = stage.table(Stage.Content.WHOLE_ROWS, object.fields());
+    this.rows = stage.table(Content.WHOLE_ROWS, object.fields());
   }
 
   /**
@@ -45,7 +48,7 @@ final class Stager {
       Read read = plan.reads().get(i);
       if (read instanceof Read.ChangedIds changed) {
         source.stage(
-            stage.idTable(Stage.Content.CHANGED_IDS),
+            stage.idTable(Content.CHANGED_IDS),
             " (changed Ids)",
             changed.query(),
             plan.rowsInWindow());
@@ -88,7 +91,7 @@ final class Stager {
             table.liveRows().among(listed).notIn(rows.sealedIds()).first(listed.size()));
     source.readByIds(
         object.live(object.allIds()), List.copyOf(gone), values -> gone.remove(values[0]));
-    stage.idTable(Stage.Content.DELETED_IDS).add(List.copyOf(gone));
+    stage.idTable(Content.DELETED_IDS).add(List.copyOf(gone));
   }
 
   /** Stages the rows that the table lacks or has in another version. */
@@ -116,31 +119,26 @@ final class Stager {
 
   /** Seals the work tables, and says what is to be done with their rows. */
   ChangeSet changeSet(SyncPlan plan) {
-    List<ChangeSet.Deletes> deletes = new ArrayList<>();
+    List<Deletes> deletes = new ArrayList<>();
     Instant now = Instant.now();
     if (plan.find(Read.DeleteLog.class).isPresent()) {
-      IdSet logged = stage.idTable(Stage.Content.DELETED_IDS).sealedIds();
-      deletes.add(
-          new ChangeSet.Deletes(
-              ChangeSet.Reason.IN_DELETE_LOG, logged.notIn(rows.sealedIds()), now));
+      IdSet logged = stage.idTable(Content.DELETED_IDS).sealedIds();
+      deletes.add(new Deletes(Reason.IN_DELETE_LOG, logged.notIn(rows.sealedIds()), now));
     }
     if (plan.find(Read.ChangedIds.class).isPresent()) {
-      IdSet changed = stage.idTable(Stage.Content.CHANGED_IDS).sealedIds();
-      deletes.add(new ChangeSet.Deletes(ChangeSet.Reason.LEFT_FILTER, unread(changed), now));
+      IdSet changed = stage.idTable(Content.CHANGED_IDS).sealedIds();
+      deletes.add(new Deletes(Reason.LEFT_FILTER, unread(changed), now));
     }
     Read.Reconcile reconcile = plan.find(Read.Reconcile.class).orElse(null);
     if (reconcile != null && object.settings().deletes().followsDeletes()) {
       IdSet absent = reconcile.query() == null ? table.liveRows() : stampDifferences().absent();
-      deletes.add(new ChangeSet.Deletes(ChangeSet.Reason.ABSENT, unread(absent), now));
+      deletes.add(new Deletes(Reason.ABSENT, unread(absent), now));
     }
     if (reconcile != null && object.settings().deletes().removesRows()) {
-      deletes.add(
-          new ChangeSet.Deletes(
-              ChangeSet.Reason.FLAGGED_EARLIER, unread(table.flaggedRows()), now));
+      deletes.add(new Deletes(Reason.FLAGGED_EARLIER, unread(table.flaggedRows()), now));
     }
     StagedRows columns = plan.find(Read.Backfill.class).map(this::columnsOf).orElse(null);
-    return new ChangeSet(
-        rows, columns, deletes, plan.request().has(SyncRequest.Flag.OVERWRITE_NEWER));
+    return new ChangeSet(rows, columns, deletes, plan.request().has(Flag.OVERWRITE_NEWER));
   }
 
   /**
@@ -153,10 +151,10 @@ final class Stager {
 
   private Differences stampDifferences() {
     return new Differences(
-        object, table, stage, stage.table(Stage.Content.IDS_AND_STAMPS, object.idAndStamps()));
+        object, table, stage, stage.table(Content.IDS_AND_STAMPS, object.idAndStamps()));
   }
 
   private StagedRows columnsOf(Read.Backfill backfill) {
-    return stage.table(Stage.Content.SOME_COLUMNS, backfill.query().fields());
+    return stage.table(Content.SOME_COLUMNS, backfill.query().fields());
   }
 }

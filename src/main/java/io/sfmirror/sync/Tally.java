@@ -1,8 +1,8 @@
 package io.sfmirror.sync;
 
-import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
-import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.WatermarkRule;
@@ -10,7 +10,9 @@ import io.sfmirror.report.Counts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.report.SyncResult.PlannedStep;
 import io.sfmirror.report.Warnings;
+import io.sfmirror.target.LockedTable.Applied;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -61,39 +63,46 @@ public final class Tally {
   }
 
   /** The outcome of work that has run to its end. */
-  public Outcome completed(Failure.@Nullable Code problem) {
+  public Outcome completed(@Nullable Code problem) {
     return new Outcome(table.object(), table.name(), Status.OK, problem, warnings.list(), null);
   }
 
-  SyncResult success(Checkpoint.Position position) {
-    return successWith(Counts.NONE.withRejected(committed.rejected()), position);
+  SyncResult success(Position position) {
+    return success(committed, position);
   }
 
   /** The result if these further rows are committed. */
-  SyncResult successWith(Counts further, Checkpoint.Position position) {
+  SyncResult successWith(Applied further, Position position) {
+    if (further.skippedAsOlder() > 0) {
+      warn(
+          further.skippedAsOlder()
+              + " rows were left alone, as the table has a newer stamp for them than Salesforce"
+              + " sent. To overwrite them, run verify --repair.");
+    }
+    return success(committed.plus(further.counts()), position);
+  }
+
+  private SyncResult success(Counts counts, Position position) {
     List<String> all = new ArrayList<>(warnings.list());
-    if (further.rejected() > 0) {
+    if (counts.rejected() > 0) {
       all.add(
-          further.rejected()
+          counts.rejected()
               + " rows cannot be stored. sfmirror_rejects has their values and the reasons; each"
               + " run tries them again.");
     }
-    Outcome outcome =
-        new Outcome(
-            table.object(),
-            table.name(),
-            Status.OK,
-            further.rejected() > 0 ? Failure.Code.ROWS_REJECTED : null,
-            all,
-            null);
-    return result(outcome, committed.plus(further), WatermarkRule.shownFor(position), List.of());
+    Code problem = counts.rejected() > 0 ? Code.ROWS_REJECTED : null;
+    return result(
+        new Outcome(table.object(), table.name(), Status.OK, problem, all, null),
+        counts,
+        WatermarkRule.shownFor(position),
+        List.of());
   }
 
   public SyncResult failure(Outcome outcome) {
     return result(outcome, committed, null, List.of());
   }
 
-  SyncResult dryRun(Checkpoint.@Nullable Position position, List<SyncResult.PlannedStep> plan) {
+  SyncResult dryRun(@Nullable Position position, List<PlannedStep> plan) {
     return result(
         completed(null),
         Counts.NONE,
@@ -102,10 +111,7 @@ public final class Tally {
   }
 
   private SyncResult result(
-      Outcome outcome,
-      Counts counts,
-      @Nullable Watermark watermark,
-      List<SyncResult.PlannedStep> plan) {
+      Outcome outcome, Counts counts, @Nullable Watermark watermark, List<PlannedStep> plan) {
     return new SyncResult(
         outcome,
         counts,

@@ -3,6 +3,7 @@ package io.sfmirror.target;
 import static java.util.stream.Collectors.toMap;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Status;
@@ -21,7 +22,7 @@ public interface Inspector extends AutoCloseable {
     public static final Checkpoints NONE = new Checkpoints(Map.of(), Map.of());
 
     /** Null unless a run of the table has succeeded. */
-    public Checkpoint.@Nullable Position position(String table) {
+    public @Nullable Position position(String table) {
       Checkpoint checkpoint = readable.get(table);
       return checkpoint == null ? null : checkpoint.position();
     }

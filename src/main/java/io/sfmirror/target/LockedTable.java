@@ -1,6 +1,7 @@
 package io.sfmirror.target;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.report.Counts;
 import io.sfmirror.rows.RowSink;
@@ -18,8 +19,14 @@ public interface LockedTable extends TableView, AutoCloseable {
    * What writing some rows did.
    *
    * @param skippedAsOlder upserts that were left out, as the table has a newer version of the row
+   * @param highestRead the highest watermark among the rows that were read
+   * @param tableMax the highest watermark in the table, with those rows in it
    */
-  record Applied(Counts counts, long skippedAsOlder) {}
+  record Applied(
+      Counts counts,
+      long skippedAsOlder,
+      @Nullable Watermark highestRead,
+      @Nullable Watermark tableMax) {}
 
   /** What is stored once the rows are in. */
   record Completion(Checkpoint checkpoint, RunRecord run) {}
@@ -55,7 +62,8 @@ public interface LockedTable extends TableView, AutoCloseable {
 
   /**
    * Applies the changes, forgets the rejected rows that this stage did not reject again, and stores
-   * the completion. That is worked out last, and sees the table with the changes in it.
+   * the completion. That depends on what was applied, so it comes as a function, which must do no
+   * I/O.
    *
    * <p>Every target promises two things. The checkpoint is never durable before the rows. And
    * applying the same changes twice does no more than applying them once. So a run that dies

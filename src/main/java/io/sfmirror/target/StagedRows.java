@@ -1,12 +1,10 @@
 package io.sfmirror.target;
 
-import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.rows.RowSink;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** One work table. */
 public interface StagedRows {
@@ -24,6 +22,4 @@ public interface StagedRows {
 
   /** The rows whose value of a datetime field is at or after the time. */
   IdSet since(FieldDescription field, Instant time);
-
-  @Nullable Watermark max(FieldDescription field);
 }

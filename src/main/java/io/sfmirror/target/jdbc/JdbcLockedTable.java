@@ -3,6 +3,8 @@ package io.sfmirror.target.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Loading;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Counts;
@@ -14,6 +16,7 @@ import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.load.DirectLoad;
 import io.sfmirror.target.jdbc.load.RowPipeline;
+import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.merge.Merger;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
@@ -112,11 +115,15 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
 
   @Override
   public Completion commit(ChangeSet changes, Function<Applied, Completion> completion) {
+    FieldDescription filter = spec().changeFields().filter();
     return connection.transaction(
         () -> {
-          Applied applied = new Merger(this, changes).apply();
+          Watermark highestRead =
+              filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
+          Merger merger = new Merger(this, changes);
+          Counts counts = merger.apply();
           rejects.forgetEarlier();
-          return store(applied, completion);
+          return store(counts, merger.skippedAsOlder(), highestRead, completion);
         });
   }
 
@@ -126,7 +133,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       Consumer<RowSink> rows,
       LongConsumer committed,
       Function<Applied, Completion> completion) {
-    Checkpoint.Loading from = requireNonNull(start.loading());
+    Loading from = requireNonNull(start.loading());
     save(start);
     DirectLoad load =
         new DirectLoad(
@@ -143,20 +150,26 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
           if (from.cursor().isEmpty()) {
             rejects.forgetEarlier();
           }
-          return store(
-              new Applied(
-                  new Counts(
-                      delivered - load.committed(), load.written() - load.committed(), 0, 0, 0),
-                  0),
-              completion);
+          Counts lastCommit =
+              new Counts(delivered - load.committed(), load.written() - load.committed(), 0, 0, 0);
+          return store(lastCommit, 0, maxOf(spec().changeFields().filter()), completion);
         });
   }
 
-  private Completion store(Applied applied, Function<Applied, Completion> completion) {
+  private @Nullable Watermark maxOf(@Nullable FieldDescription field) {
+    return field == null ? null : max(field);
+  }
+
+  private Completion store(
+      Counts counts,
+      long skippedAsOlder,
+      @Nullable Watermark highestRead,
+      Function<Applied, Completion> completion) {
+    Watermark tableMax = maxOf(spec().changeFields().watermark());
     Completion completed =
         completion.apply(
             new Applied(
-                applied.counts().withRejected(rejects.all().count()), applied.skippedAsOlder()));
+                counts.withRejected(rejects.all().count()), skippedAsOlder, highestRead, tableMax));
     save(completed.checkpoint());
     new RunsTable(connection).record(completed.run(), keepRuns);
     return completed;

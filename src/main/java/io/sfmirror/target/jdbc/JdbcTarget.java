@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sfmirror.config.Config;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
@@ -58,7 +59,7 @@ public final class JdbcTarget implements Target {
           new Retries(Math.min(FILE_RETRIES, config.retries().times()), config.retries().delay())
               .run(
                   "Opening the database",
-                  failure -> failure.code() == Failure.Code.FILE_IN_USE,
+                  failure -> failure.code() == Code.FILE_IN_USE,
                   () -> ConnectionPool.open(config.target(), config.parallelism(), mayCreate));
       pool = open;
     }
@@ -105,7 +106,7 @@ public final class JdbcTarget implements Target {
     try {
       if (!locks.tryLock(table.name())) {
         throw new Failure(
-            Failure.Code.TABLE_LOCKED,
+            Code.TABLE_LOCKED,
             "Another run holds the lock on " + table.name() + ".",
             "The next run goes on once that one has ended.");
       }

@@ -2,6 +2,7 @@ package io.sfmirror.target.jdbc.dialect;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure.Kind;
 import java.io.File;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -88,17 +89,17 @@ public class Dialect {
     return null;
   }
 
-  public DatabaseFailure.Kind classify(SQLException failure) {
+  public Kind classify(SQLException failure) {
     String state = requireNonNullElse(failure.getSQLState(), "");
     if (state.startsWith("08") || state.startsWith("57P") || state.equals("53300")) {
-      return DatabaseFailure.Kind.CONNECTION;
+      return Kind.CONNECTION;
     }
     if (state.startsWith("28") || Set.of("42501", "3D000", "25006").contains(state)) {
-      return DatabaseFailure.Kind.ACCESS;
+      return Kind.ACCESS;
     }
     if (state.startsWith("40") || state.equals("55P03")) {
-      return DatabaseFailure.Kind.CONFLICT;
+      return Kind.CONFLICT;
     }
-    return state.equals("23505") ? DatabaseFailure.Kind.DUPLICATE : DatabaseFailure.Kind.OTHER;
+    return state.equals("23505") ? Kind.DUPLICATE : Kind.OTHER;
   }
 }

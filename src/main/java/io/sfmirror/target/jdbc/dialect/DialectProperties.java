@@ -25,7 +25,7 @@ public final class DialectProperties {
       return Integer.parseInt(text(key));
     } catch (NumberFormatException e) {
       throw Failure.usage(
-          key + " in " + TemplateFiles.PROPERTIES + " cannot be '" + text(key) + "'.",
+          "%s in %s cannot be '%s'.".formatted(key, TemplateFiles.PROPERTIES, text(key)),
           "It must be a whole number.");
     }
   }

@@ -2,6 +2,7 @@ package io.sfmirror.target.jdbc.dialect;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure.Kind;
 import java.io.File;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -52,19 +53,17 @@ final class DuckDbDialect extends Dialect {
 
   /** The driver gives no SQLSTATE. */
   @Override
-  public DatabaseFailure.Kind classify(SQLException failure) {
+  public Kind classify(SQLException failure) {
     String message = requireNonNullElse(failure.getMessage(), "");
     if (message.contains("Could not set lock on file") || message.contains("already open in")) {
-      return DatabaseFailure.Kind.IN_USE;
+      return Kind.IN_USE;
     }
     if (message.matches("(?is).*(duplicate key|PRIMARY KEY or UNIQUE constraint).*")) {
-      return DatabaseFailure.Kind.DUPLICATE;
+      return Kind.DUPLICATE;
     }
     if (message.matches("(?is).*TransactionContext Error.*conflict.*")) {
-      return DatabaseFailure.Kind.CONFLICT;
+      return Kind.CONFLICT;
     }
-    return message.matches("(?s).*(IO Error|read-only).*")
-        ? DatabaseFailure.Kind.ACCESS
-        : super.classify(failure);
+    return message.matches("(?s).*(IO Error|read-only).*") ? Kind.ACCESS : super.classify(failure);
   }
 }

@@ -1,5 +1,6 @@
 package io.sfmirror.target.jdbc.dialect;
 
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure.Kind;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -109,19 +110,19 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
-  public DatabaseFailure.Kind classify(SQLException failure) {
+  public Kind classify(SQLException failure) {
     int code = failure.getErrorCode();
     // The second is how merge.sql reports a clash on another unique index.
     if (code == DUPLICATE_KEY
         || (code == NULL_REFUSED && String.valueOf(failure.getMessage()).matches("(?i).*'id'.*"))) {
-      return DatabaseFailure.Kind.DUPLICATE;
+      return Kind.DUPLICATE;
     }
     if (ACCESS_ERRORS.contains(code)) {
-      return DatabaseFailure.Kind.ACCESS;
+      return Kind.ACCESS;
     }
     if (CONNECTION_ERRORS.contains(code)) {
-      return DatabaseFailure.Kind.CONNECTION;
+      return Kind.CONNECTION;
     }
-    return CONFLICT_ERRORS.contains(code) ? DatabaseFailure.Kind.CONFLICT : super.classify(failure);
+    return CONFLICT_ERRORS.contains(code) ? Kind.CONFLICT : super.classify(failure);
   }
 }

@@ -78,7 +78,7 @@ public final class TemplateFiles {
       }
     } catch (IOException e) {
       throw Failure.usage(
-          "Cannot read the folder " + folder + " (" + TextFiles.reason(e) + ").",
+          "Cannot read the folder %s (%s).".formatted(folder, TextFiles.reason(e)),
           "Correct target.templates.");
     }
   }
@@ -99,11 +99,8 @@ public final class TemplateFiles {
     for (String tag : TAG.matcher(text).results().map(match -> match.group(1)).toList()) {
       if (!variables.contains(tag) && !tag.matches("-first|-last|-index")) {
         throw Failure.usage(
-            file
-                + " uses the unknown variable '"
-                + tag
-                + "'."
-                + Suggestions.didYouMean(tag, variables),
+            "%s uses the unknown variable '%s'.%s"
+                .formatted(file, tag, Suggestions.didYouMean(tag, variables)),
             "It may use: " + String.join(", ", variables) + ".");
       }
     }
@@ -132,11 +129,8 @@ public final class TemplateFiles {
       for (String key : properties.stringPropertyNames()) {
         if (!known.contains(key)) {
           throw Failure.usage(
-              PROPERTIES
-                  + " has the unknown key '"
-                  + key
-                  + "'."
-                  + Suggestions.didYouMean(key, known),
+              "%s has the unknown key '%s'.%s"
+                  .formatted(PROPERTIES, key, Suggestions.didYouMean(key, known)),
               "See ddl-templates/common.");
         }
       }
@@ -155,7 +149,7 @@ public final class TemplateFiles {
           .toList();
     } catch (MustacheException e) {
       throw Failure.usage(
-          "Cannot render " + template.file() + ": " + e.getMessage() + ".",
+          "Cannot render %s: %s.".formatted(template.file(), e.getMessage()),
           "Correct it in target.templates.");
     }
   }

@@ -97,7 +97,8 @@ final class RowEncoder implements RowSink {
     }
     this.values = new String[slots.size()];
     this.isDeletedIndex = slots.indexOf(TableSpec.IS_DELETED.toLowerCase(Locale.ROOT));
-    this.versionIndex = spec.version() == null ? -1 : fields.indexOf(spec.version());
+    FieldDescription version = spec.changeFields().version();
+    this.versionIndex = version == null ? -1 : fields.indexOf(version);
     this.sequenceIndex = slots.indexOf(Column.SEQUENCE);
     this.syncedAtIndex = slots.indexOf(Column.SYNCED_AT);
     this.deletedAtIndex = slots.indexOf(Column.DELETED_AT);

@@ -6,9 +6,10 @@ import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.target.SchemaChange;
-import io.sfmirror.target.Stage;
+import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
@@ -18,6 +19,7 @@ import io.sfmirror.target.jdbc.schema.Ddl;
 import io.sfmirror.target.jdbc.schema.Layout;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
+import io.sfmirror.target.jdbc.schema.OwnedTables.Role;
 import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.schema.WideTable;
 import io.sfmirror.target.jdbc.sql.Sql;
@@ -45,7 +47,7 @@ public final class WorkTable implements StagedRows {
   private final Sql sql;
   private final RowPipeline pipeline;
   private final Consumer<SchemaChange> widenTarget;
-  private final Stage.Content content;
+  private final Content content;
   private final List<FieldDescription> fields;
   private final List<Part> parts = new ArrayList<>();
   // For each part, the index of the target's part that it belongs to.
@@ -62,7 +64,7 @@ public final class WorkTable implements StagedRows {
       RowPipeline pipeline,
       Consumer<SchemaChange> widenTarget,
       String name,
-      Stage.Content content,
+      Content content,
       List<FieldDescription> fields) {
     this.target = target;
     this.connection = target.connection();
@@ -119,7 +121,7 @@ public final class WorkTable implements StagedRows {
         "");
   }
 
-  public Stage.Content content() {
+  public Content content() {
     return content;
   }
 
@@ -165,7 +167,7 @@ public final class WorkTable implements StagedRows {
     OwnedTables owned = new OwnedTables(connection);
     for (Part part : parts) {
       owned.requireFreeForWork(part.name());
-      owned.add(part.name(), OwnedTables.Role.WORK, target.spec().name());
+      owned.add(part.name(), Role.WORK, target.spec().name());
       connection.execute(new Ddl(sql).dropTable(part.name()));
       connection.execute(createStatements(part));
     }
@@ -205,7 +207,7 @@ public final class WorkTable implements StagedRows {
                   .from(sql.table(part.name())));
       if (counts[0] != rows) {
         throw new Failure(
-            Failure.Code.UNSAFE_CHANGE,
+            Code.UNSAFE_CHANGE,
             "The work table %s has %s rows instead of %s, so nothing was merged."
                 .formatted(part.name(), counts[0], rows),
             "Check that nothing else writes to it; the next run tries again.");
@@ -215,7 +217,7 @@ public final class WorkTable implements StagedRows {
     if (distinct < rows) {
       // A retried call repeats rows. The newest stamp wins, and among equal stamps the copy that
       // came last.
-      FieldDescription version = target.spec().version();
+      FieldDescription version = target.spec().changeFields().version();
       String stamp =
           version != null && fields.contains(version)
               ? sql.quote(target.column(version).name())
@@ -261,7 +263,6 @@ public final class WorkTable implements StagedRows {
     return sealedIds().where(row -> Sql.column(row, column.name()).ge(literal));
   }
 
-  @Override
   public @Nullable Watermark max(FieldDescription field) {
     return created ? parts.get(0).max(connection, field) : null;
   }

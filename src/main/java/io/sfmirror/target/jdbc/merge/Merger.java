@@ -4,8 +4,8 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Counts;
 import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.Stage;
+import io.sfmirror.target.ChangeSet.Deletes;
+import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.load.WorkTable;
@@ -35,6 +35,7 @@ public final class Merger {
   private final Sql sql;
   private final ChangeSet changes;
   private final WorkTable upserts;
+  private long skippedAsOlder;
 
   public Merger(ObjectTable table, ChangeSet changes) {
     this.table = table;
@@ -44,13 +45,17 @@ public final class Merger {
     this.upserts = (WorkTable) changes.upserts();
   }
 
-  public LockedTable.Applied apply() {
+  public Counts apply() {
     Counts counts =
         new Counts(upserts.delivered(), 0, 0, 0, 0).plus(run(deletesAndColumnUpdates()));
     // Not sooner: an upsert that is discarded here must still keep its row out of the deletes
     // above.
-    long older = changes.overwriteNewer() ? 0 : discardOlderUpserts();
-    return new LockedTable.Applied(counts.plus(run(wholeRows())), older);
+    skippedAsOlder = changes.overwriteNewer() ? 0 : discardOlderUpserts();
+    return counts.plus(run(wholeRows()));
+  }
+
+  public long skippedAsOlder() {
+    return skippedAsOlder;
   }
 
   /** What {@link #apply} would send to the table if every step had rows. */
@@ -75,7 +80,7 @@ public final class Merger {
   /** Deletes go first, as a new row may take over a value that a user's index keeps unique. */
   private List<Step> deletesAndColumnUpdates() {
     List<Step> steps = new ArrayList<>();
-    for (ChangeSet.Deletes deletes : changes.deletes()) {
+    for (Deletes deletes : changes.deletes()) {
       SqlIdSet ids = (SqlIdSet) deletes.ids();
       if (!ids.isNone()) {
         steps.add(table.spec().deletes().flagsRows() ? flag(ids, deletes.time()) : remove(ids));
@@ -109,7 +114,7 @@ public final class Merger {
   }
 
   private long discardOlderUpserts() {
-    FieldDescription version = table.spec().version();
+    FieldDescription version = table.spec().changeFields().version();
     return version == null || table.column(version).type().kind().isText()
         ? 0
         : upserts.remove(
@@ -176,7 +181,7 @@ public final class Merger {
    * field was read, as when new fields have just started that part.
    */
   private boolean mayInsert(WorkTable work, Part part) {
-    return work.content() == Stage.Content.WHOLE_ROWS
+    return work.content() == Content.WHOLE_ROWS
         || (work.layout().others().contains(part)
             && table.spec().fields().stream()
                 .map(field -> table.column(field).name())

@@ -5,7 +5,7 @@ import static io.sfmirror.target.jdbc.sql.SqlIdSet.ROW;
 import io.sfmirror.report.Counts;
 import io.sfmirror.target.Comparison;
 import io.sfmirror.target.IdSet;
-import io.sfmirror.target.Stage;
+import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.load.ColumnJson;
 import io.sfmirror.target.jdbc.load.WorkTable;
@@ -54,8 +54,8 @@ public final class SqlComparison implements Comparison {
    */
   private boolean isCompared(Column own) {
     return own.is(Column.DELETED_AT)
-        ? work.content() != Stage.Content.SOME_COLUMNS
-        : own.is(Column.EXACT) && work.content() == Stage.Content.WHOLE_ROWS;
+        ? work.content() != Content.SOME_COLUMNS
+        : own.is(Column.EXACT) && work.content() == Content.WHOLE_ROWS;
   }
 
   private static Field<Object> inTarget(String row, String column) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure.Kind;
 import io.sfmirror.target.jdbc.dialect.Dialect;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.sql.Sql;
@@ -63,8 +64,7 @@ public final class Catalog {
   Part part(String name) {
     List<Column> columns = columns(name);
     if (columns.isEmpty()) {
-      throw new DatabaseFailure(
-          DatabaseFailure.Kind.ACCESS, new SQLException("the user may not read " + name));
+      throw new DatabaseFailure(Kind.ACCESS, new SQLException("the user may not read " + name));
     }
     return new Part(name, columns);
   }

@@ -54,7 +54,7 @@ final class ColumnDesign {
     }
     addColumns(added);
     addOwnColumns();
-    for (FieldDescription stamp : spec.stamps()) {
+    for (FieldDescription stamp : spec.changeFields().indexed()) {
       String column = names.of(stamp.name());
       if (added.contains(stamp)
           || (adopted

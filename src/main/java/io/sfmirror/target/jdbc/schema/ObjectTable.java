@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.toSet;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.target.TableView;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.Dialect;
+import io.sfmirror.target.jdbc.schema.OwnedTables.Role;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
@@ -119,7 +121,7 @@ public class ObjectTable implements TableView {
             .filter(field -> hasColumn(field.name()))
             .map(field -> column(field).name())
             .collect(toSet());
-    return new OwnedTables(connection).isListed(spec.name(), OwnedTables.Role.TARGET)
+    return new OwnedTables(connection).isListed(spec.name(), Role.TARGET)
         && layout.main().columns().stream()
             .allMatch(column -> loaded.contains(column.name()) || column.isOwn());
   }
@@ -135,7 +137,7 @@ public class ObjectTable implements TableView {
         || !id.type().kind().isText()
         || !new Catalog(connection).primaryKey(part.name()).equals(List.of(id.name()))) {
       throw new Failure(
-          Failure.Code.UNUSABLE_TABLE,
+          Code.UNUSABLE_TABLE,
           "The table "
               + part.name()
               + " does not have a text column id as its primary key, so sfmirror cannot take it"
@@ -193,7 +195,7 @@ public class ObjectTable implements TableView {
     for (Part part : layout.parts()) {
       if (!new OwnedTables(connection).mayDrop(layout, part)) {
         throw new Failure(
-            Failure.Code.UNUSABLE_TABLE,
+            Code.UNUSABLE_TABLE,
             "sfmirror did not create the table " + part.name() + ", so it will not drop it.",
             "Drop it yourself, or let sync take it over.");
       }
@@ -202,7 +204,7 @@ public class ObjectTable implements TableView {
     views.remove(spec.name());
     if (!views.isEmpty()) {
       throw new Failure(
-          Failure.Code.UNUSABLE_TABLE,
+          Code.UNUSABLE_TABLE,
           "The view " + String.join(", ", views) + " depends on " + spec.name() + ".",
           "Drop the view first, or reload with sync --full.");
     }

@@ -5,6 +5,7 @@ import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
 
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.text.Hashes;
@@ -79,7 +80,7 @@ public final class OwnedTables {
   public void requireFreeForWork(String name) {
     if (catalog.exists(name) && !(isListed(name, Role.WORK) && looksLikeWorkTable(name))) {
       throw new Failure(
-          Failure.Code.UNUSABLE_TABLE,
+          Code.UNUSABLE_TABLE,
           "The work table "
               + name
               + " would collide with a table of that name, which sfmirror will not drop.",

@@ -2,8 +2,10 @@ package io.sfmirror.target.jdbc.schema;
 
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.schema.Catalog.IndexDetour;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -30,7 +32,7 @@ public final class TableChange implements SchemaChange {
   private final String label;
   private final List<Part> parts;
   private final List<Alteration> alterations = new ArrayList<>();
-  private final Set<Catalog.IndexDetour> detours = new LinkedHashSet<>();
+  private final Set<IndexDetour> detours = new LinkedHashSet<>();
   private final List<String> toIndex = new ArrayList<>();
   private final List<FieldDescription> unfilled = new ArrayList<>();
 
@@ -123,7 +125,7 @@ public final class TableChange implements SchemaChange {
     List<String> views = wide.viewsInTheWay(before, column);
     if (!views.isEmpty()) {
       throw new Failure(
-          Failure.Code.UNSAFE_CHANGE,
+          Code.UNSAFE_CHANGE,
           "The column %s.%s needs another type, and the database cannot alter it under the view %s."
               .formatted(before.name(), column, String.join(", ", views)),
           "Drop the view, run sync, and create the view again.");
@@ -132,10 +134,9 @@ public final class TableChange implements SchemaChange {
 
   private List<String> alterStatements(Alteration alteration) {
     String table = before.partOf(alteration.from.name()).name();
-    List<Catalog.IndexDetour> blocking = catalog.blockingIndexes(table, alteration.to);
+    List<IndexDetour> blocking = catalog.blockingIndexes(table, alteration.to);
     detours.addAll(blocking);
-    List<String> statements =
-        new ArrayList<>(blocking.stream().map(Catalog.IndexDetour::before).toList());
+    List<String> statements = new ArrayList<>(blocking.stream().map(IndexDetour::before).toList());
     if (alteration.changesType()) {
       statements.addAll(ddl.alterColumn(table, alteration.from.type(), alteration.to));
     }
@@ -172,7 +173,7 @@ public final class TableChange implements SchemaChange {
         });
     // DuckDB counts an index as gone only once its drop is committed, so it cannot be put back in
     // the same transaction.
-    for (Catalog.IndexDetour detour : detours) {
+    for (IndexDetour detour : detours) {
       String putBack = detour.after();
       if (putBack != null) {
         statements.removeAll(List.of(detour.before(), putBack));

@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.toSet;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.schema.OwnedTables.Role;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import java.util.ArrayList;
@@ -69,14 +71,14 @@ public final class WideTable {
       return new Layout(name, List.of(catalog.part(name)));
     }
     List<Part> parts = new ArrayList<>();
-    boolean listed = owned.isListed(name, OwnedTables.Role.VIEW);
+    boolean listed = owned.isListed(name, Role.VIEW);
     while (listed && catalog.exists(partName(sql.names(), name, parts.size()))) {
       parts.add(catalog.part(partName(sql.names(), name, parts.size())));
     }
     if (relation == Catalog.Relation.VIEW
         && (parts.isEmpty() || !catalog.part(name).hasOwnColumns())) {
       throw new Failure(
-          Failure.Code.UNUSABLE_TABLE,
+          Code.UNUSABLE_TABLE,
           name + " is a view that sfmirror did not create.",
           "Rename it, or give the object another 'table'.");
     }
@@ -92,8 +94,7 @@ public final class WideTable {
         field ->
             field.is(Column.ID)
                 || field.is(TableSpec.IS_DELETED)
-                || field.equals(spec.version())
-                || spec.stamps().contains(field);
+                || spec.changeFields().all().contains(field);
     List<List<ValueKind>> taken = new ArrayList<>();
     for (Part part : layout.parts().isEmpty() ? List.of(new Part("", List.of())) : layout.parts()) {
       List<ValueKind> kinds = new ArrayList<>(RESERVED);
@@ -163,9 +164,9 @@ public final class WideTable {
     }
     String name = before.name();
     for (Part part : after.parts().subList(before.parts().size(), after.parts().size())) {
-      if (catalog.exists(part.name()) && !owned.isListed(part.name(), OwnedTables.Role.TARGET)) {
+      if (catalog.exists(part.name()) && !owned.isListed(part.name(), Role.TARGET)) {
         throw new Failure(
-            Failure.Code.UNUSABLE_TABLE,
+            Code.UNUSABLE_TABLE,
             "The object is too wide for one table, and the name "
                 + part.name()
                 + " for a part of it is taken.",
@@ -249,13 +250,12 @@ public final class WideTable {
    * is ours only if it was before.
    */
   void claimNewNames(Layout before, Layout after) {
-    boolean ownsRenamed =
-        becomesWide(before, after) && owned.isListed(before.name(), OwnedTables.Role.TARGET);
+    boolean ownsRenamed = becomesWide(before, after) && owned.isListed(before.name(), Role.TARGET);
     after.parts().stream()
         .skip(ownsRenamed ? 0 : before.parts().size())
-        .forEach(part -> owned.add(part.name(), OwnedTables.Role.TARGET, before.name()));
+        .forEach(part -> owned.add(part.name(), Role.TARGET, before.name()));
     if (isWide(after) && !isWide(before)) {
-      owned.add(before.name(), OwnedTables.Role.VIEW, before.name());
+      owned.add(before.name(), Role.VIEW, before.name());
     }
   }
 

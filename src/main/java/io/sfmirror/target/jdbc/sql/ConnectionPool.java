@@ -8,7 +8,9 @@ import com.zaxxer.hikari.pool.HikariPool;
 import io.sfmirror.config.TargetConfig;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure.Kind;
 import io.sfmirror.target.jdbc.dialect.Dialect;
 import io.sfmirror.target.jdbc.dialect.Dialects;
 import io.sfmirror.target.jdbc.dialect.Template;
@@ -106,12 +108,8 @@ public final class ConnectionPool implements AutoCloseable {
       return new HikariDataSource(settings);
     } catch (HikariPool.PoolInitializationException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
-      DatabaseFailure.Kind kind =
-          cause instanceof SQLException refusal
-              ? dialect.classify(refusal)
-              : DatabaseFailure.Kind.OTHER;
-      throw new DatabaseFailure(
-          kind == DatabaseFailure.Kind.OTHER ? DatabaseFailure.Kind.CONNECTION : kind, cause);
+      Kind kind = cause instanceof SQLException refusal ? dialect.classify(refusal) : Kind.OTHER;
+      throw new DatabaseFailure(kind == Kind.OTHER ? Kind.CONNECTION : kind, cause);
     } finally {
       Thread.currentThread().setContextClassLoader(usual);
     }
@@ -141,7 +139,7 @@ public final class ConnectionPool implements AutoCloseable {
         }
       }
     } catch (IOException | SQLException | java.util.ServiceConfigurationError e) {
-      throw new Failure(Failure.Code.USAGE, problem, remedy, e);
+      throw new Failure(Code.USAGE, problem, remedy, e);
     }
     throw Failure.usage(problem, remedy);
   }
@@ -151,7 +149,7 @@ public final class ConnectionPool implements AutoCloseable {
     Path folder = file.toPath().toAbsolutePath().getParent();
     if (folder == null || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
       throw new Failure(
-          Failure.Code.DATABASE_ACCESS,
+          Code.DATABASE_ACCESS,
           "The database file cannot be created in " + folder + ".",
           "Create that folder, or correct target.url.");
     }
@@ -206,8 +204,7 @@ public final class ConnectionPool implements AutoCloseable {
       if (Thread.currentThread().isInterrupted()) {
         throw Cancellation.ofThisThread();
       }
-      throw new DatabaseFailure(
-          DatabaseFailure.Kind.CONNECTION, requireNonNullElse(e.getCause(), e));
+      throw new DatabaseFailure(Kind.CONNECTION, requireNonNullElse(e.getCause(), e));
     }
   }
 

@@ -2,6 +2,7 @@ package io.sfmirror.target.jdbc.sql;
 
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure.Kind;
 import io.sfmirror.target.jdbc.dialect.StatementLog;
 import io.sfmirror.target.jdbc.dialect.Template;
 import java.sql.Connection;
@@ -101,11 +102,11 @@ public final class SqlConnection implements AutoCloseable {
     if (Thread.currentThread().isInterrupted()) {
       return Cancellation.ofThisThread();
     }
-    DatabaseFailure.Kind kind = sql.dialect().classify(failure);
-    if (kind == DatabaseFailure.Kind.OTHER && isClosed()) {
-      kind = DatabaseFailure.Kind.CONNECTION;
+    Kind kind = sql.dialect().classify(failure);
+    if (kind == Kind.OTHER && isClosed()) {
+      kind = Kind.CONNECTION;
     }
-    broken |= kind == DatabaseFailure.Kind.CONNECTION;
+    broken |= kind == Kind.CONNECTION;
     return new DatabaseFailure(kind, failure);
   }
 

@@ -8,7 +8,8 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.CheckpointCodec;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.target.Inspector;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
@@ -47,8 +48,8 @@ public final class CheckpointTable {
             stored.column(STATE, ValueKind.TEXT)));
   }
 
-  public Inspector.Checkpoints ofExistingTables() {
-    Inspector.Checkpoints all = new Inspector.Checkpoints(new TreeMap<>(), new TreeMap<>());
+  public Checkpoints ofExistingTables() {
+    Checkpoints all = new Checkpoints(new TreeMap<>(), new TreeMap<>());
     for (Record3<String, Integer, String> row : read(DSL.noCondition())) {
       if (new Catalog(connection).exists(row.value1())) {
         try {
@@ -78,7 +79,7 @@ public final class CheckpointTable {
   private static Checkpoint parse(String table, @Nullable Integer format, @Nullable String state) {
     if (format != null && format > StateTable.FORMAT) {
       throw new Failure(
-          Failure.Code.UNUSABLE_TABLE,
+          Code.UNUSABLE_TABLE,
           "A newer sfmirror wrote the checkpoint of %s (format %s; this one reads up to %s)."
               .formatted(table, format, StateTable.FORMAT),
           "Upgrade sfmirror.");
@@ -87,7 +88,7 @@ public final class CheckpointTable {
       return CheckpointCodec.read(format == null || state == null ? "" : state);
     } catch (IllegalArgumentException e) {
       throw new Failure(
-          Failure.Code.DAMAGED_CHECKPOINT,
+          Code.DAMAGED_CHECKPOINT,
           "The checkpoint of " + table + " is damaged.",
           "Delete its row from "
               + NAME

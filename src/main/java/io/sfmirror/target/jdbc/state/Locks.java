@@ -3,6 +3,7 @@ package io.sfmirror.target.jdbc.state;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure.Kind;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.dialect.TemplateFiles;
 import io.sfmirror.target.jdbc.schema.StateTable;
@@ -131,8 +132,7 @@ public final class Locks implements AutoCloseable {
   private void requireRowsHeld() {
     if (!rowHolders.stream().allMatch(holder -> holder.call(() -> holder.jdbc().isValid(10)))) {
       throw new DatabaseFailure(
-          DatabaseFailure.Kind.CONNECTION,
-          new SQLException("the connection that held the lock was lost"));
+          Kind.CONNECTION, new SQLException("the connection that held the lock was lost"));
     }
   }
 

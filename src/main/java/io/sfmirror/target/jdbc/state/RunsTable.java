@@ -8,7 +8,7 @@ import io.sfmirror.report.Counts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
-import io.sfmirror.target.Inspector;
+import io.sfmirror.target.Inspector.PastRun;
 import io.sfmirror.target.RunRecord;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.schema.StateTable;
@@ -135,7 +135,7 @@ public final class RunsTable {
    * The run that ended last. One that starts during a long run, and is postponed by it, must not
    * hide that run's success.
    */
-  public Inspector.@Nullable PastRun last(String table) {
+  public @Nullable PastRun last(String table) {
     if (!exists()) {
       return null;
     }
@@ -154,7 +154,7 @@ public final class RunsTable {
         .findFirst()
         .map(
             row ->
-                new Inspector.PastRun(
+                new PastRun(
                     Sql.instant(row.value1()),
                     Status.valueOf(row.value2().toUpperCase(Locale.ROOT)),
                     row.value3(),
