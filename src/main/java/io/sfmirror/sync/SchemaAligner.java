@@ -42,7 +42,8 @@ public final class SchemaAligner {
    */
   static Checkpoint checkpointOf(
       ReplicatedObject object, TableView table, @Nullable Checkpoint stored) {
-    if (stored == null || !table.wasWrittenBySfmirror()) {
+    if (stored == null
+        || !(table.wasWrittenBySfmirror() || isBeingTakenOver(object, table, stored))) {
       return Checkpoint.fresh(object.name(), object.fieldSignatures());
     }
     if (!stored.object().equalsIgnoreCase(object.name())) {
@@ -53,6 +54,19 @@ public final class SchemaAligner {
           "Give it another 'table', or recreate the table with init --drop.");
     }
     return stored;
+  }
+
+  /**
+   * On MySQL each ALTER commits by itself, and sfmirror's own columns come last. A take-over that
+   * dies after adding the column Phone leaves a table that still looks like a stranger's, and only
+   * the checkpoint says that Phone is unfilled.
+   */
+  private static boolean isBeingTakenOver(
+      ReplicatedObject object, TableView table, Checkpoint stored) {
+    return table.exists()
+        && stored.object().equalsIgnoreCase(object.name())
+        && stored.position() == null
+        && stored.loading() == null;
   }
 
   /**

@@ -7,7 +7,11 @@ import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +61,31 @@ class OwnershipTest extends ContractTest {
         .as("the old checkpoint does not vouch for it")
         .contains("Took over");
     s.run("init", "--drop").fails(Exit.USAGE, "did not create", "sf_account");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aTakeOverThatDiesBetweenTwoColumnsStillFillsTheFirst() throws IOException {
+    accounts.update(s.insert(accounts, 1).get(0), Map.of("Code__c", "old"));
+    s.passHours(2);
+    s.insert(accounts, 1);
+    s.passHours(2);
+    s.load();
+    s.db.execute(
+        "ALTER TABLE {sf_account} DROP COLUMN [_exact]",
+        "ALTER TABLE {sf_account} DROP COLUMN [_synced_at]",
+        "ALTER TABLE {sf_account} DROP COLUMN [code__c]",
+        "DELETE FROM {sfmirror_checkpoints}");
+    s.overrideDialect();
+    // This works for the first column only.
+    Path failing =
+        s.write(
+            "templates/add-column.sql",
+            "ALTER TABLE {{table}} ADD COLUMN {{name}} {{type}}, ADD COLUMN once INT");
+    s.run("sync").exits(Exit.PARTIAL);
+    Files.delete(failing);
+
+    s.sync();
     s.assertMirrored(accounts);
   }
 
