@@ -144,7 +144,7 @@ public final class Check {
                         field -> note("objects", Level.WARNING, Screening.lacks(object, field))));
 
     List<Outcome> ruledOut = runner.ruledOut(workload);
-    ruledOut.forEach(outcome -> addAnyProblem("objects", outcome));
+    ruledOut.forEach(this::addAnyProblem);
     long skipped = ruledOut.stream().filter(outcome -> outcome.status() == Status.SKIPPED).count();
     note(
         "objects",
@@ -160,11 +160,11 @@ public final class Check {
     checkApiCalls(workload.objects(), interval);
   }
 
-  private void addAnyProblem(String area, Outcome outcome) {
+  private void addAnyProblem(Outcome outcome) {
     if (outcome.problem() != null) {
       findings.add(
           new Finding(
-              area, Level.PROBLEM, requireNonNull(outcome.error()), outcome.problem(), true));
+              "objects", Level.PROBLEM, requireNonNull(outcome.error()), outcome.problem(), true));
     }
   }
 
@@ -192,7 +192,9 @@ public final class Check {
                 return tally.completed(null);
               },
               (tally, failed) -> failed);
-      addAnyProblem("tables", outcome);
+      if (outcome.problem() != null) {
+        findings.add(Finding.problem("tables", outcome.problem(), requireNonNull(outcome.error())));
+      }
     }
     if (!missing.isEmpty()) {
       note(

@@ -54,6 +54,16 @@ class CheckTest extends ScenarioTest {
   }
 
   @Test
+  void anSqlErrorWhileCheckingATableIsTheDatabasesProblem() {
+    accounts.putField(Describes.field("Code__c:int"));
+    s.load();
+    accounts.putField(Describes.field("Code__c:string:9"));
+    s.overrideDialect();
+    s.write("templates/find-blocking-indexes.sql", "SELECT no_such_column");
+    assertThat(s.run("check").exits(Exit.DATABASE).out()).contains("no_such_column");
+  }
+
+  @Test
   void changesNothingAndItsEstimateIsWhatRunsThenSpend() {
     assertThat(s.run("check").exits(Exit.OK).out())
         .contains("init --if-not-exists")
