@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     type
  * @param position null until a run has succeeded
  * @param loading null unless a direct load is under way or was interrupted
+ * @param reconcilePending whether the next run must compare all Ids, whatever the schedule says
  */
 public record Checkpoint(
     String object,
@@ -25,7 +26,8 @@ public record Checkpoint(
     Map<String, String> filledFields,
     Set<String> pendingRetypes,
     @Nullable Position position,
-    @Nullable Loading loading) {
+    @Nullable Loading loading,
+    boolean reconcilePending) {
 
   /** The settings that decide which rows the table holds. */
   public record Scope(
@@ -75,19 +77,23 @@ public record Checkpoint(
   }
 
   public static Checkpoint fresh(String object, Map<String, String> filledFields) {
-    return new Checkpoint(object, null, filledFields, Set.of(), null, null);
+    return new Checkpoint(object, null, filledFields, Set.of(), null, null, false);
   }
 
   public Checkpoint withFields(Map<String, String> filled, Set<String> retypes) {
-    return new Checkpoint(object, orgId, filled, retypes, position, loading);
+    return new Checkpoint(object, orgId, filled, retypes, position, loading, reconcilePending);
+  }
+
+  public Checkpoint withReconcilePending(boolean pending) {
+    return new Checkpoint(object, orgId, filledFields, pendingRetypes, position, loading, pending);
   }
 
   public Checkpoint at(@Nullable String org, Position reached) {
-    return new Checkpoint(object, org, filledFields, pendingRetypes, reached, null);
+    return new Checkpoint(object, org, filledFields, pendingRetypes, reached, null, false);
   }
 
   public Checkpoint loading(@Nullable String org, Loading underWay) {
-    return new Checkpoint(object, org, filledFields, pendingRetypes, null, underWay);
+    return new Checkpoint(object, org, filledFields, pendingRetypes, null, underWay, false);
   }
 
   public boolean isOfAnotherOrg(String org) {

@@ -54,6 +54,9 @@ public final class CheckpointCodec {
       write(loading.position(), load.putObject("position"));
       load.put("cursor", loading.cursor()).put("rows", loading.rows());
     }
+    if (checkpoint.reconcilePending()) {
+      json.put("reconcilePending", true);
+    }
     return json.toString();
   }
 
@@ -100,7 +103,8 @@ public final class CheckpointCodec {
           fields,
           retyping,
           json.hasNonNull("position") ? position(json.path("position")) : null,
-          json.hasNonNull("loading") ? loading(json.path("loading")) : null);
+          json.hasNonNull("loading") ? loading(json.path("loading")) : null,
+          json.path("reconcilePending").asBoolean());
     } catch (JsonProcessingException | DateTimeException e) {
       throw new IllegalArgumentException(e);
     }

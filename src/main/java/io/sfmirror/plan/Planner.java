@@ -58,8 +58,8 @@ public final class Planner {
     List<Read> reads = new ArrayList<>();
 
     // The Ids come before the rows. The other way round, a row that enters 'where' between the two
-    // queries
-    // would be among the changed Ids but not among the rows, and so be taken to have left it.
+    // queries would be among the changed Ids but not among the rows, and so be taken to have left
+    // it.
     if (followsDeletes && window.start() != null && facts.settings().where() != null) {
       reads.add(new Read.ChangedIds(object.since(object.allIds(), window.start())));
     }
@@ -79,8 +79,10 @@ public final class Planner {
     if (window.start() != null && !facts.table().isEmpty()) {
       reads.addAll(readsOfOlderRows(facts, reasons));
     } else if (!reasons.isEmpty()) {
+      // The rows that were read show which Ids exist, so this reconcile needs no query.
       reads.add(new Read.Reconcile(reasons, null, false, false));
     }
+    // Until the rows are counted, they are taken to be many.
     return new SyncPlan(facts, window, List.copyOf(reads), Long.MAX_VALUE);
   }
 
@@ -94,6 +96,9 @@ public final class Planner {
     }
     if (facts.request().has(Flag.RECONCILE)) {
       reasons.add(ReconcileReason.REQUESTED);
+    }
+    if (facts.checkpoint().reconcilePending()) {
+      reasons.add(ReconcileReason.LOAD_RESUMED);
     }
     if (facts.request().has(Flag.FULL)
         || facts.object().changeFields().watermark() == null
@@ -114,6 +119,15 @@ public final class Planner {
   /**
    * Rows in the recycle bin are read to be flagged, or to be removed where the table may have them
    * and nothing else shows that they are gone.
+   *
+   * <pre>
+   * deletes   situation                            reads the recycle bin
+   * flag      any                                  yes
+   * remove    a window of changes                  yes
+   * remove    first load                           no: the table cannot have them
+   * remove    every row is read, and reconciled    no: their absence shows it
+   * ignore    any                                  no
+   * </pre>
    */
   private static Query rowsQuery(Facts facts, Window window, boolean reconciles) {
     ReplicatedObject object = facts.object();
@@ -170,12 +184,8 @@ public final class Planner {
     if (interrupted != null
         && interrupted.fingerprint().equals(fingerprint)
         && interrupted.rows() == facts.table().loadedRows()) {
-      // Without a delete log, only a reconcile shows which of the loaded rows were deleted during
-      // the pause.
-      Read catchUp =
-          new Read.CatchUp(
-              facts.request().withIf(!facts.object().describe().hasDeleteLog(), Flag.RECONCILE));
-      return Optional.of(staged.withReads(new Read.InitialLoad(query, interrupted), catchUp));
+      return Optional.of(
+          staged.withReads(new Read.InitialLoad(query, interrupted), new Read.CatchUp()));
     }
     if (staged.rowsInWindow() < facts.settings().largeExtract()
         || !isFirstLoad(facts, staged.window())) {

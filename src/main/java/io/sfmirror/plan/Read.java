@@ -40,10 +40,8 @@ public sealed interface Read {
     }
   }
 
-  /**
-   * Follows a resumed load. It is a plan of its own, made with this request once the load is done.
-   */
-  record CatchUp(SyncRequest request) implements Read {
+  /** Follows a resumed load. It is a plan of its own, made once the load is done. */
+  record CatchUp() implements Read {
     @Override
     public String name() {
       return "catch-up";

@@ -3,7 +3,8 @@ package io.sfmirror.plan;
 /** Why a run compares all of the table's Ids with Salesforce. */
 public enum ReconcileReason {
   DUE("the reconcile interval has passed"),
-  REQUESTED("deletes may have gone unseen"),
+  REQUESTED("verify found rows that Salesforce does not have"),
+  LOAD_RESUMED("a load was paused, and the object has no log of what was deleted meanwhile"),
   EVERYTHING_READ("every row is read anyway"),
   TABLE_CHANGED_EXTERNALLY(
       "the table is not as the last run left it, or is now followed in another way"),

@@ -77,4 +77,8 @@ public record SyncPlan(Facts facts, Window window, List<Read> reads, long rowsIn
     }
     return warnings;
   }
+
+  public boolean resumesLoad() {
+    return find(Read.CatchUp.class).isPresent();
+  }
 }

@@ -43,6 +43,7 @@ public final class Attempts {
         Recovery recovery = Recovery.after(failure, tried, tally.readsWindow());
         tried.add(recovery);
         Approach changed = changed(recovery, failure);
+        // The same approach at once would fail in the same way. Retries decides whether to wait.
         if (changed.equals(approach)) {
           throw failure;
         }

@@ -21,7 +21,6 @@ import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Target;
 import java.time.Instant;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,27 +57,26 @@ public final class ObjectSync {
       // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
       Checkpoint checkpoint = aligner.align(table, stored);
 
-      // 3. Decide what to read: the rows changed since the last run, the log of deletes, and at
-      // times more.
+      // 3. Decide what to read: the rows changed since the last run, the log of deletes and,
+      // when due, all Ids (a reconcile) or a new column's values (a back-fill).
       SyncPlan plan = planning.plan(table, checkpoint, request);
       tally.planned(plan);
 
       // A large first load has nothing to merge with, so it goes straight into the table. If it was
-      // resumed, a usual run then catches up.
+      // interrupted and has now resumed, the steps below then read what changed during the pause.
       if (plan.find(Read.InitialLoad.class).isPresent()) {
         checkpoint = loadDirectly(table, plan, run);
-        Optional<Read.CatchUp> catchUp = plan.find(Read.CatchUp.class);
-        if (catchUp.isEmpty()) {
+        if (!plan.resumesLoad()) {
           return finish(table, checkpoint);
         }
-        plan = planning.plan(table, checkpoint, catchUp.get().request());
+        plan = planning.plan(table, checkpoint, request);
       }
 
       try (Stage stage =
           table.openStage(
               request.has(Flag.KEEP_WORK_TABLES) ? Stage.Use.SYNC_AND_KEEP : Stage.Use.SYNC)) {
         // 4. Read from Salesforce into work tables, and work out which rows to write and which to
-        // delete.
+        // delete. The plan may grow on the way: a gap in the delete log adds a reconcile.
         Stager stager = new Stager(object, table, stage, source);
         SyncPlan performed = stager.perform(plan);
         ChangeSet changes = stager.changeSet(performed);
@@ -104,9 +102,8 @@ public final class ObjectSync {
     Read.InitialLoad load = plan.find(Read.InitialLoad.class).orElseThrow();
     // A resumed load reads only the rest of the rows. If a formula has changed since it began, the
     // catch-up refills that column.
-    boolean resumed = plan.find(Read.CatchUp.class).isPresent();
     Checkpoint filled =
-        resumed ? plan.checkpoint() : aligner.withAllFilled(table, plan.checkpoint());
+        plan.resumesLoad() ? plan.checkpoint() : aligner.withAllFilled(table, plan.checkpoint());
     return committed(
         table.load(
             filled.loading(plan.orgId(), load.from()),
@@ -122,8 +119,11 @@ public final class ObjectSync {
   private Completion completion(SyncPlan plan, Checkpoint checkpoint, Applied applied, RunId run) {
     Position position =
         NextPosition.after(plan, applied.highestRead(), applied.tableMax(), Instant.now());
+    // Without a delete log, only a reconcile shows which of the loaded rows were deleted during a
+    // pause. The need is stored, so that it outlasts a catch-up that fails.
+    boolean reconcilePending = plan.resumesLoad() && !object.describe().hasDeleteLog();
     return new Completion(
-        checkpoint.at(plan.orgId(), position),
+        checkpoint.at(plan.orgId(), position).withReconcilePending(reconcilePending),
         new RunRecord(run, tally.successWith(applied, position)));
   }
 

@@ -23,7 +23,7 @@ public enum Recovery {
   private static final int MOST_DESCRIBES = 5;
 
   /**
-   * Decides from the failure alone.
+   * Looks at nothing but its arguments.
    *
    * @param earlier what was done after the earlier attempts
    * @param readWindow whether the failed attempt filtered on a change stamp

@@ -117,7 +117,7 @@ final class Stager {
     }
   }
 
-  /** Seals the work tables, and says what is to be done with their rows. */
+  /** Says what is to be done with the staged rows. No more can be added after this. */
   ChangeSet changeSet(SyncPlan plan) {
     List<Deletes> deletes = new ArrayList<>();
     Instant now = Instant.now();

@@ -44,8 +44,11 @@ public final class Tally {
   }
 
   void planned(SyncPlan plan) {
-    windowStart = plan.window().start();
-    filter = plan.rowsQuery().filter();
+    // Once rows are loaded, the result keeps the window that they came from.
+    if (committed.equals(Counts.NONE)) {
+      windowStart = plan.window().start();
+      filter = plan.rowsQuery().filter();
+    }
     plan.warnings().forEach(warnings::add);
   }
 

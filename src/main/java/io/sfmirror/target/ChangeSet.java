@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
  * All that one run changes in a table. The rows stay in the stage, so its size does not matter.
  *
  * <p>An Id among the upserts is in none of the deletes, and its upsert wins over its column update.
- * A target may therefore apply the parts one after another, or all in one statement.
+ * A target may therefore apply the parts one after another, or all in one statement. One Id may be
+ * in several of the deletes, and counts once. A delete wins over a column update. All sets of Ids
+ * are meant as they stand when the commit begins.
  *
  * @param upserts whole rows, one for each Id. Those from the recycle bin are deletes, dated by
  *     their own stamps.

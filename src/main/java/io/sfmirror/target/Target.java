@@ -33,7 +33,7 @@ public interface Target extends AutoCloseable {
 
   /**
    * Takes the table's lock, whether or not the table exists. Throws TABLE_LOCKED, without waiting,
-   * if another run has it.
+   * if another run has it. On return, no write of an earlier holder can still commit.
    */
   LockedTable lock(TableSpec table, Consumer<String> warnings);
 

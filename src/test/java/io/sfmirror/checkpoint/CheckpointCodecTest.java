@@ -57,7 +57,8 @@ class CheckpointCodecTest {
             Map.of("Id", "id:18"),
             Set.of("Code__c"),
             position,
-            new Checkpoint.Loading("abc", position, "id:", 7));
+            new Checkpoint.Loading("abc", position, "id:", 7),
+            false);
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(STORED);
     assertThat(CheckpointCodec.read(STORED)).isEqualTo(checkpoint);

@@ -11,6 +11,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -34,8 +35,12 @@ class FirstLoadTest extends ContractTest {
     s.passHours(1);
   }
 
-  /** Fails the load at its fourth page, and returns the Ids that were committed. */
   private List<String> interrupt(String api) {
+    return interrupt(api, "sf_account");
+  }
+
+  /** Fails the load at its fourth page, and returns the Ids that were committed. */
+  private List<String> interrupt(String api, String table) {
     s.defaults.put("api", api);
     AtomicInteger pages = new AtomicInteger();
     s.refuse(
@@ -45,7 +50,7 @@ class FirstLoadTest extends ContractTest {
         "Down");
     Result failed = s.json("sync").exits(Exit.PARTIAL);
     s.endFault();
-    List<String> loaded = s.db.ids("sf_account");
+    List<String> loaded = s.db.ids(table);
     assertThat(loaded).hasSizeBetween(15, 40).hasSize((int) failed.number("inserted"));
     s.passHours(2);
     return loaded;
@@ -79,6 +84,31 @@ class FirstLoadTest extends ContractTest {
     assertThat(s.sync().number("extracted")).isBetween((long) rest.size(), rest.size() + 8L);
     assertThat(s.sent("bulk.create")).isEmpty();
     s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aDeleteOfThePauseIsFoundWithoutALogEvenIfTheCatchUpFails() {
+    OrgObject shares =
+        s.org.define(
+            Describes.bare(
+                    "AccountShare", "00r", "Id:id", "Name:string:9", "LastModifiedDate:datetime")
+                .put("replicateable", false));
+    s.insert(shares, 60);
+    s.top.put("objects", "[AccountShare]");
+    s.init();
+    s.passHours(1);
+    shares.hardDelete(interrupt("soap", "sf_accountshare").get(0));
+    AtomicBoolean loaded = new AtomicBoolean();
+    s.whenLogged("AccountShare: committed", () -> loaded.set(true));
+    s.refuse(request -> loaded.get(), "SERVER_UNAVAILABLE", "Down");
+    s.run("sync", "--verbose").exits(Exit.PARTIAL);
+    s.endFault();
+    assertThat(s.db.ids("sf_accountshare")).hasSize(60);
+
+    s.sync();
+    s.assertMirrored(shares);
+    assertThat(s.sync("--dry-run").first().path("plan").findValuesAsText("step"))
+        .doesNotContain("reconcile");
   }
 
   @ParameterizedTest
