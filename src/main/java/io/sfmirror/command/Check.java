@@ -15,7 +15,7 @@ import io.sfmirror.report.Status;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.SchemaAligner;
 import io.sfmirror.target.Inspector;
-import io.sfmirror.target.TableView;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -177,12 +177,12 @@ public final class Check {
               object,
               (approach, source, tally) -> {
                 try (Inspector inspector = target.inspect()) {
-                  TableView table = inspector.table(object.table());
+                  ReadOnlyTable table = inspector.table(object.table());
                   table.requireFreeWorkName();
                   if (table.exists()) {
                     new SchemaAligner(object, tally::warn)
                         .prepare(table, workload.checkpoint(object));
-                    table.requireIdKey();
+                    table.requireUniqueIds();
                     // This throws if the user may not read the table.
                     table.isEmpty();
                   } else {

@@ -12,7 +12,7 @@ import io.sfmirror.report.Report;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.TableView;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -91,7 +91,7 @@ public final class Init {
     List<String> present = new ArrayList<>();
     try (Inspector inspector = target.inspect()) {
       for (ReplicatedObject object : objects) {
-        TableView table = inspector.table(object.table());
+        ReadOnlyTable table = inspector.table(object.table());
         if (table.exists() && existing != Existing.DROP) {
           present.add(object.table().name());
           plans.put(object.name(), new Planned("exists", List.of()));

@@ -130,7 +130,7 @@ public final class Inventory {
   }
 
   private static String deletes(ReplicatedObject object) {
-    if (!object.settings().deletes().followsDeletes()) {
+    if (!object.settings().deletes().appliesDeletes()) {
       return "ignored";
     }
     if (object.changeFields().filter() == null) {

@@ -14,7 +14,7 @@ import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.Planning;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
-import io.sfmirror.target.TableView;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import io.sfmirror.threads.Threads;
 import java.time.Instant;
@@ -192,7 +192,7 @@ public final class Preflight {
     List<ReplicatedObject> missing = new ArrayList<>();
     try (Inspector inspector = target.inspect()) {
       for (ReplicatedObject object : candidates) {
-        TableView table;
+        ReadOnlyTable table;
         try {
           table = inspector.table(object.table());
         } catch (Failure e) {

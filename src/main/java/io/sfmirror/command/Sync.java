@@ -17,9 +17,9 @@ import io.sfmirror.sync.ObjectSync;
 import io.sfmirror.sync.Source;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.target.Inspector;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.RunRecord;
 import io.sfmirror.target.RunRecord.RunId;
-import io.sfmirror.target.TableView;
 import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -87,13 +87,15 @@ public final class Sync {
     return lookahead == null ? 0 : lookahead.probe().size();
   }
 
-  /** By object name. An object whose questions cannot be made or answered here asks them itself. */
+  /**
+   * By object name. An object that gets no answer here asks for its count and delete log itself.
+   */
   private Map<String, Lookahead> lookAhead(Workload workload, OrgFacts org, SyncRequest request) {
     Map<String, Lookahead> lookaheads = new LinkedHashMap<>();
     try (Inspector inspector = target.inspect()) {
       for (ReplicatedObject object : workload.objects()) {
         try {
-          TableView table = inspector.table(object.table());
+          ReadOnlyTable table = inspector.table(object.table());
           lookaheads.put(
               object.name(),
               Lookahead.of(object, table, workload.checkpoint(object), org, request));

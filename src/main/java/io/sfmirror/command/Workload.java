@@ -32,7 +32,7 @@ record Workload(
     List<String> mistakes,
     List<String> likelyTypos) {
 
-  /** An object that failed before any work on it began. */
+  /** An object that was given up, before or during the work on it. */
   record RuledOut(String name, String table, boolean named, Failure why) {}
 
   @Nullable Checkpoint checkpoint(ReplicatedObject object) {

@@ -7,7 +7,7 @@ public enum DeleteMode {
   IGNORE;
 
   /** Whether deletes are looked for at all. */
-  public boolean followsDeletes() {
+  public boolean appliesDeletes() {
     return this != IGNORE;
   }
 

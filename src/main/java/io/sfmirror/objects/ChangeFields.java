@@ -52,6 +52,8 @@ public record ChangeFields(
         || (version == null ? CHANGE_UNSTAMPED.contains(object.name()) : !version.filterable())) {
       return new ChangeFields(null, null, version);
     }
+    // The maximum is taken of LastModifiedDate, the earlier of the two, so it errs towards reading
+    // more. A row edited at 09:00 and touched by a roll-up at 11:00 gives 09:00, not 11:00.
     return new ChangeFields(
         stamps.stream().filter(field -> field.is(LAST_MODIFIED)).findFirst().orElse(filter),
         filter,
@@ -101,13 +103,13 @@ public record ChangeFields(
    * Whether Salesforce's clock sets the field. Only then can no row arrive later with a value from
    * before the settled time.
    */
-  public boolean followsClock() {
+  public boolean isSystemStamp() {
     return filter != null && isStamp(filter);
   }
 
   /** The field that tells when a row last changed, if any does. */
   public @Nullable FieldDescription changeTime() {
-    return version != null ? version : followsClock() ? filter : null;
+    return version != null ? version : isSystemStamp() ? filter : null;
   }
 
   /** The fields that get an index, as their highest values are asked for in every run. */

@@ -190,7 +190,7 @@ public record ReplicatedObject(
   }
 
   /** If not, the position's watermarks are values of another field, and say nothing. */
-  public boolean followsSameFieldAs(Position position) {
+  public boolean hasSameWindowField(Position position) {
     return Objects.equals(position.scope().watermarkField(), scope().watermarkField());
   }
 

@@ -10,7 +10,7 @@ import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** All that a plan is made from, and the questions that follow from it. */
+/** All that a plan is made from, and what follows from it. */
 public record Facts(
     ReplicatedObject object,
     Checkpoint checkpoint,
@@ -56,12 +56,15 @@ public record Facts(
         && (!Objects.equals(last.scope().where(), settings().where())
             || !Objects.equals(last.scope().startDate(), settings().startDate())
             || (last.scope().deletes() != settings().deletes()
-                && settings().deletes().followsDeletes()));
+                && settings().deletes().appliesDeletes()));
   }
 
   /**
    * Whether old rows that the table lacks are to be read. A table that something else empties must
    * not get them back unasked.
+   *
+   * <p>With {@code watermark: last-run}, a consumer may take the rows out after every run. It gets
+   * old rows again only if the config sets {@code reconcile}, or {@code where} has changed.
    */
   boolean wantsMissingRows() {
     return WatermarkRule.wantsEveryRow(settings())

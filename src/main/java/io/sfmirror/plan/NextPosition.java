@@ -85,7 +85,7 @@ public final class NextPosition {
     return new Position(
         facts.object().scope(),
         /* tableMax= */ null,
-        last != null && facts.object().followsSameFieldAs(last) ? last.highest() : null,
+        last != null && facts.object().hasSameWindowField(last) ? last.highest() : null,
         window.skipsNothing() ? Watermark.of(settled) : window.needed(),
         /* deletesFrom= */ settled,
         /* runStart= */ now,

@@ -52,15 +52,15 @@ public final class Planner {
     ReplicatedObject object = facts.object();
     Window window = Window.of(facts);
     Set<ReconcileReason> reasons = reconcileReasons(facts, window);
-    boolean followsDeletes =
-        !facts.table().isEmpty() && facts.settings().deletes().followsDeletes();
+    boolean appliesDeletes =
+        !facts.table().isEmpty() && facts.settings().deletes().appliesDeletes();
     Position last = facts.last();
     List<Read> reads = new ArrayList<>();
 
     // The Ids come before the rows. The other way round, a row that enters 'where' between the two
     // queries would be among the changed Ids but not among the rows, and so be taken to have left
     // it.
-    if (followsDeletes && window.start() != null && facts.settings().where() != null) {
+    if (appliesDeletes && window.start() != null && facts.settings().where() != null) {
       reads.add(new Read.ChangedIds(object.since(object.allIds(), window.start())));
     }
     reads.add(new Read.ChangedRows(rowsQuery(facts, window, !reasons.isEmpty()), window));
@@ -71,7 +71,7 @@ public final class Planner {
       reads.add(new Read.NamedRows(facts.request().ids()));
     }
     // A reconcile finds deleted rows too.
-    if (followsDeletes && last != null && reasons.isEmpty() && object.describe().hasDeleteLog()) {
+    if (appliesDeletes && last != null && reasons.isEmpty() && object.describe().hasDeleteLog()) {
       reads.add(new Read.DeleteLog(last.deletesFrom(), last.reconciledAt()));
     }
 
@@ -102,7 +102,7 @@ public final class Planner {
     }
     if (facts.request().has(Flag.FULL)
         || facts.object().changeFields().watermark() == null
-        || (window.start() == null && facts.rule().goesByTable())) {
+        || (window.start() == null && facts.rule().usesTableMax())) {
       reasons.add(ReconcileReason.EVERYTHING_READ);
     }
     if (facts.scopeChanged()) {

@@ -29,7 +29,7 @@ public sealed interface Read {
   record InitialLoad(Query query, Loading from) implements Read {
     @Override
     public String name() {
-      return "initial load";
+      return "direct load";
     }
 
     @Override
@@ -119,7 +119,9 @@ public sealed interface Read {
 
     @Override
     public String reason() {
-      return "no query shows rows that were deleted for good since " + Watermark.of(since);
+      return "it lists the hard deletes since "
+          + Watermark.of(since)
+          + ", which queries cannot see";
     }
   }
 
@@ -129,8 +131,9 @@ public sealed interface Read {
    *
    * @param query for the Id and stamps of every row; null if the run reads every row anyway
    * @param readsMissing whether rows that the table lacks are read too
-   * @param readsIncomplete whether rows that lack one of their parts are read too. Not during a
-   *     back-fill, as every row lacks a new part.
+   * @param readsIncomplete whether rows are read too that are missing from one of the tables into
+   *     which a wide object is split. Not during a back-fill, which may have just added such a
+   *     table.
    */
   record Reconcile(
       Set<ReconcileReason> reasons,

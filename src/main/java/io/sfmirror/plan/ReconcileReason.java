@@ -7,7 +7,7 @@ public enum ReconcileReason {
   LOAD_RESUMED("a load was paused, and the object has no log of what was deleted meanwhile"),
   EVERYTHING_READ("every row is read anyway"),
   TABLE_CHANGED_EXTERNALLY(
-      "the table is not as the last run left it, or is now followed in another way"),
+      "the table is not as the last run left it, or its watermark settings have changed"),
   SCOPE_CHANGED("where, startDate or deletes has changed"),
   LOAD_ABANDONED("the table holds part of a load that cannot be resumed"),
   GAP_IN_DELETE_LOG("the delete log does not reach back to the last run"),
@@ -21,7 +21,8 @@ public enum ReconcileReason {
    * stamp is the same, so it would never be read. A reconcile takes it out now, and a later one
    * brings it back whole.
    */
-  BACKFILL("a back-fill cannot reach rows that are hidden now");
+  BACKFILL(
+      "rows that the user can no longer see would miss the back-fill, so they are found first");
 
   private final String text;
 

@@ -57,7 +57,7 @@ public record SyncPlan(Facts facts, Window window, List<Read> reads, long rowsIn
 
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
-    if (checkpoint().isOfAnotherOrg(orgId()) && !facts.settings().deletes().followsDeletes()) {
+    if (checkpoint().isOfAnotherOrg(orgId()) && !facts.settings().deletes().appliesDeletes()) {
       warnings.add(
           "The former org's rows stay, as deletes are ignored. To be rid of them, run init"
               + " --drop.");

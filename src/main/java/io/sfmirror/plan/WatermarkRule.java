@@ -31,13 +31,13 @@ public enum WatermarkRule {
       if (tableMax == null || (trusted && settled == null)) {
         return null;
       }
-      return trusted && marks.object().changeFields().followsClock()
+      return trusted && marks.object().changeFields().isSystemStamp()
           ? settled
           : marks.lookingBackFrom(tableMax);
     }
 
     @Override
-    public boolean goesByTable() {
+    public boolean usesTableMax() {
       return true;
     }
 
@@ -104,7 +104,7 @@ public enum WatermarkRule {
    * Whether the table is taken to hold every row read so far. With the other rules, something else
    * may take rows out of it.
    */
-  public boolean goesByTable() {
+  public boolean usesTableMax() {
     return false;
   }
 
@@ -125,15 +125,15 @@ public enum WatermarkRule {
 
   /** Whether rows that the table lacks are meant to be in it. */
   public static boolean wantsEveryRow(ObjectSettings settings) {
-    return of(settings.watermark()).goesByTable() || settings.reconcile() != null;
+    return of(settings.watermark()).usesTableMax() || settings.reconcile() != null;
   }
 
   /** Whether a mirror is not, or not provably, as the last run left it. */
   boolean tableChangedExternally(Marks marks) {
     Position last = marks.last();
-    return goesByTable()
+    return usesTableMax()
         && (last == null
-            || !marks.object().followsSameFieldAs(last)
+            || !marks.object().hasSameWindowField(last)
             || of(last.scope().watermark()) != this
             || !Objects.equals(marks.tableMax(), last.tableMax()));
   }
@@ -151,7 +151,7 @@ public enum WatermarkRule {
      * 09:50 to 09:00.
      */
     @Nullable Watermark settled() {
-      if (last == null || last.settled() == null || !object.followsSameFieldAs(last)) {
+      if (last == null || last.settled() == null || !object.hasSameWindowField(last)) {
         return null;
       }
       Watermark lookedBack = Watermark.of(last.runStart().minus(object.settings().lookback()));

@@ -1,11 +1,11 @@
 package io.sfmirror.plan;
 
 import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.config.Strategy;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest.Flag;
 import java.time.Instant;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,14 +50,20 @@ public record Window(@Nullable Watermark start, @Nullable Watermark needed, Stri
     if (startDate != null && startDate.laterOf(start).equals(startDate)) {
       return new Window(startDate, startDate, "startDate leaves out older rows");
     }
-    String strategy =
-        facts.settings().watermark().name().toLowerCase(Locale.ROOT).replace('_', '-');
     return new Window(
         start,
         start,
         start == null
             ? "the table has no watermark to go on from"
-            : "watermark: " + strategy + " starts the window here");
+            : reasonFor(facts.settings().watermark()));
+  }
+
+  private static String reasonFor(Strategy strategy) {
+    return switch (strategy) {
+      case TARGET_MAX, STORED -> "earlier runs have read the changes before this window";
+      case LAST_RUN -> "the window reaches back to the last run";
+      case WINDOW -> "the config gives the window a fixed length";
+    };
   }
 
   /**

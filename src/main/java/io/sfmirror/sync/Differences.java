@@ -4,9 +4,9 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.soql.Query;
 import io.sfmirror.target.IdSet;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.StagedRows;
-import io.sfmirror.target.TableView;
 import java.time.Instant;
 
 /**
@@ -18,7 +18,7 @@ import java.time.Instant;
  *
  * @param org the work table for Salesforce's side
  */
-record Differences(ReplicatedObject object, TableView table, Stage stage, StagedRows org) {
+record Differences(ReplicatedObject object, ReadOnlyTable table, Stage stage, StagedRows org) {
   void read(Source source, String what, Query liveRows) {
     source.stage(org, what, liveRows);
   }

@@ -13,7 +13,7 @@ import io.sfmirror.report.SyncResult.PlannedStep;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
 import io.sfmirror.target.Inspector;
-import io.sfmirror.target.TableView;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +40,7 @@ public final class DryRun {
 
   public SyncResult run(Target target, @Nullable Checkpoint stored, SyncRequest request) {
     try (Inspector inspector = target.inspect()) {
-      TableView table = inspector.table(object.table());
+      ReadOnlyTable table = inspector.table(object.table());
       SchemaAligner.Alignment alignment = aligner.prepare(table, stored);
       SyncPlan plan = withAnyGapInDeleteLog(planning.plan(table, alignment.checkpoint(), request));
       tally.planned(plan);
@@ -59,8 +59,8 @@ public final class DryRun {
         steps.add(
             sqlStep(
                 "stage and commit",
-                "the reads fill work tables, and one commit applies them; whatever is about a work"
-                    + " table that stays empty is left out",
+                "the reads fill work tables, and one commit applies them. A run skips the"
+                    + " statements for any work table that stays empty",
                 inspector.commitStatements(
                     table, stage -> new Stager(object, table, stage, source).changeSet(plan))));
       }

@@ -7,20 +7,20 @@ import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.salesforce.extract.Probe;
-import io.sfmirror.target.TableView;
+import io.sfmirror.target.ReadOnlyTable;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The row count and the delete log that an object's run will need, asked for in advance and for
  * many objects at once. That lets an idle object finish without an API call of its own.
  *
- * @param checkpoint the one that the questions were made for
+ * @param checkpoint the one that the count and delete-log queries were made for
  */
 public record Lookahead(Probe probe, Checkpoint checkpoint) {
-  /** Makes the questions from a look at the table without its lock. */
+  /** Makes the queries from a look at the table without its lock. */
   public static Lookahead of(
       ReplicatedObject object,
-      TableView table,
+      ReadOnlyTable table,
       @Nullable Checkpoint stored,
       OrgFacts org,
       SyncRequest request) {

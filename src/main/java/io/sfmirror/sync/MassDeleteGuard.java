@@ -7,10 +7,10 @@ import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Reason;
 import io.sfmirror.target.IdSet;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
-import io.sfmirror.target.TableView;
 import java.time.Instant;
 
 /**
@@ -22,11 +22,11 @@ final class MassDeleteGuard {
   private static final int SMALLEST_TABLE = 100;
 
   private final ReplicatedObject object;
-  private final TableView table;
+  private final ReadOnlyTable table;
   private final Stage stage;
   private final Source source;
 
-  MassDeleteGuard(ReplicatedObject object, TableView table, Stage stage, Source source) {
+  MassDeleteGuard(ReplicatedObject object, ReadOnlyTable table, Stage stage, Source source) {
     this.object = object;
     this.table = table;
     this.stage = stage;

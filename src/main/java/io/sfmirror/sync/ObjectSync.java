@@ -94,8 +94,9 @@ public final class ObjectSync {
   }
 
   private Checkpoint commit(LockedTable table, ChangeSet changes, SyncPlan plan, RunId run) {
-    Checkpoint filled = aligner.withAllFilled(table, plan.checkpoint());
-    return committed(table.commit(changes, applied -> completion(plan, filled, applied, run)));
+    Checkpoint filled = aligner.withColumnsMarkedFilled(table, plan.checkpoint());
+    return recordCommitted(
+        table.commit(changes, applied -> completion(plan, filled, applied, run)));
   }
 
   private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunId run) {
@@ -103,8 +104,10 @@ public final class ObjectSync {
     // A resumed load reads only the rest of the rows. If a formula has changed since it began, the
     // catch-up refills that column.
     Checkpoint filled =
-        plan.resumesLoad() ? plan.checkpoint() : aligner.withAllFilled(table, plan.checkpoint());
-    return committed(
+        plan.resumesLoad()
+            ? plan.checkpoint()
+            : aligner.withColumnsMarkedFilled(table, plan.checkpoint());
+    return recordCommitted(
         table.load(
             filled.loading(plan.orgId(), load.from()),
             sink -> source.load(load, plan.rowsInWindow(), sink),
@@ -127,7 +130,7 @@ public final class ObjectSync {
         new RunRecord(run, tally.successWith(applied, position)));
   }
 
-  private Checkpoint committed(Completion completion) {
+  private Checkpoint recordCommitted(Completion completion) {
     LOG.debug("{}: committed", object.name());
     tally.setCommitted(completion.run().result().counts());
     return completion.checkpoint();

@@ -14,10 +14,10 @@ import io.sfmirror.report.VerifyResult;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
-import io.sfmirror.target.TableView;
 import io.sfmirror.target.Target;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -69,11 +69,11 @@ public final class ObjectVerify {
   }
 
   /** Leaves out the fields that the next sync has yet to give a fitting column. */
-  private List<FieldDescription> comparableFields(TableView table) {
+  private List<FieldDescription> comparableFields(ReadOnlyTable table) {
     if (!table.exists()) {
       throw Planning.missingTable(object);
     }
-    table.requireIdKey();
+    table.requireUniqueIds();
     List<FieldDescription> unfit = table.alignment(false).unfilled();
     if (unfit.stream().anyMatch(object.idAndStamps()::contains)) {
       throw new Failure(
@@ -96,7 +96,8 @@ public final class ObjectVerify {
 
   /**
    * A row that has changed since {@code lastSync} is pending: the next sync is expected to bring
-   * it.
+   * it. After a sync at 10:00, a row that differs and is stamped 10:05 is pending; one that is
+   * stamped 09:00 is different.
    */
   private Findings count(Differences differences, @Nullable Instant lastSync) {
     IdSet live = differences.table().liveRows();
@@ -106,7 +107,7 @@ public final class ObjectVerify {
     IdSet missingOrPending = countsMissingRows() ? differences.missing() : none;
     IdSet differentOrPending = differences.different();
     IdSet extraOrPending =
-        object.settings().deletes().followsDeletes() ? differences.absent().notIn(rejected) : none;
+        object.settings().deletes().appliesDeletes() ? differences.absent().notIn(rejected) : none;
     long extraOrPendingRows = extraOrPending.count();
 
     FieldDescription stamp = object.changeFields().changeTime();

@@ -12,7 +12,7 @@ import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.plan.TableFacts;
 import io.sfmirror.plan.WatermarkRule;
-import io.sfmirror.target.TableView;
+import io.sfmirror.target.ReadOnlyTable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +38,7 @@ public final class Planning {
   }
 
   /** Both were checked before the run took the lock, but another run may have come between. */
-  void requireUsable(TableView table, @Nullable Checkpoint stored, SyncRequest request) {
+  void requireUsable(ReadOnlyTable table, @Nullable Checkpoint stored, SyncRequest request) {
     ReplicatedObject object = approach.object();
     if (!table.exists() && !request.has(Flag.CREATE_MISSING)) {
       throw missingTable(object);
@@ -52,7 +52,7 @@ public final class Planning {
     }
   }
 
-  SyncPlan plan(TableView table, Checkpoint checkpoint, SyncRequest request) {
+  SyncPlan plan(ReadOnlyTable table, Checkpoint checkpoint, SyncRequest request) {
     SyncPlan uncounted = uncounted(approach.object(), table, checkpoint, org, request);
     SyncPlan staged = uncounted.counted(source.rowsInWindow(uncounted));
     return Planner.asDirectLoad(staged)
@@ -63,7 +63,7 @@ public final class Planning {
   /** The plan as far as it can be made without asking Salesforce. */
   static SyncPlan uncounted(
       ReplicatedObject object,
-      TableView table,
+      ReadOnlyTable table,
       Checkpoint checkpoint,
       OrgFacts org,
       SyncRequest request) {
@@ -72,11 +72,11 @@ public final class Planning {
     // Part of a load says nothing about how far the table has come, as the rows arrive in no order
     // of time.
     boolean loading = checkpoint.loading() != null;
-    boolean goesByTable = WatermarkRule.of(object.settings().watermark()).goesByTable();
+    boolean usesTableMax = WatermarkRule.of(object.settings().watermark()).usesTableMax();
     TableFacts facts =
         new TableFacts(
             empty,
-            watermark != null && goesByTable && !empty && !loading ? table.max(watermark) : null,
+            watermark != null && usesTableMax && !empty && !loading ? table.max(watermark) : null,
             loading ? table.allRows().count() : 0);
     return Planner.plan(object, checkpoint, facts, org, request);
   }

@@ -6,8 +6,8 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.SchemaChange;
-import io.sfmirror.target.TableView;
 import io.sfmirror.text.Suggestions;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ public final class SchemaAligner {
    * taken the name.
    */
   static Checkpoint checkpointOf(
-      ReplicatedObject object, TableView table, @Nullable Checkpoint stored) {
+      ReplicatedObject object, ReadOnlyTable table, @Nullable Checkpoint stored) {
     if (stored == null
         || !(table.wasWrittenBySfmirror() || isBeingTakenOver(object, table, stored))) {
       return Checkpoint.fresh(object.name(), object.fieldSignatures());
@@ -62,7 +62,7 @@ public final class SchemaAligner {
    * the checkpoint says that Phone is unfilled.
    */
   private static boolean isBeingTakenOver(
-      ReplicatedObject object, TableView table, Checkpoint stored) {
+      ReplicatedObject object, ReadOnlyTable table, Checkpoint stored) {
     return table.exists()
         && stored.object().equalsIgnoreCase(object.name())
         && stored.position() == null
@@ -73,12 +73,12 @@ public final class SchemaAligner {
    * Works out the change without making it. Throws if the table cannot be used, or a view is in the
    * way.
    */
-  public Alignment prepare(TableView table, @Nullable Checkpoint stored) {
+  public Alignment prepare(ReadOnlyTable table, @Nullable Checkpoint stored) {
     Checkpoint checkpoint = checkpointOf(object, table, stored);
     // Until a run has succeeded on it, a table may be another tool's.
     boolean adopted = table.exists() && checkpoint.position() == null;
     if (adopted) {
-      table.requireIdKey();
+      table.requireUniqueIds();
     }
     SchemaChange change = table.alignment(adopted);
     Map<String, String> filled = new TreeMap<>(checkpoint.filledFields());
@@ -119,7 +119,7 @@ public final class SchemaAligner {
     return alignment.checkpoint();
   }
 
-  private List<String> hiddenFields(TableView table, Checkpoint checkpoint) {
+  private List<String> hiddenFields(ReadOnlyTable table, Checkpoint checkpoint) {
     return checkpoint.filledFields().keySet().stream()
         .filter(name -> object.isHidden(name) && table.hasColumn(name))
         .toList();
@@ -145,7 +145,7 @@ public final class SchemaAligner {
   }
 
   /** The checkpoint for when every column has been filled. */
-  Checkpoint withAllFilled(TableView table, Checkpoint checkpoint) {
+  Checkpoint withColumnsMarkedFilled(ReadOnlyTable table, Checkpoint checkpoint) {
     Map<String, String> signatures = object.fieldSignatures();
     hiddenFields(table, checkpoint).forEach(name -> signatures.put(name, HIDDEN));
     return checkpoint.withFields(signatures, checkpoint.pendingRetypes());

@@ -9,10 +9,10 @@ import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
 import io.sfmirror.target.ChangeSet.Reason;
 import io.sfmirror.target.IdSet;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
-import io.sfmirror.target.TableView;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -25,12 +25,12 @@ import java.util.Set;
  */
 final class Stager {
   private final ReplicatedObject object;
-  private final TableView table;
+  private final ReadOnlyTable table;
   private final Stage stage;
   private final Source source;
   private final StagedRows rows;
 
-  Stager(ReplicatedObject object, TableView table, Stage stage, Source source) {
+  Stager(ReplicatedObject object, ReadOnlyTable table, Stage stage, Source source) {
     this.object = object;
     this.table = table;
     this.stage = stage;
@@ -102,18 +102,19 @@ final class Stager {
     Differences differences = stampDifferences();
     differences.read(source, " (Ids and stamps)", reconcile.query());
     if (reconcile.readsMissing()) {
-      long behind = unread(differences.missing()).count() + unread(differences.different()).count();
+      long behind =
+          notStaged(differences.missing()).count() + notStaged(differences.different()).count();
       // For more than a tenth of a large object, reading all of it through Bulk takes fewer calls
       // than asking by Id.
       if (behind >= object.settings().largeExtract()
           && behind * 10 > differences.inSalesforce().count()) {
         source.stage(rows, "", object.since(object.liveRows(object.fields()), object.startDate()));
       }
-      unread(differences.missing()).forEachPage(this::stageWholeRows);
+      notStaged(differences.missing()).forEachPage(this::stageWholeRows);
     }
-    unread(differences.different()).forEachPage(this::stageWholeRows);
+    notStaged(differences.different()).forEachPage(this::stageWholeRows);
     if (reconcile.readsIncomplete()) {
-      unread(table.incompleteRows()).forEachPage(this::stageWholeRows);
+      notStaged(table.incompleteRows()).forEachPage(this::stageWholeRows);
     }
   }
 
@@ -127,15 +128,15 @@ final class Stager {
     }
     if (plan.find(Read.ChangedIds.class).isPresent()) {
       IdSet changed = stage.idTable(Content.CHANGED_IDS).sealedIds();
-      deletes.add(new Deletes(Reason.LEFT_FILTER, unread(changed), now));
+      deletes.add(new Deletes(Reason.LEFT_FILTER, notStaged(changed), now));
     }
     Read.Reconcile reconcile = plan.find(Read.Reconcile.class).orElse(null);
-    if (reconcile != null && object.settings().deletes().followsDeletes()) {
+    if (reconcile != null && object.settings().deletes().appliesDeletes()) {
       IdSet absent = reconcile.query() == null ? table.liveRows() : stampDifferences().absent();
-      deletes.add(new Deletes(Reason.ABSENT, unread(absent), now));
+      deletes.add(new Deletes(Reason.ABSENT, notStaged(absent), now));
     }
     if (reconcile != null && object.settings().deletes().removesRows()) {
-      deletes.add(new Deletes(Reason.FLAGGED_EARLIER, unread(table.flaggedRows()), now));
+      deletes.add(new Deletes(Reason.FLAGGED_EARLIER, notStaged(table.flaggedRows()), now));
     }
     StagedRows columns = plan.find(Read.Backfill.class).map(this::columnsOf).orElse(null);
     return new ChangeSet(rows, columns, deletes, plan.request().has(Flag.OVERWRITE_NEWER));
@@ -145,7 +146,7 @@ final class Stager {
    * Those that have not arrived as whole rows. A rejected row has arrived, and so is neither asked
    * for again nor deleted.
    */
-  private IdSet unread(IdSet ids) {
+  private IdSet notStaged(IdSet ids) {
     return ids.notIn(rows.sealedIds()).notIn(stage.rejectedNow());
   }
 

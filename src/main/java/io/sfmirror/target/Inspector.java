@@ -39,7 +39,7 @@ public interface Inspector extends AutoCloseable {
   /** Leaves out the checkpoints of tables that have been dropped. */
   Checkpoints checkpoints();
 
-  TableView table(TableSpec table);
+  ReadOnlyTable table(TableSpec table);
 
   /** The run of this table that ended last. */
   @Nullable PastRun lastRun(String table);
@@ -54,7 +54,7 @@ public interface Inspector extends AutoCloseable {
    * The statements that would stage and commit a change set, in order. The function builds it on a
    * stage that only pretends to have rows.
    */
-  List<String> commitStatements(TableView table, Function<Stage, ChangeSet> changes);
+  List<String> commitStatements(ReadOnlyTable table, Function<Stage, ChangeSet> changes);
 
   @Override
   void close();

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One object's table, which no other run writes until this is closed. If the lock can be lost, as a
  * lease can, every write must fail once it is.
  */
-public interface LockedTable extends TableView, AutoCloseable {
+public interface LockedTable extends ReadOnlyTable, AutoCloseable {
   /**
    * What writing some rows did.
    *

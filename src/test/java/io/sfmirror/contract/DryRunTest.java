@@ -90,7 +90,7 @@ class DryRunTest extends ContractTest {
   void aDirectLoadHasNoMerge() {
     TypicalRun.LARGE_FIRST_LOAD.setUp(s);
     assertThat(s.run("sync", "--dry-run").exits(Exit.OK).out())
-        .contains("1. initial load", "Rows: 4")
+        .contains("1. direct load", "Rows: 4")
         .doesNotContain("sfw_account");
   }
 
@@ -100,7 +100,7 @@ class DryRunTest extends ContractTest {
     JsonNode plan = s.sync("--dry-run").first().path("plan");
     s.sync();
 
-    assertThat(plan.findValuesAsText("step")).containsExactly("initial load", "catch-up");
+    assertThat(plan.findValuesAsText("step")).containsExactly("direct load", "catch-up");
     assertThat(plan.path(0).path("reason").asText()).contains("after its first 3 rows");
     assertThat(s.sent("queryAll").get(0).soql())
         .startsWith(plan.path(0).path("soql").asText() + " AND Id > ");

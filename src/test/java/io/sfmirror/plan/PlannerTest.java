@@ -143,13 +143,13 @@ class PlannerTest {
       delimiter = '|',
       textBlock =
           """
-          first run, empty                  | 10000 | initial load
+          first run, empty                  | 10000 | direct load
           first run, empty                  | 9999  | all rows
           first run, empty, --since 07:00   | 10000 | changed rows
-          empty                             | 10000 | initial load
+          empty                             | 10000 | direct load
           empty, watermark: stored          | 10000 | changed rows
           --full                            | 10000 | all rows, reconcile [EVERYTHING_READ]
-          interrupted load                  | 1     | initial load, catch-up
+          interrupted load                  | 1     | direct load, catch-up
           interrupted load, reconcile: off, rows lost | 10000 | all rows, reconcile [EVERYTHING_READ, LOAD_ABANDONED]
           interrupted load, reconcile: off, new field | 10000 | all rows, reconcile [EVERYTHING_READ, LOAD_ABANDONED]
           interrupted load, reconcile: off, now deletes: ignore | 10000 | all rows, reconcile [EVERYTHING_READ, LOAD_ABANDONED]

@@ -13,8 +13,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Questions about one object that can be asked for many objects at once, and their answers. An
- * answer stays absent if the batch could not give it; it is then asked for on its own.
+ * One object's row count and delete log, which can be asked for many objects in one call. An answer
+ * stays absent if the batch could not give it; it is then asked for on its own.
  */
 public final class Probe {
   public static final long TOO_MANY_TO_COUNT = Long.MAX_VALUE;

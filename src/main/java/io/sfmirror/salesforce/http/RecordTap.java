@@ -46,7 +46,7 @@ public final class RecordTap {
   }
 
   /** Returns the reply without the records. */
-  byte[] drain(InputStream reply) throws XMLStreamException {
+  byte[] readRecords(InputStream reply) throws XMLStreamException {
     count = 0;
     XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
     factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);

@@ -74,7 +74,7 @@ public final class SoapTransport implements Transport {
         throw fault(reply);
       }
       return new ByteArrayInputStream(
-          tap == null ? reply.body().readAllBytes() : tap.drain(reply.body()));
+          tap == null ? reply.body().readAllBytes() : tap.readRecords(reply.body()));
     } catch (XMLStreamException e) {
       throw e.getNestedException() instanceof IOException cause
           ? cause
@@ -94,7 +94,7 @@ public final class SoapTransport implements Transport {
                 fault.put("code", requireNonNullElse(values[0], "").replaceFirst(".*:", ""));
                 fault.put("text", requireNonNullElse(values[1], ""));
               })
-          .drain(new ByteArrayInputStream(body));
+          .readRecords(new ByteArrayInputStream(body));
     } catch (XMLStreamException e) {
       return SalesforceFailure.page(reply.status());
     }

@@ -3,8 +3,8 @@ package io.sfmirror.target.jdbc;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Inspector;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
-import io.sfmirror.target.TableView;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.merge.Merger;
 import io.sfmirror.target.jdbc.schema.Catalog;
@@ -27,7 +27,7 @@ record JdbcInspector(SqlConnection connection) implements Inspector {
   }
 
   @Override
-  public TableView table(TableSpec table) {
+  public ReadOnlyTable table(TableSpec table) {
     return new ObjectTable(connection, table);
   }
 
@@ -51,7 +51,7 @@ record JdbcInspector(SqlConnection connection) implements Inspector {
   }
 
   @Override
-  public List<String> commitStatements(TableView view, Function<Stage, ChangeSet> changes) {
+  public List<String> commitStatements(ReadOnlyTable view, Function<Stage, ChangeSet> changes) {
     ObjectTable table = (ObjectTable) view;
     JdbcStage stage = JdbcStage.pretending(table);
     List<String> commit = new Merger(table, changes.apply(stage)).statements();

@@ -144,7 +144,7 @@ public final class WorkTable implements StagedRows {
     fields.stream().skip(1).forEach(this::followTarget);
     delivered +=
         pipeline.run(
-            source, fields, new Loading(), target.spec().deletes().followsDeletes(), nextSequence);
+            source, fields, new Loading(), target.spec().deletes().appliesDeletes(), nextSequence);
   }
 
   @Override

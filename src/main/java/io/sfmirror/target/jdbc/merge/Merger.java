@@ -149,7 +149,7 @@ public final class Merger {
       work.layout().parts().stream()
           .filter(part -> mayInsert(work, part))
           .map(work::targetOf)
-          .forEach(table::requireIdKey);
+          .forEach(table::requireUniqueIds);
     }
     return counts;
   }

@@ -8,8 +8,8 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.SchemaChange;
-import io.sfmirror.target.TableView;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.Dialect;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One object's table in a JDBC database: its columns, and the queries on its rows. */
-public class ObjectTable implements TableView {
+public class ObjectTable implements ReadOnlyTable {
   protected final SqlConnection connection;
   private final TableSpec spec;
   private final WideTable wide;
@@ -56,6 +56,7 @@ public class ObjectTable implements TableView {
 
   @Override
   public boolean wasWrittenBySfmirror() {
+    // One column is enough here, as a user may have dropped the other. To drop a table takes both.
     return layout.find(Column.SYNCED_AT) != null || layout.find(Column.EXACT) != null;
   }
 
@@ -127,11 +128,11 @@ public class ObjectTable implements TableView {
   }
 
   @Override
-  public void requireIdKey() {
-    requireIdKey(layout.main());
+  public void requireUniqueIds() {
+    requireUniqueIds(layout.main());
   }
 
-  public void requireIdKey(Part part) {
+  public void requireUniqueIds(Part part) {
     Column id = part.find(Column.ID);
     if (id == null
         || !id.type().kind().isText()

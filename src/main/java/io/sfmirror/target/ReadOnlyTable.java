@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What can be asked about one object's table without changing it. */
-public interface TableView {
+public interface ReadOnlyTable {
   boolean exists();
 
   /**
@@ -42,7 +42,7 @@ public interface TableView {
   boolean takesDirectLoad();
 
   /** Throws unless the table is sure to hold each Id once, in a text column. */
-  void requireIdKey();
+  void requireUniqueIds();
 
   /** Throws if a table that sfmirror may not drop has the name of the work table. */
   void requireFreeWorkName();
