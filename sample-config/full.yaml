@@ -39,7 +39,7 @@ target:
   # driver: h2.jar            # for a database that is not built in
 
 parallelism: 4 # objects at a time
-retries: 5 # after a passing fault
+retries: 5 # after a transient fault
 retryDelay: 1s # the first wait; each further one doubles
 keepRuns: 30d # how long sfmirror_runs keeps an entry
 
