@@ -135,7 +135,7 @@ public final class Check {
         .forEach(mistake -> findings.add(Finding.problem("objects", Code.USAGE, mistake)));
     workload.likelyTypos().forEach(typo -> note("objects", Level.WARNING, typo));
     workload.objects().stream()
-        .filter(object -> workload.hasSynced(object.table().name()))
+        .filter(object -> workload.checkpoints().hasSynced(object.table().name()))
         .forEach(
             object ->
                 object

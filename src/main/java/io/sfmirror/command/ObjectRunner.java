@@ -128,7 +128,7 @@ public final class ObjectRunner {
           object.table(),
           Status.SKIPPED,
           null,
-          workload.hasSynced(object.table()) ? List.of(stale) : warnings,
+          workload.checkpoints().hasSynced(object.table()) ? List.of(stale) : warnings,
           secrets.redact(obstacle.reason()));
     }
     return new Outcome(

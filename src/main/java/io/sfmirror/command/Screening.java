@@ -76,7 +76,7 @@ final class Screening {
     // Once an object has synced, a field that it lacks has more likely been deleted than mistyped,
     // and gets a warning.
     described.stream()
-        .filter(object -> checkpoints.position(object.table().name()) == null)
+        .filter(object -> !checkpoints.hasSynced(object.table().name()))
         .forEach(
             object ->
                 object
@@ -133,7 +133,7 @@ final class Screening {
   private void ruleOut(String name, String table, boolean named, Failure why) {
     failed.add(name);
     if (named
-        && checkpoints.position(table) == null
+        && !checkpoints.hasSynced(table)
         && (why.code() == Code.USAGE || why.code() == Code.NOT_REPLICABLE)) {
       mistakes.add(why.getMessage());
     } else {

@@ -126,7 +126,7 @@ public final class Sync {
             .filter(
                 result ->
                     result.outcome().status() != Status.SKIPPED
-                        || workload.hasSynced(result.outcome().table()))
+                        || workload.checkpoints().hasSynced(result.outcome().table()))
             .map(result -> new RunRecord(run, result))
             .toList();
     try {

@@ -38,8 +38,4 @@ record Workload(
   @Nullable Checkpoint checkpoint(ReplicatedObject object) {
     return checkpoints.readable().get(object.table().name());
   }
-
-  boolean hasSynced(String table) {
-    return checkpoints.position(table) != null;
-  }
 }

@@ -13,6 +13,7 @@ import io.sfmirror.soql.Query;
 import io.sfmirror.target.StagedRows;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +37,15 @@ public final class Source {
   }
 
   long rowsInWindow(SyncPlan plan) {
-    Long known =
-        lookahead != null && lookahead.holdsFor(plan)
-            ? lookahead.probe().countOf(plan.countQuery())
-            : null;
-    return known != null ? known : extractor.count(plan.countQuery());
+    return earlierAnswers(plan)
+        .map(probe -> probe.countOf(plan.countQuery()))
+        .orElseGet(() -> extractor.count(plan.countQuery()));
+  }
+
+  private Optional<Probe> earlierAnswers(SyncPlan plan) {
+    return Optional.ofNullable(lookahead)
+        .filter(ahead -> ahead.holdsFor(plan))
+        .map(Lookahead::probe);
   }
 
   /** {@code what} follows the object's name in the progress display. */
@@ -102,9 +107,7 @@ public final class Source {
    */
   boolean readDeleteLog(SyncPlan plan, Read.DeleteLog read, Consumer<List<String>> action) {
     Probe.Deletes known =
-        lookahead != null && lookahead.holdsFor(plan)
-            ? lookahead.probe().deletesSince(read.since())
-            : null;
+        earlierAnswers(plan).map(probe -> probe.deletesSince(read.since())).orElse(null);
     if (known != null && !known.ids().isEmpty()) {
       action.accept(known.ids());
     }

@@ -27,6 +27,10 @@ public interface Inspector extends AutoCloseable {
       return checkpoint == null ? null : checkpoint.position();
     }
 
+    public boolean hasSynced(String table) {
+      return position(table) != null;
+    }
+
     public Map<String, String> objectsByTable() {
       return readable.entrySet().stream()
           .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().object()));

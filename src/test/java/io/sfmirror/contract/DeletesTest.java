@@ -5,7 +5,6 @@ import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
@@ -93,11 +92,7 @@ class DeletesTest extends ContractTest {
 
   @Test
   void anObjectWithoutALogWaitsForTheReconcile() {
-    OrgObject shares =
-        s.org.define(
-            Describes.bare(
-                    "AccountShare", "00r", "Id:id", "Name:string:9", "LastModifiedDate:datetime")
-                .put("replicateable", false));
+    OrgObject shares = s.sharesWithoutDeleteLog();
     List<String> shareIds = s.insert(shares, 3);
     s.top.put("objects", "[{name: AccountShare, reconcile: 6h}]");
     s.load();

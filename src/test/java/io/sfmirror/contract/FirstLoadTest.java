@@ -88,11 +88,7 @@ class FirstLoadTest extends ContractTest {
 
   @Test
   void aDeleteOfThePauseIsFoundWithoutALogEvenIfTheCatchUpFails() {
-    OrgObject shares =
-        s.org.define(
-            Describes.bare(
-                    "AccountShare", "00r", "Id:id", "Name:string:9", "LastModifiedDate:datetime")
-                .put("replicateable", false));
+    OrgObject shares = s.sharesWithoutDeleteLog();
     s.insert(shares, 60);
     s.top.put("objects", "[AccountShare]");
     s.init();

@@ -7,7 +7,6 @@ import static io.sfmirror.support.Requests.every;
 import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
@@ -73,11 +72,7 @@ class WatermarkTest extends ContractTest {
 
   @Test
   void aCommitDuringTheQueryOfAnObjectWithoutADeleteLog() {
-    OrgObject shares =
-        s.org.define(
-            Describes.bare(
-                    "AccountShare", "00r", "Id:id", "Name:string:9", "LastModifiedDate:datetime")
-                .put("replicateable", false));
+    OrgObject shares = s.sharesWithoutDeleteLog();
     s.insert(shares, 1);
     s.top.put("objects", "[AccountShare]");
     s.passMinutes(30);

@@ -96,6 +96,12 @@ public final class Scenario implements AutoCloseable {
             Stream.concat(Stream.of("Name:string:255"), Stream.of(fields)).toArray(String[]::new)));
   }
 
+  public OrgObject sharesWithoutDeleteLog() {
+    return org.define(
+        Describes.bare("AccountShare", "00r", "Id:id", "Name:string:9", "LastModifiedDate:datetime")
+            .put("replicateable", false));
+  }
+
   /** Inserts rows that have only a name. */
   public List<String> insert(OrgObject object, int rows) {
     return IntStream.range(0, rows)

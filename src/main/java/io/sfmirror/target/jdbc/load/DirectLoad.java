@@ -1,14 +1,11 @@
 package io.sfmirror.target.jdbc.load;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import java.util.List;
-import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
 
@@ -43,19 +40,10 @@ public final class DirectLoad implements Destination {
     return committed;
   }
 
-  /** Leaves out the user's own columns, and those of fields that are no longer replicated. */
   @Override
   public List<Part> parts() {
-    Set<String> loaded =
-        table.spec().fields().stream().map(field -> table.column(field).name()).collect(toSet());
     return table.layout().parts().stream()
-        .map(
-            part ->
-                new Part(
-                    part.name(),
-                    part.columns().stream()
-                        .filter(column -> loaded.contains(column.name()) || column.isOwn())
-                        .toList()))
+        .map(part -> new Part(part.name(), table.loadedColumns(part)))
         .toList();
   }
 

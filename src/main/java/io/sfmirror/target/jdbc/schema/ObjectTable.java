@@ -117,14 +117,20 @@ public class ObjectTable implements ReadOnlyTable {
     if (!exists() || connection.sql().dialect().loadMethod() != Dialect.LoadMethod.APPENDER) {
       return true;
     }
-    Set<String> loaded =
+    return new OwnedTables(connection).isListed(spec.name(), Role.TARGET)
+        && loadedColumns(layout.main()).equals(layout.main().columns());
+  }
+
+  /** Leaves out the user's own columns, and those of fields that are no longer replicated. */
+  public List<Column> loadedColumns(Part part) {
+    Set<String> ofFields =
         spec.fields().stream()
             .filter(field -> hasColumn(field.name()))
             .map(field -> column(field).name())
             .collect(toSet());
-    return new OwnedTables(connection).isListed(spec.name(), Role.TARGET)
-        && layout.main().columns().stream()
-            .allMatch(column -> loaded.contains(column.name()) || column.isOwn());
+    return part.columns().stream()
+        .filter(column -> ofFields.contains(column.name()) || column.isOwn())
+        .toList();
   }
 
   @Override
