@@ -142,15 +142,12 @@ public final class SqlConnection implements AutoCloseable {
         });
   }
 
-  /** Returns the number of rows changed. */
-  public long execute(String text) {
-    return send(
-        text, statement -> statement.execute(text) ? 0L : Math.max(0L, statement.getUpdateCount()));
+  public void execute(String text) {
+    send(text, statement -> statement.execute(text));
   }
 
-  /** Returns the number of rows that the last statement changed. */
-  public long execute(List<String> statements) {
-    return statements.stream().mapToLong(this::execute).reduce(0, (earlier, last) -> last);
+  public void execute(List<String> statements) {
+    statements.forEach(this::execute);
   }
 
   /** Its values are bound, and so stay out of the log. Returns the number of rows changed. */
