@@ -107,7 +107,7 @@ public final class Preflight {
                 object ->
                     request.filter().has(object.name())
                         && isDue(object, request.due(), checkpoints, now))
-            .map(object -> request.filter().names(object.name()) ? object.asNamed() : object)
+            .map(object -> request.filter().hasByName(object.name()) ? object.asNamed() : object)
             .toList();
 
     Screening screening = new Screening(salesforce, checkpoints);
@@ -196,7 +196,10 @@ public final class Preflight {
         try {
           table = inspector.table(object.table());
         } catch (Failure e) {
-          LOG.debug("{}: left for the work on it to report", object.name(), e);
+          LOG.debug(
+              "{}: its table cannot be inspected; the error is reported when its turn comes",
+              object.name(),
+              e);
           continue;
         }
         if (!table.exists()) {

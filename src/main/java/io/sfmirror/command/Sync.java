@@ -100,7 +100,10 @@ public final class Sync {
               object.name(),
               Lookahead.of(object, table, workload.checkpoint(object), org, request));
         } catch (Failure e) {
-          LOG.debug("{}: left for the work on it to report", object.name(), e);
+          LOG.debug(
+              "{}: its table cannot be inspected; the error is reported when its turn comes",
+              object.name(),
+              e);
         }
       }
     }

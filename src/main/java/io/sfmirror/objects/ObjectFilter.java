@@ -18,7 +18,8 @@ public record ObjectFilter(List<NamePattern> only, Shard shard) {
         && (only.isEmpty() || only.stream().anyMatch(name -> name.matches(object)));
   }
 
-  public boolean names(String object) {
+  /** Whether the object is given by its name, and not only matched by a pattern. */
+  public boolean hasByName(String object) {
     return only.stream().anyMatch(name -> !name.isWildcard() && name.matches(object));
   }
 

@@ -33,14 +33,15 @@ public final class NextPosition {
       @Nullable Watermark tableMax,
       Instant syncedAt) {
     Position expected =
-        plan.find(Read.InitialLoad.class)
+        plan.find(Read.DirectLoad.class)
             .map(load -> load.from().position())
             .orElseGet(() -> expected(plan));
     Watermark highest =
         highestRead != null && plan.window().skipsNothing()
             ? highestRead.laterOf(expected.highest())
             : expected.highest();
-    // A counter has no clock. All that is known is how far it has been read.
+    // A counter (a number as watermarkField) has no times to settle. It is settled as far as it
+    // has been read.
     Watermark settled =
         !plan.facts().object().changeFields().isCounter()
             ? expected.settled()
@@ -82,6 +83,8 @@ public final class NextPosition {
             || (tableIsAllNew && (last == null || window.coversEveryRowOf(facts.object())));
     boolean formulasAreCurrent =
         window.start() == null || tableIsAllNew || facts.refreshesFormulas();
+    Instant lastReconcile = last == null ? null : last.reconciledAt();
+    Instant lastRefresh = last == null ? null : last.refreshedAt();
     return new Position(
         facts.object().scope(),
         /* tableMax= */ null,
@@ -90,8 +93,8 @@ public final class NextPosition {
         /* deletesFrom= */ settled,
         /* runStart= */ now,
         window.skipsNothing() || last == null ? seen : last.seenUntil(),
-        idsAreCurrent ? now : last == null ? null : last.reconciledAt(),
-        formulasAreCurrent ? now : last == null ? null : last.refreshedAt(),
+        idsAreCurrent ? now : lastReconcile,
+        formulasAreCurrent ? now : lastRefresh,
         /* syncedAt= */ now);
   }
 

@@ -185,14 +185,14 @@ public final class Planner {
         && interrupted.fingerprint().equals(fingerprint)
         && interrupted.rows() == facts.table().loadedRows()) {
       return Optional.of(
-          staged.withReads(new Read.InitialLoad(query, interrupted), new Read.CatchUp()));
+          staged.withReads(new Read.DirectLoad(query, interrupted), new Read.CatchUp()));
     }
     if (staged.rowsInWindow() < facts.settings().largeExtract()
         || !isFirstLoad(facts, staged.window())) {
       return Optional.empty();
     }
     Loading start = new Loading(fingerprint, NextPosition.expected(staged), "", 0);
-    return Optional.of(staged.withReads(new Read.InitialLoad(query, start)));
+    return Optional.of(staged.withReads(new Read.DirectLoad(query, start)));
   }
 
   /**

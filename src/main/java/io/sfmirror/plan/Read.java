@@ -26,7 +26,7 @@ public sealed interface Read {
   /**
    * A large first load. Its rows go straight into the table, page by page, and not through a stage.
    */
-  record InitialLoad(Query query, Loading from) implements Read {
+  record DirectLoad(Query query, Loading from) implements Read {
     @Override
     public String name() {
       return "direct load";

@@ -24,7 +24,7 @@ record Differences(ReplicatedObject object, ReadOnlyTable table, Stage stage, St
   }
 
   IdSet inSalesforce() {
-    return org.sealedIds();
+    return org.checkedIds();
   }
 
   /** The rows that the table lacks, other than those that {@code startDate} leaves out. */

@@ -55,7 +55,7 @@ public final class DryRun {
                 alignment.statements()));
       }
       plan.reads().forEach(read -> steps.add(readStep(plan, read)));
-      if (plan.find(Read.InitialLoad.class).isEmpty()) {
+      if (plan.find(Read.DirectLoad.class).isEmpty()) {
         steps.add(
             sqlStep(
                 "stage and commit",

@@ -41,7 +41,7 @@ final class MassDeleteGuard {
   }
 
   private void check(IdSet absent) {
-    IdSet suspects = absent.notIn(stage.idTable(Content.DELETED_IDS).sealedIds());
+    IdSet suspects = absent.notIn(stage.idTable(Content.DELETED_IDS).checkedIds());
     long count = suspects.count();
     long total = count == 0 ? 0 : table.liveRows().count();
     long vanished = isMass(count, total) ? suspects.notIn(explainedIds()).count() : 0;
@@ -73,7 +73,7 @@ final class MassDeleteGuard {
       }
     }
     source.stageDeleteLog(explained, object, Instant.EPOCH);
-    return explained.sealedIds();
+    return explained.checkedIds();
   }
 
   /**

@@ -64,7 +64,7 @@ public final class ObjectSync {
 
       // A large first load has nothing to merge with, so it goes straight into the table. If it was
       // interrupted and has now resumed, the steps below then read what changed during the pause.
-      if (plan.find(Read.InitialLoad.class).isPresent()) {
+      if (plan.find(Read.DirectLoad.class).isPresent()) {
         checkpoint = loadDirectly(table, plan, run);
         if (!plan.resumesLoad()) {
           return finish(table, checkpoint);
@@ -100,7 +100,7 @@ public final class ObjectSync {
   }
 
   private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunId run) {
-    Read.InitialLoad load = plan.find(Read.InitialLoad.class).orElseThrow();
+    Read.DirectLoad load = plan.find(Read.DirectLoad.class).orElseThrow();
     // A resumed load reads only the rest of the rows. If a formula has changed since it began, the
     // catch-up refills that column.
     Checkpoint filled =

@@ -185,7 +185,7 @@ public final class ObjectVerify {
       }
     }
     source.stageDeleteLog(gone, object, lastSync);
-    return gone.sealedIds();
+    return gone.checkedIds();
   }
 
   private String fieldName(String column) {

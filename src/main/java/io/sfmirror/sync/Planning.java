@@ -37,7 +37,10 @@ public final class Planning {
         "Create it with 'sfmirror init --if-not-exists', or sync with --create-missing.");
   }
 
-  /** Both were checked before the run took the lock, but another run may have come between. */
+  /**
+   * Throws if the table is missing, or holds another org's rows. The preflight checked both, but
+   * another run may have changed the table before this one took the lock.
+   */
   void requireUsable(ReadOnlyTable table, @Nullable Checkpoint stored, SyncRequest request) {
     ReplicatedObject object = approach.object();
     if (!table.exists() && !request.has(Flag.CREATE_MISSING)) {

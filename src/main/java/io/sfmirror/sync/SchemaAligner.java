@@ -58,8 +58,8 @@ public final class SchemaAligner {
 
   /**
    * On MySQL each ALTER commits by itself, and sfmirror's own columns come last. A take-over that
-   * dies after adding the column Phone leaves a table that still looks like a stranger's, and only
-   * the checkpoint says that Phone is unfilled.
+   * dies after adding the column Phone leaves a table that still looks like another tool's, and
+   * only the checkpoint says that Phone is unfilled.
    */
   private static boolean isBeingTakenOver(
       ReplicatedObject object, ReadOnlyTable table, Checkpoint stored) {
@@ -76,11 +76,11 @@ public final class SchemaAligner {
   public Alignment prepare(ReadOnlyTable table, @Nullable Checkpoint stored) {
     Checkpoint checkpoint = checkpointOf(object, table, stored);
     // Until a run has succeeded on it, a table may be another tool's.
-    boolean adopted = table.exists() && checkpoint.position() == null;
-    if (adopted) {
+    boolean takenOver = table.exists() && checkpoint.position() == null;
+    if (takenOver) {
       table.requireUniqueIds();
     }
-    SchemaChange change = table.alignment(adopted);
+    SchemaChange change = table.alignment(takenOver);
     Map<String, String> filled = new TreeMap<>(checkpoint.filledFields());
     change.unfilled().forEach(field -> filled.remove(field.name()));
     Set<String> retypes = new TreeSet<>(checkpoint.pendingRetypes());

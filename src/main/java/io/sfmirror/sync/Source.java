@@ -65,7 +65,7 @@ public final class Source {
     }
   }
 
-  void load(Read.InitialLoad load, long expectedRows, RowSink sink) {
+  void load(Read.DirectLoad load, long expectedRows, RowSink sink) {
     long remaining =
         expectedRows == Probe.TOO_MANY_TO_COUNT
             ? expectedRows

@@ -55,7 +55,7 @@ final class Stager {
       } else if (read instanceof Read.ChangedRows changed) {
         source.stage(rows, "", changed.query(), plan.rowsInWindow());
       } else if (read instanceof Read.RetryRejects) {
-        stage.rejectedEarlier().notIn(rows.sealedIds()).forEachPage(this::stageWholeRows);
+        stage.rejectedEarlier().notIn(rows.checkedIds()).forEachPage(this::stageWholeRows);
       } else if (read instanceof Read.NamedRows named) {
         stageWholeRows(named.ids());
       } else if (read instanceof Read.DeleteLog log) {
@@ -88,7 +88,7 @@ final class Stager {
   private void stageConfirmedDeletes(List<String> listed) {
     Set<String> gone =
         new LinkedHashSet<>(
-            table.liveRows().among(listed).notIn(rows.sealedIds()).first(listed.size()));
+            table.liveRows().among(listed).notIn(rows.checkedIds()).first(listed.size()));
     source.readByIds(
         object.live(object.allIds()), List.copyOf(gone), values -> gone.remove(values[0]));
     stage.idTable(Content.DELETED_IDS).add(List.copyOf(gone));
@@ -118,16 +118,16 @@ final class Stager {
     }
   }
 
-  /** Says what is to be done with the staged rows. No more can be added after this. */
+  /** Says what is to be done with the staged rows. */
   ChangeSet changeSet(SyncPlan plan) {
     List<Deletes> deletes = new ArrayList<>();
     Instant now = Instant.now();
     if (plan.find(Read.DeleteLog.class).isPresent()) {
-      IdSet logged = stage.idTable(Content.DELETED_IDS).sealedIds();
-      deletes.add(new Deletes(Reason.IN_DELETE_LOG, logged.notIn(rows.sealedIds()), now));
+      IdSet logged = stage.idTable(Content.DELETED_IDS).checkedIds();
+      deletes.add(new Deletes(Reason.IN_DELETE_LOG, logged.notIn(rows.checkedIds()), now));
     }
     if (plan.find(Read.ChangedIds.class).isPresent()) {
-      IdSet changed = stage.idTable(Content.CHANGED_IDS).sealedIds();
+      IdSet changed = stage.idTable(Content.CHANGED_IDS).checkedIds();
       deletes.add(new Deletes(Reason.LEFT_FILTER, notStaged(changed), now));
     }
     Read.Reconcile reconcile = plan.find(Read.Reconcile.class).orElse(null);
@@ -147,7 +147,7 @@ final class Stager {
    * for again nor deleted.
    */
   private IdSet notStaged(IdSet ids) {
-    return ids.notIn(rows.sealedIds()).notIn(stage.rejectedNow());
+    return ids.notIn(rows.checkedIds()).notIn(stage.rejectedNow());
   }
 
   private Differences stampDifferences() {

@@ -52,7 +52,7 @@ public final class Tally {
     plan.warnings().forEach(warnings::add);
   }
 
-  /** Whether the latest plan filters on a change stamp. */
+  /** Whether the rows are read with a filter on a change stamp. */
   boolean readsWindow() {
     return windowStart != null;
   }

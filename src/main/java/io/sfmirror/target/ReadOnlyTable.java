@@ -50,10 +50,10 @@ public interface ReadOnlyTable {
   /**
    * What has to change for the table to exist and hold its fields.
    *
-   * @param adopted whether another tool may have made the table. Its stamps then get indexes, and
+   * @param takenOver whether another tool may have made the table. Its stamps then get indexes, and
    *     its narrow columns count as unfilled.
    */
-  SchemaChange alignment(boolean adopted);
+  SchemaChange alignment(boolean takenOver);
 
   /** The change that gives the field's column the field's own type. */
   SchemaChange retyping(FieldDescription field);

@@ -15,10 +15,10 @@ public interface StagedRows {
   void add(List<String> ids);
 
   /**
-   * Seals the rows loaded so far: throws unless all of them arrived, and keeps only the newest row
-   * of each Id. More may be loaded afterwards.
+   * The Ids of the rows loaded so far. It first checks them: it throws unless all of them arrived,
+   * and keeps only the newest row of each Id. More may be loaded afterwards.
    */
-  IdSet sealedIds();
+  IdSet checkedIds();
 
   /** The rows whose value of a datetime field is at or after the time. */
   IdSet since(FieldDescription field, Instant time);

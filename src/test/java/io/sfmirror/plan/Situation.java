@@ -131,10 +131,10 @@ final class Situation {
               new TableFacts(true, null, 0),
               new OrgFacts(ORG, at("10:00"), at("10:00")),
               SyncRequest.USUAL);
-      Read.InitialLoad load =
+      Read.DirectLoad load =
           Planner.asDirectLoad(first.counted(50_000))
               .orElseThrow()
-              .find(Read.InitialLoad.class)
+              .find(Read.DirectLoad.class)
               .orElseThrow();
       return fresh.loading(ORG, load.from().advanced("id:001", 500));
     }

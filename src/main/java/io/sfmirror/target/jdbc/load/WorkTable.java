@@ -53,7 +53,7 @@ public final class WorkTable implements StagedRows {
   // For each part, the index of the target's part that it belongs to.
   private final List<Integer> targetParts = new ArrayList<>();
   private boolean created;
-  private boolean sealed = true;
+  private boolean checked = true;
   private long delivered;
   private long nextSequence;
   private long rows;
@@ -144,7 +144,11 @@ public final class WorkTable implements StagedRows {
     fields.stream().skip(1).forEach(this::followTarget);
     delivered +=
         pipeline.run(
-            source, fields, new Loading(), target.spec().deletes().appliesDeletes(), nextSequence);
+            source,
+            fields,
+            new IntoWorkTable(),
+            target.spec().deletes().appliesDeletes(),
+            nextSequence);
   }
 
   @Override
@@ -160,7 +164,7 @@ public final class WorkTable implements StagedRows {
           new @Nullable String[] {id, null, null, Long.toString(sequence++)},
           new int[] {0, 1, 2, 3});
     }
-    new Loading().write(List.of(batch), ids.size());
+    new IntoWorkTable().write(List.of(batch), ids.size());
   }
 
   private void create() {
@@ -185,15 +189,15 @@ public final class WorkTable implements StagedRows {
   }
 
   @Override
-  public SqlIdSet sealedIds() {
-    if (!sealed) {
-      seal();
-      sealed = true;
+  public SqlIdSet checkedIds() {
+    if (!checked) {
+      checkAndDeduplicate();
+      checked = true;
     }
     return created ? parts.get(0).ids(connection) : SqlIdSet.none(connection);
   }
 
-  private void seal() {
+  private void checkAndDeduplicate() {
     Part main = parts.get(0);
     long distinct = rows;
     for (Part part : parts) {
@@ -251,7 +255,7 @@ public final class WorkTable implements StagedRows {
 
   /** The rows that came from the recycle bin. */
   public SqlIdSet deleted() {
-    return sealedIds()
+    return checkedIds()
         .where(row -> Sql.column(row, parts.get(0).get(Column.DELETED_AT).name()).isNotNull());
   }
 
@@ -260,7 +264,7 @@ public final class WorkTable implements StagedRows {
     Column column = target.column(field);
     Field<Object> literal =
         column.type().kind().isText() ? DSL.inline((Object) Values.of(time)) : Sql.timestamp(time);
-    return sealedIds().where(row -> Sql.column(row, column.name()).ge(literal));
+    return checkedIds().where(row -> Sql.column(row, column.name()).ge(literal));
   }
 
   public @Nullable Watermark max(FieldDescription field) {
@@ -292,7 +296,7 @@ public final class WorkTable implements StagedRows {
     }
   }
 
-  private final class Loading implements Destination {
+  private final class IntoWorkTable implements Destination {
     @Override
     public List<Part> parts() {
       return parts;
@@ -306,7 +310,7 @@ public final class WorkTable implements StagedRows {
       batches.forEach(batch -> batch.write(connection));
       nextSequence += count;
       rows += count;
-      sealed = false;
+      checked = false;
     }
 
     @Override

@@ -90,8 +90,8 @@ public final class Merger {
       steps.add(
           new Step(
               () -> {
-                columns.remove(columns.sealedIds().notIn(table.liveRows()));
-                columns.remove(columns.sealedIds().in(upserts.sealedIds()));
+                columns.remove(columns.checkedIds().notIn(table.liveRows()));
+                columns.remove(columns.checkedIds().in(upserts.checkedIds()));
                 return countChanges(columns, true);
               },
               () -> mergeStatements(columns, true)));

@@ -77,7 +77,7 @@ public final class SqlComparison implements Comparison {
    * since a join may have only so many columns.
    */
   private SqlIdSet rows() {
-    return work.sealedIds().isNone()
+    return work.checkedIds().isNone()
         ? SqlIdSet.none(connection)
         : SqlIdSet.from(
             connection,
@@ -161,7 +161,7 @@ public final class SqlComparison implements Comparison {
    * can fall within one second.
    */
   SqlIdSet olderThanTarget(Column version) {
-    return work.sealedIds()
+    return work.checkedIds()
         .where(
             row ->
                 DSL.exists(

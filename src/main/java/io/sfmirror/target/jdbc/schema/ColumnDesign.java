@@ -36,19 +36,20 @@ final class ColumnDesign {
     this.change = new TableChange(connection, layout, spec.label());
   }
 
-  /** {@code adopted} says that another tool may have made the table. */
-  static TableChange of(SqlConnection connection, TableSpec spec, Layout layout, boolean adopted) {
-    return new ColumnDesign(connection, spec, layout).design(adopted);
+  /** {@code takenOver} says that another tool may have made the table. */
+  static TableChange of(
+      SqlConnection connection, TableSpec spec, Layout layout, boolean takenOver) {
+    return new ColumnDesign(connection, spec, layout).design(takenOver);
   }
 
-  private TableChange design(boolean adopted) {
+  private TableChange design(boolean takenOver) {
     List<FieldDescription> added = new ArrayList<>();
     for (FieldDescription field : spec.fields()) {
       Column column = layout.find(names.of(field.name()));
       if (column == null) {
         added.add(field);
       } else if (!field.is(Column.ID)
-          && (adjust(field, column) || (adopted && mayHaveCut(column.type(), field)))) {
+          && (adjust(field, column) || (takenOver && mayHaveCut(column.type(), field)))) {
         change.markUnfilled(field);
       }
     }
@@ -57,7 +58,7 @@ final class ColumnDesign {
     for (FieldDescription stamp : spec.changeFields().indexed()) {
       String column = names.of(stamp.name());
       if (added.contains(stamp)
-          || (adopted
+          || (takenOver
               && new Catalog(connection)
                   .indexed(layout.partOf(column).name()).stream()
                       .noneMatch(column::equalsIgnoreCase))) {

@@ -56,7 +56,8 @@ public class ObjectTable implements ReadOnlyTable {
 
   @Override
   public boolean wasWrittenBySfmirror() {
-    // One column is enough here, as a user may have dropped the other. To drop a table takes both.
+    // Either column is enough here, as a user may have dropped the other. OwnedTables.mayDrop asks
+    // for both, because dropping the wrong table loses data.
     return layout.find(Column.SYNCED_AT) != null || layout.find(Column.EXACT) != null;
   }
 
@@ -159,8 +160,8 @@ public class ObjectTable implements ReadOnlyTable {
   }
 
   @Override
-  public SchemaChange alignment(boolean adopted) {
-    return ColumnDesign.of(connection, spec, layout, adopted);
+  public SchemaChange alignment(boolean takenOver) {
+    return ColumnDesign.of(connection, spec, layout, takenOver);
   }
 
   @Override
