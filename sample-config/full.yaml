@@ -35,6 +35,7 @@ target:
   tablePrefix: SF_
   workPrefix: SFW_
   identifierCase: lower # or upper, preserve
+  timeout: 20s # of silence, before sfmirror asks whether the server is still working
   # templates: my-templates   # files that override those of ddl-templates
   # driver: h2.jar            # for a database that is not built in
 
@@ -50,6 +51,8 @@ defaults:
   deletes: remove # or flag, ignore
   api: auto # or soap, bulk
   largeExtract: 10000 # from this many rows on, auto takes Bulk
+  bulkTimeout: 2h # after this a Bulk job is aborted, and SOAP takes over
+  upkeepRows: 500000 # the most rows that a reconcile or refresh reads between two commits
   formulaRefresh: 24h # how often formula fields are read again, or off
   reconcile: 24h # how often all Ids and stamps are compared, or off
 

@@ -1,1 +1,1 @@
-{{! Runs on each connection before it is used. }}
+{{! Runs on each connection before it is used. A session that is idle for idleSeconds has lost its client. }}

@@ -1,5 +1,9 @@
 SET SESSION time_zone = '+00:00',
             sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
-            -- The connection holds a lock while Salesforce works on a Bulk job.
-            wait_timeout = 86400,
-            lock_wait_timeout = 600
+            -- Readers queue up behind a waiting ALTER, so no lock is waited for long. sfmirror tries again.
+            lock_wait_timeout = 2,
+            innodb_lock_wait_timeout = 2,
+            -- sfmirror pings while it waits for Salesforce. A lock must not outlive a client that has vanished.
+            wait_timeout = {{idleSeconds}},
+            -- A large comparison takes as long as it takes. Cut short, it would only start again.
+            max_execution_time = 0

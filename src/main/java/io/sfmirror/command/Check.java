@@ -21,6 +21,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Tries out a config, and reports every problem rather than the first. */
@@ -95,7 +97,9 @@ public final class Check {
     switch (target.testPrivileges()) {
       case READY ->
           note(
-              "database", Level.OK, "Connected; the user can create, load, alter and drop tables.");
+              "database",
+              Level.OK,
+              "Connected; the user can lock, create, load, alter and drop tables.");
       case FILE_MISSING ->
           note("database", Level.OK, "The database file does not exist yet; init creates it.");
       case SCHEMA_MISSING ->
@@ -170,6 +174,7 @@ public final class Check {
 
   private void checkTables(Workload workload) {
     List<String> missing = new ArrayList<>();
+    Set<String> foreignKeys = new TreeSet<>();
     for (ReplicatedObject object : workload.objects()) {
       Outcome outcome =
           runner.run(
@@ -185,6 +190,7 @@ public final class Check {
                     table.requireUniqueIds();
                     // This throws if the user may not read the table.
                     table.isEmpty();
+                    foreignKeys.addAll(table.foreignKeys());
                   } else {
                     missing.add(object.table().name());
                   }
@@ -196,6 +202,15 @@ public final class Check {
         findings.add(Finding.problem("tables", outcome.problem(), requireNonNull(outcome.error())));
       }
     }
+    foreignKeys.forEach(
+        key ->
+            note(
+                "tables",
+                Level.WARNING,
+                "The foreign key "
+                    + key
+                    + " can stop syncs for good, or delete rows that Salesforce still has, as each"
+                    + " table commits on its own. Drop it; an index serves joins as well."));
     if (!missing.isEmpty()) {
       note(
           "tables",

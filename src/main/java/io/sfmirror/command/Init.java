@@ -74,6 +74,7 @@ public final class Init {
           }
           if (!plan.statements().isEmpty() && !dryRun) {
             create(object, existing, tally);
+            source.abandonLoad(workload.checkpoint(object));
           }
           return new Result(
               tally.completed(null), plan.action(), object.fields().size(), plan.statements());

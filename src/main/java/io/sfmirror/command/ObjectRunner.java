@@ -87,7 +87,7 @@ public final class ObjectRunner {
     Warnings warnings = new Warnings(secrets);
     Extractor extractor = salesforce.extractor(object.settings(), workload.now(), warnings::add);
     Tally tally = new Tally(object.table(), warnings, extractor::apiCalls);
-    Source source = new Source(extractor, progress, null);
+    Source source = new Source(extractor, workload.now(), progress, null);
     try {
       return new Attempts(
               object, config.retries(), old -> describeAgain(old, workload.names()), tally)

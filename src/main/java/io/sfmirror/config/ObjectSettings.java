@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * The settings of one object, with the defaults filled in. A null interval means off.
  *
  * @param largeExtract from how many rows Bulk is used, and a first load goes straight to the target
+ * @param bulkTimeout how long a Bulk job may take before SOAP takes over
+ * @param upkeepRows the most rows that upkeep reads between two commits
  * @param every the least time between syncs under the scheduler
  * @param namedFields fields that this very object's entry names, so that a typo can be reported;
  *     lists from the defaults or a pattern apply only where the fields exist
@@ -19,6 +21,8 @@ public record ObjectSettings(
     DeleteMode deletes,
     Api api,
     int largeExtract,
+    Duration bulkTimeout,
+    int upkeepRows,
     @Nullable Duration formulaRefresh,
     @Nullable Duration reconcile,
     @Nullable Duration window,

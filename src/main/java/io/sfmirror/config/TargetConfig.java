@@ -2,6 +2,7 @@ package io.sfmirror.config;
 
 import io.sfmirror.secret.Secret;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url a secret, as it may carry a password
  * @param driver a JDBC driver jar, for a database that is not built in
+ * @param timeout how long the database may be silent before sfmirror asks whether it is still there
  */
 public record TargetConfig(
     Secret url,
@@ -19,4 +21,5 @@ public record TargetConfig(
     String workPrefix,
     IdentifierCase identifierCase,
     @Nullable Path templates,
-    @Nullable Path driver) {}
+    @Nullable Path driver,
+    Duration timeout) {}

@@ -3,6 +3,7 @@ package io.sfmirror.config;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.secret.Secrets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -20,7 +21,8 @@ final class TargetSection {
           "workPrefix",
           "identifierCase",
           "templates",
-          "driver");
+          "driver",
+          "timeout");
   private static final String DUCKDB = "jdbc:duckdb:";
 
   private TargetSection() {}
@@ -44,7 +46,16 @@ final class TargetSection {
         workPrefix,
         section.choice("identifierCase", IdentifierCase.LOWER),
         section.path("templates"),
-        section.path("driver"));
+        section.path("driver"),
+        section.parsed("timeout", TargetSection::timeout, Duration.ofSeconds(20)));
+  }
+
+  private static Duration timeout(String text) {
+    Duration timeout = Times.duration(text);
+    if (timeout.toSeconds() < 1 || timeout.compareTo(Duration.ofHours(1)) > 0) {
+      throw new IllegalArgumentException("it must be from 1s to 1h");
+    }
+    return timeout;
   }
 
   private static String prefix(Section section, String key, String fallback) {

@@ -108,6 +108,13 @@ public class Failure extends RuntimeException {
     return code.scope;
   }
 
+  /**
+   * Whether a whole server is out of service, so that other objects need not try for themselves.
+   */
+  public boolean isOutage() {
+    return false;
+  }
+
   /** Whether the same work may succeed if it is simply tried again. */
   public boolean isTransient() {
     return false;

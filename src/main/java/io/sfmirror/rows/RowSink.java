@@ -9,4 +9,7 @@ public interface RowSink {
 
   /** Marks a point from which an extract can go on, given the cursor. */
   default void pageEnd(String cursor) {}
+
+  /** No row has come yet, but Salesforce says that it has prepared more of them. */
+  default void jobAdvanced() {}
 }

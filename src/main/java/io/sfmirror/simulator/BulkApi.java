@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -23,6 +23,7 @@ final class BulkApi {
     private final int version;
     private final Instant created;
     private int polls;
+    private boolean aborted;
 
     Job(Select select, int version, Instant created) {
       this.select = select;
@@ -31,16 +32,23 @@ final class BulkApi {
     }
 
     String state() {
-      return List.of("UploadComplete", "InProgress", "JobComplete").get(Math.min(polls, 2));
+      if (aborted) {
+        return "Aborted";
+      }
+      return isComplete() ? "JobComplete" : polls == 0 ? "UploadComplete" : "InProgress";
     }
 
     boolean isComplete() {
-      return polls >= 2;
+      return polls >= 2 && !aborted && !select.object().has(OrgObject.Quirk.ENDLESS_BULK_JOBS);
+    }
+
+    boolean isRunning() {
+      return !aborted && !isComplete();
     }
   }
 
   private final Org org;
-  private final Map<String, Job> jobs = new HashMap<>();
+  private final Map<String, Job> jobs = new LinkedHashMap<>();
   private long count;
 
   BulkApi(Org org) {
@@ -99,6 +107,8 @@ final class BulkApi {
             request.segmentAfter("query"),
             "state",
             job.state(),
+            "createdDate",
+            RestApi.stamp(job.created),
             "numberRecordsProcessed",
             processed));
   }
@@ -130,8 +140,22 @@ final class BulkApi {
         .header("Sforce-Locator", end == rows.size() ? "null" : next);
   }
 
+  Response abort(Request request) {
+    Job job = job(request);
+    if (!Response.parse(request.body()).path("state").asText().equals("Aborted")
+        || !job.isRunning()) {
+      throw new Refusal("INVALIDJOBSTATE", "Only a job that is running can be aborted");
+    }
+    job.aborted = true;
+    return Response.json(Map.of("id", request.segmentAfter("query"), "state", job.state()));
+  }
+
   Response delete(Request request) {
-    jobs.values().remove(completeJob(request));
+    Job job = job(request);
+    if (job.isRunning()) {
+      throw new Refusal("API_ERROR", "The job is still running");
+    }
+    jobs.values().remove(job);
     return Response.json(204, "");
   }
 
@@ -176,5 +200,9 @@ final class BulkApi {
       throw new Refusal("NOT_FOUND", "The requested resource does not exist");
     }
     return job;
+  }
+
+  List<String> jobStates() {
+    return jobs.values().stream().map(Job::state).toList();
   }
 }

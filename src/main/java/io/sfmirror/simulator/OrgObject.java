@@ -31,6 +31,8 @@ public final class OrgObject {
   public enum Quirk {
     NEEDS_FILTER,
     NO_BULK,
+    /** Its Bulk jobs stay InProgress. */
+    ENDLESS_BULK_JOBS,
     NO_QUERY_MORE,
     NO_STAMP_FILTER,
     EMPTY_IDS
@@ -95,6 +97,10 @@ public final class OrgObject {
   public OrgObject with(Quirk quirk) {
     locked(() -> quirks.add(quirk));
     return this;
+  }
+
+  public void without(Quirk quirk) {
+    locked(() -> quirks.remove(quirk));
   }
 
   boolean has(Quirk quirk) {

@@ -42,6 +42,7 @@ public record Request(String method, URI uri, Map<String, String> headers, Strin
       case "POST jobs/query" -> "bulk.create";
       case "GET jobs/query/X" -> "bulk.status";
       case "GET jobs/query/X/results" -> "bulk.results";
+      case "PATCH jobs/query/X" -> "bulk.abort";
       case "DELETE jobs/query/X" -> "bulk.delete";
       default -> "unknown";
     };

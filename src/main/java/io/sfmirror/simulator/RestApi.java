@@ -39,9 +39,16 @@ final class RestApi {
         case "bulk.create" -> bulk.create(request);
         case "bulk.status" -> bulk.status(request);
         case "bulk.results" -> bulk.results(request);
+        case "bulk.abort" -> bulk.abort(request);
         case "bulk.delete" -> bulk.delete(request);
         default -> throw new Refusal("NOT_FOUND", "The requested resource does not exist");
       };
+    }
+  }
+
+  List<String> jobStates() {
+    synchronized (org) {
+      return bulk.jobStates();
     }
   }
 
@@ -132,7 +139,7 @@ final class RestApi {
     }
   }
 
-  private static String stamp(Instant time) {
+  static String stamp(Instant time) {
     return OrgObject.stamp(time).replace("Z", "+0000");
   }
 }

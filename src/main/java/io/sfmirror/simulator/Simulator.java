@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -66,6 +67,11 @@ public final class Simulator implements AutoCloseable {
   /** The number of HTTP requests so far, logins included. */
   public long requests() {
     return requests.get();
+  }
+
+  /** The states of the Bulk jobs that the org still has, the oldest first. */
+  public List<String> jobStates() {
+    return rest.jobStates();
   }
 
   private void serve(HttpExchange exchange) throws IOException {

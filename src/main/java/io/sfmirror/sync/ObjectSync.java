@@ -61,6 +61,9 @@ public final class ObjectSync {
       // when due, all Ids (a reconcile) or a new column's values (a back-fill).
       SyncPlan plan = planning.plan(table, checkpoint, request);
       tally.planned(plan);
+      if (!plan.resumesLoad()) {
+        source.abandonLoad(stored);
+      }
 
       // A large first load has nothing to merge with, so it goes straight into the table. If it was
       // interrupted and has now resumed, the steps below then read what changed during the pause.

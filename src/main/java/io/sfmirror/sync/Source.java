@@ -1,5 +1,6 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
@@ -23,17 +24,33 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Source {
   private final Extractor extractor;
+  private final Instant runStart;
   private final Progress progress;
   private final @Nullable Lookahead lookahead;
 
-  public Source(Extractor extractor, Progress progress, @Nullable Lookahead lookahead) {
+  /** {@code runStart} is by Salesforce's clock. */
+  public Source(
+      Extractor extractor, Instant runStart, Progress progress, @Nullable Lookahead lookahead) {
+    this.runStart = runStart;
     this.extractor = extractor;
     this.progress = progress;
     this.lookahead = lookahead;
   }
 
   public Source with(@Nullable Lookahead answers) {
-    return new Source(extractor, progress, answers);
+    return new Source(extractor, runStart, progress, answers);
+  }
+
+  /** Salesforce's clock, which costs a call. */
+  Instant now() {
+    return extractor.now();
+  }
+
+  /** Aborts or removes the Bulk job of an interrupted load, if the checkpoint has one. */
+  public void abandonLoad(@Nullable Checkpoint checkpoint) {
+    if (checkpoint != null && checkpoint.loading() != null) {
+      extractor.abandon(checkpoint.object(), checkpoint.loading().cursor());
+    }
   }
 
   long rowsInWindow(SyncPlan plan) {
@@ -93,6 +110,11 @@ public final class Source {
             public void pageEnd(String cursor) {
               sink.pageEnd(cursor);
             }
+
+            @Override
+            public void jobAdvanced() {
+              task.advance(0);
+            }
           });
     }
   }
@@ -114,21 +136,25 @@ public final class Source {
     DeleteLogCoverage coverage =
         known != null
             ? known.coverage()
-            : readDeleteLog(plan.facts().object(), read.since(), action);
+            : readDeleteLog(plan.facts().object(), read.since(), runStart, action);
     return coverage.hasGapSince(read.lastReconcile());
   }
 
-  /** Stages every Id that the delete log lists since then, if the object has one. */
+  /**
+   * Stages every Id that the delete log lists since then, if the object has one. That includes the
+   * rows deleted during this run.
+   */
   void stageDeleteLog(StagedRows into, ReplicatedObject object, Instant since) {
     if (object.describe().hasDeleteLog()) {
-      readDeleteLog(object, since, into::add);
+      readDeleteLog(object, since, now(), into::add);
     }
   }
 
   private DeleteLogCoverage readDeleteLog(
-      ReplicatedObject object, Instant since, Consumer<List<String>> action) {
+      ReplicatedObject object, Instant since, Instant until, Consumer<List<String>> action) {
     IdBatcher batcher = new IdBatcher(Extractor.IDS_PER_QUERY, action);
-    DeleteLogCoverage coverage = extractor.deleteLogs().read(object.name(), since, batcher::add);
+    DeleteLogCoverage coverage =
+        extractor.deleteLogs(until).read(object.name(), since, batcher::add);
     batcher.flush();
     return coverage;
   }

@@ -44,6 +44,9 @@ public interface ReadOnlyTable {
   /** Throws unless the table is sure to hold each Id once, in a text column. */
   void requireUniqueIds();
 
+  /** Describes each foreign key that leads from or to the table. */
+  List<String> foreignKeys();
+
   /** Throws if a table that sfmirror may not drop has the name of the work table. */
   void requireFreeWorkName();
 

@@ -136,7 +136,7 @@ class RecordedRepliesTest extends ScenarioTest {
                 ConfigReader.read(s.writeConfig(), Map.of(), new Secrets()).defaults(),
                 now,
                 warning -> {})
-            .deleteLogs()
+            .deleteLogs(now)
             .read("Account", now.minusSeconds(600), ids::add);
     assertThat(ids).containsExactly("0012x000007RqnHAAS");
     assertThat(coverage.covered()).isEqualTo("2020-06-30T05:05:00Z");

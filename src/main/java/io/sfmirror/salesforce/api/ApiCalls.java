@@ -34,11 +34,22 @@ public final class ApiCalls {
 
   private final Link link;
   private final @Nullable ApiCalls parent;
+  private final boolean keepsReserve;
   private final AtomicLong count = new AtomicLong();
 
   public ApiCalls(Link link, @Nullable ApiCalls parent) {
+    this(link, parent, true);
+  }
+
+  private ApiCalls(Link link, @Nullable ApiCalls parent, boolean keepsReserve) {
     this.link = link;
     this.parent = parent;
+    this.keepsReserve = keepsReserve;
+  }
+
+  /** For the one call that stops work in the org which nobody will use. */
+  public ApiCalls beyondReserve() {
+    return new ApiCalls(link, this, false);
   }
 
   public Link link() {
@@ -68,7 +79,9 @@ public final class ApiCalls {
         throw Cancellation.ofThisThread();
       }
       OrgSession session = link.login().current();
-      link.usage().beforeCall();
+      if (keepsReserve) {
+        link.usage().beforeCall();
+      }
       for (ApiCalls counter = this; counter != null; counter = counter.parent) {
         counter.count.incrementAndGet();
       }

@@ -27,8 +27,13 @@ public final class ApiUsage {
     limit = 0;
   }
 
+  /** The calls that can be made before the reserve is reached. */
+  public synchronized long callsLeft() {
+    return limit > 0 ? limit - reserve.calls(limit) - used : Long.MAX_VALUE;
+  }
+
   synchronized void beforeCall() {
-    if (limit > 0 && used >= limit - reserve.calls(limit)) {
+    if (callsLeft() <= 0) {
       throw new Failure(
           Failure.Code.API_LIMIT,
           "The API reserve is reached: the org has used "

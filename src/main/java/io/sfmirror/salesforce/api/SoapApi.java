@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** The Partner API calls, in sfmirror's own terms. */
 public final class SoapApi {
   public static final int LARGEST_PAGE = 2000;
+  public static final int SMALLEST_PAGE = 200;
 
   /**
    * A page whose rows have gone to the sink.

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Wait;
 import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.secret.Secrets;
 import io.sfmirror.threads.Threads;
@@ -55,20 +56,20 @@ final class CliLogin {
     command.addAll(List.of(words));
     command.addAll(List.of("--target-org", alias, "--json"));
     try {
-      String output = outputOf(command);
+      String output = Wait.during("the Salesforce CLI", () -> outputOf(command));
       // Notices about updates may come first.
       JsonNode reply = Json.MAPPER.readTree(output.substring(Math.max(0, output.indexOf('{'))));
       if (reply.path("status").asInt(1) != 0) {
         throw failed(reply.path("message").asText("no answer"));
       }
       return reply.path("result");
-    } catch (IOException | ExecutionException e) {
+    } catch (IOException e) {
       // The exception may quote the output, token and all.
       throw failed("it did not run, or did not answer in JSON");
     }
   }
 
-  private String outputOf(List<String> command) throws IOException, ExecutionException {
+  private String outputOf(List<String> command) throws IOException {
     Process process =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
     process.getOutputStream().close();
@@ -77,6 +78,8 @@ final class CliLogin {
     Threads.daemon("sf-output", output).start();
     try {
       return new String(output.get(TIMEOUT_SECONDS, TimeUnit.SECONDS), UTF_8);
+    } catch (ExecutionException e) {
+      throw new IOException(e);
     } catch (TimeoutException e) {
       kill(process);
       throw failed("no answer within " + TIMEOUT_SECONDS + " seconds");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sfmirror.config.Login;
 import io.sfmirror.config.TextFiles;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Wait;
 import io.sfmirror.secret.Secret;
 import io.sfmirror.text.Hashes;
 import java.io.IOException;
@@ -47,7 +48,7 @@ final class TokenFile implements AutoCloseable {
           FileChannel.open(
               Path.of(file + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       try {
-        lock.lock();
+        Wait.during("another process to finish with " + file, lock::lock);
         // A temporary file is readable by its owner only.
         return new TokenFile(
             login,

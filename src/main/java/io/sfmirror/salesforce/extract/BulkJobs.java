@@ -2,30 +2,39 @@ package io.sfmirror.salesforce.extract;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sfmirror.failure.Cancellation;
+import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Wait;
 import io.sfmirror.rows.Ids;
+import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
+import io.sfmirror.threads.Threads;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts Bulk API 2.0 query jobs, waits for them and removes them. */
+/** Starts Bulk API 2.0 query jobs, waits for them, and aborts or removes them. */
 final class BulkJobs {
+  static final String FAILED = "JOB_FAILED";
   private static final Logger LOG = LoggerFactory.getLogger(BulkJobs.class);
-  private static final long FIRST_POLL_MILLIS = 50;
-  private static final long SLOWEST_POLL_MILLIS = 30_000;
-  private static final Duration LONGEST_WAIT = Duration.ofHours(12);
+  private static final Duration FIRST_POLL = Duration.ofMillis(50);
+  private static final Duration SLOWEST_POLL = Duration.ofSeconds(30);
 
+  private final ApiCalls calls;
   private final RestApi rest;
   private final String object;
 
-  BulkJobs(RestApi rest, String object) {
-    this.rest = rest;
+  BulkJobs(ApiCalls calls, String object) {
+    this.calls = calls;
+    this.rest = new RestApi(calls);
     this.object = object;
   }
 
@@ -39,44 +48,90 @@ final class BulkJobs {
     return id;
   }
 
-  /** Waits for the job, and returns the number of rows that it announces, or -1. */
-  long await(String id) {
-    long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
-    for (long pause = FIRST_POLL_MILLIS;
-        System.nanoTime() - deadline < 0;
-        pause = Math.min(SLOWEST_POLL_MILLIS, pause * 2)) {
-      JsonNode job = rest.json(object, "GET", "jobs/query/" + id, null);
-      String state = job.path("state").asText();
-      if (state.equals("JobComplete")) {
-        return job.path("numberRecordsProcessed").asLong(-1);
-      }
-      if (state.equals("Failed") || state.equals("Aborted")) {
-        throw failed(job.path("errorMessage").asText(state));
-      }
-      LOG.debug("{}: Bulk job {} is {}", object, id, state);
-      try {
-        Thread.sleep(pause);
-      } catch (InterruptedException e) {
-        throw Cancellation.ofThisThread();
-      }
-    }
-    throw failed("not complete after " + LONGEST_WAIT.toHours() + " hours");
+  /**
+   * Waits for the job, and returns the number of rows that it announces, or -1.
+   *
+   * @param resumedAt if an earlier run created the job, Salesforce's clock. Its age then counts
+   *     against the timeout.
+   */
+  long await(String id, Duration timeout, @Nullable Instant resumedAt, RowSink sink) {
+    return Wait.during(
+        "Salesforce to finish Bulk job " + id, () -> poll(id, timeout, resumedAt, sink));
   }
 
-  private static SalesforceFailure failed(String why) {
-    return SalesforceFailure.refused(400, "JOB_FAILED", why);
+  private long poll(String id, Duration timeout, @Nullable Instant resumedAt, RowSink sink) {
+    long started = System.nanoTime();
+    long processed = 0;
+    Duration pause = FIRST_POLL;
+    while (true) {
+      JsonNode job = rest.json(object, "GET", "jobs/query/" + id, null);
+      String state = job.path("state").asText();
+      long processedNow = job.path("numberRecordsProcessed").asLong(-1);
+      if (state.equals("JobComplete")) {
+        return processedNow;
+      }
+      if (state.equals("Failed") || state.equals("Aborted")) {
+        throw SalesforceFailure.refused(400, FAILED, job.path("errorMessage").asText(state));
+      }
+      if (processedNow > processed) {
+        processed = processedNow;
+        sink.jobAdvanced();
+      }
+      Duration left = timeout.minus(ageAt(resumedAt, job)).minusNanos(System.nanoTime() - started);
+      if (left.isNegative()) {
+        throw SalesforceFailure.jobOverdue(id, state);
+      }
+      LOG.debug("{}: Bulk job {} is {}", object, id, state);
+      Threads.sleep(Collections.min(List.of(pause, left)));
+      pause = Collections.min(List.of(pause.multipliedBy(2), SLOWEST_POLL));
+    }
+  }
+
+  private static Duration ageAt(@Nullable Instant now, JsonNode job) {
+    JsonNode created = job.path("createdDate");
+    Duration age =
+        now != null && created.isTextual()
+            ? Duration.between(Times.instant(created.asText()), now)
+            : Duration.ZERO;
+    return age.isNegative() ? Duration.ZERO : age;
   }
 
   /** Results count against the org's Bulk storage for a week unless they are removed. */
-  void delete(ApiCalls calls, String id) {
+  void delete(String id) {
+    attempt(calls, "DELETE", id, null);
+  }
+
+  /**
+   * For a job that no run will read: aborts it if it is running, and removes it if it is not. This
+   * is done even when the thread was told to stop, or the API reserve is reached.
+   */
+  void discard(String id) {
+    boolean stopping = Thread.interrupted();
     try {
-      calls.once(
+      if (!attempt(
+          calls.beyondReserve(),
+          "PATCH",
+          id,
+          Json.MAPPER.createObjectNode().put("state", "Aborted"))) {
+        delete(id);
+      }
+    } finally {
+      if (stopping) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private boolean attempt(ApiCalls through, String method, String id, @Nullable JsonNode body) {
+    try {
+      return through.once(
           session -> {
-            rest.open(session, "DELETE", "jobs/query/" + id, null, "application/json").close();
-            return id;
+            rest.open(session, method, "jobs/query/" + id, body, "application/json").close();
+            return true;
           });
     } catch (Failure e) {
-      LOG.debug("{}: Bulk job {} stays until it expires: {}", object, id, e.getMessage());
+      LOG.debug("{}: {} of Bulk job {} did not succeed: {}", object, method, id, e.getMessage());
+      return false;
     }
   }
 }

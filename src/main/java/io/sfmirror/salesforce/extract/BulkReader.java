@@ -58,7 +58,8 @@ public final class BulkReader {
   }
 
   /** Returns the number of rows that the job has delivered. */
-  long read(Position start) {
+  long read(Position start, long announced) {
+    Paging paging = new Paging(announced);
     Position position = start;
     try {
       while (true) {
@@ -69,6 +70,7 @@ public final class BulkReader {
         if (next.isEmpty()) {
           break;
         }
+        paging.requireProgress(deliveredOfPage, next);
         sink.pageEnd(position.cursor());
       }
     } finally {

@@ -8,7 +8,6 @@ import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.IncompleteRead;
-import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
@@ -24,13 +23,13 @@ public final class Extractor {
   /** As many Ids as fit in one query with room to spare. */
   public static final int IDS_PER_QUERY = 2000;
 
-  private static final int JOB_ATTEMPTS = 2;
-
   private final ApiCalls calls;
   private final SoapApi soap;
   private final ObjectSettings settings;
   private final Instant now;
   private final Consumer<String> warnings;
+  // Once Bulk has let this object down, the rest of its run does not wait for it again.
+  private volatile boolean bulkUnavailable;
 
   public Extractor(
       ApiCalls calls, ObjectSettings settings, Instant now, Consumer<String> warnings) {
@@ -45,8 +44,14 @@ public final class Extractor {
     return calls.count();
   }
 
-  public DeleteLogs deleteLogs() {
-    return new DeleteLogs(soap, now);
+  /** Salesforce's clock, read afresh. */
+  public Instant now() {
+    return soap.now();
+  }
+
+  /** The log as far as it goes at that time. */
+  public DeleteLogs deleteLogs(Instant until) {
+    return new DeleteLogs(soap, until);
   }
 
   /** The number of rows, for sizing the work. It is 0 only if there really are none. */
@@ -65,7 +70,8 @@ public final class Extractor {
 
   /** Reads rows in any order; some may come twice. */
   public void read(Query query, long expectedRows, RowSink sink) {
-    if (!readBulk(query, expectedRows, sink)) {
+    if (!(usesBulk(query, expectedRows)
+        && readBulk(query, expectedRows, bulk(query, sink, false)::read))) {
       readSoap(query, sink, false);
     }
   }
@@ -80,13 +86,25 @@ public final class Extractor {
 
   /** Reads each row once, with cursors to resume from. An empty cursor is the start. */
   public void readResumably(Query query, long expectedRows, String cursor, RowSink sink) {
-    if (cursor.startsWith(BulkReader.CURSOR)) {
-      resumeBulk(query, BulkReader.Position.parse(cursor), expectedRows, sink);
-    } else if (cursor.length() > SoapReader.CURSOR.length()) {
+    if (cursor.startsWith(SoapReader.CURSOR) && !cursor.equals(SoapReader.CURSOR)) {
       readSoap(query.between(cursor.substring(SoapReader.CURSOR.length()), null), sink, true);
-    } else if (!readBulk(query, expectedRows, sink)) {
+      return;
+    }
+    BulkExtract bulk = bulk(query, sink, true);
+    boolean done =
+        cursor.startsWith(BulkReader.CURSOR)
+            ? resumeBulk(query, expectedRows, BulkReader.Position.parse(cursor), bulk)
+            : usesBulk(query, expectedRows) && readBulk(query, expectedRows, bulk::read);
+    if (!done) {
       sink.pageEnd(SoapReader.CURSOR);
       readSoap(query, sink, true);
+    }
+  }
+
+  /** Frees what Salesforce keeps for a load that will not go on from this cursor. */
+  public void abandon(String object, String cursor) {
+    if (cursor.startsWith(BulkReader.CURSOR)) {
+      new BulkJobs(calls, object).discard(BulkReader.Position.parse(cursor).job());
     }
   }
 
@@ -101,68 +119,54 @@ public final class Extractor {
     }
   }
 
-  /** False, with no row delivered, if Bulk is not the way. */
-  private boolean readBulk(Query query, long expectedRows, RowSink sink) {
+  public boolean usesBulk(Query query, long expectedRows) {
     boolean wanted =
         settings.api() == Api.BULK
             || (settings.api() == Api.AUTO && expectedRows >= settings.largeExtract());
-    if (!wanted || query.fields().stream().anyMatch(FieldDescription::isStructured)) {
-      return false;
+    return wanted
+        && !bulkUnavailable
+        && query.fields().stream().noneMatch(FieldDescription::isStructured);
+  }
+
+  private BulkExtract bulk(Query query, RowSink sink, boolean resumable) {
+    return new BulkExtract(calls, query, settings.bulkTimeout(), sink, resumable);
+  }
+
+  private boolean resumeBulk(
+      Query query, long expectedRows, BulkReader.Position position, BulkExtract bulk) {
+    if (settings.api() != Api.SOAP) {
+      return readBulk(query, expectedRows, () -> bulk.resume(position, now));
     }
-    BulkJobs jobs = new BulkJobs(new RestApi(calls), query.name());
-    for (int attempt = 1; ; attempt++) {
-      BulkReader.Position start;
-      long announced;
-      try {
-        start = new BulkReader.Position(jobs.create(query), calls.link().version(), 0, "");
-        sink.pageEnd(start.cursor());
-        announced = jobs.await(start.job());
-      } catch (SalesforceFailure e) {
-        if (!e.isRefusal()) {
-          throw e;
-        }
-        if (e.is("JOB_FAILED") && attempt < JOB_ATTEMPTS) {
-          continue;
-        }
-        warnings.accept("Read over SOAP, as Bulk API would not do it. " + e.getMessage());
-        return false;
+    if (position.rows() > 0) {
+      // A job's rows come in no order, so SOAP cannot tell which of them are still to be read.
+      throw new IncompleteRead("The interrupted load used Bulk, and api is now soap");
+    }
+    abandon(query.name(), position.cursor());
+    return false;
+  }
+
+  /** False, with no row delivered, if Bulk turns out not to be the way. */
+  private boolean readBulk(Query query, long expectedRows, Supplier<BulkExtract.Delivery> read) {
+    BulkExtract.Delivery delivery;
+    try {
+      delivery = read.get();
+    } catch (SalesforceFailure e) {
+      if (!e.isRefusal()) {
+        throw e;
       }
-      download(jobs, query, start, announced, expectedRows, sink);
-      return true;
-    }
-  }
-
-  private void resumeBulk(
-      Query query, BulkReader.Position position, long expectedRows, RowSink sink) {
-    if (position.version() != calls.link().version()) {
-      throw new IncompleteRead("The interrupted load's Bulk job belongs to another API version");
-    }
-    BulkJobs jobs = new BulkJobs(new RestApi(calls), query.name());
-    download(
-        jobs, query, position, orIncomplete(() -> jobs.await(position.job())), expectedRows, sink);
-  }
-
-  private void download(
-      BulkJobs jobs,
-      Query query,
-      BulkReader.Position start,
-      long announced,
-      long expectedRows,
-      RowSink sink) {
-    long delivered =
-        announced == 0
-            ? 0
-            : orIncomplete(() -> new BulkReader(calls, query, sink, start.job()).read(start));
-    if (delivered < announced) {
-      throw IncompleteRead.tooFew("A Bulk job", delivered, announced);
+      warnings.accept("Read over SOAP, as Bulk API would not do it. " + e.getMessage());
+      bulkUnavailable = true;
+      return false;
     }
     // A job does not always say how many rows it has.
     long certain =
-        announced <= 0 && delivered < expectedRows ? count(unchangedSinceStart(query)) : 0;
-    if (delivered < certain && certain != Probe.TOO_MANY_TO_COUNT) {
-      throw IncompleteRead.tooFew("A count before a Bulk job", delivered, certain);
+        delivery.announced() <= 0 && delivery.rows() < expectedRows
+            ? count(unchangedSinceStart(query))
+            : 0;
+    if (delivery.rows() < certain && certain != Probe.TOO_MANY_TO_COUNT) {
+      throw IncompleteRead.tooFew("A count before a Bulk job", delivery.rows(), certain);
     }
-    jobs.delete(calls, start.job());
+    return true;
   }
 
   /** The rows that were already as they are now when the run began. */
@@ -174,19 +178,5 @@ public final class Extractor {
             .findFirst()
             .map(stamp -> stamp.name() + " < " + Watermark.of(now))
             .orElse(null));
-  }
-
-  /**
-   * A job that has expired, failed or been deleted cannot be read on, but a new one can be made.
-   */
-  private static long orIncomplete(Supplier<Long> step) {
-    try {
-      return step.get();
-    } catch (SalesforceFailure e) {
-      if (e.isRefusal()) {
-        throw new IncompleteRead("A Bulk job can no longer be read (" + e.getMessage() + ")");
-      }
-      throw e;
-    }
   }
 }

@@ -29,7 +29,6 @@ final class SoapReader {
   private static final int PASSES = 3;
   // Bounds the API calls spent on a query that times out however small its range is.
   private static final int MOST_SPLITS = 1000;
-  private static final int SMALLEST_PAGE = 200;
 
   private final SoapApi soap;
   private final Instant now;
@@ -111,7 +110,9 @@ final class SoapReader {
             query.name(), query.soql() + (ordered ? " ORDER BY Id" : ""), query.fieldNames(), rows);
     long announced = page.announced();
     long delivered = page.rows();
+    Paging paging = new Paging(announced);
     while (page.locator() != null) {
+      paging.requireProgress(page.rows(), page.locator());
       recent.clear();
       sink.pageEnd(CURSOR + requireNonNullElse(lastId, requireNonNullElse(query.afterId(), "")));
       page = soap.queryMore(query.name(), page.locator(), query.fieldNames(), rows);
@@ -153,7 +154,9 @@ final class SoapReader {
       SoapApi.Page page =
           soap.queryAll(
               query.name(),
-              query.between(after, query.upToId()).soql() + " ORDER BY Id LIMIT " + SMALLEST_PAGE,
+              query.between(after, query.upToId()).soql()
+                  + " ORDER BY Id LIMIT "
+                  + SoapApi.SMALLEST_PAGE,
               query.fieldNames(),
               values -> {
                 ids.add(Ids.require(query.name(), values[0]));
@@ -162,7 +165,7 @@ final class SoapReader {
       if (page.rows() < page.announced()) {
         throw IncompleteRead.tooFew("A query", page.rows(), page.announced());
       }
-      if (page.rows() < SMALLEST_PAGE) {
+      if (page.rows() < SoapApi.SMALLEST_PAGE) {
         return;
       }
       if (after != null && Collections.min(ids).compareTo(after) <= 0) {

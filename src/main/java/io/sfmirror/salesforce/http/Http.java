@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.failure.Cancellation;
+import io.sfmirror.report.Wait;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -45,6 +46,7 @@ public final class Http {
   private final HttpClient client;
   private final ProxySettings proxy;
   private final Duration readTimeout;
+  private final RetryAfter retryAfter = new RetryAfter();
   private volatile boolean reachedBefore;
 
   public Http(Duration readTimeout, Map<String, String> environment) {
@@ -62,20 +64,11 @@ public final class Http {
     URI uri = builder.build().uri();
     proxy.authorize(uri, builder);
     builder.timeout(readTimeout).header("Accept-Encoding", "gzip").header("User-Agent", "sfmirror");
-    HttpResponse<ReadableByteChannel> response;
-    try {
-      response = client.send(builder.build(), TimedBody.handler(readTimeout));
-    } catch (InterruptedException e) {
-      throw Cancellation.ofThisThread();
-    } catch (ConnectException | HttpConnectTimeoutException | SSLHandshakeException e) {
-      // An address that never worked is more likely mistyped than down, so it fails at once.
-      throw SalesforceFailure.unreachable(uri, reason(e), reachedBefore, e);
-    } catch (IOException e) {
-      if (String.valueOf(e.getMessage()).startsWith("Tunnel failed")) {
-        throw SalesforceFailure.unreachable(
-            uri, "the proxy refused (" + e.getMessage() + ")", reachedBefore, e);
-      }
-      throw e instanceof HttpTimeoutException ? e : TimedBody.broken(e);
+    retryAfter.await();
+    HttpResponse<ReadableByteChannel> response =
+        Wait.during("Salesforce to answer " + uri.getPath(), () -> exchange(builder.build()));
+    if (response.statusCode() >= 400) {
+      retryAfter.note(response.headers());
     }
     if (response.statusCode() == PROXY_LOGIN_NEEDED) {
       throw SalesforceFailure.unreachable(
@@ -99,6 +92,23 @@ public final class Http {
     } catch (IOException e) {
       body.close();
       throw e;
+    }
+  }
+
+  private HttpResponse<ReadableByteChannel> exchange(HttpRequest request) throws IOException {
+    try {
+      return client.send(request, TimedBody.handler(readTimeout));
+    } catch (InterruptedException e) {
+      throw Cancellation.ofThisThread();
+    } catch (ConnectException | HttpConnectTimeoutException | SSLHandshakeException e) {
+      // An address that never worked is more likely mistyped than down, so it fails at once.
+      throw SalesforceFailure.unreachable(request.uri(), reason(e), reachedBefore, e);
+    } catch (IOException e) {
+      if (String.valueOf(e.getMessage()).startsWith("Tunnel failed")) {
+        throw SalesforceFailure.unreachable(
+            request.uri(), "the proxy refused (" + e.getMessage() + ")", reachedBefore, e);
+      }
+      throw e instanceof HttpTimeoutException ? e : TimedBody.broken(e);
     }
   }
 

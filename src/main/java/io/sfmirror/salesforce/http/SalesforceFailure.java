@@ -86,6 +86,17 @@ public final class SalesforceFailure extends Failure {
         Code.SALESFORCE_REQUEST, "BROKEN_REPLY", what, problem, TRY_LATER, true, cause);
   }
 
+  public static SalesforceFailure jobOverdue(String job, String state) {
+    return new SalesforceFailure(
+        Code.SALESFORCE_REQUEST,
+        "JOB_OVERDUE",
+        "",
+        "Bulk job " + job + " was still " + state + " after bulkTimeout, and was aborted.",
+        "If jobs of this object need longer, raise bulkTimeout.",
+        false,
+        null);
+  }
+
   static SalesforceFailure unreachable(
       URI uri, String why, boolean isTransient, @Nullable Throwable cause) {
     String problem = "Cannot connect to Salesforce at " + uri.getAuthority() + ": " + why + ".";
@@ -114,6 +125,10 @@ public final class SalesforceFailure extends Failure {
   /** A smaller range of rows may succeed. */
   public boolean isTooLarge() {
     return is("QUERY_TIMEOUT", "OPERATION_TOO_LARGE");
+  }
+
+  public boolean isJobOverdue() {
+    return is("JOB_OVERDUE");
   }
 
   public boolean isNoQueryMore() {
@@ -159,5 +174,10 @@ public final class SalesforceFailure extends Failure {
   @Override
   public boolean isTransient() {
     return isTransient;
+  }
+
+  @Override
+  public boolean isOutage() {
+    return is("UNREACHABLE");
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.github.mizosoft.methanol.HttpReadTimeoutException;
 import com.github.mizosoft.methanol.MoreBodyHandlers;
 import io.sfmirror.failure.Cancellation;
+import io.sfmirror.report.Wait;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
@@ -25,7 +26,7 @@ record TimedBody(ReadableByteChannel channel) implements ReadableByteChannel {
   @Override
   public int read(ByteBuffer target) throws IOException {
     try {
-      return channel.read(target);
+      return Wait.during("the rest of a reply from Salesforce", () -> channel.read(target));
     } catch (ClosedByInterruptException e) {
       throw Cancellation.ofThisThread();
     } catch (IOException e) {

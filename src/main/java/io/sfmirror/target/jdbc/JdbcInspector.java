@@ -9,6 +9,7 @@ import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.merge.Merger;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at the database through one connection. */
-record JdbcInspector(SqlConnection connection) implements Inspector {
+record JdbcInspector(ConnectionPool pool, SqlConnection connection) implements Inspector {
   @Override
   public Checkpoints checkpoints() {
     return new CheckpointTable(connection).ofExistingTables();
@@ -28,6 +29,7 @@ record JdbcInspector(SqlConnection connection) implements Inspector {
 
   @Override
   public ReadOnlyTable table(TableSpec table) {
+    FailureCauses.addTo(connection, pool, table.name());
     return new ObjectTable(connection, table);
   }
 

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Loading;
 import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.config.Config;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Counts;
 import io.sfmirror.rows.RowSink;
@@ -14,6 +16,7 @@ import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.load.DirectLoad;
 import io.sfmirror.target.jdbc.load.RowPipeline;
 import io.sfmirror.target.jdbc.load.WorkTable;
@@ -28,10 +31,10 @@ import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import io.sfmirror.text.Hashes;
-import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 final class JdbcLockedTable extends ObjectTable implements LockedTable {
   private final Locks locks;
   private final CheckpointTable checkpoints;
-  private final Duration keepRuns;
+  private final Config config;
   private final Consumer<String> warnings;
   private final RejectsTable rejects;
 
@@ -51,12 +54,12 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       SqlConnection connection,
       Locks locks,
       TableSpec spec,
-      Duration keepRuns,
+      Config config,
       Consumer<String> warnings) {
     super(connection, spec);
     this.locks = locks;
     this.checkpoints = new CheckpointTable(connection);
-    this.keepRuns = keepRuns;
+    this.config = config;
     this.warnings = warnings;
     this.rejects = new RejectsTable(connection, spec.name());
   }
@@ -115,6 +118,25 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
 
   @Override
   public Completion commit(ChangeSet changes, Function<Applied, Completion> completion) {
+    // Checking a work table may change it, and a rollback must not undo that.
+    changes.upserts().checkedIds();
+    if (changes.columnUpdates() != null) {
+      changes.columnUpdates().checkedIds();
+    }
+    // If someone's lock is in the way, only the commit is tried again. The rows stay staged.
+    Predicate<Failure> blocked =
+        failure ->
+            failure instanceof DatabaseFailure refusal
+                && refusal.kind() == DatabaseFailure.Kind.CONFLICT;
+    try {
+      return config.retries().run(spec().object(), blocked, () -> commitOnce(changes, completion));
+    } catch (Failure e) {
+      // No longer transient, or the whole object would be read and tried again as often.
+      throw blocked.test(e) ? e.as(e.code()) : e;
+    }
+  }
+
+  private Completion commitOnce(ChangeSet changes, Function<Applied, Completion> completion) {
     FieldDescription filter = spec().changeFields().filter();
     return connection.transaction(
         () -> {
@@ -171,7 +193,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             new Applied(
                 counts.withRejected(rejects.all().count()), skippedAsOlder, highestRead, tableMax));
     save(completed.checkpoint());
-    new RunsTable(connection).record(completed.run(), keepRuns);
+    new RunsTable(connection).record(completed.run(), config.keepRuns());
     return completed;
   }
 

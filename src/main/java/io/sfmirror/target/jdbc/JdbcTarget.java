@@ -3,7 +3,6 @@ package io.sfmirror.target.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.config.Config;
-import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.failure.Retries;
@@ -13,29 +12,18 @@ import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.RunRecord;
 import io.sfmirror.target.Target;
-import io.sfmirror.target.jdbc.dialect.Column;
-import io.sfmirror.target.jdbc.load.Loaders;
-import io.sfmirror.target.jdbc.load.RowBatch;
 import io.sfmirror.target.jdbc.schema.Catalog;
-import io.sfmirror.target.jdbc.schema.Ddl;
-import io.sfmirror.target.jdbc.schema.Layout;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
-import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
-import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.Locks;
+import io.sfmirror.target.jdbc.state.LostSessions;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
-import io.sfmirror.text.Hashes;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import java.util.function.Consumer;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** A database that is reached through JDBC, and has transactions. */
@@ -43,6 +31,7 @@ public final class JdbcTarget implements Target {
   private static final int FILE_RETRIES = 3;
 
   private final Config config;
+  private final LostSessions lostSessions = new LostSessions();
   private volatile @Nullable ConnectionPool pool;
 
   public JdbcTarget(Config config) {
@@ -73,7 +62,8 @@ public final class JdbcTarget implements Target {
 
   @Override
   public Inspector inspect() {
-    return new JdbcInspector(pool(false).connection());
+    ConnectionPool open = pool(false);
+    return new JdbcInspector(open, open.connection());
   }
 
   @Override
@@ -86,7 +76,7 @@ public final class JdbcTarget implements Target {
             Failure::isTransient,
             () -> {
               try (SqlConnection connection = open.connection()) {
-                List<String> schema = new JdbcInspector(connection).schemaStatements();
+                List<String> schema = new JdbcInspector(open, connection).schemaStatements();
                 StateTable.unlessCreatedMeanwhile(
                     () -> connection.execute(schema), new Catalog(connection)::hasSchema);
                 new OwnedTables(connection).createIfMissing();
@@ -102,7 +92,7 @@ public final class JdbcTarget implements Target {
   public LockedTable lock(TableSpec table, Consumer<String> warnings) {
     ConnectionPool open = pool(true);
     SqlConnection connection = open.connection();
-    Locks locks = new Locks(open, connection);
+    Locks locks = new Locks(open, connection, lostSessions);
     try {
       if (!locks.tryLock(table.name())) {
         throw new Failure(
@@ -110,7 +100,8 @@ public final class JdbcTarget implements Target {
             "Another run holds the lock on " + table.name() + ".",
             "The next run goes on once that one has ended.");
       }
-      return new JdbcLockedTable(connection, locks, table, config.keepRuns(), warnings);
+      FailureCauses.addTo(connection, open, table.name());
+      return new JdbcLockedTable(connection, locks, table, config, warnings);
     } catch (RuntimeException e) {
       locks.close();
       throw e;
@@ -135,38 +126,7 @@ public final class JdbcTarget implements Target {
           requireNonNull(open.sql().dialect().file(config.target().url().reveal())));
       return Readiness.FILE_MISSING;
     }
-    try (SqlConnection connection = open.connection()) {
-      if (!new Catalog(connection).hasSchema()) {
-        return Readiness.SCHEMA_MISSING;
-      }
-      tryStatementsOnScratchTable(connection);
-      return Readiness.READY;
-    }
-  }
-
-  private static void tryStatementsOnScratchTable(SqlConnection connection) {
-    Sql sql = connection.sql();
-    Ddl ddl = new Ddl(sql);
-    String name = "sfmirror_check_" + Hashes.hex(UUID.randomUUID().toString());
-    Part scratch =
-        new Part(name, List.of(new Column("id", sql.properties().widest(ValueKind.ID), "")));
-    Column stamp = new Column("stamp", sql.properties().widest(ValueKind.DATETIME), "");
-    connection.execute(ddl.createTable(scratch, "A test by sfmirror check", 1));
-    try {
-      RowBatch batch = Loaders.newBatch(sql.dialect(), scratch);
-      batch.add(new String[] {"001000000000001AAA"}, new int[] {0});
-      batch.write(connection);
-      connection.execute(ddl.addColumn(name, stamp));
-      connection.execute(
-          ddl.createIndex(name, sql.names().derived(name, stamp.name()), List.of(stamp)));
-      connection.execute(
-          DSL.update(sql.table(name))
-              .set(Map.of(Sql.column(stamp.name()), Sql.timestamp(Instant.EPOCH))));
-      connection.execute(
-          new Layout(name, List.of(scratch)).deleteStatements(sql, scratch.ids(connection)));
-    } finally {
-      connection.execute(ddl.dropTable(name));
-    }
+    return new DatabaseCheck(open).run();
   }
 
   @Override

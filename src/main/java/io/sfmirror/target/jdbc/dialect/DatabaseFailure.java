@@ -3,15 +3,32 @@ package io.sfmirror.target.jdbc.dialect;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.failure.Failure;
+import java.sql.SQLException;
 
 /** A failure that the database reported. */
 public final class DatabaseFailure extends Failure {
   /** What the dialects sort their errors into. */
   public enum Kind {
+    /** One connection was lost. */
     CONNECTION(
         Code.DATABASE_ACCESS,
         "Cannot reach the database",
         "Check target.url, and that the server is up."),
+    /** No new connection could be had. */
+    UNREACHABLE(
+        Code.DATABASE_ACCESS,
+        "Cannot reach the database",
+        "Check target.url, and that the server is up."),
+    READ_ONLY(
+        Code.DATABASE_ACCESS,
+        "The database is read-only",
+        "After a failover, the next run connects anew. If it lasts, point target.url at the primary"
+            + " server."),
+    FOREIGN_KEY(
+        Code.DATABASE_STATEMENT,
+        "A foreign key is in the way",
+        "Drop that key: each table commits on its own, so a row can arrive before the one that it"
+            + " refers to, or outlive it. An index serves joins as well."),
     ACCESS(
         Code.DATABASE_ACCESS,
         "The database refused access",
@@ -23,7 +40,7 @@ public final class DatabaseFailure extends Failure {
     CONFLICT(
         Code.DATABASE_STATEMENT,
         "The database gave up on a lock",
-        "Look for long transactions on the table; the next run tries again."),
+        "End that transaction, or let the next run try again."),
     DUPLICATE(
         Code.DUPLICATE_KEY,
         "The database refused a duplicate",
@@ -48,9 +65,25 @@ public final class DatabaseFailure extends Failure {
 
   private final Kind kind;
 
+  private final Throwable reported;
+
   public DatabaseFailure(Kind kind, Throwable cause) {
-    super(kind.code, kind.problem + ": " + detail(cause) + ".", kind.remedy, cause);
+    this(kind, cause, "");
+  }
+
+  private DatabaseFailure(Kind kind, Throwable cause, String finding) {
+    super(kind.code, kind.problem + ": " + detail(cause) + "." + finding, kind.remedy, cause);
     this.kind = kind;
+    this.reported = cause;
+  }
+
+  /** Adds a sentence about the cause, which the database's own message lacks. */
+  public DatabaseFailure with(String finding) {
+    return new DatabaseFailure(kind, reported, " " + finding);
+  }
+
+  public Kind kind() {
+    return kind;
   }
 
   private static String detail(Throwable failure) {
@@ -63,11 +96,22 @@ public final class DatabaseFailure extends Failure {
   }
 
   public boolean isConnectionLost() {
-    return kind == Kind.CONNECTION;
+    return kind == Kind.CONNECTION || kind == Kind.UNREACHABLE;
+  }
+
+  /** Whether the server itself said no, as it does when it has too many connections. */
+  public boolean isRefusalByServer() {
+    String state = reported instanceof SQLException failure ? failure.getSQLState() : null;
+    return state != null && (state.equals("08004") || !state.matches("(08|57).*"));
+  }
+
+  @Override
+  public boolean isOutage() {
+    return kind == Kind.UNREACHABLE || kind == Kind.READ_ONLY;
   }
 
   @Override
   public boolean isTransient() {
-    return kind == Kind.CONNECTION || kind == Kind.CONFLICT;
+    return isOutage() || kind == Kind.CONNECTION || kind == Kind.CONFLICT;
   }
 }

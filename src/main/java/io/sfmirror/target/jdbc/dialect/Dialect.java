@@ -45,6 +45,11 @@ public class Dialect {
     return Map.of();
   }
 
+  /** Not every driver has one. */
+  public boolean takesNetworkTimeout() {
+    return false;
+  }
+
   public void prepare(Connection connection) throws SQLException {}
 
   public @Nullable String defaultSchema(Connection connection) throws SQLException {
@@ -62,9 +67,14 @@ public class Dialect {
     return LoadMethod.JDBC_BATCH;
   }
 
-  /** The most bytes that one statement may carry. */
-  public int largestBatch() {
+  /** The most bytes that one statement, or one value, may have. */
+  public int largestPacket() {
     return Integer.MAX_VALUE;
+  }
+
+  /** The Ids of a column so that they sort as Salesforce sorts them: by their bytes. */
+  public Field<Object> inByteOrder(Field<Object> ids, ColumnType type) {
+    return ids;
   }
 
   /** The condition that two values differ, where null equals null and text is compared exactly. */
@@ -91,15 +101,24 @@ public class Dialect {
 
   public Kind classify(SQLException failure) {
     String state = requireNonNullElse(failure.getSQLState(), "");
-    if (state.startsWith("08") || state.startsWith("57P") || state.equals("53300")) {
+    if (state.startsWith("08")
+        || state.startsWith("57P")
+        || Set.of("53300", "25P03").contains(state)) {
       return Kind.CONNECTION;
     }
-    if (state.startsWith("28") || Set.of("42501", "3D000", "25006").contains(state)) {
+    if (state.startsWith("28")) {
       return Kind.ACCESS;
     }
-    if (state.startsWith("40") || state.equals("55P03")) {
+    if (state.startsWith("40")) {
       return Kind.CONFLICT;
     }
-    return state.equals("23505") ? Kind.DUPLICATE : Kind.OTHER;
+    return switch (state) {
+      case "42501", "3D000" -> Kind.ACCESS;
+      case "25006" -> Kind.READ_ONLY;
+      case "55P03", "HYT00" -> Kind.CONFLICT;
+      case "23505" -> Kind.DUPLICATE;
+      case "23503", "23506" -> Kind.FOREIGN_KEY;
+      default -> Kind.OTHER;
+    };
   }
 }

@@ -58,6 +58,9 @@ final class DuckDbDialect extends Dialect {
     if (message.contains("Could not set lock on file") || message.contains("already open in")) {
       return Kind.IN_USE;
     }
+    if (message.contains("foreign key constraint")) {
+      return Kind.FOREIGN_KEY;
+    }
     if (message.matches("(?is).*(duplicate key|PRIMARY KEY or UNIQUE constraint).*")) {
       return Kind.DUPLICATE;
     }

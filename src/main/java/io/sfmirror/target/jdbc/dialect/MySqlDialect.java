@@ -1,5 +1,8 @@
 package io.sfmirror.target.jdbc.dialect;
 
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.jdbc.JdbcConnection;
+import io.sfmirror.describe.ValueKind;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure.Kind;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -21,10 +24,15 @@ import org.jspecify.annotations.Nullable;
 final class MySqlDialect extends Dialect {
   private static final int DUPLICATE_KEY = 1062;
   private static final int NULL_REFUSED = 1048;
+  private static final int OPTION_PREVENTS = 1290;
+  private static final int READ_ONLY_MODE = 1836;
   private static final Set<Integer> ACCESS_ERRORS =
-      Set.of(1044, 1045, 1049, 1142, 1143, 1227, 1290);
+      Set.of(1044, 1045, 1049, 1142, 1143, 1227, OPTION_PREVENTS);
   private static final Set<Integer> CONNECTION_ERRORS = Set.of(1053, 1317, 1927, 4031);
   private static final Set<Integer> CONFLICT_ERRORS = Set.of(1205, 1213);
+
+  private static final Set<Integer> FOREIGN_KEY_ERRORS =
+      Set.of(1216, 1217, 1451, 1452, 1832, 1833, 3730, 3780);
 
   private boolean loadData;
   private int largestPacket;
@@ -49,6 +57,11 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
+  public boolean takesNetworkTimeout() {
+    return true;
+  }
+
+  @Override
   public List<String> inspect(Connection connection) throws SQLException {
     String query = "SELECT @@local_infile, @@max_allowed_packet, @@version";
     StatementLog.log(query);
@@ -58,7 +71,15 @@ final class MySqlDialect extends Dialect {
       loadData =
           row.getBoolean(1)
               && !connection.getMetaData().getURL().contains("allowLoadLocalInfile=false");
-      largestPacket = row.getInt(2);
+      // The URL may set the driver a lower limit than the server's.
+      largestPacket =
+          Math.min(
+              row.getInt(2),
+              connection
+                  .unwrap(JdbcConnection.class)
+                  .getPropertySet()
+                  .getMemorySizeProperty(PropertyKey.maxAllowedPacket)
+                  .getValue());
       return row.getString(3).contains("MariaDB") ? List.of("mariadb", "mysql") : List.of("mysql");
     }
   }
@@ -84,10 +105,18 @@ final class MySqlDialect extends Dialect {
     return loadData ? LoadMethod.LOAD_DATA : LoadMethod.MULTI_ROW_INSERT;
   }
 
-  /** A batch ends only after the row that fills it, so room is left for that row. */
   @Override
-  public int largestBatch() {
-    return largestPacket / 4;
+  public int largestPacket() {
+    return largestPacket;
+  }
+
+  /**
+   * A cast keeps the index from being used, so sfmirror's own Id columns, which need none, get
+   * none.
+   */
+  @Override
+  public Field<Object> inByteOrder(Field<Object> ids, ColumnType type) {
+    return type.kind() == ValueKind.ID ? ids : ids.cast(SQLDataType.VARBINARY).coerce(Object.class);
   }
 
   /** The default collation finds Acme equal to ACME, so text is compared as bytes. */
@@ -116,6 +145,14 @@ final class MySqlDialect extends Dialect {
     if (code == DUPLICATE_KEY
         || (code == NULL_REFUSED && String.valueOf(failure.getMessage()).matches("(?i).*'id'.*"))) {
       return Kind.DUPLICATE;
+    }
+    if (code == READ_ONLY_MODE
+        || (code == OPTION_PREVENTS
+            && String.valueOf(failure.getMessage()).contains("read-only"))) {
+      return Kind.READ_ONLY;
+    }
+    if (FOREIGN_KEY_ERRORS.contains(code)) {
+      return Kind.FOREIGN_KEY;
     }
     if (ACCESS_ERRORS.contains(code)) {
       return Kind.ACCESS;

@@ -5,6 +5,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
 
 /** PostgreSQL: loads by COPY. */
 final class PostgresDialect extends Dialect {
@@ -26,6 +28,11 @@ final class PostgresDialect extends Dialect {
         "15",
         "loginTimeout",
         "30");
+  }
+
+  @Override
+  public boolean takesNetworkTimeout() {
+    return true;
   }
 
   @Override
@@ -62,5 +69,10 @@ final class PostgresDialect extends Dialect {
   @Override
   public LoadMethod loadMethod() {
     return LoadMethod.COPY;
+  }
+
+  @Override
+  public Field<Object> inByteOrder(Field<Object> ids, ColumnType type) {
+    return ids.collate(DSL.quotedName("C")).coerce(Object.class);
   }
 }

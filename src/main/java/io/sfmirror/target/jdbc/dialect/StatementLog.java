@@ -15,12 +15,15 @@ public final class StatementLog {
 
   public static void log(String statement) {
     if (LOG.isDebugEnabled()) {
-      int values = statement.startsWith("INSERT") ? statement.indexOf(" VALUES (") : -1;
-      LOG.debug(
-          "SQL: {}",
-          statement
-              .substring(0, Math.min(LONGEST, values < 0 ? statement.length() : values))
-              .replaceAll("\\s+", " "));
+      LOG.debug("SQL: {}", excerpt(statement, LONGEST));
     }
+  }
+
+  /** The start of the statement, on one line and without rows' values. */
+  public static String excerpt(String statement, int longest) {
+    int values = statement.startsWith("INSERT") ? statement.indexOf(" VALUES (") : -1;
+    return statement
+        .substring(0, Math.min(longest, values < 0 ? statement.length() : values))
+        .replaceAll("\\s+", " ");
   }
 }

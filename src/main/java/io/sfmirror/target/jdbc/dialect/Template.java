@@ -5,9 +5,14 @@ import java.util.Locale;
 
 /** The statements in {@code ddl-templates}, and the variables that each may use. */
 public enum Template {
-  SESSION(""),
+  SESSION("idleSeconds"),
+  FIND_SESSION(""),
+  FIND_WORKING_SESSION("session"),
+  END_SESSION("session"),
   LOCK("key number"),
   UNLOCK("key number"),
+  FIND_LOCK_HOLDER("key number"),
+  FIND_BLOCKERS("schemaName tableName session"),
   LOCK_ROW("table column key"),
   CREATE_SCHEMA("schema"),
   FIND_SCHEMA("schemaName"),

@@ -31,8 +31,12 @@ final class RowConverter {
 
   /** A row that can in no way be stored. */
   static final class Unstorable extends Exception {
+    Unstorable(String reason) {
+      super(reason, null, false, false);
+    }
+
     Unstorable(FieldDescription field, String value) {
-      super(
+      this(
           field.name()
               + " is not a valid "
               + field.type()
@@ -40,10 +44,7 @@ final class RowConverter {
               + ColumnJson.text(
                   value.length() > EXCERPT
                       ? value.substring(0, value.offsetByCodePoints(0, EXCERPT / 2)) + "..."
-                      : value),
-          null,
-          false,
-          false);
+                      : value));
     }
   }
 

@@ -45,6 +45,7 @@ final class RowEncoder implements RowSink {
   private final boolean keepDeleted;
   private final RowConverter converter;
   private final List<Part> parts;
+  private final PacketLimit packet;
   private final int batchBytes;
 
   // The current row, and for each part, where in it that part's columns are.
@@ -81,8 +82,9 @@ final class RowEncoder implements RowSink {
     this.sequence = firstSequence;
     this.converter = new RowConverter(fields, table::column, sql.properties(), this::widen);
     this.parts = new ArrayList<>(destination.parts());
+    this.packet = new PacketLimit(dialect);
     this.batchBytes =
-        Math.min(table.connection().batchBytes() / parts.size(), dialect.largestBatch());
+        Math.min(table.connection().batchBytes() / parts.size(), packet.largestBatch());
 
     List<String> slots =
         Stream.concat(
@@ -123,6 +125,7 @@ final class RowEncoder implements RowSink {
     }
     try {
       values[exactIndex] = converter.convert(raw, values);
+      makeRoomIfLarge();
     } catch (RowConverter.Unstorable e) {
       if (!deleted) {
         reject(id, raw, e);
@@ -136,6 +139,15 @@ final class RowEncoder implements RowSink {
       Arrays.fill(values, 1, fields.size(), null);
     }
     add(deleted);
+  }
+
+  private void makeRoomIfLarge() throws RowConverter.Unstorable {
+    if (packet.isLarge(values)) {
+      if (!positions.stream().allMatch(ofPart -> packet.admits(values, ofPart))) {
+        throw new RowConverter.Unstorable(packet.refusal());
+      }
+      flush();
+    }
   }
 
   private void add(boolean deleted) {
@@ -158,14 +170,15 @@ final class RowEncoder implements RowSink {
     }
   }
 
-  private void reject(String id, @Nullable String[] raw, RowConverter.Unstorable reason) {
+  private void reject(String id, @Nullable String[] row, RowConverter.Unstorable reason) {
+    @Nullable String[] raw = packet.forRejects(row);
     Map<String, @Nullable String> named = new LinkedHashMap<>();
     for (int i = 0; i < raw.length; i++) {
       named.put(fields.get(i).name(), "".equals(raw[i]) ? null : raw[i]);
     }
-    RejectsTable.Row row =
+    RejectsTable.Row rejected =
         new RejectsTable.Row(id, requireNonNull(reason.getMessage()), ColumnJson.text(named));
-    handOver.accept(() -> rejects.add(row));
+    handOver.accept(() -> rejects.add(rejected));
   }
 
   /**

@@ -6,9 +6,11 @@ import io.sfmirror.rows.RowSink;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.threads.Threads;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 
@@ -19,6 +21,7 @@ import java.util.function.Consumer;
  */
 public final class RowPipeline {
   private static final int WAITING_STEPS = 2;
+  private static final Duration READER_GRACE = Duration.ofSeconds(2);
 
   private final ObjectTable table;
   private final RejectsTable rejects;
@@ -53,6 +56,7 @@ public final class RowPipeline {
             step -> put(steps, step),
             keepDeleted,
             firstSequence);
+    CountDownLatch readerEnded = new CountDownLatch(1);
     FutureTask<Long> reading =
         new FutureTask<>(
             () -> {
@@ -64,7 +68,13 @@ public final class RowPipeline {
                 put(steps, end);
               }
             });
-    Threads.daemon("read-" + table.spec().name(), reading).start();
+    Threads.daemon(
+            "read-" + table.spec().name(),
+            () -> {
+              reading.run();
+              readerEnded.countDown();
+            })
+        .start();
     try {
       for (Runnable step = steps.take(); !step.equals(end); step = steps.take()) {
         step.run();
@@ -76,6 +86,8 @@ public final class RowPipeline {
       throw Cancellation.ofThisThread();
     } finally {
       reading.cancel(true);
+      // A reader that is stopped aborts its Bulk job, and the process must not end before that.
+      Threads.awaitCleanUp(readerEnded, READER_GRACE);
     }
   }
 

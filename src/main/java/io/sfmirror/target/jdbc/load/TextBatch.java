@@ -73,6 +73,11 @@ abstract class TextBatch implements RowBatch {
     put(format.rowEnd);
   }
 
+  /** How many characters of the value get a backslash in an INSERT. */
+  static long escapesIn(String value) {
+    return value.chars().filter(c -> "\\\t\n\r'".indexOf(c) >= 0).count();
+  }
+
   private void put(String ascii) {
     for (int i = 0; i < ascii.length(); i++) {
       bytes[size++] = (byte) ascii.charAt(i);

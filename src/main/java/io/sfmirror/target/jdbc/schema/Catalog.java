@@ -1,7 +1,5 @@
 package io.sfmirror.target.jdbc.schema;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
@@ -10,12 +8,14 @@ import io.sfmirror.target.jdbc.dialect.Dialect;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the database what exists. */
@@ -92,38 +92,58 @@ public final class Catalog {
   }
 
   List<String> primaryKey(String table) {
-    Dialect.Place place = sql.dialect().place(sql.schema());
-    return columnsOf(
-        () ->
-            connection.jdbc().getMetaData().getPrimaryKeys(place.catalog(), place.schema(), table),
-        row -> true);
+    return metadata(
+        (all, place) -> all.getPrimaryKeys(place.catalog(), place.schema(), table),
+        row -> row.getString("COLUMN_NAME"));
   }
 
   /** The columns that lead an index. */
   List<String> indexed(String table) {
-    Dialect.Place place = sql.dialect().place(sql.schema());
-    return columnsOf(
-        () ->
-            connection
-                .jdbc()
-                .getMetaData()
-                .getIndexInfo(place.catalog(), place.schema(), table, false, true),
-        row -> row.getInt("ORDINAL_POSITION") == 1);
+    return metadata(
+        (all, place) -> all.getIndexInfo(place.catalog(), place.schema(), table, false, true),
+        row -> row.getInt("ORDINAL_POSITION") == 1 ? row.getString("COLUMN_NAME") : null);
   }
 
-  private List<String> columnsOf(
-      SqlConnection.JdbcCall<ResultSet> metadata, SqlConnection.RowReader<Boolean> wanted) {
+  /** The foreign keys from and to the table, each as "name (from child to parent)". */
+  public List<String> foreignKeys(String table) {
+    SqlConnection.RowReader<@Nullable String> key =
+        row ->
+            "%s (from %s to %s)"
+                .formatted(
+                    row.getString("FK_NAME"),
+                    row.getString("FKTABLE_NAME"),
+                    row.getString("PKTABLE_NAME"));
+    return Stream.concat(
+            metadata(
+                (all, place) -> all.getImportedKeys(place.catalog(), place.schema(), table), key)
+                .stream(),
+            metadata(
+                (all, place) -> all.getExportedKeys(place.catalog(), place.schema(), table), key)
+                .stream())
+        .distinct()
+        .toList();
+  }
+
+  private interface MetadataQuery {
+    ResultSet run(DatabaseMetaData metadata, Dialect.Place place) throws SQLException;
+  }
+
+  /** Leaves out the rows for which the reader gives null. */
+  private List<String> metadata(
+      MetadataQuery query, SqlConnection.RowReader<@Nullable String> reader) {
     return connection.call(
         () -> {
-          List<String> columns = new ArrayList<>();
-          try (ResultSet rows = metadata.run()) {
+          List<String> found = new ArrayList<>();
+          try (ResultSet rows =
+              query.run(connection.jdbc().getMetaData(), sql.dialect().place(sql.schema()))) {
             while (rows.next()) {
-              if (wanted.read(rows)) {
-                columns.add(requireNonNullElse(rows.getString("COLUMN_NAME"), ""));
+              String value = reader.read(rows);
+              if (value != null) {
+                found.add(value);
               }
             }
           }
-          return columns;
+          return found;
         });
   }
 

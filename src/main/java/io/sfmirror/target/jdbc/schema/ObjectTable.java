@@ -155,6 +155,13 @@ public class ObjectTable implements ReadOnlyTable {
   }
 
   @Override
+  public List<String> foreignKeys() {
+    return layout.parts().stream()
+        .flatMap(part -> new Catalog(connection).foreignKeys(part.name()).stream())
+        .toList();
+  }
+
+  @Override
   public void requireFreeWorkName() {
     new OwnedTables(connection).requireFreeForWork(spec.workName());
   }

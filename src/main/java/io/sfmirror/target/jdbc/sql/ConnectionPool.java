@@ -6,9 +6,11 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import io.sfmirror.config.TargetConfig;
+import io.sfmirror.config.Times;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.report.Wait;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure.Kind;
 import io.sfmirror.target.jdbc.dialect.Dialect;
@@ -30,18 +32,27 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The connections to the target database, and the SQL that goes with it. */
 public final class ConnectionPool implements AutoCloseable {
-  private static final Duration CONNECTION_WAIT = Duration.ofSeconds(20);
+  private static final Duration LOGIN_TIMEOUT = Duration.ofSeconds(20);
+  // A borrowed connection is pinged after one timeout, so a session that is idle for this many has
+  // lost its client.
+  private static final int TIMEOUTS_UNTIL_IDLE_LIMIT = 6;
+  // Connections are opened only as they are needed, so the number of running objects is the real
+  // bound.
+  private static final int MOST_CONNECTIONS = 250;
 
   private final HikariDataSource pool;
   private final Sql sql;
+  private final Duration timeout;
   private final int batchBytes;
   private final Set<SqlConnection> borrowed = ConcurrentHashMap.newKeySet();
 
-  private ConnectionPool(HikariDataSource pool, Sql sql, int parallelism) {
+  private ConnectionPool(HikariDataSource pool, Sql sql, Duration timeout, int parallelism) {
+    this.timeout = timeout;
     this.pool = pool;
     this.sql = sql;
     // Each object has about four batches in flight; together they may take an eighth of the heap.
@@ -58,9 +69,13 @@ public final class ConnectionPool implements AutoCloseable {
     if (mayCreate && file != null && !file.exists()) {
       requireWritableFolder(file);
     }
-    HikariDataSource pool = connect(config, dialect, dialect.url(url, mayCreate), parallelism);
+    HikariDataSource pool = connect(config, dialect, dialect.url(url, mayCreate));
     boolean opened = false;
     try (Connection connection = pool.getConnection()) {
+      if (dialect.takesNetworkTimeout()) {
+        // No ConnectionWatch covers these first statements. The pool lifts this limit again.
+        connection.setNetworkTimeout(Runnable::run, (int) config.timeout().toMillis());
+      }
       TemplateFiles templates =
           new TemplateFiles(
               dialect.inspect(connection), dialect.templateReplacements(), config.templates());
@@ -71,7 +86,8 @@ public final class ConnectionPool implements AutoCloseable {
             "Name a database in target.url, or set target.schema.");
       }
       ConnectionPool opening =
-          new ConnectionPool(pool, new Sql(dialect, templates, config, schema), parallelism);
+          new ConnectionPool(
+              pool, new Sql(dialect, templates, config, schema), config.timeout(), parallelism);
       opened = true;
       return opening;
     } catch (SQLException e) {
@@ -83,18 +99,16 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
-  private static HikariDataSource connect(
-      TargetConfig config, Dialect dialect, String url, int parallelism) {
+  private static HikariDataSource connect(TargetConfig config, Dialect dialect, String url) {
     HikariConfig settings = new HikariConfig();
     settings.setPoolName("sfmirror");
     settings.setJdbcUrl(url);
     settings.setUsername(config.user());
     settings.setPassword(config.password() == null ? null : config.password().reveal());
     dialect.driverProperties().forEach(settings::addDataSourceProperty);
-    // With lock=row, the locks of a table and of its work table each take a connection too.
-    settings.setMaximumPoolSize(3 * parallelism + 2);
+    settings.setMaximumPoolSize(MOST_CONNECTIONS);
     settings.setMinimumIdle(1);
-    settings.setConnectionTimeout(CONNECTION_WAIT.toMillis());
+    settings.setConnectionTimeout(LOGIN_TIMEOUT.toMillis());
     ClassLoader usual = Thread.currentThread().getContextClassLoader();
     try {
       if (config.driver() != null) {
@@ -105,7 +119,7 @@ public final class ConnectionPool implements AutoCloseable {
       } else {
         requireDriver(url);
       }
-      return new HikariDataSource(settings);
+      return Wait.during("a connection to the database", () -> new HikariDataSource(settings));
     } catch (HikariPool.PoolInitializationException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
       Kind kind = cause instanceof SQLException refusal ? dialect.classify(refusal) : Kind.OTHER;
@@ -176,17 +190,33 @@ public final class ConnectionPool implements AutoCloseable {
     return isFile() && url().contains(":memory:");
   }
 
-  /** Passes over pooled connections that have died. */
+  public Duration timeout() {
+    return timeout;
+  }
+
   public SqlConnection connection() {
+    SqlConnection connection = connectionForBriefUse(timeout);
+    Long session = connection.session();
+    connection.watch().allowLongCallsWhile(() -> serverIsWorkingFor(session));
+    return connection;
+  }
+
+  /**
+   * A connection for asking about another one. None of its statements may outlast the timeout.
+   *
+   * @param longestWait for a server that does not answer
+   */
+  public SqlConnection connectionForBriefUse(Duration longestWait) {
+    // Passes over pooled connections that have died.
+    int pooled = pool.getHikariPoolMXBean().getTotalConnections();
     for (int dead = 0; ; dead++) {
-      SqlConnection connection = borrow();
+      SqlConnection connection = borrow(longestWait);
       try {
-        connection.run(() -> sql.dialect().prepare(connection.jdbc()));
-        connection.execute(sql.render(Template.SESSION, Map.of()));
+        connection.setUp(timeout.multipliedBy(TIMEOUTS_UNTIL_IDLE_LIMIT));
         return connection;
       } catch (RuntimeException e) {
         connection.close();
-        if (dead == pool.getMaximumPoolSize()
+        if (dead >= pooled
             || !(e instanceof DatabaseFailure failure && failure.isConnectionLost())) {
           throw e;
         }
@@ -194,18 +224,42 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
-  private SqlConnection borrow() {
+  /** If the dialect cannot ask about a session, it is enough that the server answers. */
+  private boolean serverIsWorkingFor(@Nullable Long session) {
+    try (SqlConnection other = connectionForBriefUse(timeout)) {
+      return session == null
+          || !other
+              .query(Template.FIND_WORKING_SESSION, Map.of("session", session), row -> true)
+              .isEmpty();
+    } catch (DatabaseFailure e) {
+      return e.isRefusalByServer();
+    }
+  }
+
+  private SqlConnection borrow(Duration longestWait) {
+    Connection jdbc;
     try {
-      SqlConnection connection =
-          new SqlConnection(pool.getConnection(), sql, batchBytes, this::giveBack);
-      borrowed.add(connection);
-      return connection;
+      jdbc =
+          Wait.during(
+              "a connection to the database",
+              () ->
+                  ((HikariPool) pool.getHikariPoolMXBean()).getConnection(longestWait.toMillis()));
     } catch (SQLException e) {
       if (Thread.currentThread().isInterrupted()) {
         throw Cancellation.ofThisThread();
       }
-      throw new DatabaseFailure(Kind.CONNECTION, requireNonNullElse(e.getCause(), e));
+      throw new DatabaseFailure(
+          Kind.UNREACHABLE,
+          requireNonNullElse(
+              e.getCause(), new SQLException("no answer within " + Times.format(longestWait), e)));
     }
+    ConnectionWatch watch = new ConnectionWatch(jdbc, timeout);
+    if (!isFile()) {
+      watch.start();
+    }
+    SqlConnection connection = new SqlConnection(jdbc, sql, batchBytes, watch, this::giveBack);
+    borrowed.add(connection);
+    return connection;
   }
 
   private void giveBack(SqlConnection connection) {
@@ -213,6 +267,8 @@ public final class ConnectionPool implements AutoCloseable {
     try {
       if (connection.isBroken()) {
         pool.evictConnection(connection.jdbc());
+        // After a restart or a failover, the others lead to a dead or read-only server too.
+        pool.getHikariPoolMXBean().softEvictConnections();
       } else {
         connection.jdbc().close();
       }

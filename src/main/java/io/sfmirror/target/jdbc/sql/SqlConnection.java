@@ -9,15 +9,18 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jooq.DSLContext;
 import org.jooq.ResultQuery;
 import org.jooq.Select;
 import org.jooq.exception.DataAccessException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +30,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class SqlConnection implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SqlConnection.class);
+  private static final int EXCERPT_IN_WAITS = 100;
 
   /** Calls to the driver. */
   public interface JdbcCall<T> {
@@ -39,7 +43,7 @@ public final class SqlConnection implements AutoCloseable {
   }
 
   /** Reads the current row. */
-  public interface RowReader<T> {
+  public interface RowReader<T extends @Nullable Object> {
     T read(ResultSet row) throws SQLException;
   }
 
@@ -51,13 +55,23 @@ public final class SqlConnection implements AutoCloseable {
   private final Connection jdbc;
   private final Sql sql;
   private final int batchBytes;
+  private final ConnectionWatch watch;
   private final Consumer<SqlConnection> onClose;
+  private UnaryOperator<DatabaseFailure> explainer = failure -> failure;
+  private volatile @Nullable String running;
+  private @Nullable Long session;
   private Runnable beforeCommit = () -> {};
   private volatile JdbcAction canceller = () -> {};
   private boolean inTransaction;
   private boolean broken;
 
-  SqlConnection(Connection jdbc, Sql sql, int batchBytes, Consumer<SqlConnection> onClose) {
+  SqlConnection(
+      Connection jdbc,
+      Sql sql,
+      int batchBytes,
+      ConnectionWatch watch,
+      Consumer<SqlConnection> onClose) {
+    this.watch = watch;
     this.jdbc = jdbc;
     this.sql = sql;
     this.batchBytes = batchBytes;
@@ -73,6 +87,33 @@ public final class SqlConnection implements AutoCloseable {
     return jdbc;
   }
 
+  /** The number by which the server knows this connection, if the dialect can find it. */
+  public @Nullable Long session() {
+    return session;
+  }
+
+  /** Gives the session its settings. */
+  void setUp(Duration idleLimit) {
+    run(() -> sql.dialect().prepare(jdbc));
+    execute(sql.render(Template.SESSION, Map.of("idleSeconds", idleLimit.toSeconds())));
+    session = askForSession();
+  }
+
+  public @Nullable Long askForSession() {
+    return query(Template.FIND_SESSION, Map.of(), row -> row.getLong(1)).stream()
+        .findFirst()
+        .orElse(null);
+  }
+
+  ConnectionWatch watch() {
+    return watch;
+  }
+
+  /** Lets the caller add what it can find out about a failure, through another connection. */
+  public void explainFailuresWith(UnaryOperator<DatabaseFailure> how) {
+    explainer = how;
+  }
+
   /** How much heap a batch of rows may take. */
   public int batchBytes() {
     return batchBytes;
@@ -81,13 +122,29 @@ public final class SqlConnection implements AutoCloseable {
   /** Turns the driver's exceptions into failures. */
   public <T> T call(JdbcCall<T> call) {
     try {
-      return call.run();
+      return watch.during(this::awaited, () -> unwrapped(call));
     } catch (SQLException e) {
       throw translate(e);
+    }
+  }
+
+  private static <T> T unwrapped(JdbcCall<T> call) throws SQLException {
+    try {
+      return call.run();
     } catch (DataAccessException e) {
       SQLException cause = e.getCause(SQLException.class);
-      throw cause == null ? e : translate(cause);
+      if (cause == null) {
+        throw e;
+      }
+      throw cause;
     }
+  }
+
+  private String awaited() {
+    String statement = running;
+    return statement == null
+        ? "the database"
+        : "the database to run " + StatementLog.excerpt(statement, EXCERPT_IN_WAITS);
   }
 
   public void run(JdbcAction action) {
@@ -102,12 +159,12 @@ public final class SqlConnection implements AutoCloseable {
     if (Thread.currentThread().isInterrupted()) {
       return Cancellation.ofThisThread();
     }
-    Kind kind = sql.dialect().classify(failure);
+    Kind kind = watch.hasAborted() ? Kind.CONNECTION : sql.dialect().classify(failure);
     if (kind == Kind.OTHER && isClosed()) {
       kind = Kind.CONNECTION;
     }
-    broken |= kind == Kind.CONNECTION;
-    return new DatabaseFailure(kind, failure);
+    broken |= kind == Kind.CONNECTION || kind == Kind.READ_ONLY;
+    return explainer.apply(new DatabaseFailure(kind, watch.inOwnWords(failure)));
   }
 
   private boolean isClosed() {
@@ -123,10 +180,12 @@ public final class SqlConnection implements AutoCloseable {
    */
   public <T> T send(String statement, JdbcAction statementCanceller, JdbcCall<T> call) {
     StatementLog.log(statement);
+    running = statement;
     canceller = statementCanceller;
     try {
       return call(call);
     } finally {
+      running = null;
       canceller = () -> {};
     }
   }
@@ -173,7 +232,7 @@ public final class SqlConnection implements AutoCloseable {
     return query(sql.text(select), most, reader);
   }
 
-  private <T> List<T> query(String text, int most, RowReader<T> reader) {
+  public <T> List<T> query(String text, int most, RowReader<T> reader) {
     return send(
         text,
         statement -> {
@@ -215,6 +274,7 @@ public final class SqlConnection implements AutoCloseable {
                   statement.setFetchSize(sql.dialect().streamingFetchSize());
                   try (ResultSet result = statement.executeQuery(text)) {
                     while (result.next()) {
+                      watch.heard();
                       if (!test.read(result)) {
                         return false;
                       }
@@ -232,26 +292,50 @@ public final class SqlConnection implements AutoCloseable {
     if (inTransaction) {
       return work.get();
     }
-    StatementLog.log("BEGIN");
-    run(() -> jdbc.setAutoCommit(false));
-    inTransaction = true;
+    begin();
     try {
       T result = work.get();
       commit();
       run(() -> jdbc.setAutoCommit(true));
       return result;
     } catch (RuntimeException | Error e) {
-      try {
-        StatementLog.log("ROLLBACK");
-        jdbc.rollback();
-        jdbc.setAutoCommit(true);
-      } catch (SQLException rollback) {
-        broken = true;
-        e.addSuppressed(rollback);
-      }
+      rollBack();
       throw e;
     } finally {
       inTransaction = false;
+    }
+  }
+
+  /** Runs the work in a transaction, and rolls that back however it ends. */
+  public void withoutKeeping(Runnable work) {
+    begin();
+    try {
+      work.run();
+    } finally {
+      rollBack();
+      inTransaction = false;
+    }
+  }
+
+  private void begin() {
+    StatementLog.log("BEGIN");
+    run(() -> jdbc.setAutoCommit(false));
+    inTransaction = true;
+  }
+
+  private void rollBack() {
+    StatementLog.log("ROLLBACK");
+    try {
+      watch.during(
+          () -> "the database to roll back",
+          () -> {
+            jdbc.rollback();
+            jdbc.setAutoCommit(true);
+            return true;
+          });
+    } catch (SQLException e) {
+      LOG.debug("The rollback failed, so the connection is ended instead", e);
+      broken = true;
     }
   }
 
@@ -304,6 +388,7 @@ public final class SqlConnection implements AutoCloseable {
 
   @Override
   public void close() {
+    watch.stop();
     onClose.accept(this);
   }
 }

@@ -12,6 +12,7 @@ import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.text.Hashes;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -32,6 +33,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Locks implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Locks.class);
+  private static final Duration BRIEFLY = Duration.ofSeconds(2);
   private static final String TABLE = "sfmirror_locks";
   private static final Field<String> LOCK_NAME = StateTable.text("lock_name");
   // A database file admits one process, so only this process's threads need keeping apart.
@@ -40,10 +42,12 @@ public final class Locks implements AutoCloseable {
   private final ConnectionPool pool;
   private final SqlConnection connection;
   private final Sql sql;
+  private final LostSessions lost;
   private final List<String> held = new ArrayList<>();
   private final List<SqlConnection> rowHolders = new ArrayList<>();
 
-  public Locks(ConnectionPool pool, SqlConnection connection) {
+  public Locks(ConnectionPool pool, SqlConnection connection, LostSessions lost) {
+    this.lost = lost;
     this.pool = pool;
     this.connection = connection;
     this.sql = connection.sql();
@@ -59,9 +63,7 @@ public final class Locks implements AutoCloseable {
     boolean taken =
         switch (sql.properties().text("lock")) {
           case "session" ->
-              connection
-                  .query(Template.LOCK, variables(key), row -> row.getBoolean(1))
-                  .contains(true);
+              lockSession(key) || (lost.end(key, connection, pool.timeout()) && lockSession(key));
           case "process" -> IN_PROCESS.add(pool.url() + key);
           case "row" -> lockRow(key);
           default ->
@@ -75,7 +77,13 @@ public final class Locks implements AutoCloseable {
     return taken;
   }
 
-  private Map<String, Object> variables(String key) {
+  private boolean lockSession(String key) {
+    return connection
+        .query(Template.LOCK, variables(sql, key), row -> row.getBoolean(1))
+        .contains(true);
+  }
+
+  static Map<String, Object> variables(Sql sql, String key) {
     return Map.of("key", sql.literal(key), "number", Hashes.of(key) >>> 1);
   }
 
@@ -117,15 +125,19 @@ public final class Locks implements AutoCloseable {
     return taken;
   }
 
-  private boolean selectForUpdate(SqlConnection on, String key) {
+  private static boolean selectForUpdate(SqlConnection on, String key) {
+    return selectForUpdate(on, TABLE, LOCK_NAME.getName(), key);
+  }
+
+  /**
+   * Locks a row until the transaction ends. False if there is no such row; throws if another has
+   * it.
+   */
+  public static boolean selectForUpdate(SqlConnection on, String table, String column, String key) {
+    Sql sql = on.sql();
     Map<String, Object> variables =
         Map.of(
-            "table",
-            sql.quotedTable(TABLE),
-            "column",
-            sql.quote(LOCK_NAME.getName()),
-            "key",
-            sql.literal(key));
+            "table", sql.quotedTable(table), "column", sql.quote(column), "key", sql.literal(key));
     return !on.query(Template.LOCK_ROW, variables, found -> true).isEmpty();
   }
 
@@ -143,11 +155,31 @@ public final class Locks implements AutoCloseable {
     // The pool rolls back what is open.
     rowHolders.forEach(SqlConnection::close);
     try {
-      held.forEach(key -> connection.execute(sql.render(Template.UNLOCK, variables(key))));
+      held.forEach(key -> connection.execute(sql.render(Template.UNLOCK, variables(sql, key))));
     } catch (Failure | Cancellation e) {
       LOG.debug("Releasing a lock failed, so its connection is ended instead", e);
       connection.markBroken();
+      connection.close();
+      endOwnSession();
+      return;
     }
     connection.close();
+  }
+
+  /**
+   * At once, as the next run may be another process. If the server cannot be reached now, the next
+   * attempt to take the lock does it.
+   */
+  private void endOwnSession() {
+    Long session = connection.session();
+    if (session == null) {
+      return;
+    }
+    lost.add(held.get(0), session);
+    try (SqlConnection other = pool.connectionForBriefUse(BRIEFLY)) {
+      lost.end(held.get(0), other, BRIEFLY);
+    } catch (Failure | Cancellation e) {
+      LOG.debug("The lost session could not be ended yet", e);
+    }
   }
 }

@@ -1,0 +1,1 @@
+{{! Ends a session of the same user. }}

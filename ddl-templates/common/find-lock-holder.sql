@@ -1,0 +1,1 @@
+{{! With lock=session: yields the number of the session that holds the lock. }}

@@ -1,0 +1,1 @@
+{{! Yields the number by which the server knows this session. }}

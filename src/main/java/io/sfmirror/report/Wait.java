@@ -1,0 +1,67 @@
+package io.sfmirror.report;
+
+import io.sfmirror.config.Times;
+import io.sfmirror.threads.Threads;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Wraps anything that can block. If it lasts ten seconds the log says what is being waited for, and
+ * says so again every minute.
+ */
+public final class Wait {
+  private static final Logger LOG = LoggerFactory.getLogger(Wait.class);
+  private static final Duration FIRST_LINE = Duration.ofSeconds(10);
+  private static final Duration FURTHER_LINES = Duration.ofMinutes(1);
+  // Inherited, as an object's rows are downloaded on threads that its own thread starts.
+  private static final InheritableThreadLocal<@Nullable String> OBJECT =
+      new InheritableThreadLocal<>();
+
+  /** Work that may block. */
+  public interface Blocking<T, E extends Exception> {
+    T get() throws E;
+  }
+
+  private Wait() {}
+
+  /** Does the work, with the object's name in front of any line about its waits. */
+  public static <T> T onBehalfOf(String object, Supplier<T> work) {
+    OBJECT.set(object);
+    try {
+      return work.get();
+    } finally {
+      OBJECT.remove();
+    }
+  }
+
+  /** {@code what} completes "waiting for". */
+  public static <T, E extends Exception> T during(String what, Blocking<T, E> work) throws E {
+    return during(() -> what, work);
+  }
+
+  /** {@code what} is asked only when a line is due, and from another thread. */
+  public static <T, E extends Exception> T during(Supplier<String> what, Blocking<T, E> work)
+      throws E {
+    String object = OBJECT.get();
+    long started = System.nanoTime();
+    Future<?> lines =
+        Threads.repeat(
+            FIRST_LINE,
+            FURTHER_LINES,
+            () ->
+                LOG.info(
+                    "{} for {}, {} so far",
+                    object == null ? "Waiting" : object + ": waiting",
+                    what.get(),
+                    Times.format(Duration.ofNanos(System.nanoTime() - started))));
+    try {
+      return work.get();
+    } finally {
+      lines.cancel(false);
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.sfmirror.salesforce.extract;
+
+import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.RowSink;
+import io.sfmirror.salesforce.api.ApiCalls;
+import io.sfmirror.salesforce.api.IncompleteRead;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.soql.Query;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one query through Bulk, from creating its job to removing it. */
+final class BulkExtract {
+  private static final int JOB_ATTEMPTS = 2;
+
+  private final ApiCalls calls;
+  private final BulkJobs jobs;
+  private final Query query;
+  private final Duration timeout;
+
+  private final RowSink sink;
+  // Whether the sink stores its cursors, so that a later run can go on with the same job.
+  private final boolean resumable;
+
+  BulkExtract(ApiCalls calls, Query query, Duration timeout, RowSink sink, boolean resumable) {
+    this.calls = calls;
+    this.jobs = new BulkJobs(calls, query.name());
+    this.query = query;
+    this.timeout = timeout;
+
+    this.sink = sink;
+    this.resumable = resumable;
+  }
+
+  /** How many rows a job said it had, or -1, and how many it delivered. */
+  record Delivery(long announced, long rows) {}
+
+  /** Throws a refusal only if no row has been delivered, so that SOAP can take over. */
+  Delivery read() {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return read(
+            new BulkReader.Position(jobs.create(query), calls.link().version(), 0, ""), null);
+      } catch (SalesforceFailure e) {
+        if (!e.is(BulkJobs.FAILED) || attempt == JOB_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** As {@link #read()}, but goes on with the job of an interrupted load. */
+  Delivery resume(BulkReader.Position position, Instant now) {
+    if (position.version() != calls.link().version()) {
+      throw new IncompleteRead("The interrupted load's Bulk job belongs to another API version");
+    }
+    try {
+      return read(position, now);
+    } catch (SalesforceFailure e) {
+      throw e.isJobOverdue() && position.rows() == 0 ? e : incompleteIfRefused(e);
+    }
+  }
+
+  private Delivery read(BulkReader.Position start, @Nullable Instant resumedAt) {
+    try {
+      if (start.rows() == 0) {
+        sink.pageEnd(start.cursor());
+      }
+      long announced = jobs.await(start.job(), timeout, resumedAt, sink);
+      Delivery delivery = new Delivery(announced, announced == 0 ? 0 : download(start, announced));
+      jobs.delete(start.job());
+      return delivery;
+    } catch (RuntimeException e) {
+      boolean givenUp = e instanceof SalesforceFailure failure && failure.isRefusal();
+      if (givenUp || !resumable) {
+        jobs.discard(start.job());
+      }
+      throw e;
+    }
+  }
+
+  private long download(BulkReader.Position start, long announced) {
+    long delivered;
+    try {
+      delivered = new BulkReader(calls, query, sink, start.job()).read(start, announced);
+    } catch (SalesforceFailure e) {
+      throw incompleteIfRefused(e);
+    }
+    if (delivered < announced) {
+      throw IncompleteRead.tooFew("A Bulk job", delivered, announced);
+    }
+    return delivered;
+  }
+
+  /**
+   * A job that has expired, failed or been deleted cannot be read on, but a new one can be made.
+   */
+  private static Failure incompleteIfRefused(SalesforceFailure failure) {
+    return failure.isRefusal()
+        ? new IncompleteRead("A Bulk job can no longer be read (" + failure.getMessage() + ")")
+        : failure;
+  }
+}

@@ -1,0 +1,128 @@
+package io.sfmirror.target.jdbc;
+
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.target.Target;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.load.Loaders;
+import io.sfmirror.target.jdbc.load.RowBatch;
+import io.sfmirror.target.jdbc.schema.Catalog;
+import io.sfmirror.target.jdbc.schema.Ddl;
+import io.sfmirror.target.jdbc.schema.Layout;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.sql.ConnectionPool;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.state.Locks;
+import io.sfmirror.target.jdbc.state.LostSessions;
+import io.sfmirror.text.Hashes;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code check} tries out on the database. It leaves nothing behind. */
+final class DatabaseCheck {
+  private static final int SESSION_SAMPLES = 3;
+  private static final String ID = "001000000000001AAA";
+
+  private final ConnectionPool pool;
+  private final Sql sql;
+  private final String scratchName = "sfmirror_check_" + Hashes.hex(UUID.randomUUID().toString());
+
+  DatabaseCheck(ConnectionPool pool) {
+    this.pool = pool;
+    this.sql = pool.sql();
+  }
+
+  Target.Readiness run() {
+    requireOwnSessions();
+    if (!locksRows()) {
+      requireWorkingLock();
+    }
+    try (SqlConnection connection = pool.connection()) {
+      if (!new Catalog(connection).hasSchema()) {
+        return Target.Readiness.SCHEMA_MISSING;
+      }
+      // Never committed, so that no replica or subscriber is sent rows of a table that it lacks.
+      try {
+        connection.withoutKeeping(() -> tryStatements(connection));
+      } finally {
+        // Not every database can roll back a CREATE TABLE.
+        if (connection.isUsable() && new Catalog(connection).exists(scratchName)) {
+          connection.execute(new Ddl(sql).dropTable(scratchName));
+        }
+      }
+      return Target.Readiness.READY;
+    }
+  }
+
+  /** A row lock needs a row, so it is tried on the scratch table. */
+  private boolean locksRows() {
+    return sql.properties().text("lock").equals("row");
+  }
+
+  /**
+   * A transaction pooler lends a server session for one statement or transaction. It either gives
+   * two clients the same session, or one client several. This comes before the lock, which could
+   * not be freed through such a pooler.
+   */
+  private void requireOwnSessions() {
+    try (SqlConnection one = pool.connection();
+        SqlConnection other = pool.connection()) {
+      Long session = one.session();
+      for (int i = 0; session != null && i < SESSION_SAMPLES; i++) {
+        if (!session.equals(one.askForSession()) || session.equals(other.askForSession())) {
+          throw new Failure(
+              Code.DATABASE_ACCESS,
+              "Connections do not keep their database sessions, so target.url leads to a"
+                  + " transaction pooler such as PgBouncer. Through it, sfmirror's locks and"
+                  + " session settings do not hold.",
+              "Connect to the database directly, or use the pooler's session mode.");
+        }
+      }
+    }
+  }
+
+  private void requireWorkingLock() {
+    try (Locks first = new Locks(pool, pool.connection(), new LostSessions());
+        Locks second = new Locks(pool, pool.connection(), new LostSessions())) {
+      if (!first.tryLock(scratchName) || second.tryLock(scratchName)) {
+        throw new Failure(
+            Code.DATABASE_ACCESS,
+            "The database's locks do not work: of two connections, exactly one must get a lock.",
+            "Connect to one server directly, without a pooler or load balancer, and check any"
+                + " lock.sql in target.templates.");
+      }
+    }
+  }
+
+  /** The DDL comes first, as on some databases it commits whatever went before. */
+  private void tryStatements(SqlConnection connection) {
+    Ddl ddl = new Ddl(sql);
+    Column id = new Column("id", sql.properties().widest(ValueKind.ID), "");
+    Column stamp = new Column("stamp", sql.properties().widest(ValueKind.DATETIME), "");
+    connection.execute(
+        ddl.createTable(new Part(scratchName, List.of(id)), "A test by sfmirror check", 1));
+    connection.execute(ddl.addColumn(scratchName, stamp));
+    connection.execute(
+        ddl.createIndex(
+            scratchName, sql.names().derived(scratchName, stamp.name()), List.of(stamp)));
+
+    Part scratch = new Part(scratchName, List.of(id, stamp));
+    RowBatch batch = Loaders.newBatch(sql.dialect(), scratch);
+    batch.add(new @Nullable String[] {ID, null}, new int[] {0, 1});
+    batch.write(connection);
+    if (locksRows()) {
+      Locks.selectForUpdate(connection, scratchName, id.name(), ID);
+    }
+    connection.execute(
+        DSL.update(sql.table(scratchName))
+            .set(Map.of(Sql.column(stamp.name()), Sql.timestamp(Instant.EPOCH))));
+    connection.execute(
+        new Layout(scratchName, List.of(scratch)).deleteStatements(sql, scratch.ids(connection)));
+  }
+}
