@@ -4,6 +4,8 @@ import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.rows.Ids;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -18,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  *     type
  * @param position null until a run has succeeded
  * @param loading null unless a direct load is under way or was interrupted
- * @param reconcilePending whether the next run must compare all Ids, whatever the schedule says
  */
 public record Checkpoint(
     String object,
@@ -27,7 +28,7 @@ public record Checkpoint(
     Set<String> pendingRetypes,
     @Nullable Position position,
     @Nullable Loading loading,
-    boolean reconcilePending) {
+    Upkeep upkeep) {
 
   /** The settings that decide which rows the table holds. */
   public record Scope(
@@ -60,7 +61,51 @@ public record Checkpoint(
       Instant seenUntil,
       @Nullable Instant reconciledAt,
       @Nullable Instant refreshedAt,
-      Instant syncedAt) {}
+      Instant syncedAt) {
+
+    public Position withTableMax(@Nullable Watermark max) {
+      return new Position(
+          scope,
+          max,
+          highest,
+          settled,
+          deletesFrom,
+          runStart,
+          seenUntil,
+          reconciledAt,
+          refreshedAt,
+          syncedAt);
+    }
+
+    public Position withUpkeepTimes(@Nullable Instant reconciled, @Nullable Instant refreshed) {
+      return new Position(
+          scope,
+          tableMax,
+          highest,
+          settled,
+          deletesFrom,
+          runStart,
+          seenUntil,
+          reconciled,
+          refreshed,
+          syncedAt);
+    }
+
+    /** As if no change after this time had been read. */
+    public Position rewoundTo(Instant time) {
+      return new Position(
+          scope,
+          tableMax,
+          highest,
+          settled != null && settled.isTime() ? settled.earlierOf(Watermark.of(time)) : settled,
+          Collections.min(List.of(deletesFrom, time)),
+          time,
+          Collections.min(List.of(seenUntil, time)),
+          reconciledAt,
+          refreshedAt,
+          syncedAt);
+    }
+  }
 
   /**
    * How far a direct load has come.
@@ -77,23 +122,23 @@ public record Checkpoint(
   }
 
   public static Checkpoint fresh(String object, Map<String, String> filledFields) {
-    return new Checkpoint(object, null, filledFields, Set.of(), null, null, false);
+    return new Checkpoint(object, null, filledFields, Set.of(), null, null, Upkeep.NONE);
   }
 
   public Checkpoint withFields(Map<String, String> filled, Set<String> retypes) {
-    return new Checkpoint(object, orgId, filled, retypes, position, loading, reconcilePending);
+    return new Checkpoint(object, orgId, filled, retypes, position, loading, upkeep);
   }
 
-  public Checkpoint withReconcilePending(boolean pending) {
-    return new Checkpoint(object, orgId, filledFields, pendingRetypes, position, loading, pending);
+  public Checkpoint with(Upkeep owed) {
+    return new Checkpoint(object, orgId, filledFields, pendingRetypes, position, loading, owed);
   }
 
   public Checkpoint at(@Nullable String org, Position reached) {
-    return new Checkpoint(object, org, filledFields, pendingRetypes, reached, null, false);
+    return new Checkpoint(object, org, filledFields, pendingRetypes, reached, null, upkeep);
   }
 
   public Checkpoint loading(@Nullable String org, Loading underWay) {
-    return new Checkpoint(object, org, filledFields, pendingRetypes, null, underWay, false);
+    return new Checkpoint(object, org, filledFields, pendingRetypes, null, underWay, Upkeep.NONE);
   }
 
   public boolean isOfAnotherOrg(String org) {
@@ -102,6 +147,8 @@ public record Checkpoint(
 
   /** False if a run has written rows between the two checkpoints. */
   public boolean hasSameProgress(Checkpoint other) {
-    return Objects.equals(position, other.position) && Objects.equals(loading, other.loading);
+    return Objects.equals(position, other.position)
+        && Objects.equals(loading, other.loading)
+        && upkeep.equals(other.upkeep);
   }
 }

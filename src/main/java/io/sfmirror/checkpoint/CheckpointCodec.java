@@ -3,14 +3,17 @@ package io.sfmirror.checkpoint;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.checkpoint.Checkpoint.Loading;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.text.Hashes;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -37,6 +40,17 @@ public final class CheckpointCodec {
   private static final Map<DeleteMode, String> DELETE_MODES =
       Map.of(DeleteMode.REMOVE, "REMOVE", DeleteMode.FLAG, "FLAG", DeleteMode.IGNORE, "IGNORE");
 
+  private static final Map<Task, String> TASKS =
+      Map.of(
+          Task.RECONCILE,
+          "RECONCILE",
+          Task.MISSING_ROWS,
+          "MISSING_ROWS",
+          Task.FORMULA_REFRESH,
+          "FORMULA_REFRESH",
+          Task.BACKFILL,
+          "BACKFILL");
+
   private CheckpointCodec() {}
 
   public static String write(Checkpoint checkpoint) {
@@ -54,8 +68,8 @@ public final class CheckpointCodec {
       write(loading.position(), load.putObject("position"));
       load.put("cursor", loading.cursor()).put("rows", loading.rows());
     }
-    if (checkpoint.reconcilePending()) {
-      json.put("reconcilePending", true);
+    if (checkpoint.upkeep().isOwed()) {
+      write(checkpoint.upkeep(), json.putObject("upkeep"));
     }
     return json.toString();
   }
@@ -76,6 +90,31 @@ public final class CheckpointCodec {
     put(json, "reconciledAt", position.reconciledAt());
     put(json, "refreshedAt", position.refreshedAt());
     put(json, "syncedAt", position.syncedAt());
+  }
+
+  private static void write(Upkeep upkeep, ObjectNode json) {
+    write(upkeep.waiting(), json.putArray("waiting"));
+    json.put("absentRows", upkeep.absentRows());
+    Upkeep.Pass pass = upkeep.pass();
+    if (pass != null) {
+      ObjectNode stored = json.putObject("pass");
+      write(pass.tasks(), stored.putArray("tasks"));
+      put(stored, "startedAt", pass.startedAt());
+      put(stored, "afterId", pass.afterId());
+      stored.put("rows", pass.rows());
+    }
+    Upkeep.Failed failure = upkeep.failure();
+    if (failure != null) {
+      ObjectNode stored = json.putObject("failure").put("times", failure.times());
+      put(stored, "since", failure.since());
+      put(stored, "at", failure.at());
+      put(stored, "retryAt", failure.retryAt());
+      put(stored, "message", failure.message());
+    }
+  }
+
+  private static void write(Set<Task> tasks, ArrayNode json) {
+    tasks.stream().sorted().map(TASKS::get).forEach(json::add);
   }
 
   private static void put(ObjectNode json, String name, @Nullable Object value) {
@@ -104,10 +143,46 @@ public final class CheckpointCodec {
           retyping,
           json.hasNonNull("position") ? position(json.path("position")) : null,
           json.hasNonNull("loading") ? loading(json.path("loading")) : null,
-          json.path("reconcilePending").asBoolean());
+          json.hasNonNull("upkeep") ? upkeep(json.path("upkeep")) : upkeepOfFlag(json));
     } catch (JsonProcessingException | DateTimeException e) {
       throw new IllegalArgumentException(e);
     }
+  }
+
+  private static Upkeep upkeep(JsonNode json) {
+    JsonNode pass = json.path("pass");
+    JsonNode failure = json.path("failure");
+    return new Upkeep(
+        tasks(json.required("waiting")),
+        pass.isObject()
+            ? new Upkeep.Pass(
+                tasks(pass.required("tasks")),
+                required(pass, "startedAt", Instant::parse),
+                optional(pass, "afterId", String::valueOf),
+                required(pass, "rows", Long::valueOf))
+            : null,
+        required(json, "absentRows", Long::valueOf),
+        failure.isObject()
+            ? new Upkeep.Failed(
+                required(failure, "times", Integer::valueOf),
+                required(failure, "since", Instant::parse),
+                required(failure, "at", Instant::parse),
+                required(failure, "retryAt", Instant::parse),
+                required(failure, "message", String::valueOf))
+            : null);
+  }
+
+  /** A stored checkpoint may have this flag in place of "upkeep". */
+  private static Upkeep upkeepOfFlag(JsonNode checkpoint) {
+    return checkpoint.path("reconcilePending").asBoolean()
+        ? Upkeep.NONE.withWaiting(Set.of(Task.RECONCILE))
+        : Upkeep.NONE;
+  }
+
+  private static Set<Task> tasks(JsonNode names) {
+    Set<Task> tasks = EnumSet.noneOf(Task.class);
+    names.forEach(name -> tasks.add(spelled(name.asText(), TASKS)));
+    return tasks;
   }
 
   private static Loading loading(JsonNode json) {

@@ -7,12 +7,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One sync under {@code run}.
+ * What {@code run} reports at the end of a cycle.
  *
- * @param failure what stopped the whole cycle, or null
+ * @param results of the objects that have finished since the last report
+ * @param unfinished the objects that are still being worked on
+ * @param failure what kept the cycle from starting its objects, or null
  */
-record Cycle(List<SyncResult> results, @Nullable Failure failure, Duration elapsed) {
+record Cycle(
+    List<SyncResult> results,
+    List<String> unfinished,
+    @Nullable Failure failure,
+    Duration elapsed,
+    long apiCalls) {
   ExitCode code() {
-    return failure != null ? ExitCode.ofCommand(failure.code()) : ExitCode.of(results);
+    return ExitCode.of(results)
+        .and(failure == null ? ExitCode.OK : ExitCode.ofCommand(failure.code()));
   }
 }

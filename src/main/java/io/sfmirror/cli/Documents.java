@@ -1,8 +1,12 @@
 package io.sfmirror.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.SyncResult;
@@ -59,10 +63,24 @@ final class Documents {
           entry
               .put("windowStart", Objects.toString(result.windowStart(), null))
               .put("watermark", Objects.toString(result.watermark(), null));
+          addUpkeep(entry, requireNonNullElse(result.upkeep(), Upkeep.NONE));
           if (!result.plan().isEmpty()) {
             addPlan(entry, result.plan());
           }
         });
+  }
+
+  static void addUpkeep(ObjectNode entry, Upkeep upkeep) {
+    if (!upkeep.isOwed()) {
+      return;
+    }
+    Upkeep.Failed failure = upkeep.failure();
+    ObjectNode owed = entry.putObject("upkeep").set("owed", strings(upkeep.owedNames()));
+    owed.put("rowsDone", upkeep.rowsDone())
+        .put("absentRows", upkeep.absentRows())
+        .put("failures", failure == null ? 0 : failure.times())
+        .put("retryAt", failure == null ? null : Watermark.of(failure.retryAt()).toString())
+        .put("error", failure == null ? null : failure.message());
   }
 
   private static void addPlan(ObjectNode entry, List<SyncResult.PlannedStep> steps) {

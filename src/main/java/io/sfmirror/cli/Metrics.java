@@ -9,6 +9,7 @@ import io.prometheus.metrics.core.metrics.Gauge;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.command.TableStatus;
 import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.failure.Failure;
@@ -25,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executors;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,6 +53,13 @@ final class Metrics implements AutoCloseable {
       counter("sfmirror_cycles_total", "Cycles, by whether they ended with exit code 0", "result");
   private final Gauge rejected =
       gauge("sfmirror_rejected_rows", "Rows that cannot be stored", OBJECT);
+  private final Gauge upkeepOwed =
+      gauge("sfmirror_upkeep_owed", "1 if this kind of upkeep is owed", OBJECT, "task");
+  private final Gauge upkeepRows =
+      gauge("sfmirror_upkeep_rows_done", "Rows that the upkeep under way has been through", OBJECT);
+  private final Gauge upkeepFailures =
+      gauge(
+          "sfmirror_upkeep_failures", "Tries of the owed upkeep that have failed in a row", OBJECT);
   private final Gauge quota = gauge("sfmirror_org_api_calls", "The org's daily API calls", "kind");
   private final Gauge duration =
       gauge("sfmirror_cycle_duration_seconds", "How long the last cycle took");
@@ -58,21 +68,21 @@ final class Metrics implements AutoCloseable {
   private final Instant started = Instant.now();
   private final Wiring wiring;
   private final HTTPServer server;
-  private volatile ExitCode last = ExitCode.OK;
+  private final Health health;
 
-  Metrics(String host, int port, Wiring wiring, ObjectFilter filter) {
+  Metrics(String host, int port, Wiring wiring, ObjectFilter filter, Health health) {
     this.wiring = wiring;
-    GaugeWithCallback.builder()
-        .name("sfmirror_lag_seconds")
-        .help("Time since the last successful sync")
-        .labelNames(OBJECT)
-        .callback(
-            gauge ->
-                lastSuccess.forEach(
-                    (object, time) ->
-                        gauge.call(
-                            Duration.between(time, Instant.now()).toMillis() / 1000.0, object)))
-        .register(registry);
+    this.health = health;
+    secondsGauge(
+        "sfmirror_lag_seconds",
+        "Time since changes were last committed",
+        gauge ->
+            lastSuccess.forEach(
+                (object, time) -> gauge.accept(object, Duration.between(time, Instant.now()))));
+    secondsGauge(
+        "sfmirror_no_progress_seconds",
+        "Time since the last progress",
+        gauge -> health.timeWithoutProgress().forEach(gauge));
     recallLag(filter);
     try {
       server =
@@ -104,9 +114,11 @@ final class Metrics implements AutoCloseable {
           .stream()
           .filter(result -> filter.has(result.outcome().name()))
           .forEach(
-              result ->
-                  lastSuccess.put(
-                      result.outcome().name(), requireNonNullElse(result.lastSuccess(), started)));
+              result -> {
+                lastSuccess.put(
+                    result.outcome().name(), requireNonNullElse(result.lastSuccess(), started));
+                record(result.outcome().name(), result.upkeep());
+              });
     } catch (Failure e) {
       LOG.debug("Lag counts from the start, as the database cannot be read", e);
       wiring.config().objects().stream()
@@ -116,6 +128,18 @@ final class Metrics implements AutoCloseable {
     } finally {
       wiring.target().release();
     }
+  }
+
+  /** By object, and worked out for each scrape. */
+  private void secondsGauge(
+      String name, String help, Consumer<BiConsumer<String, Duration>> values) {
+    GaugeWithCallback.builder()
+        .name(name)
+        .help(help)
+        .labelNames(OBJECT)
+        .callback(
+            gauge -> values.accept((object, time) -> gauge.call(time.toMillis() / 1000.0, object)))
+        .register(registry);
   }
 
   private Counter counter(String name, String help, String... labels) {
@@ -137,25 +161,24 @@ final class Metrics implements AutoCloseable {
   }
 
   void record(Cycle cycle) {
-    last = cycle.code();
-    cycles.labelValues(last == ExitCode.OK ? "ok" : "failed").inc();
+    cycles.labelValues(cycle.code() == ExitCode.OK ? "ok" : "failed").inc();
     duration.set(cycle.elapsed().toMillis() / 1000.0);
-    calls.inc(wiring.apiCalls());
+    calls.inc(cycle.apiCalls());
     ApiUsage org = wiring.salesforce().usage();
     if (org.limit() > 0) {
       quota.labelValues("used").set((double) org.used());
       quota.labelValues("limit").set((double) org.limit());
     }
     if (cycle.failure() != null) {
-      Status status = last == ExitCode.POSTPONED ? Status.POSTPONED : Status.FAILED;
+      Status status = cycle.failure().code().postpones() ? Status.POSTPONED : Status.FAILED;
       lastSuccess.keySet().forEach(object -> failures.labelValues(object, status.toString()).inc());
     }
-    cycle.results().stream()
-        .filter(result -> result.outcome().status() != Status.SKIPPED)
-        .forEach(this::record);
   }
 
-  private void record(SyncResult result) {
+  void record(SyncResult result) {
+    if (result.outcome().status() == Status.SKIPPED) {
+      return;
+    }
     String object = result.outcome().name();
     Counts counts = result.counts();
     Map.of(
@@ -172,24 +195,35 @@ final class Metrics implements AutoCloseable {
     for (Status bad : List.of(Status.FAILED, Status.POSTPONED)) {
       failures.labelValues(object, bad.toString()).inc(result.outcome().status() == bad ? 1 : 0);
     }
-    if (result.outcome().status() == Status.OK) {
-      lastSuccess.put(object, Instant.now());
+    if (result.committedChanges()) {
       rejected.labelValues(object).set((double) counts.rejected());
-    } else {
-      lastSuccess.putIfAbsent(object, started);
     }
+    lastSuccess.putIfAbsent(object, started);
+  }
+
+  void resetLag(String object) {
+    lastSuccess.put(object, Instant.now());
+  }
+
+  void record(String object, Upkeep upkeep) {
+    upkeep.byName().forEach((task, owed) -> upkeepOwed.labelValues(object, task).set(owed ? 1 : 0));
+    upkeepRows.labelValues(object).set((double) upkeep.rowsDone());
+    upkeepFailures
+        .labelValues(object)
+        .set(upkeep.isOwed() && upkeep.failure() != null ? upkeep.failure().times() : 0);
   }
 
   /** Gets every path but /metrics. The library's own health check always says yes. */
   private void serveHealth(HttpExchange exchange) throws IOException {
-    ExitCode code = last;
     if (!List.of("/health", "/healthz").contains(exchange.getRequestURI().getPath())) {
       reply(exchange, 404, "Try /metrics or /health");
-    } else if (code == ExitCode.OK || code == ExitCode.POSTPONED) {
-      reply(exchange, 200, "ok");
-    } else {
-      reply(exchange, 503, "the last cycle ended with exit code " + code.number());
+      return;
     }
+    List<String> problems = health.problems();
+    reply(
+        exchange,
+        problems.isEmpty() ? 200 : 503,
+        problems.isEmpty() ? "ok" : String.join("\n", problems));
   }
 
   private static void reply(HttpExchange exchange, int status, String line) throws IOException {

@@ -2,8 +2,10 @@ package io.sfmirror.cli;
 
 import io.sfmirror.config.Times;
 import io.sfmirror.report.Progress;
+import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import me.tongfei.progressbar.ProgressBar;
@@ -21,11 +23,11 @@ final class ProgressDisplay {
   private ProgressDisplay() {}
 
   static Progress bars() {
-    return (name, total) -> {
+    return (object, what, total) -> {
       if (total >= 0 && total < FEWEST_FOR_A_BAR) {
         return rows -> {};
       }
-      ProgressBar bar = bar(name, total);
+      ProgressBar bar = bar(object + what, total);
       return task(bar::stepBy, bar::close);
     };
   }
@@ -47,30 +49,32 @@ final class ProgressDisplay {
   }
 
   static Progress lines() {
-    return (name, total) -> {
+    return (object, what, total) -> {
       long started = System.nanoTime();
       AtomicLong done = new AtomicLong();
-      // On a timer, so that a wait for a Bulk job shows too.
-      java.util.Timer timer = new java.util.Timer("progress", true);
-      timer.schedule(
-          new java.util.TimerTask() {
-            @Override
-            public void run() {
-              LOG.info(
-                  "{}",
-                  line(name, done.get(), total, Duration.ofNanos(System.nanoTime() - started)));
-            }
-          },
-          LINE_EVERY.toMillis(),
-          LINE_EVERY.toMillis());
-      return task(done::addAndGet, timer::cancel);
+      AtomicLong shown = new AtomicLong();
+      Future<?> timer =
+          Threads.repeat(
+              LINE_EVERY,
+              LINE_EVERY,
+              () -> {
+                long rows = done.get();
+                // While no rows come, the log says what is being waited for instead.
+                if (shown.getAndSet(rows) < rows) {
+                  LOG.info(
+                      "{}",
+                      line(
+                          object + what,
+                          rows,
+                          total,
+                          Duration.ofNanos(System.nanoTime() - started)));
+                }
+              });
+      return task(done::addAndGet, () -> timer.cancel(false));
     };
   }
 
   static String line(String name, long done, long total, Duration elapsed) {
-    if (done == 0) {
-      return name + ": waiting for Salesforce, " + Times.format(elapsed) + " so far";
-    }
     long rate = Math.max(1, done * 1000 / Math.max(1, elapsed.toMillis()));
     return total < done
         ? String.format(Locale.ROOT, "%s: %,d rows, %,d rows/s", name, done, rate)

@@ -1,5 +1,6 @@
 package io.sfmirror.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
@@ -14,8 +15,8 @@ import io.sfmirror.schedule.Scheduler;
 import io.sfmirror.text.Suggestions;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -82,44 +83,18 @@ final class RunCommand extends ConfigCommand {
       throw Failure.usage("--cycles must be 1 or more.", "Leave it out to run until stopped.");
     }
     ObjectFilter filter = filter(shard);
+    SyncRequest request = SyncRequest.USUAL.withIf(createMissing, SyncRequest.Flag.CREATE_MISSING);
+    Health health = new Health(schedule, Instant::now);
     try (Metrics metrics =
-        metricsPort == null ? null : new Metrics(metricsHost, metricsPort, wiring, filter)) {
-      return Scheduler.run(
-          schedule,
-          cycles,
-          number -> {
-            Cycle cycle = cycle(wiring, filter);
-            // A mistake in the options or the config is better said now than at every cycle.
-            if (number == 0 && cycle.failure() != null && cycle.code() == ExitCode.USAGE) {
-              throw cycle.failure();
-            }
-            if (metrics != null) {
-              metrics.record(cycle);
-            }
-            log(cycle, wiring);
-            return cycle.code();
-          });
+        metricsPort == null
+            ? null
+            : new Metrics(metricsHost, metricsPort, wiring, filter, health)) {
+      SyncCycles work = new SyncCycles(wiring, filter, request, health, metrics, this::log);
+      new Scheduler(schedule, wiring.config().parallelism()).run(cycles, work);
+      return work.lastCode();
     } catch (Cancellation e) {
       // Being stopped is how this command usually ends.
       return ExitCode.OK;
-    }
-  }
-
-  private Cycle cycle(Wiring wiring, ObjectFilter filter) {
-    long started = System.nanoTime();
-    SyncRequest request = SyncRequest.USUAL.withIf(createMissing, SyncRequest.Flag.CREATE_MISSING);
-    try {
-      List<SyncResult> results =
-          wiring.sync().run(filter, request, Scheduler::isDue, /* dryRun= */ false);
-      return new Cycle(results, null, Duration.ofNanos(System.nanoTime() - started));
-    } catch (RuntimeException e) {
-      if (Thread.currentThread().isInterrupted()) {
-        throw Cancellation.ofThisThread();
-      }
-      LoggerFactory.getLogger(RunCommand.class).debug("The cycle failed", e);
-      return new Cycle(List.of(), Failure.of(e), Duration.ofNanos(System.nanoTime() - started));
-    } finally {
-      wiring.target().release();
     }
   }
 
@@ -146,7 +121,7 @@ final class RunCommand extends ConfigCommand {
     }
   }
 
-  private void log(Cycle cycle, Wiring wiring) {
+  private void log(Cycle cycle) {
     Logger log = LoggerFactory.getLogger(RunCommand.class);
     String error =
         cycle.failure() == null ? null : terminal.secrets().redact(cycle.failure().getMessage());
@@ -155,13 +130,10 @@ final class RunCommand extends ConfigCommand {
           .out()
           .println(
               Documents.of(
-                  cycle.results().stream().map(Documents::entry).toList(),
-                  wiring.apiCalls(),
-                  error));
-    }
-    if (error != null) {
-      log.error("The cycle failed, and the next one tries again. {}", error);
-      return;
+                      cycle.results().stream().map(Documents::entry).toList(),
+                      cycle.apiCalls(),
+                      error)
+                  .<ObjectNode>set("busy", Documents.strings(cycle.unfinished())));
     }
     Counts total = Counts.NONE;
     for (SyncResult result : cycle.results()) {
@@ -174,16 +146,23 @@ final class RunCommand extends ConfigCommand {
         log.warn("{}: {}", outcome.name(), outcome.error());
       }
     }
+    if (error != null) {
+      log.error("The cycle failed, and the next one tries again. {}", error);
+      return;
+    }
     long synced =
         cycle.results().stream().filter(result -> result.outcome().status() == Status.OK).count();
     log.info(
-        "Synced {} of {} objects in {} ms: {} inserted, {} updated, {} deleted, {} API calls",
+        "Synced {} of {} objects in {} ms: {} inserted, {} updated, {} deleted, {} API calls{}",
         synced,
         cycle.results().size(),
         cycle.elapsed().toMillis(),
         total.inserted(),
         total.updated(),
         total.deleted(),
-        wiring.apiCalls());
+        cycle.apiCalls(),
+        cycle.unfinished().isEmpty()
+            ? ""
+            : ". Still busy: " + String.join(", ", cycle.unfinished()));
   }
 }

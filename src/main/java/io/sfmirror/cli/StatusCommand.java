@@ -1,6 +1,7 @@
 package io.sfmirror.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.command.TableStatus;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
@@ -10,6 +11,7 @@ import io.sfmirror.report.Status;
 import io.sfmirror.target.Inspector;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -61,12 +63,29 @@ final class StatusCommand extends ConfigCommand {
           entry.put(
               "lastRun", result.lastRun() == null ? null : result.lastRun().startedAt().toString());
           entry.put("rejected", result.lastRun() == null ? 0 : result.lastRun().rejected());
+          Documents.addUpkeep(entry, result.upkeep());
         });
+  }
+
+  private static @Nullable String owed(Upkeep upkeep) {
+    String done =
+        upkeep.rowsDone() == 0
+            ? ""
+            : String.format(Locale.ROOT, " (%,d rows done)", upkeep.rowsDone());
+    return upkeep.isOwed() ? String.join(", ", upkeep.owedNames()) + done : null;
   }
 
   private void print(List<TableStatus> results) {
     TextTable table =
-        new TextTable("Object", "Table", "Watermark", ">Lag", "Last run", "Result", ">Rejected");
+        new TextTable(
+            "Object",
+            "Table",
+            "Watermark",
+            ">Lag",
+            "Last run",
+            "Result",
+            ">Rejected",
+            "Upkeep owed");
     for (TableStatus result : results) {
       Inspector.PastRun last = result.lastRun();
       table.add(
@@ -76,7 +95,8 @@ final class StatusCommand extends ConfigCommand {
           result.lag() == null ? null : Times.format(result.lag()),
           last == null ? null : last.startedAt(),
           state(result),
-          last == null ? null : last.rejected());
+          last == null ? null : last.rejected(),
+          owed(result.upkeep()));
     }
     table.print(terminal.out());
     if (results.isEmpty()) {

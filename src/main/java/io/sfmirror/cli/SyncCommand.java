@@ -1,6 +1,5 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.command.Due;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Counts;
@@ -39,6 +38,9 @@ final class SyncCommand extends ConfigCommand {
   @Option(names = "--keep-work-tables", description = "Leave the work tables until the next run.")
   boolean keepWorkTables;
 
+  @Option(names = "--reconcile", description = "Compare all Ids and stamps with Salesforce now.")
+  boolean reconcile;
+
   @Option(names = "--refresh-formulas", description = "Read formula fields again now.")
   boolean refreshFormulas;
 
@@ -71,9 +73,13 @@ final class SyncCommand extends ConfigCommand {
             .withIf(createMissing, SyncRequest.Flag.CREATE_MISSING)
             .withIf(full, SyncRequest.Flag.FULL)
             .withIf(keepWorkTables, SyncRequest.Flag.KEEP_WORK_TABLES)
+            .withIf(reconcile, SyncRequest.Flag.RECONCILE)
             .withIf(refreshFormulas, SyncRequest.Flag.REFRESH_FORMULAS)
             .withIf(allowMassDelete, SyncRequest.Flag.ALLOW_MASS_DELETE);
-    List<SyncResult> results = wiring.sync().run(filter(shard), request, Due.ALWAYS, dryRun);
+    List<SyncResult> results =
+        dryRun
+            ? wiring.sync().dryRun(filter(shard), request)
+            : wiring.sync().run(filter(shard), request);
     return report(
         wiring,
         results,

@@ -6,6 +6,7 @@ import io.sfmirror.command.Sync;
 import io.sfmirror.config.Config;
 import io.sfmirror.report.Progress;
 import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.secret.Secrets;
 import io.sfmirror.target.Target;
 import io.sfmirror.target.jdbc.JdbcTarget;
 
@@ -14,22 +15,28 @@ import io.sfmirror.target.jdbc.JdbcTarget;
  * are kept from cycle to cycle.
  */
 record Wiring(
-    Config config, Salesforce salesforce, Target target, Preflight preflight, ObjectRunner runner) {
+    Config config, Salesforce salesforce, Target target, Secrets secrets, Progress progress) {
   static Wiring of(Config config, Terminal terminal, Progress progress) {
     Salesforce salesforce =
         new Salesforce(
             config.salesforce(), config.retries(), terminal.secrets(), terminal.environment());
-    Target target = new JdbcTarget(config);
-    return new Wiring(
-        config,
-        salesforce,
-        target,
-        new Preflight(config, salesforce, target),
-        new ObjectRunner(config, salesforce, terminal.secrets(), progress));
+    return new Wiring(config, salesforce, new JdbcTarget(config), terminal.secrets(), progress);
+  }
+
+  Wiring with(Progress other) {
+    return new Wiring(config, salesforce, target, secrets, other);
+  }
+
+  Preflight preflight() {
+    return new Preflight(config, salesforce, target);
+  }
+
+  ObjectRunner runner() {
+    return new ObjectRunner(config, salesforce, secrets, progress);
   }
 
   Sync sync() {
-    return new Sync(preflight, runner, salesforce, target);
+    return new Sync(config, preflight(), runner(), salesforce, target);
   }
 
   long apiCalls() {

@@ -12,6 +12,7 @@ import io.sfmirror.salesforce.extract.Prober;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** API calls a day: if nothing changes, and if every object changes in every run. */
@@ -30,15 +31,17 @@ public record ApiEstimate(long idle, long busy) {
     for (ReplicatedObject object : objects) {
       ObjectSettings settings = object.settings();
       double ownRuns = perDay(requireNonNullElse(settings.every(), interval), interval);
-      double readAll = callsToRead(rowCounts.getOrDefault(object.name(), 0L), settings);
+      long rows = rowCounts.getOrDefault(object.name(), 0L);
       probeCalls += ownRuns / Prober.QUERIES_PER_CALL;
       if (object.changeFields().filter() == null) {
-        idle += ownRuns * Math.max(1, readAll);
+        idle += ownRuns * Math.max(1, callsToRead(rows, settings));
       } else {
         double refreshes =
             object.computedFields().isEmpty() ? 0 : perDay(settings.formulaRefresh(), interval);
-        // Each of these counts the rows, and then reads them.
-        idle += (1 + readAll) * (perDay(settings.reconcile(), interval) + refreshes);
+        double reconciles = perDay(settings.reconcile(), interval);
+        // With equal intervals, the two share a pass.
+        boolean shared = Objects.equals(settings.reconcile(), settings.formulaRefresh());
+        idle += callsOfPass(rows, settings) * (shared ? reconciles : reconciles + refreshes);
         changes += ownRuns * (settings.where() == null ? 1 : 2);
       }
     }
@@ -46,6 +49,12 @@ public record ApiEstimate(long idle, long busy) {
     // The 1e-9 keeps a rounding error from adding a call to every run.
     idle += runs * (CALLS_OF_ANY_RUN + describeCalls + Math.ceil(probeCalls / runs - 1e-9));
     return new ApiEstimate(Math.round(idle), Math.round(idle + changes));
+  }
+
+  /** Each range of an upkeep pass is counted and then read. */
+  private static double callsOfPass(long rows, ObjectSettings settings) {
+    long ranges = rows / settings.upkeepRows() + 1;
+    return ranges * (1 + callsToRead(rows / ranges, settings));
   }
 
   private static double callsToRead(long rows, ObjectSettings settings) {

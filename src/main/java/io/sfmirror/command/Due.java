@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Says whether an object's turn has come. */
 public interface Due {
-  Due ALWAYS = (every, lastStart, now) -> true;
+  Due ALWAYS = (object, every, lastStart, now) -> true;
 
   /**
    * {@code every} is the object's own interval, if it has one, and {@code lastStart} the start of
    * its last successful run.
    */
-  boolean test(@Nullable Duration every, @Nullable Instant lastStart, Instant now);
+  boolean test(String object, @Nullable Duration every, @Nullable Instant lastStart, Instant now);
 }

@@ -12,6 +12,7 @@ import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Progress;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.Status;
+import io.sfmirror.report.Wait;
 import io.sfmirror.report.Warnings;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.extract.Extractor;
@@ -22,9 +23,11 @@ import io.sfmirror.sync.Attempts;
 import io.sfmirror.sync.Source;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.threads.Workers;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -64,12 +67,36 @@ public final class ObjectRunner {
       Function<ReplicatedObject, R> work,
       Function<Outcome, R> untouched) {
 
-    return Stream.concat(
-            Workers.map(config.parallelism(), objects, work).stream(),
-            ruledOut(workload).stream().map(untouched))
-        .sorted(
-            Comparator.comparingInt(report -> workload.order().indexOf(report.outcome().name())))
-        .toList();
+    return Report.inOrder(
+        workload.order(),
+        Stream.concat(map(objects, work).stream(), ruledOut(workload).stream().map(untouched))
+            .toList());
+  }
+
+  <T> void forEach(List<T> objects, Consumer<T> work) {
+    map(
+        objects,
+        object -> {
+          work.accept(object);
+          return object;
+        });
+  }
+
+  private <T, R> List<R> map(List<T> objects, Function<T, R> work) {
+    AtomicInteger queued = new AtomicInteger(objects.size());
+    List<R> results = new ArrayList<>();
+    Wait.whileQueued(
+        queued::get,
+        () ->
+            results.addAll(
+                Workers.map(
+                    config.parallelism(),
+                    objects,
+                    object -> {
+                      queued.decrementAndGet();
+                      return work.apply(object);
+                    })));
+    return results;
   }
 
   List<Outcome> ruledOut(Workload workload) {
@@ -84,20 +111,76 @@ public final class ObjectRunner {
       ReplicatedObject object,
       Work<R> work,
       BiFunction<Tally, Outcome, R> failed) {
-    Warnings warnings = new Warnings(secrets);
-    Extractor extractor = salesforce.extractor(object.settings(), workload.now(), warnings::add);
-    Tally tally = new Tally(object.table(), warnings, extractor::apiCalls);
-    Source source = new Source(extractor, workload.now(), progress, null);
+    ObjectRun run = begin(workload, object);
     try {
-      return new Attempts(
-              object, config.retries(), old -> describeAgain(old, workload.names()), tally)
-          .run(approach -> work.attempt(approach, source, tally));
-    } catch (Cancellation e) {
-      throw e;
-    } catch (RuntimeException | OutOfMemoryError e) {
-      RuledOut givenUp =
-          new RuledOut(object.name(), object.table().name(), object.named(), Failure.of(e));
-      return failed.apply(tally, outcome(workload, givenUp, warnings.list()));
+      return run.attempt(work);
+    } catch (Failure e) {
+      return failed.apply(run.tally, run.outcomeOf(e));
+    }
+  }
+
+  ObjectRun begin(Workload workload, ReplicatedObject object) {
+    return new ObjectRun(workload, object);
+  }
+
+  /**
+   * One object's part in a command. Several pieces of work can share its tally, and what their
+   * attempts have found out.
+   */
+  final class ObjectRun {
+    private final Workload workload;
+    private final ReplicatedObject object;
+    private final Warnings warnings = new Warnings(secrets);
+    private final Tally tally;
+    private final Source source;
+    private final Attempts attempts;
+
+    private ObjectRun(Workload workload, ReplicatedObject object) {
+      this.workload = workload;
+      this.object = object;
+      Extractor extractor = salesforce.extractor(object.settings(), workload.now(), warnings::add);
+      this.tally = new Tally(object.table(), warnings, extractor::apiCalls, progress);
+      this.source = new Source(extractor, workload.now(), progress, null);
+      this.attempts =
+          new Attempts(
+              object, config.retries(), old -> describeAgain(old, workload.names()), tally);
+    }
+
+    Tally tally() {
+      return tally;
+    }
+
+    Source source() {
+      return source;
+    }
+
+    /**
+     * Throws a {@link Failure} once the work is given up, and at once if another object has found a
+     * server to be down.
+     */
+    <R> R attempt(Work<R> work) {
+      workload.outage().throwIfKnown();
+      try {
+        return Wait.onBehalfOf(
+            object.name(), () -> attempts.run(approach -> work.attempt(approach, source, tally)));
+      } catch (Cancellation e) {
+        throw e;
+      } catch (RuntimeException | OutOfMemoryError e) {
+        Failure failure = Failure.of(e);
+        workload.outage().note(failure);
+        throw failure;
+      }
+    }
+
+    Outcome outcomeOf(Failure failure) {
+      return outcome(
+          workload,
+          new RuledOut(object.name(), object.table().name(), object.named(), failure),
+          warnings.list());
+    }
+
+    String redact(String text) {
+      return secrets.redact(text);
     }
   }
 

@@ -133,7 +133,8 @@ public final class Preflight {
         objects,
         screening.ruledOut(),
         mistakes,
-        typos);
+        typos,
+        new Outage());
   }
 
   private Checkpoints readCheckpoints() {
@@ -157,7 +158,8 @@ public final class Preflight {
   private static boolean isDue(
       ConfiguredObject object, Due due, Checkpoints checkpoints, Instant now) {
     Position last = checkpoints.position(object.table());
-    return due.test(object.settings().every(), last == null ? null : last.runStart(), now);
+    return due.test(
+        object.name(), object.settings().every(), last == null ? null : last.runStart(), now);
   }
 
   /**

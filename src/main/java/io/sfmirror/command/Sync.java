@@ -1,6 +1,7 @@
 package io.sfmirror.command;
 
 import io.sfmirror.command.Preflight.Tables;
+import io.sfmirror.config.Config;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ObjectFilter;
@@ -8,83 +9,115 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
-import io.sfmirror.report.Status;
+import io.sfmirror.report.Report;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.DryRun;
 import io.sfmirror.sync.Lookahead;
 import io.sfmirror.sync.ObjectSync;
-import io.sfmirror.sync.Source;
+import io.sfmirror.sync.ObjectUpkeep;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.RunRecord;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Target;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One run of {@code sync} over all chosen objects. What it does to each is in {@link ObjectSync}.
+ * One run of {@code sync} over all chosen objects. What it does to each is in {@link ObjectSync}
+ * and {@link ObjectUpkeep}.
  */
 public final class Sync {
   private static final Logger LOG = LoggerFactory.getLogger(Sync.class);
 
+  private final Config config;
   private final Preflight preflight;
   private final ObjectRunner runner;
   private final Salesforce salesforce;
   private final Target target;
 
-  public Sync(Preflight preflight, ObjectRunner runner, Salesforce salesforce, Target target) {
+  public Sync(
+      Config config,
+      Preflight preflight,
+      ObjectRunner runner,
+      Salesforce salesforce,
+      Target target) {
+    this.config = config;
     this.preflight = preflight;
     this.runner = runner;
     this.salesforce = salesforce;
     this.target = target;
   }
 
-  /** Throws only for what stops the whole run. An object's failure is in its result. */
-  public List<SyncResult> run(ObjectFilter filter, SyncRequest request, Due due, boolean dryRun) {
-    RunId run = RunId.startingNow();
-    Tables tables = request.has(Flag.CREATE_MISSING) ? Tables.CREATE_MISSING : Tables.MUST_EXIST;
-    Workload workload =
-        preflight.run(new Preflight.Request(filter, tables, request.acceptOrg(), due));
-    if (!dryRun && !workload.objects().isEmpty()) {
-      target.prepare();
-    }
-    OrgFacts org = preflight.orgFacts(workload);
-    Map<String, Lookahead> lookaheads = lookAhead(workload, org, request);
+  /**
+   * A sync whose objects are ready to be worked on.
+   *
+   * @param jobs the largest first, so that it is not left running alone at the end
+   * @param ruledOut the results of the objects that have no job
+   * @param order the names of all of them, as the config lists them
+   */
+  public record Prepared(List<SyncJob> jobs, List<SyncResult> ruledOut, List<String> order) {}
 
-    // The largest first, so that it is not left running alone at the end.
-    List<ReplicatedObject> objects = new ArrayList<>(workload.objects());
-    objects.sort(Comparator.comparingLong(object -> -rowsOf(lookaheads.get(object.name()))));
-    ObjectRunner.Work<SyncResult> work =
-        (approach, plainSource, tally) -> {
-          Source source = plainSource.with(lookaheads.get(approach.object().name()));
-          return dryRun
-              ? new DryRun(approach, org, source, tally)
-                  .run(target, workload.checkpoint(approach.object()), request)
-              : new ObjectSync(approach, org, source, tally).run(target, request, run);
-        };
-    List<SyncResult> results =
-        runner.runAll(
-            workload,
-            objects,
-            object -> runner.run(workload, object, work, Tally::failure),
-            SyncResult::untouched);
-    if (!dryRun) {
-      recordFailures(workload, run, results);
-    }
-    return results;
+  /** Throws only for what stops the whole run. An object's failure is in its result. */
+  public List<SyncResult> run(ObjectFilter filter, SyncRequest request) {
+    Prepared sync = prepare(filter, request, Due.ALWAYS);
+    List<SyncJob> jobs = sync.jobs();
+    // All changes come first, so that upkeep takes neither their API calls nor their threads.
+    runner.forEach(jobs, SyncJob::syncChanges);
+    runner.forEach(
+        jobs.stream().filter(SyncJob::upkeepFollows).toList(), job -> job.doUpkeep(() -> false));
+    return Report.inOrder(
+        sync.order(),
+        Stream.concat(jobs.stream().map(SyncJob::result), sync.ruledOut().stream()).toList());
   }
 
-  private static long rowsOf(@Nullable Lookahead lookahead) {
-    return lookahead == null ? 0 : lookahead.probe().size();
+  /** Does what all objects share. Throws only for what stops the whole run. */
+  public Prepared prepare(ObjectFilter filter, SyncRequest request, Due due) {
+    RunId id = RunId.startingNow();
+    Workload workload = preflight(filter, request, due);
+    if (!workload.objects().isEmpty()) {
+      target.prepare();
+    }
+    SyncRun run = new SyncRun(id, workload, preflight.orgFacts(workload), target, runner);
+    Map<String, Lookahead> lookaheads = lookAhead(workload, run.org(), request);
+    List<SyncJob> jobs =
+        workload.objects().stream()
+            .map(object -> new SyncJob(run, object, request, lookaheads.get(object.name())))
+            .sorted(Comparator.comparingLong(job -> -job.size()))
+            .toList();
+    List<SyncResult> ruledOut =
+        runner.ruledOut(workload).stream().map(SyncResult::untouched).toList();
+    run.recordFailures(ruledOut);
+    return new Prepared(jobs, ruledOut, workload.order());
+  }
+
+  public List<SyncResult> dryRun(ObjectFilter filter, SyncRequest request) {
+    Workload workload = preflight(filter, request, Due.ALWAYS);
+    OrgFacts org = preflight.orgFacts(workload);
+    Map<String, Lookahead> lookaheads = lookAhead(workload, org, request);
+    return runner.runAll(
+        workload,
+        workload.objects(),
+        object ->
+            runner.run(
+                workload,
+                object,
+                (approach, source, tally) ->
+                    new DryRun(approach, org, source.with(lookaheads.get(object.name())), tally)
+                        .run(target, workload.checkpoint(object), request),
+                Tally::failure),
+        SyncResult::untouched);
+  }
+
+  private Workload preflight(ObjectFilter filter, SyncRequest request, Due due) {
+    Tables tables = request.has(Flag.CREATE_MISSING) ? Tables.CREATE_MISSING : Tables.MUST_EXIST;
+    return preflight.run(new Preflight.Request(filter, tables, request.acceptOrg(), due));
   }
 
   /**
@@ -92,7 +125,8 @@ public final class Sync {
    */
   private Map<String, Lookahead> lookAhead(Workload workload, OrgFacts org, SyncRequest request) {
     Map<String, Lookahead> lookaheads = new LinkedHashMap<>();
-    try (Inspector inspector = target.inspect()) {
+    try (Inspector inspector =
+        config.retries().run("Looking at the tables", Failure::isTransient, target::inspect)) {
       for (ReplicatedObject object : workload.objects()) {
         try {
           ReadOnlyTable table = inspector.table(object.table());
@@ -116,28 +150,5 @@ public final class Sync {
       }
     }
     return lookaheads;
-  }
-
-  /**
-   * A success is recorded in its own commit. An object that is always skipped is not recorded at
-   * all.
-   */
-  private void recordFailures(Workload workload, RunId run, List<SyncResult> results) {
-    List<RunRecord> failures =
-        results.stream()
-            .filter(result -> result.outcome().status() != Status.OK)
-            .filter(
-                result ->
-                    result.outcome().status() != Status.SKIPPED
-                        || workload.checkpoints().hasSynced(result.outcome().table()))
-            .map(result -> new RunRecord(run, result))
-            .toList();
-    try {
-      if (!failures.isEmpty()) {
-        target.recordFailures(failures);
-      }
-    } catch (Failure e) {
-      LOG.warn("The failures are not in the run history. {}", e.getMessage());
-    }
   }
 }

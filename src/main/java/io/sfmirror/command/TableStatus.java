@@ -2,6 +2,7 @@ package io.sfmirror.command;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.Times;
@@ -24,6 +25,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +40,8 @@ public record TableStatus(
     @Nullable Instant lastSuccess,
     @Nullable Duration lag,
     @Nullable PastRun lastRun,
-    boolean loading)
+    boolean loading,
+    Upkeep upkeep)
     implements Report {
 
   public static List<TableStatus> of(
@@ -101,7 +104,7 @@ public record TableStatus(
               unreadable.code(),
               List.of(),
               unreadable.getMessage());
-      return new TableStatus(outcome, null, null, null, null, false);
+      return new TableStatus(outcome, null, null, null, null, false, Upkeep.NONE);
     }
     Checkpoint checkpoint = checkpoints.readable().get(object.table());
     Position position = checkpoints.position(object.table());
@@ -110,7 +113,10 @@ public record TableStatus(
         synced == null
             ? null
             : Collections.max(List.of(Duration.ZERO, Duration.between(synced, Instant.now())));
-    List<String> overdue = overdue(lag, maxLag);
+    Upkeep upkeep = checkpoint == null ? Upkeep.NONE : checkpoint.upkeep();
+    List<String> overdue =
+        Stream.concat(overdue(lag, maxLag).stream(), failingTooLong(upkeep, maxLag).stream())
+            .toList();
 
     PastRun recorded = inspector.lastRun(object.table());
     // A success says nothing about a table that has been dropped or recreated since.
@@ -134,7 +140,8 @@ public record TableStatus(
         synced,
         lag,
         last,
-        checkpoint != null && checkpoint.loading() != null);
+        checkpoint != null && checkpoint.loading() != null,
+        upkeep);
   }
 
   private static List<String> overdue(@Nullable Duration lag, @Nullable Duration maxLag) {
@@ -147,5 +154,18 @@ public record TableStatus(
             : "Its last successful sync was "
                 + Times.format(lag)
                 + " ago, which exceeds --max-lag.");
+  }
+
+  /** Changes keep arriving while upkeep fails, so the lag alone would hide it. */
+  private static List<String> failingTooLong(Upkeep upkeep, @Nullable Duration maxLag) {
+    Upkeep.Failed failure = upkeep.failure();
+    Duration failing =
+        failure == null ? Duration.ZERO : Duration.between(failure.since(), Instant.now());
+    return maxLag != null && failing.compareTo(maxLag) > 0
+        ? List.of(
+            "Its upkeep has been failing for "
+                + Times.format(failing)
+                + ", which exceeds --max-lag.")
+        : List.of();
   }
 }

@@ -5,12 +5,9 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
-import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.VerifyResult;
-import io.sfmirror.sync.ObjectSync;
 import io.sfmirror.sync.ObjectVerify;
 import io.sfmirror.sync.ObjectVerify.Findings;
-import io.sfmirror.sync.Tally;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Target;
 import java.util.List;
@@ -53,15 +50,17 @@ public final class Verify {
           if (repair == null || org == null || findings.result().differences() == 0) {
             return findings.result();
           }
-          SyncRequest request = repairOf(findings, repair);
-          SyncResult repaired =
-              runner.run(
-                  workload,
+          SyncJob job =
+              new SyncJob(
+                  new SyncRun(run, workload, org, target, runner),
                   object,
-                  (approach, source, tally) ->
-                      new ObjectSync(approach, org, source, tally).run(target, request, run),
-                  Tally::failure);
-          return findings.result().afterRepair(repaired.outcome());
+                  repairOf(findings, repair),
+                  null);
+          job.syncChanges();
+          if (job.upkeepFollows()) {
+            job.doUpkeep(() -> false);
+          }
+          return findings.result().afterRepair(job.result().outcome());
         },
         VerifyResult::untouched);
   }

@@ -30,7 +30,8 @@ record Workload(
     List<ReplicatedObject> objects,
     List<RuledOut> ruledOut,
     List<String> mistakes,
-    List<String> likelyTypos) {
+    List<String> likelyTypos,
+    Outage outage) {
 
   /** An object that was given up, before or during the work on it. */
   record RuledOut(String name, String table, boolean named, Failure why) {}

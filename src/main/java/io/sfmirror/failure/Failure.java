@@ -35,6 +35,8 @@ public class Failure extends RuntimeException {
     INCOMPLETE_READ(Scope.REQUEST),
     /** Going on could lose rows or break a user's view. */
     UNSAFE_CHANGE(Scope.OBJECT),
+    /** The changes are committed, but a reconcile, a formula refresh or a back-fill is failing. */
+    UPKEEP_FAILED(Scope.OBJECT),
     ROWS_REJECTED(Scope.OBJECT),
     /** A table has gone too long without a successful sync. */
     OVERDUE(Scope.OBJECT),

@@ -2,11 +2,15 @@ package io.sfmirror.plan;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest.Flag;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +21,8 @@ public record Facts(
     TableFacts table,
     OrgFacts org,
     SyncRequest request) {
+  private static final Duration SHORTEST_REWIND = Duration.ofDays(1);
+
   ObjectSettings settings() {
     return object.settings();
   }
@@ -29,9 +35,24 @@ public record Facts(
     return new WatermarkRule.Marks(object, table.max(), last(), org.now());
   }
 
-  /** Where the last successful run left off, if there was one. */
+  /**
+   * Where the last successful run left off, if there was one.
+   *
+   * <p>If the org's clock was three days ahead then, its true time is unknown. It is taken to be
+   * three days ago, and at least one.
+   */
   @Nullable Position last() {
-    return checkpoint.position();
+    Position stored = checkpoint.position();
+    if (stored == null || !clockWentBack()) {
+      return stored;
+    }
+    Duration ahead = Duration.between(org.now(), stored.runStart());
+    return stored.rewoundTo(org.now().minus(Collections.max(List.of(ahead, SHORTEST_REWIND))));
+  }
+
+  boolean clockWentBack() {
+    Position stored = checkpoint.position();
+    return stored != null && org.isInFuture(stored.runStart());
   }
 
   /**
@@ -71,18 +92,48 @@ public record Facts(
         || (filterMayHaveWidened() && !rule().hasFixedLength());
   }
 
+  /** With equal intervals, a reconcile and a refresh fall due together, and so share a pass. */
   boolean reconcileIsDue() {
+    return reconcileIntervalHasPassed() || (sharesInterval() && refreshIntervalHasPassed());
+  }
+
+  boolean refreshIsDue() {
+    return refreshIntervalHasPassed() || (sharesInterval() && reconcileIntervalHasPassed());
+  }
+
+  private boolean sharesInterval() {
+    return Objects.equals(settings().reconcile(), settings().formulaRefresh())
+        && !object.computedFields().isEmpty();
+  }
+
+  private boolean reconcileIntervalHasPassed() {
     Position last = last();
-    return isDue(settings().reconcile(), last == null ? null : last.reconciledAt());
+    return !checkpoint.upkeep().isUnderWay(Task.RECONCILE)
+        && hasPassed(settings().reconcile(), last == null ? null : last.reconciledAt());
+  }
+
+  private boolean refreshIntervalHasPassed() {
+    Position last = last();
+    return !checkpoint.upkeep().isUnderWay(Task.FORMULA_REFRESH)
+        && hasPassed(settings().formulaRefresh(), last == null ? null : last.refreshedAt());
+  }
+
+  private boolean hasPassed(@Nullable Duration interval, @Nullable Instant done) {
+    return interval != null
+        && (done == null || org.isInFuture(done) || !done.plus(interval).isAfter(org.now()));
   }
 
   boolean refreshesFormulas() {
-    Position last = last();
-    return request.has(Flag.REFRESH_FORMULAS)
-        || isDue(settings().formulaRefresh(), last == null ? null : last.refreshedAt());
+    return request.has(Flag.REFRESH_FORMULAS) || refreshIsDue();
   }
 
-  private boolean isDue(@Nullable Duration interval, @Nullable Instant done) {
-    return interval != null && (done == null || !done.plus(interval).isAfter(org.now()));
+  /** When the latest reconcile began, whether it has ended or not. */
+  @Nullable Instant lastReconcileStart() {
+    Position last = last();
+    Upkeep.Pass pass = checkpoint.upkeep().pass();
+    if (pass != null && pass.tasks().contains(Task.RECONCILE)) {
+      return pass.startedAt();
+    }
+    return last == null ? null : last.reconciledAt();
   }
 }

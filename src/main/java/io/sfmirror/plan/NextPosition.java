@@ -82,7 +82,10 @@ public final class NextPosition {
         plan.find(Read.Reconcile.class).isPresent()
             || (tableIsAllNew && (last == null || window.coversEveryRowOf(facts.object())));
     boolean formulasAreCurrent =
-        window.start() == null || tableIsAllNew || facts.refreshesFormulas();
+        window.start() == null
+            || tableIsAllNew
+            || (facts.refreshesFormulas()
+                && (facts.table().isEmpty() || facts.object().computedFields().isEmpty()));
     Instant lastReconcile = last == null ? null : last.reconciledAt();
     Instant lastRefresh = last == null ? null : last.refreshedAt();
     return new Position(

@@ -1,5 +1,6 @@
 package io.sfmirror.plan;
 
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -13,5 +14,22 @@ import org.jspecify.annotations.Nullable;
  * @param now Salesforce's clock
  * @param latestDateCovered every transaction that began before this has ended; null if Salesforce
  *     did not say
+ * @param latestTime the clock when it was last read, which is {@code now} unless it was read again
  */
-public record OrgFacts(String orgId, Instant now, @Nullable Instant latestDateCovered) {}
+public record OrgFacts(
+    String orgId, Instant now, @Nullable Instant latestDateCovered, Instant latestTime) {
+  // Salesforce's servers do not agree to the second.
+  private static final Duration SKEW = Duration.ofMinutes(1);
+
+  public OrgFacts(String orgId, Instant now, @Nullable Instant latestDateCovered) {
+    this(orgId, now, latestDateCovered, now);
+  }
+
+  public OrgFacts withLatestTime(Instant time) {
+    return new OrgFacts(orgId, now, latestDateCovered, time);
+  }
+
+  public boolean isInFuture(Instant time) {
+    return time.isAfter(latestTime.plus(SKEW));
+  }
+}

@@ -14,9 +14,11 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
-/** Decides what a run reads. It looks at nothing but its arguments. */
+/**
+ * Decides what a run reads for its changes. {@link UpkeepPlanner} plans what follows. It looks at
+ * nothing but its arguments.
+ */
 public final class Planner {
   private Planner() {}
 
@@ -39,10 +41,7 @@ public final class Planner {
     return plan(new Facts(object, checkpoint, table, org, effective), Set.of());
   }
 
-  /**
-   * The same reads up to the delete log, and then a reconcile to find the deletes that the log has
-   * lost.
-   */
+  /** The same reads, with a reconcile to find the deletes that the log has lost. */
   public static SyncPlan withGapInDeleteLog(SyncPlan plan) {
     return plan(plan.facts(), Set.of(ReconcileReason.GAP_IN_DELETE_LOG))
         .counted(plan.rowsInWindow());
@@ -54,6 +53,7 @@ public final class Planner {
     Set<ReconcileReason> reasons = reconcileReasons(facts, window);
     boolean appliesDeletes =
         !facts.table().isEmpty() && facts.settings().deletes().appliesDeletes();
+    boolean absenceShowsDeletes = window.start() == null && !reasons.isEmpty();
     Position last = facts.last();
     List<Read> reads = new ArrayList<>();
 
@@ -63,27 +63,25 @@ public final class Planner {
     if (appliesDeletes && window.start() != null && facts.settings().where() != null) {
       reads.add(new Read.ChangedIds(object.since(object.allIds(), window.start())));
     }
-    reads.add(new Read.ChangedRows(rowsQuery(facts, window, !reasons.isEmpty()), window));
+    reads.add(new Read.ChangedRows(rowsQuery(facts, window, absenceShowsDeletes), window));
     if (window.start() != null) {
       reads.add(new Read.RetryRejects());
     }
     if (window.start() != null && !facts.request().ids().isEmpty()) {
       reads.add(new Read.NamedRows(facts.request().ids()));
     }
-    // A reconcile finds deleted rows too.
-    if (appliesDeletes && last != null && reasons.isEmpty() && object.describe().hasDeleteLog()) {
-      reads.add(new Read.DeleteLog(last.deletesFrom(), last.reconciledAt()));
+    if (appliesDeletes
+        && last != null
+        && !absenceShowsDeletes
+        && object.describe().hasDeleteLog()) {
+      reads.add(new Read.DeleteLog(last.deletesFrom(), facts.lastReconcileStart()));
     }
-
     reasons.addAll(foundLater);
-    if (window.start() != null && !facts.table().isEmpty()) {
-      reads.addAll(readsOfOlderRows(facts, reasons));
-    } else if (!reasons.isEmpty()) {
-      // The rows that were read show which Ids exist, so this reconcile needs no query.
-      reads.add(new Read.Reconcile(reasons, null, false, false));
+    if (window.start() == null && !reasons.isEmpty()) {
+      reads.add(new Read.Reconcile(reasons));
     }
     // Until the rows are counted, they are taken to be many.
-    return new SyncPlan(facts, window, List.copyOf(reads), Long.MAX_VALUE);
+    return new SyncPlan(facts, window, List.copyOf(reads), reasons, Long.MAX_VALUE);
   }
 
   private static Set<ReconcileReason> reconcileReasons(Facts facts, Window window) {
@@ -97,12 +95,13 @@ public final class Planner {
     if (facts.request().has(Flag.RECONCILE)) {
       reasons.add(ReconcileReason.REQUESTED);
     }
-    if (facts.checkpoint().reconcilePending()) {
-      reasons.add(ReconcileReason.LOAD_RESUMED);
+    if (facts.clockWentBack()) {
+      reasons.add(ReconcileReason.CLOCK_WENT_BACK);
     }
     if (facts.request().has(Flag.FULL)
         || facts.object().changeFields().watermark() == null
-        || (window.start() == null && facts.rule().usesTableMax())) {
+        || (window.start() == null
+            && (facts.rule().usesTableMax() || facts.checkpoint().upkeep().isOwed()))) {
       reasons.add(ReconcileReason.EVERYTHING_READ);
     }
     if (facts.scopeChanged()) {
@@ -112,6 +111,14 @@ public final class Planner {
       reasons.add(ReconcileReason.LOAD_ABANDONED);
     } else if (facts.rule().tableChangedExternally(facts.marks())) {
       reasons.add(ReconcileReason.TABLE_CHANGED_EXTERNALLY);
+    }
+    List<FieldDescription> unfilled =
+        window.start() == null ? List.of() : FillMarks.notBegun(facts.object(), facts.checkpoint());
+    if (unfilled.stream().anyMatch(facts.object().changeFields().all()::contains)) {
+      reasons.add(ReconcileReason.STAMP_UNFILLED);
+    }
+    if (!unfilled.isEmpty() && facts.settings().reconcile() != null) {
+      reasons.add(ReconcileReason.BACKFILL);
     }
     return reasons;
   }
@@ -129,44 +136,15 @@ public final class Planner {
    * ignore    any                                  no
    * </pre>
    */
-  private static Query rowsQuery(Facts facts, Window window, boolean reconciles) {
+  private static Query rowsQuery(Facts facts, Window window, boolean absenceShowsDeletes) {
     ReplicatedObject object = facts.object();
     DeleteMode deletes = facts.settings().deletes();
     boolean firstLoad = facts.table().isEmpty() || facts.checkpoint().loading() != null;
-    boolean absenceShowsDeletes = window.start() == null && reconciles;
+
     Query query = object.since(object.matching(object.fields()), window.start());
     return deletes.flagsRows() || (deletes.removesRows() && !firstLoad && !absenceShowsDeletes)
         ? query
         : object.live(query);
-  }
-
-  /** The reads that reach the rows which the table has and the window leaves out. */
-  private static List<Read> readsOfOlderRows(Facts facts, Set<ReconcileReason> reasons) {
-    ReplicatedObject object = facts.object();
-    List<FieldDescription> unfilled = object.unfilledFields(facts.checkpoint().filledFields());
-    List<FieldDescription> computed =
-        facts.refreshesFormulas() ? object.computedFields() : List.of();
-    if (unfilled.stream().anyMatch(object.changeFields().all()::contains)) {
-      reasons.add(ReconcileReason.STAMP_UNFILLED);
-    }
-    if (!unfilled.isEmpty() && facts.settings().reconcile() != null) {
-      reasons.add(ReconcileReason.BACKFILL);
-    }
-
-    List<Read> reads = new ArrayList<>();
-    if (!reasons.isEmpty()) {
-      reads.add(
-          new Read.Reconcile(
-              reasons,
-              object.liveRows(object.idAndStamps()),
-              facts.wantsMissingRows(),
-              unfilled.isEmpty()));
-    }
-    List<FieldDescription> fields = Stream.concat(unfilled.stream(), computed.stream()).toList();
-    if (!fields.isEmpty()) {
-      reads.add(new Read.Backfill(object.liveRows(object.withId(fields)), unfilled, computed));
-    }
-    return reads;
   }
 
   /**

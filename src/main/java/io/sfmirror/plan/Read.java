@@ -4,12 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint.Loading;
 import io.sfmirror.checkpoint.Watermark;
-import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.soql.Query;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One thing that a run asks Salesforce for. Its name and reason are what a dry run prints. */
@@ -126,21 +124,10 @@ public sealed interface Read {
   }
 
   /**
-   * A comparison of all Ids. Rows that Salesforce no longer has are deleted, and rows whose stamps
-   * differ are read.
-   *
-   * @param query for the Id and stamps of every row; null if the run reads every row anyway
-   * @param readsMissing whether rows that the table lacks are read too
-   * @param readsIncomplete whether rows are read too that are missing from one of the tables into
-   *     which a wide object is split. Not during a back-fill, which may have just added such a
-   *     table.
+   * Follows a read of every row, and needs no query: the rows that did not come are gone. A
+   * reconcile that does need one is upkeep.
    */
-  record Reconcile(
-      Set<ReconcileReason> reasons,
-      @Nullable Query query,
-      boolean readsMissing,
-      boolean readsIncomplete)
-      implements Read {
+  record Reconcile(Set<ReconcileReason> reasons) implements Read {
     @Override
     public String name() {
       return "reconcile";
@@ -149,34 +136,6 @@ public sealed interface Read {
     @Override
     public String reason() {
       return reasons.stream().map(ReconcileReason::text).collect(joining("; "));
-    }
-  }
-
-  /**
-   * The Id and some fields of every row, for values that no stamp announces.
-   *
-   * @param unfilled fields that are new, changed, or back after being hidden
-   * @param computed formula fields whose refresh is due
-   */
-  record Backfill(Query query, List<FieldDescription> unfilled, List<FieldDescription> computed)
-      implements Read {
-    @Override
-    public String name() {
-      return unfilled.isEmpty() ? "formula refresh" : "back-fill";
-    }
-
-    @Override
-    public String reason() {
-      return Stream.concat(
-              list("old rows need the values of ", unfilled),
-              list("no stamp moves with the values of ", computed))
-          .collect(joining("; "));
-    }
-
-    private static Stream<String> list(String lead, List<FieldDescription> fields) {
-      return fields.isEmpty()
-          ? Stream.of()
-          : Stream.of(fields.stream().map(FieldDescription::name).collect(joining(", ", lead, "")));
     }
   }
 }

@@ -3,8 +3,8 @@ package io.sfmirror.plan;
 /** Why a run compares all of the table's Ids with Salesforce. */
 public enum ReconcileReason {
   DUE("the reconcile interval has passed"),
-  REQUESTED("verify found rows that Salesforce does not have"),
-  LOAD_RESUMED("a load was paused, and the object has no log of what was deleted meanwhile"),
+  REQUESTED("a reconcile was asked for"),
+  CLOCK_WENT_BACK("Salesforce's clock is earlier than at the last run"),
   EVERYTHING_READ("every row is read anyway"),
   TABLE_CHANGED_EXTERNALLY(
       "the table is not as the last run left it, or its watermark settings have changed"),
@@ -18,11 +18,10 @@ public enum ReconcileReason {
   STAMP_UNFILLED("a stamp's column is new, so every row is read whole"),
   /**
    * A row that is hidden from the user during a back-fill is not filled. When it shows again its
-   * stamp is the same, so it would never be read. A reconcile takes it out now, and a later one
-   * brings it back whole.
+   * stamp is the same, so it would never be read. A reconcile takes it out, and a later one brings
+   * it back whole.
    */
-  BACKFILL(
-      "rows that the user can no longer see would miss the back-fill, so they are found first");
+  BACKFILL("rows that the user can no longer see would miss the back-fill, so they are looked for");
 
   private final String text;
 

@@ -9,20 +9,28 @@ import io.sfmirror.soql.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
- * What one run reads for one object, in order.
+ * What one run reads for one object before it commits the changes, in order.
  *
+ * @param reconcileReasons why all Ids are to be compared, among the reads or in the upkeep after
+ *     them
  * @param rowsInWindow Salesforce's count for {@link #countQuery}, or Long.MAX_VALUE if there is
  *     none
  */
-public record SyncPlan(Facts facts, Window window, List<Read> reads, long rowsInWindow) {
+public record SyncPlan(
+    Facts facts,
+    Window window,
+    List<Read> reads,
+    Set<ReconcileReason> reconcileReasons,
+    long rowsInWindow) {
   public SyncPlan counted(long rows) {
-    return new SyncPlan(facts, window, reads, rows);
+    return new SyncPlan(facts, window, reads, reconcileReasons, rows);
   }
 
   SyncPlan withReads(Read... others) {
-    return new SyncPlan(facts, window, List.of(others), rowsInWindow);
+    return new SyncPlan(facts, window, List.of(others), reconcileReasons, rowsInWindow);
   }
 
   /** The plan's read of this kind. It has at most one of each. */
@@ -55,12 +63,26 @@ public record SyncPlan(Facts facts, Window window, List<Read> reads, long rowsIn
     return facts.request();
   }
 
+  /**
+   * Whether the table will have no row that this plan has not read, so that every column is filled.
+   */
+  public boolean readsEveryRowOfTable() {
+    return window.start() == null || facts.table().isEmpty();
+  }
+
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
     if (checkpoint().isOfAnotherOrg(orgId()) && !facts.settings().deletes().appliesDeletes()) {
       warnings.add(
           "The former org's rows stay, as deletes are ignored. To be rid of them, run init"
               + " --drop.");
+    }
+    if (facts.clockWentBack()) {
+      warnings.add(
+          "Salesforce's clock has gone back: the last run began at %s, and it is now %s. Recent changes are read again, and all Ids are compared."
+              .formatted(
+                  Watermark.of(requireNonNull(checkpoint().position()).runStart()),
+                  Watermark.of(facts.org().now())));
     }
     Position last = facts.last();
     Watermark start = window.start();

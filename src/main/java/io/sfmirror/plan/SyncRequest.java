@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SyncRequest(
     Set<Flag> flags, @Nullable Instant since, @Nullable String acceptOrg, List<String> ids) {
-  /** The last two have no option on the command line. Repairs use them. */
+  /** The last has no option on the command line. Repairs use it. */
   public enum Flag {
     CREATE_MISSING,
     FULL,
@@ -30,6 +30,14 @@ public record SyncRequest(
 
   public boolean has(Flag flag) {
     return flags.contains(flag);
+  }
+
+  /**
+   * Up to what time a newer stamp in the table keeps its row from being replaced. Null if none
+   * does.
+   */
+  public @Nullable Instant keepNewerUpTo(OrgFacts org) {
+    return has(Flag.OVERWRITE_NEWER) ? null : org.latestTime();
   }
 
   public SyncRequest with(Flag... more) {

@@ -158,9 +158,13 @@ public enum WatermarkRule {
       return last.settled().isTime() ? last.settled().earlierOf(lookedBack) : last.settled();
     }
 
-    /** One look-back before the watermark, but never after the settled time. */
+    /**
+     * One look-back before the watermark, but never after the settled time. A stamp in the future
+     * counts as now.
+     */
     Watermark lookingBackFrom(Watermark watermark) {
-      return watermark.minus(object.settings().lookback()).earlierOf(settled());
+      Watermark past = watermark.isTime() ? watermark.earlierOf(Watermark.of(now)) : watermark;
+      return past.minus(object.settings().lookback()).earlierOf(settled());
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.sfmirror.plan;
 
+import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.failure.Failure;
@@ -38,7 +39,10 @@ public record Window(@Nullable Watermark start, @Nullable Watermark needed, Stri
 
   private static Window usual(Facts facts) {
     Watermark startDate = facts.object().startDate();
-    boolean reconciles = facts.reconcileIsDue() || facts.request().has(Flag.RECONCILE);
+    boolean reconciles =
+        facts.reconcileIsDue()
+            || facts.request().has(Flag.RECONCILE)
+            || facts.checkpoint().upkeep().owes(Task.RECONCILE);
     // An empty table lacks every row, so comparing its Ids would only lead to reading everything.
     if (facts.table().isEmpty()
         && facts.last() != null

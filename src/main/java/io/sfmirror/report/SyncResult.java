@@ -1,9 +1,11 @@
 package io.sfmirror.report;
 
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param windowStart null if everything was read
  * @param filter the SOQL condition with which the rows were read
+ * @param upkeep what is still owed; null unless the changes were committed, which they can be in a
+ *     run that failed
  * @param plan what a dry run found that a run would do; empty for a real run
  */
 public record SyncResult(
@@ -22,6 +26,7 @@ public record SyncResult(
     long apiCalls,
     Duration elapsed,
     Instant finishedAt,
+    @Nullable Upkeep upkeep,
     List<PlannedStep> plan)
     implements Report {
   /**
@@ -35,6 +40,29 @@ public record SyncResult(
   /** An object on which no work began. */
   public static SyncResult untouched(Outcome outcome) {
     return new SyncResult(
-        outcome, Counts.NONE, null, null, null, 0, Duration.ZERO, Instant.now(), List.of());
+        outcome, Counts.NONE, null, null, null, 0, Duration.ZERO, Instant.now(), null, List.of());
+  }
+
+  public boolean committedChanges() {
+    return upkeep != null;
+  }
+
+  /** One result for two runs of the object. The later one says how things stand. */
+  public SyncResult followedBy(SyncResult later) {
+    Outcome last = later.outcome;
+    List<String> warnings =
+        Stream.concat(outcome.warnings().stream(), last.warnings().stream()).distinct().toList();
+    return new SyncResult(
+        new Outcome(
+            last.name(), last.table(), last.status(), last.problem(), warnings, last.error()),
+        counts.plus(later.counts),
+        later.windowStart,
+        later.watermark,
+        later.filter,
+        apiCalls + later.apiCalls,
+        elapsed.plus(later.elapsed),
+        later.finishedAt,
+        later.upkeep,
+        later.plan);
   }
 }

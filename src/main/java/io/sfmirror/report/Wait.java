@@ -4,6 +4,7 @@ import io.sfmirror.config.Times;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.util.concurrent.Future;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -60,6 +61,31 @@ public final class Wait {
                     Times.format(Duration.ofNanos(System.nanoTime() - started))));
     try {
       return work.get();
+    } finally {
+      lines.cancel(false);
+    }
+  }
+
+  /**
+   * Does work that has a queue of objects, and says now and then how many have yet to get their
+   * turn.
+   */
+  public static void whileQueued(IntSupplier queued, Runnable work) {
+    Future<?> lines =
+        Threads.repeat(
+            FIRST_LINE,
+            FURTHER_LINES,
+            () -> {
+              int objects = queued.getAsInt();
+              if (objects > 0) {
+                LOG.info(
+                    "Objects waiting for others to finish, as parallelism allows no more at once:"
+                        + " {}",
+                    objects);
+              }
+            });
+    try {
+      work.run();
     } finally {
       lines.cancel(false);
     }

@@ -33,6 +33,11 @@ public final class Ids {
     return id;
   }
 
+  /** Without the last three characters, which only repeat the letter case of the others. */
+  public static String shortForm(String id) {
+    return id.substring(0, SHORT_LENGTH);
+  }
+
   /** Compares the 15-character form that Setup shows with the 18-character one of the API. */
   public static boolean same(String one, String other) {
     return one.regionMatches(0, other, 0, SHORT_LENGTH);

@@ -45,7 +45,7 @@ public final class Salesforce {
   private final Secrets secrets;
   private final Map<String, String> environment;
   private final ApiUsage usage;
-  // Counts the calls of the current run. Null until the first call, as setting up HTTP takes time.
+  // Counts all calls of the process. Null until the first call, as setting up HTTP takes time.
   private @Nullable ApiCalls calls;
 
   public Salesforce(
@@ -79,15 +79,13 @@ public final class Salesforce {
     return new ApiCalls.Link(http, login, usage, retries, version);
   }
 
-  /** Starts counting calls afresh. The session is kept. */
-  public synchronized void beginRun() {
-    ApiCalls.Link link = calls().link();
-    link.login().beginRun();
+  /** Forgets the last run's failed login and API figures. The session is kept. */
+  public void beginRun() {
+    calls().link().login().beginRun();
     usage.beginRun();
-    calls = new ApiCalls(link, null);
   }
 
-  /** The calls of the current or last run. */
+  /** All calls so far. */
   public synchronized long apiCalls() {
     return calls == null ? 0 : calls.count();
   }

@@ -10,10 +10,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
-/**
- * When cycles start. A start that passes while a cycle is running is left out, so cycles never pile
- * up.
- */
+/** When cycles start. A start that has already passed is left out, so cycles never pile up. */
 public interface Schedule {
   /** The next start, given the previous one if there was any. */
   Instant next(@Nullable Instant previous, Instant now);

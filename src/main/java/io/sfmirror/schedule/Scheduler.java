@@ -1,43 +1,187 @@
 package io.sfmirror.schedule;
 
 import io.sfmirror.failure.Cancellation;
+import io.sfmirror.report.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.function.LongFunction;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Starts cycles one after another, at the times of a schedule. It does not know what a cycle does.
+ * Starts cycles at the times of a schedule, and whenever an object is made due. It does not know
+ * how an object is synced.
+ *
+ * <p>A cycle ends when its jobs have. If the next one is due before that, it ends without them:
+ * they go on, and their objects are left out of the following cycles.
  */
 public final class Scheduler {
   private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
   // Short sleeps, so that a suspended machine or a corrected clock does not delay a cycle for long.
-  private static final long LONGEST_SLEEP_MILLIS = 10_000;
+  private static final Duration LONGEST_SLEEP = Duration.ofSeconds(10);
 
-  private Scheduler() {}
+  /** Says whether an object takes part in a cycle. */
+  public interface Turns {
+    /**
+     * {@code every} is the object's own interval, if it has one. The times are by Salesforce's
+     * clock.
+     */
+    boolean isDue(
+        String object, @Nullable Duration every, @Nullable Instant lastStart, Instant now);
+  }
+
+  /** What a cycle does. Its methods are called on the scheduler's own thread. */
+  public interface Work {
+    /** Asks about every object that there is, and returns jobs for those that are due. */
+    List<Job> beginCycle(Turns turns);
+
+    /** {@code unfinished} are the objects whose jobs go on. */
+    void endCycle(List<String> unfinished);
+
+    /** No job is running, and none will until the next cycle. */
+    void idle();
+  }
+
+  private final Schedule schedule;
+  private final int parallelism;
+  private final Set<String> madeDue = new ConcurrentSkipListSet<>(String.CASE_INSENSITIVE_ORDER);
+  // Released by other threads, whenever what the scheduler waits for may have happened.
+  private final Semaphore news = new Semaphore(0);
+
+  public Scheduler(Schedule schedule, int parallelism) {
+    this.schedule = schedule;
+    this.parallelism = parallelism;
+  }
 
   /**
-   * Returns the last cycle's result. Each is given its number, from 0. Throws {@link Cancellation}
-   * if the thread is interrupted.
+   * Has the object synced soon, in a cycle of its own if none is due, and whatever its interval
+   * says. If it is busy, that happens once it has finished. Any thread may call this.
    */
-  public static <R> R run(Schedule schedule, long cycles, LongFunction<R> cycle) {
-    Instant start = null;
-    for (long number = 0; ; number++) {
-      start = schedule.next(start, Instant.now());
-      if (start.isAfter(Instant.now().plusSeconds(1))) {
-        LOG.info("The next cycle starts at {}", start.truncatedTo(ChronoUnit.SECONDS));
+  public void makeDue(String object) {
+    madeDue.add(object);
+    news.release();
+  }
+
+  /**
+   * The last cycle waits for all jobs. Throws {@link Cancellation} if the thread is interrupted.
+   */
+  public void run(long cycles, Work work) {
+    try (RunningJobs running = new RunningJobs(parallelism, news::release)) {
+      Wait.whileQueued(
+          running::queued,
+          () -> {
+            Instant nextStart = schedule.next(null, Instant.now());
+            for (long left = cycles; left > 0; left--) {
+              awaitStart(nextStart, running, work);
+              nextStart = cycle(nextStart, left == 1, running, work);
+            }
+          });
+    }
+  }
+
+  /**
+   * Returns the schedule's next start. That is still {@code start} if the cycle came early, for an
+   * object that was made due.
+   */
+  private Instant cycle(Instant start, boolean isLast, RunningJobs running, Work work) {
+    boolean scheduled = !Instant.now().isBefore(start);
+    Set<String> known = new HashSet<>();
+    Turns turns = turns(scheduled, running);
+    List<Job> jobs =
+        work.beginCycle(
+            (object, every, lastStart, now) -> {
+              known.add(object);
+              return turns.isDue(object, every, lastStart, now);
+            });
+    running.start(jobs);
+
+    Instant following = scheduled ? schedule.next(start, Instant.now()) : start;
+    if (isLast) {
+      await(Instant.MAX, now -> running.objects().isEmpty());
+    } else if (awaitEnd(jobs, following, known, running) && scheduled) {
+      // A start that passed while the jobs ran is left out.
+      following = schedule.next(start, Instant.now());
+    }
+    work.endCycle(running.objects());
+    return following;
+  }
+
+  private void awaitStart(Instant start, RunningJobs running, Work work) {
+    Runnable restIfIdle =
+        () -> {
+          if (running.objects().isEmpty()) {
+            work.idle();
+          }
+        };
+    restIfIdle.run();
+    if (start.isAfter(Instant.now().plusSeconds(1))) {
+      LOG.info("The next cycle starts at {}", start.truncatedTo(ChronoUnit.SECONDS));
+    }
+    await(
+        start,
+        now -> {
+          restIfIdle.run();
+          return isCycleDue(start, now, running);
+        });
+  }
+
+  private boolean isCycleDue(Instant start, Instant now, RunningJobs running) {
+    return !now.isBefore(start) || madeDue.stream().anyMatch(object -> !running.isBusy(object));
+  }
+
+  private Turns turns(boolean scheduled, RunningJobs running) {
+    Set<String> asked = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    madeDue.stream().filter(object -> !running.isBusy(object)).forEach(asked::add);
+    asked.forEach(madeDue::remove);
+    return (object, every, lastStart, now) ->
+        asked.contains(object)
+            || (scheduled && !running.isBusy(object) && intervalHasPassed(every, lastStart, now));
+  }
+
+  /**
+   * Returns whether the jobs have finished. If not, another cycle is due, and has an object to work
+   * on. Jobs get a few seconds first, or a short interval would cut every cycle short.
+   */
+  private boolean awaitEnd(
+      List<Job> jobs, Instant nextStart, Set<String> known, RunningJobs running) {
+    BooleanSupplier finished = () -> jobs.stream().noneMatch(running::isUnfinished);
+    Instant slowFrom = Instant.now().plus(Lane.SLOW_AFTER);
+    await(slowFrom, now -> finished.getAsBoolean() || !now.isBefore(slowFrom));
+    await(
+        nextStart,
+        now ->
+            finished.getAsBoolean()
+                || (isCycleDue(nextStart, now, running)
+                    && !known.stream().allMatch(running::isBusy)));
+    return finished.getAsBoolean();
+  }
+
+  /** Tests the condition, with the present time, after any news and at {@code lookAgainAt}. */
+  private void await(Instant lookAgainAt, Predicate<Instant> condition) {
+    try {
+      for (Instant now = Instant.now(); !condition.test(now); now = Instant.now()) {
+        boolean soon = lookAgainAt.isAfter(now) && lookAgainAt.isBefore(now.plus(LONGEST_SLEEP));
+        if (news.tryAcquire(
+            (soon ? Duration.between(now, lookAgainAt) : LONGEST_SLEEP).toNanos(),
+            TimeUnit.NANOSECONDS)) {
+          news.drainPermits();
+        }
       }
-      sleepUntil(start);
-      R result = cycle.apply(number);
-      if (Thread.currentThread().isInterrupted()) {
-        throw Cancellation.ofThisThread();
-      }
-      if (number == cycles - 1) {
-        return result;
-      }
+    } catch (InterruptedException e) {
+      throw Cancellation.ofThisThread();
+    }
+    if (Thread.currentThread().isInterrupted()) {
+      throw Cancellation.ofThisThread();
     }
   }
 
@@ -45,24 +189,14 @@ public final class Scheduler {
    * Whether an object with an interval of its own takes part in this cycle.
    *
    * <p>It is due a twentieth early. With hourly cycles and {@code every: 1h}, a cycle that starts a
-   * second sooner than the last would otherwise skip it.
+   * second sooner than the last would otherwise skip it. It is also due if the org's clock has gone
+   * back.
    */
-  public static boolean isDue(@Nullable Duration every, @Nullable Instant lastStart, Instant now) {
+  static boolean intervalHasPassed(
+      @Nullable Duration every, @Nullable Instant lastStart, Instant now) {
     return every == null
         || lastStart == null
+        || lastStart.isAfter(now)
         || !lastStart.plus(every.minus(every.dividedBy(20))).isAfter(now);
-  }
-
-  private static void sleepUntil(Instant time) {
-    try {
-      while (Instant.now().isBefore(time)) {
-        Thread.sleep(
-            Math.max(
-                1,
-                Math.min(LONGEST_SLEEP_MILLIS, Duration.between(Instant.now(), time).toMillis())));
-      }
-    } catch (InterruptedException e) {
-      throw Cancellation.ofThisThread();
-    }
   }
 }

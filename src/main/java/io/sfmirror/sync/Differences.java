@@ -2,7 +2,7 @@ package io.sfmirror.sync;
 
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.soql.Query;
+import io.sfmirror.rows.IdRange;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
@@ -10,8 +10,8 @@ import io.sfmirror.target.StagedRows;
 import java.time.Instant;
 
 /**
- * How a table differs from all live rows in Salesforce. A reconcile and verify both find that out
- * here.
+ * How a table differs from the live rows in Salesforce, or from a range of them. A reconcile and
+ * verify both find that out here.
  *
  * <p>Stamps are compared as well as Ids. Say a row was edited on Tuesday, and Monday's backup was
  * then restored: every Id is there, and only the stamp shows that the row is outdated.
@@ -19,10 +19,6 @@ import java.time.Instant;
  * @param org the work table for Salesforce's side
  */
 record Differences(ReplicatedObject object, ReadOnlyTable table, Stage stage, StagedRows org) {
-  void read(Source source, String what, Query liveRows) {
-    source.stage(org, what, liveRows);
-  }
-
   IdSet inSalesforce() {
     return org.checkedIds();
   }
@@ -39,8 +35,12 @@ record Differences(ReplicatedObject object, ReadOnlyTable table, Stage stage, St
     return stage.compareWithTarget(org).different();
   }
 
+  IdSet outdated() {
+    return stage.compareWithTarget(org).outdated();
+  }
+
   /** The table's live rows that Salesforce did not return. */
-  IdSet absent() {
-    return table.liveRows().notIn(inSalesforce());
+  IdSet absent(IdRange range) {
+    return table.liveRows(range).notIn(inSalesforce());
   }
 }

@@ -1,27 +1,38 @@
 package io.sfmirror.sync;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.PassPlan;
 import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.Read;
+import io.sfmirror.plan.ReconcileReason;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.SyncResult.PlannedStep;
+import io.sfmirror.rows.IdRange;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.ReadOnlyTable;
+import io.sfmirror.target.Stage;
 import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says what {@link ObjectSync} would do. The alignment, the plan and the change set come from the
- * code that it uses, and none is carried out.
+ * Says what {@link ObjectSync} and {@link ObjectUpkeep} would do. The alignment, the plan and the
+ * change set come from the code that they use, and none is carried out.
  */
 public final class DryRun {
   private final ReplicatedObject object;
@@ -62,7 +73,12 @@ public final class DryRun {
                 "the reads fill work tables, and one commit applies them. A run skips the"
                     + " statements for any work table that stays empty",
                 inspector.commitStatements(
-                    table, stage -> new Stager(object, table, stage, source).changeSet(plan))));
+                    table,
+                    Stage.Use.SYNC,
+                    stage -> new Stager(object, table, stage, source).changeSet(plan))));
+      }
+      if (!plan.resumesLoad()) {
+        steps.addAll(upkeepSteps(inspector, table, plan));
       }
       for (FieldDescription field : aligner.pendingRetypes(alignment.checkpoint())) {
         steps.add(
@@ -73,6 +89,71 @@ public final class DryRun {
       }
       return tally.dryRun(alignment.checkpoint().position(), steps);
     }
+  }
+
+  private List<PlannedStep> upkeepSteps(Inspector inspector, ReadOnlyTable table, SyncPlan plan) {
+    Upkeep owed = UpkeepPlanner.owedAfter(plan);
+    OrgFacts org = plan.facts().org();
+    if (UpkeepPlanner.backsOff(owed, plan.request(), org.now())) {
+      Upkeep.Failed failure = requireNonNull(owed.failure());
+      return List.of(
+          sqlStep(
+              "no upkeep",
+              "it waits until " + Watermark.of(failure.retryAt()) + ", after: " + failure.message(),
+              List.of()));
+    }
+    List<PlannedStep> steps = new ArrayList<>();
+    if (owed.hasPassToDo()) {
+      Checkpoint begun =
+          UpkeepPlanner.withPassBegun(object, plan.checkpoint().with(owed), org.now());
+      PassPlan pass = PassPlan.of(object, begun);
+      IdRange rest = new IdRange(requireNonNull(begun.upkeep().pass()).afterId(), null);
+      steps.add(
+          new PlannedStep(
+              String.join(" and ", Upkeep.NONE.withPass(begun.upkeep().pass()).owedNames()),
+              reasonFor(pass, plan),
+              pass.query().between(rest.after(), null).soql(),
+              null,
+              List.of()));
+      steps.add(
+          sqlStep(
+              "commit each range",
+              "that query is read one range of Ids at a time, and each range has a commit of its"
+                  + " own",
+              inspector.commitStatements(
+                  table,
+                  Stage.Use.UPKEEP,
+                  stage ->
+                      new RangeStager(pass, table, stage, source)
+                          .changeSet(rest, plan.request().keepNewerUpTo(org)))));
+    }
+    if (owed.absentRows() > 0) {
+      steps.add(
+          sqlStep(
+              "deletes",
+              owed.absentRows()
+                  + " rows that a reconcile did not find are asked for by Id, and deleted if the"
+                  + " mass delete guard allows it",
+              List.of()));
+    }
+    return steps;
+  }
+
+  private static String reasonFor(PassPlan pass, SyncPlan plan) {
+    return Stream.of(
+            Stream.of("an earlier run left it unfinished")
+                .filter(reason -> plan.checkpoint().upkeep().hasPassToDo()),
+            plan.reconcileReasons().stream().map(ReconcileReason::text),
+            list("old rows need the values of ", pass.unfilled()),
+            list("no stamp moves with the values of ", pass.computed()))
+        .flatMap(reasons -> reasons)
+        .collect(joining("; "));
+  }
+
+  private static Stream<String> list(String lead, List<FieldDescription> fields) {
+    return fields.isEmpty()
+        ? Stream.of()
+        : Stream.of(fields.stream().map(FieldDescription::name).collect(joining(", ", lead, "")));
   }
 
   private SyncPlan withAnyGapInDeleteLog(SyncPlan plan) {

@@ -1,79 +1,79 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
-import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.rows.IdRange;
+import io.sfmirror.target.AbsentList;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Reason;
 import io.sfmirror.target.IdSet;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.Stage.Content;
-import io.sfmirror.target.StagedRows;
-import java.time.Instant;
+import io.sfmirror.target.LockedTable;
+import java.util.OptionalLong;
 
 /**
  * Keeps lost permissions from passing for deletes. To a query, a row that the user may no longer
  * see looks the same as a deleted one.
+ *
+ * <p>The guard judges the whole table. Rows that it cannot pass at once go on the table's {@link
+ * AbsentList}, and {@link AbsentRows} deals with them later.
  */
 final class MassDeleteGuard {
   private static final int MANY_ROWS = 1000;
   private static final int SMALLEST_TABLE = 100;
 
-  private final ReplicatedObject object;
-  private final ReadOnlyTable table;
-  private final Stage stage;
-  private final Source source;
+  /**
+   * What may be committed now, and how long the list of absent rows has become, if it has grown.
+   */
+  record Screened(ChangeSet changes, OptionalLong absentRows) {
+    Upkeep notedIn(Upkeep upkeep) {
+      return upkeep.withAbsentRows(absentRows.orElse(upkeep.absentRows()));
+    }
+  }
 
-  MassDeleteGuard(ReplicatedObject object, ReadOnlyTable table, Stage stage, Source source) {
-    this.object = object;
-    this.table = table;
-    this.stage = stage;
-    this.source = source;
+  private MassDeleteGuard() {}
+
+  /**
+   * Takes the absent rows out of the changes, unless they were looked for in the whole table and
+   * are few.
+   */
+  static Screened screen(
+      ChangeSet changes, IdRange searched, LockedTable table, SyncRequest request) {
+    IdSet absent =
+        changes.deletes().stream()
+            .filter(deletes -> deletes.reason() == Reason.ABSENT)
+            .map(ChangeSet.Deletes::ids)
+            .findFirst()
+            .orElse(null);
+    long count = absent == null ? 0 : absent.count();
+    if (absent == null || count == 0) {
+      return new Screened(changes.without(Reason.ABSENT), OptionalLong.empty());
+    }
+    if (searched.equals(IdRange.ALL)
+        && (request.has(Flag.ALLOW_MASS_DELETE) || !isMass(count, table.liveRows().count()))) {
+      return new Screened(changes, OptionalLong.empty());
+    }
+    AbsentList list = table.absentList();
+    list.add(absent);
+    return new Screened(changes.without(Reason.ABSENT), OptionalLong.of(list.ids().count()));
   }
 
   /** Throws if too many rows have vanished with no sign of why. */
-  void check(ChangeSet changes) {
-    changes.deletes().stream()
-        .filter(deletes -> deletes.reason() == Reason.ABSENT)
-        .forEach(absent -> check(absent.ids()));
-  }
-
-  private void check(IdSet absent) {
-    IdSet suspects = absent.notIn(stage.idTable(Content.DELETED_IDS).checkedIds());
-    long count = suspects.count();
-    long total = count == 0 ? 0 : table.liveRows().count();
-    long vanished = isMass(count, total) ? suspects.notIn(explainedIds()).count() : 0;
+  static void requireFew(long vanished, long total) {
     if (isMass(vanished, total)) {
       throw new Failure(
           Code.UNSAFE_CHANGE,
-          vanished
+          "At least "
+              + vanished
               + " of "
               + total
               + " rows have vanished from Salesforce with no record of their deletion. The user may"
-              + " have lost permission to see them, so they were kept and nothing was merged.",
-          "Restore the user's access (View All Data), or, if they are really gone, run again with"
-              + " --allow-mass-delete.");
+              + " have lost permission to see them, so they were kept.",
+          "Restore the user's access (View All Data) and run sync --reconcile, or, if they are"
+              + " really gone, run sync --allow-mass-delete.");
     }
-  }
-
-  /**
-   * Rows in the recycle bin, outside {@code where}, or anywhere in the delete log. Reading them
-   * costs calls, so it is left until it matters.
-   */
-  private IdSet explainedIds() {
-    StagedRows explained = stage.idTable(Content.EXPLAINED_IDS);
-    try {
-      source.stage(explained, " (all Ids)", object.allIds());
-    } catch (SalesforceFailure e) {
-      // Some objects can be read only with their filter.
-      if (e.obstacle() == null) {
-        throw e;
-      }
-    }
-    source.stageDeleteLog(explained, object, Instant.EPOCH);
-    return explained.checkedIds();
   }
 
   /**

@@ -1,9 +1,8 @@
 package io.sfmirror.sync;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.NextPosition;
 import io.sfmirror.plan.OrgFacts;
@@ -11,7 +10,9 @@ import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.rows.IdRange;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.LockedTable.Applied;
@@ -25,7 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One run of one object: {@link #run} is all that a sync does to a table.
+ * Brings one object's changes into its table. Any upkeep that is due is only noted here; {@link
+ * ObjectUpkeep} does it afterwards.
  *
  * <p>If it throws, {@link Recovery} decides whether it is tried again.
  */
@@ -57,8 +59,7 @@ public final class ObjectSync {
       // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
       Checkpoint checkpoint = aligner.align(table, stored);
 
-      // 3. Decide what to read: the rows changed since the last run, the log of deletes and,
-      // when due, all Ids (a reconcile) or a new column's values (a back-fill).
+      // 3. Decide what to read: the rows changed since the last run, and the log of deletes.
       SyncPlan plan = planning.plan(table, checkpoint, request);
       tally.planned(plan);
       if (!plan.resumesLoad()) {
@@ -79,27 +80,45 @@ public final class ObjectSync {
           table.openStage(
               request.has(Flag.KEEP_WORK_TABLES) ? Stage.Use.SYNC_AND_KEEP : Stage.Use.SYNC)) {
         // 4. Read from Salesforce into work tables, and work out which rows to write and which to
-        // delete. The plan may grow on the way: a gap in the delete log adds a reconcile.
+        // delete. A gap in the delete log makes a reconcile due.
         Stager stager = new Stager(object, table, stage, source);
         SyncPlan performed = stager.perform(plan);
         ChangeSet changes = stager.changeSet(performed);
 
-        // 5. Stop if so many rows have vanished that the user has more likely lost access to them.
-        if (!performed.request().has(Flag.ALLOW_MASS_DELETE)) {
-          new MassDeleteGuard(object, table, stage, source).check(changes);
-        }
+        // 5. If so many rows have vanished that the user has more likely lost access to them, leave
+        // their deletion to the upkeep, which looks into it.
+        MassDeleteGuard.Screened screened = screen(table, changes, performed);
 
         // 6. Write the rows, the new checkpoint and the entry in the run history, in one commit.
-        checkpoint = commit(table, changes, performed, run);
+        // The checkpoint says what upkeep is owed.
+        checkpoint = commit(table, screened, performed, run);
       }
       return finish(table, checkpoint);
     }
   }
 
-  private Checkpoint commit(LockedTable table, ChangeSet changes, SyncPlan plan, RunId run) {
-    Checkpoint filled = aligner.withColumnsMarkedFilled(table, plan.checkpoint());
+  private static MassDeleteGuard.Screened screen(
+      LockedTable table, ChangeSet changes, SyncPlan plan) {
+    if (plan.find(Read.Reconcile.class).isPresent()
+        && plan.checkpoint().upkeep().absentRows() > 0) {
+      // Every row has just been read, so the earlier list is outdated.
+      table.absentList().clear();
+    }
+    return MassDeleteGuard.screen(changes, IdRange.ALL, table, plan.request());
+  }
+
+  private Checkpoint commit(
+      LockedTable table, MassDeleteGuard.Screened screened, SyncPlan plan, RunId run) {
+    Upkeep owed = screened.notedIn(UpkeepPlanner.owedAfter(plan));
+    // An object that is read whole finds the same absent rows in every run. That is no new failure.
+    Upkeep.Failed failure =
+        screened.absentRows().isPresent() ? plan.checkpoint().upkeep().failure() : owed.failure();
+    Checkpoint next =
+        aligner
+            .withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable())
+            .with(owed.withFailure(failure));
     return recordCommitted(
-        table.commit(changes, applied -> completion(plan, filled, applied, run)));
+        table.commit(screened.changes(), applied -> completion(plan, next, applied, run)));
   }
 
   private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunId run) {
@@ -109,13 +128,13 @@ public final class ObjectSync {
     Checkpoint filled =
         plan.resumesLoad()
             ? plan.checkpoint()
-            : aligner.withColumnsMarkedFilled(table, plan.checkpoint());
+            : aligner.withFieldsMarked(table, plan.checkpoint(), true);
     return recordCommitted(
         table.load(
             filled.loading(plan.orgId(), load.from()),
             sink -> source.load(load, plan.rowsInWindow(), sink),
             tally::addLoadedRows,
-            applied -> completion(plan, filled, applied, run)));
+            applied -> completion(plan, filled.with(UpkeepPlanner.owedAfter(plan)), applied, run)));
   }
 
   /**
@@ -125,12 +144,8 @@ public final class ObjectSync {
   private Completion completion(SyncPlan plan, Checkpoint checkpoint, Applied applied, RunId run) {
     Position position =
         NextPosition.after(plan, applied.highestRead(), applied.tableMax(), Instant.now());
-    // Without a delete log, only a reconcile shows which of the loaded rows were deleted during a
-    // pause. The need is stored, so that it outlasts a catch-up that fails.
-    boolean reconcilePending = plan.resumesLoad() && !object.describe().hasDeleteLog();
-    return new Completion(
-        checkpoint.at(plan.orgId(), position).withReconcilePending(reconcilePending),
-        new RunRecord(run, tally.successWith(applied, position)));
+    Checkpoint reached = checkpoint.at(plan.orgId(), position);
+    return new Completion(reached, new RunRecord(run, tally.successWith(applied, reached)));
   }
 
   private Checkpoint recordCommitted(Completion completion) {
@@ -144,7 +159,8 @@ public final class ObjectSync {
    * can take the new type.
    */
   private SyncResult finish(LockedTable table, Checkpoint checkpoint) {
-    aligner.finishRetyping(table, checkpoint);
-    return tally.success(requireNonNull(checkpoint.position()));
+    tally.setCheckpoint(checkpoint);
+    aligner.finishRetyping(table, checkpoint).ifPresent(table::save);
+    return tally.success();
   }
 }

@@ -11,6 +11,7 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.report.VerifyResult;
+import io.sfmirror.rows.IdRange;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
@@ -62,7 +63,7 @@ public final class ObjectVerify {
                 table,
                 stage,
                 stage.table(deep ? Content.WHOLE_ROWS : Content.IDS_AND_STAMPS, fields));
-        differences.read(source, "", object.liveRows(fields));
+        source.stage(differences.org(), "", object.liveRows(fields));
         return count(differences, last == null ? null : last.seenUntil());
       }
     }
@@ -107,7 +108,9 @@ public final class ObjectVerify {
     IdSet missingOrPending = countsMissingRows() ? differences.missing() : none;
     IdSet differentOrPending = differences.different();
     IdSet extraOrPending =
-        object.settings().deletes().appliesDeletes() ? differences.absent().notIn(rejected) : none;
+        object.settings().deletes().appliesDeletes()
+            ? differences.absent(IdRange.ALL).notIn(rejected)
+            : none;
     long extraOrPendingRows = extraOrPending.count();
 
     FieldDescription stamp = object.changeFields().changeTime();

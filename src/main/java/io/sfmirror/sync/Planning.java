@@ -56,7 +56,12 @@ public final class Planning {
   }
 
   SyncPlan plan(ReadOnlyTable table, Checkpoint checkpoint, SyncRequest request) {
-    SyncPlan uncounted = uncounted(approach.object(), table, checkpoint, org, request);
+    // A checkpoint from the future is that of a run which overtook this one, or else the org's
+    // clock has gone back. The clock as it is now tells which.
+    Checkpoint.Position last = checkpoint.position();
+    OrgFacts current =
+        last != null && org.isInFuture(last.runStart()) ? org.withLatestTime(source.now()) : org;
+    SyncPlan uncounted = uncounted(approach.object(), table, checkpoint, current, request);
     SyncPlan staged = uncounted.counted(source.rowsInWindow(uncounted));
     return Planner.asDirectLoad(staged)
         .filter(direct -> approach.mayLoadDirectly() && table.takesDirectLoad())

@@ -5,12 +5,14 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.FillMarks;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.text.Suggestions;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -144,10 +146,16 @@ public final class SchemaAligner {
     }
   }
 
-  /** The checkpoint for when every column has been filled. */
-  Checkpoint withColumnsMarkedFilled(ReadOnlyTable table, Checkpoint checkpoint) {
+  /**
+   * The checkpoint for when rows have been written with the object's present fields. Unless {@code
+   * allRows} were, the unfilled ones stay so.
+   */
+  Checkpoint withFieldsMarked(ReadOnlyTable table, Checkpoint checkpoint, boolean allRows) {
     Map<String, String> signatures = object.fieldSignatures();
     hiddenFields(table, checkpoint).forEach(name -> signatures.put(name, HIDDEN));
+    if (!allRows) {
+      signatures.putAll(FillMarks.ofUnfilled(object, checkpoint));
+    }
     return checkpoint.withFields(signatures, checkpoint.pendingRetypes());
   }
 
@@ -163,17 +171,23 @@ public final class SchemaAligner {
    * The last step for a field whose type has changed. From a number to a date, say: the column
    * first becomes text, which holds both 12 and 2026-01-02; the run refills it; and here it becomes
    * a date.
+   *
+   * <p>Returns the checkpoint to save, if it has changed.
    */
-  void finishRetyping(LockedTable table, Checkpoint checkpoint) {
+  Optional<Checkpoint> finishRetyping(LockedTable table, Checkpoint checkpoint) {
+    List<FieldDescription> unfilled = object.unfilledFields(checkpoint.filledFields());
+    Set<String> stillPending = new TreeSet<>();
     for (FieldDescription field : pendingRetypes(checkpoint)) {
-      if (!table.retype(field)) {
+      if (unfilled.contains(field)) {
+        stillPending.add(field.name());
+      } else if (!table.retype(field)) {
         warnings.accept(
             "%s is now of type %s, but its column stays text, as some rows hold values that are not. To have it recreated without them, drop the column."
                 .formatted(field.name(), field.type()));
       }
     }
-    if (!checkpoint.pendingRetypes().isEmpty()) {
-      table.save(checkpoint.withFields(checkpoint.filledFields(), Set.of()));
-    }
+    return stillPending.equals(checkpoint.pendingRetypes())
+        ? Optional.empty()
+        : Optional.of(checkpoint.withFields(checkpoint.filledFields(), stillPending));
   }
 }

@@ -1,5 +1,7 @@
 package io.sfmirror.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Read;
@@ -9,12 +11,14 @@ import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
 import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.extract.IdPage;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
 import io.sfmirror.target.StagedRows;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -72,14 +76,35 @@ public final class Source {
 
   void stage(StagedRows into, String what, Query query, long expectedRows) {
     if (expectedRows > 0) {
-      into.load(
-          sink ->
-              withProgress(
-                  query.name() + what,
-                  expectedRows,
-                  sink,
-                  counting -> extractor.read(query, expectedRows, counting)));
+      try (Progress.Task task = track(query.name(), what, expectedRows)) {
+        stage(into, query, expectedRows, task);
+      }
     }
+  }
+
+  void stage(StagedRows into, Query query, long expectedRows, Progress.Task task) {
+    if (expectedRows > 0) {
+      into.load(sink -> extractor.read(query, expectedRows, counting(sink, task)));
+    }
+  }
+
+  /** Empty if the object cannot be read page by page. */
+  Optional<IdPage> stageFirstPage(StagedRows into, Query query, Progress.Task task) {
+    AtomicReference<Optional<IdPage>> page = new AtomicReference<>(Optional.empty());
+    into.load(sink -> page.set(extractor.readFirstPage(query, counting(sink, task))));
+    return requireNonNull(page.get());
+  }
+
+  long count(Query query) {
+    return extractor.count(query);
+  }
+
+  boolean usesBulk(Query query, long rows) {
+    return extractor.usesBulk(query, rows);
+  }
+
+  long callsLeft() {
+    return extractor.callsLeft();
   }
 
   void load(Read.DirectLoad load, long expectedRows, RowSink sink) {
@@ -87,40 +112,48 @@ public final class Source {
         expectedRows == Probe.TOO_MANY_TO_COUNT
             ? expectedRows
             : Math.max(0, expectedRows - load.from().rows());
-    withProgress(
-        load.query().name(),
-        remaining,
-        sink,
-        counting ->
-            extractor.readResumably(load.query(), expectedRows, load.from().cursor(), counting));
-  }
-
-  private void withProgress(String name, long expectedRows, RowSink sink, Consumer<RowSink> read) {
-    try (Progress.Task task =
-        progress.start(name, expectedRows == Probe.TOO_MANY_TO_COUNT ? -1 : expectedRows)) {
-      read.accept(
-          new RowSink() {
-            @Override
-            public void row(@Nullable String[] values) {
-              sink.row(values);
-              task.advance(1);
-            }
-
-            @Override
-            public void pageEnd(String cursor) {
-              sink.pageEnd(cursor);
-            }
-
-            @Override
-            public void jobAdvanced() {
-              task.advance(0);
-            }
-          });
+    try (Progress.Task task = track(load.query().name(), "", remaining)) {
+      extractor.readResumably(
+          load.query(), expectedRows, load.from().cursor(), counting(sink, task));
     }
   }
 
+  Progress.Task track(String object, String what, long expectedRows) {
+    return progress.start(
+        object, what, expectedRows == Probe.TOO_MANY_TO_COUNT ? -1 : expectedRows);
+  }
+
+  private static RowSink counting(RowSink sink, Progress.Task task) {
+    return new RowSink() {
+      @Override
+      public void row(@Nullable String[] values) {
+        sink.row(values);
+        task.advance(1);
+      }
+
+      @Override
+      public void pageEnd(String cursor) {
+        sink.pageEnd(cursor);
+      }
+
+      @Override
+      public void jobAdvanced() {
+        task.advance(0);
+      }
+    };
+  }
+
   void readByIds(Query query, List<String> ids, RowSink sink) {
-    extractor.readIds(query, ids, sink);
+    try (Progress.Task task = track(query.name(), " (by Id)", ids.size())) {
+      extractor.readIds(query, ids, counting(sink, task));
+    }
+  }
+
+  /** For Ids that only the table has, which Salesforce may not take for Ids at all. */
+  void readByUncheckedIds(Query query, List<String> ids, RowSink sink) {
+    try (Progress.Task task = track(query.name(), " (by Id)", ids.size())) {
+      extractor.readUncheckedIds(query, ids, counting(sink, task));
+    }
   }
 
   /**

@@ -4,7 +4,6 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
-import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
 import io.sfmirror.target.ChangeSet.Reason;
@@ -28,6 +27,7 @@ final class Stager {
   private final ReadOnlyTable table;
   private final Stage stage;
   private final Source source;
+  private final WholeRows whole;
   private final StagedRows rows;
 
   Stager(ReplicatedObject object, ReadOnlyTable table, Stage stage, Source source) {
@@ -35,7 +35,8 @@ final class Stager {
     this.table = table;
     this.stage = stage;
     this.source = source;
-    this.rows = stage.table(Content.WHOLE_ROWS, object.fields());
+    this.whole = new WholeRows(object, stage, source);
+    this.rows = whole.staged();
   }
 
   /**
@@ -55,30 +56,17 @@ final class Stager {
       } else if (read instanceof Read.ChangedRows changed) {
         source.stage(rows, "", changed.query(), plan.rowsInWindow());
       } else if (read instanceof Read.RetryRejects) {
-        stage.rejectedEarlier().notIn(rows.checkedIds()).forEachPage(this::stageWholeRows);
+        stage.rejectedEarlier().notIn(rows.checkedIds()).forEachPage(whole::read);
       } else if (read instanceof Read.NamedRows named) {
-        stageWholeRows(named.ids());
+        whole.read(named.ids());
       } else if (read instanceof Read.DeleteLog log) {
         boolean hasGap = source.readDeleteLog(plan, log, this::stageConfirmedDeletes);
         plan = hasGap ? Planner.withGapInDeleteLog(plan) : plan;
-      } else if (read instanceof Read.Reconcile reconcile) {
-        reconcile(reconcile);
-      } else if (read instanceof Read.Backfill backfill) {
-        StagedRows columns = columnsOf(backfill);
-        source.stage(
-            columns, " (" + (backfill.query().fields().size() - 1) + " columns)", backfill.query());
-        stage.compareWithTarget(columns).forEachNeedingWholeRow(this::stageWholeRows);
-      } else {
+      } else if (!(read instanceof Read.Reconcile)) {
         throw new IllegalArgumentException(read.name() + " does not go through a stage");
       }
     }
     return plan;
-  }
-
-  private void stageWholeRows(List<String> ids) {
-    if (!ids.isEmpty()) {
-      rows.load(sink -> source.readByIds(object.matching(object.fields()), ids, sink));
-    }
   }
 
   /**
@@ -94,30 +82,6 @@ final class Stager {
     stage.idTable(Content.DELETED_IDS).add(List.copyOf(gone));
   }
 
-  /** Stages the rows that the table lacks or has in another version. */
-  private void reconcile(Read.Reconcile reconcile) {
-    if (reconcile.query() == null) {
-      return;
-    }
-    Differences differences = stampDifferences();
-    differences.read(source, " (Ids and stamps)", reconcile.query());
-    if (reconcile.readsMissing()) {
-      long behind =
-          notStaged(differences.missing()).count() + notStaged(differences.different()).count();
-      // For more than a tenth of a large object, reading all of it through Bulk takes fewer calls
-      // than asking by Id.
-      if (behind >= object.settings().largeExtract()
-          && behind * 10 > differences.inSalesforce().count()) {
-        source.stage(rows, "", object.since(object.liveRows(object.fields()), object.startDate()));
-      }
-      notStaged(differences.missing()).forEachPage(this::stageWholeRows);
-    }
-    notStaged(differences.different()).forEachPage(this::stageWholeRows);
-    if (reconcile.readsIncomplete()) {
-      notStaged(table.incompleteRows()).forEachPage(this::stageWholeRows);
-    }
-  }
-
   /** Says what is to be done with the staged rows. */
   ChangeSet changeSet(SyncPlan plan) {
     List<Deletes> deletes = new ArrayList<>();
@@ -128,34 +92,20 @@ final class Stager {
     }
     if (plan.find(Read.ChangedIds.class).isPresent()) {
       IdSet changed = stage.idTable(Content.CHANGED_IDS).checkedIds();
-      deletes.add(new Deletes(Reason.LEFT_FILTER, notStaged(changed), now));
+      deletes.add(new Deletes(Reason.LEFT_FILTER, whole.lacking(changed), now));
     }
-    Read.Reconcile reconcile = plan.find(Read.Reconcile.class).orElse(null);
-    if (reconcile != null && object.settings().deletes().appliesDeletes()) {
-      IdSet absent = reconcile.query() == null ? table.liveRows() : stampDifferences().absent();
-      deletes.add(new Deletes(Reason.ABSENT, notStaged(absent), now));
+    if (plan.find(Read.Reconcile.class).isPresent()
+        && object.settings().deletes().appliesDeletes()) {
+      deletes.add(new Deletes(Reason.ABSENT, whole.lacking(table.liveRows()), now));
     }
-    if (reconcile != null && object.settings().deletes().removesRows()) {
-      deletes.add(new Deletes(Reason.FLAGGED_EARLIER, notStaged(table.flaggedRows()), now));
+    if (!plan.reconcileReasons().isEmpty() && object.settings().deletes().removesRows()) {
+      deletes.add(new Deletes(Reason.FLAGGED_EARLIER, whole.lacking(table.flaggedRows()), now));
     }
-    StagedRows columns = plan.find(Read.Backfill.class).map(this::columnsOf).orElse(null);
-    return new ChangeSet(rows, columns, deletes, plan.request().has(Flag.OVERWRITE_NEWER));
-  }
-
-  /**
-   * Those that have not arrived as whole rows. A rejected row has arrived, and so is neither asked
-   * for again nor deleted.
-   */
-  private IdSet notStaged(IdSet ids) {
-    return ids.notIn(rows.checkedIds()).notIn(stage.rejectedNow());
-  }
-
-  private Differences stampDifferences() {
-    return new Differences(
-        object, table, stage, stage.table(Content.IDS_AND_STAMPS, object.idAndStamps()));
-  }
-
-  private StagedRows columnsOf(Read.Backfill backfill) {
-    return stage.table(Content.SOME_COLUMNS, backfill.query().fields());
+    return new ChangeSet(
+        rows,
+        null,
+        deletes,
+        plan.request().keepNewerUpTo(plan.facts().org()),
+        /* retriedRejects= */ true);
   }
 }

@@ -1,6 +1,10 @@
 package io.sfmirror.sync;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.TableSpec;
@@ -8,6 +12,7 @@ import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Progress;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.SyncResult.PlannedStep;
@@ -28,12 +33,18 @@ public final class Tally {
   private final TableSpec table;
   private final Warnings warnings;
   private final LongSupplier apiCalls;
-  private final long startNanos = System.nanoTime();
+  private final Progress progress;
+  private long startNanos = System.nanoTime();
+  private long changesEndedNanos;
+  private boolean inUpkeep;
+  // Null until the changes are committed.
+  private @Nullable Checkpoint checkpoint;
   private Counts committed = Counts.NONE;
   private @Nullable Watermark windowStart;
   private @Nullable String filter;
 
-  public Tally(TableSpec table, Warnings warnings, LongSupplier apiCalls) {
+  public Tally(TableSpec table, Warnings warnings, LongSupplier apiCalls, Progress progress) {
+    this.progress = progress;
     this.table = table;
     this.warnings = warnings;
     this.apiCalls = apiCalls;
@@ -54,15 +65,33 @@ public final class Tally {
 
   /** Whether the rows are read with a filter on a change stamp. */
   boolean readsWindow() {
-    return windowStart != null;
+    return windowStart != null && !inUpkeep;
+  }
+
+  /** The time that the object spent waiting for its turn again does not count as its own. */
+  void beginUpkeep() {
+    if (!inUpkeep) {
+      startNanos += System.nanoTime() - changesEndedNanos;
+      inUpkeep = true;
+    }
   }
 
   void addLoadedRows(long rows) {
     committed = committed.plus(new Counts(rows, rows, 0, 0, 0));
+    if (rows > 0) {
+      progress.loaded(table.object());
+    }
   }
 
   void setCommitted(Counts total) {
     committed = total;
+  }
+
+  /** For the checkpoint that holds the run's changes, and for each later one. */
+  void setCheckpoint(Checkpoint stored) {
+    checkpoint = stored;
+    changesEndedNanos = System.nanoTime();
+    progress.committed(table.object(), stored.upkeep());
   }
 
   /** The outcome of work that has run to its end. */
@@ -70,22 +99,22 @@ public final class Tally {
     return new Outcome(table.object(), table.name(), Status.OK, problem, warnings.list(), null);
   }
 
-  SyncResult success(Position position) {
-    return success(committed, position);
+  public SyncResult success() {
+    return success(committed, requireNonNull(checkpoint));
   }
 
   /** The result if these further rows are committed. */
-  SyncResult successWith(Applied further, Position position) {
+  SyncResult successWith(Applied further, Checkpoint reached) {
     if (further.skippedAsOlder() > 0) {
       warn(
           further.skippedAsOlder()
               + " rows were left alone, as the table has a newer stamp for them than Salesforce"
               + " sent. To overwrite them, run verify --repair.");
     }
-    return success(committed.plus(further.counts()), position);
+    return success(committed.plus(further.counts()), reached);
   }
 
-  private SyncResult success(Counts counts, Position position) {
+  private SyncResult success(Counts counts, Checkpoint reached) {
     List<String> all = new ArrayList<>(warnings.list());
     if (counts.rejected() > 0) {
       all.add(
@@ -97,33 +126,37 @@ public final class Tally {
     return result(
         new Outcome(table.object(), table.name(), Status.OK, problem, all, null),
         counts,
-        WatermarkRule.shownFor(position),
+        reached.position(),
+        reached.upkeep(),
         List.of());
   }
 
   public SyncResult failure(Outcome outcome) {
-    return result(outcome, committed, null, List.of());
+    return checkpoint == null
+        ? result(outcome, committed, null, null, List.of())
+        : result(outcome, committed, checkpoint.position(), checkpoint.upkeep(), List.of());
   }
 
   SyncResult dryRun(@Nullable Position position, List<PlannedStep> plan) {
-    return result(
-        completed(null),
-        Counts.NONE,
-        position == null ? null : WatermarkRule.shownFor(position),
-        plan);
+    return result(completed(null), Counts.NONE, position, null, plan);
   }
 
   private SyncResult result(
-      Outcome outcome, Counts counts, @Nullable Watermark watermark, List<PlannedStep> plan) {
+      Outcome outcome,
+      Counts counts,
+      @Nullable Position position,
+      @Nullable Upkeep upkeep,
+      List<PlannedStep> plan) {
     return new SyncResult(
         outcome,
         counts,
         windowStart,
-        watermark,
+        position == null ? null : WatermarkRule.shownFor(position),
         filter,
         apiCalls.getAsLong(),
         Duration.ofNanos(System.nanoTime() - startNanos),
         Instant.now(),
+        upkeep,
         plan);
   }
 }

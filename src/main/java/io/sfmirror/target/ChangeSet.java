@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one run changes in a table. The rows stay in the stage, so its size does not matter.
+ * All that one commit changes in a table. The rows stay in the stage, so its size does not matter.
  *
  * <p>An Id among the upserts is in none of the deletes, and its upsert wins over its column update.
  * A target may therefore apply the parts one after another, or all in one statement. One Id may be
@@ -14,15 +14,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param upserts whole rows, one for each Id. Those from the recycle bin are deletes, dated by
  *     their own stamps.
- * @param columnUpdates the Id and some columns. They update live rows, and never insert one.
- * @param overwriteNewer whether an upsert may replace a row with a newer stamp. Usually it may not:
- *     a slow retry would undo a later run.
+ * @param columnUpdates the Id and some columns. They update live rows, never insert one, and never
+ *     write a stamp.
+ * @param keepNewerUpTo an upsert does not replace a row with a newer stamp, or a slow retry would
+ *     undo a later run. But a stamp after this time, which is Salesforce's clock, is wrong and
+ *     protects nothing. With null, no stamp does.
+ * @param retriedRejects whether the rows that earlier runs rejected were read again for this commit
  */
 public record ChangeSet(
     StagedRows upserts,
     @Nullable StagedRows columnUpdates,
     List<Deletes> deletes,
-    boolean overwriteNewer) {
+    @Nullable Instant keepNewerUpTo,
+    boolean retriedRejects) {
+
+  public ChangeSet without(Reason reason) {
+    return new ChangeSet(
+        upserts,
+        columnUpdates,
+        deletes.stream().filter(some -> some.reason != reason).toList(),
+        keepNewerUpTo,
+        retriedRejects);
+  }
+
   /** How it is known that rows are gone. */
   public enum Reason {
     IN_DELETE_LOG,

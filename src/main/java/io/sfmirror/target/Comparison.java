@@ -11,6 +11,9 @@ public interface Comparison {
   /** The staged rows that the target has with other values. */
   IdSet different();
 
+  /** The staged rows that the target has with other stamps, or has flagged as deleted. */
+  IdSet outdated();
+
   /** The columns in which any of these rows differ. */
   List<String> differingColumns(IdSet rows);
 

@@ -2,6 +2,7 @@ package io.sfmirror.target;
 
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A set of Ids that stays in the target, as a query, so that memory does not grow with it. It is
@@ -17,6 +18,9 @@ public interface IdSet {
   long count();
 
   List<String> first(int most);
+
+  /** The next Ids, in an order of the target's choosing. Null is the start. */
+  List<String> next(@Nullable String after, int most);
 
   /** Hands over the Ids a page at a time. The action may use the table and its stage. */
   void forEachPage(Consumer<List<String>> action);

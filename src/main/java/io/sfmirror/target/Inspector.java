@@ -58,7 +58,8 @@ public interface Inspector extends AutoCloseable {
    * The statements that would stage and commit a change set, in order. The function builds it on a
    * stage that only pretends to have rows.
    */
-  List<String> commitStatements(ReadOnlyTable table, Function<Stage, ChangeSet> changes);
+  List<String> commitStatements(
+      ReadOnlyTable table, Stage.Use use, Function<Stage, ChangeSet> changes);
 
   @Override
   void close();

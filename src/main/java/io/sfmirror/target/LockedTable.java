@@ -51,19 +51,21 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    */
   boolean retype(FieldDescription field);
 
-  /** Drops the table if it exists, and forgets its rejected rows. */
+  /** Drops the table if it exists, and forgets its rejected and absent rows. */
   void drop();
 
+  AbsentList absentList();
+
   /**
-   * Also drops what an earlier run left staged. Merged again, those rows could bring deleted ones
-   * back.
+   * Unless it is for upkeep, this also drops what an earlier run left staged. Merged again, those
+   * rows could bring deleted ones back.
    */
   Stage openStage(Stage.Use use);
 
   /**
-   * Applies the changes, forgets the rejected rows that this stage did not reject again, and stores
-   * the completion. That depends on what was applied, so it comes as a function, which must do no
-   * I/O.
+   * Applies the changes, forgets the rejected rows that were retried and not rejected again, and
+   * stores the completion. That depends on what was applied, so it comes as a function, which must
+   * do no I/O.
    *
    * <p>Every target promises two things. The checkpoint is never durable before the rows. And
    * applying the same changes twice does no more than applying them once. So a run that dies

@@ -2,6 +2,7 @@ package io.sfmirror.target;
 
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.rows.IdRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,13 @@ public interface ReadOnlyTable {
 
   /** The rows that are not flagged as deleted. */
   IdSet liveRows();
+
+  IdSet liveRows(IdRange range);
+
+  /**
+   * The range that begins there and has this many live rows, or all the rest if there are fewer.
+   */
+  IdRange rangeOf(@Nullable String after, int rows);
 
   IdSet flaggedRows();
 

@@ -10,6 +10,8 @@ public interface Stage extends AutoCloseable {
     SYNC,
     /** A sync that leaves its work tables for the user to look at. */
     SYNC_AND_KEEP,
+    /** One step of upkeep. It leaves the work tables of other stages alone. */
+    UPKEEP,
     /**
      * Comparing alone. A value that needs a wider column widens the work table, and not the target.
      */
@@ -20,6 +22,7 @@ public interface Stage extends AutoCloseable {
   enum Content {
     WHOLE_ROWS,
     IDS_AND_STAMPS,
+    /** Perhaps with the stamps, which are then compared but never written. */
     SOME_COLUMNS,
     DELETED_IDS,
     CHANGED_IDS,

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -41,11 +40,16 @@ public final class Threads {
     }
   }
 
+  /** Something that can be waited for, such as a latch or a pool's end. */
+  public interface Awaitable {
+    boolean await(long timeout, TimeUnit unit) throws InterruptedException;
+  }
+
   /**
-   * Waits for the latch, but no longer than this. It waits even if the thread was told to stop, and
-   * keeps that flag.
+   * Waits for another thread, but no longer than this. It waits even if the thread was told to
+   * stop, and keeps that flag.
    */
-  public static void awaitCleanUp(CountDownLatch done, Duration longest) {
+  public static void awaitCleanUp(Awaitable done, Duration longest) {
     boolean stopping = Thread.interrupted();
     try {
       if (!done.await(longest.toNanos(), TimeUnit.NANOSECONDS)) {

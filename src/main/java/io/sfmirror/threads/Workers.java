@@ -1,16 +1,15 @@
 package io.sfmirror.threads;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import org.slf4j.LoggerFactory;
 
 /** Works on several objects at once, in the order given. */
 public final class Workers {
-  private static final int GRACE_SECONDS = 3;
+  private static final Duration GRACE = Duration.ofSeconds(3);
 
   private Workers() {}
 
@@ -23,23 +22,16 @@ public final class Workers {
           items.stream().map(item -> pool.submit(() -> work.apply(item))).toList();
       return tasks.stream().map(Threads::await).toList();
     } finally {
-      pool.shutdownNow();
-      awaitRollbacks(pool);
+      stop(List.of(pool));
     }
   }
 
-  private static void awaitRollbacks(ExecutorService pool) {
-    boolean stopping = Thread.interrupted();
-    try {
-      if (!pool.awaitTermination(GRACE_SECONDS, TimeUnit.SECONDS)) {
-        LoggerFactory.getLogger(Workers.class)
-            .debug("The database will roll back what is still running");
-      }
-    } catch (InterruptedException e) {
-      stopping = true;
-    }
-    if (stopping) {
-      Thread.currentThread().interrupt();
+  /** Interrupts whatever is running, and gives it a moment to roll back. */
+  public static void stop(List<ExecutorService> pools) {
+    pools.forEach(ExecutorService::shutdownNow);
+    long deadline = System.nanoTime() + GRACE.toNanos();
+    for (ExecutorService pool : pools) {
+      Threads.awaitCleanUp(pool::awaitTermination, Duration.ofNanos(deadline - System.nanoTime()));
     }
   }
 }

@@ -3,6 +3,7 @@ package io.sfmirror.checkpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
 import java.math.BigDecimal;
@@ -58,10 +59,41 @@ class CheckpointCodecTest {
             Set.of("Code__c"),
             position,
             new Checkpoint.Loading("abc", position, "id:", 7),
-            false);
+            Upkeep.NONE);
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(STORED);
     assertThat(CheckpointCodec.read(STORED)).isEqualTo(checkpoint);
+  }
+
+  @Test
+  void upkeepKeepsItsStoredNames() {
+    String stored =
+        """
+        {"object":"Account","fields":{},"retyping":[],"upkeep":{"waiting":["RECONCILE","MISSING_ROWS"],"absentRows":3,\
+        "pass":{"tasks":["FORMULA_REFRESH","BACKFILL"],"startedAt":"2026-01-01T00:00:00Z","afterId":"001","rows":4},\
+        "failure":{"times":5,"since":"2026-01-02T00:00:00Z","at":"2026-01-03T00:00:00Z","retryAt":"2026-01-04T00:00:00Z","message":"No"}}}\
+        """;
+    Checkpoint checkpoint =
+        Checkpoint.fresh("Account", Map.of())
+            .with(
+                new Upkeep(
+                    Set.of(Task.RECONCILE, Task.MISSING_ROWS),
+                    new Upkeep.Pass(
+                        Set.of(Task.FORMULA_REFRESH, Task.BACKFILL), january(1), "001", 4),
+                    3,
+                    new Upkeep.Failed(5, january(2), january(3), january(4), "No")));
+
+    assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
+    assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);
+  }
+
+  @Test
+  void aPendingReconcileIsOwedAsUpkeep() {
+    assertThat(
+            CheckpointCodec.read(STORED.replace("7}}", "7},\"reconcilePending\":true}"))
+                .upkeep()
+                .owedNames())
+        .containsExactly("reconcile");
   }
 
   @ParameterizedTest

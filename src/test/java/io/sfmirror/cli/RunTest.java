@@ -1,6 +1,7 @@
 package io.sfmirror.cli;
 
 import static io.sfmirror.support.Requests.nth;
+import static io.sfmirror.support.Web.get;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,9 +18,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -35,23 +33,6 @@ import org.junit.jupiter.api.Test;
 class RunTest extends ScenarioTest {
   private static final String PROTOBUF =
       "application/vnd.google.protobuf;proto=io.prometheus.client.MetricFamily;encoding=delimited";
-
-  private static String get(int port, String path) {
-    return get(port, path, "*/*");
-  }
-
-  private static String get(int port, String path, String accept) {
-    HttpResponse<String> reply =
-        HttpClient.newHttpClient()
-            .sendAsync(
-                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
-                    .header("Accept", accept)
-                    .timeout(Duration.ofMinutes(1))
-                    .build(),
-                HttpResponse.BodyHandlers.ofString())
-            .join();
-    return reply.statusCode() + " " + reply.body();
-  }
 
   private static String healthBesideStalledClients(int port, int clients) {
     if (clients == 0) {

@@ -2,7 +2,6 @@ package io.sfmirror.contract;
 
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.inserted;
-import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
@@ -133,10 +132,11 @@ class DeletesTest extends ContractTest {
     many.forEach(id -> accounts.setVisible(id, false));
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     s.run("sync", "--full").fails(Exit.PARTIAL, "100 of 106", "permission", "--allow-mass-delete");
+    assertThat(s.db.value("sf_account", "name", ids.get(0))).isEqualTo("Edited");
     s.passDays(1);
     s.run("sync").fails(Exit.PARTIAL, "--allow-mass-delete");
     assertThat(s.db.count("{sf_account}")).isEqualTo(106);
-    s.sync("--allow-mass-delete").changes(updated(1), deleted(100));
+    s.sync("--allow-mass-delete").changes(deleted(100));
     s.assertMirrored(accounts);
   }
 

@@ -187,8 +187,10 @@ class DriftTest extends ContractTest {
     s.sync().changesNothing();
     s.passDays(1);
     s.sync().reads(0).changes(updated(3));
-    assertThat(s.sent("queryAll").get(1).soql())
-        .isEqualTo("SELECT Id, Code__c, Score__c FROM Account WHERE IsDeleted = false");
+    assertThat(s.queries(accounts, "queryAll"))
+        .singleElement()
+        .asString()
+        .startsWith("SELECT Id, Code__c, Score__c FROM Account WHERE IsDeleted = false");
     s.assertMirrored(accounts);
 
     s.defaults.put("formulaRefresh", "off");

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
-import io.sfmirror.simulator.Request;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
@@ -44,7 +43,7 @@ class DryRunTest extends ContractTest {
   @Test
   void aRunWithRowsForEveryStepSendsEveryStatement() {
     OrgObject accounts = s.accounts();
-    List<String> ids = s.insert(accounts, 6);
+    List<String> ids = s.insert(accounts, 7);
     s.account("where: Name != 'Out'");
     s.load();
     accounts.putField(Describes.field("Added__c:int"));
@@ -54,6 +53,7 @@ class DryRunTest extends ContractTest {
     accounts.changeSilently(ids.get(3), Map.of("Added__c", "7"));
     accounts.update(ids.get(4), Map.of("Name", "Edited"));
     accounts.delete(ids.get(5));
+    takeOutOfTheTable(ids.get(6));
 
     JsonNode plan = assertTheRunFollowsThePlan(List.of());
     assertThat(plan.findValuesAsText("step"))
@@ -63,23 +63,32 @@ class DryRunTest extends ContractTest {
             "changed rows",
             "rejected rows",
             "delete log",
-            "reconcile",
-            "back-fill",
-            "stage and commit");
+            "stage and commit",
+            "reconcile and back-fill",
+            "commit each range");
     assertThat(plan.findValuesAsText("reason"))
         .noneMatch(String::isBlank)
         .anyMatch(reason -> reason.contains("Added__c"));
-    assertThat(unsent).isEmpty();
+    assertThat(unsent)
+        .as("upkeep reads no rows from the recycle bin")
+        .singleElement()
+        .asString()
+        .matches("DELETE .*sfw_account__upkeep.*_deleted_at. is not null.*");
+  }
+
+  private void takeOutOfTheTable(String id) {
+    s.db.execute("DELETE FROM {sf_account} WHERE [id] = '" + id + "'");
   }
 
   @Test
   void aGapInTheDeleteLogShowsAsAReconcile() {
     OrgObject accounts = s.accounts();
-    List<String> ids = s.insert(accounts, 2);
+    List<String> ids = s.insert(accounts, 3);
     s.defaults.put("reconcile", "off");
     s.load();
     accounts.hardDelete(ids.get(0));
     accounts.purgeDeleteLog();
+    takeOutOfTheTable(ids.get(2));
     accounts.update(ids.get(1), Map.of("Name", "Edited"));
 
     assertThat(assertTheRunFollowsThePlan(List.of()).findValuesAsText("reason"))
@@ -124,7 +133,7 @@ class DryRunTest extends ContractTest {
     Result real = run(options);
     assertThat(
             s.requests.stream()
-                .map(Request::soql)
+                .map(request -> request.soql().replaceFirst(" ORDER BY Id LIMIT \\d+$", ""))
                 .filter(soql -> soql.matches("SELECT (?!COUNT)(?!.* Id IN \\().*")))
         .as("the queries, apart from counts and rows asked for by Id")
         .containsExactlyElementsOf(announcedQueries);

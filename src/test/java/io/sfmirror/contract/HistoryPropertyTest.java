@@ -50,6 +50,7 @@ class HistoryPropertyTest {
   /** Each of these happens in every history. */
   private enum Trouble {
     INTERRUPTED,
+    UPKEEP_INTERRUPTED,
     OVERTAKEN_BEFORE_THE_LOCK,
     OVERLAPPED_UNDER_THE_LOCK,
     LATE_SINCE,
@@ -165,6 +166,7 @@ class HistoryPropertyTest {
     changeTheOrg();
     return switch (trouble) {
       case INTERRUPTED -> interrupt();
+      case UPKEEP_INTERRUPTED -> interruptUpkeep();
       case OVERTAKEN_BEFORE_THE_LOCK -> overtake();
       case OVERLAPPED_UNDER_THE_LOCK -> overlap();
       case LATE_SINCE -> startLate();
@@ -192,11 +194,38 @@ class HistoryPropertyTest {
       return false;
     }
     result.exits(Exit.PARTIAL);
-    // Only a large first load keeps a part of its work, and it says so.
-    if (!history.direct || result.number("inserted") == 0) {
+    // Only a large first load, and a run that has got to its upkeep, keep a part of their work.
+    // Both say so.
+    if (result.owed().isEmpty() && (!history.direct || result.number("inserted") == 0)) {
       assertThat(s.db.rows(content)).isEqualTo(before);
     }
     return result.text("error").contains("Down");
+  }
+
+  /**
+   * A back-fill, at times with a reconcile, meets the API reserve after a few ranges. Rows change
+   * under it. The run's own changes must be in all the same.
+   */
+  private boolean interruptUpkeep() {
+    changes.addField();
+    String inserted = changes.insertWanted();
+    AtomicInteger rangesLeft = new AtomicInteger(1 + random.nextInt(2));
+    s.hook(
+        (request, normal) -> {
+          if (!request.soql().contains("ORDER BY Id LIMIT")) {
+            return normal.get();
+          }
+          changes.changeRowOtherThan(inserted);
+          return rangesLeft.getAndDecrement() > 0
+              ? normal.get()
+              : new Refusal("REQUEST_LIMIT_EXCEEDED", "TotalRequests Limit exceeded.")
+                  .replyTo(request);
+        });
+    Result result = random.nextBoolean() ? sync("--reconcile") : sync();
+    s.endFault();
+    assertThat(s.db.ids("sf_account")).contains(inserted);
+    assertThat(result.code()).isIn(Exit.OK, Exit.POSTPONED);
+    return result.first().path("upkeep").path("rowsDone").asLong() > 0;
   }
 
   /**
@@ -275,8 +304,12 @@ class HistoryPropertyTest {
 
   private Result sync(String... options) {
     Result result = s.json("sync", options);
+    if (result.first().path("upkeep").path("failures").asInt() > 1) {
+      // Past its back-off, so that the next run is free to finish it.
+      s.passHours(24);
+    }
     Matcher advice = GAP_ADVICE.matcher(result.warnings());
-    if (result.code() == Exit.OK && advice.find()) {
+    if (advice.find()) {
       assertThat(history.strategy).as("only a fixed window leaves gaps").isEqualTo("window");
       gaps.add(Instant.parse(advice.group(1)));
     }

@@ -70,6 +70,22 @@ final class RandomChanges {
     }
   }
 
+  void changeRowOtherThan(String id) {
+    synchronized (org) {
+      changeRow(row -> !row.get("Id").equals(id));
+    }
+  }
+
+  /** Adds a field that no run has seen, with a value in every row. */
+  void addField() {
+    String field = "Added" + extraFields.size() + "__c";
+    extraFields.put(field, "int");
+    accounts
+        .rows()
+        .forEach(row -> accounts.changeSilently(row.get("Id"), Map.of(field, value("int"))));
+    accounts.putField(Describes.field(field + ":int"));
+  }
+
   private void commit() {
     // A transaction holds its rows' locks, so none of them has a later stamp.
     open.commit(

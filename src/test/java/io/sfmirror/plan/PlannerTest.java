@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -23,13 +24,22 @@ class PlannerTest {
   }
 
   private static String reads(SyncPlan plan) {
-    return plan.reads().stream()
-        .filter(read -> !(read instanceof Read.RetryRejects))
-        .map(
-            read ->
-                read.name()
-                    + (read instanceof Read.Reconcile reconcile ? " " + reconcile.reasons() : ""))
-        .collect(joining(", "));
+    String reads =
+        plan.reads().stream()
+            .filter(read -> !(read instanceof Read.RetryRejects))
+            .map(
+                read ->
+                    read.name()
+                        + (read instanceof Read.Reconcile reconcile
+                            ? " " + reconcile.reasons()
+                            : ""))
+            .collect(joining(", "));
+    Upkeep owed = UpkeepPlanner.owedAfter(plan);
+    return reads
+        + (owed.isOwed() ? "; then " + String.join(", ", owed.owedNames()) : "")
+        + (owed.isOwed() && !plan.reconcileReasons().isEmpty()
+            ? " " + plan.reconcileReasons()
+            : "");
   }
 
   @ParameterizedTest(name = "{0}")
@@ -81,22 +91,22 @@ class PlannerTest {
           where: Id != null                  | changed Ids, changed rows, delete log
           where: Id != null, deletes: ignore | changed rows
           named Ids                          | changed rows, named rows, delete log
-          a day since upkeep                 | changed rows, reconcile [DUE]
+          a day since upkeep                 | changed rows, delete log; then reconcile [DUE]
           a day since upkeep, reconcile: off | changed rows, delete log
-          a day since upkeep, formula        | changed rows, reconcile [DUE], formula refresh
+          a day since upkeep, formula        | changed rows, delete log; then reconcile, formula refresh [DUE]
           formula                            | changed rows, delete log
-          formula, --refresh-formulas        | changed rows, delete log, formula refresh
+          formula, --refresh-formulas        | changed rows, delete log; then formula refresh
           formula, new field, --full         | all rows, reconcile [EVERYTHING_READ]
-          new field                          | changed rows, delete log, reconcile [BACKFILL], back-fill
-          new field, reconcile: off          | changed rows, delete log, back-fill
-          new stamp, reconcile: off          | changed rows, reconcile [TABLE_CHANGED_EXTERNALLY, STAMP_UNFILLED], back-fill
-          table max 06:00                    | changed rows, reconcile [TABLE_CHANGED_EXTERNALLY]
+          new field                          | changed rows, delete log; then reconcile, back-fill [BACKFILL]
+          new field, reconcile: off          | changed rows, delete log; then back-fill
+          new stamp, reconcile: off          | changed rows, delete log; then reconcile, back-fill [TABLE_CHANGED_EXTERNALLY, STAMP_UNFILLED]
+          table max 06:00                    | changed rows, delete log; then reconcile [TABLE_CHANGED_EXTERNALLY]
           table max 06:00, watermark: stored | changed rows, delete log
-          first run, reconcile: off          | changed rows, reconcile [TABLE_CHANGED_EXTERNALLY]
-          now where: Id != null              | changed Ids, changed rows, reconcile [SCOPE_CHANGED]
-          now deletes: flag                  | changed rows, reconcile [SCOPE_CHANGED]
+          first run, reconcile: off          | changed rows; then reconcile [TABLE_CHANGED_EXTERNALLY]
+          now where: Id != null              | changed Ids, changed rows, delete log; then reconcile [SCOPE_CHANGED]
+          now deletes: flag                  | changed rows, delete log; then reconcile [SCOPE_CHANGED]
           now deletes: ignore                | changed rows
-          was startDate: 2026-01-01          | changed rows, reconcile [SCOPE_CHANGED]
+          was startDate: 2026-01-01          | changed rows, delete log; then reconcile [SCOPE_CHANGED]
           no stamp                           | all rows, reconcile [EVERYTHING_READ]
           another org                        | all rows, reconcile [EVERYTHING_READ]
           """)
@@ -131,8 +141,8 @@ class PlannerTest {
       delimiter = '|',
       textBlock =
           """
-          deletes: remove | changed rows, delete log, reconcile [GAP_IN_DELETE_LOG]
-          new field       | changed rows, delete log, reconcile [GAP_IN_DELETE_LOG, BACKFILL], back-fill
+          deletes: remove | changed rows, delete log; then reconcile [GAP_IN_DELETE_LOG]
+          new field       | changed rows, delete log; then reconcile, back-fill [GAP_IN_DELETE_LOG, BACKFILL]
           """)
   void aGapInTheDeleteLogAddsAReconcile(String situation, String reads) {
     assertThat(reads(Planner.withGapInDeleteLog(plan(situation)))).isEqualTo(reads);
@@ -173,7 +183,8 @@ class PlannerTest {
           --since 10:30                  | 09:50 | 09:00 | 10:50 | 10:00 | 10:00
           --since 10:30, empty, first run | -    | -     | 10:50 | -     | 11:00
           --full                         | 10:50 | 10:45 | 10:50 | 11:00 | 11:00
-          a day since upkeep             | 10:50 | 10:45 | 10:50 | 11:00 | 11:00
+          a day since upkeep, empty      | 10:50 | 10:45 | 10:50 | 11:00 | 11:00
+          a day since upkeep, formula    | 10:50 | 10:45 | 10:50 | 2026-03-03T11:00:00Z | 2026-03-03T11:00:00Z
           empty, watermark: stored       | 10:50 | 10:45 | 10:50 | 10:00 | 11:00
           interrupted load               | 09:50 | 10:45 | 09:50 | 10:00 | 10:00
           """)

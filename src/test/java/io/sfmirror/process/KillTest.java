@@ -127,20 +127,37 @@ class KillTest extends ScenarioTest {
   }
 
   @Test
-  void afterTheCommitAllIsDoneButTheCleanUp() throws IOException {
+  void afterTheCommitTheChangesAreIn() throws IOException {
     loadAndChangeTheOrg();
     killAt(AFTER_THE_COMMIT);
     assertThat(s.db.count("{sfw_account}")).isEqualTo(EDITED + NEW);
-    assertThat(workTables()).as("for rows, deletes and the new column").hasSize(3);
-    assertTheNextRunOnlyCleansUp();
+    assertThat(workTables()).as("for rows and deletes").hasSize(2);
+    assertTheNextRunOnlyDoesTheBackfill();
   }
 
   @Test
   void inTheCleanUpSomeWorkTablesAreLeft() throws IOException {
     loadAndChangeTheOrg();
     killAt(ONE_WORK_TABLE_DROPPED);
-    assertThat(workTables()).hasSize(2);
-    assertTheNextRunOnlyCleansUp();
+    assertThat(workTables()).hasSize(1);
+    assertTheNextRunOnlyDoesTheBackfill();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"AFTER_THE_FIRST_RANGE", "BEFORE_COMMITTING_THE_SECOND_RANGE"})
+  void upkeepGoesOnAfterItsLastCommittedRange(PausePoint point) throws IOException {
+    s.load();
+    accounts.putField(Describes.field("Added__c:int"));
+    ids.forEach(id -> accounts.changeSilently(id, Map.of("Added__c", "7")));
+    killAt(point);
+
+    long filled = s.db.count("{sf_account} WHERE [added__c] = 7");
+    assertThat(filled).isBetween(25L, 50L);
+    assertThat(s.json("status").first().path("upkeep").path("rowsDone").asLong()).isEqualTo(filled);
+    onceUnlocked("sync").exits(Exit.OK).changes(updated(ROWS - (int) filled));
+    assertThat(s.queries(accounts, "queryAll")).allMatch(soql -> soql.contains("Id > "));
+    s.assertMirrored(accounts);
+    assertThat(workTables()).isEmpty();
   }
 
   @Test
@@ -224,10 +241,11 @@ class KillTest extends ScenarioTest {
     recover().reads(EDITED + NEW).changes(inserted(NEW), updated(EDITED + 1), deleted(1));
   }
 
-  private void assertTheNextRunOnlyCleansUp() {
-    s.assertMirrored(accounts);
+  private void assertTheNextRunOnlyDoesTheBackfill() {
+    assertThat(s.db.count("{sf_account} WHERE [name] = 'Edited'")).isEqualTo(EDITED);
     assertThat(checkpoint()).isNotEqualTo(formerCheckpoint);
-    recover().reads(0).changesNothing();
+    assertThat(s.json("status").owed()).containsExactly("back-fill");
+    recover().reads(0).changes(updated(1));
   }
 
   private void assertLoadingWithPages(int committed) {

@@ -3,6 +3,7 @@ package io.sfmirror.process;
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.updated;
 import static io.sfmirror.support.Requests.first;
+import static io.sfmirror.support.Requests.nth;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -65,6 +66,24 @@ class SignalTest extends ScenarioTest {
     assertThat(s.db.count("{sf_account} WHERE [name] = 'Edited'")).isZero();
     s.sync().changes(updated(20));
     s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"sync, 10000, Aborted", "run, 10000, Aborted", "sync, 1, InProgress"})
+  void sigtermAbortsABulkJobUnlessADirectLoadWillGoOnWithIt(
+      String command, String largeExtract, String state) throws IOException {
+    s.insert(s.accounts().with(OrgObject.Quirk.ENDLESS_BULK_JOBS), 3);
+    s.defaults.putAll(Map.of("api", "bulk", "largeExtract", largeExtract));
+    s.init();
+    CompletableFuture<Void> polled = new CompletableFuture<>();
+    s.before(nth(2, "bulk.status"), () -> polled.complete(null));
+    try (Child child =
+        new Child(
+            command.equals("run") ? s.arguments("run", "--every", "1h") : s.arguments("sync"))) {
+      polled.join();
+      child.terminate();
+    }
+    assertThat(s.simulator.jobStates()).containsExactly(state);
   }
 
   @Test

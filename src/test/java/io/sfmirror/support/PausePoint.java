@@ -27,6 +27,9 @@ public enum PausePoint {
   AFTER_THE_COMMIT(Line.COMMITTED),
   ONE_WORK_TABLE_DROPPED(Line.MERGE, Line.DROP, Line.DROP),
 
+  // The upkeep that follows.
+  AFTER_THE_FIRST_RANGE(Line.RANGE_COMMITTED),
+  BEFORE_COMMITTING_THE_SECOND_RANGE(Line.RANGE_COMMITTED, Line.CHECKPOINT, Line.COMMIT),
   // A first load that goes straight into the table. It too ends at AFTER_THE_COMMIT.
   BEFORE_COMMITTING_THE_FIRST_PAGE(Line.WRITE_PAGE, Line.COMMIT),
   BEFORE_WRITING_THE_SECOND_PAGE(Line.WRITE_PAGE, Line.COMMIT, Line.WRITE_PAGE),
@@ -48,6 +51,7 @@ public enum PausePoint {
     static final String CHECKPOINT = "Saving the checkpoint of sf_account";
     static final String COMMIT = "SQL: COMMIT$";
     static final String COMMITTED = "Account: committed";
+    static final String RANGE_COMMITTED = "Account: upkeep has come as far as";
     static final String DROP = "SQL: DROP TABLE";
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -47,6 +48,13 @@ public record Result(int code, String out, String err) {
 
   public String warnings() {
     return first().path("warnings").toString();
+  }
+
+  /** The names of the upkeep that the first object is owed. */
+  public List<String> owed() {
+    List<String> names = new ArrayList<>();
+    first().path("upkeep").path("owed").forEach(name -> names.add(name.asText()));
+    return names;
   }
 
   public Result exits(int expected) {

@@ -96,6 +96,10 @@ public final class Scenario implements AutoCloseable {
             Stream.concat(Stream.of("Name:string:255"), Stream.of(fields)).toArray(String[]::new)));
   }
 
+  public OrgObject contacts() {
+    return org.define(Describes.object("Contact", "003", "Name:string:255"));
+  }
+
   public OrgObject sharesWithoutDeleteLog() {
     return org.define(
         Describes.bare("AccountShare", "00r", "Id:id", "Name:string:9", "LastModifiedDate:datetime")
@@ -134,6 +138,12 @@ public final class Scenario implements AutoCloseable {
 
   public void passDays(long days) {
     org.advance(Duration.ofDays(days));
+  }
+
+  /** Leaves the org this many API calls above sfmirror's reserve. */
+  public void leaveApiCalls(int calls) {
+    salesforce.put("apiReserve", "100");
+    org.limitApiCalls(0, 100 + calls);
   }
 
   /** Lets the hook see every request. Nothing is checked, so for a fault use one of the next. */

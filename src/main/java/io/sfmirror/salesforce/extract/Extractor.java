@@ -5,6 +5,7 @@ import io.sfmirror.config.Api;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.rows.IdBatcher;
+import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.IncompleteRead;
@@ -13,6 +14,7 @@ import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -82,6 +84,38 @@ public final class Extractor {
         new IdBatcher(IDS_PER_QUERY, batch -> readSoap(query.withIds(batch), sink, false));
     ids.forEach(batches::add);
     batches.flush();
+  }
+
+  /**
+   * As {@link #readIds}, for Ids that come from the table and may be anything. Those that are no
+   * Ids are passed over.
+   */
+  public void readUncheckedIds(Query query, List<String> ids, RowSink sink) {
+    try {
+      readIds(query, ids.stream().filter(Ids::usable).map(Ids::shortForm).toList(), sink);
+    } catch (SalesforceFailure e) {
+      if (!e.says("invalid ID field")) {
+        throw e;
+      }
+      if (ids.size() > 1) {
+        readUncheckedIds(query, ids.subList(0, ids.size() / 2), sink);
+        readUncheckedIds(query, ids.subList(ids.size() / 2, ids.size()), sink);
+      } else if (!e.says(Ids.shortForm(ids.get(0)))) {
+        // The Id that it means is in the user's own filter.
+        throw e;
+      }
+    }
+  }
+
+  /**
+   * Reads the lowest Ids of the query in one call. Empty if the object cannot be read in that way.
+   */
+  public Optional<IdPage> readFirstPage(Query query, RowSink sink) {
+    return IdPage.read(soap, query, Math.min(SoapApi.LARGEST_PAGE, settings.upkeepRows()), sink);
+  }
+
+  public long callsLeft() {
+    return calls.link().usage().callsLeft();
   }
 
   /** Reads each row once, with cursors to resume from. An empty cursor is the start. */

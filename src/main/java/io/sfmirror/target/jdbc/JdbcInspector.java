@@ -53,9 +53,10 @@ record JdbcInspector(ConnectionPool pool, SqlConnection connection) implements I
   }
 
   @Override
-  public List<String> commitStatements(ReadOnlyTable view, Function<Stage, ChangeSet> changes) {
+  public List<String> commitStatements(
+      ReadOnlyTable view, Stage.Use use, Function<Stage, ChangeSet> changes) {
     ObjectTable table = (ObjectTable) view;
-    JdbcStage stage = JdbcStage.pretending(table);
+    JdbcStage stage = JdbcStage.pretending(table, use);
     List<String> commit = new Merger(table, changes.apply(stage)).statements();
     return Stream.concat(stage.createStatements().stream(), commit.stream()).toList();
   }

@@ -11,6 +11,7 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Counts;
 import io.sfmirror.rows.RowSink;
+import io.sfmirror.target.AbsentList;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Stage;
@@ -98,9 +99,15 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   @Override
   public void drop() {
     rejects.forgetEarlier();
+    JdbcAbsentList.dropAllOf(spec().name(), connection);
     if (exists()) {
       dropTables();
     }
+  }
+
+  @Override
+  public AbsentList absentList() {
+    return new JdbcAbsentList(this);
   }
 
   @Override
@@ -112,7 +119,9 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             ? spec().workName()
             : connection.sql().names().derived(spec().workName(), Hashes.hex(spec().name()));
     Stage stage = JdbcStage.open(this, name, use, rejects, warnings);
-    new OwnedTables(connection).runDeferred(spec().name());
+    if (use != Stage.Use.UPKEEP) {
+      new OwnedTables(connection).runDeferred(spec().name());
+    }
     return stage;
   }
 
@@ -144,7 +153,9 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
               filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
           Merger merger = new Merger(this, changes);
           Counts counts = merger.apply();
-          rejects.forgetEarlier();
+          if (changes.retriedRejects()) {
+            rejects.forgetEarlier();
+          }
           return store(counts, merger.skippedAsOlder(), highestRead, completion);
         });
   }

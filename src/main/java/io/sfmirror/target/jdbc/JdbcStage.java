@@ -10,34 +10,28 @@ import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.load.RowPipeline;
 import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.merge.SqlComparison;
-import io.sfmirror.target.jdbc.schema.Ddl;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
-import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.schema.OwnedTables.Role;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Work tables in the target's own schema. */
 final class JdbcStage implements Stage {
   private final ObjectTable target;
   private final String name;
-  // Null for a dry run, which only pretends to have work tables.
-  private final @Nullable Use use;
+  private final Use use;
   private final RejectsTable rejects;
   private final Consumer<String> warnings;
   private final Map<Content, WorkTable> tables = new EnumMap<>(Content.class);
+  // A dry run only pretends to have work tables.
+  private boolean pretends;
 
   private JdbcStage(
-      ObjectTable target,
-      String name,
-      @Nullable Use use,
-      RejectsTable rejects,
-      Consumer<String> warnings) {
+      ObjectTable target, String name, Use use, RejectsTable rejects, Consumer<String> warnings) {
     this.target = target;
     this.name = name;
     this.use = use;
@@ -49,17 +43,23 @@ final class JdbcStage implements Stage {
   static JdbcStage open(
       ObjectTable target, String name, Use use, RejectsTable rejects, Consumer<String> warnings) {
     JdbcStage stage = new JdbcStage(target, name, use, rejects, warnings);
-    stage.dropWorkTables(new OwnedTables(target.connection())::looksLikeWorkTable);
+    if (use != Use.UPKEEP) {
+      OwnedTables owned = new OwnedTables(target.connection());
+      owned.drop(owned.tablesOf(target.spec().name(), Role.WORK), owned::looksLikeWorkTable);
+    }
     return stage;
   }
 
-  static JdbcStage pretending(ObjectTable target) {
-    return new JdbcStage(
-        target,
-        target.spec().workName(),
-        null,
-        new RejectsTable(target.connection(), target.spec().name()),
-        warning -> {});
+  static JdbcStage pretending(ObjectTable target, Use use) {
+    JdbcStage stage =
+        new JdbcStage(
+            target,
+            target.spec().workName(),
+            use,
+            new RejectsTable(target.connection(), target.spec().name()),
+            warning -> {});
+    stage.pretends = true;
+    return stage;
   }
 
   @Override
@@ -75,7 +75,7 @@ final class JdbcStage implements Stage {
                   nameFor(content),
                   content,
                   fields);
-          if (use == null) {
+          if (pretends) {
             table.assumeCreated();
           }
           return table;
@@ -85,7 +85,7 @@ final class JdbcStage implements Stage {
   private String nameFor(Content content) {
     Names names = target.connection().sql().names();
     return switch (content) {
-      case WHOLE_ROWS -> name;
+      case WHOLE_ROWS -> use == Use.UPKEEP ? names.derived(name, "upkeep") : name;
       case IDS_AND_STAMPS -> names.derived(name, "keys");
       case SOME_COLUMNS -> names.derived(name, "fields");
       case DELETED_IDS -> names.derived(name, "gone");
@@ -123,22 +123,17 @@ final class JdbcStage implements Stage {
         .toList();
   }
 
-  private void dropWorkTables(Predicate<String> isOurs) {
-    SqlConnection connection = target.connection();
-    OwnedTables owned = new OwnedTables(connection);
-    for (String table : owned.workTablesOf(target.spec().name())) {
-      if (isOurs.test(table)) {
-        connection.execute(new Ddl(connection.sql()).dropTable(table));
-      }
-      owned.remove(table);
-    }
-  }
-
   @Override
   public void close() {
     try {
       if (use != Use.SYNC_AND_KEEP && target.connection().isUsable()) {
-        dropWorkTables(table -> true);
+        new OwnedTables(target.connection())
+            .drop(
+                tables.values().stream()
+                    .flatMap(table -> table.createdTables().stream())
+                    .sorted()
+                    .toList(),
+                table -> true);
       }
     } catch (DatabaseFailure e) {
       warnings.accept("The work tables stay until the next run. " + e.getMessage());

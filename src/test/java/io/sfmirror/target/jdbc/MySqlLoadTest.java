@@ -1,5 +1,6 @@
 package io.sfmirror.target.jdbc;
 
+import static io.sfmirror.support.Count.inserted;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -7,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.secret.Secrets;
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Exit;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.TestDatabase;
 import io.sfmirror.support.TestDatabase.Kind;
@@ -74,6 +76,40 @@ class MySqlLoadTest {
       } finally {
         s.db.execute(how.endsWith("server") ? "SET GLOBAL local_infile = 1" : "DO 0");
       }
+      s.assertMirrored(accounts);
+    }
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("servers")
+  void aRowOverThePacketLimitIsRejectedAndOneJustUnderItLoads(TestDatabase database)
+      throws IOException {
+    try (Scenario s = new Scenario(database, folder)) {
+      s.target.compute(
+          "url",
+          (key, url) ->
+              url + (url.contains("?") ? "&" : "?") + OPT_OUT + "&maxAllowedPacket=1000000");
+      OrgObject accounts =
+          s.accounts(
+              "A__c:textarea:131072",
+              "B__c:textarea:131072",
+              "C__c:textarea:131072",
+              "Due__c:date");
+      String text = "漢".repeat(131_072);
+      String quotes = "'".repeat(100_000);
+      IntStream.range(0, 3).forEach(i -> accounts.insert(Map.of("A__c", "x".repeat(70_000))));
+      accounts.insert(Map.of("A__c", text, "B__c", text, "C__c", quotes));
+      String tooLarge = accounts.insert(Map.of("A__c", text, "B__c", text, "C__c", text));
+      String alsoInvalid =
+          accounts.insert(Map.of("A__c", text, "B__c", text, "C__c", text, "Due__c", "soon"));
+
+      s.json("sync", "--create-missing").exits(Exit.PARTIAL).changes(inserted(4));
+      assertThat(s.db.ids("sfmirror_rejects")).containsExactlyInAnyOrder(tooLarge, alsoInvalid);
+      assertThat(s.db.value("sfmirror_rejects", "reason", tooLarge)).contains("max_allowed_packet");
+
+      s.target.compute("url", (key, url) -> url.replace("=1000000", "=2000000"));
+      accounts.hardDelete(alsoInvalid);
+      s.sync().changes(inserted(1));
       s.assertMirrored(accounts);
     }
   }

@@ -87,7 +87,7 @@ public final class RowPipeline {
     } finally {
       reading.cancel(true);
       // A reader that is stopped aborts its Bulk job, and the process must not end before that.
-      Threads.awaitCleanUp(readerEnded, READER_GRACE);
+      Threads.awaitCleanUp(readerEnded::await, READER_GRACE);
     }
   }
 

@@ -78,14 +78,7 @@ public final class WorkTable implements StagedRows {
 
   private void design(String name) {
     Layout layout = target.layout();
-    // The same collation as the target's key, or joins could not use an index.
-    Column id =
-        new Column(
-            layout.main().id(),
-            sql.properties().widest(ValueKind.ID),
-            "",
-            true,
-            layout.main().get(Column.ID).declaration());
+    Column id = idColumnFor(target);
     Set<String> wanted =
         fields.stream().skip(1).map(field -> target.column(field).name()).collect(toSet());
     for (int i = 0; i < layout.parts().size(); i++) {
@@ -106,6 +99,17 @@ public final class WorkTable implements StagedRows {
     }
   }
 
+  /** With the same collation as the target's key, or joins could not use an index. */
+  public static Column idColumnFor(ObjectTable target) {
+    Column key = target.layout().main().get(Column.ID);
+    return new Column(
+        key.name(),
+        target.connection().sql().properties().widest(ValueKind.ID),
+        "",
+        true,
+        key.declaration());
+  }
+
   private Column staged(Column column) {
     return column.with(
         column.type().kind().isText()
@@ -123,6 +127,12 @@ public final class WorkTable implements StagedRows {
 
   public Content content() {
     return content;
+  }
+
+  /** Whether it is one of the columns by which changes are followed. */
+  public boolean isStamp(Column column) {
+    return target.spec().changeFields().all().stream()
+        .anyMatch(field -> column.is(target.column(field).name()));
   }
 
   public Layout layout() {
@@ -178,6 +188,10 @@ public final class WorkTable implements StagedRows {
     created = true;
   }
 
+  public List<String> createdTables() {
+    return created ? parts.stream().map(Part::name).toList() : List.of();
+  }
+
   public List<String> createStatements(Part part) {
     return new Ddl(sql)
         .createWorkTable(part, new Catalog(connection).freeIndexName(part.name(), "id"));
@@ -201,10 +215,7 @@ public final class WorkTable implements StagedRows {
     Part main = parts.get(0);
     long distinct = rows;
     for (Part part : parts) {
-      connection.execute(
-          sql.render(
-              Template.ANALYZE,
-              Map.of("table", sql.quotedTable(part.name()), "id", sql.quote(part.id()))));
+      connection.execute(new Ddl(sql).analyze(part));
       long[] counts =
           connection.numbers(
               DSL.select(DSL.count(), DSL.countDistinct(Sql.column(part.id())))

@@ -50,7 +50,7 @@ public final class Merger {
         new Counts(upserts.delivered(), 0, 0, 0, 0).plus(run(deletesAndColumnUpdates()));
     // Not sooner: an upsert that is discarded here must still keep its row out of the deletes
     // above.
-    skippedAsOlder = changes.overwriteNewer() ? 0 : discardOlderUpserts();
+    skippedAsOlder = discardOlderUpserts();
     return counts.plus(run(wholeRows()));
   }
 
@@ -115,10 +115,11 @@ public final class Merger {
 
   private long discardOlderUpserts() {
     FieldDescription version = table.spec().changeFields().version();
-    return version == null || table.column(version).type().kind().isText()
+    Instant upTo = changes.keepNewerUpTo();
+    return upTo == null || version == null || table.column(version).type().kind().isText()
         ? 0
         : upserts.remove(
-            new SqlComparison(connection, upserts).olderThanTarget(table.column(version)));
+            new SqlComparison(connection, upserts).olderThanTarget(table.column(version), upTo));
   }
 
   private Step remove(SqlIdSet ids) {

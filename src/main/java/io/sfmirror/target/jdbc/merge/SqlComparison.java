@@ -13,10 +13,12 @@ import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -32,8 +34,14 @@ public final class SqlComparison implements Comparison {
   private final Sql sql;
   private final WorkTable work;
   private final Part main;
+  private final Predicate<Column> compared;
 
   public SqlComparison(SqlConnection connection, WorkTable work) {
+    this(connection, work, column -> isWritten(work, column));
+  }
+
+  private SqlComparison(SqlConnection connection, WorkTable work, Predicate<Column> compared) {
+    this.compared = compared;
     this.connection = connection;
     this.sql = connection.sql();
     this.work = work;
@@ -44,18 +52,26 @@ public final class SqlComparison implements Comparison {
   List<Column> columns(Part part) {
     return part.columns().stream()
         .filter(column -> !column.is(Column.ID) && work.targetOf(part).find(column.name()) != null)
-        .filter(column -> !column.isOwn() || isCompared(column))
+        .filter(compared)
         .toList();
   }
 
   /**
-   * A flagged row differs from a live one. _exact covers all of a row's fields, so it can be
-   * compared only between whole rows.
+   * A read of some columns writes only those, even if it has the stamps too. Otherwise a flagged
+   * row differs from a live one. _exact covers all of a row's fields, so it can be compared only
+   * between whole rows.
    */
-  private boolean isCompared(Column own) {
-    return own.is(Column.DELETED_AT)
-        ? work.content() != Content.SOME_COLUMNS
-        : own.is(Column.EXACT) && work.content() == Content.WHOLE_ROWS;
+  private static boolean isWritten(WorkTable work, Column column) {
+    if (work.content() == Content.SOME_COLUMNS) {
+      return !column.isOwn() && !work.isStamp(column);
+    }
+    return !column.isOwn()
+        || column.is(Column.DELETED_AT)
+        || (column.is(Column.EXACT) && work.content() == Content.WHOLE_ROWS);
+  }
+
+  private List<Part> otherPartsCompared() {
+    return work.layout().others().stream().filter(part -> !columns(part).isEmpty()).toList();
   }
 
   private static Field<Object> inTarget(String row, String column) {
@@ -84,7 +100,7 @@ public final class SqlComparison implements Comparison {
             main.id(),
             row -> {
               Table<?> joined = besideTarget(main, row);
-              for (Part part : work.layout().others()) {
+              for (Part part : otherPartsCompared()) {
                 String alias = differingAlias(part, row);
                 Table<?> differing =
                     rowsOf(part)
@@ -116,8 +132,7 @@ public final class SqlComparison implements Comparison {
 
   private Condition differsAnywhere(String row) {
     List<Condition> any = new ArrayList<>(differences(main, row));
-    work.layout()
-        .others()
+    otherPartsCompared()
         .forEach(part -> any.add(Sql.column(differingAlias(part, row), main.id()).isNotNull()));
     return any.isEmpty() ? DSL.falseCondition() : DSL.or(any);
   }
@@ -141,6 +156,13 @@ public final class SqlComparison implements Comparison {
   }
 
   @Override
+  public SqlIdSet outdated() {
+    return new SqlComparison(
+            connection, work, column -> work.isStamp(column) || column.is(Column.DELETED_AT))
+        .different();
+  }
+
+  @Override
   public List<String> differingColumns(IdSet rows) {
     List<String> names = new ArrayList<>();
     for (Part part : work.layout().parts()) {
@@ -157,10 +179,10 @@ public final class SqlComparison implements Comparison {
   }
 
   /**
-   * The staged rows of which the target has a newer version. Equal stamps do not count: two edits
-   * can fall within one second.
+   * The staged rows of which the target has a newer version, stamped no later than {@code upTo}.
+   * Equal stamps do not count: two edits can fall within one second.
    */
-  SqlIdSet olderThanTarget(Column version) {
+  SqlIdSet olderThanTarget(Column version, Instant upTo) {
     return work.checkedIds()
         .where(
             row ->
@@ -169,7 +191,8 @@ public final class SqlComparison implements Comparison {
                         .from(sql.table(work.targetOf(main).name(), "n"))
                         .where(
                             Sql.column("n", main.id()).eq(Sql.column(row, main.id())),
-                            Sql.column("n", version.name()).gt(Sql.column(row, version.name())))));
+                            Sql.column("n", version.name()).gt(Sql.column(row, version.name())),
+                            Sql.column("n", version.name()).le(Sql.timestamp(upTo)))));
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.sfmirror.target.jdbc.schema;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
@@ -101,12 +103,15 @@ public final class Catalog {
   List<String> indexed(String table) {
     return metadata(
         (all, place) -> all.getIndexInfo(place.catalog(), place.schema(), table, false, true),
-        row -> row.getInt("ORDINAL_POSITION") == 1 ? row.getString("COLUMN_NAME") : null);
+        row ->
+            row.getInt("ORDINAL_POSITION") == 1
+                ? requireNonNullElse(row.getString("COLUMN_NAME"), "")
+                : "");
   }
 
   /** The foreign keys from and to the table, each as "name (from child to parent)". */
   public List<String> foreignKeys(String table) {
-    SqlConnection.RowReader<@Nullable String> key =
+    SqlConnection.RowReader<String> key =
         row ->
             "%s (from %s to %s)"
                 .formatted(
@@ -128,9 +133,8 @@ public final class Catalog {
     ResultSet run(DatabaseMetaData metadata, Dialect.Place place) throws SQLException;
   }
 
-  /** Leaves out the rows for which the reader gives null. */
-  private List<String> metadata(
-      MetadataQuery query, SqlConnection.RowReader<@Nullable String> reader) {
+  /** Leaves out the rows for which the reader gives an empty text. */
+  private List<String> metadata(MetadataQuery query, SqlConnection.RowReader<String> reader) {
     return connection.call(
         () -> {
           List<String> found = new ArrayList<>();
@@ -138,7 +142,7 @@ public final class Catalog {
               query.run(connection.jdbc().getMetaData(), sql.dialect().place(sql.schema()))) {
             while (rows.next()) {
               String value = reader.read(rows);
-              if (value != null) {
+              if (!value.isEmpty()) {
                 found.add(value);
               }
             }

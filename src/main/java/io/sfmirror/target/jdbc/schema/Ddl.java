@@ -119,6 +119,12 @@ public final class Ddl {
                     .toList()));
   }
 
+  public List<String> analyze(Part part) {
+    return sql.render(
+        Template.ANALYZE,
+        Map.of("table", sql.quotedTable(part.name()), "id", sql.quote(part.id())));
+  }
+
   private Map<String, Object> about(String table, Column column) {
     Map<String, Object> variables = sql.variables(column);
     variables.put("table", sql.quotedTable(table));

@@ -8,6 +8,8 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.rows.IdRange;
+import io.sfmirror.rows.Ids;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.target.jdbc.dialect.Column;
@@ -21,6 +23,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** One object's table in a JDBC database: its columns, and the queries on its rows. */
@@ -93,6 +97,46 @@ public class ObjectTable implements ReadOnlyTable {
     return deletedAt == null
         ? allRows()
         : allRows().where(row -> Sql.column(row, deletedAt.name()).isNull());
+  }
+
+  @Override
+  public SqlIdSet liveRows(IdRange range) {
+    return liveRows()
+        .where(
+            row ->
+                DSL.and(
+                    range.after() == null
+                        ? DSL.noCondition()
+                        : idInByteOrder(row).gt(range.after()),
+                    range.upTo() == null
+                        ? DSL.noCondition()
+                        : idInByteOrder(row).le(range.upTo())));
+  }
+
+  @Override
+  public IdRange rangeOf(@Nullable String after, int rows) {
+    String row = SqlIdSet.ROW;
+    return connection
+        .query(
+            liveRows(new IdRange(after, null))
+                .select(row, List.of(Sql.column(row, layout.main().id())))
+                .orderBy(idInByteOrder(row))
+                .limit(1)
+                .offset(rows - 1),
+            1,
+            found -> found.getString(1))
+        .stream()
+        // Something else may have put a row there, or an added database may sort in another way.
+        .filter(id -> Ids.usable(id) && (after == null || id.compareTo(after) > 0))
+        .map(id -> new IdRange(after, id))
+        .findFirst()
+        .orElse(new IdRange(after, null));
+  }
+
+  /** Another tool's table may sort its Ids as words, with a before B. */
+  private Field<Object> idInByteOrder(String row) {
+    Column id = layout.main().get(Column.ID);
+    return connection.sql().dialect().inByteOrder(Sql.column(row, id.name()), id.type());
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jooq.Field;
 import org.jooq.Record1;
 import org.jooq.Record2;
@@ -32,6 +33,8 @@ public final class OwnedTables {
     TARGET("TARGET"),
     VIEW("VIEW"),
     WORK("WORK"),
+    /** A work table that is kept between runs. */
+    ABSENT("ABSENT"),
     /** Not a table, but a statement that still has to run. */
     DEFERRED("OWED");
 
@@ -92,12 +95,12 @@ public final class OwnedTables {
     return catalog.exists(name) && catalog.part(name).find(Column.SEQUENCE) != null;
   }
 
-  public List<String> workTablesOf(String target) {
+  public List<String> tablesOf(String target, Role role) {
     return connection
         .fetch(
             DSL.select(TABLE_NAME)
                 .from(list.table())
-                .where(TARGET.eq(target), ROLE.eq(Role.WORK.stored)))
+                .where(TARGET.eq(target), ROLE.eq(role.stored)))
         .stream()
         .map(Record1::value1)
         .sorted()
@@ -106,6 +109,16 @@ public final class OwnedTables {
 
   public void add(String name, Role role, String target) {
     list.put(Map.of(TABLE_NAME, name), Map.of(ROLE, role.stored, TARGET, target));
+  }
+
+  /** Takes the tables off the list, and drops those that pass the test. */
+  public void drop(List<String> tables, Predicate<String> isOurs) {
+    for (String table : tables) {
+      if (isOurs.test(table)) {
+        connection.execute(new Ddl(connection.sql()).dropTable(table));
+      }
+      remove(table);
+    }
   }
 
   public void remove(String name) {

@@ -108,6 +108,8 @@ public final class ConnectionPool implements AutoCloseable {
     dialect.driverProperties().forEach(settings::addDataSourceProperty);
     settings.setMaximumPoolSize(MOST_CONNECTIONS);
     settings.setMinimumIdle(1);
+    // Well within the idle limit, so that the server does not end the pool's spare connections.
+    settings.setKeepaliveTime(config.timeout().toMillis() * TIMEOUTS_UNTIL_IDLE_LIMIT / 2);
     settings.setConnectionTimeout(LOGIN_TIMEOUT.toMillis());
     ClassLoader usual = Thread.currentThread().getContextClassLoader();
     try {

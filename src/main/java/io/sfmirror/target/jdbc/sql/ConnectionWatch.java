@@ -132,7 +132,10 @@ final class ConnectionWatch {
       ticks.cancel(false);
     }
     inUse.lock();
-    stopped = true;
-    inUse.unlock();
+    try {
+      stopped = true;
+    } finally {
+      inUse.unlock();
+    }
   }
 }

@@ -43,7 +43,7 @@ public final class SqlConnection implements AutoCloseable {
   }
 
   /** Reads the current row. */
-  public interface RowReader<T extends @Nullable Object> {
+  public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
   }
 

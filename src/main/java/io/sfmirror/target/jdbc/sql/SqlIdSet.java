@@ -119,6 +119,15 @@ public final class SqlIdSet implements IdSet {
   }
 
   @Override
+  public List<String> next(@Nullable String after, int most) {
+    SqlIdSet rest = after == null ? this : where(row -> id(row).gt(after));
+    return isNone()
+        ? List.of()
+        : connection.query(
+            rest.select(ROW, List.of(id(ROW))).orderBy(id(ROW)), most, row -> row.getString(1));
+  }
+
+  @Override
   public void forEachPage(Consumer<List<String>> action) {
     forEachPage(List.of(), row -> true, action);
   }

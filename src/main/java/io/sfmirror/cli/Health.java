@@ -1,0 +1,154 @@
+package io.sfmirror.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.config.Times;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Status;
+import io.sfmirror.schedule.Schedule;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code /health} answers from. An object is unwell if its last run failed, or if it has made
+ * no progress for three of its intervals. Progress is a commit, or rows arriving.
+ */
+final class Health {
+  private static final int INTERVALS_UNTIL_STALLED = 3;
+  // With a very short interval, an ordinary run would otherwise count as a stall.
+  private static final Duration SHORTEST_STALL = Duration.ofSeconds(10);
+
+  /** {@code every} is the object's own interval, if it has one. */
+  record Expected(@Nullable Duration every, boolean hasSynced) {}
+
+  private static final class State {
+    private volatile Expected expected = new Expected(null, false);
+    private volatile Instant progressAt;
+    private volatile Instant committedAt;
+    private volatile ExitCode failure = ExitCode.OK;
+
+    State(Instant since) {
+      progressAt = since;
+      committedAt = since;
+    }
+  }
+
+  private final Schedule schedule;
+  private final Supplier<Instant> clock;
+  private final Map<String, State> objects =
+      new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
+  private volatile Instant cycleBeganAt;
+  private volatile ExitCode cycleFailure = ExitCode.OK;
+
+  Health(Schedule schedule, Supplier<Instant> clock) {
+    this.schedule = schedule;
+    this.clock = clock;
+    this.cycleBeganAt = clock.get();
+  }
+
+  /** A cycle has got as far as its objects. These are all that there are, due or not. */
+  void cycleBegan(Map<String, Expected> all) {
+    objects.keySet().retainAll(all.keySet());
+    all.forEach((object, expected) -> state(object).expected = expected);
+    cycleBeganAt = clock.get();
+    cycleFailure = ExitCode.OK;
+  }
+
+  void cycleFailed(ExitCode code) {
+    cycleFailure = code;
+  }
+
+  private State state(String object) {
+    return objects.computeIfAbsent(object, name -> new State(clock.get()));
+  }
+
+  /** To be run whenever rows of the object arrive. */
+  Runnable progressOf(String object) {
+    State state = state(object);
+    return () -> state.progressAt = clock.get();
+  }
+
+  void committed(String object) {
+    State state = state(object);
+    Instant now = clock.get();
+    state.committedAt = now;
+    state.progressAt = now;
+  }
+
+  /** A load that failed and is now going on for hours is healthy again. */
+  void loaded(String object) {
+    committed(object);
+    state(object).failure = ExitCode.OK;
+  }
+
+  void finished(Outcome outcome) {
+    State state = state(outcome.name());
+    if (outcome.status() == Status.SKIPPED && !state.expected.hasSynced()) {
+      // It has no table that could fall behind.
+      objects.remove(outcome.name());
+    }
+    state.failure = outcome.problem() == null ? ExitCode.OK : ExitCode.ofObject(outcome.problem());
+    // Rows that were read and then given up are no progress. Otherwise an object that meets the API
+    // reserve in every run would look well.
+    state.progressAt = state.committedAt;
+  }
+
+  /** By object, the time since its last progress. */
+  Map<String, Duration> timeWithoutProgress() {
+    Map<String, Duration> times = new TreeMap<>();
+    objects.forEach(
+        (object, state) -> times.put(object, Duration.between(state.progressAt, clock.get())));
+    return times;
+  }
+
+  /** A line for each; none if all is well. */
+  List<String> problems() {
+    List<String> problems = new ArrayList<>();
+    if (isFailure(cycleFailure)) {
+      problems.add("the last cycle ended with exit code " + cycleFailure.number());
+    }
+    if (objects.isEmpty() && isStalled(cycleBeganAt, null)) {
+      problems.add("no cycle has reached its objects for " + since(cycleBeganAt));
+    }
+    objects.forEach(
+        (object, state) -> {
+          if (isFailure(state.failure)) {
+            problems.add(object + ": its last run ended with exit code " + state.failure.number());
+          }
+          if (isStalled(state.progressAt, state.expected.every())) {
+            problems.add(object + ": no progress for " + since(state.progressAt));
+          }
+        });
+    return problems;
+  }
+
+  private static boolean isFailure(ExitCode code) {
+    return code != ExitCode.OK && code != ExitCode.POSTPONED;
+  }
+
+  /** It counts starts of the schedule, so a cron schedule's nights and weekends are no stall. */
+  private boolean isStalled(Instant progressAt, @Nullable Duration every) {
+    Instant limit = progressAt;
+    for (int i = 0; i < INTERVALS_UNTIL_STALLED; i++) {
+      limit =
+          Collections.max(
+              List.of(
+                  schedule.next(limit, limit),
+                  limit.plus(requireNonNullElse(every, Duration.ZERO))));
+    }
+    Instant now = clock.get();
+    return now.isAfter(limit) && now.isAfter(progressAt.plus(SHORTEST_STALL));
+  }
+
+  private String since(Instant time) {
+    return Times.format(Duration.between(time, clock.get()));
+  }
+}

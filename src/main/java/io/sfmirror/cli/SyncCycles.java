@@ -1,0 +1,182 @@
+package io.sfmirror.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.command.Sync;
+import io.sfmirror.command.SyncJob;
+import io.sfmirror.failure.Cancellation;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.schedule.Job;
+import io.sfmirror.schedule.Scheduler;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the cycles of {@code run} do: each starts a sync, and reports what has finished since the
+ * last.
+ */
+final class SyncCycles implements Scheduler.Work {
+  private final Wiring wiring;
+  private final ObjectFilter filter;
+  private final SyncRequest request;
+  private final Health health;
+  private final @Nullable Metrics metrics;
+  private final Consumer<Cycle> report;
+
+  // Filled by the objects' threads. An object that finishes twice between two reports has one
+  // result.
+  private final Map<String, SyncResult> finished = new LinkedHashMap<>();
+  private List<String> order = List.of();
+  private @Nullable Failure failure;
+  private @Nullable Cycle last;
+  private long startedNanos;
+  private long reportedCalls;
+
+  SyncCycles(
+      Wiring wiring,
+      ObjectFilter filter,
+      SyncRequest request,
+      Health health,
+      @Nullable Metrics metrics,
+      Consumer<Cycle> report) {
+    this.wiring =
+        metrics == null ? wiring : wiring.with(new Monitored(wiring.progress(), health, metrics));
+    this.filter = filter;
+    this.request = request;
+    this.health = health;
+    this.metrics = metrics;
+    this.report = report;
+  }
+
+  ExitCode lastCode() {
+    return requireNonNull(last).code();
+  }
+
+  @Override
+  public List<Job> beginCycle(Scheduler.Turns turns) {
+    startedNanos = System.nanoTime();
+    failure = null;
+    Map<String, Health.Expected> all = new LinkedHashMap<>();
+    Sync.Prepared sync;
+    try {
+      sync =
+          wiring
+              .sync()
+              .prepare(
+                  filter,
+                  request,
+                  (object, every, lastStart, now) -> {
+                    all.put(object, new Health.Expected(every, lastStart != null));
+                    return turns.isDue(object, every, lastStart, now);
+                  });
+    } catch (RuntimeException e) {
+      noteFailure(e);
+      return List.of();
+    }
+    order = List.copyOf(all.keySet());
+    health.cycleBegan(all);
+    sync.ruledOut().forEach(this::finish);
+    return sync.jobs().stream().<Job>map(Reported::new).toList();
+  }
+
+  private void noteFailure(RuntimeException thrown) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw Cancellation.ofThisThread();
+    }
+    LoggerFactory.getLogger(SyncCycles.class).debug("The cycle failed", thrown);
+    Failure why = Failure.of(thrown);
+    ExitCode code = ExitCode.ofCommand(why.code());
+    // A mistake in the options or the config is better said now than at every cycle.
+    if (last == null && code == ExitCode.USAGE) {
+      throw why;
+    }
+    failure = why;
+    health.cycleFailed(code);
+  }
+
+  private void finish(SyncResult result) {
+    health.finished(result.outcome());
+    if (metrics != null) {
+      metrics.record(result);
+    }
+    synchronized (finished) {
+      finished.merge(result.outcome().name(), result, SyncResult::followedBy);
+    }
+  }
+
+  @Override
+  public void endCycle(List<String> unfinished) {
+    List<SyncResult> results;
+    synchronized (finished) {
+      results = Report.inOrder(order, List.copyOf(finished.values()));
+      finished.clear();
+    }
+    long calls = wiring.apiCalls();
+    Cycle cycle =
+        new Cycle(
+            results,
+            unfinished,
+            failure,
+            Duration.ofNanos(System.nanoTime() - startedNanos),
+            calls - reportedCalls);
+    reportedCalls = calls;
+    last = cycle;
+    if (metrics != null) {
+      metrics.record(cycle);
+    }
+    report.accept(cycle);
+  }
+
+  @Override
+  public void idle() {
+    wiring.target().release();
+  }
+
+  /** An object's part in the sync, as the scheduler sees it. */
+  private final class Reported implements Job {
+    private final SyncJob job;
+
+    Reported(SyncJob job) {
+      this.job = job;
+    }
+
+    @Override
+    public String object() {
+      return job.object();
+    }
+
+    @Override
+    public boolean isLarge() {
+      return job.isLarge();
+    }
+
+    @Override
+    public boolean syncChanges() {
+      job.syncChanges();
+      if (metrics != null && job.result().committedChanges()) {
+        metrics.resetLag(job.object());
+      }
+      return job.upkeepFollows();
+    }
+
+    @Override
+    public void doUpkeep(BooleanSupplier makeWay) {
+      job.doUpkeep(makeWay);
+    }
+
+    @Override
+    public void finish() {
+      SyncCycles.this.finish(job.result());
+    }
+  }
+}

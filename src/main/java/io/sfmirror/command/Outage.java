@@ -1,0 +1,30 @@
+package io.sfmirror.command;
+
+import io.sfmirror.failure.Failure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers, for one run, that an object has spent all its retries on a server that is down. The
+ * objects after it then fail at once, and do not each wait as long.
+ */
+final class Outage {
+  private volatile @Nullable Failure found;
+
+  void note(Failure failure) {
+    if (failure.isOutage()) {
+      found = failure;
+    }
+  }
+
+  void throwIfKnown() {
+    Failure known = found;
+    if (known != null) {
+      throw known;
+    }
+  }
+
+  boolean isOfDatabase() {
+    Failure known = found;
+    return known != null && known.code() == Failure.Code.DATABASE_ACCESS;
+  }
+}

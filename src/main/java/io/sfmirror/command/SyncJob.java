@@ -1,0 +1,131 @@
+package io.sfmirror.command;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.sync.Lookahead;
+import io.sfmirror.sync.ObjectSync;
+import io.sfmirror.sync.ObjectUpkeep;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object's part in a sync: first its changes, and then any upkeep. The two are called
+ * separately, so that every object's changes can come before anyone's upkeep. Neither throws,
+ * unless it is cancelled.
+ */
+public final class SyncJob {
+  private final SyncRun run;
+  private final ReplicatedObject object;
+  private final SyncRequest request;
+  private final @Nullable Lookahead lookahead;
+  private ObjectRunner.@Nullable ObjectRun attempts;
+  private @Nullable SyncResult result;
+
+  SyncJob(
+      SyncRun run, ReplicatedObject object, SyncRequest request, @Nullable Lookahead lookahead) {
+    this.run = run;
+    this.object = object;
+    this.request = request;
+    this.lookahead = lookahead;
+  }
+
+  public String object() {
+    return object.name();
+  }
+
+  /** How many rows have changed, as far as is known in advance. */
+  long size() {
+    return lookahead == null ? 0 : lookahead.probe().size();
+  }
+
+  public boolean isLarge() {
+    return size() >= object.settings().largeExtract();
+  }
+
+  public void syncChanges() {
+    ObjectRunner.ObjectRun begun = run.runner().begin(run.workload(), object);
+    attempts = begun;
+    try {
+      result =
+          begun.attempt(
+              (approach, source, tally) ->
+                  new ObjectSync(approach, run.org(), source.with(lookahead), tally)
+                      .run(run.target(), request, run.id()));
+    } catch (Failure e) {
+      fail(e);
+      return;
+    }
+    Upkeep owed = requireNonNull(result.upkeep());
+    if (UpkeepPlanner.backsOff(owed, request, run.org().now())) {
+      fail(upkeepFailure(Code.UPKEEP_FAILED, owed, requireNonNull(owed.failure()).message()));
+    }
+  }
+
+  public boolean upkeepFollows() {
+    return result().outcome().status() == Status.OK && requireNonNull(result().upkeep()).isOwed();
+  }
+
+  /**
+   * {@code makeWay} is asked between two ranges whether to leave the rest to the object's next run.
+   */
+  public void doUpkeep(BooleanSupplier makeWay) {
+    ObjectRunner.ObjectRun begun = requireNonNull(attempts);
+    try {
+      result =
+          begun.attempt(
+              (approach, source, tally) ->
+                  new ObjectUpkeep(approach.object(), run.org(), request, source, tally)
+                      .run(run.target(), run.id(), makeWay));
+    } catch (Failure e) {
+      // The run that has taken the lock in between does the upkeep itself.
+      if (e.code() != Code.TABLE_LOCKED) {
+        giveUpUpkeep(begun, e);
+      }
+    }
+  }
+
+  private void giveUpUpkeep(ObjectRunner.ObjectRun begun, Failure why) {
+    // What stops every object, such as the API reserve, is no reason for this upkeep to back off.
+    if (why.scope() != Failure.Scope.RUN || why.code() == Code.BUG) {
+      new ObjectUpkeep(object, run.org(), request, begun.source(), begun.tally())
+          .noteFailure(run.target(), begun.redact(why.getMessage()), why.isTransient());
+    }
+    // The object itself can be replicated, as its changes have just shown.
+    Code code = why.code() == Code.NOT_REPLICABLE ? Code.UPKEEP_FAILED : why.code();
+    fail(upkeepFailure(code, requireNonNull(begun.tally().success().upkeep()), why.getMessage()));
+  }
+
+  private Failure upkeepFailure(Code code, Upkeep owed, String why) {
+    Upkeep.Failed failure = owed.failure();
+    return new Failure(
+        code,
+        "Its changes are committed, but upkeep is still owed ("
+            + String.join(", ", owed.owedNames())
+            + "). "
+            + why,
+        failure != null && failure.retryAt().isAfter(run.org().now())
+            ? "It is tried again from " + Watermark.of(failure.retryAt()) + "."
+            : "");
+  }
+
+  private void fail(Failure failure) {
+    ObjectRunner.ObjectRun begun = requireNonNull(attempts);
+    result = begun.tally().failure(begun.outcomeOf(failure));
+    run.recordFailures(List.of(result));
+  }
+
+  /** How the object has fared so far. There is none before {@link #syncChanges}. */
+  public SyncResult result() {
+    return requireNonNull(result);
+  }
+}

@@ -1,0 +1,41 @@
+package io.sfmirror.command;
+
+import io.sfmirror.failure.Failure;
+import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.target.RunRecord;
+import io.sfmirror.target.RunRecord.RunId;
+import io.sfmirror.target.Target;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the objects of one sync share, once the preflight is done. */
+record SyncRun(RunId id, Workload workload, OrgFacts org, Target target, ObjectRunner runner) {
+  private static final Logger LOG = LoggerFactory.getLogger(SyncRun.class);
+
+  /**
+   * A success is recorded in its own commit. An object that is always skipped is not recorded at
+   * all.
+   */
+  void recordFailures(List<SyncResult> results) {
+    List<RunRecord> failures =
+        results.stream()
+            .filter(result -> result.outcome().status() != Status.OK)
+            .filter(
+                result ->
+                    result.outcome().status() != Status.SKIPPED
+                        || workload.checkpoints().hasSynced(result.outcome().table()))
+            .map(result -> new RunRecord(id, result))
+            .toList();
+    try {
+      if (!failures.isEmpty() && !workload.outage().isOfDatabase()) {
+        target.recordFailures(failures);
+      }
+    } catch (Failure e) {
+      workload.outage().note(e);
+      LOG.warn("The failures are not in the run history. {}", e.getMessage());
+    }
+  }
+}

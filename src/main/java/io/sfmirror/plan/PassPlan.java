@@ -1,0 +1,63 @@
+package io.sfmirror.plan;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.checkpoint.Upkeep.Task;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.soql.Query;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What one pass of upkeep reads. All of its tasks share one query, so each row is read once.
+ *
+ * @param readsMissing whether the reconcile also reads the rows that the table lacks
+ * @param readsIncomplete whether it also reads rows that are missing from one of the tables into
+ *     which a wide object is split. Not while a field is unfilled, as that may have just added such
+ *     a table.
+ * @param unfilled fields that are new, changed, or back after being hidden
+ * @param computed formula fields whose refresh is due
+ */
+public record PassPlan(
+    ReplicatedObject object,
+    boolean reconciles,
+    boolean readsMissing,
+    boolean readsIncomplete,
+    List<FieldDescription> unfilled,
+    List<FieldDescription> computed) {
+
+  /** For the pass that the checkpoint has under way. */
+  public static PassPlan of(ReplicatedObject object, Checkpoint checkpoint) {
+    Upkeep upkeep = checkpoint.upkeep();
+    return new PassPlan(
+        object,
+        upkeep.isUnderWay(Task.RECONCILE),
+        upkeep.isUnderWay(Task.MISSING_ROWS),
+        object.unfilledFields(checkpoint.filledFields()).isEmpty(),
+        FillMarks.beingFilled(object, checkpoint),
+        upkeep.isUnderWay(Task.FORMULA_REFRESH) ? object.computedFields() : List.of());
+  }
+
+  /**
+   * The fields that are written without the rest of their row. A stamp never is, as an outdated row
+   * would then look current.
+   */
+  public List<FieldDescription> updatedFields() {
+    return Stream.concat(unfilled.stream(), computed.stream())
+        .filter(field -> !object.changeFields().all().contains(field))
+        .toList();
+  }
+
+  /** The fields that it was begun for may have gone since. */
+  public boolean readsNothing() {
+    return !reconciles && updatedFields().isEmpty();
+  }
+
+  /** Each range adds its bounds to this. */
+  public Query query() {
+    List<FieldDescription> stamps = reconciles ? object.changeFields().all() : List.of();
+    return object.liveRows(
+        object.withId(Stream.concat(stamps.stream(), updatedFields().stream()).toList()));
+  }
+}

@@ -1,0 +1,164 @@
+package io.sfmirror.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.checkpoint.Upkeep.Failed;
+import io.sfmirror.checkpoint.Upkeep.Pass;
+import io.sfmirror.checkpoint.Upkeep.Task;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.SyncRequest.Flag;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what upkeep a table is owed, and when it is tried. It looks at nothing but its arguments.
+ */
+public final class UpkeepPlanner {
+  private static final Duration FIRST_BACK_OFF = Duration.ofHours(1);
+  private static final Duration LONGEST_BACK_OFF = Duration.ofHours(24);
+  private static final int MOST_DOUBLINGS = 5;
+  private static final Set<Flag> GO_AHEAD_AT_ONCE =
+      Set.of(
+          Flag.ALLOW_MASS_DELETE,
+          Flag.FULL,
+          Flag.RECONCILE,
+          Flag.REFRESH_FORMULAS,
+          Flag.OVERWRITE_NEWER);
+
+  private UpkeepPlanner() {}
+
+  /**
+   * What is owed once the plan's changes are committed.
+   *
+   * <p>A new need does not restart a pass that is under way, but waits for the next. Otherwise a
+   * need that comes up in every run would keep a long pass from ever ending.
+   */
+  public static Upkeep owedAfter(SyncPlan plan) {
+    Facts facts = plan.facts();
+    if (plan.resumesLoad() && !facts.object().describe().hasDeleteLog()) {
+      // Only a reconcile shows which of the loaded rows were deleted during the pause.
+      return Upkeep.NONE.withWaiting(Set.of(Task.RECONCILE));
+    }
+    if (plan.find(Read.DirectLoad.class).isPresent()
+        || (plan.readsEveryRowOfTable() && plan.window().coversEveryRowOf(facts.object()))) {
+      return Upkeep.NONE;
+    }
+    Upkeep before = facts.checkpoint().upkeep();
+    Set<Task> waiting = newTasks(plan);
+    boolean hasNewWork = !before.waiting().containsAll(waiting);
+    waiting.addAll(before.waiting());
+    Failed failure = before.failure();
+    // New work is not kept waiting by the failure of earlier work.
+    return before
+        .withWaiting(waiting)
+        .withFailure(
+            failure != null && hasNewWork
+                ? new Failed(
+                    failure.times(), failure.since(), failure.at(), failure.at(), failure.message())
+                : failure);
+  }
+
+  private static Set<Task> newTasks(SyncPlan plan) {
+    Facts facts = plan.facts();
+    Set<Task> tasks = EnumSet.noneOf(Task.class);
+    if (facts.table().isEmpty()) {
+      return tasks;
+    }
+    if (!plan.reconcileReasons().isEmpty()) {
+      tasks.add(Task.RECONCILE);
+    }
+    if (!plan.reconcileReasons().isEmpty() && facts.wantsMissingRows()) {
+      tasks.add(Task.MISSING_ROWS);
+    }
+    if (facts.refreshesFormulas() && !facts.object().computedFields().isEmpty()) {
+      tasks.add(Task.FORMULA_REFRESH);
+    }
+    if (!FillMarks.notBegun(facts.object(), facts.checkpoint()).isEmpty()) {
+      tasks.add(Task.BACKFILL);
+    }
+    return tasks;
+  }
+
+  /** The checkpoint with a pass under way: the one it has, or else one for the waiting tasks. */
+  public static Checkpoint withPassBegun(
+      ReplicatedObject object, Checkpoint checkpoint, Instant now) {
+    Upkeep upkeep = checkpoint.upkeep();
+    if (upkeep.pass() != null) {
+      return checkpoint;
+    }
+    Checkpoint marked =
+        upkeep.owes(Task.BACKFILL) ? FillMarks.begun(object, checkpoint) : checkpoint;
+    return marked.with(
+        upkeep.withWaiting(Set.of()).withPass(new Pass(upkeep.waiting(), now, null, 0)));
+  }
+
+  /** The checkpoint once a range is committed. A range without an upper bound ends the pass. */
+  public static Checkpoint afterRange(
+      ReplicatedObject object, Checkpoint checkpoint, @Nullable String upTo, long rows) {
+    // A range that goes through ends a series of failures.
+    Upkeep upkeep = checkpoint.upkeep().withFailure(null);
+    Pass pass = requireNonNull(upkeep.pass());
+    if (upTo != null) {
+      return checkpoint.with(
+          upkeep.withPass(new Pass(pass.tasks(), pass.startedAt(), upTo, pass.rows() + rows)));
+    }
+    Position position = requireNonNull(checkpoint.position());
+    return FillMarks.finished(object, checkpoint)
+        .at(
+            checkpoint.orgId(),
+            position.withUpkeepTimes(
+                upkeep.isUnderWay(Task.RECONCILE) ? pass.startedAt() : position.reconciledAt(),
+                upkeep.isUnderWay(Task.FORMULA_REFRESH)
+                    ? pass.startedAt()
+                    : position.refreshedAt()))
+        .with(upkeep.withPass(null));
+  }
+
+  /** For when the list of absent rows has been lost, as an unlogged table is in a crash. */
+  public static Upkeep startedOver(Upkeep upkeep) {
+    Set<Task> tasks = EnumSet.of(Task.RECONCILE);
+    Stream.of(Task.values()).filter(upkeep::owes).forEach(tasks::add);
+    return new Upkeep(tasks, null, 0, upkeep.failure());
+  }
+
+  /**
+   * The next try comes after an hour, and each further one after twice as long, up to a day. A
+   * passing fault gets one more try, in the next run, before that.
+   *
+   * @param now Salesforce's clock
+   * @param localNow this machine's
+   */
+  public static Upkeep afterFailure(
+      Upkeep upkeep, String message, boolean isTransient, Instant now, Instant localNow) {
+    Failed earlier = upkeep.failure();
+    int times = earlier == null ? 1 : earlier.times() + 1;
+    int doublings = Math.min(times - (isTransient ? 2 : 1), MOST_DOUBLINGS);
+    Duration wait =
+        doublings < 0
+            ? Duration.ZERO
+            : Collections.min(
+                List.of(FIRST_BACK_OFF.multipliedBy(1L << doublings), LONGEST_BACK_OFF));
+    return upkeep.withFailure(
+        new Failed(
+            times, earlier == null ? localNow : earlier.since(), now, now.plus(wait), message));
+  }
+
+  /** Whether the upkeep that is owed has to be left for a later run, because it has failed. */
+  public static boolean backsOff(Upkeep upkeep, SyncRequest request, Instant now) {
+    Failed failure = upkeep.failure();
+    return failure != null
+        && now.isBefore(failure.retryAt())
+        // If the org's clock has gone back, retryAt may be days too late.
+        && !now.isBefore(failure.at())
+        && GO_AHEAD_AT_ONCE.stream().noneMatch(request::has);
+  }
+}

@@ -1,0 +1,150 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.PassPlan;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.rows.IdRange;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.RunRecord.RunId;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.Target;
+import java.time.Instant;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The upkeep of one object, after {@link ObjectSync} has committed its changes. Each range of Ids
+ * is a commit of its own, so whatever stops this loses one range at most.
+ */
+public final class ObjectUpkeep {
+  private static final Logger LOG = LoggerFactory.getLogger(ObjectUpkeep.class);
+
+  private final ReplicatedObject object;
+  private final OrgFacts org;
+  private final SyncRequest request;
+  private final Source source;
+  private final Tally tally;
+
+  public ObjectUpkeep(
+      ReplicatedObject object, OrgFacts org, SyncRequest request, Source source, Tally tally) {
+    this.object = object;
+    this.org = org;
+    this.request = request;
+    this.source = source;
+    this.tally = tally;
+  }
+
+  /**
+   * Does all that is owed, unless {@code makeWay} says between two steps that new changes are
+   * waiting.
+   */
+  public SyncResult run(Target target, RunId run, BooleanSupplier makeWay) {
+    tally.beginUpkeep();
+    try (LockedTable table = target.lock(object.table(), tally::warn)) {
+      LOG.debug("{}: began its upkeep", object.name());
+      Checkpoint stored = table.checkpoint();
+      if (!isStillOurs(table, stored)) {
+        return tally.success();
+      }
+      // The object may have been described again since its changes were read.
+      SchemaAligner aligner = new SchemaAligner(object, tally::warn);
+      Checkpoint aligned = aligner.withFieldsMarked(table, aligner.align(table, stored), false);
+      UpkeepCommits commits =
+          new UpkeepCommits(object, table, withListChecked(table, aligned), tally, run);
+
+      while (commits.owed().isOwed() && !makeWay.getAsBoolean()) {
+        if (commits.owed().hasPassToDo()) {
+          pass(table, commits, makeWay);
+          aligner.finishRetyping(table, commits.checkpoint()).ifPresent(commits::save);
+        }
+        if (commits.owed().pass() == null && commits.owed().absentRows() > 0) {
+          new AbsentRows(object, table, source, commits, request.keepNewerUpTo(org), makeWay)
+              .settle(request.has(Flag.ALLOW_MASS_DELETE));
+        }
+      }
+      return tally.success();
+    }
+  }
+
+  /**
+   * The lock was let go after the changes. A run with another config or login may have come in
+   * between.
+   */
+  private boolean isStillOurs(LockedTable table, @Nullable Checkpoint stored) {
+    Checkpoint checkpoint = SchemaAligner.checkpointOf(object, table, stored);
+    Position position = checkpoint.position();
+    return position != null
+        && position.scope().equals(object.scope())
+        && !checkpoint.isOfAnotherOrg(org.orgId());
+  }
+
+  private static Checkpoint withListChecked(LockedTable table, Checkpoint checkpoint) {
+    Upkeep upkeep = checkpoint.upkeep();
+    boolean lost =
+        upkeep.absentRows() > 0 && table.absentList().ids().count() < upkeep.absentRows();
+    return lost ? checkpoint.with(UpkeepPlanner.startedOver(upkeep)) : checkpoint;
+  }
+
+  /** Goes on with the pass that is under way, or begins one. */
+  private void pass(LockedTable table, UpkeepCommits commits, BooleanSupplier makeWay) {
+    Checkpoint checkpoint = UpkeepPlanner.withPassBegun(object, commits.checkpoint(), org.now());
+    PassPlan plan = PassPlan.of(object, checkpoint);
+    if (plan.readsNothing()) {
+      commits.save(UpkeepPlanner.afterRange(object, checkpoint, null, 0));
+      return;
+    }
+    String cursor = requireNonNull(checkpoint.upkeep().pass()).afterId();
+    try (RangeReader reader = new RangeReader(object, table, source, plan.query(), cursor)) {
+      do {
+        try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
+          RangeStager stager = new RangeStager(plan, table, stage, source);
+          RangeReader.Staged staged = reader.stageNext(stager.rangeRows());
+          stager.readWholeRows(staged);
+          IdRange range = staged.range();
+          MassDeleteGuard.Screened screened =
+              MassDeleteGuard.screen(
+                  stager.changeSet(range, request.keepNewerUpTo(org)), range, table, request);
+          Checkpoint next =
+              UpkeepPlanner.afterRange(object, checkpoint, range.upTo(), staged.rows());
+          commits.commit(screened.changes(), next.with(screened.notedIn(next.upkeep())));
+          LOG.debug(
+              "{}: upkeep has come as far as {}",
+              object.name(),
+              requireNonNullElse(range.upTo(), "the end"));
+        }
+        checkpoint = commits.checkpoint();
+      } while (checkpoint.upkeep().pass() != null && !makeWay.getAsBoolean());
+    }
+  }
+
+  /** Stores that the upkeep was given up, so that later runs back off and go on reporting it. */
+  public void noteFailure(Target target, String message, boolean isTransient) {
+    try (LockedTable table = target.lock(object.table(), tally::warn)) {
+      Checkpoint stored = table.checkpoint();
+      if (stored != null && stored.upkeep().isOwed()) {
+        Checkpoint failed =
+            stored.with(
+                UpkeepPlanner.afterFailure(
+                    stored.upkeep(), message, isTransient, org.now(), Instant.now()));
+        table.save(failed);
+        tally.setCheckpoint(failed);
+      }
+    } catch (Failure e) {
+      LOG.debug(
+          "{}: the failure could not be stored, so the next run tries again", object.name(), e);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.PassPlan;
+import io.sfmirror.rows.IdRange;
+import io.sfmirror.soql.Query;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.ChangeSet.Deletes;
+import io.sfmirror.target.ChangeSet.Reason;
+import io.sfmirror.target.ReadOnlyTable;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.Stage.Content;
+import io.sfmirror.target.StagedRows;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what one range of a pass changes in the table. The table's rows are not touched. */
+final class RangeStager {
+  private final PassPlan plan;
+  private final ReplicatedObject object;
+  private final ReadOnlyTable table;
+  private final Stage stage;
+  private final Source source;
+  private final StagedRows rangeRows;
+  private final WholeRows whole;
+  private final Differences differences;
+
+  RangeStager(PassPlan plan, ReadOnlyTable table, Stage stage, Source source) {
+    this.plan = plan;
+    this.object = plan.object();
+    this.table = table;
+    this.stage = stage;
+    this.source = source;
+    this.rangeRows =
+        stage.table(
+            updatesColumns() ? Content.SOME_COLUMNS : Content.IDS_AND_STAMPS,
+            plan.query().fields());
+    this.whole = new WholeRows(object, stage, source);
+    this.differences = new Differences(object, table, stage, rangeRows);
+  }
+
+  private boolean updatesColumns() {
+    return !plan.updatedFields().isEmpty();
+  }
+
+  /** The work table for the pass's own query. */
+  StagedRows rangeRows() {
+    return rangeRows;
+  }
+
+  /**
+   * Reads those rows of the range whole that the table lacks, has in another version, or cannot
+   * update in part.
+   */
+  void readWholeRows(RangeReader.Staged staged) {
+    if (plan.reconciles()) {
+      if (plan.readsMissing()) {
+        readMissing(staged);
+      }
+      whole.readLacking(differences.outdated());
+      if (plan.readsIncomplete()) {
+        whole.readLacking(table.incompleteRows().in(rangeRows.checkedIds()));
+      }
+    }
+    if (updatesColumns()) {
+      stage.compareWithTarget(rangeRows).forEachNeedingWholeRow(whole::read);
+    }
+  }
+
+  private void readMissing(RangeReader.Staged staged) {
+    int large = object.settings().largeExtract();
+    long behind =
+        staged.rows() < large ? 0 : differences.missing().count() + differences.outdated().count();
+    // For more than a tenth of a large range, reading all of it through Bulk takes fewer calls than
+    // asking by Id.
+    if (behind >= large && behind * 10 > staged.rows()) {
+      Query all = object.since(object.liveRows(object.fields()), object.startDate());
+      source.stage(whole.staged(), "", all.between(staged.range().after(), staged.range().upTo()));
+    }
+    whole.readLacking(differences.missing());
+  }
+
+  ChangeSet changeSet(IdRange range, @Nullable Instant keepNewerUpTo) {
+    List<Deletes> deletes =
+        plan.reconciles() && object.settings().deletes().appliesDeletes()
+            ? List.of(
+                new Deletes(Reason.ABSENT, whole.lacking(differences.absent(range)), Instant.now()))
+            : List.of();
+    return new ChangeSet(
+        whole.staged(),
+        updatesColumns() ? rangeRows : null,
+        deletes,
+        keepNewerUpTo,
+        /* retriedRejects= */ false);
+  }
+}

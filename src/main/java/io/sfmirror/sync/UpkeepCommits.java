@@ -1,0 +1,76 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.LockedTable.Completion;
+import io.sfmirror.target.RunRecord;
+import io.sfmirror.target.RunRecord.RunId;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Commits the steps of one table's upkeep, and holds the checkpoint that the last of them left. */
+final class UpkeepCommits {
+  private final ReplicatedObject object;
+  private final LockedTable table;
+  private final Tally tally;
+  private final RunId run;
+  private Checkpoint checkpoint;
+
+  UpkeepCommits(
+      ReplicatedObject object, LockedTable table, Checkpoint start, Tally tally, RunId run) {
+    this.object = object;
+    this.table = table;
+    this.checkpoint = start;
+    this.tally = tally;
+    this.run = run;
+  }
+
+  Checkpoint checkpoint() {
+    return checkpoint;
+  }
+
+  Upkeep owed() {
+    return checkpoint.upkeep();
+  }
+
+  /** For a step that changes no row. */
+  void save(Checkpoint next) {
+    table.save(next);
+    checkpoint = next;
+    tally.setCheckpoint(next);
+  }
+
+  void commit(ChangeSet changes, Checkpoint next) {
+    Position position = requireNonNull(next.position());
+    // If someone else has changed the table, the stored maximum must go on saying so to the next
+    // run.
+    boolean asWeLeftIt = hasMaximum(position.tableMax());
+    Completion completion =
+        table.commit(
+            changes,
+            applied -> {
+              Checkpoint reached =
+                  asWeLeftIt
+                      ? next.at(next.orgId(), position.withTableMax(applied.tableMax()))
+                      : next;
+              return new Completion(
+                  reached, new RunRecord(run, tally.successWith(applied, reached)));
+            });
+    checkpoint = completion.checkpoint();
+    tally.setCommitted(completion.run().result().counts());
+    tally.setCheckpoint(checkpoint);
+  }
+
+  private boolean hasMaximum(@Nullable Watermark expected) {
+    FieldDescription watermark = object.changeFields().watermark();
+    return watermark == null || Objects.equals(table.max(watermark), expected);
+  }
+}

@@ -1,0 +1,44 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.target.IdSet;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.Stage.Content;
+import io.sfmirror.target.StagedRows;
+import java.util.List;
+
+/** The work table for a commit's upserts, which several reads may add to. */
+final class WholeRows {
+  private final ReplicatedObject object;
+  private final Stage stage;
+  private final Source source;
+  private final StagedRows rows;
+
+  WholeRows(ReplicatedObject object, Stage stage, Source source) {
+    this.object = object;
+    this.stage = stage;
+    this.source = source;
+    this.rows = stage.table(Content.WHOLE_ROWS, object.fields());
+  }
+
+  StagedRows staged() {
+    return rows;
+  }
+
+  void read(List<String> ids) {
+    if (!ids.isEmpty()) {
+      rows.load(sink -> source.readByIds(object.matching(object.fields()), ids, sink));
+    }
+  }
+
+  /**
+   * Those that have not arrived. A rejected row has, and so is neither asked for again nor deleted.
+   */
+  IdSet lacking(IdSet ids) {
+    return ids.notIn(rows.checkedIds()).notIn(stage.rejectedNow());
+  }
+
+  void readLacking(IdSet ids) {
+    lacking(ids).forEachPage(this::read);
+  }
+}

@@ -1,0 +1,103 @@
+package io.sfmirror.process;
+
+import static io.sfmirror.support.Count.updated;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Exit;
+import io.sfmirror.support.ServerTest;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** sfmirror shares the database with people and programs that hold locks of their own. */
+class GoodGuestTest extends ServerTest {
+  private OrgObject accounts;
+  private OrgObject contacts;
+  private List<String> ids;
+
+  @BeforeEach
+  void loadTwoObjects() {
+    accounts = s.accounts();
+    contacts = s.contacts();
+    ids = s.insert(accounts, 2);
+    s.top.putAll(Map.of("objects", "[Account, Contact]", "retries", "0"));
+    s.load();
+  }
+
+  private String sessionOf(Statement statement) throws SQLException {
+    try (ResultSet row =
+        statement.executeQuery(isMySql() ? "SELECT CONNECTION_ID()" : "SELECT pg_backend_pid()")) {
+      row.next();
+      return row.getString(1);
+    }
+  }
+
+  @Test
+  void anAlterGivesWayToReadersAndSaysWhomItWaitsFor() throws SQLException {
+    accounts.putField(Describes.field("Added__c:int"));
+    s.top.put("retries", "1");
+    try (Connection analyst = s.db.connect();
+        Statement statement = analyst.createStatement()) {
+      String session = sessionOf(statement);
+      analyst.setAutoCommit(false);
+      statement.execute(s.db.expand("SELECT * FROM {sf_account}"));
+
+      // It would hang here if the ALTER were still waiting.
+      s.whenLogged(
+          "retry 1",
+          () -> {
+            assertThat(s.db.ids("sf_account")).hasSize(2);
+
+            rollBack(analyst);
+          });
+
+      assertThat(s.sync().err())
+          .contains("sf_account is held by", "session " + session + " (user ");
+    }
+    s.assertMirrored(accounts);
+  }
+
+  private static void rollBack(Connection connection) {
+    try {
+      connection.rollback();
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  @Test
+  void aLockedTableDoesNotStopTheOthers() throws SQLException {
+    s.insert(contacts, 1);
+    s.top.put("parallelism", "1");
+    try (Connection admin = s.db.connect();
+        Statement statement = admin.createStatement()) {
+      admin.setAutoCommit(false);
+      statement.execute(s.db.expand("LOCK TABLE {sf_account}" + (isMySql() ? " WRITE" : "")));
+
+      s.json("sync").fails(Exit.PARTIAL, "Account: The database gave up on a lock");
+      s.assertMirrored(contacts);
+    }
+  }
+
+  @Test
+  void aBlockedCommitIsTriedAgainWithoutReadingAgain() throws SQLException {
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    s.top.put("retries", "1");
+    try (Connection other = s.db.connect();
+        Statement statement = other.createStatement()) {
+      other.setAutoCommit(false);
+      statement.execute(s.db.expand("SELECT 1 FROM {sf_account} FOR UPDATE"));
+      s.whenLogged("retry 1", () -> rollBack(other));
+
+      s.sync().changes(updated(1));
+      assertThat(s.sent("queryAll")).hasSize(1);
+    }
+  }
+}
