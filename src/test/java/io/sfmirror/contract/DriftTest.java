@@ -10,7 +10,9 @@ import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.TestDatabase.Kind;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -169,6 +171,32 @@ class DriftTest extends ContractTest {
     } else {
       s.sync();
       assertThat(s.db.count("{codes} WHERE [code__c] = 1.5")).isEqualTo(3);
+    }
+    s.assertMirrored(accounts);
+  }
+
+  /** DuckDB's own ALTER undoes a column's updates while an older transaction is open. */
+  @Test
+  void changingTypesKeepsTheLatestValuesWhileAnotherTransactionIsOpen() throws SQLException {
+    List.of("Count__c:int", "Day__c:int")
+        .forEach(field -> accounts.putField(Describes.field(field)));
+    set("Count__c", "1");
+    set("Day__c", "1");
+    s.load();
+    s.db.execute("CREATE TABLE {other} ([n] INT)");
+    try (Connection older = s.db.connect();
+        Statement statement = older.createStatement()) {
+      older.setAutoCommit(false);
+      statement.execute(s.db.expand("INSERT INTO {other} VALUES (1)"));
+      set("Count__c", "2");
+      s.sync("--full");
+
+      accounts.putField(Describes.field("Day__c:date"));
+      accounts.putField(Describes.field("Added__c:int"));
+      set("Day__c", "2026-01-02");
+      // This widens the column, and only this row is read again.
+      accounts.update(accounts.rows().get(0).get("Id"), Map.of("Count__c", "2.5"));
+      s.sync();
     }
     s.assertMirrored(accounts);
   }

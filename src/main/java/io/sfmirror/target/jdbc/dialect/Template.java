@@ -32,6 +32,8 @@ public enum Template {
   RENAME_TABLE("table newName newTable"),
   ADD_COLUMN("table name type comment text"),
   ALTER_COLUMN("table name type comment text fromText boolean temporal"),
+  BEFORE_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),
+  AFTER_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),
   ALLOW_NULL("table name type comment text"),
   CREATE_WORK_TABLE("table id sequence index columns name type text"),
   ANALYZE("table id"),

@@ -72,12 +72,23 @@ public final class Ddl {
   }
 
   public List<String> alterColumn(String table, ColumnType from, Column to) {
+    return sql.render(Template.ALTER_COLUMN, aboutAltering(table, from, to));
+  }
+
+  /** For the templates that run before and after a change of type. */
+  List<String> aroundAlterColumn(Template template, Part part, ColumnType from, Column to) {
+    Map<String, Object> variables = aboutAltering(part.name(), from, to);
+    variables.put("id", sql.quote(part.id()));
+    return sql.render(template, variables);
+  }
+
+  private Map<String, Object> aboutAltering(String table, ColumnType from, Column to) {
     ValueKind kind = to.type().kind();
     Map<String, Object> variables = about(table, to);
     variables.put("fromText", from.kind().isText());
     variables.put("boolean", kind == ValueKind.BOOLEAN);
     variables.put("temporal", kind == ValueKind.DATETIME || kind == ValueKind.TIME);
-    return sql.render(Template.ALTER_COLUMN, variables);
+    return variables;
   }
 
   List<String> allowNull(String table, Column column) {

@@ -5,6 +5,7 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.schema.Catalog.IndexDetour;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import java.util.ArrayList;
@@ -118,7 +119,27 @@ public final class TableChange implements SchemaChange {
               catalog.freeIndexName(part.name(), part.get(column).name()),
               List.of(part.get(column))));
     }
-    return wide.withView(before, after, retyped, altering, adding);
+    return Stream.of(
+            aroundRetypes(Template.BEFORE_ALTER_COLUMN, before),
+            wide.withView(before, after, retyped, altering, adding),
+            aroundRetypes(Template.AFTER_ALTER_COLUMN, after))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private List<String> aroundRetypes(Template template, Layout layout) {
+    return alterations.stream()
+        .filter(Alteration::changesType)
+        .flatMap(
+            alteration ->
+                ddl
+                    .aroundAlterColumn(
+                        template,
+                        layout.partOf(alteration.from.name()),
+                        alteration.from.type(),
+                        alteration.to)
+                    .stream())
+        .toList();
   }
 
   private void requireNoViewInTheWay(String column) {
