@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * What sfmirror remembers about one table. {@link CheckpointCodec} has its stored form.
  *
  * @param filledFields for each field whose column is filled, a signature that changes with the
- *     field's definition
+ *     field's definition. Any other entry marks a field that is hidden, unfilled or being filled.
  * @param pendingRetypes fields that are kept as text until they are refilled and can take their new
  *     type
  * @param position null until a run has succeeded

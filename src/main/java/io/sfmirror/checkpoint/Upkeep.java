@@ -45,7 +45,11 @@ public record Upkeep(
    * @param since when the first of them did, by this machine's clock
    * @param at when the last did. This and {@code retryAt} are by Salesforce's clock.
    */
-  public record Failed(int times, Instant since, Instant at, Instant retryAt, String message) {}
+  public record Failed(int times, Instant since, Instant at, Instant retryAt, String message) {
+    public Failed withoutWait() {
+      return new Failed(times, since, at, at, message);
+    }
+  }
 
   public boolean isOwed() {
     return hasPassToDo() || absentRows > 0;

@@ -170,8 +170,8 @@ final class SyncCycles implements Scheduler.Work {
     }
 
     @Override
-    public void doUpkeep(BooleanSupplier makeWay) {
-      job.doUpkeep(makeWay);
+    public void doUpkeep(BooleanSupplier changesAreWaiting) {
+      job.doUpkeep(changesAreWaiting);
     }
 
     @Override

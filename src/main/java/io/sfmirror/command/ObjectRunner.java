@@ -161,8 +161,12 @@ public final class ObjectRunner {
     <R> R attempt(Work<R> work) {
       workload.outage().throwIfKnown();
       try {
-        return Wait.onBehalfOf(
-            object.name(), () -> attempts.run(approach -> work.attempt(approach, source, tally)));
+        R result =
+            Wait.onBehalfOf(
+                object.name(),
+                () -> attempts.run(approach -> work.attempt(approach, source, tally)));
+        workload.outage().end();
+        return result;
       } catch (Cancellation e) {
         throw e;
       } catch (RuntimeException | OutOfMemoryError e) {

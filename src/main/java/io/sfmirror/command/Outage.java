@@ -16,6 +16,11 @@ final class Outage {
     }
   }
 
+  /** An object has got through, so the server is back. */
+  void end() {
+    found = null;
+  }
+
   void throwIfKnown() {
     Failure known = found;
     if (known != null) {

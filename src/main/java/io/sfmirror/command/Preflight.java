@@ -80,7 +80,12 @@ public final class Preflight {
   /** Goes on after mistakes, so that all of them are found. */
   Workload examine(Request request, Consumer<Failure> onWrongOrg) {
     // Opening the database takes about as long as the calls to Salesforce, so both happen at once.
-    FutureTask<Checkpoints> reading = new FutureTask<>(this::readCheckpoints);
+    FutureTask<Checkpoints> reading =
+        new FutureTask<>(
+            () ->
+                config
+                    .retries()
+                    .run("Reading the checkpoints", Preflight::isBlocked, this::readCheckpoints));
     Threads.daemon("open-database", reading).start();
     String orgId;
     Instant now;
@@ -135,6 +140,14 @@ public final class Preflight {
         mistakes,
         typos,
         new Outage());
+  }
+
+  /**
+   * A database that cannot be reached at the start is not waited for, as its address is more likely
+   * wrong.
+   */
+  private static boolean isBlocked(Failure failure) {
+    return failure.isTransient() && failure.scope() == Failure.Scope.REQUEST;
   }
 
   private Checkpoints readCheckpoints() {

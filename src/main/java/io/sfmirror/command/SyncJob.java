@@ -28,7 +28,8 @@ public final class SyncJob {
   private final ReplicatedObject object;
   private final SyncRequest request;
   private final @Nullable Lookahead lookahead;
-  private ObjectRunner.@Nullable ObjectRun attempts;
+  // Both are set by syncChanges. The first starts the object's clock, so it cannot be made sooner.
+  private ObjectRunner.@Nullable ObjectRun objectRun;
   private @Nullable SyncResult result;
 
   SyncJob(
@@ -54,7 +55,7 @@ public final class SyncJob {
 
   public void syncChanges() {
     ObjectRunner.ObjectRun begun = run.runner().begin(run.workload(), object);
-    attempts = begun;
+    objectRun = begun;
     try {
       result =
           begun.attempt(
@@ -76,27 +77,27 @@ public final class SyncJob {
   }
 
   /**
-   * {@code makeWay} is asked between two ranges whether to leave the rest to the object's next run.
+   * {@code changesAreWaiting} is asked between two ranges whether to leave the rest to the object's
+   * next run.
    */
-  public void doUpkeep(BooleanSupplier makeWay) {
-    ObjectRunner.ObjectRun begun = requireNonNull(attempts);
+  public void doUpkeep(BooleanSupplier changesAreWaiting) {
+    ObjectRunner.ObjectRun begun = requireNonNull(objectRun);
     try {
       result =
           begun.attempt(
               (approach, source, tally) ->
                   new ObjectUpkeep(approach.object(), run.org(), request, source, tally)
-                      .run(run.target(), run.id(), makeWay));
+                      .run(run.target(), run.id(), changesAreWaiting));
     } catch (Failure e) {
-      // The run that has taken the lock in between does the upkeep itself.
-      if (e.code() != Code.TABLE_LOCKED) {
-        giveUpUpkeep(begun, e);
-      }
+      giveUpUpkeep(begun, e);
     }
   }
 
   private void giveUpUpkeep(ObjectRunner.ObjectRun begun, Failure why) {
-    // What stops every object, such as the API reserve, is no reason for this upkeep to back off.
-    if (why.scope() != Failure.Scope.RUN || why.code() == Code.BUG) {
+    // The API reserve, another run's lock or an outage is no reason for this upkeep to back off.
+    boolean ownFault =
+        why.code() == Code.BUG || (why.scope() != Failure.Scope.RUN && !why.code().postpones());
+    if (ownFault) {
       new ObjectUpkeep(object, run.org(), request, begun.source(), begun.tally())
           .noteFailure(run.target(), begun.redact(why.getMessage()), why.isTransient());
     }
@@ -109,9 +110,8 @@ public final class SyncJob {
     Upkeep.Failed failure = owed.failure();
     return new Failure(
         code,
-        "Its changes are committed, but upkeep is still owed ("
-            + String.join(", ", owed.owedNames())
-            + "). "
+        "Its changes are committed, but its upkeep is not done"
+            + (owed.isOwed() ? " (" + String.join(", ", owed.owedNames()) + "). " : ". ")
             + why,
         failure != null && failure.retryAt().isAfter(run.org().now())
             ? "It is tried again from " + Watermark.of(failure.retryAt()) + "."
@@ -119,7 +119,7 @@ public final class SyncJob {
   }
 
   private void fail(Failure failure) {
-    ObjectRunner.ObjectRun begun = requireNonNull(attempts);
+    ObjectRunner.ObjectRun begun = requireNonNull(objectRun);
     result = begun.tally().failure(begun.outcomeOf(failure));
     run.recordFailures(List.of(result));
   }

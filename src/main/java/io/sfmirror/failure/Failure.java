@@ -117,6 +117,11 @@ public class Failure extends RuntimeException {
     return false;
   }
 
+  /** Whether the retries that a transient fault gets have been spent already. */
+  public boolean wasRetried() {
+    return false;
+  }
+
   /** Whether the same work may succeed if it is simply tried again. */
   public boolean isTransient() {
     return false;

@@ -45,7 +45,8 @@ public final class UpkeepPlanner {
   public static Upkeep owedAfter(SyncPlan plan) {
     Facts facts = plan.facts();
     if (plan.resumesLoad() && !facts.object().describe().hasDeleteLog()) {
-      // Only a reconcile shows which of the loaded rows were deleted during the pause.
+      // A direct load leaves nothing owed, but for this: only a reconcile shows which of the loaded
+      // rows were deleted during a pause.
       return Upkeep.NONE.withWaiting(Set.of(Task.RECONCILE));
     }
     if (plan.find(Read.DirectLoad.class).isPresent()
@@ -60,11 +61,7 @@ public final class UpkeepPlanner {
     // New work is not kept waiting by the failure of earlier work.
     return before
         .withWaiting(waiting)
-        .withFailure(
-            failure != null && hasNewWork
-                ? new Failed(
-                    failure.times(), failure.since(), failure.at(), failure.at(), failure.message())
-                : failure);
+        .withFailure(failure != null && hasNewWork ? failure.withoutWait() : failure);
   }
 
   private static Set<Task> newTasks(SyncPlan plan) {
@@ -86,6 +83,30 @@ public final class UpkeepPlanner {
       tasks.add(Task.BACKFILL);
     }
     return tasks;
+  }
+
+  /**
+   * Otherwise the absent rows come next. They go before a new pass, which might be due again
+   * whenever the last has ended. But if they have failed the guard, they must not keep that pass
+   * from running.
+   */
+  public static boolean passComesNext(Upkeep upkeep) {
+    return upkeep.pass() != null
+        || (upkeep.hasPassToDo() && (upkeep.absentRows() == 0 || upkeep.failure() != null));
+  }
+
+  public static Upkeep withReconcile(Upkeep upkeep) {
+    Set<Task> tasks = EnumSet.of(Task.RECONCILE);
+    tasks.addAll(upkeep.waiting());
+    return upkeep.withWaiting(tasks);
+  }
+
+  /**
+   * An object that is read whole finds the same absent rows in every run. That is no new failure,
+   * so its back-off stands.
+   */
+  public static Upkeep withAbsentRowsOfWholeRead(SyncPlan plan, long rows) {
+    return owedAfter(plan).withAbsentRows(rows).withFailure(plan.checkpoint().upkeep().failure());
   }
 
   /** The checkpoint with a pass under way: the one it has, or else one for the waiting tasks. */

@@ -12,8 +12,8 @@ public interface Job {
   /** Returns whether {@link #doUpkeep} should follow. */
   boolean syncChanges();
 
-  /** Stops early, at a point from which it can go on, once {@code makeWay} is true. */
-  void doUpkeep(BooleanSupplier makeWay);
+  /** Stops early, at a point from which it can go on, once {@code changesAreWaiting} is true. */
+  void doUpkeep(BooleanSupplier changesAreWaiting);
 
   /** Comes last, unless the job is cancelled. */
   void finish();

@@ -65,7 +65,8 @@ public final class Scheduler {
 
   /**
    * Has the object synced soon, in a cycle of its own if none is due, and whatever its interval
-   * says. If it is busy, that happens once it has finished. Any thread may call this.
+   * says. If it is busy, that happens once it has finished. If that cycle fails, the schedule
+   * brings the object's next turn. Any thread may call this.
    */
   public void makeDue(String object) {
     madeDue.add(object);

@@ -34,7 +34,7 @@ final class AbsentRows {
   private final Source source;
   private final UpkeepCommits commits;
   private final @Nullable Instant keepNewerUpTo;
-  private final BooleanSupplier makeWay;
+  private final BooleanSupplier changesAreWaiting;
   private final AbsentList list;
   private final IdSet stillInTable;
 
@@ -44,33 +44,53 @@ final class AbsentRows {
       Source source,
       UpkeepCommits commits,
       @Nullable Instant keepNewerUpTo,
-      BooleanSupplier makeWay) {
+      BooleanSupplier changesAreWaiting) {
     this.object = object;
     this.table = table;
     this.source = source;
     this.commits = commits;
     this.keepNewerUpTo = keepNewerUpTo;
-    this.makeWay = makeWay;
+    this.changesAreWaiting = changesAreWaiting;
     this.list = table.absentList();
     this.stillInTable = list.ids().in(table.liveRows());
   }
 
-  /** Throws if the mass delete guard trips. */
-  void settle(boolean allowMassDelete) {
-    boolean done =
-        !object.settings().deletes().appliesDeletes()
-            || ((allowMassDelete || passesGuard()) && forEachBatch(this::readOrDelete));
-    if (done) {
-      commits.save(commits.checkpoint().with(commits.owed().withAbsentRows(0)));
-      list.clear();
+  /**
+   * Whether rows that the pass did find have since vanished in numbers. If the user loses access
+   * when a pass is nearly through, only its last ranges are absent, and those alone would pass the
+   * guard.
+   */
+  boolean moreHaveVanishedSince() {
+    long total = table.liveRows().count();
+    long absent = stillInTable.count();
+    if (!object.settings().deletes().appliesDeletes()
+        || MassDeleteGuard.isMass(absent, total)
+        || !MassDeleteGuard.isMass(total, total)) {
+      return false;
     }
+    // The lowest Ids are those that were read longest ago.
+    List<String> sample = table.liveRows().notIn(list.ids()).next(null, Extractor.IDS_PER_QUERY);
+    Set<String> gone = new HashSet<>(sample);
+    source.readByUncheckedIds(
+        object.liveRows(object.withId(List.of())), sample, values -> gone.remove(values[0]));
+    return !gone.isEmpty()
+        && MassDeleteGuard.isMass(absent + (total - absent) * gone.size() / sample.size(), total);
   }
 
-  /**
-   * False if it made way before it could tell. Rows whose absence has an explanation are settled as
-   * it goes, so that a later run need not ask about them again.
-   */
-  private boolean passesGuard() {
+  /** Throws if the mass delete guard trips. It stops early if changes are waiting. */
+  void settle(boolean allowMassDelete) {
+    if (object.settings().deletes().appliesDeletes()) {
+      boolean judged = allowMassDelete || settleExplainedRowsAndJudgeTheRest();
+      if (!judged || !forEachBatch(this::readOrDelete)) {
+        return;
+      }
+    }
+    commits.save(commits.checkpoint().with(commits.owed().withAbsentRows(0).withFailure(null)));
+    list.clear();
+  }
+
+  /** Throws if too many have no explanation. False if it stopped before it could tell. */
+  private boolean settleExplainedRowsAndJudgeTheRest() {
     long total = table.liveRows().count();
     if (!MassDeleteGuard.isMass(stillInTable.count(), total)) {
       return true;
@@ -107,10 +127,15 @@ final class AbsentRows {
     return ids.stream().filter(known::contains).toList();
   }
 
-  /** Each batch takes one query. False if it made way before the end. */
+  /**
+   * Each batch takes one query. False if it stopped for waiting changes. It does so only once it
+   * has settled some rows, or it might start over in every run.
+   */
   private boolean forEachBatch(Consumer<List<String>> action) {
+    long atStart = commits.owed().absentRows();
     List<String> ids = stillInTable.next(null, Extractor.IDS_PER_QUERY);
-    while (!ids.isEmpty() && !makeWay.getAsBoolean()) {
+    while (!ids.isEmpty()
+        && !(commits.owed().absentRows() < atStart && changesAreWaiting.getAsBoolean())) {
       action.accept(ids);
       ids = stillInTable.next(ids.get(ids.size() - 1), Extractor.IDS_PER_QUERY);
     }

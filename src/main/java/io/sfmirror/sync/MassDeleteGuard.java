@@ -1,6 +1,5 @@
 package io.sfmirror.sync;
 
-import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.plan.SyncRequest;
@@ -11,6 +10,7 @@ import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Reason;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
+import java.util.List;
 import java.util.OptionalLong;
 
 /**
@@ -27,28 +27,24 @@ final class MassDeleteGuard {
   /**
    * What may be committed now, and how long the list of absent rows has become, if it has grown.
    */
-  record Screened(ChangeSet changes, OptionalLong absentRows) {
-    Upkeep notedIn(Upkeep upkeep) {
-      return upkeep.withAbsentRows(absentRows.orElse(upkeep.absentRows()));
-    }
-  }
+  record Screened(ChangeSet changes, OptionalLong absentRows) {}
 
   private MassDeleteGuard() {}
 
   /**
-   * Takes the absent rows out of the changes, unless they were looked for in the whole table and
-   * are few.
+   * Moves the absent rows from the changes to the table's list, unless they were looked for in the
+   * whole table and are few.
    */
-  static Screened screen(
+  static Screened deferAbsentRows(
       ChangeSet changes, IdRange searched, LockedTable table, SyncRequest request) {
     IdSet absent =
         changes.deletes().stream()
             .filter(deletes -> deletes.reason() == Reason.ABSENT)
             .map(ChangeSet.Deletes::ids)
             .findFirst()
-            .orElse(null);
-    long count = absent == null ? 0 : absent.count();
-    if (absent == null || count == 0) {
+            .orElseGet(() -> table.liveRows().among(List.of()));
+    long count = absent.count();
+    if (count == 0) {
       return new Screened(changes.without(Reason.ABSENT), OptionalLong.empty());
     }
     if (searched.equals(IdRange.ALL)

@@ -87,7 +87,7 @@ public final class ObjectSync {
 
         // 5. If so many rows have vanished that the user has more likely lost access to them, leave
         // their deletion to the upkeep, which looks into it.
-        MassDeleteGuard.Screened screened = screen(table, changes, performed);
+        MassDeleteGuard.Screened screened = guard(table, changes, performed);
 
         // 6. Write the rows, the new checkpoint and the entry in the run history, in one commit.
         // The checkpoint says what upkeep is owed.
@@ -97,32 +97,34 @@ public final class ObjectSync {
     }
   }
 
-  private static MassDeleteGuard.Screened screen(
+  private static MassDeleteGuard.Screened guard(
       LockedTable table, ChangeSet changes, SyncPlan plan) {
-    if (plan.find(Read.Reconcile.class).isPresent()
-        && plan.checkpoint().upkeep().absentRows() > 0) {
-      // Every row has just been read, so the earlier list is outdated.
+    dropOutdatedAbsentList(table, plan);
+    return MassDeleteGuard.deferAbsentRows(changes, IdRange.ALL, table, plan.request());
+  }
+
+  /** A read of every row leaves nothing of an earlier reconcile to finish. */
+  private static void dropOutdatedAbsentList(LockedTable table, SyncPlan plan) {
+    if (plan.checkpoint().upkeep().absentRows() > UpkeepPlanner.owedAfter(plan).absentRows()) {
       table.absentList().clear();
     }
-    return MassDeleteGuard.screen(changes, IdRange.ALL, table, plan.request());
   }
 
   private Checkpoint commit(
       LockedTable table, MassDeleteGuard.Screened screened, SyncPlan plan, RunId run) {
-    Upkeep owed = screened.notedIn(UpkeepPlanner.owedAfter(plan));
-    // An object that is read whole finds the same absent rows in every run. That is no new failure.
-    Upkeep.Failed failure =
-        screened.absentRows().isPresent() ? plan.checkpoint().upkeep().failure() : owed.failure();
+    Upkeep owed =
+        screened.absentRows().isPresent()
+            ? UpkeepPlanner.withAbsentRowsOfWholeRead(plan, screened.absentRows().getAsLong())
+            : UpkeepPlanner.owedAfter(plan);
     Checkpoint next =
-        aligner
-            .withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable())
-            .with(owed.withFailure(failure));
+        aligner.withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable()).with(owed);
     return recordCommitted(
         table.commit(screened.changes(), applied -> completion(plan, next, applied, run)));
   }
 
   private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunId run) {
     Read.DirectLoad load = plan.find(Read.DirectLoad.class).orElseThrow();
+    dropOutdatedAbsentList(table, plan);
     // A resumed load reads only the rest of the rows. If a formula has changed since it began, the
     // catch-up refills that column.
     Checkpoint filled =

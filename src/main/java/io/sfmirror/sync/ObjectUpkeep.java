@@ -19,6 +19,7 @@ import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Target;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class ObjectUpkeep {
   private static final Logger LOG = LoggerFactory.getLogger(ObjectUpkeep.class);
+
+  // The object's next changes wait for the range that is being read, and so for its Bulk job.
+  private static final Duration LONGEST_JOB = Duration.ofMinutes(15);
 
   private final ReplicatedObject object;
   private final OrgFacts org;
@@ -48,11 +52,12 @@ public final class ObjectUpkeep {
   }
 
   /**
-   * Does all that is owed, unless {@code makeWay} says between two steps that new changes are
-   * waiting.
+   * Does all that is owed, unless {@code changesAreWaiting} says between two steps that new changes
+   * are waiting.
    */
-  public SyncResult run(Target target, RunId run, BooleanSupplier makeWay) {
+  public SyncResult run(Target target, RunId run, BooleanSupplier changesAreWaiting) {
     tally.beginUpkeep();
+    source.limitJobsTo(LONGEST_JOB);
     try (LockedTable table = target.lock(object.table(), tally::warn)) {
       LOG.debug("{}: began its upkeep", object.name());
       Checkpoint stored = table.checkpoint();
@@ -65,17 +70,39 @@ public final class ObjectUpkeep {
       UpkeepCommits commits =
           new UpkeepCommits(object, table, withListChecked(table, aligned), tally, run);
 
-      while (commits.owed().isOwed() && !makeWay.getAsBoolean()) {
-        if (commits.owed().hasPassToDo()) {
-          pass(table, commits, makeWay);
-          aligner.finishRetyping(table, commits.checkpoint()).ifPresent(commits::save);
-        }
-        if (commits.owed().pass() == null && commits.owed().absentRows() > 0) {
-          new AbsentRows(object, table, source, commits, request.keepNewerUpTo(org), makeWay)
-              .settle(request.has(Flag.ALLOW_MASS_DELETE));
+      doWhatIsOwed(table, commits, changesAreWaiting);
+      aligner.finishRetyping(table, commits.checkpoint()).ifPresent(commits::save);
+      return tally.success();
+    }
+  }
+
+  /** Takes one step whatever is waiting, so that upkeep advances however short the interval is. */
+  private void doWhatIsOwed(
+      LockedTable table, UpkeepCommits commits, BooleanSupplier changesAreWaiting) {
+    boolean allowMassDelete = request.has(Flag.ALLOW_MASS_DELETE);
+    boolean trustList = allowMassDelete;
+    while (commits.owed().isOwed()) {
+      if (UpkeepPlanner.passComesNext(commits.owed())) {
+        pass(table, commits, changesAreWaiting);
+      } else {
+        AbsentRows absent =
+            new AbsentRows(
+                object, table, source, commits, request.keepNewerUpTo(org), changesAreWaiting);
+        if (trustList || !absent.moreHaveVanishedSince()) {
+          absent.settle(allowMassDelete);
+        } else {
+          // Another reconcile finds them all, for the guard to judge. Once in a run is enough.
+          commits.save(
+              UpkeepPlanner.withPassBegun(
+                  object,
+                  commits.checkpoint().with(UpkeepPlanner.withReconcile(commits.owed())),
+                  org.now()));
+          trustList = true;
         }
       }
-      return tally.success();
+      if (changesAreWaiting.getAsBoolean()) {
+        return;
+      }
     }
   }
 
@@ -99,7 +126,7 @@ public final class ObjectUpkeep {
   }
 
   /** Goes on with the pass that is under way, or begins one. */
-  private void pass(LockedTable table, UpkeepCommits commits, BooleanSupplier makeWay) {
+  private void pass(LockedTable table, UpkeepCommits commits, BooleanSupplier changesAreWaiting) {
     Checkpoint checkpoint = UpkeepPlanner.withPassBegun(object, commits.checkpoint(), org.now());
     PassPlan plan = PassPlan.of(object, checkpoint);
     if (plan.readsNothing()) {
@@ -115,18 +142,19 @@ public final class ObjectUpkeep {
           stager.readWholeRows(staged);
           IdRange range = staged.range();
           MassDeleteGuard.Screened screened =
-              MassDeleteGuard.screen(
+              MassDeleteGuard.deferAbsentRows(
                   stager.changeSet(range, request.keepNewerUpTo(org)), range, table, request);
           Checkpoint next =
               UpkeepPlanner.afterRange(object, checkpoint, range.upTo(), staged.rows());
-          commits.commit(screened.changes(), next.with(screened.notedIn(next.upkeep())));
+          long absentRows = screened.absentRows().orElse(next.upkeep().absentRows());
+          commits.commit(screened.changes(), next.with(next.upkeep().withAbsentRows(absentRows)));
           LOG.debug(
               "{}: upkeep has come as far as {}",
               object.name(),
               requireNonNullElse(range.upTo(), "the end"));
         }
         checkpoint = commits.checkpoint();
-      } while (checkpoint.upkeep().pass() != null && !makeWay.getAsBoolean());
+      } while (checkpoint.upkeep().pass() != null && !changesAreWaiting.getAsBoolean());
     }
   }
 

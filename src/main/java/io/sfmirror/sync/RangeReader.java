@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * is wasted if the run stops. Through Bulk it is one job.
  */
 final class RangeReader implements AutoCloseable {
-  // A job's rows count only once all have come. With fewer calls left than this, it might never get
-  // that far.
+  // A job's range is committed only once it is fully downloaded, so none is started with fewer
+  // calls left than this.
   private static final int CALLS_FOR_A_JOB = 300;
 
   private final ReplicatedObject object;

@@ -45,7 +45,7 @@ public enum Recovery {
     if (incomplete && !earlier.contains(READ_AGAIN_LATER)) {
       return READ_AGAIN_LATER;
     }
-    return failure.isTransient() ? RETRY_LATER : GIVE_UP;
+    return failure.isTransient() && !failure.wasRetried() ? RETRY_LATER : GIVE_UP;
   }
 
   boolean waits() {

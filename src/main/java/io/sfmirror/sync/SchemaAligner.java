@@ -178,7 +178,8 @@ public final class SchemaAligner {
     List<FieldDescription> unfilled = object.unfilledFields(checkpoint.filledFields());
     Set<String> stillPending = new TreeSet<>();
     for (FieldDescription field : pendingRetypes(checkpoint)) {
-      if (unfilled.contains(field)) {
+      // Absent rows still hold values of the old type.
+      if (unfilled.contains(field) || checkpoint.upkeep().absentRows() > 0) {
         stillPending.add(field.name());
       } else if (!table.retype(field)) {
         warnings.accept(

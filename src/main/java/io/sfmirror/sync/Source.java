@@ -15,6 +15,7 @@ import io.sfmirror.salesforce.extract.IdPage;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
 import io.sfmirror.target.StagedRows;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -101,6 +102,10 @@ public final class Source {
 
   boolean usesBulk(Query query, long rows) {
     return extractor.usesBulk(query, rows);
+  }
+
+  void limitJobsTo(Duration longest) {
+    extractor.limitJobsTo(longest);
   }
 
   long callsLeft() {

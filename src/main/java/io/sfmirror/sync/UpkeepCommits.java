@@ -50,8 +50,8 @@ final class UpkeepCommits {
 
   void commit(ChangeSet changes, Checkpoint next) {
     Position position = requireNonNull(next.position());
-    // If someone else has changed the table, the stored maximum must go on saying so to the next
-    // run.
+    // If the table's maximum no longer matches, the old one is kept, so that the next run notices
+    // the outside change.
     boolean asWeLeftIt = hasMaximum(position.tableMax());
     Completion completion =
         table.commit(

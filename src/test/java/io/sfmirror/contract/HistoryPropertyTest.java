@@ -153,6 +153,7 @@ class HistoryPropertyTest {
       s.overrideDialect("commit.rows=1");
     }
     s.org.limitPages(4);
+    s.defaults.put("upkeepRows", "5");
     IntStream.range(0, 12).forEach(i -> changes.insertWanted());
     s.init();
   }
@@ -212,7 +213,8 @@ class HistoryPropertyTest {
     AtomicInteger rangesLeft = new AtomicInteger(1 + random.nextInt(2));
     s.hook(
         (request, normal) -> {
-          if (!request.soql().contains("ORDER BY Id LIMIT")) {
+          // Only upkeep asks for the new field without the name.
+          if (!request.soql().contains("Added") || request.soql().contains("Name")) {
             return normal.get();
           }
           changes.changeRowOtherThan(inserted);

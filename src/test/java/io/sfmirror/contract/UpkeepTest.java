@@ -177,6 +177,26 @@ class UpkeepTest extends ContractTest {
   }
 
   @Test
+  void aSecondNewFieldInAWideTablesNewPartLeavesNeitherEmpty() {
+    s.defaults.put("reconcile", "off");
+    // The table is then full, so that new fields start a second part.
+    s.overrideDialect("row.columns=11");
+    load(30);
+    s.org.limitPages(4);
+    for (String field : List.of("First__c", "Second__c")) {
+      accounts.putField(Describes.field(field + ":int"));
+      setSilently(field, "7");
+      syncUpToTheReserve().exits(Exit.POSTPONED);
+    }
+    assertThat(s.db.columns("sf_account__part2"))
+        .containsExactly("id", "first__c", "_synced_at", "second__c");
+
+    s.leaveApiCalls(1000);
+    s.sync();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
   void aFieldThatIsHiddenHalfwayThroughItsBackfillIsFilledFromTheStart() {
     load(40);
     s.org.limitPages(4);
@@ -202,6 +222,8 @@ class UpkeepTest extends ContractTest {
     s.org.limitPages(4);
     accounts.putField(Describes.field("Code__c:date"));
     setSilently("Code__c", "2026-01-02");
+    // It keeps its number until it is deleted, after the last range.
+    accounts.setVisible(ids.get(0), false);
     assertThat(syncUpToTheReserve().exits(Exit.POSTPONED).warnings()).isEqualTo("[]");
 
     s.leaveApiCalls(1000);

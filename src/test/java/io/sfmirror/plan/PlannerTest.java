@@ -8,7 +8,9 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -225,6 +227,49 @@ class PlannerTest {
     assertThat(plan(situation).warnings())
         .hasSize(words == null ? 0 : 1)
         .allMatch(warning -> warning.contains(words));
+  }
+
+  @ParameterizedTest(name = "waiting {0}, under way {1}, absent {2}, failed {3}")
+  @CsvSource({
+    "true, false, 0, false, true",
+    "false, true, 5, false, true",
+    "true, false, 5, false, false",
+    "true, false, 5, true, true",
+    "false, false, 5, true, false"
+  })
+  void absentRowsGoBeforeANewPassUnlessTheyHaveFailed(
+      boolean waiting, boolean underWay, long absent, boolean failed, boolean passIsNext) {
+    Set<Upkeep.Task> reconcile = Set.of(Upkeep.Task.RECONCILE);
+    Upkeep upkeep =
+        new Upkeep(
+            waiting ? reconcile : Set.of(),
+            underWay ? new Upkeep.Pass(reconcile, Instant.EPOCH, "001", 1) : null,
+            absent,
+            null);
+    assertThat(
+            UpkeepPlanner.passComesNext(
+                failed
+                    ? UpkeepPlanner.afterFailure(upkeep, "No", false, Instant.EPOCH, Instant.EPOCH)
+                    : upkeep))
+        .isEqualTo(passIsNext);
+  }
+
+  @ParameterizedTest(name = "{0} failures, transient {1}")
+  @CsvSource({
+    "1, false, 1",
+    "2, false, 2",
+    "5, false, 16",
+    "6, false, 24",
+    "100, false, 24",
+    "1, true, 0",
+    "2, true, 1"
+  })
+  void failedUpkeepWaitsSoManyHours(int failures, boolean isTransient, long hours) {
+    Upkeep upkeep = Upkeep.NONE;
+    for (int i = 0; i < failures; i++) {
+      upkeep = UpkeepPlanner.afterFailure(upkeep, "No", isTransient, Instant.EPOCH, Instant.EPOCH);
+    }
+    assertThat(Duration.between(Instant.EPOCH, upkeep.failure().retryAt())).hasHours(hours);
   }
 
   @Test

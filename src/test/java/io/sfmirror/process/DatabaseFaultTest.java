@@ -8,6 +8,7 @@ import static io.sfmirror.support.Requests.nth;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.OwnPostgres;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
@@ -56,15 +57,7 @@ class DatabaseFaultTest extends ScenarioTest {
   @Test
   void theDatabaseRestartsInAFirstLoadAndInAMerge() throws IOException {
     start(0);
-    try (Scenario on =
-        new Scenario(
-            new TestDatabase(
-                Kind.POSTGRESQL,
-                "own",
-                "jdbc:postgresql://127.0.0.1:" + server.getPort() + "/postgres",
-                "postgres",
-                "unused"),
-            folder)) {
+    try (Scenario on = new Scenario(OwnPostgres.of(server), folder)) {
       OrgObject accounts = on.accounts();
       List<String> ids = on.insert(accounts, 200);
       on.org.limitPages(10);

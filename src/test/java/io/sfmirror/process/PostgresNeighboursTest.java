@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.OwnPostgres;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.TestDatabase;
 import io.sfmirror.support.TestDatabase.Kind;
@@ -32,15 +33,7 @@ class PostgresNeighboursTest {
                 .setServerConfig("wal_level", "logical")
                 .setServerConfig("synchronous_commit", "on")
                 .start();
-        Scenario s =
-            new Scenario(
-                new TestDatabase(
-                    Kind.POSTGRESQL,
-                    "own",
-                    "jdbc:postgresql://127.0.0.1:" + server.getPort() + "/postgres",
-                    "postgres",
-                    "unused"),
-                folder)) {
+        Scenario s = new Scenario(OwnPostgres.of(server), folder)) {
       s.insert(s.accounts(), 1);
       s.init();
       s.db.execute(

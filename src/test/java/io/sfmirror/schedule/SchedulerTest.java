@@ -68,7 +68,7 @@ class SchedulerTest {
     }
 
     @Override
-    public void doUpkeep(BooleanSupplier makeWay) {}
+    public void doUpkeep(BooleanSupplier changesAreWaiting) {}
 
     @Override
     public void finish() {}

@@ -7,9 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 /** What upkeep does whatever the database is. */
@@ -80,6 +83,66 @@ class UpkeepOrderTest extends ScenarioTest {
       s.json("sync");
     }
     s.assertMirrored(accounts);
+  }
+
+  @Test
+  void accessThatIsLostNearTheEndOfAPassStillTripsTheGuard() {
+    OrgObject accounts = s.accounts();
+    List<String> ids = s.insert(accounts, 120);
+    s.defaults.put("upkeepRows", "50");
+    s.load();
+    s.before(
+        request ->
+            request
+                .soql()
+                .contains(
+                    "Id > '"
+                        + accounts.rows().stream()
+                            .skip(99)
+                            .findFirst()
+                            .map(row -> row.get("Id"))
+                            .orElse("-")),
+        () -> ids.forEach(id -> accounts.setVisible(id, false)));
+
+    s.json("sync", "--reconcile").changesNothing().fails(Exit.PARTIAL, "120 of 120");
+  }
+
+  @Test
+  void upkeepThatFindsTheLockTakenIsPostponed() {
+    s.insert(s.accounts(), 1);
+    s.insert(s.contacts(), 1);
+    s.top.putAll(Map.of("objects", "[Account, Contact]", "parallelism", "1"));
+    s.load();
+    // While Account's upkeep runs, a verify takes Contact's lock, and holds it until the sync has
+    // ended.
+    CompletableFuture<Void> locked = new CompletableFuture<>();
+    CompletableFuture<Void> synced = new CompletableFuture<>();
+    AtomicReference<CompletableFuture<Result>> verify = new AtomicReference<>();
+    s.on(
+        request -> request.operation().equals("queryAll"),
+        (request, normal) -> {
+          if (request.soql().contains("FROM Contact")) {
+            locked.complete(null);
+            synced.join();
+          } else if (verify.get() == null) {
+            verify.set(
+                CompletableFuture.supplyAsync(() -> s.json("verify", "--objects", "Contact")));
+            locked.join();
+          }
+          return normal.get();
+        });
+    Result result = s.json("sync", "--reconcile");
+    synced.complete(null);
+    verify.get().join().exits(Exit.OK);
+
+    assertThat(
+            result
+                .exits(Exit.POSTPONED)
+                .object("Contact")
+                .path("upkeep")
+                .path("failures")
+                .asInt(-1))
+        .isZero();
   }
 
   @Test

@@ -79,7 +79,7 @@ final class BulkJobs {
       }
       Duration left = timeout.minus(ageAt(resumedAt, job)).minusNanos(System.nanoTime() - started);
       if (left.isNegative()) {
-        throw SalesforceFailure.jobOverdue(id, state);
+        throw SalesforceFailure.jobOverdue(id, state, Times.format(timeout));
       }
       LOG.debug("{}: Bulk job {} is {}", object, id, state);
       Threads.sleep(Collections.min(List.of(pause, left)));
@@ -103,7 +103,7 @@ final class BulkJobs {
 
   /**
    * For a job that no run will read: aborts it if it is running, and removes it if it is not. This
-   * is done even when the thread was told to stop, or the API reserve is reached.
+   * is done even when the thread was told to stop, and the abort even at the API reserve.
    */
   void discard(String id) {
     boolean stopping = Thread.interrupted();

@@ -12,7 +12,9 @@ import io.sfmirror.salesforce.api.IncompleteRead;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -32,12 +34,14 @@ public final class Extractor {
   private final Consumer<String> warnings;
   // Once Bulk has let this object down, the rest of its run does not wait for it again.
   private volatile boolean bulkUnavailable;
+  private volatile Duration bulkTimeout;
 
   public Extractor(
       ApiCalls calls, ObjectSettings settings, Instant now, Consumer<String> warnings) {
     this.calls = calls;
     this.soap = new SoapApi(calls);
     this.settings = settings;
+    this.bulkTimeout = settings.bulkTimeout();
     this.now = now;
     this.warnings = warnings;
   }
@@ -114,6 +118,11 @@ public final class Extractor {
     return IdPage.read(soap, query, Math.min(SoapApi.LARGEST_PAGE, settings.upkeepRows()), sink);
   }
 
+  /** From here on, jobs get no longer than this, whatever bulkTimeout allows. */
+  public void limitJobsTo(Duration longest) {
+    bulkTimeout = Collections.min(List.of(settings.bulkTimeout(), longest));
+  }
+
   public long callsLeft() {
     return calls.link().usage().callsLeft();
   }
@@ -163,7 +172,7 @@ public final class Extractor {
   }
 
   private BulkExtract bulk(Query query, RowSink sink, boolean resumable) {
-    return new BulkExtract(calls, query, settings.bulkTimeout(), sink, resumable);
+    return new BulkExtract(calls, query, bulkTimeout, sink, resumable);
   }
 
   private boolean resumeBulk(

@@ -86,13 +86,13 @@ public final class SalesforceFailure extends Failure {
         Code.SALESFORCE_REQUEST, "BROKEN_REPLY", what, problem, TRY_LATER, true, cause);
   }
 
-  public static SalesforceFailure jobOverdue(String job, String state) {
+  public static SalesforceFailure jobOverdue(String job, String state, String waited) {
     return new SalesforceFailure(
         Code.SALESFORCE_REQUEST,
         "JOB_OVERDUE",
         "",
-        "Bulk job " + job + " was still " + state + " after bulkTimeout, and was aborted.",
-        "If jobs of this object need longer, raise bulkTimeout.",
+        "Bulk job " + job + " was still " + state + " after " + waited + ", and was aborted.",
+        "If jobs of this object need longer, raise bulkTimeout, or for upkeep lower upkeepRows.",
         false,
         null);
   }

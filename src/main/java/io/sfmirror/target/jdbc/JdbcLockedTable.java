@@ -139,9 +139,8 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
                 && refusal.kind() == DatabaseFailure.Kind.CONFLICT;
     try {
       return config.retries().run(spec().object(), blocked, () -> commitOnce(changes, completion));
-    } catch (Failure e) {
-      // No longer transient, or the whole object would be read and tried again as often.
-      throw blocked.test(e) ? e.as(e.code()) : e;
+    } catch (DatabaseFailure e) {
+      throw blocked.test(e) ? e.markRetried() : e;
     }
   }
 

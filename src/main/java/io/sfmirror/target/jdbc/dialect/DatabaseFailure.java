@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.failure.Failure;
 import java.sql.SQLException;
+import java.util.Set;
 
 /** A failure that the database reported. */
 public final class DatabaseFailure extends Failure {
@@ -66,6 +67,7 @@ public final class DatabaseFailure extends Failure {
   private final Kind kind;
 
   private final Throwable reported;
+  private boolean retried;
 
   public DatabaseFailure(Kind kind, Throwable cause) {
     this(kind, cause, "");
@@ -80,6 +82,16 @@ public final class DatabaseFailure extends Failure {
   /** Adds a sentence about the cause, which the database's own message lacks. */
   public DatabaseFailure with(String finding) {
     return new DatabaseFailure(kind, reported, " " + finding);
+  }
+
+  public DatabaseFailure markRetried() {
+    retried = true;
+    return this;
+  }
+
+  @Override
+  public boolean wasRetried() {
+    return retried;
   }
 
   public Kind kind() {
@@ -101,17 +113,30 @@ public final class DatabaseFailure extends Failure {
 
   /** Whether the server itself said no, as it does when it has too many connections. */
   public boolean isRefusalByServer() {
-    String state = reported instanceof SQLException failure ? failure.getSQLState() : null;
-    return state != null && (state.equals("08004") || !state.matches("(08|57).*"));
+    return !state().isEmpty() && (isFull() || !state().matches("(08|57).*"));
   }
 
+  /**
+   * PostgreSQL's state for too many connections, and MySQL's two: of the server, and of the user.
+   */
+  private boolean isFull() {
+    return Set.of("53300", "08004", "42000").contains(state());
+  }
+
+  private String state() {
+    return reported instanceof SQLException failure
+        ? requireNonNullElse(failure.getSQLState(), "")
+        : "";
+  }
+
+  /** A server that is full has room again once another object has finished. */
   @Override
   public boolean isOutage() {
-    return kind == Kind.UNREACHABLE || kind == Kind.READ_ONLY;
+    return (kind == Kind.UNREACHABLE && !isFull()) || kind == Kind.READ_ONLY;
   }
 
   @Override
   public boolean isTransient() {
-    return isOutage() || kind == Kind.CONNECTION || kind == Kind.CONFLICT;
+    return isConnectionLost() || kind == Kind.READ_ONLY || kind == Kind.CONFLICT;
   }
 }

@@ -57,7 +57,7 @@ final class PacketLimit {
   String refusal() {
     return "The row is too large for the database's max_allowed_packet of "
         + limit
-        + "  bytes. Raise that limit";
+        + " bytes. Raise that limit";
   }
 
   /** The row's values, with long ones cut if the whole would not fit into sfmirror_rejects. */

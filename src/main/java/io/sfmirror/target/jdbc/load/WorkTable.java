@@ -143,6 +143,22 @@ public final class WorkTable implements StagedRows {
     return target.layout().parts().get(targetParts.get(parts.indexOf(part)));
   }
 
+  /**
+   * Whether a merge of this part may insert rows. A row is inserted only with all of its values.
+   *
+   * <p>Say a formula is refreshed while another program deletes a row. A merge would bring that row
+   * back, empty but for its Id and the formula. The one exception is a further part whose every
+   * field was read, as when new fields have just started that part.
+   */
+  public boolean mayInsert(Part part) {
+    return content == Content.WHOLE_ROWS
+        || (layout().others().contains(part)
+            && target.spec().fields().stream()
+                .map(field -> target.column(field).name())
+                .allMatch(
+                    column -> targetOf(part).find(column) == null || part.find(column) != null));
+  }
+
   /** How many rows Salesforce has sent, repeats and rejected ones included. */
   public long delivered() {
     return delivered;

@@ -5,7 +5,6 @@ import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Counts;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
-import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.load.WorkTable;
@@ -148,7 +147,7 @@ public final class Merger {
     if (!counts.equals(Counts.NONE)) {
       // Without the key, MySQL's merge would add duplicates and no error.
       work.layout().parts().stream()
-          .filter(part -> mayInsert(work, part))
+          .filter(work::mayInsert)
           .map(work::targetOf)
           .forEach(table::requireUniqueIds);
     }
@@ -167,28 +166,10 @@ public final class Merger {
         variables.put("skipDeleted", skipDeleted);
         variables.put("columns", columns.stream().map(sql::variables).toList());
         statements.addAll(
-            sql.render(
-                mayInsert(work, part) ? Template.MERGE : Template.UPDATE_COLUMNS, variables));
+            sql.render(work.mayInsert(part) ? Template.MERGE : Template.UPDATE_COLUMNS, variables));
       }
     }
     return statements;
-  }
-
-  /**
-   * A row is inserted only with all of its values.
-   *
-   * <p>Say a formula is refreshed while another program deletes a row. A merge would bring that row
-   * back, empty but for its Id and the formula. The one exception is a further part whose every
-   * field was read, as when new fields have just started that part.
-   */
-  private boolean mayInsert(WorkTable work, Part part) {
-    return work.content() == Content.WHOLE_ROWS
-        || (work.layout().others().contains(part)
-            && table.spec().fields().stream()
-                .map(field -> table.column(field).name())
-                .allMatch(
-                    column ->
-                        work.targetOf(part).find(column) == null || part.find(column) != null));
   }
 
   private Map<String, Object> variables(Part target, Instant now) {

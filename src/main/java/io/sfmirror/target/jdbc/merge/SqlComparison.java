@@ -230,13 +230,22 @@ public final class SqlComparison implements Comparison {
   }
 
   /**
-   * These are the rows whose _exact entries for the staged columns have changed.
+   * These are the rows that a part lacks and cannot be given, and those whose _exact entries for
+   * the staged columns have changed.
    *
    * <p>Say _exact is {"huge":"1E2000"}, and a refresh of score alone brings {"score":"2E2000"}.
    * Writing that would lose the entry for huge.
    */
   @Override
   public void forEachNeedingWholeRow(Consumer<List<String>> action) {
+    for (Part part : otherPartsCompared()) {
+      if (!work.mayInsert(part)) {
+        work.checkedIds()
+            .in(work.targetOf(main).ids(connection))
+            .notIn(work.targetOf(part).ids(connection))
+            .forEachPage(action);
+      }
+    }
     Column exact = main.get(Column.EXACT);
     List<String> staged =
         work.layout().parts().stream()

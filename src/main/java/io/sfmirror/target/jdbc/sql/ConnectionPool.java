@@ -18,18 +18,13 @@ import io.sfmirror.target.jdbc.dialect.Dialects;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.dialect.TemplateFiles;
 import java.io.File;
-import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -114,12 +109,12 @@ public final class ConnectionPool implements AutoCloseable {
     ClassLoader usual = Thread.currentThread().getContextClassLoader();
     try {
       if (config.driver() != null) {
-        Driver driver = loadDriver(config.driver(), url);
+        Driver driver = JdbcDrivers.load(config.driver(), url);
         // The pool loads the driver by name, through this class loader.
         Thread.currentThread().setContextClassLoader(driver.getClass().getClassLoader());
         settings.setDriverClassName(driver.getClass().getName());
       } else {
-        requireDriver(url);
+        JdbcDrivers.requireBuiltIn(url);
       }
       return Wait.during("a connection to the database", () -> new HikariDataSource(settings));
     } catch (HikariPool.PoolInitializationException e) {
@@ -129,35 +124,6 @@ public final class ConnectionPool implements AutoCloseable {
     } finally {
       Thread.currentThread().setContextClassLoader(usual);
     }
-  }
-
-  private static void requireDriver(String url) {
-    try {
-      DriverManager.getDriver(url);
-    } catch (SQLException e) {
-      throw Failure.usage(
-          "No JDBC driver accepts target.url.",
-          "Write it as jdbc:postgresql://host:5432/database with user and password as keys of their"
-              + " own, or set target.driver to the jar of another database's driver.");
-    }
-  }
-
-  private static Driver loadDriver(Path jar, String url) {
-    String problem = "target.driver " + jar + " is not a jar with a JDBC driver for target.url.";
-    String remedy = "Correct the path or the URL.";
-    try {
-      // The loader stays open, as the driver loads classes for as long as it runs.
-      ClassLoader loader =
-          new URLClassLoader(new URL[] {jar.toUri().toURL()}, ClassLoader.getPlatformClassLoader());
-      for (Driver driver : ServiceLoader.load(Driver.class, loader)) {
-        if (driver.acceptsURL(url)) {
-          return driver;
-        }
-      }
-    } catch (IOException | SQLException | java.util.ServiceConfigurationError e) {
-      throw new Failure(Code.USAGE, problem, remedy, e);
-    }
-    throw Failure.usage(problem, remedy);
   }
 
   /** For a database file that does not exist yet. */

@@ -167,8 +167,8 @@ public final class Locks implements AutoCloseable {
   }
 
   /**
-   * At once, as the next run may be another process. If the server cannot be reached now, the next
-   * attempt to take the lock does it.
+   * Ends our broken session now, because another process could not tell that it is dead. If the
+   * server cannot be reached, the next attempt to take the lock does it.
    */
   private void endOwnSession() {
     Long session = connection.session();

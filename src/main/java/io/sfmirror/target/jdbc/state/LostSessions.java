@@ -1,6 +1,7 @@
 package io.sfmirror.target.jdbc.state;
 
 import io.sfmirror.report.Wait;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.threads.Threads;
@@ -39,8 +40,15 @@ public final class LostSessions {
                     Locks.variables(through.sql(), lock),
                     row -> row.getLong(1))
                 .contains(session);
-    if (holdsLock.getAsBoolean()) {
-      through.execute(through.sql().render(Template.END_SESSION, Map.of("session", session)));
+    try {
+      if (holdsLock.getAsBoolean()) {
+        through.execute(through.sql().render(Template.END_SESSION, Map.of("session", session)));
+      }
+    } catch (DatabaseFailure e) {
+      // It may have ended by itself just now.
+      if (holdsLock.getAsBoolean()) {
+        throw e;
+      }
     }
     long deadline = System.nanoTime() + longestWait.toNanos();
     return Wait.during(
