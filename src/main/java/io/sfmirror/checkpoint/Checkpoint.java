@@ -40,7 +40,7 @@ public record Checkpoint(
 
   /**
    * Where the last successful run left off. Times are by Salesforce's clock, apart from {@code
-   * syncedAt}.
+   * syncedAt} and {@code localStart}.
    *
    * @param tableMax the highest watermark in the table after the run
    * @param highest the highest watermark that any run has read, whether or not the row is still in
@@ -50,6 +50,7 @@ public record Checkpoint(
    * @param seenUntil verify counts changes from here on as pending, not as differences
    * @param reconciledAt when all Ids were last compared with Salesforce
    * @param refreshedAt when the formula fields of all rows were last read
+   * @param localStart what this machine's clock said at {@code runStart}, if that was stored
    */
   public record Position(
       Scope scope,
@@ -61,7 +62,8 @@ public record Checkpoint(
       Instant seenUntil,
       @Nullable Instant reconciledAt,
       @Nullable Instant refreshedAt,
-      Instant syncedAt) {
+      Instant syncedAt,
+      @Nullable Instant localStart) {
 
     public Position withTableMax(@Nullable Watermark max) {
       return new Position(
@@ -74,7 +76,8 @@ public record Checkpoint(
           seenUntil,
           reconciledAt,
           refreshedAt,
-          syncedAt);
+          syncedAt,
+          localStart);
     }
 
     public Position withUpkeepTimes(@Nullable Instant reconciled, @Nullable Instant refreshed) {
@@ -88,7 +91,8 @@ public record Checkpoint(
           seenUntil,
           reconciled,
           refreshed,
-          syncedAt);
+          syncedAt,
+          localStart);
     }
 
     /** As if no change after this time had been read. */
@@ -103,7 +107,8 @@ public record Checkpoint(
           Collections.min(List.of(seenUntil, time)),
           reconciledAt,
           refreshedAt,
-          syncedAt);
+          syncedAt,
+          localStart);
     }
   }
 

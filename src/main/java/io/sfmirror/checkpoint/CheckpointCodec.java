@@ -90,6 +90,7 @@ public final class CheckpointCodec {
     put(json, "reconciledAt", position.reconciledAt());
     put(json, "refreshedAt", position.refreshedAt());
     put(json, "syncedAt", position.syncedAt());
+    put(json, "localStart", position.localStart());
   }
 
   private static void write(Upkeep upkeep, ObjectNode json) {
@@ -210,7 +211,8 @@ public final class CheckpointCodec {
         required(json, "seenUntil", Instant::parse),
         optional(json, "reconciledAt", Instant::parse),
         optional(json, "refreshedAt", Instant::parse),
-        required(json, "syncedAt", Instant::parse));
+        required(json, "syncedAt", Instant::parse),
+        optional(json, "localStart", Instant::parse));
   }
 
   private static <T> @Nullable T optional(JsonNode json, String name, Function<String, T> parser) {

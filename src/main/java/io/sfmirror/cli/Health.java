@@ -2,6 +2,7 @@ package io.sfmirror.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.config.Times;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
@@ -12,14 +13,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code /health} answers from. An object is unwell if its last run failed, or if it has made
- * no progress for three of its intervals. Progress is a commit, or rows arriving.
+ * no progress for three of its intervals. Progress is a commit, or rows arriving. So is an object
+ * whose owed upkeep has stood still through three runs.
  */
 final class Health {
   private static final int INTERVALS_UNTIL_STALLED = 3;
@@ -34,6 +38,8 @@ final class Health {
     private volatile Instant progressAt;
     private volatile Instant committedAt;
     private volatile ExitCode failure = ExitCode.OK;
+    private volatile Upkeep upkeep = Upkeep.NONE;
+    private final AtomicInteger runsWithoutUpkeep = new AtomicInteger();
 
     State(Instant since) {
       progressAt = since;
@@ -76,8 +82,15 @@ final class Health {
     return () -> state.progressAt = clock.get();
   }
 
-  void committed(String object) {
+  void committed(String object, Upkeep owed) {
     State state = state(object);
+    Upkeep before = state.upkeep;
+    if (!owed.isOwed()
+        || !Objects.equals(owed.pass(), before.pass())
+        || owed.absentRows() != before.absentRows()) {
+      state.runsWithoutUpkeep.set(0);
+    }
+    state.upkeep = owed;
     Instant now = clock.get();
     state.committedAt = now;
     state.progressAt = now;
@@ -85,7 +98,7 @@ final class Health {
 
   /** A load that failed and is now going on for hours is healthy again. */
   void loaded(String object) {
-    committed(object);
+    committed(object, Upkeep.NONE);
     state(object).failure = ExitCode.OK;
   }
 
@@ -99,6 +112,9 @@ final class Health {
     // Rows that were read and then given up are no progress. Otherwise an object that meets the API
     // reserve in every run would look well.
     state.progressAt = state.committedAt;
+    if (state.upkeep.isOwed()) {
+      state.runsWithoutUpkeep.incrementAndGet();
+    }
   }
 
   /** By object, the time since its last progress. */
@@ -122,6 +138,11 @@ final class Health {
         (object, state) -> {
           if (isFailure(state.failure)) {
             problems.add(object + ": its last run ended with exit code " + state.failure.number());
+          }
+          // The run in which it last advanced is counted too.
+          if (state.runsWithoutUpkeep.get() > INTERVALS_UNTIL_STALLED) {
+            problems.add(
+                object + ": its upkeep has not advanced for " + INTERVALS_UNTIL_STALLED + " runs");
           }
           if (isStalled(state.progressAt, state.expected.every())) {
             problems.add(object + ": no progress for " + since(state.progressAt));

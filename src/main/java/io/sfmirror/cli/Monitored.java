@@ -30,7 +30,7 @@ record Monitored(Progress display, Health health, Metrics metrics) implements Pr
 
   @Override
   public void committed(String object, Upkeep owed) {
-    health.committed(object);
+    health.committed(object, owed);
     metrics.record(object, owed);
   }
 }

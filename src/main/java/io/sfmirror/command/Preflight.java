@@ -89,11 +89,13 @@ public final class Preflight {
     Threads.daemon("open-database", reading).start();
     String orgId;
     Instant now;
+    Instant localNow;
     List<ObjectSummary> orgObjects;
     try {
       salesforce.beginRun();
       orgId = salesforce.orgId();
       now = salesforce.now();
+      localNow = Instant.now();
       orgObjects = salesforce.objects();
     } catch (Failure e) {
       throw moreSerious(e, reading);
@@ -131,6 +133,7 @@ public final class Preflight {
     return new Workload(
         orgId,
         now,
+        localNow,
         names,
         orgObjects,
         checkpoints,
@@ -253,6 +256,6 @@ public final class Preflight {
           "Salesforce did not say which transactions have ended, so the next run reads this window"
               + " again.");
     }
-    return new OrgFacts(workload.orgId(), workload.now(), covered);
+    return new OrgFacts(workload.orgId(), workload.now(), covered, workload.localNow());
   }
 }

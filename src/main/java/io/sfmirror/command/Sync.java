@@ -11,6 +11,7 @@ import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.report.Wait;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.DryRun;
 import io.sfmirror.sync.Lookahead;
@@ -124,6 +125,23 @@ public final class Sync {
    * By object name. An object that gets no answer here asks for its count and delete log itself.
    */
   private Map<String, Lookahead> lookAhead(Workload workload, OrgFacts org, SyncRequest request) {
+    Map<String, Lookahead> lookaheads =
+        Wait.during(
+            "a first look at the tables, of which some may be locked",
+            () -> lookAtTables(workload, org, request));
+    try {
+      salesforce.probe(lookaheads.values().stream().map(Lookahead::probe).toList(), workload.now());
+    } catch (Failure e) {
+      // At the API reserve, the objects already found to be idle can still finish.
+      if (e.code() != Code.API_LIMIT) {
+        throw e;
+      }
+    }
+    return lookaheads;
+  }
+
+  private Map<String, Lookahead> lookAtTables(
+      Workload workload, OrgFacts org, SyncRequest request) {
     Map<String, Lookahead> lookaheads = new LinkedHashMap<>();
     try (Inspector inspector =
         config.retries().run("Looking at the tables", Failure::isTransient, target::inspect)) {
@@ -139,14 +157,6 @@ public final class Sync {
               object.name(),
               e);
         }
-      }
-    }
-    try {
-      salesforce.probe(lookaheads.values().stream().map(Lookahead::probe).toList(), workload.now());
-    } catch (Failure e) {
-      // At the API reserve, the objects already found to be idle can still finish.
-      if (e.code() != Code.API_LIMIT) {
-        throw e;
       }
     }
     return lookaheads;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.config.Api;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
@@ -49,8 +50,9 @@ public final class SyncJob {
     return lookahead == null ? 0 : lookahead.probe().size();
   }
 
+  /** Whether it has many rows to read, or will have to wait for a Bulk job all the same. */
   public boolean isLarge() {
-    return size() >= object.settings().largeExtract();
+    return size() >= (object.settings().api() == Api.BULK ? 1 : object.settings().largeExtract());
   }
 
   public void syncChanges() {

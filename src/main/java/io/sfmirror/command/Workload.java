@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What the {@link Preflight} found for a command to work on.
  *
  * @param now Salesforce's clock when the command began
+ * @param localNow this machine's clock at that moment
  * @param checkpoints as they were then; under an object's lock, read its own again
  * @param order the names of all chosen objects, as the config lists them
  * @param objects those that can be worked on
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 record Workload(
     String orgId,
     Instant now,
+    Instant localNow,
     Names names,
     List<ObjectSummary> orgObjects,
     Checkpoints checkpoints,

@@ -22,6 +22,7 @@ public record Facts(
     OrgFacts org,
     SyncRequest request) {
   private static final Duration SHORTEST_REWIND = Duration.ofDays(1);
+  private static final Duration USUAL_DRIFT = Duration.ofMinutes(5);
 
   ObjectSettings settings() {
     return object.settings();
@@ -39,7 +40,7 @@ public record Facts(
    * Where the last successful run left off, if there was one.
    *
    * <p>If the org's clock was three days ahead then, its true time is unknown. It is taken to be
-   * three days ago, and at least one.
+   * three days ago, and at least one, or earlier still if this machine's clock says so.
    */
   @Nullable Position last() {
     Position stored = checkpoint.position();
@@ -47,12 +48,29 @@ public record Facts(
       return stored;
     }
     Duration ahead = Duration.between(org.now(), stored.runStart());
-    return stored.rewoundTo(org.now().minus(Collections.max(List.of(ahead, SHORTEST_REWIND))));
+    Duration ago = Collections.max(List.of(ahead, SHORTEST_REWIND, localTimeSince(stored)));
+    return stored.rewoundTo(org.now().minus(ago));
   }
 
+  /**
+   * It has if it is now earlier than at the last run, or if far less time has passed on it than on
+   * this machine's.
+   */
   boolean clockWentBack() {
     Position stored = checkpoint.position();
-    return stored != null && org.isInFuture(stored.runStart());
+    if (stored == null) {
+      return false;
+    }
+    Duration orgTime = Duration.between(stored.runStart(), org.now());
+    return org.isInFuture(stored.runStart())
+        || (!orgTime.isNegative()
+            && localTimeSince(stored).minus(orgTime).compareTo(USUAL_DRIFT) > 0);
+  }
+
+  private Duration localTimeSince(Position stored) {
+    return stored.localStart() == null
+        ? Duration.ZERO
+        : Duration.between(stored.localStart(), org.localNow());
   }
 
   /**

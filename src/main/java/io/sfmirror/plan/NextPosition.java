@@ -56,7 +56,8 @@ public final class NextPosition {
         expected.seenUntil(),
         expected.reconciledAt(),
         expected.refreshedAt(),
-        syncedAt);
+        syncedAt,
+        expected.localStart());
   }
 
   /**
@@ -98,7 +99,8 @@ public final class NextPosition {
         window.skipsNothing() || last == null ? seen : last.seenUntil(),
         idsAreCurrent ? now : lastReconcile,
         formulasAreCurrent ? now : lastRefresh,
-        /* syncedAt= */ now);
+        /* syncedAt= */ now,
+        facts.org().localNow());
   }
 
   /**

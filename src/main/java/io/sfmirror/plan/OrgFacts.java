@@ -14,19 +14,25 @@ import org.jspecify.annotations.Nullable;
  * @param now Salesforce's clock
  * @param latestDateCovered every transaction that began before this has ended; null if Salesforce
  *     did not say
+ * @param localNow this machine's clock at {@code now}
  * @param latestTime the clock when it was last read, which is {@code now} unless it was read again
  */
 public record OrgFacts(
-    String orgId, Instant now, @Nullable Instant latestDateCovered, Instant latestTime) {
+    String orgId,
+    Instant now,
+    @Nullable Instant latestDateCovered,
+    Instant localNow,
+    Instant latestTime) {
   // Salesforce's servers do not agree to the second.
   private static final Duration SKEW = Duration.ofMinutes(1);
 
-  public OrgFacts(String orgId, Instant now, @Nullable Instant latestDateCovered) {
-    this(orgId, now, latestDateCovered, now);
+  public OrgFacts(
+      String orgId, Instant now, @Nullable Instant latestDateCovered, Instant localNow) {
+    this(orgId, now, latestDateCovered, localNow, now);
   }
 
   public OrgFacts withLatestTime(Instant time) {
-    return new OrgFacts(orgId, now, latestDateCovered, time);
+    return new OrgFacts(orgId, now, latestDateCovered, localNow, time);
   }
 
   public boolean isInFuture(Instant time) {

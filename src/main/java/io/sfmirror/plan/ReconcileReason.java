@@ -4,7 +4,7 @@ package io.sfmirror.plan;
 public enum ReconcileReason {
   DUE("the reconcile interval has passed"),
   REQUESTED("a reconcile was asked for"),
-  CLOCK_WENT_BACK("Salesforce's clock is earlier than at the last run"),
+  CLOCK_WENT_BACK("Salesforce's clock has gone back since the last run"),
   EVERYTHING_READ("every row is read anyway"),
   TABLE_CHANGED_EXTERNALLY(
       "the table is not as the last run left it, or its watermark settings have changed"),

@@ -6,10 +6,12 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.soql.Query;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one run reads for one object before it commits the changes, in order.
@@ -70,6 +72,24 @@ public record SyncPlan(
     return window.start() == null || facts.table().isEmpty();
   }
 
+  /**
+   * A stamp in the future is wrong, and so is one that was when it was read. Say the run at 10:00
+   * read a row stamped 12:00. An edit at 10:30 is the newer version, even if it is not read until
+   * 13:00.
+   */
+  public @Nullable Instant keepNewerUpTo() {
+    Position last = facts.last();
+    Watermark highest = last == null ? null : last.highest();
+    boolean readFutureStamps =
+        last != null
+            && highest != null
+            && highest.isTime()
+            && highest.time().isAfter(last.runStart());
+    return request()
+        .keepNewerUpTo(
+            readFutureStamps ? requireNonNull(last).runStart() : facts.org().latestTime());
+  }
+
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
     if (checkpoint().isOfAnotherOrg(orgId()) && !facts.settings().deletes().appliesDeletes()) {
@@ -79,10 +99,8 @@ public record SyncPlan(
     }
     if (facts.clockWentBack()) {
       warnings.add(
-          "Salesforce's clock has gone back: the last run began at %s, and it is now %s. Recent changes are read again, and all Ids are compared."
-              .formatted(
-                  Watermark.of(requireNonNull(checkpoint().position()).runStart()),
-                  Watermark.of(facts.org().now())));
+          "Salesforce's clock has gone back, or this machine's ahead, since the last run began at %s. Recent changes are read again, and all Ids are compared."
+              .formatted(Watermark.of(requireNonNull(checkpoint().position()).runStart())));
     }
     Position last = facts.last();
     Watermark start = window.start();

@@ -33,11 +33,11 @@ public record SyncRequest(
   }
 
   /**
-   * Up to what time a newer stamp in the table keeps its row from being replaced. Null if none
-   * does.
+   * Up to what time a newer stamp in the table keeps its row from being replaced: the time given,
+   * or null if none does.
    */
-  public @Nullable Instant keepNewerUpTo(OrgFacts org) {
-    return has(Flag.OVERWRITE_NEWER) ? null : org.latestTime();
+  public @Nullable Instant keepNewerUpTo(Instant trustedUntil) {
+    return has(Flag.OVERWRITE_NEWER) ? null : trustedUntil;
   }
 
   public SyncRequest with(Flag... more) {

@@ -6,7 +6,7 @@ import java.util.function.BooleanSupplier;
 public interface Job {
   String object();
 
-  /** Whether it is known to have many rows to read. */
+  /** Whether it is known to have many rows to read, or a Bulk job to wait for. */
   boolean isLarge();
 
   /** Returns whether {@link #doUpkeep} should follow. */

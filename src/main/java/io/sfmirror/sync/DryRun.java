@@ -125,7 +125,7 @@ public final class DryRun {
                   Stage.Use.UPKEEP,
                   stage ->
                       new RangeStager(pass, table, stage, source)
-                          .changeSet(rest, plan.request().keepNewerUpTo(org)))));
+                          .changeSet(rest, plan.keepNewerUpTo()))));
     }
     if (owed.absentRows() > 0) {
       steps.add(

@@ -87,7 +87,12 @@ public final class ObjectUpkeep {
       } else {
         AbsentRows absent =
             new AbsentRows(
-                object, table, source, commits, request.keepNewerUpTo(org), changesAreWaiting);
+                object,
+                table,
+                source,
+                commits,
+                request.keepNewerUpTo(org.now()),
+                changesAreWaiting);
         if (trustList || !absent.moreHaveVanishedSince()) {
           absent.settle(allowMassDelete);
         } else {
@@ -143,7 +148,7 @@ public final class ObjectUpkeep {
           IdRange range = staged.range();
           MassDeleteGuard.Screened screened =
               MassDeleteGuard.deferAbsentRows(
-                  stager.changeSet(range, request.keepNewerUpTo(org)), range, table, request);
+                  stager.changeSet(range, request.keepNewerUpTo(org.now())), range, table, request);
           Checkpoint next =
               UpkeepPlanner.afterRange(object, checkpoint, range.upTo(), staged.rows());
           long absentRows = screened.absentRows().orElse(next.upkeep().absentRows());

@@ -101,11 +101,6 @@ final class Stager {
     if (!plan.reconcileReasons().isEmpty() && object.settings().deletes().removesRows()) {
       deletes.add(new Deletes(Reason.FLAGGED_EARLIER, whole.lacking(table.flaggedRows()), now));
     }
-    return new ChangeSet(
-        rows,
-        null,
-        deletes,
-        plan.request().keepNewerUpTo(plan.facts().org()),
-        /* retriedRejects= */ true);
+    return new ChangeSet(rows, null, deletes, plan.keepNewerUpTo(), /* retriedRejects= */ true);
   }
 }

@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.slf4j.LoggerFactory;
 
 /** Background threads that never keep the process alive. */
@@ -30,6 +34,24 @@ public final class Threads {
   public static Future<?> repeat(Duration first, Duration thenEvery, Runnable action) {
     return TIMER.scheduleWithFixedDelay(
         action, first.toNanos(), thenEvery.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  /**
+   * Does the work on a thread of its own. Empty if it has not ended in time; it is then
+   * interrupted.
+   */
+  public static <T> Optional<T> within(Duration longest, String name, Callable<T> work) {
+    FutureTask<T> task = new FutureTask<>(work);
+    daemon(name, task).start();
+    try {
+      return Optional.of(task.get(longest.toNanos(), TimeUnit.NANOSECONDS));
+    } catch (TimeoutException e) {
+      return Optional.empty();
+    } catch (InterruptedException | ExecutionException e) {
+      throw unwrapped(e);
+    } finally {
+      task.cancel(true);
+    }
   }
 
   public static void sleep(Duration length) {
@@ -74,12 +96,17 @@ public final class Threads {
   public static <T> T await(Future<T> task) {
     try {
       return task.get();
-    } catch (InterruptedException e) {
-      throw Cancellation.ofThisThread();
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof Cancellation stopped
-          ? stopped
-          : Failure.of(requireNonNullElse(e.getCause(), e));
+    } catch (InterruptedException | ExecutionException e) {
+      throw unwrapped(e);
     }
+  }
+
+  private static RuntimeException unwrapped(Exception ofWaiting) {
+    if (ofWaiting instanceof InterruptedException) {
+      return Cancellation.ofThisThread();
+    }
+    return ofWaiting.getCause() instanceof Cancellation stopped
+        ? stopped
+        : Failure.of(requireNonNullElse(ofWaiting.getCause(), ofWaiting));
   }
 }

@@ -2,6 +2,7 @@ package io.sfmirror.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.report.Outcome;
@@ -12,12 +13,14 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HealthTest {
   // A Friday.
   private Instant now = Instant.parse("2026-03-06T17:00:00Z");
+  private long rowsDone;
 
   /** Each step is something that happens to Account, or a time that passes. */
   @ParameterizedTest(name = "{0}: {1}")
@@ -44,6 +47,9 @@ class HealthTest {
           5m           | begin new, skipped, 10m, begin new, skipped, 10m  | ok
           5m           | begin, skipped, 10m, begin, skipped, 10m          | Account: no progress for 20m
           5m           | begin, 10m, begin without, 10m                    | ok
+          5m           | begin, advancing run, stuck run, stuck run        | ok
+          5m           | begin, advancing run, stuck run, stuck run, stuck run | Account: its upkeep has not advanced for 3 runs
+          5m           | begin, stuck run, stuck run, stuck run, advancing run | ok
           1ms          | begin, 10s                                        | ok
           1ms          | begin, 11s                                        | Account: no progress for 11s
           0 9-17 * * 1-5 | begin, 66h                                      | ok
@@ -67,7 +73,14 @@ class HealthTest {
         case "cycle postponed" -> health.cycleFailed(ExitCode.POSTPONED);
         case "rows" -> health.progressOf("Account").run();
         case "page" -> health.loaded("Account");
-        case "commit" -> health.committed("Account");
+        case "commit" -> health.committed("Account", Upkeep.NONE);
+        case "stuck run", "advancing run" -> {
+          rowsDone += step.startsWith("stuck") ? 0 : 1;
+          health.committed(
+              "Account",
+              Upkeep.NONE.withPass(new Upkeep.Pass(Set.of(), Instant.EPOCH, "001", rowsDone)));
+          health.finished(outcome(Status.POSTPONED, Failure.Code.API_LIMIT));
+        }
         case "ok" -> health.finished(outcome(Status.OK, null));
         case "skipped" -> health.finished(outcome(Status.SKIPPED, null));
         case "postponed" -> health.finished(outcome(Status.POSTPONED, Failure.Code.API_LIMIT));

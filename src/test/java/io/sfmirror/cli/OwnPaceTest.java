@@ -35,7 +35,7 @@ class OwnPaceTest extends ScenarioTest {
   void defineTwoObjects() {
     accounts = s.accounts();
     contacts = s.contacts();
-    s.top.putAll(Map.of("objects", "[{name: Account, api: bulk}, Contact]", "parallelism", "1"));
+    s.top.putAll(Map.of("objects", "[Account, Contact]", "parallelism", "1"));
   }
 
   private static List<Result> lines(Result result) {
@@ -44,7 +44,8 @@ class OwnPaceTest extends ScenarioTest {
 
   @Test
   void aJobThatStaysInProgressStopsNobodyElseAndShowsInTheLogAndInHealth() {
-    s.insert(accounts.with(Quirk.ENDLESS_BULK_JOBS), 3);
+    s.defaults.put("api", "bulk");
+    s.insert(accounts.with(Quirk.ENDLESS_BULK_JOBS), 5);
     s.before(every("getServerTimestamp"), () -> s.insert(contacts, 1));
     AtomicReference<String> health = new AtomicReference<>();
     AtomicReference<String> metrics = new AtomicReference<>();
@@ -77,7 +78,7 @@ class OwnPaceTest extends ScenarioTest {
     assertThat(
             lines(result).stream().mapToLong(line -> line.json().path("apiCalls").asLong()).sum())
         .isEqualTo(s.org.apiCalls());
-    assertThat(s.sent("bulk.create")).hasSize(1);
+    assertThat(s.queries(accounts, "bulk.create")).hasSize(1);
     assertThat(health.get()).startsWith("503 Account: no progress for").doesNotContain("Contact");
     assertThat(metrics.get())
         .contains(
@@ -131,6 +132,22 @@ class OwnPaceTest extends ScenarioTest {
     assertThat(queries).anyMatch(soql -> soql.contains("SystemModstamp >= "));
     assertThat(lines(result).get(1).changes(updated(1)).owed()).isEmpty();
     s.assertMirrored(contacts);
+  }
+
+  @Test
+  void aCountThatHangsHoldsBackOnlyItsOwnObject() {
+    s.top.put("parallelism", "2");
+    s.init();
+    s.insert(accounts, 1);
+    s.insert(contacts, 1);
+    CompletableFuture<Void> contactsCommitted = new CompletableFuture<>();
+    s.before(
+        request -> request.soql().startsWith("SELECT COUNT() FROM Account"),
+        contactsCommitted::join);
+    s.whenLogged("Contact: committed", () -> contactsCommitted.complete(null));
+
+    assertThat(s.sync("--verbose").err()).contains("slow to count [Account, Contact]");
+    s.assertMirrored(accounts);
   }
 
   @Test

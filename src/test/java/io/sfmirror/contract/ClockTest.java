@@ -7,16 +7,17 @@ import static io.sfmirror.support.Count.updated;
 import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.config.Times;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Scenario;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Salesforce's clock and its stamps can be wrong. */
@@ -55,19 +56,21 @@ class ClockTest extends ContractTest {
     assertThat(s.sync().changes(deleted(1)).warnings()).isEqualTo("[]");
   }
 
+  /** The last stamp has passed by the time the edit is read. */
   @ParameterizedTest
-  @ValueSource(strings = {"remove", "flag"})
-  void aRowStampedAYearAheadStillGetsItsEditsAndItsDelete(String deletes) {
+  @CsvSource({"remove, 365d", "flag, 365d", "remove, 3h"})
+  void aRowStampedAheadStillGetsItsEditsAndItsDelete(String deletes, String ahead) {
     s.defaults.put("deletes", deletes);
-    String nextYear = OrgObject.stamp(Scenario.START.plus(Duration.ofDays(365)));
+    String future = OrgObject.stamp(Scenario.START.plus(Times.duration(ahead)));
     ids.subList(0, 2)
         .forEach(
             id ->
                 accounts.changeSilently(
-                    id, Map.of("SystemModstamp", nextYear, "LastModifiedDate", nextYear)));
+                    id, Map.of("SystemModstamp", future, "LastModifiedDate", future)));
     s.load();
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     accounts.delete(ids.get(1));
+    s.passHours(2);
 
     assertThat(s.sync().changes(updated(1), deleted(1)).warnings()).isEqualTo("[]");
     s.assertMirrored(accounts);

@@ -51,6 +51,9 @@ class PlannerTest {
           """
           watermark: target-max                           | 09:50
           table max 06:00                                 | 05:50
+          clock was ahead by 4m                           | 09:50
+          clock was ahead by 2h                           | 2026-03-03T10:50:00Z
+          clock was ahead by 3d                           | 2026-03-01T09:50:00Z
           table max 10:30                                 | 09:50
           empty                                           | -
           first run, empty                                | -
@@ -109,6 +112,7 @@ class PlannerTest {
           now deletes: flag                  | changed rows, delete log; then reconcile [SCOPE_CHANGED]
           now deletes: ignore                | changed rows
           was startDate: 2026-01-01          | changed rows, delete log; then reconcile [SCOPE_CHANGED]
+          clock was ahead by 2h              | changed rows, delete log; then reconcile [CLOCK_WENT_BACK]
           no stamp                           | all rows, reconcile [EVERYTHING_READ]
           another org                        | all rows, reconcile [EVERYTHING_READ]
           """)

@@ -6,6 +6,7 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
+import io.sfmirror.config.Times;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.objects.Names;
@@ -129,7 +130,7 @@ final class Situation {
               before,
               fresh,
               new TableFacts(true, null, 0),
-              new OrgFacts(ORG, at("10:00"), at("10:00")),
+              new OrgFacts(ORG, at("10:00"), at("10:00"), at("10:00")),
               SyncRequest.USUAL);
       Read.DirectLoad load =
           Planner.asDirectLoad(first.counted(50_000))
@@ -153,7 +154,8 @@ final class Situation {
             at("10:00"),
             upkeep,
             upkeep,
-            at("10:00")));
+            at("10:00"),
+            at("10:00").minus(Times.duration(valueOf("clock was ahead by").orElse("0")))));
   }
 
   private static Watermark highest(ReplicatedObject object) {
@@ -178,7 +180,8 @@ final class Situation {
     return new OrgFacts(
         ORG,
         at("11:00"),
-        has("transactions unknown") ? null : at(valueOf("transaction open since").orElse("11:00")));
+        has("transactions unknown") ? null : at(valueOf("transaction open since").orElse("11:00")),
+        at("11:00"));
   }
 
   private SyncRequest request() {

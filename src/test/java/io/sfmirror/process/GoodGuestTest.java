@@ -87,6 +87,23 @@ class GoodGuestTest extends ServerTest {
   }
 
   @Test
+  void aBackupThatHoldsAWorkTableStopsNothing() throws SQLException {
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    s.sync("--keep-work-tables");
+    try (Connection backup = s.db.connect();
+        Statement statement = backup.createStatement()) {
+      backup.setAutoCommit(false);
+      statement.execute(s.db.expand("SELECT * FROM {sfw_account}"));
+      accounts.update(ids.get(1), Map.of("Name", "Edited"));
+
+      s.sync().changes(updated(1));
+      backup.rollback();
+    }
+    s.sync();
+    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+  }
+
+  @Test
   void aBlockedCommitIsTriedAgainWithoutReadingAgain() throws SQLException {
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     s.top.put("retries", "1");

@@ -15,6 +15,11 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -56,7 +61,7 @@ class PostgresNeighboursTest {
   @ParameterizedTest(name = "{0} mode, round robin {1}")
   @CsvSource({"session, 0, 0", "transaction, 0, 4", "transaction, 1, 4"})
   void checkTellsATransactionPoolerFromASessionPooler(String mode, int roundRobin, int exitCode)
-      throws IOException {
+      throws IOException, SQLException {
     Optional<Path> program =
         Stream.of("/usr/sbin", "/usr/bin", "/usr/local/bin")
             .map(bin -> Path.of(bin, "pgbouncer"))
@@ -104,9 +109,26 @@ class PostgresNeighboursTest {
 
         assertThat(s.run("check").exits(exitCode).out().contains("transaction pooler"))
             .isEqualTo(mode.equals("transaction"));
+        assertThat(settingsSeenThrough(port))
+            .as("what the pooler's next client gets")
+            .isEqualTo("0 0");
       } finally {
         pooler.destroyForcibly().onExit().join();
       }
+    }
+  }
+
+  private static String settingsSeenThrough(int port) throws SQLException {
+    try (Connection connection =
+            DriverManager.getConnection(
+                "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=postgres");
+        Statement statement = connection.createStatement();
+        ResultSet row =
+            statement.executeQuery(
+                "SELECT current_setting('lock_timeout') || ' ' ||"
+                    + " current_setting('client_connection_check_interval')")) {
+      row.next();
+      return row.getString(1);
     }
   }
 }

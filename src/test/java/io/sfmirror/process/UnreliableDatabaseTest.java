@@ -92,6 +92,15 @@ class UnreliableDatabaseTest extends ServerTest {
   }
 
   @Test
+  void aResetWhileRowsAreLoadedIsRetried() throws IOException {
+    try (Relay relay = relay()) {
+      s.whenLogged("SQL: (COPY|LOAD DATA|INSERT INTO).*sfw_account", relay::resetClientSides);
+
+      s.sync("--verbose").changes(inserted(3));
+    }
+  }
+
+  @Test
   void afterAFailoverTheReadOnlyConnectionsAreDropped() throws IOException {
     // As with a server that was demoted: a connection that was opened too early stays read-only.
     s.db.execute("CREATE TABLE {demoted} ([n] INT)", "INSERT INTO {demoted} VALUES (1)");

@@ -12,6 +12,8 @@ import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.threads.Threads;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +29,10 @@ public final class Prober {
   // A longer log is read again as a stream, by the object that needs it.
   private static final int MOST_IDS_KEPT = 1000;
 
+  // Every object waits for the probes, so one slow count must not hold them up for long.
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+  private static final int MOST_SLOW_CALLS = 3;
+
   private final RestApi rest;
   private final SoapApi soap;
   private final DeleteLogs logs;
@@ -39,13 +45,14 @@ public final class Prober {
 
   public void answer(List<Probe> probes) {
     boolean composite = true;
+    int slowCalls = 0;
     for (int from = 0; from < probes.size(); from += QUERIES_PER_CALL) {
       List<Probe> batch = probes.subList(from, Math.min(probes.size(), from + QUERIES_PER_CALL));
       try {
-        if (composite) {
-          ask(batch);
+        if (composite && ask(batch)) {
           continue;
         }
+        composite &= ++slowCalls < MOST_SLOW_CALLS;
       } catch (SalesforceFailure e) {
         if (e.scope() == Failure.Scope.RUN) {
           throw e;
@@ -57,7 +64,8 @@ public final class Prober {
     }
   }
 
-  private void ask(List<Probe> batch) {
+  /** False if the answer took too long. */
+  private boolean ask(List<Probe> batch) {
     ObjectNode request = Json.MAPPER.createObjectNode().put("allOrNone", false);
     ArrayNode parts = request.putArray("compositeRequest");
     for (int i = 0; i < batch.size(); i++) {
@@ -72,14 +80,27 @@ public final class Prober {
       }
       add(parts, "query" + i, "queryAll?q=" + Http.encode(probe.soql()));
     }
+    JsonNode answer =
+        Threads.within(
+                LONGEST_WAIT,
+                "probe",
+                () -> rest.json("Probing for changes", "POST", "composite", request))
+            .orElse(null);
+    if (answer == null) {
+      LOG.info(
+          "Salesforce is slow to count {}; each asks for itself",
+          batch.stream().map(probe -> probe.query.name()).toList());
+      return false;
+    }
     Map<String, JsonNode> replies = new HashMap<>();
-    rest.json("Probing for changes", "POST", "composite", request)
+    answer
         .path("compositeResponse")
         .forEach(reply -> replies.put(reply.path("referenceId").asText(), reply));
     for (int i = 0; i < batch.size(); i++) {
       takeQuery(batch.get(i), replies.getOrDefault("query" + i, request.missingNode()));
       takeDeletes(batch.get(i), replies.getOrDefault("deleted" + i, request.missingNode()));
     }
+    return true;
   }
 
   private void add(ArrayNode parts, String reference, String resource) {

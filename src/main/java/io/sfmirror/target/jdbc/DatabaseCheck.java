@@ -67,13 +67,13 @@ final class DatabaseCheck {
 
   /**
    * A transaction pooler lends a server session for one statement or transaction. It either gives
-   * two clients the same session, or one client several. This comes before the lock, which could
-   * not be freed through such a pooler.
+   * two clients the same session, or one client several. This comes first, as a lock or a setting
+   * would stay in a session that others use.
    */
   private void requireOwnSessions() {
-    try (SqlConnection one = pool.connection();
-        SqlConnection other = pool.connection()) {
-      Long session = one.session();
+    try (SqlConnection one = pool.untouchedConnection();
+        SqlConnection other = pool.untouchedConnection()) {
+      Long session = one.askForSession();
       for (int i = 0; session != null && i < SESSION_SAMPLES; i++) {
         if (!session.equals(one.askForSession()) || session.equals(other.askForSession())) {
           throw new Failure(

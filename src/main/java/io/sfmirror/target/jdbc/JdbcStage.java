@@ -14,9 +14,11 @@ import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
 import io.sfmirror.target.jdbc.schema.OwnedTables.Role;
 import io.sfmirror.target.jdbc.state.RejectsTable;
+import io.sfmirror.text.Hashes;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Work tables in the target's own schema. */
@@ -39,15 +41,25 @@ final class JdbcStage implements Stage {
     this.warnings = warnings;
   }
 
-  /** The caller holds the locks of the target and of the name. */
+  /**
+   * The caller holds the locks of the target and of the name. If earlier work tables have to stay,
+   * the new ones get other names.
+   */
   static JdbcStage open(
       ObjectTable target, String name, Use use, RejectsTable rejects, Consumer<String> warnings) {
-    JdbcStage stage = new JdbcStage(target, name, use, rejects, warnings);
-    if (use != Use.UPKEEP) {
-      OwnedTables owned = new OwnedTables(target.connection());
-      owned.drop(owned.tablesOf(target.spec().name(), Role.WORK), owned::looksLikeWorkTable);
-    }
-    return stage;
+    OwnedTables owned = new OwnedTables(target.connection());
+    List<String> earlier = owned.tablesOf(target.spec().name(), Role.WORK);
+    boolean namesAreFree =
+        use == Use.UPKEEP ? earlier.isEmpty() : owned.drop(earlier, owned::looksLikeWorkTable);
+    String ownName =
+        namesAreFree
+            ? name
+            : target
+                .connection()
+                .sql()
+                .names()
+                .derived(name, Hashes.hex(UUID.randomUUID().toString()).substring(0, 8));
+    return new JdbcStage(target, ownName, use, rejects, warnings);
   }
 
   static JdbcStage pretending(ObjectTable target, Use use) {

@@ -38,9 +38,11 @@ final class PostgresDialect extends Dialect {
   @Override
   public List<String> inspect(Connection connection) throws SQLException {
     version = connection.getMetaData().getDatabaseMajorVersion();
-    try {
-      checksClient = true;
-      prepare(connection);
+    // For this statement alone, as it only finds out whether the server takes the setting.
+    String trial = "SELECT set_config('client_connection_check_interval', '1s', true)";
+    StatementLog.log(trial);
+    try (Statement statement = connection.createStatement()) {
+      checksClient = statement.execute(trial);
     } catch (SQLException e) {
       // Unknown before version 14, and refused on Windows.
       checksClient = false;

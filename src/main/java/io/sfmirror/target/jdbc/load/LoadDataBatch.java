@@ -40,7 +40,6 @@ final class LoadDataBatch extends TextBatch {
             statement.execute(text);
           } finally {
             anyFile.setValue(false);
-            mysql.setLocalInfileInputStream(null);
           }
           // LOAD DATA LOCAL turns errors into warnings, and stores what it can.
           SQLWarning warning = statement.getWarnings();

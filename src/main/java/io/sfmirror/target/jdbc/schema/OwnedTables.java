@@ -7,6 +7,7 @@ import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.text.Hashes;
 import java.util.List;
@@ -111,14 +112,26 @@ public final class OwnedTables {
     list.put(Map.of(TABLE_NAME, name), Map.of(ROLE, role.stored, TARGET, target));
   }
 
-  /** Takes the tables off the list, and drops those that pass the test. */
-  public void drop(List<String> tables, Predicate<String> isOurs) {
+  /**
+   * Takes the tables off the list, and drops those that pass the test. One that someone holds, as a
+   * backup does, stays for a later run. Returns whether all are gone.
+   */
+  public boolean drop(List<String> tables, Predicate<String> isOurs) {
+    boolean allGone = true;
     for (String table : tables) {
-      if (isOurs.test(table)) {
-        connection.execute(new Ddl(connection.sql()).dropTable(table));
+      try {
+        if (isOurs.test(table)) {
+          connection.execute(new Ddl(connection.sql()).dropTable(table));
+        }
+        remove(table);
+      } catch (DatabaseFailure e) {
+        if (e.kind() != DatabaseFailure.Kind.CONFLICT) {
+          throw e;
+        }
+        allGone = false;
       }
-      remove(table);
     }
+    return allGone;
   }
 
   public void remove(String name) {

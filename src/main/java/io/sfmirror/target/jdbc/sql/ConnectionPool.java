@@ -17,6 +17,7 @@ import io.sfmirror.target.jdbc.dialect.Dialect;
 import io.sfmirror.target.jdbc.dialect.Dialects;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.dialect.TemplateFiles;
+import io.sfmirror.threads.Threads;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,11 +28,13 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The connections to the target database, and the SQL that goes with it. */
 public final class ConnectionPool implements AutoCloseable {
+  private static final Duration LONGEST_CLOSE = Duration.ofSeconds(1);
   private static final Duration LOGIN_TIMEOUT = Duration.ofSeconds(20);
   // A borrowed connection is pinged after one timeout, so a session that is idle for this many has
   // lost its client.
@@ -192,6 +195,11 @@ public final class ConnectionPool implements AutoCloseable {
     }
   }
 
+  /** Without sfmirror's settings, which a transaction pooler would pass on to its other clients. */
+  public SqlConnection untouchedConnection() {
+    return borrow(timeout);
+  }
+
   /** If the dialect cannot ask about a session, it is enough that the server answers. */
   private boolean serverIsWorkingFor(@Nullable Long session) {
     try (SqlConnection other = connectionForBriefUse(timeout)) {
@@ -252,6 +260,19 @@ public final class ConnectionPool implements AutoCloseable {
 
   @Override
   public void close() {
-    pool.close();
+    if (isFile()) {
+      pool.close();
+      return;
+    }
+    // The pool would wait for connections that a silent server never finishes opening.
+    CountDownLatch closed = new CountDownLatch(1);
+    Threads.daemon(
+            "close-pool",
+            () -> {
+              pool.close();
+              closed.countDown();
+            })
+        .start();
+    Threads.awaitCleanUp(closed::await, LONGEST_CLOSE);
   }
 }
