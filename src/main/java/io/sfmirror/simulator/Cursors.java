@@ -27,6 +27,7 @@ final class Cursors {
   }
 
   Page first(Select select, int wanted) {
+    open.values().removeIf(this::hasExpired);
     if (select.fields().isEmpty()) {
       return new Page(select, List.of(), null);
     }
@@ -46,10 +47,14 @@ final class Cursors {
   /** A locator works once. */
   Page next(String locator, int wanted) {
     Cursor cursor = open.remove(locator);
-    if (cursor == null || cursor.opened.plus(LIFE).isBefore(org.now())) {
+    if (cursor == null || hasExpired(cursor)) {
       throw new Refusal("INVALID_QUERY_LOCATOR", "invalid query locator");
     }
     return page(cursor, wanted);
+  }
+
+  private boolean hasExpired(Cursor cursor) {
+    return cursor.opened.plus(LIFE).isBefore(org.now());
   }
 
   private Page page(Cursor cursor, int wanted) {

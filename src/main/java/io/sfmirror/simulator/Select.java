@@ -59,7 +59,8 @@ record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>>
     }
     int limit = tokens.take("LIMIT") ? Integer.parseInt(tokens.next()) : rows.size();
     tokens.expectEnd();
-    return new Select(object, fields, rows.subList(0, Math.min(limit, rows.size())));
+    // A copy, as a view would keep all rows in memory for as long as its cursor is open.
+    return new Select(object, fields, List.copyOf(rows.subList(0, Math.min(limit, rows.size()))));
   }
 
   private static void checkRestrictions(OrgObject object, Set<String> filtered) {

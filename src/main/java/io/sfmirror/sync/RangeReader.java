@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.report.Progress;
 import io.sfmirror.rows.IdRange;
+import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.extract.IdPage;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
@@ -12,13 +13,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a pass's query one range of Ids at a time. Over SOAP a range is one page, so that no call
- * is wasted if the run stops. Through Bulk it is one job.
+ * Reads a pass's query one range of Ids at a time. Over SOAP a range is one or more pages, each a
+ * query of its own. Through Bulk it is one job.
  */
 final class RangeReader implements AutoCloseable {
-  // A job's range is committed only once it is fully downloaded, so none is started with fewer
-  // calls left than this.
-  private static final int CALLS_FOR_A_JOB = 300;
+  // A range is committed only once it is fully downloaded, so with fewer calls left than this, it
+  // is a single page.
+  private static final int PLENTY_OF_CALLS = 300;
 
   private final ReplicatedObject object;
   private final ReadOnlyTable table;
@@ -27,6 +28,7 @@ final class RangeReader implements AutoCloseable {
   private final Progress.Task progress;
   private @Nullable String after;
   private long rowsLeft;
+  private long rowsRead;
   private boolean takesPages = true;
 
   /** A range whose rows have been staged. */
@@ -53,22 +55,41 @@ final class RangeReader implements AutoCloseable {
   }
 
   private boolean jobPays(long rows) {
-    return source.callsLeft() >= CALLS_FOR_A_JOB && source.usesBulk(query, rows);
+    return source.callsLeft() >= PLENTY_OF_CALLS && source.usesBulk(query, rows);
   }
 
   Staged stageNext(StagedRows into) {
     Staged staged =
-        (takesPages && !jobPays(rowsLeft) ? page(into) : Optional.<Staged>empty())
+        (takesPages && !jobPays(rowsLeft) ? pages(into) : Optional.<Staged>empty())
             .orElseGet(() -> rangeOfTable(into));
     after = staged.range().upTo();
     rowsLeft -= staged.rows();
+    rowsRead += staged.rows();
     return staged;
   }
 
-  private Optional<Staged> page(StagedRows into) {
-    Optional<IdPage> page = source.stageFirstPage(into, query.between(after, null), progress);
-    takesPages = page.isPresent();
-    return page.map(read -> new Staged(new IdRange(after, read.lastId()), read.rows()));
+  /**
+   * At first a range is one page, so that no call is wasted if the run stops. But each commit has
+   * its cost, so ranges grow to a tenth of what this run has read, while calls are plenty. Empty if
+   * the object cannot be read by pages.
+   */
+  private Optional<Staged> pages(StagedRows into) {
+    long mostRows = Math.min(object.settings().upkeepRows(), rowsRead / 10);
+    String reached = after;
+    long rows = 0;
+    do {
+      IdPage page =
+          source.stageFirstPage(into, query.between(reached, null), progress).orElse(null);
+      if (page == null) {
+        takesPages = false;
+        return Optional.empty();
+      }
+      reached = page.lastId();
+      rows += page.rows();
+    } while (reached != null
+        && rows + SoapApi.LARGEST_PAGE <= mostRows
+        && source.callsLeft() >= PLENTY_OF_CALLS);
+    return Optional.of(new Staged(new IdRange(after, reached), rows));
   }
 
   /** The bounds come from the table's own Ids, as Salesforce's are not spread evenly. */

@@ -50,6 +50,25 @@ class UpkeepOrderTest extends ScenarioTest {
   }
 
   @Test
+  void aLongPassOverSoapCommitsSeveralPagesAtATime() {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 50_000);
+    s.load();
+    s.defaults.put("api", "soap");
+    accounts.setVisible(accounts.rows().get(49_000).get("Id"), false);
+
+    Result result = s.sync("--reconcile", "--verbose").changes(deleted(1));
+    assertThat(
+            result.err().lines().filter(line -> line.contains("upkeep has come as far as")).count())
+        .isBetween(
+            20L,
+            s.queries(accounts, "queryAll").stream()
+                    .filter(soql -> soql.contains("ORDER BY"))
+                    .count()
+                - 1);
+  }
+
+  @Test
   void anObjectThatCannotBeSortedIsReadInOnePiece() {
     OrgObject accounts = s.accounts();
     List<String> ids = s.insert(accounts, 9);
