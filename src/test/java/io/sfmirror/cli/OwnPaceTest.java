@@ -52,8 +52,11 @@ class OwnPaceTest extends ScenarioTest {
     s.whenLogged(
         "Account: waiting for Salesforce to finish Bulk job 750",
         () -> {
+          // Until Contact has been through all three cycles.
+          do {
+            metrics.set(get(port, "/metrics"));
+          } while (!metrics.get().contains("action=\"inserted\",object=\"Contact\"} 3.0"));
           health.set(get(port, "/health"));
-          metrics.set(get(port, "/metrics"));
           accounts.without(Quirk.ENDLESS_BULK_JOBS);
         });
 
@@ -80,10 +83,8 @@ class OwnPaceTest extends ScenarioTest {
         .isEqualTo(s.org.apiCalls());
     assertThat(s.queries(accounts, "bulk.create")).hasSize(1);
     assertThat(health.get()).startsWith("503 Account: no progress for").doesNotContain("Contact");
-    assertThat(metrics.get())
-        .contains(
-            "sfmirror_rows_total{action=\"inserted\",object=\"Contact\"} 3.0",
-            "sfmirror_no_progress_seconds{object=\"Account\"}");
+    assertThat(metrics.get()).contains("sfmirror_no_progress_seconds{object=\"Account\"}");
+
     s.assertMirrored(accounts);
     s.assertMirrored(contacts);
   }

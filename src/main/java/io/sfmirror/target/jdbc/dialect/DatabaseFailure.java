@@ -45,7 +45,8 @@ public final class DatabaseFailure extends Failure {
     DUPLICATE(
         Code.DUPLICATE_KEY,
         "The database refused a duplicate",
-        "Check your own unique indexes on the table."),
+        "Check your own unique indexes on the table. If the other row is gone from Salesforce, sync"
+            + " --full removes it first."),
     OTHER(
         Code.DATABASE_STATEMENT,
         "The database refused a statement",
