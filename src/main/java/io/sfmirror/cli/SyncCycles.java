@@ -6,6 +6,7 @@ import io.sfmirror.command.Sync;
 import io.sfmirror.command.SyncJob;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.Due;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Report;
@@ -63,7 +64,7 @@ final class SyncCycles implements Scheduler.Work {
   }
 
   @Override
-  public List<Job> beginCycle(Scheduler.Turns turns) {
+  public List<Job> beginCycle(Due due) {
     startedNanos = System.nanoTime();
     failure = null;
     Map<String, Health.Expected> all = new LinkedHashMap<>();
@@ -77,7 +78,7 @@ final class SyncCycles implements Scheduler.Work {
                   request,
                   (object, every, lastStart, now) -> {
                     all.put(object, new Health.Expected(every, lastStart != null));
-                    return turns.isDue(object, every, lastStart, now);
+                    return due.test(object, every, lastStart, now);
                   });
     } catch (RuntimeException e) {
       noteFailure(e);

@@ -12,7 +12,6 @@ import io.sfmirror.salesforce.extract.Prober;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** API calls a day: if nothing changes, and if every object changes in every run. */
@@ -39,9 +38,8 @@ public record ApiEstimate(long idle, long busy) {
         double refreshes =
             object.computedFields().isEmpty() ? 0 : perDay(settings.formulaRefresh(), interval);
         double reconciles = perDay(settings.reconcile(), interval);
-        // With equal intervals, the two share a pass.
-        boolean shared = Objects.equals(settings.reconcile(), settings.formulaRefresh());
-        idle += callsOfPass(rows, settings) * (shared ? reconciles : reconciles + refreshes);
+        double passes = object.refreshesWithReconcile() ? reconciles : reconciles + refreshes;
+        idle += callsOfPass(rows, settings) * passes;
         changes += ownRuns * (settings.where() == null ? 1 : 2);
       }
     }

@@ -5,6 +5,7 @@ import io.sfmirror.config.Config;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.Due;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;

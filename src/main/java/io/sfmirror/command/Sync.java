@@ -4,6 +4,7 @@ import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.config.Config;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.Due;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;

@@ -126,6 +126,12 @@ public record ReplicatedObject(
     return withId(changeFields().all());
   }
 
+  /** With equal intervals, a reconcile and a formula refresh fall due together and share a pass. */
+  public boolean refreshesWithReconcile() {
+    return Objects.equals(settings().reconcile(), settings().formulaRefresh())
+        && !computedFields().isEmpty();
+  }
+
   /** Fields whose values can change without moving a stamp. */
   public List<FieldDescription> computedFields() {
     return fields().stream()

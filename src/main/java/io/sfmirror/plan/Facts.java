@@ -110,18 +110,14 @@ public record Facts(
         || (filterMayHaveWidened() && !rule().hasFixedLength());
   }
 
-  /** With equal intervals, a reconcile and a refresh fall due together, and so share a pass. */
   boolean reconcileIsDue() {
-    return reconcileIntervalHasPassed() || (sharesInterval() && refreshIntervalHasPassed());
+    return reconcileIntervalHasPassed()
+        || (object.refreshesWithReconcile() && refreshIntervalHasPassed());
   }
 
   boolean refreshIsDue() {
-    return refreshIntervalHasPassed() || (sharesInterval() && reconcileIntervalHasPassed());
-  }
-
-  private boolean sharesInterval() {
-    return Objects.equals(settings().reconcile(), settings().formulaRefresh())
-        && !object.computedFields().isEmpty();
+    return refreshIntervalHasPassed()
+        || (object.refreshesWithReconcile() && reconcileIntervalHasPassed());
   }
 
   private boolean reconcileIntervalHasPassed() {

@@ -24,13 +24,15 @@ public final class FillMarks {
 
   /** The unfilled fields that the current pass is filling. */
   static List<FieldDescription> beingFilled(ReplicatedObject object, Checkpoint checkpoint) {
+    if (!checkpoint.upkeep().isUnderWay(Task.BACKFILL)) {
+      return List.of();
+    }
     Map<String, String> signatures = object.fieldSignatures();
     return object.fields().stream()
         .filter(
             field ->
-                checkpoint.upkeep().isUnderWay(Task.BACKFILL)
-                    && (FILLING + signatures.get(field.name()))
-                        .equals(checkpoint.filledFields().get(field.name())))
+                (FILLING + signatures.get(field.name()))
+                    .equals(checkpoint.filledFields().get(field.name())))
         .toList();
   }
 

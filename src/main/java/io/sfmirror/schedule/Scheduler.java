@@ -1,6 +1,7 @@
 package io.sfmirror.schedule;
 
 import io.sfmirror.failure.Cancellation;
+import io.sfmirror.objects.Due;
 import io.sfmirror.report.Wait;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,20 +31,10 @@ public final class Scheduler {
   // Short sleeps, so that a suspended machine or a corrected clock does not delay a cycle for long.
   private static final Duration LONGEST_SLEEP = Duration.ofSeconds(10);
 
-  /** Says whether an object takes part in a cycle. */
-  public interface Turns {
-    /**
-     * {@code every} is the object's own interval, if it has one. The times are by Salesforce's
-     * clock.
-     */
-    boolean isDue(
-        String object, @Nullable Duration every, @Nullable Instant lastStart, Instant now);
-  }
-
   /** What a cycle does. Its methods are called on the scheduler's own thread. */
   public interface Work {
     /** Asks about every object that there is, and returns jobs for those that are due. */
-    List<Job> beginCycle(Turns turns);
+    List<Job> beginCycle(Due due);
 
     /** {@code unfinished} are the objects whose jobs go on. */
     void endCycle(List<String> unfinished);
@@ -97,12 +88,12 @@ public final class Scheduler {
   private Instant cycle(Instant start, boolean isLast, RunningJobs running, Work work) {
     boolean scheduled = !Instant.now().isBefore(start);
     Set<String> known = new HashSet<>();
-    Turns turns = turns(scheduled, running);
+    Due due = dueInThisCycle(scheduled, running);
     List<Job> jobs =
         work.beginCycle(
             (object, every, lastStart, now) -> {
               known.add(object);
-              return turns.isDue(object, every, lastStart, now);
+              return due.test(object, every, lastStart, now);
             });
     running.start(jobs);
 
@@ -140,7 +131,7 @@ public final class Scheduler {
     return !now.isBefore(start) || madeDue.stream().anyMatch(object -> !running.isBusy(object));
   }
 
-  private Turns turns(boolean scheduled, RunningJobs running) {
+  private Due dueInThisCycle(boolean scheduled, RunningJobs running) {
     Set<String> asked = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     madeDue.stream().filter(object -> !running.isBusy(object)).forEach(asked::add);
     asked.forEach(madeDue::remove);

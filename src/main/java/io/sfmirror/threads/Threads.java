@@ -62,7 +62,7 @@ public final class Threads {
     }
   }
 
-  /** Something that can be waited for, such as a latch or a pool's end. */
+  /** Something that can be waited for, such as the end of a thread or a pool. */
   public interface Awaitable {
     boolean await(long timeout, TimeUnit unit) throws InterruptedException;
   }
@@ -84,6 +84,16 @@ public final class Threads {
     if (stopping) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** The same, for the end of one thread. */
+  public static void awaitCleanUp(Thread thread, Duration longest) {
+    awaitCleanUp(
+        (timeout, unit) -> {
+          unit.timedJoin(thread, timeout);
+          return !thread.isAlive();
+        },
+        longest);
   }
 
   public static Thread daemon(String name, Runnable work) {

@@ -2,6 +2,7 @@ package io.sfmirror.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.objects.Due;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,14 +27,14 @@ class SchedulerTest {
         2,
         new Scheduler.Work() {
           @Override
-          public List<Job> beginCycle(Scheduler.Turns turns) {
+          public List<Job> beginCycle(Due rule) {
             // After the first cycle, neither object's own interval has passed.
             Instant lastStart = cycles.isEmpty() ? null : NOW;
             List<String> due =
                 Stream.of("Account", "Contact")
                     .filter(
                         object ->
-                            turns.isDue(
+                            rule.test(
                                 object,
                                 object.equals("Contact") ? Duration.ofHours(6) : null,
                                 lastStart,

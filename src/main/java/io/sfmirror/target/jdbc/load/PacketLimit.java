@@ -67,13 +67,11 @@ final class PacketLimit {
     if (limit == Integer.MAX_VALUE || characters(raw) <= room) {
       return raw;
     }
-    long longest = Math.max(Ids.LENGTH, room / raw.length);
+    int longest = (int) Math.max(Ids.LENGTH, room / raw.length);
     @Nullable String[] cut = raw.clone();
     for (int i = 0; i < cut.length; i++) {
       String value = cut[i];
-      if (value != null && value.length() > longest) {
-        cut[i] = value.substring(0, value.offsetByCodePoints(0, (int) longest / 2)) + "...";
-      }
+      cut[i] = value == null ? null : RowConverter.shortened(value, longest);
     }
     return cut;
   }

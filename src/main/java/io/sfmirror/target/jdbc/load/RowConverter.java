@@ -41,11 +41,17 @@ final class RowConverter {
               + " is not a valid "
               + field.type()
               + ": "
-              + ColumnJson.text(
-                  value.length() > EXCERPT
-                      ? value.substring(0, value.offsetByCodePoints(0, EXCERPT / 2)) + "..."
-                      : value));
+              + ColumnJson.text(shortened(value, EXCERPT)));
     }
+  }
+
+  /**
+   * For a reject's record: a value over the limit is cut to about half of it, between characters.
+   */
+  static String shortened(String value, int limit) {
+    return value.length() > limit
+        ? value.substring(0, value.offsetByCodePoints(0, limit / 2)) + "..."
+        : value;
   }
 
   /** Hears that a field's column must be widened before the current row is loaded. */

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 
@@ -56,7 +55,7 @@ public final class RowPipeline {
             step -> put(steps, step),
             keepDeleted,
             firstSequence);
-    CountDownLatch readerEnded = new CountDownLatch(1);
+
     FutureTask<Long> reading =
         new FutureTask<>(
             () -> {
@@ -68,13 +67,8 @@ public final class RowPipeline {
                 put(steps, end);
               }
             });
-    Threads.daemon(
-            "read-" + table.spec().name(),
-            () -> {
-              reading.run();
-              readerEnded.countDown();
-            })
-        .start();
+    Thread reader = Threads.daemon("read-" + table.spec().name(), reading);
+    reader.start();
     try {
       for (Runnable step = steps.take(); !step.equals(end); step = steps.take()) {
         step.run();
@@ -87,7 +81,7 @@ public final class RowPipeline {
     } finally {
       reading.cancel(true);
       // A reader that is stopped aborts its Bulk job, and the process must not end before that.
-      Threads.awaitCleanUp(readerEnded::await, READER_GRACE);
+      Threads.awaitCleanUp(reader, READER_GRACE);
     }
   }
 

@@ -28,7 +28,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -265,14 +264,8 @@ public final class ConnectionPool implements AutoCloseable {
       return;
     }
     // The pool would wait for connections that a silent server never finishes opening.
-    CountDownLatch closed = new CountDownLatch(1);
-    Threads.daemon(
-            "close-pool",
-            () -> {
-              pool.close();
-              closed.countDown();
-            })
-        .start();
-    Threads.awaitCleanUp(closed::await, LONGEST_CLOSE);
+    Thread closing = Threads.daemon("close-pool", pool::close);
+    closing.start();
+    Threads.awaitCleanUp(closing, LONGEST_CLOSE);
   }
 }

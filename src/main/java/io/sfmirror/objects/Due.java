@@ -1,4 +1,4 @@
-package io.sfmirror.command;
+package io.sfmirror.objects;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -10,7 +10,7 @@ public interface Due {
 
   /**
    * {@code every} is the object's own interval, if it has one, and {@code lastStart} the start of
-   * its last successful run.
+   * its last successful run. Both times are by Salesforce's clock.
    */
   boolean test(String object, @Nullable Duration every, @Nullable Instant lastStart, Instant now);
 }
