@@ -144,7 +144,7 @@ public final class CheckpointCodec {
           retyping,
           json.hasNonNull("position") ? position(json.path("position")) : null,
           json.hasNonNull("loading") ? loading(json.path("loading")) : null,
-          json.hasNonNull("upkeep") ? upkeep(json.path("upkeep")) : upkeepOfFlag(json));
+          json.hasNonNull("upkeep") ? upkeep(json.path("upkeep")) : upkeepOfOlderCheckpoint(json));
     } catch (JsonProcessingException | DateTimeException e) {
       throw new IllegalArgumentException(e);
     }
@@ -173,8 +173,8 @@ public final class CheckpointCodec {
             : null);
   }
 
-  /** A stored checkpoint may have this flag in place of "upkeep". */
-  private static Upkeep upkeepOfFlag(JsonNode checkpoint) {
+  /** Older checkpoints have no "upkeep". They mark an owed reconcile with "reconcilePending". */
+  private static Upkeep upkeepOfOlderCheckpoint(JsonNode checkpoint) {
     return checkpoint.path("reconcilePending").asBoolean()
         ? Upkeep.NONE.withWaiting(Set.of(Task.RECONCILE))
         : Upkeep.NONE;

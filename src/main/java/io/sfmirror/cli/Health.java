@@ -21,9 +21,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code /health} answers from. An object is unwell if its last run failed, or if it has made
- * no progress for three of its intervals. Progress is a commit, or rows arriving. So is an object
- * whose owed upkeep has stood still through three runs.
+ * What {@code /health} answers from. An object is unhealthy if its last run failed, if it has made
+ * no progress for three of its intervals, or if its owed upkeep has not advanced through three
+ * runs. Progress is a commit, or rows arriving.
  */
 final class Health {
   private static final int INTERVALS_UNTIL_STALLED = 3;
@@ -110,7 +110,7 @@ final class Health {
     }
     state.failure = outcome.problem() == null ? ExitCode.OK : ExitCode.ofObject(outcome.problem());
     // Rows that were read and then given up are no progress. Otherwise an object that meets the API
-    // reserve in every run would look well.
+    // reserve in every run would look healthy.
     state.progressAt = state.committedAt;
     if (state.upkeep.isOwed()) {
       state.runsWithoutUpkeep.incrementAndGet();

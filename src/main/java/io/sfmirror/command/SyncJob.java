@@ -29,7 +29,8 @@ public final class SyncJob {
   private final ReplicatedObject object;
   private final SyncRequest request;
   private final @Nullable Lookahead lookahead;
-  // Both are set by syncChanges. The first starts the object's clock, so it cannot be made sooner.
+  // Both are set by syncChanges. The object's elapsed time counts from when its ObjectRun is
+  // created, so the constructor does not create it.
   private ObjectRunner.@Nullable ObjectRun objectRun;
   private @Nullable SyncResult result;
 

@@ -13,8 +13,8 @@ import java.util.TreeMap;
  * Tracks back-fills in a checkpoint's {@code filledFields}. A filled field has its signature there,
  * and one that the current pass is filling has its signature behind a prefix.
  *
- * <p>Whatever spoils a field's column also replaces that entry. So a field that is changed, hidden
- * or dropped halfway through a pass does not count as filled at its end.
+ * <p>Any change that makes a column's values outdated also replaces that entry. So a field that is
+ * changed, hidden or dropped halfway through a pass does not count as filled at its end.
  */
 public final class FillMarks {
   private static final String FILLING = "filling:";

@@ -45,8 +45,8 @@ public final class UpkeepPlanner {
   public static Upkeep owedAfter(SyncPlan plan) {
     Facts facts = plan.facts();
     if (plan.resumesLoad() && !facts.object().describe().hasDeleteLog()) {
-      // A direct load leaves nothing owed, but for this: only a reconcile shows which of the loaded
-      // rows were deleted during a pause.
+      // Without a delete log, only a reconcile shows which of the loaded rows were deleted while
+      // the load was interrupted.
       return Upkeep.NONE.withWaiting(Set.of(Task.RECONCILE));
     }
     if (plan.find(Read.DirectLoad.class).isPresent()
@@ -86,9 +86,11 @@ public final class UpkeepPlanner {
   }
 
   /**
-   * Otherwise the absent rows come next. They go before a new pass, which might be due again
-   * whenever the last has ended. But if they have failed the guard, they must not keep that pass
-   * from running.
+   * Whether the next step of upkeep is a pass; if not, it is deleting the absent rows.
+   *
+   * <p>A pass that is under way always goes on. A new pass waits for the deletes, or one that is
+   * due in every run would put them off for ever. It does not wait after a failure, as the mass
+   * delete guard may refuse those deletes for days.
    */
   public static boolean passComesNext(Upkeep upkeep) {
     return upkeep.pass() != null
@@ -153,7 +155,7 @@ public final class UpkeepPlanner {
 
   /**
    * The next try comes after an hour, and each further one after twice as long, up to a day. A
-   * passing fault gets one more try, in the next run, before that.
+   * transient fault gets one more try, in the next run, before that.
    *
    * @param now Salesforce's clock
    * @param localNow this machine's

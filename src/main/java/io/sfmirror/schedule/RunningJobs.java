@@ -27,8 +27,8 @@ final class RunningJobs implements AutoCloseable {
   private final Runnable onChange;
   private final Map<String, Job> busy = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, Job> awaitingUpkeep = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  // The objects that have a place in the queue for upkeep. It outlasts the job that it was taken
-  // for.
+  // The objects that have a place in the queue for upkeep. If the object's next job arrives
+  // meanwhile, that job's upkeep takes over the place, and does not queue again at the back.
   private final Set<String> queuedForUpkeep = new HashSet<>();
   private final Map<String, Job> inUpkeep = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 

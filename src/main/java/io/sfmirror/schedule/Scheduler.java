@@ -47,7 +47,7 @@ public final class Scheduler {
   private final int parallelism;
   private final Set<String> madeDue = new ConcurrentSkipListSet<>(String.CASE_INSENSITIVE_ORDER);
   // Released by other threads, whenever what the scheduler waits for may have happened.
-  private final Semaphore news = new Semaphore(0);
+  private final Semaphore wakeUps = new Semaphore(0);
 
   public Scheduler(Schedule schedule, int parallelism) {
     this.schedule = schedule;
@@ -61,14 +61,14 @@ public final class Scheduler {
    */
   public void makeDue(String object) {
     madeDue.add(object);
-    news.release();
+    wakeUps.release();
   }
 
   /**
    * The last cycle waits for all jobs. Throws {@link Cancellation} if the thread is interrupted.
    */
   public void run(long cycles, Work work) {
-    try (RunningJobs running = new RunningJobs(parallelism, news::release)) {
+    try (RunningJobs running = new RunningJobs(parallelism, wakeUps::release)) {
       Wait.whileQueued(
           running::queued,
           () -> {
@@ -109,20 +109,20 @@ public final class Scheduler {
   }
 
   private void awaitStart(Instant start, RunningJobs running, Work work) {
-    Runnable restIfIdle =
+    Runnable notifyIfIdle =
         () -> {
           if (running.objects().isEmpty()) {
             work.idle();
           }
         };
-    restIfIdle.run();
+    notifyIfIdle.run();
     if (start.isAfter(Instant.now().plusSeconds(1))) {
       LOG.info("The next cycle starts at {}", start.truncatedTo(ChronoUnit.SECONDS));
     }
     await(
         start,
         now -> {
-          restIfIdle.run();
+          notifyIfIdle.run();
           return isCycleDue(start, now, running);
         });
   }
@@ -158,15 +158,15 @@ public final class Scheduler {
     return finished.getAsBoolean();
   }
 
-  /** Tests the condition, with the present time, after any news and at {@code lookAgainAt}. */
+  /** Tests the condition, with the present time, after each wake-up and at {@code lookAgainAt}. */
   private void await(Instant lookAgainAt, Predicate<Instant> condition) {
     try {
       for (Instant now = Instant.now(); !condition.test(now); now = Instant.now()) {
         boolean soon = lookAgainAt.isAfter(now) && lookAgainAt.isBefore(now.plus(LONGEST_SLEEP));
-        if (news.tryAcquire(
+        if (wakeUps.tryAcquire(
             (soon ? Duration.between(now, lookAgainAt) : LONGEST_SLEEP).toNanos(),
             TimeUnit.NANOSECONDS)) {
-          news.drainPermits();
+          wakeUps.drainPermits();
         }
       }
     } catch (InterruptedException e) {

@@ -78,10 +78,10 @@ final class AbsentRows {
   }
 
   /** Throws if the mass delete guard trips. It stops early if changes are waiting. */
-  void settle(boolean allowMassDelete) {
+  void deleteOrReadAgain(boolean allowMassDelete) {
     if (object.settings().deletes().appliesDeletes()) {
-      boolean judged = allowMassDelete || settleExplainedRowsAndJudgeTheRest();
-      if (!judged || !forEachBatch(this::readOrDelete)) {
+      boolean passedGuard = allowMassDelete || applyGuard();
+      if (!passedGuard || !forEachBatch(this::readOrDelete)) {
         return;
       }
     }
@@ -89,8 +89,11 @@ final class AbsentRows {
     list.clear();
   }
 
-  /** Throws if too many have no explanation. False if it stopped before it could tell. */
-  private boolean settleExplainedRowsAndJudgeTheRest() {
+  /**
+   * If the absent rows are many, handles those whose absence has an explanation, and throws if too
+   * many have none. Returns false if it stopped for waiting changes before it had seen them all.
+   */
+  private boolean applyGuard() {
     long total = table.liveRows().count();
     if (!MassDeleteGuard.isMass(stillInTable.count(), total)) {
       return true;
@@ -129,7 +132,7 @@ final class AbsentRows {
 
   /**
    * Each batch takes one query. False if it stopped for waiting changes. It does so only once it
-   * has settled some rows, or it might start over in every run.
+   * has taken some rows off the list, or it might start over in every run.
    */
   private boolean forEachBatch(Consumer<List<String>> action) {
     long atStart = commits.owed().absentRows();

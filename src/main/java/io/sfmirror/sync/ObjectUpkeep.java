@@ -61,14 +61,14 @@ public final class ObjectUpkeep {
     try (LockedTable table = target.lock(object.table(), tally::warn)) {
       LOG.debug("{}: began its upkeep", object.name());
       Checkpoint stored = table.checkpoint();
-      if (!isStillOurs(table, stored)) {
+      if (!checkpointMatchesThisRun(table, stored)) {
         return tally.success();
       }
       // The object may have been described again since its changes were read.
       SchemaAligner aligner = new SchemaAligner(object, tally::warn);
       Checkpoint aligned = aligner.withFieldsMarked(table, aligner.align(table, stored), false);
       UpkeepCommits commits =
-          new UpkeepCommits(object, table, withListChecked(table, aligned), tally, run);
+          new UpkeepCommits(object, table, restartedIfAbsentListIsLost(table, aligned), tally, run);
 
       doWhatIsOwed(table, commits, changesAreWaiting);
       aligner.finishRetyping(table, commits.checkpoint()).ifPresent(commits::save);
@@ -80,7 +80,7 @@ public final class ObjectUpkeep {
   private void doWhatIsOwed(
       LockedTable table, UpkeepCommits commits, BooleanSupplier changesAreWaiting) {
     boolean allowMassDelete = request.has(Flag.ALLOW_MASS_DELETE);
-    boolean trustList = allowMassDelete;
+    boolean skipSample = allowMassDelete;
     while (commits.owed().isOwed()) {
       if (UpkeepPlanner.passComesNext(commits.owed())) {
         pass(table, commits, changesAreWaiting);
@@ -93,8 +93,8 @@ public final class ObjectUpkeep {
                 commits,
                 request.keepNewerUpTo(org.now()),
                 changesAreWaiting);
-        if (trustList || !absent.moreHaveVanishedSince()) {
-          absent.settle(allowMassDelete);
+        if (skipSample || !absent.moreHaveVanishedSince()) {
+          absent.deleteOrReadAgain(allowMassDelete);
         } else {
           // Another reconcile finds them all, for the guard to judge. Once in a run is enough.
           commits.save(
@@ -102,7 +102,7 @@ public final class ObjectUpkeep {
                   object,
                   commits.checkpoint().with(UpkeepPlanner.withReconcile(commits.owed())),
                   org.now()));
-          trustList = true;
+          skipSample = true;
         }
       }
       if (changesAreWaiting.getAsBoolean()) {
@@ -115,7 +115,7 @@ public final class ObjectUpkeep {
    * The lock was let go after the changes. A run with another config or login may have come in
    * between.
    */
-  private boolean isStillOurs(LockedTable table, @Nullable Checkpoint stored) {
+  private boolean checkpointMatchesThisRun(LockedTable table, @Nullable Checkpoint stored) {
     Checkpoint checkpoint = SchemaAligner.checkpointOf(object, table, stored);
     Position position = checkpoint.position();
     return position != null
@@ -123,7 +123,7 @@ public final class ObjectUpkeep {
         && !checkpoint.isOfAnotherOrg(org.orgId());
   }
 
-  private static Checkpoint withListChecked(LockedTable table, Checkpoint checkpoint) {
+  private static Checkpoint restartedIfAbsentListIsLost(LockedTable table, Checkpoint checkpoint) {
     Upkeep upkeep = checkpoint.upkeep();
     boolean lost =
         upkeep.absentRows() > 0 && table.absentList().ids().count() < upkeep.absentRows();

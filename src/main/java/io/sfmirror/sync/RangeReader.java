@@ -29,7 +29,7 @@ final class RangeReader implements AutoCloseable {
   private @Nullable String after;
   private long rowsLeft;
   private long rowsRead;
-  private boolean takesPages = true;
+  private boolean canReadPages = true;
 
   /** A range whose rows have been staged. */
   record Staged(IdRange range, long rows) {}
@@ -48,19 +48,19 @@ final class RangeReader implements AutoCloseable {
     this.after = after;
     // The count costs a call, and only decides between the two APIs.
     this.rowsLeft =
-        jobPays(Probe.TOO_MANY_TO_COUNT)
+        readsThroughBulk(Probe.TOO_MANY_TO_COUNT)
             ? source.count(query.between(after, null))
             : table.liveRows(new IdRange(after, null)).count();
     this.progress = source.track(object.name(), " (upkeep)", rowsLeft);
   }
 
-  private boolean jobPays(long rows) {
+  private boolean readsThroughBulk(long rows) {
     return source.callsLeft() >= PLENTY_OF_CALLS && source.usesBulk(query, rows);
   }
 
   Staged stageNext(StagedRows into) {
     Staged staged =
-        (takesPages && !jobPays(rowsLeft) ? pages(into) : Optional.<Staged>empty())
+        (canReadPages && !readsThroughBulk(rowsLeft) ? pages(into) : Optional.<Staged>empty())
             .orElseGet(() -> rangeOfTable(into));
     after = staged.range().upTo();
     rowsLeft -= staged.rows();
@@ -81,7 +81,7 @@ final class RangeReader implements AutoCloseable {
       IdPage page =
           source.stageFirstPage(into, query.between(reached, null), progress).orElse(null);
       if (page == null) {
-        takesPages = false;
+        canReadPages = false;
         return Optional.empty();
       }
       reached = page.lastId();

@@ -147,8 +147,8 @@ public final class SchemaAligner {
   }
 
   /**
-   * The checkpoint for when rows have been written with the object's present fields. Unless {@code
-   * allRows} were, the unfilled ones stay so.
+   * The checkpoint for when rows have been written with the object's present fields. With {@code
+   * allRows}, every field counts as filled. Without it, the unfilled fields stay unfilled.
    */
   Checkpoint withFieldsMarked(ReadOnlyTable table, Checkpoint checkpoint, boolean allRows) {
     Map<String, String> signatures = object.fieldSignatures();

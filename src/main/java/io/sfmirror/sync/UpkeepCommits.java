@@ -52,13 +52,13 @@ final class UpkeepCommits {
     Position position = requireNonNull(next.position());
     // If the table's maximum no longer matches, the old one is kept, so that the next run notices
     // the outside change.
-    boolean asWeLeftIt = hasMaximum(position.tableMax());
+    boolean maximumIsUnchanged = hasMaximum(position.tableMax());
     Completion completion =
         table.commit(
             changes,
             applied -> {
               Checkpoint reached =
-                  asWeLeftIt
+                  maximumIsUnchanged
                       ? next.at(next.orgId(), position.withTableMax(applied.tableMax()))
                       : next;
               return new Completion(

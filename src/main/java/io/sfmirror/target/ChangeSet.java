@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param columnUpdates the Id and some columns. They update live rows, never insert one, and never
  *     write a stamp.
  * @param keepNewerUpTo an upsert does not replace a row with a newer stamp, or a slow retry would
- *     undo a later run. But a stamp after this time may be wrong, and protects nothing. With null,
- *     no stamp does.
+ *     undo a later run. But a row stamped after this time is replaced anyway, as that stamp may be
+ *     wrong. With null, every row may be replaced.
  * @param retriedRejects whether the rows that earlier runs rejected were read again for this commit
  */
 public record ChangeSet(

@@ -32,7 +32,7 @@ public final class Extractor {
   private final ObjectSettings settings;
   private final Instant now;
   private final Consumer<String> warnings;
-  // Once Bulk has let this object down, the rest of its run does not wait for it again.
+  // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
   private volatile boolean bulkUnavailable;
   private volatile Duration bulkTimeout;
 
@@ -188,7 +188,7 @@ public final class Extractor {
     return false;
   }
 
-  /** False, with no row delivered, if Bulk turns out not to be the way. */
+  /** False, with no row delivered, if Bulk refuses the query or times out. */
   private boolean readBulk(Query query, long expectedRows, Supplier<BulkExtract.Delivery> read) {
     BulkExtract.Delivery delivery;
     try {

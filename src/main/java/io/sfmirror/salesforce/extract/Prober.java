@@ -52,7 +52,8 @@ public final class Prober {
         if (composite && ask(batch)) {
           continue;
         }
-        composite &= ++slowCalls < MOST_SLOW_CALLS;
+        slowCalls++;
+        composite = composite && slowCalls < MOST_SLOW_CALLS;
       } catch (SalesforceFailure e) {
         if (e.scope() == Failure.Scope.RUN) {
           throw e;

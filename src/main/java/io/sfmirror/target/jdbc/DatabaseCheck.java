@@ -49,7 +49,7 @@ final class DatabaseCheck {
       }
       // Never committed, so that no replica or subscriber is sent rows of a table that it lacks.
       try {
-        connection.withoutKeeping(() -> tryStatements(connection));
+        connection.runAndRollBack(() -> tryStatements(connection));
       } finally {
         // Not every database can roll back a CREATE TABLE.
         if (connection.isUsable() && new Catalog(connection).exists(scratchName)) {

@@ -112,7 +112,10 @@ public final class DatabaseFailure extends Failure {
     return kind == Kind.CONNECTION || kind == Kind.UNREACHABLE;
   }
 
-  /** Whether the server itself said no, as it does when it has too many connections. */
+  /**
+   * Whether the server itself said no, as it does when it has too many connections. The SQL states
+   * 08 and 57 otherwise mean that it cannot be reached or is shutting down.
+   */
   public boolean isRefusalByServer() {
     return !state().isEmpty() && (isFull() || !state().matches("(08|57).*"));
   }

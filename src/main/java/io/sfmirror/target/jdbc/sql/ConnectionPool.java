@@ -35,8 +35,8 @@ import org.slf4j.LoggerFactory;
 public final class ConnectionPool implements AutoCloseable {
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(1);
   private static final Duration LOGIN_TIMEOUT = Duration.ofSeconds(20);
-  // A borrowed connection is pinged after one timeout, so a session that is idle for this many has
-  // lost its client.
+  // sfmirror pings a connection that has been idle for target.timeout. So the server may end a
+  // session that is idle this many times as long: its client is gone.
   private static final int TIMEOUTS_UNTIL_IDLE_LIMIT = 6;
   // Connections are opened only as they are needed, so the number of running objects is the real
   // bound.

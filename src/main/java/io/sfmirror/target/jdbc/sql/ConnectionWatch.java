@@ -80,7 +80,7 @@ final class ConnectionWatch {
   }
 
   /** After an abort, the driver says only that the connection is closed. */
-  SQLException inOwnWords(SQLException failure) {
+  SQLException explainAbort(SQLException failure) {
     return aborted
         ? new SQLException(
             "the connection gave no answer within " + Times.format(timeout) + " (target.timeout)",

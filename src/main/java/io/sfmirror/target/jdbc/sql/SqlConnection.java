@@ -164,7 +164,7 @@ public final class SqlConnection implements AutoCloseable {
       kind = Kind.CONNECTION;
     }
     broken |= kind == Kind.CONNECTION || kind == Kind.READ_ONLY;
-    return explainer.apply(new DatabaseFailure(kind, watch.inOwnWords(failure)));
+    return explainer.apply(new DatabaseFailure(kind, watch.explainAbort(failure)));
   }
 
   private boolean isClosed() {
@@ -307,7 +307,7 @@ public final class SqlConnection implements AutoCloseable {
   }
 
   /** Runs the work in a transaction, and rolls that back however it ends. */
-  public void withoutKeeping(Runnable work) {
+  public void runAndRollBack(Runnable work) {
     begin();
     try {
       work.run();

@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Locks implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Locks.class);
-  private static final Duration BRIEFLY = Duration.ofSeconds(2);
+  private static final Duration LOST_SESSION_WAIT = Duration.ofSeconds(2);
   private static final String TABLE = "sfmirror_locks";
   private static final Field<String> LOCK_NAME = StateTable.text("lock_name");
   // A database file admits one process, so only this process's threads need keeping apart.
@@ -176,8 +176,8 @@ public final class Locks implements AutoCloseable {
       return;
     }
     lost.add(held.get(0), session);
-    try (SqlConnection other = pool.connectionForBriefUse(BRIEFLY)) {
-      lost.end(held.get(0), other, BRIEFLY);
+    try (SqlConnection other = pool.connectionForBriefUse(LOST_SESSION_WAIT)) {
+      lost.end(held.get(0), other, LOST_SESSION_WAIT);
     } catch (Failure | Cancellation e) {
       LOG.debug("The lost session could not be ended yet", e);
     }
