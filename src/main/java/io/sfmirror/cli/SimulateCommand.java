@@ -1,6 +1,7 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.simulator.Link;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.SampleOrg;
@@ -35,6 +36,24 @@ final class SimulateCommand extends Subcommand {
       description = "Random changes a second (default: none).")
   int changes;
 
+  @Option(
+      names = "--latency",
+      paramLabel = "DURATION",
+      description = "Added to every call, such as 200ms (default: none).")
+  Duration latency = Duration.ZERO;
+
+  @Option(
+      names = "--job-time",
+      paramLabel = "DURATION",
+      description = "How long a Bulk job runs, such as 7s (default: no time).")
+  Duration jobTime = Duration.ZERO;
+
+  @Option(
+      names = "--speed",
+      paramLabel = "KB",
+      description = "Kilobytes a second on each connection (default: no limit).")
+  int speed;
+
   @Option(names = "--port", paramLabel = "N", description = "The port (default: a free one).")
   int port;
 
@@ -44,10 +63,12 @@ final class SimulateCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    if (objects < 1 || objects > MOST_OBJECTS || rows < 0 || changes < 0) {
+    if (objects < 1 || objects > MOST_OBJECTS || rows < 0 || changes < 0 || speed < 0) {
       throw Failure.usage(
           "A number is out of range.",
-          "--objects takes 1 to " + MOST_OBJECTS + "; --rows and --changes take 0 or more.");
+          "--objects takes 1 to "
+              + MOST_OBJECTS
+              + "; --rows, --changes and --speed take 0 or more.");
     }
     long needed = (long) objects * rows * BYTES_A_ROW;
     if (needed > Runtime.getRuntime().maxMemory()) {
@@ -62,6 +83,7 @@ final class SimulateCommand extends Subcommand {
     org.advance(Duration.ofDays(-1));
     SampleOrg sample = new SampleOrg(org, objects, rows);
     org.advance(Duration.ofDays(1));
+    org.reachBy(new Link(latency, jobTime, speed * 1000L));
     try (Simulator simulator = new Simulator(org, port)) {
       // A file of its own, so that a rehearsal never meets the tables of a real org.
       terminal

@@ -7,18 +7,23 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 
-/** Bulk API 2.0 query jobs. A job completes on its second poll. */
+/**
+ * Bulk API 2.0 query jobs. A job is complete from its second poll on, once the link's job time has
+ * passed.
+ */
 final class BulkApi {
   private static final int FIRST_VERSION = 47;
+  private static final int DEFAULT_PAGE = 50_000;
   private static final Duration LIFE = Duration.ofDays(7);
 
-  private static final class Job {
+  private final class Job {
     private final Select select;
     private final int version;
     private final Instant created;
@@ -39,7 +44,10 @@ final class BulkApi {
     }
 
     boolean isComplete() {
-      return polls >= 2 && !aborted && !select.object().has(OrgObject.Quirk.ENDLESS_BULK_JOBS);
+      return polls >= 2
+          && !org.now().isBefore(created.plus(org.link().jobTime()))
+          && !aborted
+          && !select.object().has(OrgObject.Quirk.ENDLESS_BULK_JOBS);
     }
 
     boolean isRunning() {
@@ -114,30 +122,51 @@ final class BulkApi {
   }
 
   Response results(Request request) {
-    Job job = completeJob(request);
-    if (request.apiVersion() != job.version) {
-      throw new Refusal(
-          "CONFLICT", "Results must be read with the API version that created the job");
+    Job job = readableJob(request);
+    List<Map<String, String>> rows = job.select.rows();
+    int start = offset(request);
+    int end =
+        pageEnd(
+            job,
+            start,
+            Integer.parseInt(request.parameters().getOrDefault("maxRecords", "" + DEFAULT_PAGE)));
+    return new Response(200, "text/csv", csv(job.select, rows.subList(start, end)).getBytes(UTF_8))
+        .header("Sforce-NumberOfRecords", String.valueOf(end - start))
+        .header("Sforce-Locator", end == rows.size() ? "null" : locator(end));
+  }
+
+  Response resultPages(Request request) {
+    Job job = readableJob(request);
+    List<String> rest = new ArrayList<>();
+    for (int start = offset(request);
+        start < job.select.rows().size();
+        start = pageEnd(job, start, DEFAULT_PAGE)) {
+      rest.add(locator(start));
     }
-    String locator = request.parameters().getOrDefault("locator", "MA");
+    return ResultLinks.reply(request, rest);
+  }
+
+  /** Pages are uneven, yet the same each time that a locator is read. */
+  private int pageEnd(Job job, int start, int maxRecords) {
+    int largest = Math.min(maxRecords, org.pageSize());
+    return Math.min(
+        job.select.rows().size(), start + largest - new Random(start).nextInt(largest / 2 + 1));
+  }
+
+  private static String locator(int offset) {
+    return Base64.getUrlEncoder()
+        .withoutPadding()
+        .encodeToString(String.valueOf(offset).getBytes(UTF_8));
+  }
+
+  private static int offset(Request request) {
+    String locator = request.parameters().getOrDefault("locator", locator(0));
     String offset =
         locator.equals("null") ? "" : new String(Base64.getUrlDecoder().decode(locator), UTF_8);
     if (!offset.matches("\\d+")) {
       throw new Refusal("INVALID_QUERY_LOCATOR", "Invalid locator: " + locator);
     }
-    List<Map<String, String>> rows = job.select.rows();
-    int start = Integer.parseInt(offset);
-    int largest =
-        Math.min(
-            Integer.parseInt(request.parameters().getOrDefault("maxRecords", "50000")),
-            org.pageSize());
-    // Uneven, yet the same each time that a locator is read.
-    int end = Math.min(rows.size(), start + largest - new Random(start).nextInt(largest / 2 + 1));
-    String next =
-        Base64.getUrlEncoder().withoutPadding().encodeToString(String.valueOf(end).getBytes(UTF_8));
-    return new Response(200, "text/csv", csv(job.select, rows.subList(start, end)).getBytes(UTF_8))
-        .header("Sforce-NumberOfRecords", String.valueOf(end - start))
-        .header("Sforce-Locator", end == rows.size() ? "null" : next);
+    return Integer.parseInt(offset);
   }
 
   Response abort(Request request) {
@@ -185,10 +214,14 @@ final class BulkApi {
     return csv.toString();
   }
 
-  private Job completeJob(Request request) {
+  private Job readableJob(Request request) {
     Job job = job(request);
     if (!job.isComplete()) {
       throw new Refusal("API_ERROR", "The job is not complete");
+    }
+    if (request.apiVersion() != job.version) {
+      throw new Refusal(
+          "CONFLICT", "Results must be read with the API version that created the job");
     }
     return job;
   }

@@ -29,6 +29,7 @@ public final class Org {
   private long apiLimit = 5_000_000;
   private int bulkJobsLeft = 10_000;
   private int pageSize = 2000;
+  private Link link = Link.INSTANT;
 
   /** The org's time is that of the clock, plus whatever {@link #advance} adds. */
   public Org(Supplier<Instant> clock) {
@@ -121,6 +122,14 @@ public final class Org {
 
   synchronized int pageSize() {
     return pageSize;
+  }
+
+  public synchronized void reachBy(Link slower) {
+    link = slower;
+  }
+
+  synchronized Link link() {
+    return link;
   }
 
   Random random() {

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,10 +47,12 @@ public final class OrgObject {
   private final Set<Quirk> quirks = new HashSet<>();
   private final DeleteLog log = new DeleteLog();
   private long created;
+  private Instant describeModified;
 
   OrgObject(Org org, JsonNode describe) {
     this.org = org;
     this.describe = describe;
+    this.describeModified = org.now();
     describe.path("fields").forEach(field -> fields.put(key(field.path("name").asText()), field));
   }
 
@@ -86,12 +89,33 @@ public final class OrgObject {
 
   /** Adds a field or changes one. No stamp moves. */
   public void putField(JsonNode field) {
-    locked(() -> fields.put(key(field.path("name").asText()), field));
+    changeDescribe(() -> fields.put(key(field.path("name").asText()), field));
   }
 
   /** As field-level security does: the values stay, out of sight. */
   public void hideField(String name) {
-    locked(() -> fields.remove(key(name)));
+    changeDescribe(() -> fields.remove(key(name)));
+  }
+
+  private void changeDescribe(Runnable change) {
+    synchronized (org) {
+      change.run();
+      describeModified = org.now();
+    }
+  }
+
+  /** Changes fields without moving the describe's date, as a change of permissions may. */
+  public void changeDescribeSilently(Runnable change) {
+    synchronized (org) {
+      Instant before = describeModified;
+      change.run();
+      describeModified = before;
+    }
+  }
+
+  /** HTTP dates have whole seconds. */
+  Instant describeModified() {
+    return describeModified.truncatedTo(ChronoUnit.SECONDS);
   }
 
   public OrgObject with(Quirk quirk) {

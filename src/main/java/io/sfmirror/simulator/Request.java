@@ -37,11 +37,13 @@ public record Request(String method, URI uri, Map<String, String> headers, Strin
       case "POST composite" -> "composite";
       case "GET query", "GET queryAll" -> "rest.query";
       case "GET sobjects/X/deleted" -> "rest.deleted";
+      case "GET sobjects/X/describe" -> "rest.describe";
       case "GET limits" -> "rest.limits";
       case "GET limits/recordCount" -> "rest.recordCount";
       case "POST jobs/query" -> "bulk.create";
       case "GET jobs/query/X" -> "bulk.status";
       case "GET jobs/query/X/results" -> "bulk.results";
+      case "GET jobs/query/X/resultPages" -> "bulk.resultPages";
       case "PATCH jobs/query/X" -> "bulk.abort";
       case "DELETE jobs/query/X" -> "bulk.delete";
       default -> "unknown";

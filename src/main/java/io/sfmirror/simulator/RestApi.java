@@ -1,5 +1,7 @@
 package io.sfmirror.simulator;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -7,8 +9,10 @@ import java.net.URI;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -16,6 +20,8 @@ import java.util.function.Function;
 final class RestApi {
   private static final int MOST_PARTS = 25;
   private static final int MOST_QUERIES = 5;
+  private static final DateTimeFormatter HTTP_DATE =
+      DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss z", Locale.US);
 
   private final Org org;
   private final BulkApi bulk;
@@ -30,6 +36,7 @@ final class RestApi {
       return switch (request.operation()) {
         case "rest.query" -> query(request);
         case "rest.deleted" -> deleted(request);
+        case "rest.describe" -> describe(request);
         case "rest.limits" ->
             Response.json(
                 Map.of(
@@ -39,6 +46,7 @@ final class RestApi {
         case "bulk.create" -> bulk.create(request);
         case "bulk.status" -> bulk.status(request);
         case "bulk.results" -> bulk.results(request);
+        case "bulk.resultPages" -> bulk.resultPages(request);
         case "bulk.abort" -> bulk.abort(request);
         case "bulk.delete" -> bulk.delete(request);
         default -> throw new Refusal("NOT_FOUND", "The requested resource does not exist");
@@ -58,7 +66,10 @@ final class RestApi {
     for (JsonNode call : calls) {
       Request part =
           new Request(
-              call.path("method").asText(), URI.create(call.path("url").asText()), Map.of(), "");
+              call.path("method").asText(),
+              URI.create(call.path("url").asText()),
+              headersOf(call),
+              "");
       String reference = call.path("referenceId").asText();
       if (!reference.matches("\\p{Alnum}\\w*") || parts.put(reference, part) != null) {
         throw new Refusal("JSON_PARSER_ERROR", "Invalid or duplicate referenceId: " + reference);
@@ -74,11 +85,45 @@ final class RestApi {
     parts.forEach(
         (reference, part) -> {
           Response reply = dispatch.apply(part);
-          ObjectNode node = replies.addObject().set("body", Response.parse(reply.text()));
+          ObjectNode node =
+              replies
+                  .addObject()
+                  .set("body", reply.text().isEmpty() ? null : Response.parse(reply.text()));
           node.putObject("httpHeaders");
           node.put("httpStatusCode", reply.status()).put("referenceId", reference);
         });
     return Response.json(Map.of("compositeResponse", replies));
+  }
+
+  private static Map<String, String> headersOf(JsonNode call) {
+    return call.path("httpHeaders").properties().stream()
+        .collect(
+            toMap(
+                header -> header.getKey().toLowerCase(Locale.ROOT),
+                header -> header.getValue().asText()));
+  }
+
+  private Response describe(Request request) {
+    OrgObject object =
+        org.objects().stream()
+            .filter(known -> known.name().equalsIgnoreCase(request.segmentAfter("sobjects")))
+            .findFirst()
+            .orElseThrow(() -> new Refusal("NOT_FOUND", "The requested resource does not exist"));
+    if (!isModifiedSince(object, request.headers().getOrDefault("if-modified-since", ""))) {
+      return Response.json(304, "");
+    }
+    ObjectNode describe = Response.JSON.createObjectNode().setAll((ObjectNode) object.describe());
+    describe.putArray("fields").addAll(object.fields());
+    return Response.json(describe);
+  }
+
+  /** A date that is not in Salesforce's one format is ignored. */
+  private static boolean isModifiedSince(OrgObject object, String date) {
+    try {
+      return object.describeModified().isAfter(HTTP_DATE.parse(date, Instant::from));
+    } catch (DateTimeException e) {
+      return true;
+    }
   }
 
   /** Answers counts and queries that fit one page; longer ones are served over SOAP and Bulk. */

@@ -10,10 +10,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
@@ -26,11 +29,14 @@ public final class Simulator implements AutoCloseable {
   static final int NEWEST_VERSION = 68;
   private static final int OLDEST_VERSION = 31;
   private static final int LONGEST_URI = 16_384;
+  private static final Duration LONG_REQUEST = Duration.ofSeconds(20);
+  private static final int MOST_LONG_REQUESTS = 25;
 
   private final Org org;
   private final HttpServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicLong requests = new AtomicLong();
+  private final Map<HttpExchange, Instant> underWay = new ConcurrentHashMap<>();
   private final Logins logins;
   private final SoapApi soap;
   private final RestApi rest;
@@ -76,6 +82,19 @@ public final class Simulator implements AutoCloseable {
 
   private void serve(HttpExchange exchange) throws IOException {
     requests.incrementAndGet();
+    underWay.put(exchange, org.now());
+    try {
+      org.link().waitOutLatency();
+      answer(exchange);
+    } catch (InterruptedException e) {
+      // The simulator is being closed.
+      Thread.currentThread().interrupt();
+    } finally {
+      underWay.remove(exchange);
+    }
+  }
+
+  private void answer(HttpExchange exchange) throws IOException, InterruptedException {
     Map<String, String> headers = new HashMap<>();
     exchange
         .getRequestHeaders()
@@ -120,6 +139,7 @@ public final class Simulator implements AutoCloseable {
     if (request.apiVersion() > NEWEST_VERSION || request.apiVersion() < OLDEST_VERSION) {
       throw new Refusal("UNSUPPORTED_API_VERSION", "Invalid Api version specified on URL");
     }
+    requireFewLongRequests();
     if (request.uri().getPath().startsWith("/services/Soap/u/")) {
       return soap.handle(request);
     }
@@ -134,8 +154,17 @@ public final class Simulator implements AutoCloseable {
     return response.header("Sforce-Limit-Info", "api-usage=" + used + "/" + org.apiLimit());
   }
 
-  private static void send(HttpExchange exchange, Response response, boolean gzip)
-      throws IOException {
+  private void requireFewLongRequests() {
+    Instant longAgo = org.now().minus(LONG_REQUEST);
+    if (underWay.values().stream().filter(start -> !start.isAfter(longAgo)).count()
+        >= MOST_LONG_REQUESTS) {
+      throw new Refusal(
+          "REQUEST_LIMIT_EXCEEDED", "ConcurrentRequests (Concurrent API Requests) Limit exceeded.");
+    }
+  }
+
+  private void send(HttpExchange exchange, Response response, boolean gzip)
+      throws IOException, InterruptedException {
     byte[] body = response.body();
     response.headers().forEach(exchange.getResponseHeaders()::set);
     if (gzip && body.length > 0 && !response.headers().containsKey("Content-Encoding")) {
@@ -149,7 +178,7 @@ public final class Simulator implements AutoCloseable {
     exchange.sendResponseHeaders(response.status(), body.length == 0 ? -1 : body.length);
     OutputStream out = exchange.getResponseBody();
     if (response.delivery() == Response.Delivery.WHOLE) {
-      out.write(body);
+      org.link().send(body, out);
       exchange.close();
       return;
     }
