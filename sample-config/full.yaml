@@ -25,6 +25,7 @@ salesforce:
 
   apiReserve: 20% # of the org's daily API calls, left for others; or a number of calls
   readTimeout: 10m # the longest silence within one reply
+  connections: 5 # how many probes, describes or pages of a Bulk job are asked for side by side
   apiVersion: "65.0"
 
 target:
@@ -43,6 +44,7 @@ parallelism: 4 # objects at a time
 retries: 5 # after a transient fault
 retryDelay: 1s # the first wait; each further one doubles
 keepRuns: 30d # how long sfmirror_runs keeps an entry
+keepIdleRuns: 1d # the same for runs that found nothing; default: keepRuns
 
 # Any key of an object but name and table.
 defaults:
@@ -68,7 +70,7 @@ objects:
     table: People # sf_people
     fields: [Name, Email, LastLoginDate] # Id and the stamps always come along
     refreshFields: [LastLoginDate] # read again with the formulas
-    every: 6h # under `sfmirror run`, no more often than this
+    every: 6h # under `sfmirror run`, no more often than this; or auto
   - name: LoginHistory
     watermark: stored
     watermarkField: LoginTime

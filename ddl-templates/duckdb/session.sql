@@ -1,1 +1,3 @@
-SET TimeZone = 'UTC'
+SET TimeZone = 'UTC';
+-- A join with up to this many staged rows then looks them up by the target's key, and does not scan it.
+SET dynamic_or_filter_threshold = 2048

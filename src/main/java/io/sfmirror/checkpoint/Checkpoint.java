@@ -3,6 +3,7 @@ package io.sfmirror.checkpoint;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.rows.Ids;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -51,6 +52,8 @@ public record Checkpoint(
    * @param reconciledAt when all Ids were last compared with Salesforce
    * @param refreshedAt when the formula fields of all rows were last read
    * @param localStart what this machine's clock said at {@code runStart}, if that was stored
+   * @param quietSince the start of the last run that found a change, or of the first run; null if
+   *     that was not stored
    */
   public record Position(
       Scope scope,
@@ -63,7 +66,13 @@ public record Checkpoint(
       @Nullable Instant reconciledAt,
       @Nullable Instant refreshedAt,
       Instant syncedAt,
-      @Nullable Instant localStart) {
+      @Nullable Instant localStart,
+      @Nullable Instant quietSince) {
+
+    /** For how long runs had found no change, as of the last of them. */
+    public Duration quietTime() {
+      return quietSince == null ? Duration.ZERO : Duration.between(quietSince, runStart);
+    }
 
     public Position withTableMax(@Nullable Watermark max) {
       return new Position(
@@ -77,7 +86,8 @@ public record Checkpoint(
           reconciledAt,
           refreshedAt,
           syncedAt,
-          localStart);
+          localStart,
+          quietSince);
     }
 
     public Position withUpkeepTimes(@Nullable Instant reconciled, @Nullable Instant refreshed) {
@@ -92,7 +102,8 @@ public record Checkpoint(
           reconciled,
           refreshed,
           syncedAt,
-          localStart);
+          localStart,
+          quietSince);
     }
 
     /** As if no change after this time had been read. */
@@ -108,7 +119,8 @@ public record Checkpoint(
           reconciledAt,
           refreshedAt,
           syncedAt,
-          localStart);
+          localStart,
+          quietSince);
     }
   }
 

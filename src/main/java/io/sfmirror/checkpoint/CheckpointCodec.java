@@ -91,6 +91,7 @@ public final class CheckpointCodec {
     put(json, "refreshedAt", position.refreshedAt());
     put(json, "syncedAt", position.syncedAt());
     put(json, "localStart", position.localStart());
+    put(json, "quietSince", position.quietSince());
   }
 
   private static void write(Upkeep upkeep, ObjectNode json) {
@@ -212,7 +213,8 @@ public final class CheckpointCodec {
         optional(json, "reconciledAt", Instant::parse),
         optional(json, "refreshedAt", Instant::parse),
         required(json, "syncedAt", Instant::parse),
-        optional(json, "localStart", Instant::parse));
+        optional(json, "localStart", Instant::parse),
+        optional(json, "quietSince", Instant::parse));
   }
 
   private static <T> @Nullable T optional(JsonNode json, String name, Function<String, T> parser) {

@@ -125,6 +125,15 @@ final class Health {
     return times;
   }
 
+  /** By object, the time that it is now left alone between its runs; zero for every cycle. */
+  Map<String, Duration> ownIntervals() {
+    Map<String, Duration> intervals = new TreeMap<>();
+    objects.forEach(
+        (object, state) ->
+            intervals.put(object, requireNonNullElse(state.expected.every(), Duration.ZERO)));
+    return intervals;
+  }
+
   /** A line for each; none if all is well. */
   List<String> problems() {
     List<String> problems = new ArrayList<>();

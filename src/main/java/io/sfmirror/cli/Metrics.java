@@ -83,6 +83,10 @@ final class Metrics implements AutoCloseable {
         "sfmirror_no_progress_seconds",
         "Time since the last progress",
         gauge -> health.timeWithoutProgress().forEach(gauge));
+    secondsGauge(
+        "sfmirror_every_seconds",
+        "The time that 'every' now leaves between runs",
+        gauge -> health.ownIntervals().forEach(gauge));
     recallLag(filter);
     try {
       server =

@@ -61,6 +61,9 @@ final class StatusCommand extends ConfigCommand {
           entry.put(
               "lagSeconds", result.lag() == null ? null : Long.valueOf(result.lag().toSeconds()));
           entry.put(
+              "everySeconds",
+              result.every() == null ? null : Long.valueOf(result.every().toSeconds()));
+          entry.put(
               "lastRun", result.lastRun() == null ? null : result.lastRun().startedAt().toString());
           entry.put("rejected", result.lastRun() == null ? 0 : result.lastRun().rejected());
           Documents.addUpkeep(entry, result.upkeep());
@@ -85,7 +88,8 @@ final class StatusCommand extends ConfigCommand {
             "Last run",
             "Result",
             ">Rejected",
-            "Upkeep owed");
+            "Upkeep owed",
+            ">Every");
     for (TableStatus result : results) {
       Inspector.PastRun last = result.lastRun();
       table.add(
@@ -96,7 +100,8 @@ final class StatusCommand extends ConfigCommand {
           last == null ? null : last.startedAt(),
           state(result),
           last == null ? null : last.rejected(),
-          owed(result.upkeep()));
+          owed(result.upkeep()),
+          result.every() == null ? null : Times.format(result.every()));
     }
     table.print(terminal.out());
     if (results.isEmpty()) {

@@ -33,6 +33,7 @@ final class SyncCycles implements Scheduler.Work {
   private final Health health;
   private final @Nullable Metrics metrics;
   private final Consumer<Cycle> report;
+  private final SkippedObjects skipped;
 
   // Filled by the objects' threads. An object that finishes twice between two reports has one
   // result.
@@ -57,6 +58,7 @@ final class SyncCycles implements Scheduler.Work {
     this.health = health;
     this.metrics = metrics;
     this.report = report;
+    this.skipped = new SkippedObjects(wiring.config());
   }
 
   ExitCode lastCode() {
@@ -78,7 +80,7 @@ final class SyncCycles implements Scheduler.Work {
                   request,
                   (object, every, lastStart, now) -> {
                     all.put(object, new Health.Expected(every, lastStart != null));
-                    return due.test(object, every, lastStart, now);
+                    return skipped.isDue(due, object, every, lastStart, now);
                   });
     } catch (RuntimeException e) {
       noteFailure(e);
@@ -86,7 +88,10 @@ final class SyncCycles implements Scheduler.Work {
     }
     order = List.copyOf(all.keySet());
     health.cycleBegan(all);
-    sync.ruledOut().forEach(this::finish);
+    for (SyncResult result : sync.finished()) {
+      noteCommit(result);
+      finish(result);
+    }
     return sync.jobs().stream().<Job>map(Reported::new).toList();
   }
 
@@ -105,8 +110,15 @@ final class SyncCycles implements Scheduler.Work {
     health.cycleFailed(code);
   }
 
+  private void noteCommit(SyncResult result) {
+    if (metrics != null && result.committedChanges()) {
+      metrics.resetLag(result.outcome().name());
+    }
+  }
+
   private void finish(SyncResult result) {
     health.finished(result.outcome());
+    skipped.note(result.outcome());
     if (metrics != null) {
       metrics.record(result);
     }
@@ -164,9 +176,7 @@ final class SyncCycles implements Scheduler.Work {
     @Override
     public boolean syncChanges() {
       job.syncChanges();
-      if (metrics != null && job.result().committedChanges()) {
-        metrics.resetLag(job.object());
-      }
+      noteCommit(job.result());
       return job.upkeepFollows();
     }
 

@@ -36,7 +36,7 @@ record Wiring(
   }
 
   Sync sync() {
-    return new Sync(config, preflight(), runner(), salesforce, target);
+    return new Sync(config, preflight(), runner(), target);
   }
 
   long apiCalls() {

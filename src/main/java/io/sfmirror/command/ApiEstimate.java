@@ -16,37 +16,48 @@ import org.jspecify.annotations.Nullable;
 
 /** API calls a day: if nothing changes, and if every object changes in every run. */
 public record ApiEstimate(long idle, long busy) {
-  // Creating a job, polling it a few times and deleting it.
+  // Creating a job, polling it a few times, listing its pages and deleting it.
   private static final int BULK_JOB_CALLS = 10;
   // The clock, the list of objects and latestDateCovered.
   private static final int CALLS_OF_ANY_RUN = 3;
 
   static ApiEstimate of(
       List<ReplicatedObject> objects, Map<String, Long> rowCounts, Duration interval) {
+    return new ApiEstimate(
+        callsADay(objects, rowCounts, interval, false),
+        callsADay(objects, rowCounts, interval, true));
+  }
+
+  private static long callsADay(
+      List<ReplicatedObject> objects,
+      Map<String, Long> rowCounts,
+      Duration interval,
+      boolean busy) {
     double runs = perDay(interval, interval);
     double probeCalls = 0;
-    double idle = 0;
-    double changes = 0;
+    double calls = 0;
     for (ReplicatedObject object : objects) {
       ObjectSettings settings = object.settings();
-      double ownRuns = perDay(requireNonNullElse(settings.every(), interval), interval);
+      Duration every =
+          busy ? settings.every().intervalAfter(Duration.ZERO) : settings.every().longest();
+      double ownRuns = perDay(requireNonNullElse(every, interval), interval);
       long rows = rowCounts.getOrDefault(object.name(), 0L);
       probeCalls += ownRuns / Prober.QUERIES_PER_CALL;
       if (object.changeFields().filter() == null) {
-        idle += ownRuns * Math.max(1, callsToRead(rows, settings));
+        calls += ownRuns * Math.max(1, callsToRead(rows, settings));
       } else {
         double refreshes =
             object.computedFields().isEmpty() ? 0 : perDay(settings.formulaRefresh(), interval);
         double reconciles = perDay(settings.reconcile(), interval);
         double passes = object.refreshesWithReconcile() ? reconciles : reconciles + refreshes;
-        idle += callsOfPass(rows, settings) * passes;
-        changes += ownRuns * (settings.where() == null ? 1 : 2);
+        calls += callsOfPass(rows, settings) * passes;
+        calls += busy ? ownRuns * (settings.where() == null ? 1 : 2) : 0;
       }
     }
-    double describeCalls = Math.ceil((double) objects.size() / Salesforce.DESCRIBES_PER_CALL);
+    // Every object is described in full once a day.
+    calls += Math.min(1, runs) * Math.ceil((double) objects.size() / Salesforce.DESCRIBES_PER_CALL);
     // The 1e-9 keeps a rounding error from adding a call to every run.
-    idle += runs * (CALLS_OF_ANY_RUN + describeCalls + Math.ceil(probeCalls / runs - 1e-9));
-    return new ApiEstimate(Math.round(idle), Math.round(idle + changes));
+    return Math.round(calls + runs * (CALLS_OF_ANY_RUN + Math.ceil(probeCalls / runs - 1e-9)));
   }
 
   /** Each range of an upkeep pass is counted and then read. */

@@ -111,7 +111,7 @@ public final class Check {
   }
 
   private void checkLogin() {
-    String org = salesforce.orgId();
+    String org = salesforce.caller().orgId();
     Optional<Boolean> seesAll = salesforce.seesAllData();
     note("salesforce", Level.OK, "Logged in to org " + org + ".");
     if (!seesAll.orElse(false)) {
@@ -236,6 +236,9 @@ public final class Check {
                 estimate.idle(),
                 estimate.busy(),
                 limit,
-                tooMany ? " Sync less often, or give slow objects their own 'every'." : ""));
+                tooMany
+                    ? " Sync less often, or set 'every' for objects that seldom change, to a"
+                        + " duration or to auto."
+                    : ""));
   }
 }

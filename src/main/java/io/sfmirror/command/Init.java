@@ -91,6 +91,7 @@ public final class Init {
     Map<String, Planned> plans = new HashMap<>();
     List<String> present = new ArrayList<>();
     try (Inspector inspector = target.inspect()) {
+      inspector.readCatalog(objects.stream().map(ReplicatedObject::table).toList());
       for (ReplicatedObject object : objects) {
         ReadOnlyTable table = inspector.table(object.table());
         if (table.exists() && existing != Existing.DROP) {

@@ -6,6 +6,7 @@ import io.sfmirror.command.Workload.RuledOut;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NamePattern;
 import io.sfmirror.config.ObjectEntry;
+import io.sfmirror.describe.Caller;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
@@ -14,17 +15,19 @@ import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.text.Suggestions;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the org's objects, and how each would be replicated. It needs no database. */
 public final class Inventory {
+  private static final int CALLS_AT_A_TIME = 5;
+
   /**
    * One object.
    *
@@ -60,22 +63,17 @@ public final class Inventory {
     }
     List<ObjectSummary> objects = org.stream().filter(object -> filter.has(object.name())).toList();
     Map<String, Long> counts = salesforce.recordCounts();
+    Caller caller = salesforce.caller();
     Instant now = salesforce.now();
-    List<Entry> entries = new ArrayList<>();
-    // One call's worth at a time, as a whole org's describes are large.
-    for (int from = 0; from < objects.size(); from += Salesforce.DESCRIBES_PER_CALL) {
-      entries.addAll(
-          entries(
-              objects.subList(from, Math.min(objects.size(), from + Salesforce.DESCRIBES_PER_CALL)),
-              counts,
-              now));
-    }
-    return entries;
+    // A few calls' worth at a time, as a whole org's describes are large.
+    return Batches.of(objects, Salesforce.DESCRIBES_PER_CALL * CALLS_AT_A_TIME).stream()
+        .flatMap(batch -> entries(batch, counts, new Describer(salesforce, caller, now)).stream())
+        .toList();
   }
 
   private List<Entry> entries(
-      List<ObjectSummary> summaries, Map<String, Long> counts, Instant now) {
-    Screening screening = new Screening(salesforce, Checkpoints.NONE);
+      List<ObjectSummary> summaries, Map<String, Long> counts, Describer describer) {
+    Screening screening = new Screening(describer, Checkpoints.NONE);
     List<ReplicatedObject> described =
         screening.describe(
             summaries.stream().map(this::asIfSelected).toList(),
@@ -83,7 +81,7 @@ public final class Inventory {
             Names.unlimited(config.target()));
     // An object with a count can be read. Asking about the others costs a call for every five.
     screening.sample(
-        described.stream().filter(object -> !counts.containsKey(object.name())).toList(), now);
+        described.stream().filter(object -> !counts.containsKey(object.name())).toList());
 
     Map<String, ReplicatedObject> readable =
         described.stream()

@@ -90,6 +90,7 @@ public final class ObjectRunner {
         () ->
             results.addAll(
                 Workers.map(
+                    "object",
                     config.parallelism(),
                     objects,
                     object -> {

@@ -1,8 +1,12 @@
 package io.sfmirror.command;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.config.Config;
+import io.sfmirror.describe.Caller;
 import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Due;
@@ -21,6 +25,8 @@ import io.sfmirror.threads.Threads;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
@@ -45,10 +51,21 @@ public final class Preflight {
     TEST_ALL
   }
 
-  /** {@code acceptOrg} is the org that may replace the one in the checkpoints. */
-  record Request(ObjectFilter filter, Tables tables, @Nullable String acceptOrg, Due due) {
+  /**
+   * What a command asks of the preflight.
+   *
+   * @param acceptOrg the org that may replace the one in the checkpoints
+   * @param usesStoredDescribes if so, the command must probe its objects and then call {@link
+   *     #withCurrentDescribes}
+   */
+  record Request(
+      ObjectFilter filter,
+      Tables tables,
+      @Nullable String acceptOrg,
+      Due due,
+      boolean usesStoredDescribes) {
     Request(ObjectFilter filter, Tables tables) {
-      this(filter, tables, null, Due.ALWAYS);
+      this(filter, tables, null, Due.ALWAYS, false);
     }
   }
 
@@ -88,13 +105,13 @@ public final class Preflight {
                     .retries()
                     .run("Reading the checkpoints", Preflight::isBlocked, this::readCheckpoints));
     Threads.daemon("open-database", reading).start();
-    String orgId;
+    Caller caller;
     Instant now;
     Instant localNow;
     List<ObjectSummary> orgObjects;
     try {
       salesforce.beginRun();
-      orgId = salesforce.orgId();
+      caller = salesforce.caller();
       now = salesforce.now();
       localNow = Instant.now();
       orgObjects = salesforce.objects();
@@ -106,7 +123,7 @@ public final class Preflight {
 
     List<ConfiguredObject> configured =
         ObjectList.resolve(config, orgObjects, checkpoints.objectsByTable(), names);
-    SameOrg.check(orgId, request.acceptOrg(), configured, checkpoints.readable())
+    SameOrg.check(caller.orgId(), request.acceptOrg(), configured, checkpoints.readable())
         .ifPresent(onWrongOrg);
     request.filter().requireAmong(configured.stream().map(ConfiguredObject::name).toList());
     List<ConfiguredObject> chosen =
@@ -118,13 +135,17 @@ public final class Preflight {
             .map(object -> request.filter().hasByName(object.name()) ? object.asNamed() : object)
             .toList();
 
-    Screening screening = new Screening(salesforce, checkpoints);
+    Describer describer = new Describer(salesforce, caller, now);
+    if (request.usesStoredDescribes()) {
+      describer.startFrom(storedDescribes(chosen), chosen, checkpoints);
+    }
+    Screening screening = new Screening(describer, checkpoints);
     List<ReplicatedObject> described = screening.describe(chosen, orgObjects, names);
     // A field that no chosen object has is a typo only if all objects were looked at.
     boolean sawAll = chosen.size() == configured.size() && screening.skippedOnly();
     List<String> typos = ObjectList.likelyTypos(config, orgObjects, sawAll ? described : List.of());
     List<ReplicatedObject> objects =
-        screenNewTables(screening, described, request.tables(), checkpoints, now);
+        screenNewTables(screening, described, request.tables(), checkpoints);
 
     List<String> mistakes = new ArrayList<>(ObjectList.collisions(configured, names));
     if (configured.isEmpty()) {
@@ -132,18 +153,42 @@ public final class Preflight {
     }
     mistakes.addAll(screening.mistakes());
     return new Workload(
-        orgId,
+        caller.orgId(),
         now,
         localNow,
         names,
         orgObjects,
         checkpoints,
-        chosen.stream().map(ConfiguredObject::name).toList(),
+        chosen,
+        describer,
         objects,
         screening.ruledOut(),
         mistakes,
         typos,
         new Outage());
+  }
+
+  private Map<String, StoredDescribe> storedDescribes(List<ConfiguredObject> objects) {
+    try (Inspector inspector = requireNonNull(target).inspect()) {
+      return inspector.describes(objects.stream().map(ConfiguredObject::table).toList());
+    } catch (Failure e) {
+      LOG.warn("The stored describes cannot be read, so all are fetched. {}", e.getMessage());
+      return Map.of();
+    }
+  }
+
+  /** Screens those objects again whose stored describes have turned out to be outdated. */
+  Workload withCurrentDescribes(Workload workload, Tables tables) {
+    Set<String> outdated = workload.describer().replaceOutdated();
+    Screening screening = new Screening(workload.describer(), workload.checkpoints());
+    List<ReplicatedObject> described =
+        screening.describe(
+            workload.chosen().stream().filter(object -> outdated.contains(object.name())).toList(),
+            workload.orgObjects(),
+            workload.names());
+    List<ReplicatedObject> passed =
+        screenNewTables(screening, described, tables, workload.checkpoints());
+    return workload.replacing(outdated, passed, screening.ruledOut());
   }
 
   /**
@@ -176,7 +221,7 @@ public final class Preflight {
       ConfiguredObject object, Due due, Checkpoints checkpoints, Instant now) {
     Position last = checkpoints.position(object.table());
     return due.test(
-        object.name(), object.settings().every(), last == null ? null : last.runStart(), now);
+        object.name(), checkpoints.interval(object), last == null ? null : last.runStart(), now);
   }
 
   /**
@@ -184,11 +229,7 @@ public final class Preflight {
    * that are left.
    */
   private List<ReplicatedObject> screenNewTables(
-      Screening screening,
-      List<ReplicatedObject> objects,
-      Tables tables,
-      Checkpoints checkpoints,
-      Instant now) {
+      Screening screening, List<ReplicatedObject> objects, Tables tables, Checkpoints checkpoints) {
     List<ReplicatedObject> withoutTable =
         tables == Tables.TEST_ALL
             ? objects
@@ -197,7 +238,7 @@ public final class Preflight {
                     .filter(object -> !checkpoints.readable().containsKey(object.table().name()))
                     .toList(),
                 tables);
-    List<ReplicatedObject> readable = screening.sample(withoutTable, now);
+    List<ReplicatedObject> readable = screening.sample(withoutTable);
     if (tables == Tables.MUST_EXIST) {
       readable.forEach(object -> screening.fail(object, Planning.missingTable(object)));
     }
@@ -210,6 +251,7 @@ public final class Preflight {
     }
     List<ReplicatedObject> missing = new ArrayList<>();
     try (Inspector inspector = target.inspect()) {
+      inspector.readCatalog(candidates.stream().map(ReplicatedObject::table).toList());
       for (ReplicatedObject object : candidates) {
         ReadOnlyTable table;
         try {
@@ -248,8 +290,10 @@ public final class Preflight {
                     .map(ObjectSummary::name))
             .distinct()
             .toList();
+    // An object that a stored describe has ruled out may yet be read.
+    boolean mayRead = !workload.objects().isEmpty() || workload.describer().reliesOnStored();
     Instant covered =
-        workload.objects().isEmpty() || logged.isEmpty()
+        !mayRead || logged.isEmpty()
             ? workload.now()
             : salesforce.latestDateCovered(logged, workload.now());
     if (covered == null) {

@@ -1,7 +1,5 @@
 package io.sfmirror.command;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.sfmirror.command.Workload.RuledOut;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
@@ -11,28 +9,24 @@ import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.text.Suggestions;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** Finds out which objects can be replicated, and keeps the reasons why the others cannot. */
 final class Screening {
-  private final Salesforce salesforce;
+  private final Describer describer;
   private final Checkpoints checkpoints;
   private final Set<String> failed = new HashSet<>();
   private final List<RuledOut> ruledOut = new ArrayList<>();
   private final List<String> mistakes = new ArrayList<>();
 
-  Screening(Salesforce salesforce, Checkpoints checkpoints) {
-    this.salesforce = salesforce;
+  Screening(Describer describer, Checkpoints checkpoints) {
+    this.describer = describer;
     this.checkpoints = checkpoints;
   }
 
@@ -57,17 +51,11 @@ final class Screening {
       }
     }
 
-    Map<String, Failure> refusals = new HashMap<>();
-    Map<String, ObjectDescription> describes =
-        salesforce.describe(listed.stream().map(ConfiguredObject::name).toList(), refusals::put);
+    describer.fetchMissing(listed.stream().map(ConfiguredObject::name).toList());
     List<ReplicatedObject> described = new ArrayList<>();
     for (ConfiguredObject object : listed) {
       try {
-        ObjectDescription describe = describes.get(object.name());
-        if (describe == null) {
-          throw requireNonNullElse(
-              refusals.get(object.name()), new NotReplicable(object.name(), "it has no describe"));
-        }
+        ObjectDescription describe = describer.get(object.name());
         described.add(ReplicatedObject.of(describe, object.settings(), object.named(), names));
       } catch (Failure e) {
         ruleOut(object.name(), object.table(), object.named(), e);
@@ -109,10 +97,10 @@ final class Screening {
    * Asks Salesforce for a row of each object, as only that shows whether it can be read. Returns
    * those that can.
    */
-  List<ReplicatedObject> sample(List<ReplicatedObject> objects, Instant now) {
+  List<ReplicatedObject> sample(List<ReplicatedObject> objects) {
     List<Probe> probes =
         objects.stream().map(object -> Probe.sample(object.matching(object.fields()))).toList();
-    salesforce.probe(probes, now);
+    describer.probe(probes);
     for (int i = 0; i < probes.size(); i++) {
       Failure refusal = probes.get(i).refusal();
       if (refusal != null) {

@@ -2,6 +2,7 @@ package io.sfmirror.command;
 
 import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.config.Config;
+import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.Due;
@@ -13,7 +14,6 @@ import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.Wait;
-import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.DryRun;
 import io.sfmirror.sync.Lookahead;
 import io.sfmirror.sync.ObjectSync;
@@ -27,6 +27,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,19 +42,14 @@ public final class Sync {
   private final Config config;
   private final Preflight preflight;
   private final ObjectRunner runner;
-  private final Salesforce salesforce;
+
   private final Target target;
 
-  public Sync(
-      Config config,
-      Preflight preflight,
-      ObjectRunner runner,
-      Salesforce salesforce,
-      Target target) {
+  public Sync(Config config, Preflight preflight, ObjectRunner runner, Target target) {
     this.config = config;
     this.preflight = preflight;
     this.runner = runner;
-    this.salesforce = salesforce;
+
     this.target = target;
   }
 
@@ -61,10 +57,10 @@ public final class Sync {
    * A sync whose objects are ready to be worked on.
    *
    * @param jobs the largest first, so that it is not left running alone at the end
-   * @param ruledOut the results of the objects that have no job
+   * @param finished the results of the objects that need no job, being idle or ruled out
    * @param order the names of all of them, as the config lists them
    */
-  public record Prepared(List<SyncJob> jobs, List<SyncResult> ruledOut, List<String> order) {}
+  public record Prepared(List<SyncJob> jobs, List<SyncResult> finished, List<String> order) {}
 
   /** Throws only for what stops the whole run. An object's failure is in its result. */
   public List<SyncResult> run(ObjectFilter filter, SyncRequest request) {
@@ -76,33 +72,62 @@ public final class Sync {
         jobs.stream().filter(SyncJob::upkeepFollows).toList(), job -> job.doUpkeep(() -> false));
     return Report.inOrder(
         sync.order(),
-        Stream.concat(jobs.stream().map(SyncJob::result), sync.ruledOut().stream()).toList());
+        Stream.concat(jobs.stream().map(SyncJob::result), sync.finished().stream()).toList());
   }
 
   /** Does what all objects share. Throws only for what stops the whole run. */
   public Prepared prepare(ObjectFilter filter, SyncRequest request, Due due) {
     RunId id = RunId.startingNow();
-    Workload workload = preflight(filter, request, due);
+    // These are for when something is in doubt, so they trust no stored describe either.
+    boolean describesAll = request.has(Flag.FULL) || request.has(Flag.RECONCILE);
+    Workload first = preflight(filter, request, due, !describesAll);
+    OrgFacts org = preflight.orgFacts(first);
+    Map<String, Lookahead> lookaheads = lookAhead(first.objects(), first, org, request);
+
+    // The probes have also said which describes are outdated. Those objects get a second look.
+    Workload workload = preflight.withCurrentDescribes(first, tables(request));
+    Set<ReplicatedObject> lookedAt = Set.copyOf(first.objects());
+    List<ReplicatedObject> described =
+        workload.objects().stream().filter(object -> !lookedAt.contains(object)).toList();
+    described.forEach(object -> lookaheads.remove(object.name()));
+    lookaheads.putAll(lookAhead(described, workload, org, request));
+
     if (!workload.objects().isEmpty()) {
       target.prepare();
+      saveDescribes(workload);
     }
-    SyncRun run = new SyncRun(id, workload, preflight.orgFacts(workload), target, runner);
-    Map<String, Lookahead> lookaheads = lookAhead(workload, run.org(), request);
+    SyncRun run = new SyncRun(id, workload, org, target, runner);
+    Map<String, SyncResult> idle = IdleObjects.commit(run, lookaheads);
     List<SyncJob> jobs =
         workload.objects().stream()
+            .filter(object -> !idle.containsKey(object.name()))
             .map(object -> new SyncJob(run, object, request, lookaheads.get(object.name())))
             .sorted(Comparator.comparingLong(job -> -job.size()))
             .toList();
     List<SyncResult> ruledOut =
         runner.ruledOut(workload).stream().map(SyncResult::untouched).toList();
     run.recordFailures(ruledOut);
-    return new Prepared(jobs, ruledOut, workload.order());
+    return new Prepared(
+        jobs, Stream.concat(idle.values().stream(), ruledOut.stream()).toList(), workload.order());
+  }
+
+  private void saveDescribes(Workload workload) {
+    Map<String, StoredDescribe> fetched = workload.describer().toStore(workload.chosen());
+    try {
+      if (!fetched.isEmpty()) {
+        target.saveDescribes(fetched);
+      }
+    } catch (Failure e) {
+      LOG.warn(
+          "The describes could not be stored, so the next run fetches them again. {}",
+          e.getMessage());
+    }
   }
 
   public List<SyncResult> dryRun(ObjectFilter filter, SyncRequest request) {
-    Workload workload = preflight(filter, request, Due.ALWAYS);
+    Workload workload = preflight(filter, request, Due.ALWAYS, false);
     OrgFacts org = preflight.orgFacts(workload);
-    Map<String, Lookahead> lookaheads = lookAhead(workload, org, request);
+    Map<String, Lookahead> lookaheads = lookAhead(workload.objects(), workload, org, request);
     return runner.runAll(
         workload,
         workload.objects(),
@@ -117,21 +142,32 @@ public final class Sync {
         SyncResult::untouched);
   }
 
-  private Workload preflight(ObjectFilter filter, SyncRequest request, Due due) {
-    Tables tables = request.has(Flag.CREATE_MISSING) ? Tables.CREATE_MISSING : Tables.MUST_EXIST;
-    return preflight.run(new Preflight.Request(filter, tables, request.acceptOrg(), due));
+  private Workload preflight(
+      ObjectFilter filter, SyncRequest request, Due due, boolean usesStoredDescribes) {
+    return preflight.run(
+        new Preflight.Request(
+            filter, tables(request), request.acceptOrg(), due, usesStoredDescribes));
+  }
+
+  private static Tables tables(SyncRequest request) {
+    return request.has(Flag.CREATE_MISSING) ? Tables.CREATE_MISSING : Tables.MUST_EXIST;
   }
 
   /**
    * By object name. An object that gets no answer here asks for its count and delete log itself.
    */
-  private Map<String, Lookahead> lookAhead(Workload workload, OrgFacts org, SyncRequest request) {
-    Map<String, Lookahead> lookaheads =
+  private Map<String, Lookahead> lookAhead(
+      List<ReplicatedObject> objects, Workload workload, OrgFacts org, SyncRequest request) {
+    Map<String, Lookahead> lookaheads = new LinkedHashMap<>();
+    if (objects.isEmpty()) {
+      return lookaheads;
+    }
+    lookaheads.putAll(
         Wait.during(
             "a first look at the tables, of which some may be locked",
-            () -> lookAtTables(workload, org, request));
+            () -> lookAtTables(objects, workload, org, request)));
     try {
-      salesforce.probe(lookaheads.values().stream().map(Lookahead::probe).toList(), workload.now());
+      workload.describer().probe(lookaheads.values().stream().map(Lookahead::probe).toList());
     } catch (Failure e) {
       // At the API reserve, the objects already found to be idle can still finish.
       if (e.code() != Code.API_LIMIT) {
@@ -142,11 +178,12 @@ public final class Sync {
   }
 
   private Map<String, Lookahead> lookAtTables(
-      Workload workload, OrgFacts org, SyncRequest request) {
+      List<ReplicatedObject> objects, Workload workload, OrgFacts org, SyncRequest request) {
     Map<String, Lookahead> lookaheads = new LinkedHashMap<>();
     try (Inspector inspector =
         config.retries().run("Looking at the tables", Failure::isTransient, target::inspect)) {
-      for (ReplicatedObject object : workload.objects()) {
+      inspector.readCatalog(objects.stream().map(ReplicatedObject::table).toList());
+      for (ReplicatedObject object : objects) {
         try {
           ReadOnlyTable table = inspector.table(object.table());
           lookaheads.put(

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * How one table's syncs have gone, from the database alone.
  *
  * @param lag the time since the last successful sync; null if there has been none
+ * @param every the time that the scheduler now leaves between runs; null for every cycle
  * @param lastRun null if no run is recorded
  */
 public record TableStatus(
@@ -39,6 +40,7 @@ public record TableStatus(
     @Nullable Watermark watermark,
     @Nullable Instant lastSuccess,
     @Nullable Duration lag,
+    @Nullable Duration every,
     @Nullable PastRun lastRun,
     boolean loading,
     Upkeep upkeep)
@@ -73,7 +75,7 @@ public record TableStatus(
       Inspector inspector, Checkpoints checkpoints, Config config) {
     Map<String, String> objects = new HashMap<>(checkpoints.objectsByTable());
     inspector
-        .objectsRunSince(Instant.now().minus(config.keepRuns()))
+        .objectsRunSince(Instant.now().minus(config.keepRuns().all()))
         .forEach(
             (table, object) -> {
               if (!objects.containsKey(table)
@@ -104,7 +106,7 @@ public record TableStatus(
               unreadable.code(),
               List.of(),
               unreadable.getMessage());
-      return new TableStatus(outcome, null, null, null, null, false, Upkeep.NONE);
+      return new TableStatus(outcome, null, null, null, null, null, false, Upkeep.NONE);
     }
     Checkpoint checkpoint = checkpoints.readable().get(object.table());
     Position position = checkpoints.position(object.table());
@@ -114,8 +116,12 @@ public record TableStatus(
             ? null
             : Collections.max(List.of(Duration.ZERO, Duration.between(synced, Instant.now())));
     Upkeep upkeep = checkpoint == null ? Upkeep.NONE : checkpoint.upkeep();
+    Duration every = checkpoints.interval(object);
+    // The user cannot know what auto has chosen, and so cannot allow for it in --max-lag.
+    Duration allowance = object.settings().every().auto() && every != null ? every : Duration.ZERO;
     List<String> overdue =
-        Stream.concat(overdue(lag, maxLag).stream(), failingTooLong(upkeep, maxLag).stream())
+        Stream.concat(
+                overdue(lag, maxLag, allowance).stream(), failingTooLong(upkeep, maxLag).stream())
             .toList();
 
     PastRun recorded = inspector.lastRun(object.table());
@@ -139,13 +145,15 @@ public record TableStatus(
         position == null ? null : WatermarkRule.shownFor(position),
         synced,
         lag,
+        every,
         last,
         checkpoint != null && checkpoint.loading() != null,
         upkeep);
   }
 
-  private static List<String> overdue(@Nullable Duration lag, @Nullable Duration maxLag) {
-    if (maxLag == null || (lag != null && lag.compareTo(maxLag) <= 0)) {
+  private static List<String> overdue(
+      @Nullable Duration lag, @Nullable Duration maxLag, Duration allowance) {
+    if (maxLag == null || (lag != null && lag.compareTo(maxLag.plus(allowance)) <= 0)) {
       return List.of();
     }
     return List.of(
@@ -153,7 +161,10 @@ public record TableStatus(
             ? "It has never been synced."
             : "Its last successful sync was "
                 + Times.format(lag)
-                + " ago, which exceeds --max-lag.");
+                + " ago, which exceeds --max-lag"
+                + (allowance.isZero()
+                    ? "."
+                    : " plus the " + Times.format(allowance) + " that 'every: auto' now waits."));
   }
 
   /** Changes keep arriving while upkeep fails, so the lag alone would hide it. */

@@ -3,11 +3,14 @@ package io.sfmirror.command;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.target.Inspector.Checkpoints;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param now Salesforce's clock when the command began
  * @param localNow this machine's clock at that moment
  * @param checkpoints as they were then; under an object's lock, read its own again
- * @param order the names of all chosen objects, as the config lists them
+ * @param chosen all objects that the command is for, as the config lists them
  * @param objects those that can be worked on
  * @param ruledOut the others
  * @param mistakes in the config; any of them stops the command
@@ -28,7 +31,8 @@ record Workload(
     Names names,
     List<ObjectSummary> orgObjects,
     Checkpoints checkpoints,
-    List<String> order,
+    List<ConfiguredObject> chosen,
+    Describer describer,
     List<ReplicatedObject> objects,
     List<RuledOut> ruledOut,
     List<String> mistakes,
@@ -40,5 +44,34 @@ record Workload(
 
   @Nullable Checkpoint checkpoint(ReplicatedObject object) {
     return checkpoints.readable().get(object.table().name());
+  }
+
+  List<String> order() {
+    return chosen.stream().map(ConfiguredObject::name).toList();
+  }
+
+  /**
+   * With some objects screened again: what was found for them takes the place of what was found
+   * before.
+   */
+  Workload replacing(Set<String> again, List<ReplicatedObject> passed, List<RuledOut> failed) {
+    return new Workload(
+        orgId,
+        now,
+        localNow,
+        names,
+        orgObjects,
+        checkpoints,
+        chosen,
+        describer,
+        Stream.concat(
+                objects.stream().filter(object -> !again.contains(object.name())), passed.stream())
+            .toList(),
+        Stream.concat(
+                ruledOut.stream().filter(object -> !again.contains(object.name())), failed.stream())
+            .toList(),
+        mistakes,
+        likelyTypos,
+        outage);
   }
 }

@@ -1,7 +1,6 @@
 package io.sfmirror.config;
 
 import io.sfmirror.failure.Retries;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,7 @@ public record Config(
     TargetConfig target,
     int parallelism,
     Retries retries,
-    Duration keepRuns,
+    RunRetention keepRuns,
     ObjectSettings defaults,
     List<ObjectEntry> objects,
     List<NamePattern> excludeObjects) {

@@ -20,6 +20,7 @@ public final class ConfigReader {
           "retries",
           "retryDelay",
           "keepRuns",
+          "keepIdleRuns",
           "defaults",
           "objects",
           "objectsFile",
@@ -89,7 +90,7 @@ public final class ConfigReader {
             new Retries(
                 top.number("retries", 0, 20, 5),
                 top.parsed("retryDelay", Times::positiveDuration, Duration.ofSeconds(1))),
-            top.parsed("keepRuns", Times::positiveDuration, Duration.ofDays(30)),
+            retention(top),
             ObjectsSection.defaults(top),
             ObjectsSection.read(top, file),
             top.names("excludeObjects"));
@@ -103,5 +104,18 @@ public final class ConfigReader {
         config,
         afterSalesforce == before && top.has("salesforce"),
         afterTarget == afterSalesforce && (before == 0 || top.has("target")));
+  }
+
+  private static RunRetention retention(Section top) {
+    Duration all = top.parsed("keepRuns", Times::positiveDuration, Duration.ofDays(30));
+    Duration idle = top.parsed("keepIdleRuns", Times::duration, all);
+    if (idle.compareTo(all) > 0) {
+      top.problem(
+          "keepIdleRuns",
+          "keepIdleRuns is longer than keepRuns ("
+              + Times.format(all)
+              + "), which covers all entries. Lower it, or raise keepRuns.");
+    }
+    return new RunRetention(all, idle);
   }
 }

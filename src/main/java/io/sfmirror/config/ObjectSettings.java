@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param largeExtract from how many rows Bulk is used, and a first load goes straight to the target
  * @param bulkTimeout how long a Bulk job may take before SOAP takes over
  * @param upkeepRows the most rows that upkeep reads between two commits
- * @param every the least time between syncs under the scheduler
+ * @param every how often the scheduler syncs it
  * @param namedFields fields that this very object's entry names, so that a typo can be reported;
  *     lists from the defaults or a pattern apply only where the fields exist
  */
@@ -26,7 +26,7 @@ public record ObjectSettings(
     @Nullable Duration formulaRefresh,
     @Nullable Duration reconcile,
     @Nullable Duration window,
-    @Nullable Duration every,
+    Pace every,
     @Nullable Instant startDate,
     @Nullable String watermarkField,
     @Nullable String where,

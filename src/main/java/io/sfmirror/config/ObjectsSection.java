@@ -37,6 +37,7 @@ final class ObjectsSection {
           "refreshFields");
   static final List<String> OBJECT_KEYS =
       Stream.concat(Stream.of("name", "table"), DEFAULT_KEYS.stream()).toList();
+  private static final String OFF = "(?i)off|false|no|never";
   private static final Duration DAILY = Duration.ofHours(24);
 
   private final Section defaults;
@@ -116,7 +117,7 @@ final class ObjectsSection {
         interval("formulaRefresh", DAILY),
         interval("reconcile", strategy == Strategy.TARGET_MAX ? DAILY : null),
         source("window").parsed("window", Times::positiveDuration),
-        interval("every", null),
+        pace(),
         source("startDate").parsed("startDate", Times::instant),
         source("watermarkField").text("watermarkField"),
         source("where").parsed("where", ObjectsSection::condition),
@@ -148,7 +149,21 @@ final class ObjectsSection {
     if (text == null) {
       return fallback;
     }
-    return text.matches("(?i)off|false|no|never") ? null : source(key).parsed(key, Times::duration);
+    return text.matches(OFF) ? null : source(key).parsed(key, Times::duration);
+  }
+
+  private Pace pace() {
+    return source("every").parsed("every", ObjectsSection::pace, new Pace(null, false));
+  }
+
+  private static Pace pace(String text) {
+    try {
+      return text.equalsIgnoreCase("auto")
+          ? Pace.AUTO
+          : new Pace(text.matches(OFF) ? null : Times.duration(text), false);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(e.getMessage() + ", or auto", e);
+    }
   }
 
   /** An unbalanced condition would escape the parentheses that join it to the change filter. */

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * How to reach Salesforce.
  *
  * @param url null only when the Salesforce CLI supplies it
+ * @param connections how many probes, describes or pages of one Bulk job are asked for side by side
  * @param apiVersion null for that of the bundled SOAP stubs
  */
 public record SalesforceConfig(
@@ -15,4 +16,5 @@ public record SalesforceConfig(
     Login login,
     ApiReserve apiReserve,
     Duration readTimeout,
+    int connections,
     @Nullable Integer apiVersion) {}

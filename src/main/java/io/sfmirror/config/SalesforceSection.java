@@ -25,7 +25,8 @@ final class SalesforceSection {
           "cliAlias");
   static final List<String> KEYS =
       Stream.concat(
-              Stream.of("url", "apiReserve", "readTimeout", "apiVersion"), LOGIN_KEYS.stream())
+              Stream.of("url", "apiReserve", "readTimeout", "connections", "apiVersion"),
+              LOGIN_KEYS.stream())
           .toList();
 
   private final Section section;
@@ -54,6 +55,7 @@ final class SalesforceSection {
         quiet ? new Login.Cli("") : new SalesforceSection(section, file, secrets).login(),
         section.parsed("apiReserve", ApiReserve::parse, new ApiReserve(20, true)),
         section.parsed("readTimeout", Times::positiveDuration, Duration.ofMinutes(10)),
+        section.number("connections", 1, 20, 5),
         section.parsed("apiVersion", SalesforceSection::version));
   }
 

@@ -165,7 +165,7 @@ public record ReplicatedObject(
     return signatures;
   }
 
-  private static String signature(FieldDescription field) {
+  public static String signature(FieldDescription field) {
     return field.type()
         + ":"
         + field.length()

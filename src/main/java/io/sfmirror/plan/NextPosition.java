@@ -31,6 +31,7 @@ public final class NextPosition {
       SyncPlan plan,
       @Nullable Watermark highestRead,
       @Nullable Watermark tableMax,
+      boolean foundChanges,
       Instant syncedAt) {
     Position expected =
         plan.find(Read.DirectLoad.class)
@@ -57,7 +58,8 @@ public final class NextPosition {
         expected.reconciledAt(),
         expected.refreshedAt(),
         syncedAt,
-        expected.localStart());
+        expected.localStart(),
+        foundChanges ? expected.runStart() : expected.quietSince());
   }
 
   /**
@@ -100,7 +102,15 @@ public final class NextPosition {
         idsAreCurrent ? now : lastReconcile,
         formulasAreCurrent ? now : lastRefresh,
         /* syncedAt= */ now,
-        facts.org().localNow());
+        facts.org().localNow(),
+        quietSince(facts));
+  }
+
+  private static Instant quietSince(Facts facts) {
+    Position last = facts.last();
+    return last == null || last.quietSince() == null || facts.clockWentBack()
+        ? facts.org().now()
+        : last.quietSince();
   }
 
   /**

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the planner knows of the table's rows.
  *
- * @param max the table's highest watermark, if it has one and the watermark rule goes by it
+ * @param max the table's highest watermark, if it has one
  * @param loadedRows how many rows the table has, if a direct load was interrupted; otherwise 0
  */
 public record TableFacts(boolean isEmpty, @Nullable Watermark max, long loadedRows) {}

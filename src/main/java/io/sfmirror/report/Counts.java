@@ -17,6 +17,10 @@ public record Counts(long extracted, long inserted, long updated, long deleted, 
         later.rejected);
   }
 
+  public boolean changedRows() {
+    return inserted + updated + deleted > 0;
+  }
+
   public Counts withRejected(long waiting) {
     return new Counts(extracted, inserted, updated, deleted, waiting);
   }

@@ -10,6 +10,9 @@ public interface RowSink {
   /** Marks a point from which an extract can go on, given the cursor. */
   default void pageEnd(String cursor) {}
 
-  /** No row has come yet, but Salesforce says that it has prepared more of them. */
+  /**
+   * Rows are on their way: a Bulk job has prepared more of them, or a page is being downloaded. Any
+   * thread may call this.
+   */
   default void jobAdvanced() {}
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.sforce.soap.partner.Connector;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.SalesforceConfig;
+import io.sfmirror.describe.Caller;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
@@ -12,9 +13,11 @@ import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.ApiUsage;
+import io.sfmirror.salesforce.api.Connections;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.auth.Authenticator;
+import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
 import io.sfmirror.salesforce.extract.DeleteLogs;
 import io.sfmirror.salesforce.extract.Extractor;
@@ -29,7 +32,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -76,7 +79,8 @@ public final class Salesforce {
     Authenticator authenticator = new Authenticator(config, http, secrets, environment);
     SharedLogin login =
         new SharedLogin(() -> ApiCalls.retrying(retries, "Logging in", authenticator::login));
-    return new ApiCalls.Link(http, login, usage, retries, version);
+    return new ApiCalls.Link(
+        http, login, usage, retries, version, new Connections(config.connections()));
   }
 
   /** Forgets the last run's failed login and API figures. The session is kept. */
@@ -98,19 +102,26 @@ public final class Salesforce {
     return new SoapApi(calls()).now();
   }
 
-  public String orgId() {
-    String known = calls().link().login().current().orgId();
-    return known != null ? known : new SoapApi(calls()).orgId();
+  public Caller caller() {
+    OrgSession session = calls().link().login().current();
+    return session.orgId() != null
+        ? new Caller(
+            session.orgId(), requireNonNullElse(session.user(), ""), calls().link().version())
+        : new SoapApi(calls()).caller();
   }
 
   public List<ObjectSummary> objects() {
     return new SoapApi(calls()).describeGlobal();
   }
 
-  /** Describes by name. An object that Salesforce will not describe goes to {@code refused}. */
+  /**
+   * Describes by name. An object that Salesforce will not describe goes to {@code refused}, which
+   * several threads may call at once.
+   */
   public Map<String, ObjectDescription> describe(
       List<String> names, BiConsumer<String, Failure> refused) {
-    Map<String, ObjectDescription> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, ObjectDescription> found =
+        new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
     AtomicInteger faults = new AtomicInteger();
     BiConsumer<String, Failure> unlessAnOutage =
         (name, why) -> {
@@ -120,13 +131,14 @@ public final class Salesforce {
           }
           refused.accept(name, why);
         };
-    for (int from = 0; from < names.size(); from += DESCRIBES_PER_CALL) {
-      describe(
-          calls(),
-          names.subList(from, Math.min(names.size(), from + DESCRIBES_PER_CALL)),
-          found,
-          unlessAnOutage);
-    }
+    calls()
+        .link()
+        .connections()
+        .forEachBatch(
+            "describe",
+            names,
+            DESCRIBES_PER_CALL,
+            batch -> describe(calls(), batch, found, unlessAnOutage));
     return found;
   }
 
@@ -150,15 +162,11 @@ public final class Salesforce {
         return;
       }
       // One bad object fails the whole call. The retries have been spent on that.
-      ApiCalls.Link link = through.link();
       ApiCalls once =
           new ApiCalls(
-              new ApiCalls.Link(
-                  link.http(),
-                  link.login(),
-                  link.usage(),
-                  new Retries(e.isTransient() ? 0 : retries.times(), retries.delay()),
-                  link.version()),
+              through
+                  .link()
+                  .with(new Retries(e.isTransient() ? 0 : retries.times(), retries.delay())),
               calls());
       describe(once, names.subList(0, names.size() / 2), found, refused);
       describe(once, names.subList(names.size() / 2, names.size()), found, refused);

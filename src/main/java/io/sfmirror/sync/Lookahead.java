@@ -8,6 +8,7 @@ import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.target.ReadOnlyTable;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * many objects at once. That lets an idle object finish without an API call of its own.
  *
  * @param checkpoint the one that the count and delete-log queries were made for
+ * @param ifUnchanged all that is left to do if the probe finds no change; null if there is more
  */
-public record Lookahead(Probe probe, Checkpoint checkpoint) {
+public record Lookahead(Probe probe, Checkpoint checkpoint, @Nullable IdleSync ifUnchanged) {
   /** Makes the queries from a look at the table without its lock. */
   public static Lookahead of(
       ReplicatedObject object,
@@ -30,7 +32,13 @@ public record Lookahead(Probe probe, Checkpoint checkpoint) {
         Probe.changes(
             plan.countQuery(),
             plan.find(Read.DeleteLog.class).map(Read.DeleteLog::since).orElse(null)),
-        checkpoint);
+        checkpoint,
+        IdleSync.ifPossible(table, stored, plan).orElse(null));
+  }
+
+  /** Once the probe is answered: empty unless the object is idle. */
+  public Optional<IdleSync> idle() {
+    return Optional.ofNullable(ifUnchanged).filter(idle -> idle.isConfirmedBy(probe));
   }
 
   /**

@@ -119,7 +119,7 @@ public final class ObjectSync {
     Checkpoint next =
         aligner.withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable()).with(owed);
     return recordCommitted(
-        table.commit(screened.changes(), applied -> completion(plan, next, applied, run)));
+        table.commit(screened.changes(), applied -> completion(plan, next, applied, tally, run)));
   }
 
   private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunId run) {
@@ -136,16 +136,23 @@ public final class ObjectSync {
             filled.loading(plan.orgId(), load.from()),
             sink -> source.load(load, plan.rowsInWindow(), sink),
             tally::addLoadedRows,
-            applied -> completion(plan, filled.with(UpkeepPlanner.owedAfter(plan)), applied, run)));
+            applied ->
+                completion(plan, filled.with(UpkeepPlanner.owedAfter(plan)), applied, tally, run)));
   }
 
   /**
    * The new checkpoint and the entry for the run history. The target asks for them once the rows
    * are in.
    */
-  private Completion completion(SyncPlan plan, Checkpoint checkpoint, Applied applied, RunId run) {
+  static Completion completion(
+      SyncPlan plan, Checkpoint checkpoint, Applied applied, Tally tally, RunId run) {
     Position position =
-        NextPosition.after(plan, applied.highestRead(), applied.tableMax(), Instant.now());
+        NextPosition.after(
+            plan,
+            applied.highestRead(),
+            applied.tableMax(),
+            applied.counts().changedRows(),
+            Instant.now());
     Checkpoint reached = checkpoint.at(plan.orgId(), position);
     return new Completion(reached, new RunRecord(run, tally.successWith(applied, reached)));
   }

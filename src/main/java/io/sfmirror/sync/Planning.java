@@ -11,7 +11,6 @@ import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.plan.TableFacts;
-import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.target.ReadOnlyTable;
 import org.jspecify.annotations.Nullable;
 
@@ -76,16 +75,15 @@ public final class Planning {
       OrgFacts org,
       SyncRequest request) {
     FieldDescription watermark = object.changeFields().watermark();
-    boolean empty = table.isEmpty();
     // Part of a load says nothing about how far the table has come, as the rows arrive in no order
     // of time.
     boolean loading = checkpoint.loading() != null;
-    boolean usesTableMax = WatermarkRule.of(object.settings().watermark()).usesTableMax();
+    ReadOnlyTable.Extent extent =
+        watermark == null || loading
+            ? new ReadOnlyTable.Extent(table.isEmpty(), null)
+            : table.extent(watermark);
     TableFacts facts =
-        new TableFacts(
-            empty,
-            watermark != null && usesTableMax && !empty && !loading ? table.max(watermark) : null,
-            loading ? table.allRows().count() : 0);
+        new TableFacts(extent.isEmpty(), extent.max(), loading ? table.allRows().count() : 0);
     return Planner.plan(object, checkpoint, facts, org, request);
   }
 }

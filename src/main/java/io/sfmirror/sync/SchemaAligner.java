@@ -2,6 +2,7 @@ package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
@@ -10,6 +11,7 @@ import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.text.Suggestions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -72,6 +74,19 @@ public final class SchemaAligner {
   }
 
   /**
+   * Whether the describe has the fields that the checkpoint knows, and none that it knows to be
+   * hidden.
+   */
+  public static boolean agrees(ObjectDescription describe, Checkpoint checkpoint) {
+    Map<String, String> described = new HashMap<>();
+    describe
+        .fields()
+        .forEach(field -> described.put(field.name(), ReplicatedObject.signature(field)));
+    return checkpoint.filledFields().entrySet().stream()
+        .allMatch(known -> known.getValue().equals(described.getOrDefault(known.getKey(), HIDDEN)));
+  }
+
+  /**
    * Works out the change without making it. Throws if the table cannot be used, or a view is in the
    * way.
    */
@@ -117,7 +132,7 @@ public final class SchemaAligner {
     if (!alignment.statements().isEmpty()) {
       table.apply(alignment.change());
     }
-    warnOfLostFields(hiddenFields(table, alignment.checkpoint()));
+    warnOfLostFields(table, alignment.checkpoint());
     return alignment.checkpoint();
   }
 
@@ -127,7 +142,8 @@ public final class SchemaAligner {
         .toList();
   }
 
-  private void warnOfLostFields(List<String> hidden) {
+  void warnOfLostFields(ReadOnlyTable table, Checkpoint checkpoint) {
+    List<String> hidden = hiddenFields(table, checkpoint);
     if (!hidden.isEmpty()) {
       warnings.accept(
           "Salesforce no longer shows "

@@ -88,7 +88,7 @@ public final class Tally {
   }
 
   /** For the checkpoint that holds the run's changes, and for each later one. */
-  void setCheckpoint(Checkpoint stored) {
+  public void setCheckpoint(Checkpoint stored) {
     checkpoint = stored;
     changesEndedNanos = System.nanoTime();
     progress.committed(table.object(), stored.upkeep());

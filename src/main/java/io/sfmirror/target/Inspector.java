@@ -4,9 +4,12 @@ import static java.util.stream.Collectors.toMap;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Status;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,18 @@ public interface Inspector extends AutoCloseable {
       return checkpoint == null ? null : checkpoint.position();
     }
 
+    /** The time that the scheduler leaves between the object's runs; null for every cycle. */
+    public @Nullable Duration interval(ConfiguredObject object) {
+      Checkpoint checkpoint = readable.get(object.table());
+      // Owed upkeep goes on at full pace.
+      boolean quiet = checkpoint != null && !checkpoint.upkeep().isOwed();
+      Position last = position(object.table());
+      return object
+          .settings()
+          .every()
+          .intervalAfter(quiet && last != null ? last.quietTime() : Duration.ZERO);
+    }
+
     public boolean hasSynced(String table) {
       return position(table) != null;
     }
@@ -42,6 +57,12 @@ public interface Inspector extends AutoCloseable {
 
   /** Leaves out the checkpoints of tables that have been dropped. */
   Checkpoints checkpoints();
+
+  /** By table name, the describes that were saved for these tables and can still be read. */
+  Map<String, StoredDescribe> describes(List<String> tables);
+
+  /** Reads the catalog for all of these at once, so that {@link #table} need not for each. */
+  void readCatalog(List<TableSpec> tables);
 
   ReadOnlyTable table(TableSpec table);
 

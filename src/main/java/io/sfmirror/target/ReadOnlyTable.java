@@ -22,6 +22,12 @@ public interface ReadOnlyTable {
   /** Null if the table has no value of the field. */
   @Nullable Watermark max(FieldDescription field);
 
+  /** What {@link #isEmpty} and {@link #max} say. */
+  record Extent(boolean isEmpty, @Nullable Watermark max) {}
+
+  /** Both for the price of one, as every run asks this of every table. */
+  Extent extent(FieldDescription field);
+
   /** Every row, flagged ones too. */
   IdSet allRows();
 

@@ -1,8 +1,11 @@
 package io.sfmirror.target;
 
+import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -36,6 +39,16 @@ public interface Target extends AutoCloseable {
    * if another run has it. On return, no write of an earlier holder can still commit.
    */
   LockedTable lock(TableSpec table, Consumer<String> warnings);
+
+  /**
+   * Stores the completions of many tables at once, and returns the names of those for which it did.
+   * It leaves out a table that another run has locked or has written since, and one with rejects or
+   * leftover work tables. If it fails, it leaves out the rest. All those need a run of their own.
+   */
+  Set<String> commitIdle(List<IdleCommit> commits);
+
+  /** Keeps the describes, by table name, for {@link Inspector#describes}. */
+  void saveDescribes(Map<String, StoredDescribe> describes);
 
   /** Adds runs that committed nothing to the run history, if there is one yet. */
   void recordFailures(List<RunRecord> runs);

@@ -14,9 +14,10 @@ public final class Workers {
   private Workers() {}
 
   /** The work reports its own failures, so that one object never stops another. */
-  public static <T, R> List<R> map(int parallelism, List<T> items, Function<T, R> work) {
+  public static <T, R> List<R> map(
+      String threadName, int parallelism, List<T> items, Function<T, R> work) {
     ExecutorService pool =
-        Executors.newFixedThreadPool(parallelism, task -> Threads.daemon("object", task));
+        Executors.newFixedThreadPool(parallelism, task -> Threads.daemon(threadName, task));
     try {
       List<Future<R>> tasks =
           items.stream().map(item -> pool.submit(() -> work.apply(item))).toList();

@@ -24,7 +24,7 @@ class CheckpointCodecTest {
       "startDate":"2026-01-01T00:00:00Z"},"tableMax":"41.5","highest":"40","settled":"2026-01-02T00:00:00Z",\
       "deletesFrom":"2026-01-03T00:00:00Z","runStart":"2026-01-04T00:00:00Z","seenUntil":"2026-01-05T00:00:00Z",\
       "reconciledAt":"2026-01-06T00:00:00Z","refreshedAt":"2026-01-07T00:00:00Z","syncedAt":"2026-01-08T00:00:00Z",\
-      "localStart":"2026-01-09T00:00:00Z"}\
+      "localStart":"2026-01-09T00:00:00Z","quietSince":"2026-01-09T00:00:01Z"}\
       """;
   private static final String STORED =
       """
@@ -52,7 +52,8 @@ class CheckpointCodecTest {
             january(6),
             january(7),
             january(8),
-            january(9));
+            january(9),
+            january(9).plusSeconds(1));
     Checkpoint checkpoint =
         new Checkpoint(
             "Account",

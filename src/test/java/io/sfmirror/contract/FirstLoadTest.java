@@ -1,6 +1,8 @@
 package io.sfmirror.contract;
 
 import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Requests.bulkPagesFrom;
+import static io.sfmirror.support.Requests.every;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -9,6 +11,11 @@ import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
+import io.sfmirror.support.TestDatabase.Kind;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -39,13 +46,12 @@ class FirstLoadTest extends ContractTest {
     return interrupt(api, "sf_account");
   }
 
-  /** Fails the load at its fourth page, and returns the Ids that were committed. */
+  /** Fails the load after about three pages, and returns the Ids that were committed. */
   private List<String> interrupt(String api, String table) {
     s.defaults.put("api", api);
     AtomicInteger pages = new AtomicInteger();
     s.refuse(
-        request ->
-            request.operation().matches("bulk.results|queryMore") && pages.incrementAndGet() > 3,
+        bulkPagesFrom(20).or(every("queryMore").and(request -> pages.incrementAndGet() > 3)),
         "SERVER_UNAVAILABLE",
         "Down");
     Result failed = s.json("sync").exits(Exit.PARTIAL);
@@ -138,6 +144,57 @@ class FirstLoadTest extends ContractTest {
               : reply;
         });
     s.sync().changes(inserted(60));
+    s.assertMirrored(accounts);
+  }
+
+  /**
+   * Columns that lead an index. DuckDB has no index on the stamps, and H2 keeps them during a load.
+   */
+  private List<String> indexedStamps() {
+    try (Connection connection = s.db.connect();
+        ResultSet index =
+            connection
+                .getMetaData()
+                .getIndexInfo(
+                    database.is(Kind.MYSQL) ? s.schema : null,
+                    s.schema,
+                    "sf_account",
+                    false,
+                    true)) {
+      List<String> columns = new ArrayList<>();
+      while (index.next()) {
+        columns.add(index.getString("COLUMN_NAME"));
+      }
+      columns.remove("id");
+      return columns;
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  @Test
+  void theStampsAreIndexedAfterTheRowsAndYourOwnIndexStays() {
+    if (!database.is(Kind.POSTGRESQL) && !database.is(Kind.MYSQL)) {
+      assertThat(s.sync("--verbose").statements()).noneMatch(sql -> sql.contains("DROP INDEX"));
+      return;
+    }
+    s.db.execute("CREATE INDEX mine ON {sf_account} ([createddate])");
+    interrupt("bulk");
+    assertThat(indexedStamps()).containsExactly("createddate");
+    s.sync();
+    assertThat(indexedStamps())
+        .containsExactlyInAnyOrder("createddate", "lastmodifieddate", "systemmodstamp");
+
+    s.init("--drop");
+    s.overrideDialect("commit.rows=1000");
+    s.write("templates/create-index.sql", "CREATE INDEX {{index}} ON {{table}} (no_such_column)");
+    s.json("sync").fails(Exit.PARTIAL, "no_such_column");
+    assertThat(folder.resolve("templates/create-index.sql").toFile().delete()).isTrue();
+    s.sync().reads(0);
+    assertThat(s.sent("bulk.create"))
+        .as("a load that stops after its last row is not repeated")
+        .isEmpty();
+    assertThat(indexedStamps()).containsExactlyInAnyOrder("lastmodifieddate", "systemmodstamp");
     s.assertMirrored(accounts);
   }
 }

@@ -204,7 +204,8 @@ class PlannerTest {
     SyncPlan staged = plan(situation).counted(1);
     Watermark read = Watermark.of(Situation.at("10:45"));
     Checkpoint.Position next =
-        NextPosition.after(Planner.asDirectLoad(staged).orElse(staged), read, read, Instant.EPOCH);
+        NextPosition.after(
+            Planner.asDirectLoad(staged).orElse(staged), read, read, true, Instant.EPOCH);
 
     assertThat(
             Stream.of(

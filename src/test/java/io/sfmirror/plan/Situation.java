@@ -155,7 +155,8 @@ final class Situation {
             upkeep,
             upkeep,
             at("10:00"),
-            at("10:00").minus(Times.duration(valueOf("clock was ahead by").orElse("0")))));
+            at("10:00").minus(Times.duration(valueOf("clock was ahead by").orElse("0"))),
+            at("10:00")));
   }
 
   private static Watermark highest(ReplicatedObject object) {

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 /** Which API is used, and how many calls it takes. */
 class ApiUseTest extends ScenarioTest {
   @Test
-  void anIdleRunOfAHundredObjectsTakesAtMostThirtyCalls() {
+  void anIdleRunTakesThreeCallsAndOneForEveryFiveObjects() {
     SampleOrg sample = new SampleOrg(s.org, 100, 2);
     s.top.put("objects", "'*'");
     s.defaults.put("largeExtract", "1");
@@ -27,7 +27,7 @@ class ApiUseTest extends ScenarioTest {
     Result idle = s.sync("--keep-work-tables");
     assertThat(s.simulator.requests() - before)
         .as("requests, the login included")
-        .isEqualTo(25)
+        .isEqualTo(24)
         .isEqualTo(idle.json().path("apiCalls").asLong() + 1);
     assertThat(idle.json().findValuesAsText("extracted"))
         .hasSize(sample.objectNames().size())

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.salesforce.http.Http;
+import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ScenarioTest;
@@ -81,7 +82,7 @@ class BrokenBodyTest extends ScenarioTest {
                 .header("Content-Encoding", "identity")
                 .delivered(Response.Delivery.STALLED));
     Http http = new Http(Duration.ofMinutes(1), Map.of());
-    try (Http.Reply reply = http.send(HttpRequest.newBuilder(URI.create(s.simulator.url())))) {
+    try (Reply reply = http.send(HttpRequest.newBuilder(URI.create(s.simulator.url())))) {
       Thread.currentThread().interrupt();
       assertThatThrownBy(reply.body()::readAllBytes)
           .isInstanceOf(Cancellation.class)

@@ -1,6 +1,7 @@
 package io.sfmirror.salesforce;
 
 import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.Requests.bulkPagesFrom;
 import static io.sfmirror.support.Requests.every;
 import static io.sfmirror.support.Requests.first;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -138,10 +139,7 @@ class EndlessReadTest extends ScenarioTest {
   void apiSoapAlsoGetsPastAJobThatIsHalfRead() {
     s.defaults.put("largeExtract", "5");
     s.overrideDialect("commit.rows=1");
-    s.refuse(
-        every("bulk.results").and(request -> request.parameters().containsKey("locator")),
-        "SERVER_UNAVAILABLE",
-        "Down");
+    s.refuse(bulkPagesFrom(1), "SERVER_UNAVAILABLE", "Down");
     assertThat(s.json("sync").exits(Exit.PARTIAL).number("inserted")).isPositive();
 
     s.defaults.put("api", "soap");

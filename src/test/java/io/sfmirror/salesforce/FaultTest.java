@@ -63,6 +63,8 @@ class FaultTest extends ScenarioTest {
   }
 
   private void endBulkResultsAfterOnePage() {
+    // So that the pages are not listed.
+    s.salesforce.put("connections", "1");
     s.tamper(
         (request, normal) ->
             request.operation().equals("bulk.results")

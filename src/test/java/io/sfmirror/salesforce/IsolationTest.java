@@ -37,6 +37,8 @@ class IsolationTest extends ScenarioTest {
   @ParameterizedTest
   @ValueSource(strings = {"UNKNOWN_EXCEPTION", "TXN_SECURITY_METERING_ERROR"})
   void aFaultOnOneDescribeFailsThatObject(String code) {
+    accounts.putField(Describes.field("Added__c:int"));
+    contacts.putField(Describes.field("Added__c:int"));
     s.refuse(
         request ->
             request.operation().equals("describeSObjects") && request.body().contains("Account"),
@@ -49,6 +51,7 @@ class IsolationTest extends ScenarioTest {
 
   @Test
   void aProxysPageOnADescribeFailsTheRun() {
+    s.passDays(1);
     s.on(
         first("describeSObjects"),
         (request, normal) -> new Response(403, "text/html", new byte[0]));

@@ -86,7 +86,7 @@ class RecordedRepliesTest extends ScenarioTest {
       usePassword();
     }
     replay(Map.of("token", file, "login", file), 200);
-    assertThat(client().orgId()).isEqualTo(org);
+    assertThat(client().caller().orgId()).isEqualTo(org);
   }
 
   @ParameterizedTest
@@ -122,7 +122,7 @@ class RecordedRepliesTest extends ScenarioTest {
     assertThat(client.now()).isEqualTo("2020-07-03T09:14:41.321Z");
     assertThat(List.of(client.usage().used(), client.usage().limit()))
         .containsExactly(58L, 15_000L);
-    assertThat(client.orgId()).isEqualTo("00D6F000002SofgUAC");
+    assertThat(client.caller().orgId()).isEqualTo("00D6F000002SofgUAC");
   }
 
   @Test

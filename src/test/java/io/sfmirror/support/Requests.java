@@ -1,6 +1,9 @@
 package io.sfmirror.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sfmirror.simulator.Request;
+import java.util.Base64;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
@@ -20,5 +23,20 @@ public final class Requests {
   public static Predicate<Request> nth(int n, String operation) {
     AtomicInteger seen = new AtomicInteger();
     return every(operation).and(request -> seen.incrementAndGet() == n);
+  }
+
+  /**
+   * The pages of a Bulk job that begin at or after this row. Pages are asked for side by side, so
+   * their order says nothing.
+   */
+  public static Predicate<Request> bulkPagesFrom(int row) {
+    return every("bulk.results").and(request -> firstRow(request) >= row);
+  }
+
+  /** The simulator's locators are the number of a row. */
+  public static int firstRow(Request page) {
+    return Integer.parseInt(
+        new String(
+            Base64.getUrlDecoder().decode(page.parameters().getOrDefault("locator", "MA")), UTF_8));
   }
 }

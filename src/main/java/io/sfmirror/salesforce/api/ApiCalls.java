@@ -30,7 +30,17 @@ public final class ApiCalls {
   }
 
   /** What all calls of a process share. */
-  public record Link(Http http, SharedLogin login, ApiUsage usage, Retries retries, int version) {}
+  public record Link(
+      Http http,
+      SharedLogin login,
+      ApiUsage usage,
+      Retries retries,
+      int version,
+      Connections connections) {
+    public Link with(Retries other) {
+      return new Link(http, login, usage, other, version, connections);
+    }
+  }
 
   private final Link link;
   private final @Nullable ApiCalls parent;

@@ -2,8 +2,8 @@ package io.sfmirror.salesforce.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sfmirror.salesforce.auth.OrgSession;
-import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Json;
+import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -24,18 +24,28 @@ public final class RestApi {
     return "/services/data/v" + calls.link().version() + ".0/" + resource;
   }
 
+  /** Reads the body of a successful reply. */
+  public interface Parser {
+    JsonNode parse(Reply reply) throws IOException;
+  }
+
   public JsonNode json(String what, String method, String resource, @Nullable JsonNode body) {
+    return json(what, method, resource, body, Json::parse);
+  }
+
+  public JsonNode json(
+      String what, String method, String resource, @Nullable JsonNode body, Parser parser) {
     return calls.make(
         what,
         session -> {
-          try (Http.Reply reply = open(session, method, resource, body, "application/json")) {
-            return Json.parse(reply);
+          try (Reply reply = open(session, method, resource, body, "application/json")) {
+            return parser.parse(reply);
           }
         });
   }
 
   /** Returns a successful reply, which the caller closes. */
-  public Http.Reply open(
+  public Reply open(
       OrgSession session, String method, String resource, @Nullable JsonNode body, String accept)
       throws IOException {
     HttpRequest.Builder request =
@@ -48,7 +58,7 @@ public final class RestApi {
       request.header("Content-Type", "application/json; charset=UTF-8");
       request.method(method, HttpRequest.BodyPublishers.ofString(body.toString()));
     }
-    Http.Reply reply = calls.link().http().send(request);
+    Reply reply = calls.link().http().send(request);
     calls.link().usage().report(reply.header("Sforce-Limit-Info"));
     if (reply.status() / 100 == 2) {
       return reply;

@@ -1,21 +1,20 @@
 package io.sfmirror.salesforce.api;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.sforce.soap.partner.DescribeSObjectResult;
-import com.sforce.soap.partner.Field;
 import com.sforce.soap.partner.GetDeletedResult;
+import com.sforce.soap.partner.GetUserInfoResult;
 import com.sforce.soap.partner.LimitInfo;
 import com.sforce.soap.partner.LimitInfoHeader_element;
 import com.sforce.soap.partner.PartnerConnection;
 import com.sforce.soap.partner.QueryResult;
-import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.Caller;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
+import io.sfmirror.salesforce.http.DescribeTap;
 import io.sfmirror.salesforce.http.RecordTap;
 import io.sfmirror.salesforce.http.SoapTransport;
+import io.sfmirror.salesforce.http.Tap;
 import io.sfmirror.soql.Query;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -51,8 +50,9 @@ public final class SoapApi {
         .toInstant();
   }
 
-  public String orgId() {
-    return call("Reading the org's Id", null, PartnerConnection::getUserInfo).getOrganizationId();
+  public Caller caller() {
+    GetUserInfoResult user = call("Reading the org's Id", null, PartnerConnection::getUserInfo);
+    return new Caller(user.getOrganizationId(), user.getUserId(), calls.link().version());
   }
 
   public List<ObjectSummary> describeGlobal() {
@@ -69,34 +69,12 @@ public final class SoapApi {
   }
 
   public List<ObjectDescription> describe(List<String> names) {
-    return Stream.of(
-            call(
-                "Describing objects",
-                null,
-                partner -> partner.describeSObjects(names.toArray(String[]::new))))
-        .map(SoapApi::description)
-        .toList();
-  }
-
-  private static ObjectDescription description(DescribeSObjectResult object) {
-    return new ObjectDescription(
-        object.getName(),
-        requireNonNullElse(object.getLabel(), object.getName()),
-        object.getReplicateable(),
-        Stream.of(object.getFields()).map(SoapApi::description).toList());
-  }
-
-  private static FieldDescription description(Field field) {
-    return new FieldDescription(
-        field.getName(),
-        requireNonNullElse(field.getLabel(), field.getName()),
-        // Constants that clash with Java keywords start with an underscore.
-        field.getType().name().replace("_", ""),
-        field.getLength(),
-        field.getFilterable(),
-        field.getCalculated(),
-        field.getCalculatedFormula(),
-        field.getCompoundFieldName());
+    DescribeTap tap = new DescribeTap();
+    call(
+        "Describing objects",
+        tap,
+        partner -> partner.describeSObjects(names.toArray(String[]::new)));
+    return tap.describes();
   }
 
   public Page queryAll(String object, String soql, List<String> fields, RowSink sink) {
@@ -151,7 +129,7 @@ public final class SoapApi {
     return time == null ? null : time.toInstant();
   }
 
-  private <T> T call(String what, @Nullable RecordTap tap, SoapTransport.Operation<T> operation) {
+  private <T> T call(String what, @Nullable Tap tap, SoapTransport.Operation<T> operation) {
     ApiCalls.Link link = calls.link();
     return calls.make(
         what,

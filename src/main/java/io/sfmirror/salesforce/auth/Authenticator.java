@@ -11,6 +11,7 @@ import io.sfmirror.config.SalesforceConfig;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Json;
+import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.salesforce.http.SoapTransport;
 import io.sfmirror.secret.Secrets;
@@ -51,7 +52,7 @@ public final class Authenticator {
     }
     URI url = requireNonNull(config.url());
     if (login instanceof Login.AccessToken ready) {
-      return OrgSession.of(ready.token(), url.toString(), null, url);
+      return OrgSession.of(ready.token(), url.toString(), null, null, url);
     }
     if (login instanceof Login.Password password) {
       return soap(url, password);
@@ -133,7 +134,7 @@ public final class Authenticator {
             .header("Content-Type", "application/x-www-form-urlencoded")
             .header("Accept", "application/json")
             .POST(HttpRequest.BodyPublishers.ofString(body));
-    try (Http.Reply reply = http.send(request)) {
+    try (Reply reply = http.send(request)) {
       JsonNode json = Json.parse(reply);
       if (json.hasNonNull("error")) {
         throw SalesforceFailure.refused(
@@ -147,11 +148,14 @@ public final class Authenticator {
   }
 
   private OrgSession session(URI url, JsonNode reply) {
-    Matcher org = Pattern.compile("/id/(00D\\w{12,15})/").matcher(reply.path("id").asText());
+    Matcher identity =
+        Pattern.compile("/id/(00D\\w{12,15})/(\\w*)").matcher(reply.path("id").asText());
+    boolean named = identity.find();
     return OrgSession.of(
         secrets.addToken(reply.path("access_token").asText()),
         reply.path("instance_url").asText(),
-        org.find() ? org.group(1) : null,
+        named ? identity.group(1) : null,
+        named ? identity.group(2) : null,
         url);
   }
 
@@ -174,6 +178,7 @@ public final class Authenticator {
         secrets.addToken(result.getSessionId()),
         result.getServerUrl(),
         result.getUserInfo().getOrganizationId(),
+        result.getUserId(),
         url);
   }
 }

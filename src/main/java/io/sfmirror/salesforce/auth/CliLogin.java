@@ -48,6 +48,7 @@ final class CliLogin {
         secrets.addToken(token),
         org.path("instanceUrl").asText(),
         org.path("id").textValue(),
+        org.path("username").textValue(),
         null);
   }
 

@@ -10,15 +10,21 @@ import org.jspecify.annotations.Nullable;
  * A token, and the only place where it may be sent.
  *
  * @param orgId null if the login did not tell
+ * @param user an Id or a name; null if the login did not tell
  */
-public record OrgSession(Secret token, URI instance, @Nullable String orgId) {
+public record OrgSession(
+    Secret token, URI instance, @Nullable String orgId, @Nullable String user) {
 
   /**
    * Takes the instance that a login at {@code asked} named, unless the token would travel in the
    * clear.
    */
   static OrgSession of(
-      Secret token, String instanceUrl, @Nullable String orgId, @Nullable URI asked) {
+      Secret token,
+      String instanceUrl,
+      @Nullable String orgId,
+      @Nullable String user,
+      @Nullable URI asked) {
     if (!token.reveal().matches("[!-~]+")) {
       throw new Failure(
           Failure.Code.SALESFORCE_ACCESS,
@@ -30,7 +36,7 @@ public record OrgSession(Secret token, URI instance, @Nullable String orgId) {
       if (OrgUrls.isLoopback(instance) && asked != null && !OrgUrls.isLoopback(asked)) {
         throw new IllegalArgumentException("a remote login must not name this machine");
       }
-      return new OrgSession(token, instance, orgId);
+      return new OrgSession(token, instance, orgId, user);
     } catch (IllegalArgumentException e) {
       throw new Failure(
           Failure.Code.SALESFORCE_ACCESS,

@@ -8,6 +8,7 @@ import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one query through Bulk, from creating its job to removing it. */
@@ -22,8 +23,16 @@ final class BulkExtract {
   private final RowSink sink;
   // Whether the sink stores its cursors, so that a later run can go on with the same job.
   private final boolean resumable;
+  private final boolean listsPages;
 
-  BulkExtract(ApiCalls calls, Query query, Duration timeout, RowSink sink, boolean resumable) {
+  BulkExtract(
+      ApiCalls calls,
+      Query query,
+      Duration timeout,
+      RowSink sink,
+      boolean resumable,
+      boolean listsPages) {
+    this.listsPages = listsPages;
     this.calls = calls;
     this.jobs = new BulkJobs(calls, query.name());
     this.query = query;
@@ -83,7 +92,11 @@ final class BulkExtract {
   private long download(BulkReader.Position start, long announced) {
     long delivered;
     try {
-      delivered = new BulkReader(calls, query, sink, start.job()).read(start, announced);
+      ResultPages pages =
+          listsPages
+              ? ResultPages.ask(calls, query.name(), start.job(), announced)
+              : new ResultPages(List.of());
+      delivered = new BulkReader(calls, query, sink, pages).read(start, announced);
     } catch (SalesforceFailure e) {
       throw incompleteIfRefused(e);
     }

@@ -25,8 +25,10 @@ import org.slf4j.LoggerFactory;
 final class BulkJobs {
   static final String FAILED = "JOB_FAILED";
   private static final Logger LOG = LoggerFactory.getLogger(BulkJobs.class);
-  private static final Duration FIRST_POLL = Duration.ofMillis(50);
-  private static final Duration SLOWEST_POLL = Duration.ofSeconds(30);
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
+  private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(2);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+  private static final int AGE_PER_PAUSE = 6;
 
   private final ApiCalls calls;
   private final RestApi rest;
@@ -62,8 +64,7 @@ final class BulkJobs {
   private long poll(String id, Duration timeout, @Nullable Instant resumedAt, RowSink sink) {
     long started = System.nanoTime();
     long processed = 0;
-    Duration pause = FIRST_POLL;
-    while (true) {
+    for (int polls = 1; ; polls++) {
       JsonNode job = rest.json(object, "GET", "jobs/query/" + id, null);
       String state = job.path("state").asText();
       long processedNow = job.path("numberRecordsProcessed").asLong(-1);
@@ -77,14 +78,24 @@ final class BulkJobs {
         processed = processedNow;
         sink.jobAdvanced();
       }
-      Duration left = timeout.minus(ageAt(resumedAt, job)).minusNanos(System.nanoTime() - started);
+      Duration age = ageAt(resumedAt, job).plusNanos(System.nanoTime() - started);
+      Duration left = timeout.minus(age);
       if (left.isNegative()) {
         throw SalesforceFailure.jobOverdue(id, state, Times.format(timeout));
       }
       LOG.debug("{}: Bulk job {} is {}", object, id, state);
-      Threads.sleep(Collections.min(List.of(pause, left)));
-      pause = Collections.min(List.of(pause.multipliedBy(2), SLOWEST_POLL));
+      Threads.sleep(Collections.min(List.of(pauseAfter(polls, age), left)));
     }
+  }
+
+  /**
+   * Each poll costs a call, and each pause delays the rows. The first two polls come at once, for a
+   * job that fails outright. Any other takes seconds even if it is tiny, and is noticed within a
+   * sixth of its length.
+   */
+  static Duration pauseAfter(int polls, Duration age) {
+    Duration share = Collections.max(List.of(SHORTEST_PAUSE, age.dividedBy(AGE_PER_PAUSE)));
+    return polls == 1 ? FIRST_PAUSE : Collections.min(List.of(share, LONGEST_PAUSE));
   }
 
   private static Duration ageAt(@Nullable Instant now, JsonNode job) {

@@ -8,25 +8,23 @@ import de.siegmar.fastcsv.reader.StringArrayHandler;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.IncompleteRead;
-import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.http.Http;
+import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
-import io.sfmirror.threads.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.util.Iterator;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Streams the results of one Bulk job. Each row arrives once, even when a page is read again. */
 public final class BulkReader {
   static final String CURSOR = "bulk:";
   // Larger pages are known to stall.
   public static final int PAGE_ROWS = 25_000;
+  private static final int ATTEMPTS_AT_WHOLE_PAGE = 2;
 
   /** Where a job's results go on. The locator is empty at the start. */
   record Position(String job, int version, long rows, String locator) {
@@ -41,127 +39,121 @@ public final class BulkReader {
   }
 
   private final ApiCalls calls;
-  private final RestApi rest;
   private final Query query;
   private final RowSink sink;
-  private final String job;
-  private @Nullable FutureTask<Http.Reply> prefetched;
-  private long deliveredOfPage;
-  private @Nullable String lastId;
+  private final ResultPages pages;
+  private final PageDownloads downloads;
 
-  BulkReader(ApiCalls calls, Query query, RowSink sink, String job) {
+  BulkReader(ApiCalls calls, Query query, RowSink sink, ResultPages pages) {
     this.calls = calls;
-    this.rest = new RestApi(calls);
     this.query = query;
     this.sink = sink;
-    this.job = job;
+    this.pages = pages;
+    this.downloads = new PageDownloads(calls, query.name(), sink::jobAdvanced);
   }
 
   /** Returns the number of rows that the job has delivered. */
   long read(Position start, long announced) {
     Paging paging = new Paging(announced);
-    Position position = start;
-    try {
+    long rows = start.rows;
+    String locator = start.locator.isEmpty() ? pages.first() : start.locator;
+    try (downloads) {
       while (true) {
-        String locator = position.locator;
-        deliveredOfPage = 0;
-        String next = ApiCalls.retrying(calls.link().retries(), query.name(), () -> page(locator));
-        position = new Position(job, start.version, position.rows + deliveredOfPage, next);
-        if (next.isEmpty()) {
-          break;
+        Page page = new Page(start.job, locator);
+        String named = ApiCalls.retrying(calls.link().retries(), query.name(), page::read);
+        rows += page.delivered;
+        locator = pages.next(locator, page.whole, named, rows >= announced);
+        if (locator.isEmpty()) {
+          return rows;
         }
-        paging.requireProgress(deliveredOfPage, next);
-        sink.pageEnd(position.cursor());
-      }
-    } finally {
-      dropPrefetched();
-    }
-    return position.rows;
-  }
-
-  /** Returns the next page's locator, which is empty after the last. */
-  private String page(String locator) throws IOException {
-    FutureTask<Http.Reply> ahead = prefetched;
-    prefetched = null;
-    boolean finished = false;
-    try (Http.Reply reply = ahead == null ? open(locator) : Threads.await(ahead)) {
-      String header = reply.header("Sforce-Locator");
-      if (header == null) {
-        throw SalesforceFailure.page(reply.status());
-      }
-      String next = header.equals("null") ? "" : header;
-      if (!next.isEmpty()) {
-        // Salesforce prepares the next page while this one loads.
-        prefetched = new FutureTask<>(() -> open(next));
-        Threads.daemon("prefetch-" + query.name(), prefetched).start();
-      }
-      long rows = parse(reply.body());
-      long expected = reply.headers().firstValueAsLong("Sforce-NumberOfRecords").orElse(rows);
-      if (rows < expected || rows < deliveredOfPage) {
-        throw SalesforceFailure.broken(
-            "a page had " + rows + " of its " + expected + " rows", null);
-      }
-      finished = true;
-      return next;
-    } finally {
-      if (!finished) {
-        dropPrefetched();
+        paging.requireProgress(page.delivered, locator);
+        sink.pageEnd(new Position(start.job, start.version, rows, locator).cursor());
       }
     }
   }
 
-  private Http.Reply open(String locator) {
-    String resource =
-        "jobs/query/"
-            + job
-            + "/results?maxRecords="
-            + PAGE_ROWS
-            + (locator.isEmpty() ? "" : "&locator=" + Http.encode(locator));
-    return calls.once(session -> rest.open(session, "GET", resource, null, "text/csv"));
-  }
+  /** One page, and how far the attempts at it have come. */
+  private final class Page {
+    private final String job;
+    private final String locator;
+    // Whether it is asked for as resultPages lists it, rather than with a limit on its rows.
+    private boolean whole;
+    private int attempts;
+    private long delivered;
+    private @Nullable String lastId;
 
-  private long parse(InputStream body) {
-    // A one-column row with no value is an empty line, but that column is always the Id.
-    Iterator<String[]> lines =
-        CsvReader.builder()
-            .allowUnclosedQuote(false)
-            .build(StringArrayHandler.of(), new InputStreamReader(body, UTF_8))
-            .iterator();
-    long rows = 0;
-    try {
-      if (lines.hasNext()
-          && !String.join(",", lines.next())
-              .equalsIgnoreCase(String.join(",", query.fieldNames()))) {
-        throw SalesforceFailure.broken("the columns are not the ones asked for", null);
+    Page(String job, String locator) {
+      this.job = job;
+      this.locator = locator;
+      this.whole = pages.isListed(locator);
+    }
+
+    /** Returns the locator that the reply names, which is empty if it names none. */
+    String read() throws IOException {
+      // A listed page can have any size. One that keeps failing is read in pieces instead, which
+      // needs no temporary file either.
+      if (++attempts > ATTEMPTS_AT_WHOLE_PAGE && delivered == 0) {
+        whole = false;
       }
-      while (lines.hasNext()) {
-        String[] values = lines.next();
-        if (++rows > deliveredOfPage) {
-          deliveredOfPage = rows;
-          lastId = values[0];
-          sink.row(values);
-        } else if (rows == deliveredOfPage && !values[0].equals(lastId)) {
-          throw new IncompleteRead("A page of a Bulk job changed when it was read again");
+      Stream<String> following =
+          pages.listedAfter(locator).stream().map(next -> resource(next, true));
+      try (Reply reply = downloads.open(resource(locator, whole), /* toFile= */ whole, following)) {
+        String header = reply.header("Sforce-Locator");
+        if (header == null) {
+          throw SalesforceFailure.page(reply.status());
         }
+        String named = header.equals("null") ? "" : header;
+        if (!named.isEmpty() && !pages.isListed(named)) {
+          downloads.downloadAhead(Stream.of(resource(named, false)));
+        }
+        long rows = parse(reply.body());
+        long expected = reply.headers().firstValueAsLong("Sforce-NumberOfRecords").orElse(rows);
+        if (rows < expected || rows < delivered) {
+          throw SalesforceFailure.broken(
+              "a page had " + rows + " of its " + expected + " rows", null);
+        }
+        return named;
       }
-    } catch (CsvParseException e) {
-      throw SalesforceFailure.broken("malformed CSV", e);
     }
-    return rows;
-  }
 
-  private void dropPrefetched() {
-    FutureTask<Http.Reply> ahead = prefetched;
-    prefetched = null;
-    if (ahead != null && !ahead.cancel(true)) {
+    private String resource(String page, boolean asListed) {
+      String results = "jobs/query/" + job + "/results?";
+      return asListed
+          ? results + "locator=" + Http.encode(page)
+          : results
+              + "maxRecords="
+              + PAGE_ROWS
+              + (page.isEmpty() ? "" : "&locator=" + Http.encode(page));
+    }
+
+    private long parse(InputStream body) {
+      // A one-column row with no value is an empty line, but that column is always the Id.
+      Iterator<String[]> lines =
+          CsvReader.builder()
+              .allowUnclosedQuote(false)
+              .build(StringArrayHandler.of(), new InputStreamReader(body, UTF_8))
+              .iterator();
+      long rows = 0;
       try {
-        ahead.get().close();
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-      } catch (ExecutionException | IOException e) {
-        LoggerFactory.getLogger(BulkReader.class)
-            .debug("A page that is no longer needed failed", e);
+        if (lines.hasNext()
+            && !String.join(",", lines.next())
+                .equalsIgnoreCase(String.join(",", query.fieldNames()))) {
+          throw SalesforceFailure.broken("the columns are not the ones asked for", null);
+        }
+        while (lines.hasNext()) {
+          String[] values = lines.next();
+          if (++rows > delivered) {
+            delivered = rows;
+            lastId = values[0];
+            sink.row(values);
+          } else if (rows == delivered && !values[0].equals(lastId)) {
+            throw new IncompleteRead("A page of a Bulk job changed when it was read again");
+          }
+        }
+      } catch (CsvParseException e) {
+        throw SalesforceFailure.broken("malformed CSV", e);
       }
+      return rows;
     }
   }
 }

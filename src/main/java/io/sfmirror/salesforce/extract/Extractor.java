@@ -27,6 +27,8 @@ public final class Extractor {
   /** As many Ids as fit in one query with room to spare. */
   public static final int IDS_PER_QUERY = 2000;
 
+  private static final String END_CURSOR = "end";
+
   private final ApiCalls calls;
   private final SoapApi soap;
   private final ObjectSettings settings;
@@ -34,6 +36,8 @@ public final class Extractor {
   private final Consumer<String> warnings;
   // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
   private volatile boolean bulkUnavailable;
+  // After an incomplete read, the next job is read page by page, in case its list was at fault.
+  private volatile boolean listsPages = true;
   private volatile Duration bulkTimeout;
 
   public Extractor(
@@ -127,8 +131,18 @@ public final class Extractor {
     return calls.link().usage().callsLeft();
   }
 
-  /** Reads each row once, with cursors to resume from. An empty cursor is the start. */
+  /**
+   * Reads each row once, with cursors to resume from. An empty cursor is the start, and the last
+   * row is followed by one too.
+   */
   public void readResumably(Query query, long expectedRows, String cursor, RowSink sink) {
+    if (!cursor.equals(END_CURSOR)) {
+      readRest(query, expectedRows, cursor, sink);
+      sink.pageEnd(END_CURSOR);
+    }
+  }
+
+  private void readRest(Query query, long expectedRows, String cursor, RowSink sink) {
     if (cursor.startsWith(SoapReader.CURSOR) && !cursor.equals(SoapReader.CURSOR)) {
       readSoap(query.between(cursor.substring(SoapReader.CURSOR.length()), null), sink, true);
       return;
@@ -172,7 +186,7 @@ public final class Extractor {
   }
 
   private BulkExtract bulk(Query query, RowSink sink, boolean resumable) {
-    return new BulkExtract(calls, query, bulkTimeout, sink, resumable);
+    return new BulkExtract(calls, query, bulkTimeout, sink, resumable, listsPages);
   }
 
   private boolean resumeBulk(
@@ -193,6 +207,9 @@ public final class Extractor {
     BulkExtract.Delivery delivery;
     try {
       delivery = read.get();
+    } catch (IncompleteRead e) {
+      listsPages = false;
+      throw e;
     } catch (SalesforceFailure e) {
       if (!e.isRefusal()) {
         throw e;

@@ -13,8 +13,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One object's row count and delete log, which can be asked for many objects in one call. An answer
- * stays absent if the batch could not give it; it is then asked for on its own.
+ * One object's row count and delete log, and whether its describe has changed, which can be asked
+ * for many objects in one call. An answer stays absent if the batch could not give it; it is then
+ * asked for on its own.
  */
 public final class Probe {
   public static final long TOO_MANY_TO_COUNT = Long.MAX_VALUE;
@@ -25,6 +26,8 @@ public final class Probe {
   final Query query;
   final boolean sample;
   final @Nullable Instant deletedSince;
+  @Nullable Instant describedAt;
+  boolean describeIsUnchanged;
   @Nullable Long count;
   @Nullable Deletes deletes;
   @Nullable Failure refusal;
@@ -43,6 +46,20 @@ public final class Probe {
   /** Can the object be read at all? */
   public static Probe sample(Query query) {
     return new Probe(query.idsOnly(), true, null);
+  }
+
+  /** Also asks whether the object's describe has changed since then. */
+  public void checkDescribeSince(Instant time) {
+    describedAt = time;
+  }
+
+  /** False unless Salesforce has said so. */
+  public boolean describeIsUnchanged() {
+    return describeIsUnchanged;
+  }
+
+  public String object() {
+    return query.name();
   }
 
   String soql() {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.api.ApiCalls;
+import io.sfmirror.salesforce.api.Connections;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.api.SoapApi;
@@ -15,53 +16,79 @@ import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers probes through the composite resource, where five objects cost one API call. */
+/**
+ * Answers probes through the composite resource, where five objects cost one API call. Several such
+ * calls are made at once.
+ */
 public final class Prober {
   private static final Logger LOG = LoggerFactory.getLogger(Prober.class);
   public static final int QUERIES_PER_CALL = 5;
   // A longer log is read again as a stream, by the object that needs it.
-  private static final int MOST_IDS_KEPT = 1000;
+  static final int MOST_IDS_KEPT = 1000;
 
   // Every object waits for the probes, so one slow count must not hold them up for long.
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
   private static final int MOST_SLOW_CALLS = 3;
+  private static final int NOT_MODIFIED = 304;
 
+  // Not RFC_1123_DATE_TIME, which writes the first nine days of a month with one digit.
+  private static final DateTimeFormatter HTTP_DATE =
+      DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
+          .withZone(ZoneOffset.UTC);
+
+  private final Connections connections;
   private final RestApi rest;
   private final SoapApi soap;
   private final DeleteLogs logs;
+  private final AtomicInteger slowCalls = new AtomicInteger();
+  private volatile boolean compositeIsRefused;
 
   public Prober(ApiCalls calls, Instant now) {
+    this.connections = calls.link().connections();
     this.rest = new RestApi(calls);
     this.soap = new SoapApi(calls);
     this.logs = new DeleteLogs(soap, now);
   }
 
   public void answer(List<Probe> probes) {
-    boolean composite = true;
-    int slowCalls = 0;
-    for (int from = 0; from < probes.size(); from += QUERIES_PER_CALL) {
-      List<Probe> batch = probes.subList(from, Math.min(probes.size(), from + QUERIES_PER_CALL));
-      try {
-        if (composite && ask(batch)) {
-          continue;
-        }
-        slowCalls++;
-        composite = composite && slowCalls < MOST_SLOW_CALLS;
-      } catch (SalesforceFailure e) {
-        if (e.scope() == Failure.Scope.RUN) {
-          throw e;
-        }
-        LOG.debug("Asking object by object, after: {}", e.getMessage());
-        composite = e.is("REPLY_TOO_LARGE", "QUERY_TIMEOUT");
+    connections.forEachBatch(
+        "probe",
+        probes,
+        QUERIES_PER_CALL,
+        batch -> {
+          if (!askTogether(batch)) {
+            batch.stream().filter(probe -> probe.sample).forEach(this::sampleAlone);
+          }
+        });
+  }
+
+  /** False if the objects have to ask for themselves. */
+  private boolean askTogether(List<Probe> batch) {
+    if (compositeIsRefused || slowCalls.get() >= MOST_SLOW_CALLS) {
+      return false;
+    }
+    try {
+      return ask(batch);
+    } catch (SalesforceFailure e) {
+      if (e.scope() == Failure.Scope.RUN) {
+        throw e;
       }
-      batch.stream().filter(probe -> probe.sample).forEach(this::sampleAlone);
+      LOG.debug("Asking object by object, after: {}", e.getMessage());
+      if (!e.is("QUERY_TIMEOUT")) {
+        compositeIsRefused = true;
+      }
+      return false;
     }
   }
 
@@ -71,6 +98,11 @@ public final class Prober {
     ArrayNode parts = request.putArray("compositeRequest");
     for (int i = 0; i < batch.size(); i++) {
       Probe probe = batch.get(i);
+      if (probe.describedAt != null) {
+        add(parts, "describe" + i, "sobjects/" + probe.query.name() + "/describe")
+            .putObject("httpHeaders")
+            .put("If-Modified-Since", HTTP_DATE.format(probe.describedAt));
+      }
       if (probe.deletedSince != null) {
         String period =
             "?start="
@@ -85,9 +117,16 @@ public final class Prober {
         Threads.within(
                 LONGEST_WAIT,
                 "probe",
-                () -> rest.json("Probing for changes", "POST", "composite", request))
+                () ->
+                    rest.json(
+                        "Probing for changes",
+                        "POST",
+                        "composite",
+                        request,
+                        ProbeReplyFilter::read))
             .orElse(null);
     if (answer == null) {
+      slowCalls.incrementAndGet();
       LOG.info(
           "Salesforce is slow to count {}; each asks for itself",
           batch.stream().map(probe -> probe.query.name()).toList());
@@ -98,14 +137,17 @@ public final class Prober {
         .path("compositeResponse")
         .forEach(reply -> replies.put(reply.path("referenceId").asText(), reply));
     for (int i = 0; i < batch.size(); i++) {
+      batch.get(i).describeIsUnchanged =
+          replies.getOrDefault("describe" + i, request.missingNode()).path("httpStatusCode").asInt()
+              == NOT_MODIFIED;
       takeQuery(batch.get(i), replies.getOrDefault("query" + i, request.missingNode()));
       takeDeletes(batch.get(i), replies.getOrDefault("deleted" + i, request.missingNode()));
     }
     return true;
   }
 
-  private void add(ArrayNode parts, String reference, String resource) {
-    parts
+  private ObjectNode add(ArrayNode parts, String reference, String resource) {
+    return parts
         .addObject()
         .put("method", "GET")
         .put("url", rest.path(resource))

@@ -6,42 +6,25 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.report.Wait;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
-import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
-import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.zip.GZIPInputStream;
 import javax.net.ssl.SSLHandshakeException;
-import org.jspecify.annotations.Nullable;
 
 /** The one way out to Salesforce: time-outs, gzip and the proxy. Redirects are never followed. */
 public final class Http {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
-  private static final int BUFFER = 1 << 16;
+
   private static final int PROXY_LOGIN_NEEDED = 407;
-
-  /** A reply whose body is still streaming in. */
-  public record Reply(int status, HttpHeaders headers, InputStream body) implements AutoCloseable {
-    public @Nullable String header(String name) {
-      return headers.firstValue(name).orElse(null);
-    }
-
-    @Override
-    public void close() throws IOException {
-      body.close();
-    }
-  }
 
   private final HttpClient client;
   private final ProxySettings proxy;
@@ -75,24 +58,7 @@ public final class Http {
           uri, "the proxy wants another user or password (HTTP 407)", false, null);
     }
     reachedBefore = true;
-    InputStream body = Channels.newInputStream(new TimedBody(response.body()));
-    try {
-      // Unpacked as it is read. Methanol's decoder unpacks ahead, which takes more time and memory.
-      boolean gzip =
-          response.statusCode() != 204
-              && response
-                  .headers()
-                  .firstValue("Content-Encoding")
-                  .orElse("")
-                  .equalsIgnoreCase("gzip");
-      return new Reply(
-          response.statusCode(),
-          response.headers(),
-          gzip ? new GZIPInputStream(body, BUFFER) : body);
-    } catch (IOException e) {
-      body.close();
-      throw e;
-    }
+    return new Reply(response.statusCode(), response.headers(), new TimedBody(response.body()));
   }
 
   private HttpResponse<ReadableByteChannel> exchange(HttpRequest request) throws IOException {

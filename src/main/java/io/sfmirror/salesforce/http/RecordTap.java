@@ -1,33 +1,24 @@
 package io.sfmirror.salesforce.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.rows.RowSink;
 import java.io.InputStream;
-import java.io.StringWriter;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import javax.xml.stream.XMLInputFactory;
-import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
-import javax.xml.stream.XMLStreamWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Streams the records out of a SOAP reply as text, and leaves the rest for force-wsc. Left to
- * itself, force-wsc holds a whole page in memory, rounds anyType numbers through a double, turns CR
- * LF into LF and cuts numeric references to emoji to 16 bits.
+ * Streams the records out of a SOAP reply as text. Left to itself, force-wsc rounds anyType numbers
+ * through a double, turns CR LF into LF and cuts numeric references to emoji to 16 bits.
  */
-public final class RecordTap {
-  private final String element;
+public final class RecordTap extends Tap {
   private final Map<String, Integer> positions = new HashMap<>();
   private final List<String> names;
   private final RowSink sink;
@@ -35,7 +26,7 @@ public final class RecordTap {
 
   /** Passes the named children of each such element to the sink. */
   public RecordTap(String element, List<String> names, RowSink sink) {
-    this.element = element;
+    super(element);
     this.names = names;
     this.sink = sink;
     names.forEach(name -> positions.put(name, positions.size()));
@@ -45,37 +36,14 @@ public final class RecordTap {
     return count;
   }
 
-  /** Returns the reply without the records. */
-  byte[] readRecords(InputStream reply) throws XMLStreamException {
+  @Override
+  InputStream begin(InputStream reply) {
     count = 0;
-    XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
-    factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
-    factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
-    // From Java 24 these limits count every &amp; and &lt;, which rich text is full of.
-    factory.setProperty("jdk.xml.maxGeneralEntitySizeLimit", "0");
-    factory.setProperty("jdk.xml.totalEntitySizeLimit", "0");
-    XMLStreamReader in = factory.createXMLStreamReader(new CarriageReturns(reply));
-    StringWriter rest = new StringWriter();
-    XMLStreamWriter out = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(rest);
-    while (in.hasNext()) {
-      int event = in.next();
-      if (event == XMLStreamConstants.DTD) {
-        throw new XMLStreamException("SOAP allows no DOCTYPE");
-      } else if (in.isStartElement() && in.getLocalName().equals(element)) {
-        record(in);
-      } else if (in.isStartElement()) {
-        copyStart(in, out);
-      } else if (in.isEndElement()) {
-        out.writeEndElement();
-      } else if (in.isCharacters()) {
-        out.writeCharacters(in.getText());
-      }
-    }
-    out.flush();
-    return rest.toString().getBytes(UTF_8);
+    return new CarriageReturns(reply);
   }
 
-  private void record(XMLStreamReader in) throws XMLStreamException {
+  @Override
+  void take(XMLStreamReader in) throws XMLStreamException {
     @Nullable String[] values = new String[names.size()];
     BitSet seen = new BitSet();
     while (in.nextTag() == XMLStreamConstants.START_ELEMENT) {
@@ -121,24 +89,5 @@ public final class RecordTap {
     } else {
       parent.set(name, earlier == null ? child : parent.arrayNode().add(earlier).add(child));
     }
-  }
-
-  private static void copyStart(XMLStreamReader in, XMLStreamWriter out) throws XMLStreamException {
-    out.writeStartElement(
-        orEmpty(in.getPrefix()), in.getLocalName(), orEmpty(in.getNamespaceURI()));
-    for (int i = 0; i < in.getNamespaceCount(); i++) {
-      out.writeNamespace(orEmpty(in.getNamespacePrefix(i)), orEmpty(in.getNamespaceURI(i)));
-    }
-    for (int i = 0; i < in.getAttributeCount(); i++) {
-      out.writeAttribute(
-          orEmpty(in.getAttributePrefix(i)),
-          orEmpty(in.getAttributeNamespace(i)),
-          in.getAttributeLocalName(i),
-          in.getAttributeValue(i));
-    }
-  }
-
-  private static String orEmpty(@Nullable String text) {
-    return requireNonNullElse(text, "");
   }
 }

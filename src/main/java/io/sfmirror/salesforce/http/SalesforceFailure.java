@@ -127,6 +127,11 @@ public final class SalesforceFailure extends Failure {
     return is("QUERY_TIMEOUT", "OPERATION_TOO_LARGE");
   }
 
+  /** The org has too many long requests under way. */
+  public boolean isConcurrencyLimit() {
+    return is("REQUEST_LIMIT_EXCEEDED") && isTransient;
+  }
+
   public boolean isJobOverdue() {
     return is("JOB_OVERDUE");
   }

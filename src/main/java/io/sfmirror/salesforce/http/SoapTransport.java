@@ -31,11 +31,11 @@ public final class SoapTransport implements Transport {
   }
 
   private final Http http;
-  private final @Nullable RecordTap tap;
+  private final @Nullable Tap tap;
   private final ByteArrayOutputStream request = new ByteArrayOutputStream();
   private String url = "";
 
-  public SoapTransport(Http http, @Nullable RecordTap tap) {
+  public SoapTransport(Http http, @Nullable Tap tap) {
     this.http = http;
     this.tap = tap;
   }
@@ -68,13 +68,13 @@ public final class SoapTransport implements Transport {
             .header("Content-Type", "text/xml; charset=UTF-8")
             .header("SOAPAction", "\"\"")
             .POST(HttpRequest.BodyPublishers.ofByteArray(request.toByteArray()));
-    try (Http.Reply reply = http.send(post)) {
+    try (Reply reply = http.send(post)) {
       if (reply.status() != 200
           || requireNonNullElse(reply.header("Content-Type"), "").contains("html")) {
         throw fault(reply);
       }
       return new ByteArrayInputStream(
-          tap == null ? reply.body().readAllBytes() : tap.readRecords(reply.body()));
+          tap == null ? reply.body().readAllBytes() : tap.read(reply.body()));
     } catch (XMLStreamException e) {
       throw e.getNestedException() instanceof IOException cause
           ? cause
@@ -83,7 +83,7 @@ public final class SoapTransport implements Transport {
   }
 
   /** Read here because the stubs lose any fault whose code is newer than they are. */
-  private static SalesforceFailure fault(Http.Reply reply) throws IOException {
+  private static SalesforceFailure fault(Reply reply) throws IOException {
     Map<String, String> fault = new HashMap<>();
     byte[] body = reply.body().readNBytes(1 << 20);
     try {
@@ -94,7 +94,7 @@ public final class SoapTransport implements Transport {
                 fault.put("code", requireNonNullElse(values[0], "").replaceFirst(".*:", ""));
                 fault.put("text", requireNonNullElse(values[1], ""));
               })
-          .readRecords(new ByteArrayInputStream(body));
+          .read(new ByteArrayInputStream(body));
     } catch (XMLStreamException e) {
       return SalesforceFailure.page(reply.status());
     }

@@ -62,7 +62,7 @@ final class DatabaseCheck {
 
   /** A row lock needs a row, so it is tried on the scratch table. */
   private boolean locksRows() {
-    return sql.properties().text("lock").equals("row");
+    return Locks.areRowLocks(sql);
   }
 
   /**

@@ -1,17 +1,21 @@
 package io.sfmirror.target.jdbc;
 
+import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.merge.Merger;
 import io.sfmirror.target.jdbc.schema.Catalog;
+import io.sfmirror.target.jdbc.schema.CatalogSnapshot;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
+import io.sfmirror.target.jdbc.state.DescribesTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import java.time.Instant;
 import java.util.List;
@@ -19,18 +23,45 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Looks at the database through one connection. */
-record JdbcInspector(ConnectionPool pool, SqlConnection connection) implements Inspector {
+final class JdbcInspector implements Inspector {
+  private final ConnectionPool pool;
+  private final SqlConnection connection;
+  private Catalog catalog;
+
+  JdbcInspector(ConnectionPool pool, SqlConnection connection) {
+    this.pool = pool;
+    this.connection = connection;
+    this.catalog = new Catalog(connection);
+  }
+
   @Override
   public Checkpoints checkpoints() {
-    return new CheckpointTable(connection).ofExistingTables();
+    return new CheckpointTable(connection)
+        .ofExistingTables(CatalogSnapshot.read(connection, List.of()));
+  }
+
+  @Override
+  public Map<String, StoredDescribe> describes(List<String> tables) {
+    return new DescribesTable(connection).find(tables);
+  }
+
+  @Override
+  public void readCatalog(List<TableSpec> tables) {
+    try {
+      catalog = CatalogSnapshot.read(connection, tables.stream().map(TableSpec::name).toList());
+    } catch (DatabaseFailure e) {
+      // One table may be to blame, and must not stop the others.
+      LoggerFactory.getLogger(JdbcInspector.class).debug("The catalog is read table by table", e);
+    }
   }
 
   @Override
   public ReadOnlyTable table(TableSpec table) {
     FailureCauses.addTo(connection, pool, table.name());
-    return new ObjectTable(connection, table);
+    return new ObjectTable(connection, table, catalog);
   }
 
   @Override

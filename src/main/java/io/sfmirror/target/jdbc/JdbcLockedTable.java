@@ -22,8 +22,10 @@ import io.sfmirror.target.jdbc.load.DirectLoad;
 import io.sfmirror.target.jdbc.load.RowPipeline;
 import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.merge.Merger;
+import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
+import io.sfmirror.target.jdbc.schema.StampIndexes;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.Values;
@@ -32,6 +34,7 @@ import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import io.sfmirror.text.Hashes;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -57,7 +60,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       TableSpec spec,
       Config config,
       Consumer<String> warnings) {
-    super(connection, spec);
+    super(connection, spec, new Catalog(connection));
     this.locks = locks;
     this.checkpoints = new CheckpointTable(connection);
     this.config = config;
@@ -67,7 +70,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
 
   @Override
   public @Nullable Checkpoint checkpoint() {
-    return checkpoints.find(spec().name());
+    return checkpoints.findAll(List.of(spec().name())).get(spec().name());
   }
 
   @Override
@@ -167,6 +170,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       Function<Applied, Completion> completion) {
     Loading from = requireNonNull(start.loading());
     save(start);
+    List<String> buildIndexes = from.rows() == 0 ? StampIndexes.drop(this) : List.of();
     DirectLoad load =
         new DirectLoad(
             this,
@@ -181,6 +185,11 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
           // does.
           if (from.cursor().isEmpty()) {
             rejects.forgetEarlier();
+          }
+          if (!buildIndexes.isEmpty()) {
+            // DDL commits on MySQL, and rows must not be committed without their cursor.
+            load.commitAtLastPageEnd();
+            connection.execute(buildIndexes);
           }
           Counts lastCommit =
               new Counts(delivered - load.committed(), load.written() - load.committed(), 0, 0, 0);
@@ -203,7 +212,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             new Applied(
                 counts.withRejected(rejects.all().count()), skippedAsOlder, highestRead, tableMax));
     save(completed.checkpoint());
-    new RunsTable(connection).record(completed.run(), config.keepRuns());
+    new RunsTable(connection).record(List.of(completed.run()), config.keepRuns());
     return completed;
   }
 

@@ -3,11 +3,14 @@ package io.sfmirror.target.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.config.Config;
+import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.rows.Batches;
+import io.sfmirror.target.IdleCommit;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.RunRecord;
@@ -18,17 +21,21 @@ import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
+import io.sfmirror.target.jdbc.state.DescribesTable;
 import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.LostSessions;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A database that is reached through JDBC, and has transactions. */
 public final class JdbcTarget implements Target {
   private static final int FILE_RETRIES = 3;
+  private static final int FAILURES_PER_COMMIT = 50;
 
   private final Config config;
   private final LostSessions lostSessions = new LostSessions();
@@ -83,6 +90,7 @@ public final class JdbcTarget implements Target {
                 RejectsTable.createIfMissing(connection);
                 new RunsTable(connection).createIfMissing();
                 new CheckpointTable(connection).createIfMissing();
+                new DescribesTable(connection).createIfMissing();
                 return true;
               }
             });
@@ -109,11 +117,25 @@ public final class JdbcTarget implements Target {
   }
 
   @Override
+  public Set<String> commitIdle(List<IdleCommit> commits) {
+    return new IdleCommits(pool(true), lostSessions, config.keepRuns()).commit(commits);
+  }
+
+  @Override
+  public void saveDescribes(Map<String, StoredDescribe> describes) {
+    try (SqlConnection connection = pool(true).connection()) {
+      new DescribesTable(connection).save(describes);
+    }
+  }
+
+  @Override
   public void recordFailures(List<RunRecord> runs) {
     try (SqlConnection connection = pool(false).connection()) {
       RunsTable history = new RunsTable(connection);
       if (history.exists()) {
-        runs.forEach(run -> history.record(run, config.keepRuns()));
+        Batches.of(runs, FAILURES_PER_COMMIT)
+            .forEach(
+                batch -> connection.atomically(() -> history.record(batch, config.keepRuns())));
       }
     }
   }

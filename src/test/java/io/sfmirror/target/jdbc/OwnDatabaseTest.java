@@ -82,4 +82,24 @@ class OwnDatabaseTest extends ScenarioTest {
                       && row.endsWith("| " + variables + " |"));
     }
   }
+
+  @Test
+  void aLookUpOfTablesFromAnEarlierReleaseIsStillTheOneThatIsUsed() {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 2);
+    s.target.put("templates", "mine");
+    String where = " WHERE table_schema = {{schemaName}} AND table_name = {{tableName}}";
+    s.write("mine/find-table.sql", "SELECT table_type FROM information_schema.tables" + where);
+    s.write(
+        "mine/find-columns.sql",
+        "SELECT column_name, data_type, NULL, numeric_precision, numeric_scale, NULL, is_nullable,"
+            + " NULL FROM information_schema.columns"
+            + where);
+    s.load();
+    assertThat(s.sync("--verbose").statements())
+        .noneMatch(sql -> sql.matches(".*(duckdb_tables|DESCRIBE).*"));
+    assertThat(folder.resolve("mine/find-table.sql").toFile().delete()).isTrue();
+    assertThat(s.sync("--verbose").err()).contains("Account: committed, with nothing to read");
+    s.assertMirrored(accounts);
+  }
 }

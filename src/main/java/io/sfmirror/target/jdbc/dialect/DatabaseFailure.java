@@ -47,6 +47,10 @@ public final class DatabaseFailure extends Failure {
         "The database refused a duplicate",
         "Check your own unique indexes on the table. If the other row is gone from Salesforce, sync"
             + " --full removes it first."),
+    NO_SUCH_TABLE(
+        Code.DATABASE_STATEMENT,
+        "The database lacks a table",
+        "If it was dropped during the run, run again. Otherwise check your own templates."),
     OTHER(
         Code.DATABASE_STATEMENT,
         "The database refused a statement",

@@ -58,6 +58,12 @@ final class DuckDbDialect extends Dialect {
     if (message.contains("Could not set lock on file") || message.contains("already open in")) {
       return Kind.IN_USE;
     }
+    // A missing table whose name ends like a file's is looked for as a file.
+    if (message.contains("Catalog Error: Table with name")
+        || message.contains("IO Error: No files found")) {
+      return Kind.NO_SUCH_TABLE;
+    }
+
     if (message.contains("foreign key constraint")) {
       return Kind.FOREIGN_KEY;
     }

@@ -117,6 +117,18 @@ public final class TemplateFiles {
     return overrides.containsKey(PROPERTIES);
   }
 
+  public boolean isOverridden(Template template) {
+    return overrides.containsKey(template.file());
+  }
+
+  /**
+   * Whether the template goes through this list. One that a user copied from an earlier release may
+   * not.
+   */
+  public boolean hasSection(Template template, String list) {
+    return source(template).contains("{{#" + list + "}}");
+  }
+
   public Properties properties() {
     Properties properties = new Properties();
     try {

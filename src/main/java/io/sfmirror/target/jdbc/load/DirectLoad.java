@@ -20,6 +20,7 @@ public final class DirectLoad implements Destination {
   private final LongConsumer onCommit;
   private long written;
   private long committed;
+  private String lastCursor = "";
 
   /**
    * {@code saveCursor} is also given the number of rows that this load has written. It runs in the
@@ -75,9 +76,18 @@ public final class DirectLoad implements Destination {
    */
   @Override
   public void pageEnd(String cursor) {
+    lastCursor = cursor;
     if (written == 0
         || written - committed >= connection.sql().properties().number("commit.rows")) {
       saveCursor.accept(cursor, written);
+      commit();
+    }
+  }
+
+  /** For when all rows are written. */
+  public void commitAtLastPageEnd() {
+    if (written > committed) {
+      saveCursor.accept(lastCursor, written);
       commit();
     }
   }

@@ -159,6 +159,10 @@ public final class WorkTable implements StagedRows {
                     column -> targetOf(part).find(column) == null || part.find(column) != null));
   }
 
+  public long rows() {
+    return rows;
+  }
+
   /** How many rows Salesforce has sent, repeats and rejected ones included. */
   public long delivered() {
     return delivered;

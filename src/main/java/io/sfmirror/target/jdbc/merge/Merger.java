@@ -23,6 +23,9 @@ import java.util.stream.Stream;
 
 /** Applies a change set to a table, statement by statement. The caller supplies the transaction. */
 public final class Merger {
+  // As many as DuckDB looks up by key.
+  private static final int FEW_ROWS = 2048;
+
   /**
    * Statements that are sent only if the count, taken just before, finds rows for them. A merge
    * that changes nothing still scans and locks.
@@ -164,6 +167,7 @@ public final class Merger {
         variables.put("work", sql.quotedTable(part.name()));
         variables.put("deletedAt", sql.quote(part.get(Column.DELETED_AT).name()));
         variables.put("skipDeleted", skipDeleted);
+        variables.put("few", work.rows() <= FEW_ROWS);
         variables.put("columns", columns.stream().map(sql::variables).toList());
         statements.addAll(
             sql.render(work.mayInsert(part) ? Template.MERGE : Template.UPDATE_COLUMNS, variables));

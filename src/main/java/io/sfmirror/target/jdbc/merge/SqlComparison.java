@@ -183,16 +183,14 @@ public final class SqlComparison implements Comparison {
    * Equal stamps do not count: two edits can fall within one second.
    */
   SqlIdSet olderThanTarget(Column version, Instant upTo) {
-    return work.checkedIds()
-        .where(
-            row ->
-                DSL.exists(
-                    DSL.select(DSL.inline(1))
-                        .from(sql.table(work.targetOf(main).name(), "n"))
-                        .where(
-                            Sql.column("n", main.id()).eq(Sql.column(row, main.id())),
-                            Sql.column("n", version.name()).gt(Sql.column(row, version.name())),
-                            Sql.column("n", version.name()).le(Sql.timestamp(upTo)))));
+    return work.checkedIds().isNone()
+        ? SqlIdSet.none(connection)
+        : rowsOf(main)
+            .where(
+                row ->
+                    inTarget(row, version.name())
+                        .gt(Sql.column(row, version.name()))
+                        .and(inTarget(row, version.name()).le(Sql.timestamp(upTo))));
   }
 
   /**

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the database what exists. */
-public final class Catalog {
+public sealed class Catalog permits CatalogSnapshot {
   enum Relation {
     NONE,
     TABLE,
@@ -31,8 +31,8 @@ public final class Catalog {
   /** Statements that take an index out of the way and put it back. */
   record IndexDetour(String before, @Nullable String after) {}
 
-  private final SqlConnection connection;
-  private final Sql sql;
+  final SqlConnection connection;
+  final Sql sql;
 
   public Catalog(SqlConnection connection) {
     this.connection = connection;
@@ -40,18 +40,17 @@ public final class Catalog {
   }
 
   public boolean hasSchema() {
-    return !connection.query(Template.FIND_SCHEMA, about(""), row -> true).isEmpty();
+    return !connection.query(Template.FIND_SCHEMA, aboutSchema(), row -> true).isEmpty();
   }
 
   Relation relation(String name) {
-    return connection
-        .query(
-            Template.FIND_TABLE,
-            about(name),
-            row -> row.getString(1).contains("VIEW") ? Relation.VIEW : Relation.TABLE)
-        .stream()
+    return lookUp(Template.FIND_TABLE, List.of(name), Catalog::relation).stream()
         .findFirst()
         .orElse(Relation.NONE);
+  }
+
+  static Relation relation(ResultSet row) throws SQLException {
+    return row.getString(1).contains("VIEW") ? Relation.VIEW : Relation.TABLE;
   }
 
   public boolean exists(String name) {
@@ -60,7 +59,23 @@ public final class Catalog {
 
   /** None if there is no such table or view. */
   List<Column> columns(String name) {
-    return connection.query(Template.FIND_COLUMNS, about(name), Catalog::column);
+    return lookUp(Template.FIND_COLUMNS, List.of(name), Catalog::column);
+  }
+
+  /**
+   * On DuckDB, the only quick way to look for a table is to use it, which fails if it is missing.
+   */
+  <T> List<T> lookUp(Template template, List<String> tables, SqlConnection.RowReader<T> reader) {
+    Map<String, Object> variables = about(tables.get(0));
+    variables.put("tables", tables.stream().map(this::about).toList());
+    try {
+      return connection.query(template, variables, reader);
+    } catch (DatabaseFailure e) {
+      if (e.kind() != Kind.NO_SUCH_TABLE) {
+        throw e;
+      }
+      return List.of();
+    }
   }
 
   Part part(String name) {
@@ -71,7 +86,7 @@ public final class Catalog {
     return new Part(name, columns);
   }
 
-  private static Column column(ResultSet row) throws SQLException {
+  static Column column(ResultSet row) throws SQLException {
     String name = row.getString(1);
     ColumnType type =
         ColumnType.of(
@@ -107,6 +122,12 @@ public final class Catalog {
             row.getInt("ORDINAL_POSITION") == 1
                 ? requireNonNullElse(row.getString("COLUMN_NAME"), "")
                 : "");
+  }
+
+  List<String> indexNames(String table) {
+    return metadata(
+        (all, place) -> all.getIndexInfo(place.catalog(), place.schema(), table, false, true),
+        row -> requireNonNullElse(row.getString("INDEX_NAME"), ""));
   }
 
   /** The foreign keys from and to the table, each as "name (from child to parent)". */
@@ -184,8 +205,18 @@ public final class Catalog {
         row -> new IndexDetour(row.getString(1), row.getString(2)));
   }
 
+  Map<String, Object> aboutSchema() {
+    return Map.of("schemaName", sql.literal(sql.schema()));
+  }
+
   private Map<String, Object> about(String table) {
     return new HashMap<>(
-        Map.of("schemaName", sql.literal(sql.schema()), "tableName", sql.literal(table)));
+        Map.of(
+            "schemaName",
+            sql.literal(sql.schema()),
+            "tableName",
+            sql.literal(table),
+            "table",
+            sql.quotedTable(table)));
   }
 }

@@ -64,6 +64,18 @@ public final class Ddl {
             sql.quote(columns)));
   }
 
+  List<String> dropIndex(String table, String index) {
+    return sql.render(
+        Template.DROP_INDEX,
+        Map.of(
+            "table",
+            sql.quotedTable(table),
+            "index",
+            sql.quote(index),
+            "schemaIndex",
+            sql.quotedTable(index)));
+  }
+
   public List<String> addColumn(String table, Column column) {
     return Stream.concat(
             sql.render(Template.ADD_COLUMN, about(table, column)).stream(),

@@ -34,11 +34,12 @@ public class ObjectTable implements ReadOnlyTable {
   private final WideTable wide;
   private Layout layout;
 
-  public ObjectTable(SqlConnection connection, TableSpec spec) {
+  /** {@code catalog} may be a snapshot, and is used only for the first look at the table. */
+  public ObjectTable(SqlConnection connection, TableSpec spec, Catalog catalog) {
     this.connection = connection;
     this.spec = spec;
     this.wide = new WideTable(connection);
-    this.layout = wide.read(spec.name());
+    this.layout = new WideTable(connection, catalog).read(spec.name());
   }
 
   public SqlConnection connection() {
@@ -84,6 +85,15 @@ public class ObjectTable implements ReadOnlyTable {
     return hasColumn(field.name())
         ? layout.partOf(column(field).name()).max(connection, field)
         : null;
+  }
+
+  @Override
+  public Extent extent(FieldDescription field) {
+    if (!hasColumn(field.name())) {
+      return new Extent(isEmpty(), null);
+    }
+    Extent ofPart = layout.partOf(column(field).name()).extent(connection, field);
+    return ofPart.isEmpty() && !layout.others().isEmpty() ? new Extent(isEmpty(), null) : ofPart;
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.text.Hashes;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -25,6 +26,7 @@ import org.jooq.impl.DSL;
  * table must also look like one of ours.
  */
 public final class OwnedTables {
+  private static final String NAME = "sfmirror_tables";
   private static final Field<String> ROLE = StateTable.text("role");
   private static final Field<String> TARGET = StateTable.text("target_table");
   private static final Field<String> STATEMENT = StateTable.text("statement");
@@ -51,9 +53,13 @@ public final class OwnedTables {
   private final StateTable list;
 
   public OwnedTables(SqlConnection connection) {
+    this(connection, new Catalog(connection));
+  }
+
+  OwnedTables(SqlConnection connection, Catalog catalog) {
     this.connection = connection;
-    this.catalog = new Catalog(connection);
-    this.list = new StateTable(connection, "sfmirror_tables");
+    this.catalog = catalog;
+    this.list = new StateTable(connection, NAME);
   }
 
   public void createIfMissing() {
@@ -68,7 +74,7 @@ public final class OwnedTables {
   }
 
   boolean isListed(String name, Role role) {
-    return list.exists()
+    return catalog.exists(NAME)
         && connection.fetch(DSL.select(ROLE).from(list.table()).where(TABLE_NAME.eq(name))).stream()
             .anyMatch(row -> role.stored.equals(row.value1()));
   }
@@ -105,6 +111,18 @@ public final class OwnedTables {
         .stream()
         .map(Record1::value1)
         .sorted()
+        .toList();
+  }
+
+  /** Those of the targets whose last run left work tables, or statements to run. */
+  public List<String> withLeftovers(Collection<String> targets) {
+    return connection
+        .fetch(
+            DSL.selectDistinct(TARGET)
+                .from(list.table())
+                .where(TARGET.in(targets), ROLE.in(Role.WORK.stored, Role.DEFERRED.stored)))
+        .stream()
+        .map(Record1::value1)
         .toList();
   }
 

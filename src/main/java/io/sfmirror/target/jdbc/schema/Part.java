@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.target.ReadOnlyTable.Extent;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
@@ -12,6 +13,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jooq.Field;
+import org.jooq.Record2;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -39,14 +41,26 @@ public record Part(String name, List<Column> columns) {
   /** Null if no row has a value in the column. */
   public @Nullable Watermark max(SqlConnection connection, FieldDescription field) {
     Sql sql = connection.sql();
-    String text =
-        connection
-            .fetch(
-                DSL.select(
-                        Sql.asText(DSL.max(Sql.column(get(sql.names().of(field.name())).name()))))
-                    .from(sql.table(name)))
-            .get(0)
-            .value1();
+    return watermark(
+        field,
+        connection.fetch(DSL.select(maxAsText(sql, field)).from(sql.table(name))).get(0).value1());
+  }
+
+  Extent extent(SqlConnection connection, FieldDescription field) {
+    Sql sql = connection.sql();
+    // COUNT(*) would read every row.
+    Field<Integer> hasRows =
+        DSL.when(DSL.exists(ids(connection).selectIds()), DSL.inline(1)).otherwise(DSL.inline(0));
+    Record2<String, Integer> row =
+        connection.fetch(DSL.select(maxAsText(sql, field), hasRows).from(sql.table(name))).get(0);
+    return new Extent(row.value2() == 0, watermark(field, row.value1()));
+  }
+
+  private Field<String> maxAsText(Sql sql, FieldDescription field) {
+    return Sql.asText(DSL.max(Sql.column(get(sql.names().of(field.name())).name())));
+  }
+
+  private static @Nullable Watermark watermark(FieldDescription field, @Nullable String text) {
     if (text == null) {
       return null;
     }

@@ -5,13 +5,16 @@ import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.InsertValuesStepN;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -100,6 +103,29 @@ public final class StateTable {
       connection.execute(
           DSL.insertInto(table()).set(byName(key)).set(byName(values)).set(FORMAT_VERSION, FORMAT));
     }
+  }
+
+  /** Inserts the rows in one statement. They all have the same columns. */
+  public void insertAll(List<Map<Field<?>, @Nullable Object>> rows) {
+    List<Field<?>> columns = new ArrayList<>(byName(rows.get(0)).keySet());
+    columns.add(FORMAT_VERSION);
+    InsertValuesStepN<?> insert = DSL.insertInto(table(), columns);
+    for (Map<Field<?>, @Nullable Object> row : rows) {
+      List<@Nullable Object> values = new ArrayList<>(byName(row).values());
+      values.add(FORMAT);
+      insert = insert.values(values);
+    }
+    connection.execute(insert);
+  }
+
+  /** For a state table that has one text for each table name: two statements, however many rows. */
+  public <T> void replaceAll(
+      Field<String> column, Map<String, T> byTable, Function<T, String> text) {
+    delete(TABLE_NAME.in(byTable.keySet()));
+    List<Map<Field<?>, @Nullable Object>> rows = new ArrayList<>();
+    byTable.forEach(
+        (table, value) -> rows.add(Map.of(TABLE_NAME, table, column, text.apply(value))));
+    insertAll(rows);
   }
 
   /** Map.of orders its keys differently in each process, and statements should not vary. */

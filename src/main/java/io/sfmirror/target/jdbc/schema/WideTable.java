@@ -43,9 +43,13 @@ public final class WideTable {
   private final Ddl ddl;
 
   WideTable(SqlConnection connection) {
+    this(connection, new Catalog(connection));
+  }
+
+  WideTable(SqlConnection connection, Catalog catalog) {
     this.sql = connection.sql();
-    this.catalog = new Catalog(connection);
-    this.owned = new OwnedTables(connection);
+    this.catalog = catalog;
+    this.owned = new OwnedTables(connection, catalog);
     this.ddl = new Ddl(sql);
   }
 

@@ -81,6 +81,10 @@ public final class Sql {
     return schema;
   }
 
+  public TemplateFiles templates() {
+    return templates;
+  }
+
   DSLContext jooq() {
     return jooq;
   }

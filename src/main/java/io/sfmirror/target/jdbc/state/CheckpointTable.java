@@ -3,6 +3,7 @@ package io.sfmirror.target.jdbc.state;
 import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
 import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.CheckpointCodec;
@@ -13,6 +14,7 @@ import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -48,10 +50,13 @@ public final class CheckpointTable {
             stored.column(STATE, ValueKind.TEXT)));
   }
 
-  public Checkpoints ofExistingTables() {
+  public Checkpoints ofExistingTables(Catalog catalog) {
     Checkpoints all = new Checkpoints(new TreeMap<>(), new TreeMap<>());
+    if (!catalog.exists(NAME)) {
+      return all;
+    }
     for (Record3<String, Integer, String> row : read(DSL.noCondition())) {
-      if (new Catalog(connection).exists(row.value1())) {
+      if (catalog.exists(row.value1())) {
         try {
           all.readable().put(row.value1(), parse(row.value1(), row.value2(), row.value3()));
         } catch (Failure e) {
@@ -62,18 +67,15 @@ public final class CheckpointTable {
     return all;
   }
 
-  public @Nullable Checkpoint find(String table) {
-    return read(TABLE_NAME.eq(table)).stream()
-        .findFirst()
-        .map(row -> parse(table, row.value2(), row.value3()))
-        .orElse(null);
+  /** By table name. Throws if one of them cannot be read. */
+  public Map<String, Checkpoint> findAll(Collection<String> tables) {
+    return read(TABLE_NAME.in(tables)).stream()
+        .collect(toMap(Record3::value1, row -> parse(row.value1(), row.value2(), row.value3())));
   }
 
   private List<Record3<String, Integer, String>> read(Condition which) {
-    return stored.exists()
-        ? connection.fetch(
-            DSL.select(TABLE_NAME, FORMAT_VERSION, STATE).from(stored.table()).where(which))
-        : List.of();
+    return connection.fetch(
+        DSL.select(TABLE_NAME, FORMAT_VERSION, STATE).from(stored.table()).where(which));
   }
 
   private static Checkpoint parse(String table, @Nullable Integer format, @Nullable String state) {
@@ -104,5 +106,10 @@ public final class CheckpointTable {
         requireNonNullElse(
             checkpoint.loading(), Objects.toString(checkpoint.position(), "no run yet")));
     stored.put(Map.of(TABLE_NAME, table), Map.of(STATE, CheckpointCodec.write(checkpoint)));
+  }
+
+  /** By table name. The caller supplies the transaction. */
+  public void replaceAll(Map<String, Checkpoint> checkpoints) {
+    stored.replaceAll(STATE, checkpoints, CheckpointCodec::write);
   }
 }

@@ -53,6 +53,11 @@ public final class Locks implements AutoCloseable {
     this.sql = connection.sql();
   }
 
+  /** Whether each lock takes a connection of its own. */
+  public static boolean areRowLocks(Sql sql) {
+    return sql.properties().text("lock").equals("row");
+  }
+
   /** Takes the lock of a table's name. False if another run has it. */
   public boolean tryLock(String table) {
     // Hashed, as MySQL's lock names have at most 64 characters.
@@ -175,7 +180,7 @@ public final class Locks implements AutoCloseable {
     if (session == null) {
       return;
     }
-    lost.add(held.get(0), session);
+    held.forEach(key -> lost.add(key, session));
     try (SqlConnection other = pool.connectionForBriefUse(LOST_SESSION_WAIT)) {
       lost.end(held.get(0), other, LOST_SESSION_WAIT);
     } catch (Failure | Cancellation e) {

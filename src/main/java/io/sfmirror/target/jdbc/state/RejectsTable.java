@@ -9,10 +9,13 @@ import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jooq.Field;
+import org.jooq.Record1;
+import org.jooq.impl.DSL;
 
 /**
  * One table's share of sfmirror_rejects: the rows that could not be stored, with their raw values.
@@ -53,6 +56,18 @@ public final class RejectsTable {
             table.column(RAW_VALUES, ValueKind.TEXT),
             table.column(SEEN_AT, ValueKind.DATETIME),
             table.nameColumn(ATTEMPT)));
+  }
+
+  /** Those of the tables that have rejects. */
+  public static List<String> withRejects(SqlConnection connection, Collection<String> tables) {
+    return connection
+        .fetch(
+            DSL.selectDistinct(TABLE_NAME)
+                .from(connection.sql().table(NAME))
+                .where(TABLE_NAME.in(tables)))
+        .stream()
+        .map(Record1::value1)
+        .toList();
   }
 
   public void add(Row row) {

@@ -3,6 +3,7 @@ package io.sfmirror.target.jdbc.state;
 import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
 import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
 
+import io.sfmirror.config.RunRetention;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Outcome;
@@ -10,12 +11,12 @@ import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.target.Inspector.PastRun;
 import io.sfmirror.target.RunRecord;
+import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.Values;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -74,14 +76,44 @@ public final class RunsTable {
   }
 
   /**
-   * Records the result, in place of an earlier one of the same run, and deletes the table's entries
-   * that are older than {@code keep}.
+   * Records results of one run, in place of any earlier ones of that run, and deletes those tables'
+   * expired entries. The caller supplies the transaction.
    */
-  public void record(RunRecord record, Duration keep) {
+  public void record(List<RunRecord> records, RunRetention keep) {
+    RunId run = records.get(0).run();
+    Condition thisRun = STARTED_AT.eq(Sql.timestamp(run.startedAt())).and(RUN_ID.eq(run.id()));
+    Condition tables =
+        TABLE_NAME.in(records.stream().map(record -> record.result().outcome().table()).toList());
+    // Apart, each of the two is a range of the primary key.
+    stored.delete(tables, thisRun);
+    stored.delete(tables, expired(run.startedAt(), keep));
+    stored.insertAll(records.stream().map(RunsTable::row).toList());
+  }
+
+  private static Condition expired(Instant now, RunRetention keep) {
+    Condition old = STARTED_AT.lt(Sql.timestamp(now.minus(keep.all())));
+    if (keep.idle().equals(keep.all())) {
+      return old;
+    }
+    Condition idle =
+        DSL.and(
+            STATUS.eq(Status.OK.toString()),
+            WARNINGS.isNull(),
+            DSL.and(
+                Stream.of("inserted", "updated", "deleted", "rejected")
+                    .map(count -> StateTable.number(count).eq(DSL.inline(0L)))
+                    .toList()));
+    return STARTED_AT.lt(Sql.timestamp(now.minus(keep.idle()))).and(old.or(idle));
+  }
+
+  private static Map<Field<?>, @Nullable Object> row(RunRecord record) {
     SyncResult result = record.result();
     Outcome outcome = result.outcome();
     Counts counts = result.counts();
     Map<Field<?>, @Nullable Object> values = new HashMap<>();
+    values.put(TABLE_NAME, outcome.table());
+    values.put(STARTED_AT, Sql.timestamp(record.run().startedAt()));
+    values.put(RUN_ID, record.run().id());
     values.put(FINISHED_AT, Sql.timestamp(result.finishedAt()));
     values.put(OBJECT, outcome.name());
     values.put(STATUS, outcome.status().toString());
@@ -103,18 +135,7 @@ public final class RunsTable {
     for (int i = 0; i < numbers.length; i++) {
       values.put(COUNTS.get(i), numbers[i]);
     }
-    Instant startedAt = record.run().startedAt();
-    stored.delete(
-        TABLE_NAME.eq(outcome.table()), STARTED_AT.lt(Sql.timestamp(startedAt.minus(keep))));
-    stored.put(
-        Map.of(
-            TABLE_NAME,
-            outcome.table(),
-            STARTED_AT,
-            Sql.timestamp(startedAt),
-            RUN_ID,
-            record.run().id()),
-        values);
+    return values;
   }
 
   /** By table name, the objects that have had a run since then. */

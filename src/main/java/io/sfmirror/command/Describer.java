@@ -1,0 +1,164 @@
+package io.sfmirror.command;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.describe.Caller;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.StoredDescribe;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.sync.SchemaAligner;
+import io.sfmirror.target.Inspector.Checkpoints;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Gets the describes for one command. A sync starts from those that earlier runs stored, and its
+ * probes ask whether they have changed. Only those that may have are fetched again.
+ *
+ * <p>They are always fetched over SOAP, although a probe's reply has the changed one too. The two
+ * APIs spell a formula's line breaks differently, which would look like a new formula.
+ */
+final class Describer {
+  // It is not certain that every change of permissions moves a describe's date.
+  private static final Duration LONGEST_USE = Duration.ofHours(24);
+  // Salesforce's servers do not agree to the second, and a change takes a moment to reach them all.
+  private static final Duration MARGIN = Duration.ofMinutes(1);
+
+  private final Salesforce salesforce;
+  private final Caller caller;
+  private final Instant now;
+  // All by object name.
+  private final Map<String, StoredDescribe> stored = new HashMap<>();
+  private final Map<String, ObjectDescription> fetched =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, Failure> refusals = new ConcurrentHashMap<>();
+  private final List<Probe> probes = new ArrayList<>();
+
+  /** {@code now} is Salesforce's clock, read before any describe. */
+  Describer(Salesforce salesforce, Caller caller, Instant now) {
+    this.salesforce = salesforce;
+    this.caller = caller;
+    this.now = now;
+  }
+
+  /**
+   * Takes those of the stored describes, by table name, that only a change in Salesforce would
+   * outdate.
+   */
+  void startFrom(
+      Map<String, StoredDescribe> byTable,
+      List<ConfiguredObject> objects,
+      Checkpoints checkpoints) {
+    for (ConfiguredObject object : objects) {
+      StoredDescribe candidate = byTable.get(object.table());
+      Checkpoint checkpoint = checkpoints.readable().get(object.table());
+      // A field that such an object lacks stops the command, before any probe could find it after
+      // all.
+      boolean mayStopCommand = object.named() && !checkpoints.hasSynced(object.table());
+      if (candidate != null
+          && !mayStopCommand
+          && isCurrent(candidate, object)
+          // Another command may have met a newer describe.
+          && (checkpoint == null || SchemaAligner.agrees(candidate.describe(), checkpoint))) {
+        stored.put(object.name(), candidate);
+      }
+    }
+  }
+
+  private boolean isCurrent(StoredDescribe candidate, ConfiguredObject object) {
+    return object.summary() != null
+        && object.summary().obstacle() == null
+        && candidate.caller().equals(caller)
+        && candidate.describe().name().equals(object.name())
+        && !candidate.describedAt().isAfter(now)
+        && candidate.describedAt().plus(LONGEST_USE).isAfter(now);
+  }
+
+  boolean reliesOnStored() {
+    return !stored.isEmpty();
+  }
+
+  /** Fetches those that are not known yet. It comes before {@link #get}. */
+  void fetchMissing(List<String> objects) {
+    fetched.putAll(
+        salesforce.describe(
+            objects.stream()
+                .filter(
+                    name ->
+                        !stored.containsKey(name)
+                            && !fetched.containsKey(name)
+                            && !refusals.containsKey(name))
+                .toList(),
+            refusals::put));
+  }
+
+  /** Throws if Salesforce would not describe the object. */
+  ObjectDescription get(String object) {
+    StoredDescribe earlier = stored.get(object);
+    ObjectDescription describe = earlier != null ? earlier.describe() : fetched.get(object);
+    if (describe == null) {
+      throw requireNonNullElse(
+          refusals.get(object), new NotReplicable(object, "it has no describe"));
+    }
+    return describe;
+  }
+
+  /** Makes the probes, and has each ask about its object's stored describe too. */
+  void probe(List<Probe> more) {
+    for (Probe probe : more) {
+      StoredDescribe earlier = stored.get(probe.object());
+      if (earlier != null) {
+        probe.checkDescribeSince(earlier.describedAt().minus(MARGIN));
+        probes.add(probe);
+      }
+    }
+    salesforce.probe(more, now);
+  }
+
+  /**
+   * Fetches each stored describe that no probe has found unchanged. Returns the objects for which
+   * it did not hold.
+   */
+  Set<String> replaceOutdated() {
+    Map<String, StoredDescribe> doubtful = new TreeMap<>(stored);
+    probes.stream().filter(Probe::describeIsUnchanged).map(Probe::object).forEach(doubtful::remove);
+    doubtful.keySet().forEach(stored::remove);
+    try {
+      fetchMissing(List.copyOf(doubtful.keySet()));
+    } catch (Failure e) {
+      // At the API reserve, the other objects may still be able to finish.
+      if (e.code() != Failure.Code.API_LIMIT) {
+        throw e;
+      }
+      doubtful.keySet().forEach(object -> refusals.put(object, e));
+    }
+    doubtful
+        .entrySet()
+        .removeIf(earlier -> earlier.getValue().describe().equals(fetched.get(earlier.getKey())));
+    return doubtful.keySet();
+  }
+
+  /** By table name, the describes that this command has fetched. */
+  Map<String, StoredDescribe> toStore(List<ConfiguredObject> objects) {
+    Map<String, StoredDescribe> byTable = new HashMap<>();
+    for (ConfiguredObject object : objects) {
+      ObjectDescription describe = fetched.get(object.name());
+      if (describe != null) {
+        byTable.put(object.table(), new StoredDescribe(describe, caller, now));
+      }
+    }
+    return byTable;
+  }
+}

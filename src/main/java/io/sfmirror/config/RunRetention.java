@@ -1,0 +1,10 @@
+package io.sfmirror.config;
+
+import java.time.Duration;
+
+/**
+ * How long the run history keeps its entries.
+ *
+ * @param idle for the entries of runs that succeeded with no change, reject or warning
+ */
+public record RunRetention(Duration all, Duration idle) {}

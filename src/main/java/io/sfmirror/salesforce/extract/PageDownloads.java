@@ -1,0 +1,158 @@
+package io.sfmirror.salesforce.extract;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.salesforce.api.ApiCalls;
+import io.sfmirror.salesforce.api.Connections;
+import io.sfmirror.salesforce.api.RestApi;
+import io.sfmirror.salesforce.http.Reply;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.threads.Threads;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Fetches the pages of one Bulk job. While one is being read, the next few are downloaded into
+ * temporary files. So rows still arrive in order, and memory does not grow with the number or the
+ * size of the pages.
+ */
+final class PageDownloads implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(PageDownloads.class);
+  // Close to the API reserve, a later page must not take the call that this one needs.
+  private static final int PLENTY_OF_CALLS = 100;
+
+  private final ApiCalls calls;
+  private final RestApi rest;
+  private final Connections connections;
+  private final String object;
+  private final Runnable onProgress;
+  // By resource.
+  private final Map<String, Download> ahead = new HashMap<>();
+  private int mostAhead;
+
+  /** {@code onProgress} is called as bytes arrive, from several threads. */
+  PageDownloads(ApiCalls calls, String object, Runnable onProgress) {
+    this.calls = calls;
+    this.rest = new RestApi(calls);
+    this.connections = calls.link().connections();
+    this.object = object;
+    this.onProgress = onProgress;
+    this.mostAhead = connections.most() - 1;
+  }
+
+  /**
+   * Returns a page, which the caller closes, and starts on those that follow.
+   *
+   * @param toFile whether a page that is not under way yet has to arrive whole before it is read
+   */
+  Reply open(String resource, boolean toFile, Stream<String> following) {
+    Download started = ahead.remove(resource);
+    try {
+      if (started != null) {
+        // From here on it counts as the object's own connection.
+        started.returnConnection();
+      }
+      downloadAhead(following);
+      return started == null ? fetch(resource, toFile) : Threads.await(started.reply);
+    } catch (RuntimeException e) {
+      if (started != null) {
+        started.cancel();
+      }
+      if (e instanceof SalesforceFailure refusal && refusal.isConcurrencyLimit()) {
+        mostAhead = Math.max(0, mostAhead - 1);
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Starts the first few, as far as connections are free, and gives up any that are not among them.
+   */
+  void downloadAhead(Stream<String> resources) {
+    List<String> wanted = resources.limit(connections.most() - 1).toList();
+    List.copyOf(ahead.keySet()).stream()
+        .filter(resource -> !wanted.contains(resource))
+        .forEach(resource -> requireNonNull(ahead.remove(resource)).cancel());
+    for (String resource : wanted) {
+      if (!ahead.containsKey(resource)
+          && ahead.size() < mostAhead
+          && calls.link().usage().callsLeft() >= PLENTY_OF_CALLS
+          && connections.tryTakeSpare()) {
+        Download download = new Download(resource);
+        ahead.put(resource, download);
+        download.thread.start();
+      }
+    }
+  }
+
+  private Reply fetch(String resource, boolean toFile) {
+    return calls.once(
+        session -> {
+          Reply reply = rest.open(session, "GET", resource, null, "text/csv");
+          if (!toFile) {
+            return reply;
+          }
+          try (reply) {
+            return reply.savedToFile(onProgress);
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    downloadAhead(Stream.empty());
+  }
+
+  /** A page that is fetched before its turn, on a spare connection. */
+  private final class Download {
+    private final CompletableFuture<Reply> reply = new CompletableFuture<>();
+    private final AtomicBoolean holdsConnection = new AtomicBoolean(true);
+    private final Thread thread;
+
+    Download(String resource) {
+      thread = Threads.daemon("download-" + object, () -> run(resource));
+    }
+
+    private void run(String resource) {
+      try {
+        Reply saved = fetch(resource, true);
+        if (!reply.complete(saved)) {
+          discard(saved);
+        }
+      } catch (RuntimeException | Error e) {
+        reply.completeExceptionally(e);
+      } finally {
+        returnConnection();
+      }
+    }
+
+    void returnConnection() {
+      if (holdsConnection.getAndSet(false)) {
+        connections.returnSpare();
+      }
+    }
+
+    void cancel() {
+      if (reply.cancel(false)) {
+        thread.interrupt();
+      } else if (!reply.isCompletedExceptionally()) {
+        discard(reply.join());
+      }
+    }
+
+    private static void discard(Reply unread) {
+      try {
+        unread.close();
+      } catch (IOException e) {
+        LOG.debug("A page that is no longer needed could not be closed", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package io.sfmirror.salesforce.http;
+
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.http.HttpHeaders;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.file.Files;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A reply whose body has yet to be read. */
+public final class Reply implements AutoCloseable {
+  private static final int BUFFER = 1 << 16;
+  private static final int NO_CONTENT = 204;
+
+  private final int status;
+  private final HttpHeaders headers;
+  private final ReadableByteChannel bytes;
+  private @Nullable InputStream body;
+
+  Reply(int status, HttpHeaders headers, ReadableByteChannel bytes) {
+    this.status = status;
+    this.headers = headers;
+    this.bytes = bytes;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public HttpHeaders headers() {
+    return headers;
+  }
+
+  public @Nullable String header(String name) {
+    return headers.firstValue(name).orElse(null);
+  }
+
+  /** Unpacked as it is read. Methanol's decoder unpacks ahead, which takes more time and memory. */
+  public InputStream body() throws IOException {
+    if (body == null) {
+      InputStream sent = Channels.newInputStream(bytes);
+      body =
+          status != NO_CONTENT && "gzip".equalsIgnoreCase(header("Content-Encoding"))
+              ? new GZIPInputStream(sent, BUFFER)
+              : sent;
+    }
+    return body;
+  }
+
+  /**
+   * Downloads the body, still packed, and returns a reply that reads it from a temporary file. The
+   * file is deleted when that reply is closed or the process ends.
+   */
+  public Reply savedToFile(Runnable onProgress) throws IOException {
+    FileChannel file =
+        FileChannel.open(Files.createTempFile("sfmirror-", ".page"), READ, WRITE, DELETE_ON_CLOSE);
+    try {
+      InputStream in = Channels.newInputStream(bytes);
+      OutputStream out = Channels.newOutputStream(file);
+      byte[] buffer = new byte[BUFFER];
+      for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
+        out.write(buffer, 0, length);
+        onProgress.run();
+      }
+      file.position(0);
+      return new Reply(status, headers, file);
+    } catch (IOException | RuntimeException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    (body == null ? bytes : body).close();
+  }
+}

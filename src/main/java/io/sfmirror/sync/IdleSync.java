@@ -1,0 +1,90 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.Read;
+import io.sfmirror.plan.SyncPlan;
+import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.report.Counts;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.target.IdleCommit;
+import io.sfmirror.target.LockedTable.Applied;
+import io.sfmirror.target.ReadOnlyTable;
+import io.sfmirror.target.RunRecord.RunId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The short way for an object in which nothing has changed. It has no row to read or write, so it
+ * only advances its checkpoint, in a commit that it shares with other such objects.
+ *
+ * @param plan what {@link ObjectSync} would do
+ * @param warnings those that it would give about the fields
+ */
+public record IdleSync(SyncPlan plan, List<String> warnings) {
+
+  /** Empty if the table needs work whatever Salesforce's answers are. */
+  static Optional<IdleSync> ifPossible(
+      ReadOnlyTable table, @Nullable Checkpoint stored, SyncPlan plan) {
+    if (stored == null
+        || !stored.equals(plan.checkpoint())
+        || !isUpToDate(stored, plan.facts().org())
+        || !plan.reads().stream().allMatch(IdleSync::isSparedByProbe)
+        || UpkeepPlanner.owedAfter(plan).isOwed()) {
+      return Optional.empty();
+    }
+    List<String> warnings = new ArrayList<>();
+    SchemaAligner aligner = new SchemaAligner(plan.facts().object(), warnings::add);
+    SchemaAligner.Alignment alignment = aligner.prepare(table, stored);
+    aligner.warnOfLostFields(table, stored);
+    boolean fieldsAreAsStored =
+        alignment.statements().isEmpty()
+            && alignment.checkpoint().equals(stored)
+            && aligner.withFieldsMarked(table, stored, plan.readsEveryRowOfTable()).equals(stored);
+    return fieldsAreAsStored ? Optional.of(new IdleSync(plan, warnings)) : Optional.empty();
+  }
+
+  private static boolean isUpToDate(Checkpoint stored, OrgFacts org) {
+    Position last = stored.position();
+    return last != null
+        && !org.isInFuture(last.runStart())
+        && !stored.isOfAnotherOrg(org.orgId())
+        && !stored.upkeep().isOwed()
+        && stored.pendingRetypes().isEmpty();
+  }
+
+  /** The target itself makes sure that there are no rejects to retry. */
+  private static boolean isSparedByProbe(Read read) {
+    return read instanceof Read.ChangedIds
+        || read instanceof Read.ChangedRows
+        || read instanceof Read.DeleteLog
+        || read instanceof Read.RetryRejects;
+  }
+
+  /** Whether Salesforce has counted no changed row, and has logged no delete and lost none. */
+  boolean isConfirmedBy(Probe probe) {
+    return Long.valueOf(0).equals(probe.countOf(plan.countQuery()))
+        && plan.find(Read.DeleteLog.class).stream()
+            .allMatch(
+                log -> {
+                  Probe.Deletes deletes = probe.deletesSince(log.since());
+                  return deletes != null
+                      && deletes.ids().isEmpty()
+                      && !deletes.coverage().hasGapSince(log.lastReconcile());
+                });
+  }
+
+  /** What there is to store. */
+  public IdleCommit commit(Tally tally, RunId run) {
+    warnings.forEach(tally::warn);
+    tally.planned(plan);
+    Applied nothing = new Applied(Counts.NONE, 0, null, plan.facts().table().max());
+    return new IdleCommit(
+        plan.facts().object().table().name(),
+        plan.checkpoint(),
+        ObjectSync.completion(plan, plan.checkpoint(), nothing, tally, run));
+  }
+}
