@@ -531,6 +531,7 @@
         <benchmark.rows>1000000</benchmark.rows>
         <benchmark.runs>3</benchmark.runs>
         <benchmark.only>jdbc</benchmark.only>
+        <benchmark.skip>nothing</benchmark.skip>
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>
@@ -553,6 +554,8 @@
                     <argument>-Dbenchmark.rows=${benchmark.rows}</argument>
                     <argument>-Dbenchmark.runs=${benchmark.runs}</argument>
                     <argument>-Dbenchmark.only=${benchmark.only}</argument>
+                    <argument>-Dbenchmark.skip=${benchmark.skip}</argument>
+                    <argument>-Dsfmirror.recorded=${sfmirror.recorded}</argument>
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>io.sfmirror.benchmark.Benchmark</argument>

@@ -4,11 +4,10 @@ import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
-import io.sfmirror.simulator.SampleOrg;
+import io.sfmirror.simulator.ResultLinks;
 import io.sfmirror.simulator.Simulator;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -23,12 +22,15 @@ import java.util.stream.IntStream;
 
 /**
  * The simulator in a process of its own, answering for the benchmark's objects with pages that it
- * rendered beforehand. It prints its URL when it is ready, and ends with its standard input.
+ * rendered beforehand. It prints its URL when it is ready. After a line of standard input it slows
+ * down to the realistic link, and prints the packed size of Half__c. It ends with its standard
+ * input.
  */
 public final class PageServer {
   static final int CHANGED_ROWS = 1000;
   static final int TEXT_ROWS = 250;
   static final int TEXT_OBJECTS = 4;
+  static final List<Integer> SIZES_AROUND_BULK = List.of(5000, 10_000, 20_000, 40_000);
 
   private record Source(
       int rows,
@@ -48,12 +50,11 @@ public final class PageServer {
     int rows = Integer.parseInt(arguments[0]);
     int changeSets = Integer.parseInt(arguments[1]);
     Org org = new Org(Instant::now);
-    org.advance(Duration.ofDays(-1));
-    new SampleOrg(org, 100, 10);
-    org.advance(Duration.ofDays(1));
     PageServer server = new PageServer();
     server.add(org, "Large__c", Rows.FIELDS, rows, changeSets);
     server.add(org, "Small__c", Rows.FIELDS, rows / 10, changeSets);
+    server.add(org, "Half__c", Rows.FIELDS, rows / 2, 0);
+    SIZES_AROUND_BULK.forEach(size -> server.add(org, "Rows" + size + "__c", Rows.FIELDS, size, 0));
     for (int i = 0; i < TEXT_OBJECTS; i++) {
       server.add(org, "Texts" + i + "__c", Rows.TEXT_FIELDS, TEXT_ROWS, 0);
     }
@@ -61,6 +62,11 @@ public final class PageServer {
       simulator.logins().allowPassword("benchmark");
       simulator.hook(server::handle);
       System.out.println(simulator.url());
+      if (System.in.read() >= 0) {
+        org.reachBy(Benchmark.LINK);
+        System.out.println(
+            server.sources.get("Half__c").bulk.stream().mapToLong(page -> page.length).sum());
+      }
       System.in.transferTo(OutputStream.nullOutputStream());
     }
   }
@@ -96,7 +102,7 @@ public final class PageServer {
                 .mapToObj(from -> Pages.csv(fields, from, Math.min(rows, from + bulkPage), row))
                 .toList(),
             bulkPage,
-            starts(rows, soapPage)
+            starts(name.equals("Half__c") ? 0 : rows, soapPage)
                 .mapToObj(
                     from ->
                         Pages.soap(name, fields, from, Math.min(rows, from + soapPage), rows, row))
@@ -111,7 +117,7 @@ public final class PageServer {
 
   private Response handle(Request request, Supplier<Response> normal) {
     Matcher named =
-        Pattern.compile("(?:FROM |Locator>)((?:Large|Small|Texts\\d)__c)(?:-(\\d+))?")
+        Pattern.compile("(?:FROM |Locator>)((?:Large|Small|Half|Rows\\d+|Texts\\d)__c)(?:-(\\d+))?")
             .matcher(request.soql() + request.body());
     Source source = named.find() ? sources.get(named.group(1)) : null;
     boolean changes = request.soql().contains("SystemModstamp >=");
@@ -125,6 +131,13 @@ public final class PageServer {
         return normal
             .get()
             .edited(json -> json.replace("Processed\":0", "Processed\":" + job.rows));
+      case "bulk.resultPages":
+        int first = Integer.parseInt(request.parameters().getOrDefault("locator", "0"));
+        return ResultLinks.reply(
+            request,
+            IntStream.iterate(first, row -> row < job.rows, row -> row + job.bulkPage)
+                .mapToObj(String::valueOf)
+                .toList());
       case "bulk.results":
         int from = Integer.parseInt(request.parameters().getOrDefault("locator", "0"));
         int to = Math.min(job.rows, from + job.bulkPage);

@@ -18,6 +18,12 @@ import org.postgresql.PGConnection;
 record Target(String url) {
   static final String SCHEMA = "sfmirror_benchmark";
 
+  private static final String TABLES =
+      "SELECT %s FROM (SELECT schemaname || '.' || tablename AS name FROM pg_tables WHERE"
+          + " schemaname = '"
+          + SCHEMA
+          + "' LIMIT 100) batch";
+
   boolean is(String kind) {
     return url.startsWith("jdbc:" + kind);
   }
@@ -56,6 +62,13 @@ record Target(String url) {
 
   /** So that one measurement does not pay for the one before. */
   void reset() throws SQLException, InterruptedException {
+    // PostgreSQL has too few locks to drop 800 tables in one statement.
+    while (is("postgresql") && number(TABLES.formatted("COUNT(*)")) > 0) {
+      execute(
+          "DO $$ BEGIN EXECUTE ("
+              + TABLES.formatted("'DROP TABLE ' || string_agg(name, ', ') || ' CASCADE'")
+              + "); END $$");
+    }
     execute("DROP SCHEMA IF EXISTS " + SCHEMA + (is("mysql") ? "" : " CASCADE"));
     settle();
   }
