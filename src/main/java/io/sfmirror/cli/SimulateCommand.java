@@ -1,7 +1,7 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.failure.Failure;
-import io.sfmirror.simulator.Link;
+import io.sfmirror.simulator.LinkModel;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.SampleOrg;
@@ -83,7 +83,7 @@ final class SimulateCommand extends Subcommand {
     org.advance(Duration.ofDays(-1));
     SampleOrg sample = new SampleOrg(org, objects, rows);
     org.advance(Duration.ofDays(1));
-    org.reachBy(new Link(latency, jobTime, speed * 1000L));
+    org.reachBy(new LinkModel(latency, jobTime, speed * 1000L));
     try (Simulator simulator = new Simulator(org, port)) {
       // A file of its own, so that a rehearsal never meets the tables of a real org.
       terminal

@@ -36,19 +36,26 @@ final class SkippedObjects {
     }
   }
 
-  /**
-   * As the rule says, except that a skipped object waits for as long as its {@code every} allows.
-   */
+  boolean contains(String object) {
+    return skipped.contains(object);
+  }
+
+  /** The given interval, except that a skipped object waits as long as its {@code every} allows. */
+  @Nullable Duration interval(String object, @Nullable Duration every) {
+    return contains(object)
+        ? requireNonNull(config.entryFor(object)).settings().every().longest()
+        : every;
+  }
+
+  /** Asks the rule, for a skipped object with its longer interval and the time of its last turn. */
   boolean isDue(
       Due rule, String object, @Nullable Duration every, @Nullable Instant lastStart, Instant now) {
     boolean due =
-        skipped.contains(object)
-            ? rule.test(
-                object,
-                requireNonNull(config.entryFor(object)).settings().every().longest(),
-                lastTurns.get(object),
-                now)
-            : rule.test(object, every, lastStart, now);
+        rule.test(
+            object,
+            interval(object, every),
+            contains(object) ? lastTurns.get(object) : lastStart,
+            now);
     if (due) {
       lastTurns.put(object, now);
     }

@@ -79,8 +79,14 @@ final class SyncCycles implements Scheduler.Work {
                   filter,
                   request,
                   (object, every, lastStart, now) -> {
-                    all.put(object, new Health.Expected(every, lastStart != null));
-                    return skipped.isDue(due, object, every, lastStart, now);
+                    boolean isDue = skipped.isDue(due, object, every, lastStart, now);
+                    boolean hasSynced = lastStart != null;
+                    // A skipped object that has never synced has no table that could fall behind.
+                    if (isDue || hasSynced || !skipped.contains(object)) {
+                      all.put(
+                          object, new Health.Expected(skipped.interval(object, every), hasSynced));
+                    }
+                    return isDue;
                   });
     } catch (RuntimeException e) {
       noteFailure(e);

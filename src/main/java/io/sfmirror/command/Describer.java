@@ -53,10 +53,7 @@ final class Describer {
     this.now = now;
   }
 
-  /**
-   * Takes those of the stored describes, by table name, that only a change in Salesforce would
-   * outdate.
-   */
+  /** Takes the stored describes that are still usable. Their keys are table names. */
   void startFrom(
       Map<String, StoredDescribe> byTable,
       List<ConfiguredObject> objects,
@@ -64,8 +61,8 @@ final class Describer {
     for (ConfiguredObject object : objects) {
       StoredDescribe candidate = byTable.get(object.table());
       Checkpoint checkpoint = checkpoints.readable().get(object.table());
-      // A field that such an object lacks stops the command, before any probe could find it after
-      // all.
+      // If a named object has never synced, a configured field that it lacks stops the command
+      // before the probes. An old describe must not be the cause of that.
       boolean mayStopCommand = object.named() && !checkpoints.hasSynced(object.table());
       if (candidate != null
           && !mayStopCommand
@@ -115,7 +112,7 @@ final class Describer {
     return describe;
   }
 
-  /** Makes the probes, and has each ask about its object's stored describe too. */
+  /** All probes go through here, so that each also asks about its object's stored describe. */
   void probe(List<Probe> more) {
     for (Probe probe : more) {
       StoredDescribe earlier = stored.get(probe.object());
@@ -128,8 +125,8 @@ final class Describer {
   }
 
   /**
-   * Fetches each stored describe that no probe has found unchanged. Returns the objects for which
-   * it did not hold.
+   * Fetches each stored describe that no probe has found unchanged. Returns the objects whose
+   * describes have changed.
    */
   Set<String> replaceOutdated() {
     Map<String, StoredDescribe> doubtful = new TreeMap<>(stored);

@@ -31,9 +31,9 @@ final class IdleObjects {
       Optional.ofNullable(lookaheads.get(object.name()))
           .flatMap(Lookahead::idle)
           .ifPresent(
-              sync -> {
+              plan -> {
                 Tally tally = run.runner().begin(run.workload(), object).tally();
-                idle.put(object.name(), new Pending(sync.commit(tally, run.id()), tally));
+                idle.put(object.name(), new Pending(plan.toCommit(tally, run.id()), tally));
               });
     }
     Set<String> committed =

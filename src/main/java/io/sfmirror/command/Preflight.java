@@ -290,10 +290,8 @@ public final class Preflight {
                     .map(ObjectSummary::name))
             .distinct()
             .toList();
-    // An object that a stored describe has ruled out may yet be read.
-    boolean mayRead = !workload.objects().isEmpty() || workload.describer().reliesOnStored();
     Instant covered =
-        !mayRead || logged.isEmpty()
+        !workload.mayHaveObjects() || logged.isEmpty()
             ? workload.now()
             : salesforce.latestDateCovered(logged, workload.now());
     if (covered == null) {

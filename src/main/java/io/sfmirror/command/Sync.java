@@ -78,22 +78,24 @@ public final class Sync {
   /** Does what all objects share. Throws only for what stops the whole run. */
   public Prepared prepare(ObjectFilter filter, SyncRequest request, Due due) {
     RunId id = RunId.startingNow();
-    // These are for when something is in doubt, so they trust no stored describe either.
+    // --full and --reconcile are run when the tables are in doubt, so they fetch every describe.
     boolean describesAll = request.has(Flag.FULL) || request.has(Flag.RECONCILE);
     Workload first = preflight(filter, request, due, !describesAll);
+    if (first.mayHaveObjects()) {
+      target.prepare();
+    }
     OrgFacts org = preflight.orgFacts(first);
     Map<String, Lookahead> lookaheads = lookAhead(first.objects(), first, org, request);
 
     // The probes have also said which describes are outdated. Those objects get a second look.
     Workload workload = preflight.withCurrentDescribes(first, tables(request));
     Set<ReplicatedObject> lookedAt = Set.copyOf(first.objects());
-    List<ReplicatedObject> described =
+    List<ReplicatedObject> describedAgain =
         workload.objects().stream().filter(object -> !lookedAt.contains(object)).toList();
-    described.forEach(object -> lookaheads.remove(object.name()));
-    lookaheads.putAll(lookAhead(described, workload, org, request));
+    describedAgain.forEach(object -> lookaheads.remove(object.name()));
+    lookaheads.putAll(lookAhead(describedAgain, workload, org, request));
 
     if (!workload.objects().isEmpty()) {
-      target.prepare();
       saveDescribes(workload);
     }
     SyncRun run = new SyncRun(id, workload, org, target, runner);

@@ -39,6 +39,11 @@ record Workload(
     List<String> likelyTypos,
     Outage outage) {
 
+  /** An object that its stored describe has ruled out may come back with a newer one. */
+  boolean mayHaveObjects() {
+    return !objects.isEmpty() || describer.reliesOnStored();
+  }
+
   /** An object that was given up, before or during the work on it. */
   record RuledOut(String name, String table, boolean named, Failure why) {}
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Pace(@Nullable Duration longest, boolean auto) {
   public static final Pace AUTO = new Pace(Duration.ofHours(1), true);
   private static final Duration QUIET_AFTER = Duration.ofHours(1);
-  private static final int QUIET_TIME_PER_WAIT = 6;
+  private static final int QUIET_TIME_DIVISOR = 6;
 
   /**
    * The time between two looks at an object that has not changed for this long; null for every
@@ -29,6 +29,6 @@ public record Pace(@Nullable Duration longest, boolean auto) {
     }
     return quiet.compareTo(QUIET_AFTER) < 0
         ? null
-        : Collections.min(List.of(quiet.dividedBy(QUIET_TIME_PER_WAIT), requireNonNull(longest)));
+        : Collections.min(List.of(quiet.dividedBy(QUIET_TIME_DIVISOR), requireNonNull(longest)));
   }
 }

@@ -17,7 +17,7 @@ public record Counts(long extracted, long inserted, long updated, long deleted, 
         later.rejected);
   }
 
-  public boolean changedRows() {
+  public boolean hasChanges() {
     return inserted + updated + deleted > 0;
   }
 

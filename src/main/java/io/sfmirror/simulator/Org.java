@@ -29,7 +29,7 @@ public final class Org {
   private long apiLimit = 5_000_000;
   private int bulkJobsLeft = 10_000;
   private int pageSize = 2000;
-  private Link link = Link.INSTANT;
+  private LinkModel link = LinkModel.INSTANT;
 
   /** The org's time is that of the clock, plus whatever {@link #advance} adds. */
   public Org(Supplier<Instant> clock) {
@@ -124,11 +124,11 @@ public final class Org {
     return pageSize;
   }
 
-  public synchronized void reachBy(Link slower) {
+  public synchronized void reachBy(LinkModel slower) {
     link = slower;
   }
 
-  synchronized Link link() {
+  synchronized LinkModel link() {
     return link;
   }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param checkpoint the one that the count and delete-log queries were made for
  * @param ifUnchanged all that is left to do if the probe finds no change; null if there is more
  */
-public record Lookahead(Probe probe, Checkpoint checkpoint, @Nullable IdleSync ifUnchanged) {
+public record Lookahead(Probe probe, Checkpoint checkpoint, @Nullable IdlePlan ifUnchanged) {
   /** Makes the queries from a look at the table without its lock. */
   public static Lookahead of(
       ReplicatedObject object,
@@ -33,11 +33,11 @@ public record Lookahead(Probe probe, Checkpoint checkpoint, @Nullable IdleSync i
             plan.countQuery(),
             plan.find(Read.DeleteLog.class).map(Read.DeleteLog::since).orElse(null)),
         checkpoint,
-        IdleSync.ifPossible(table, stored, plan).orElse(null));
+        IdlePlan.ifPossible(table, stored, plan).orElse(null));
   }
 
   /** Once the probe is answered: empty unless the object is idle. */
-  public Optional<IdleSync> idle() {
+  public Optional<IdlePlan> idle() {
     return Optional.ofNullable(ifUnchanged).filter(idle -> idle.isConfirmedBy(probe));
   }
 

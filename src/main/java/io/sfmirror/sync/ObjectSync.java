@@ -151,7 +151,7 @@ public final class ObjectSync {
             plan,
             applied.highestRead(),
             applied.tableMax(),
-            applied.counts().changedRows(),
+            applied.counts().hasChanges(),
             Instant.now());
     Checkpoint reached = checkpoint.at(plan.orgId(), position);
     return new Completion(reached, new RunRecord(run, tally.successWith(applied, reached)));

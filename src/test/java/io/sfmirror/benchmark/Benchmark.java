@@ -1,6 +1,6 @@
 package io.sfmirror.benchmark;
 
-import io.sfmirror.simulator.Link;
+import io.sfmirror.simulator.LinkModel;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.File;
 import java.nio.file.Files;
@@ -18,7 +18,8 @@ public final class Benchmark {
   static final Path FOLDER = Path.of("target", "benchmark").toAbsolutePath();
 
   /** A model of a real org. Recorded jobs took 3, 7 and 17 seconds. */
-  static final Link LINK = new Link(Duration.ofMillis(200), Duration.ofSeconds(7), 400_000);
+  static final LinkModel LINK =
+      new LinkModel(Duration.ofMillis(200), Duration.ofSeconds(7), 400_000);
 
   private Benchmark() {}
 

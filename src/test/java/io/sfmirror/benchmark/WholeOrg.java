@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
-import io.sfmirror.simulator.Link;
+import io.sfmirror.simulator.LinkModel;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Simulator;
@@ -140,7 +140,7 @@ final class WholeOrg implements AutoCloseable {
 
   /** The cycles follow one another at once, and each moves the org's clock on by five minutes. */
   private void measureADay(Sfmirror sfmirror) throws Exception {
-    org.reachBy(Link.INSTANT);
+    org.reachBy(LinkModel.INSTANT);
     traffic.reset();
     AtomicInteger cycles = new AtomicInteger();
     simulator.hook(

@@ -15,7 +15,9 @@ import io.sfmirror.simulator.SampleOrg;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
@@ -90,7 +92,14 @@ class EveryAutoTest extends ScenarioTest {
   void anObjectThatCannotBeReplicatedIsTriedHourly() {
     s.org.define(Describes.object("Link", "06A")).with(OrgObject.Quirk.NEEDS_FILTER);
     s.top.put("objects", "'*'");
-    assertThat(turns("Link", 4, cycle -> {})).isEqualTo("x--x");
+    int port = Scenario.closedPort();
+    List<String> metrics = new CopyOnWriteArrayList<>();
+    IntConsumer scrape = cycle -> metrics.add(get(port, "/metrics"));
+    assertThat(turns("Link", 4, scrape, "--metrics-port", "" + port)).isEqualTo("x--x");
+    assertThat(metrics.get(2))
+        .as("between its turns, it is not an object that could stall")
+        .contains("sfmirror_every_seconds{object=\"Account\"}")
+        .doesNotContain("sfmirror_every_seconds{object=\"Link\"}");
   }
 
   @Test

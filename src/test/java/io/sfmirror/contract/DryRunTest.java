@@ -109,10 +109,13 @@ class DryRunTest extends ContractTest {
     JsonNode plan = s.sync("--dry-run").first().path("plan");
     s.sync();
 
-    assertThat(plan.findValuesAsText("step")).containsExactly("direct load", "catch-up");
-    assertThat(plan.path(0).path("reason").asText()).contains("after its first 3 rows");
+    // Where the load had dropped indexes, a step that builds them comes first.
+    assertThat(String.join(", ", plan.findValuesAsText("step")))
+        .matches("(align, )?direct load, catch-up");
+    JsonNode load = plan.path(plan.size() - 2);
+    assertThat(load.path("reason").asText()).contains("after its first 3 rows");
     assertThat(s.sent("queryAll").get(0).soql())
-        .startsWith(plan.path(0).path("soql").asText() + " AND Id > ");
+        .startsWith(load.path("soql").asText() + " AND Id > ");
   }
 
   /** Returns the plan. */

@@ -12,6 +12,7 @@ import static io.sfmirror.support.PausePoint.BEFORE_WRITING_THE_SECOND_PAGE;
 import static io.sfmirror.support.PausePoint.LOCK_TAKEN;
 import static io.sfmirror.support.PausePoint.ONE_WORK_TABLE_DROPPED;
 import static io.sfmirror.support.Requests.every;
+import static io.sfmirror.support.Requests.firstRow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -27,11 +28,10 @@ import io.sfmirror.support.TestDatabase;
 import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.support.TestDatabases;
 import java.io.IOException;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -58,8 +58,8 @@ class KillTest extends ScenarioTest {
   private List<String> ids;
   private List<List<String>> formerRows;
   private List<List<String>> formerCheckpoint;
-  // The Ids of each page of the Bulk job. A page that is fetched again counts once.
-  private final Set<List<String>> pages = Collections.synchronizedSet(new LinkedHashSet<>());
+  // The Ids of each page of the Bulk job, by the page's first row.
+  private final SortedMap<Integer, List<String>> pages = new ConcurrentSkipListMap<>();
 
   /** One server of each built-in dialect. */
   static Stream<TestDatabase> dialects() {
@@ -214,7 +214,10 @@ class KillTest extends ScenarioTest {
             return new Refusal("CONFLICT", "The job stays").replyTo(request);
           }
           Response page = normal.get();
-          pages.add(ids.stream().filter(page.text()::contains).toList());
+          // The jobs of verify, which order the rows differently, do not ask for the name.
+          if (page.text().contains("\"Name\"")) {
+            pages.put(firstRow(request), ids.stream().filter(page.text()::contains).toList());
+          }
           return page;
         });
   }
@@ -251,7 +254,7 @@ class KillTest extends ScenarioTest {
   private void assertLoadingWithPages(int committed) {
     assertThat(s.db.ids("sf_account"))
         .containsExactlyInAnyOrderElementsOf(
-            List.copyOf(pages).stream().limit(committed).flatMap(List::stream).toList());
+            pages.values().stream().limit(committed).flatMap(List::stream).toList());
     assertThat(workTables()).isEmpty();
     assertThat(s.json("status").text("status")).isEqualTo("loading");
     // Waits for the lock with a command that loads nothing.

@@ -6,7 +6,7 @@ import static io.sfmirror.support.Requests.firstRow;
 import static io.sfmirror.support.Requests.nth;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.simulator.Link;
+import io.sfmirror.simulator.LinkModel;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
@@ -15,6 +15,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.Requests;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -72,6 +74,14 @@ class SideBySideTest extends ScenarioTest {
     answerOnceThereAre(3, operation);
     s.json("objects").exits(Exit.OK);
     assertThat(mostAtOnce).hasValue(3);
+  }
+
+  @Test
+  void oneSlowMomentOnAllConnectionsDoesNotEndTheSharingOfProbes() {
+    new SampleOrg(s.org, 40, 0);
+    answerOnceThereAre(6, "composite");
+    assertThat(s.json("objects").exits(Exit.OK).err()).contains("slow to count");
+    assertThat(s.sent("composite")).hasSize(40 / 5);
   }
 
   @ParameterizedTest(name = "API version {0}")
@@ -157,6 +167,20 @@ class SideBySideTest extends ScenarioTest {
   }
 
   @Test
+  void withoutATemporaryFolderThePagesAreReadOneAtATime(@TempDir Path parent) {
+    s.top.put("retries", "0");
+    s.init();
+    String usual = System.setProperty("java.io.tmpdir", parent.resolve("missing").toString());
+    try {
+      assertThat(s.sync().reads(60).err()).containsOnlyOnce("missing cannot be written");
+    } finally {
+      System.setProperty("java.io.tmpdir", usual);
+    }
+    s.assertMirrored(accounts);
+    assertThat(s.sent("bulk.create")).hasSize(1);
+  }
+
+  @Test
   void eachRefusalForConcurrencyGivesUpAConnection() {
     Set<Integer> refused = ConcurrentHashMap.newKeySet();
     s.refuse(
@@ -186,7 +210,7 @@ class SideBySideTest extends ScenarioTest {
 
   @Test
   void aJobLastsAsLongAsTheLinkSays() {
-    s.org.reachBy(new Link(Duration.ZERO, Duration.ofSeconds(28), 0));
+    s.org.reachBy(new LinkModel(Duration.ZERO, Duration.ofSeconds(28), 0));
     s.defaults.put("bulkTimeout", "100ms");
     assertThat(assertLoads().warnings()).contains("was still InProgress");
 

@@ -28,7 +28,7 @@ final class BulkJobs {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(2);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
-  private static final int AGE_PER_PAUSE = 6;
+  private static final int AGE_DIVISOR = 6;
 
   private final ApiCalls calls;
   private final RestApi rest;
@@ -89,12 +89,12 @@ final class BulkJobs {
   }
 
   /**
-   * Each poll costs a call, and each pause delays the rows. The first two polls come at once, for a
-   * job that fails outright. Any other takes seconds even if it is tiny, and is noticed within a
-   * sixth of its length.
+   * Each poll costs a call, and each pause delays the rows. The second poll follows the first
+   * closely, for a job that fails outright. Any other takes seconds even if it is tiny, and is
+   * noticed within a sixth of its length.
    */
   static Duration pauseAfter(int polls, Duration age) {
-    Duration share = Collections.max(List.of(SHORTEST_PAUSE, age.dividedBy(AGE_PER_PAUSE)));
+    Duration share = Collections.max(List.of(SHORTEST_PAUSE, age.dividedBy(AGE_DIVISOR)));
     return polls == 1 ? FIRST_PAUSE : Collections.min(List.of(share, LONGEST_PAUSE));
   }
 

@@ -60,9 +60,9 @@ public final class BulkReader {
     try (downloads) {
       while (true) {
         Page page = new Page(start.job, locator);
-        String named = ApiCalls.retrying(calls.link().retries(), query.name(), page::read);
+        String nextInHeader = ApiCalls.retrying(calls.link().retries(), query.name(), page::read);
         rows += page.delivered;
-        locator = pages.next(locator, page.whole, named, rows >= announced);
+        locator = pages.next(locator, page.whole, nextInHeader, rows >= announced);
         if (locator.isEmpty()) {
           return rows;
         }
@@ -90,8 +90,7 @@ public final class BulkReader {
 
     /** Returns the locator that the reply names, which is empty if it names none. */
     String read() throws IOException {
-      // A listed page can have any size. One that keeps failing is read in pieces instead, which
-      // needs no temporary file either.
+      // A listed page can have any size. One that keeps failing is read in pieces instead.
       if (++attempts > ATTEMPTS_AT_WHOLE_PAGE && delivered == 0) {
         whole = false;
       }
@@ -102,9 +101,9 @@ public final class BulkReader {
         if (header == null) {
           throw SalesforceFailure.page(reply.status());
         }
-        String named = header.equals("null") ? "" : header;
-        if (!named.isEmpty() && !pages.isListed(named)) {
-          downloads.downloadAhead(Stream.of(resource(named, false)));
+        String nextInHeader = header.equals("null") ? "" : header;
+        if (!nextInHeader.isEmpty() && !pages.isListed(nextInHeader)) {
+          downloads.downloadAhead(Stream.of(resource(nextInHeader, false)));
         }
         long rows = parse(reply.body());
         long expected = reply.headers().firstValueAsLong("Sforce-NumberOfRecords").orElse(rows);
@@ -112,7 +111,7 @@ public final class BulkReader {
           throw SalesforceFailure.broken(
               "a page had " + rows + " of its " + expected + " rows", null);
         }
-        return named;
+        return nextInHeader;
       }
     }
 

@@ -7,6 +7,7 @@ import io.sfmirror.salesforce.api.Connections;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.salesforce.http.TemporaryFile;
 import io.sfmirror.threads.Threads;
 import java.io.IOException;
 import java.util.HashMap;
@@ -36,6 +37,7 @@ final class PageDownloads implements AutoCloseable {
   // By resource.
   private final Map<String, Download> ahead = new HashMap<>();
   private int mostAhead;
+  private boolean canWriteFiles = true;
 
   /** {@code onProgress} is called as bytes arrive, from several threads. */
   PageDownloads(ApiCalls calls, String object, Runnable onProgress) {
@@ -60,7 +62,19 @@ final class PageDownloads implements AutoCloseable {
         started.returnConnection();
       }
       downloadAhead(following);
-      return started == null ? fetch(resource, toFile) : Threads.await(started.reply);
+      return started == null
+          ? fetch(resource, toFile && canWriteFiles)
+          : Threads.await(started.reply);
+    } catch (TemporaryFile.Unwritable e) {
+      LOG.warn(
+          "{}: {} Its pages are read one at a time, which is slower. Make room there, or name"
+              + " another folder with -Djava.io.tmpdir.",
+          object,
+          e.getMessage());
+      canWriteFiles = false;
+      mostAhead = 0;
+      downloadAhead(Stream.empty());
+      return fetch(resource, false);
     } catch (RuntimeException e) {
       if (started != null) {
         started.cancel();

@@ -26,7 +26,7 @@ public final class Probe {
   final Query query;
   final boolean sample;
   final @Nullable Instant deletedSince;
-  @Nullable Instant describedAt;
+  @Nullable Instant ifModifiedSince;
   boolean describeIsUnchanged;
   @Nullable Long count;
   @Nullable Deletes deletes;
@@ -50,7 +50,7 @@ public final class Probe {
 
   /** Also asks whether the object's describe has changed since then. */
   public void checkDescribeSince(Instant time) {
-    describedAt = time;
+    ifModifiedSince = time;
   }
 
   /** False unless Salesforce has said so. */

@@ -39,6 +39,7 @@ public final class Prober {
 
   // Every object waits for the probes, so one slow count must not hold them up for long.
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+  // For each connection, as one slow moment delays all the calls that are under way.
   private static final int MOST_SLOW_CALLS = 3;
   private static final int NOT_MODIFIED = 304;
 
@@ -75,7 +76,7 @@ public final class Prober {
 
   /** False if the objects have to ask for themselves. */
   private boolean askTogether(List<Probe> batch) {
-    if (compositeIsRefused || slowCalls.get() >= MOST_SLOW_CALLS) {
+    if (compositeIsRefused || slowCalls.get() >= MOST_SLOW_CALLS * connections.most()) {
       return false;
     }
     try {
@@ -98,10 +99,10 @@ public final class Prober {
     ArrayNode parts = request.putArray("compositeRequest");
     for (int i = 0; i < batch.size(); i++) {
       Probe probe = batch.get(i);
-      if (probe.describedAt != null) {
+      if (probe.ifModifiedSince != null) {
         add(parts, "describe" + i, "sobjects/" + probe.query.name() + "/describe")
             .putObject("httpHeaders")
-            .put("If-Modified-Since", HTTP_DATE.format(probe.describedAt));
+            .put("If-Modified-Since", HTTP_DATE.format(probe.ifModifiedSince));
       }
       if (probe.deletedSince != null) {
         String period =

@@ -29,8 +29,8 @@ final class ResultPages {
   private static final Pattern QUERY_STRING = Pattern.compile("/resultPages(\\?[\\w=&%.:+~-]+)$");
 
   private final List<String> listed;
-  // The place in the list of the last listed page that was read.
-  private int reached = -1;
+  // Of the last listed page that was read.
+  private int lastListedIndex = -1;
 
   ResultPages(List<String> listed) {
     this.listed = listed;
@@ -132,16 +132,19 @@ final class ResultPages {
    * the list decides. A locator that is not listed leads to the rest of a page, and is followed.
    *
    * @param whole whether it was asked for as it is listed, with no limit on its rows
-   * @param named the locator that its reply named
+   * @param nextInHeader the locator that its reply named
    * @param hasAllRows whether as many rows have come as the job announced
    */
-  String next(String locator, boolean whole, String named, boolean hasAllRows) {
-    reached = isListed(locator) ? listed.indexOf(locator) : reached;
-    String nextListed = reached >= 0 && reached + 1 < listed.size() ? listed.get(reached + 1) : "";
-    if (named.isEmpty()) {
+  String next(String locator, boolean whole, String nextInHeader, boolean hasAllRows) {
+    lastListedIndex = isListed(locator) ? listed.indexOf(locator) : lastListedIndex;
+    String nextListed =
+        lastListedIndex >= 0 && lastListedIndex + 1 < listed.size()
+            ? listed.get(lastListedIndex + 1)
+            : "";
+    if (nextInHeader.isEmpty()) {
       // Pages that were not whole may have run through the rest of the list.
       return !whole && hasAllRows ? "" : nextListed;
     }
-    return whole && isListed(named) ? nextListed : named;
+    return whole && isListed(nextInHeader) ? nextListed : nextInHeader;
   }
 }

@@ -27,8 +27,8 @@ public final class DescribeTap extends Tap {
   }
 
   /**
-   * Unlike in records, CR LF is read as LF. Checkpoints hold hashes of formulas that were read in
-   * that way.
+   * Leaves the stream as it is, so the XML parser turns CR LF into LF, which {@link RecordTap}
+   * prevents. Checkpoints hold hashes of formulas that were read with LF.
    */
   @Override
   InputStream begin(InputStream reply) {

@@ -1,17 +1,11 @@
 package io.sfmirror.salesforce.http;
 
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.http.HttpHeaders;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.channels.ReadableByteChannel;
-import java.nio.file.Files;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,20 +52,18 @@ public final class Reply implements AutoCloseable {
   /**
    * Downloads the body, still packed, and returns a reply that reads it from a temporary file. The
    * file is deleted when that reply is closed or the process ends.
+   *
+   * @throws TemporaryFile.Unwritable if the fault is this machine's and not the download's
    */
   public Reply savedToFile(Runnable onProgress) throws IOException {
-    FileChannel file =
-        FileChannel.open(Files.createTempFile("sfmirror-", ".page"), READ, WRITE, DELETE_ON_CLOSE);
+    TemporaryFile file = new TemporaryFile();
     try {
-      InputStream in = Channels.newInputStream(bytes);
-      OutputStream out = Channels.newOutputStream(file);
-      byte[] buffer = new byte[BUFFER];
-      for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
-        out.write(buffer, 0, length);
+      ByteBuffer buffer = ByteBuffer.allocate(BUFFER);
+      while (bytes.read(buffer.clear()) >= 0) {
+        file.append(buffer.flip());
         onProgress.run();
       }
-      file.position(0);
-      return new Reply(status, headers, file);
+      return new Reply(status, headers, file.fromStart());
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;

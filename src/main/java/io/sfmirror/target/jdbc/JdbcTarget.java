@@ -118,7 +118,7 @@ public final class JdbcTarget implements Target {
 
   @Override
   public Set<String> commitIdle(List<IdleCommit> commits) {
-    return new IdleCommits(pool(true), lostSessions, config.keepRuns()).commit(commits);
+    return new IdleCommitWriter(pool(true), lostSessions, config.keepRuns()).commit(commits);
   }
 
   @Override

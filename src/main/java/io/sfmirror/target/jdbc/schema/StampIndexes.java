@@ -13,8 +13,8 @@ import org.slf4j.LoggerFactory;
  * sfmirror's own indexes on the stamps. A large first load goes without them, as building an index
  * at the end is quicker than keeping it up row by row.
  *
- * <p>If the load dies, the next run builds them: until a run has succeeded, it adds any that a
- * table lacks.
+ * <p>If the load dies, the next run builds them: until a run has succeeded on a table, {@link
+ * ColumnDesign} adds any that it lacks.
  */
 public final class StampIndexes {
   private static final Logger LOG = LoggerFactory.getLogger(StampIndexes.class);

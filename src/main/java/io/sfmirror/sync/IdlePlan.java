@@ -24,15 +24,15 @@ import org.jspecify.annotations.Nullable;
  * @param plan what {@link ObjectSync} would do
  * @param warnings those that it would give about the fields
  */
-public record IdleSync(SyncPlan plan, List<String> warnings) {
+public record IdlePlan(SyncPlan plan, List<String> warnings) {
 
   /** Empty if the table needs work whatever Salesforce's answers are. */
-  static Optional<IdleSync> ifPossible(
+  static Optional<IdlePlan> ifPossible(
       ReadOnlyTable table, @Nullable Checkpoint stored, SyncPlan plan) {
     if (stored == null
         || !stored.equals(plan.checkpoint())
         || !isUpToDate(stored, plan.facts().org())
-        || !plan.reads().stream().allMatch(IdleSync::isSparedByProbe)
+        || !plan.reads().stream().allMatch(IdlePlan::isNeedlessAfterEmptyProbe)
         || UpkeepPlanner.owedAfter(plan).isOwed()) {
       return Optional.empty();
     }
@@ -44,7 +44,7 @@ public record IdleSync(SyncPlan plan, List<String> warnings) {
         alignment.statements().isEmpty()
             && alignment.checkpoint().equals(stored)
             && aligner.withFieldsMarked(table, stored, plan.readsEveryRowOfTable()).equals(stored);
-    return fieldsAreAsStored ? Optional.of(new IdleSync(plan, warnings)) : Optional.empty();
+    return fieldsAreAsStored ? Optional.of(new IdlePlan(plan, warnings)) : Optional.empty();
   }
 
   private static boolean isUpToDate(Checkpoint stored, OrgFacts org) {
@@ -57,7 +57,7 @@ public record IdleSync(SyncPlan plan, List<String> warnings) {
   }
 
   /** The target itself makes sure that there are no rejects to retry. */
-  private static boolean isSparedByProbe(Read read) {
+  private static boolean isNeedlessAfterEmptyProbe(Read read) {
     return read instanceof Read.ChangedIds
         || read instanceof Read.ChangedRows
         || read instanceof Read.DeleteLog
@@ -77,8 +77,7 @@ public record IdleSync(SyncPlan plan, List<String> warnings) {
                 });
   }
 
-  /** What there is to store. */
-  public IdleCommit commit(Tally tally, RunId run) {
+  public IdleCommit toCommit(Tally tally, RunId run) {
     warnings.forEach(tally::warn);
     tally.planned(plan);
     Applied nothing = new Applied(Counts.NONE, 0, null, plan.facts().table().max());

@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
  * Commits idle tables in batches. Each table costs a lock and an unlock, and a batch shares the
  * rest.
  */
-record IdleCommits(ConnectionPool pool, LostSessions lostSessions, RunRetention keepRuns) {
-  private static final Logger LOG = LoggerFactory.getLogger(IdleCommits.class);
+record IdleCommitWriter(ConnectionPool pool, LostSessions lostSessions, RunRetention keepRuns) {
+  private static final Logger LOG = LoggerFactory.getLogger(IdleCommitWriter.class);
   private static final int TABLES_PER_COMMIT = 50;
 
   /** Returns the names of the tables that were committed. */

@@ -13,8 +13,8 @@ import java.util.concurrent.TimeUnit;
  * @param jobTime how long a Bulk job runs, by the org's clock
  * @param bytesPerSecond what one connection carries of a reply, after compression; 0 for no limit
  */
-public record Link(Duration latency, Duration jobTime, long bytesPerSecond) {
-  public static final Link INSTANT = new Link(Duration.ZERO, Duration.ZERO, 0);
+public record LinkModel(Duration latency, Duration jobTime, long bytesPerSecond) {
+  public static final LinkModel INSTANT = new LinkModel(Duration.ZERO, Duration.ZERO, 0);
   private static final int PIECE = 1 << 14;
 
   void waitOutLatency() throws InterruptedException {
