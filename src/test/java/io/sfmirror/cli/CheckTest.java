@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.DatabaseUser;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
@@ -113,52 +114,17 @@ class CheckTest extends ScenarioTest {
       OrgObject object = on.accounts();
       on.insert(object, 2);
       boolean mysql = database.is(Kind.MYSQL);
-      // MariaDB's anonymous user would win over '%' on loopback.
-      List<String> users =
-          mysql ? List.of(on.schema + "@'%'", on.schema + "@'localhost'") : List.of(on.schema);
       on.db.createSchema();
-      users.forEach(
-          user ->
-              on.db.execute(
-                  "CREATE USER "
-                      + user
-                      + (mysql ? " IDENTIFIED BY" : " PASSWORD")
-                      + " 'a-password'",
-                  (mysql
-                          ? "GRANT SELECT ON " + on.schema + ".*"
-                          : "GRANT USAGE ON SCHEMA " + on.schema)
-                      + " TO "
-                      + user));
-      try {
-        on.target.putAll(
-            Map.of(
-                "url",
-                database.url().replaceFirst("\\?.*", "")
-                    + (mysql ? "?allowPublicKeyRetrieval=true" : ""),
-                "user",
-                on.schema,
-                "password",
-                "a-password"));
+      try (DatabaseUser user = new DatabaseUser(on, database)) {
+        user.grant(mysql ? "SELECT" : "USAGE");
         assertThat(on.run("check").exits(Exit.DATABASE).out())
             .contains("refused access", "privileges");
         on.run("init").fails(Exit.DATABASE, "refused access");
-        users.forEach(
-            user ->
-                on.db.execute(
-                    (mysql
-                            ? "GRANT INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX, CREATE"
-                                + " VIEW ON "
-                                + on.schema
-                                + ".*"
-                            : "GRANT CREATE ON SCHEMA " + on.schema)
-                        + " TO "
-                        + user));
+        user.grant(
+            mysql ? "INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX, CREATE VIEW" : "CREATE");
         on.run("check").exits(Exit.OK);
         on.load();
         on.assertMirrored(object);
-      } finally {
-        users.forEach(
-            user -> on.db.execute(mysql ? "DO 0" : "DROP OWNED BY " + user, "DROP USER " + user));
       }
     }
   }

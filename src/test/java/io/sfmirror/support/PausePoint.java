@@ -33,7 +33,9 @@ public enum PausePoint {
   // A first load that goes straight into the table. It too ends at AFTER_THE_COMMIT.
   BEFORE_COMMITTING_THE_FIRST_PAGE(Line.WRITE_PAGE, Line.COMMIT),
   BEFORE_WRITING_THE_SECOND_PAGE(Line.WRITE_PAGE, Line.COMMIT, Line.WRITE_PAGE),
-  BEFORE_COMMITTING_THE_SECOND_PAGE(Line.WRITE_PAGE, Line.COMMIT, Line.WRITE_PAGE, Line.COMMIT);
+  BEFORE_COMMITTING_THE_SECOND_PAGE(Line.WRITE_PAGE, Line.COMMIT, Line.WRITE_PAGE, Line.COMMIT),
+  BEFORE_SAVING_THE_THIRD_CURSOR(
+      Line.WRITE_PAGE, Line.CHECKPOINT, Line.CHECKPOINT, Line.CHECKPOINT);
 
   /** What the log shows, in any dialect and in either case. */
   private static final class Line {

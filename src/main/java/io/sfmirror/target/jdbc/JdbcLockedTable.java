@@ -26,6 +26,7 @@ import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
 import io.sfmirror.target.jdbc.schema.StampIndexes;
+import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.Values;
@@ -35,6 +36,7 @@ import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import io.sfmirror.text.Hashes;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -42,12 +44,17 @@ import java.util.function.Predicate;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A table under its lock. Rows, checkpoint and history are committed in one transaction, so readers
  * see all of a run or none of it.
  */
 final class JdbcLockedTable extends ObjectTable implements LockedTable {
+  private static final Logger LOG = LoggerFactory.getLogger(JdbcLockedTable.class);
+
+  private final ConnectionPool pool;
   private final Locks locks;
   private final CheckpointTable checkpoints;
   private final Config config;
@@ -55,12 +62,14 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   private final RejectsTable rejects;
 
   JdbcLockedTable(
+      ConnectionPool pool,
       SqlConnection connection,
       Locks locks,
       TableSpec spec,
       Config config,
       Consumer<String> warnings) {
     super(connection, spec, new Catalog(connection));
+    this.pool = pool;
     this.locks = locks;
     this.checkpoints = new CheckpointTable(connection);
     this.config = config;
@@ -171,30 +180,45 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
     Loading from = requireNonNull(start.loading());
     save(start);
     List<String> buildIndexes = from.rows() == 0 ? StampIndexes.drop(this) : List.of();
-    DirectLoad load =
+    try (DirectLoad load =
         new DirectLoad(
             this,
             (cursor, written) -> save(start.loading(start.orgId(), from.advanced(cursor, written))),
-            committed);
-    return connection.transaction(
-        () -> {
-          long delivered =
-              new RowPipeline(this, rejects, warnings)
-                  .run(rows, spec().fields(), load, spec().deletes().flagsRows(), 0);
-          // A resumed load has not read the rows that its first attempt rejected. Its catch-up
-          // does.
-          if (from.cursor().isEmpty()) {
-            rejects.forgetEarlier();
-          }
-          if (!buildIndexes.isEmpty()) {
-            // DDL commits on MySQL, and rows must not be committed without their cursor.
-            load.commitAtLastPageEnd();
-            connection.execute(buildIndexes);
-          }
-          Counts lastCommit =
-              new Counts(delivered - load.committed(), load.written() - load.committed(), 0, 0, 0);
-          return store(lastCommit, 0, maxOf(spec().changeFields().filter()), completion);
-        });
+            committed)) {
+      // Two connections can block each other, on an Id that comes twice or through a trigger. The
+      // load then fails, and resumes on one.
+      if (from.rows() == 0) {
+        load.allowSecondConnection(this::secondConnection);
+      }
+      return connection.transaction(
+          () -> {
+            long delivered =
+                new RowPipeline(this, rejects, warnings)
+                    .run(rows, spec().fields(), load, spec().deletes().flagsRows(), 0);
+            // A resumed load has not read the rows that its first attempt rejected. Its catch-up
+            // does.
+            if (from.cursor().isEmpty()) {
+              rejects.forgetEarlier();
+            }
+            load.finish(buildIndexes);
+            Counts lastCommit =
+                new Counts(
+                    delivered - load.committed(), load.written() - load.committed(), 0, 0, 0);
+            return store(lastCommit, 0, maxOf(spec().changeFields().filter()), completion);
+          });
+    }
+  }
+
+  /** Empty if the server gives none, as when the user's connections are limited. */
+  private Optional<SqlConnection> secondConnection() {
+    try {
+      SqlConnection second = pool.connection();
+      FailureCauses.addTo(second, pool, spec().name());
+      return Optional.of(second);
+    } catch (DatabaseFailure e) {
+      LOG.debug("{}: the load goes on with one connection", spec().object(), e);
+      return Optional.empty();
+    }
   }
 
   private @Nullable Watermark maxOf(@Nullable FieldDescription field) {

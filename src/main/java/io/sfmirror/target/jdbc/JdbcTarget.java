@@ -109,7 +109,7 @@ public final class JdbcTarget implements Target {
             "The next run goes on once that one has ended.");
       }
       FailureCauses.addTo(connection, open, table.name());
-      return new JdbcLockedTable(connection, locks, table, config, warnings);
+      return new JdbcLockedTable(open, connection, locks, table, config, warnings);
     } catch (RuntimeException e) {
       locks.close();
       throw e;

@@ -6,18 +6,28 @@ import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The destination of a large first load: the empty table itself. It commits at the ends of pages,
  * with the cursor to go on from.
+ *
+ * <p>On MySQL, where one connection is the limit, a long load gives every other batch to a second
+ * one. Both commit at the same moment. If only one of them succeeds, the table has another number
+ * of rows than the cursor says, and the next attempt starts over.
  */
-public final class DirectLoad implements Destination {
+public final class DirectLoad implements Destination, AutoCloseable {
   private final ObjectTable table;
   private final SqlConnection connection;
   private final ObjLongConsumer<String> saveCursor;
   private final LongConsumer onCommit;
+  private @Nullable Supplier<Optional<SqlConnection>> openSecondConnection;
+  private @Nullable SecondWriter second;
+  private boolean secondsTurn;
   private long written;
   private long committed;
   private String lastCursor = "";
@@ -31,6 +41,11 @@ public final class DirectLoad implements Destination {
     this.connection = table.connection();
     this.saveCursor = saveCursor;
     this.onCommit = onCommit;
+  }
+
+  /** {@code open} is called at most once, when the load has turned out to be long. */
+  public void allowSecondConnection(Supplier<Optional<SqlConnection>> open) {
+    openSecondConnection = open;
   }
 
   public long written() {
@@ -50,8 +65,26 @@ public final class DirectLoad implements Destination {
 
   @Override
   public void write(List<RowBatch> batches, int rows) {
-    batches.forEach(batch -> batch.write(connection));
+    startSecondWriterIfDue();
+    secondsTurn = !secondsTurn;
+    if (second != null && secondsTurn) {
+      second.startWriting(batches);
+    } else {
+      batches.forEach(batch -> batch.write(connection));
+    }
     written += rows;
+  }
+
+  private void startSecondWriterIfDue() {
+    long after = connection.sql().properties().number("second.connection.rows");
+    if (openSecondConnection != null && after > 0 && committed >= after) {
+      second =
+          openSecondConnection
+              .get()
+              .map(other -> new SecondWriter(other, table.spec().name()))
+              .orElse(null);
+      openSecondConnection = null;
+    }
   }
 
   /**
@@ -84,17 +117,33 @@ public final class DirectLoad implements Destination {
     }
   }
 
-  /** For when all rows are written. */
-  public void commitAtLastPageEnd() {
-    if (written > committed) {
+  /** For when all rows are written. The last ones may be left for the caller's commit. */
+  public void finish(List<String> buildIndexes) {
+    // The caller's commit does not cover the second connection. DDL commits on MySQL, and rows must
+    // not be committed without their cursor.
+    if (written > committed && (second != null || !buildIndexes.isEmpty())) {
       saveCursor.accept(lastCursor, written);
       commit();
     }
+    connection.execute(buildIndexes);
   }
 
   private void commit() {
-    connection.commit();
+    if (second == null) {
+      connection.commit();
+    } else {
+      second.startCommitting();
+      connection.commit();
+      second.await();
+    }
     onCommit.accept(written - committed);
     committed = written;
+  }
+
+  @Override
+  public void close() {
+    if (second != null) {
+      second.close();
+    }
   }
 }

@@ -313,18 +313,19 @@ public final class SqlConnection implements AutoCloseable {
       work.run();
     } finally {
       rollBack();
-      inTransaction = false;
     }
   }
 
-  private void begin() {
+  /** For a transaction that no one method spans. {@link #rollBack} ends it. */
+  public void begin() {
     StatementLog.log("BEGIN");
     run(() -> jdbc.setAutoCommit(false));
     inTransaction = true;
   }
 
-  private void rollBack() {
+  public void rollBack() {
     StatementLog.log("ROLLBACK");
+    inTransaction = false;
     try {
       watch.during(
           () -> "the database to roll back",

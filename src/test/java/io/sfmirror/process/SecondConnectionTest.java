@@ -1,0 +1,161 @@
+package io.sfmirror.process;
+
+import static io.sfmirror.support.Count.inserted;
+import static io.sfmirror.support.PausePoint.BEFORE_SAVING_THE_THIRD_CURSOR;
+import static io.sfmirror.support.Requests.bulkPagesFrom;
+import static io.sfmirror.support.Requests.firstRow;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Request;
+import io.sfmirror.simulator.Response;
+import io.sfmirror.support.DatabaseUser;
+import io.sfmirror.support.Exit;
+import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.TestDatabase;
+import io.sfmirror.support.TestDatabase.Kind;
+import io.sfmirror.support.TestDatabases;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * A long first load into MySQL writes through two connections. Here each row is a page and a batch
+ * of its own, and every two are committed. Rows 3, 5 and 7 go to the second connection.
+ */
+@ParameterizedClass(name = "{0}", allowZeroInvocations = true)
+@MethodSource("servers")
+class SecondConnectionTest extends ScenarioTest {
+  private static final int ROWS = 7;
+
+  @Parameter private TestDatabase database;
+  private OrgObject accounts;
+
+  static Stream<TestDatabase> servers() {
+    return TestDatabases.of(Kind.MYSQL);
+  }
+
+  @Override
+  protected TestDatabase database() {
+    return database;
+  }
+
+  @BeforeEach
+  void fillOrgAndNoteWhoWritesEachRow() {
+    accounts = s.accounts();
+    s.insert(accounts, ROWS);
+    s.org.limitPages(1);
+    s.defaults.putAll(Map.of("largeExtract", "5", "reconcile", "off"));
+    s.overrideDialect("commit.rows=2", "second.connection.rows=2");
+    s.init();
+    s.db.execute(
+        "CREATE TABLE {writers} (session BIGINT)",
+        "CREATE TRIGGER {note} AFTER INSERT ON {sf_account} FOR EACH ROW"
+            + " INSERT INTO {writers} VALUES (CONNECTION_ID())");
+    s.passHours(1);
+  }
+
+  private List<String> rowsPerConnection() {
+    return s.db.column("SELECT COUNT(*) FROM {writers} GROUP BY session ORDER BY 1");
+  }
+
+  @Test
+  void bothWriteAndTheLastRowsAreCommitted() {
+    // Building the indexes would commit the last rows in any case.
+    s.write("templates/drop-index.sql", "");
+    s.sync().changes(inserted(ROWS));
+    assertThat(rowsPerConnection()).containsExactly("3", "4");
+    s.assertMirrored(accounts);
+    s.sync().reads(0);
+  }
+
+  @Test
+  void aFailedLoadRollsBothBackAndResumes() {
+    s.refuse(bulkPagesFrom(5), "SERVER_UNAVAILABLE", "Down");
+    s.json("sync").exits(Exit.PARTIAL);
+    s.endFault();
+    assertThat(rowsPerConnection()).containsExactly("1", "3");
+
+    s.sync().changes(inserted(3));
+    assertThat(s.sent("bulk.create")).isEmpty();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aValueThatNeedsAWiderColumnArrivesWhole() {
+    s.tamper(
+        (request, normal) ->
+            isPageFrom(request, 5)
+                ? normal.get().edited(csv -> csv.replaceFirst("Row \\d+", "x".repeat(300)))
+                : normal.get());
+    s.sync().changes(inserted(ROWS));
+    assertThat(rowsPerConnection()).hasSize(2);
+    assertThat(s.db.value("SELECT MAX(LENGTH([name])) FROM {sf_account}")).isEqualTo("300");
+  }
+
+  @Test
+  void ifOnlyOneCommitsTheLoadStartsOver() {
+    s.whenAt(
+        BEFORE_SAVING_THE_THIRD_CURSOR,
+        () ->
+            s.db.execute(
+                "KILL "
+                    + s.db.value("SELECT session FROM {writers} GROUP BY 1 HAVING COUNT(*) = 1")));
+    s.top.put("retries", "0");
+    s.json("sync", "--verbose").exits(Exit.DATABASE);
+    assertThat(s.db.count("{sf_account}")).as("but the cursor says 6").isEqualTo(5);
+
+    s.sync().reads(ROWS).changes(inserted(2));
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aTriggerThatLetsOnlyOneWriteSlowsTheLoadButDoesNotStopIt() {
+    s.db.execute(
+        "CREATE TABLE {total} (n INT)",
+        "INSERT INTO {total} VALUES (0)",
+        "CREATE TRIGGER {count} AFTER INSERT ON {sf_account} FOR EACH ROW"
+            + " UPDATE {total} SET n = n + 1");
+    assertThat(s.sync().err()).contains("Lock wait timeout");
+    assertThat(s.sent("bulk.create")).hasSize(1);
+    assertThat(s.db.value("SELECT n FROM {total}")).isEqualTo("" + ROWS);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void anIdThatBothAreGivenIsMergedOnce() {
+    AtomicReference<String> row = new AtomicReference<>();
+    s.tamper(
+        (request, normal) -> {
+          Response reply = normal.get();
+          if (isPageFrom(request, 2)) {
+            row.set(reply.text().lines().toList().get(1) + "\n");
+          }
+          return isPageFrom(request, 3) ? reply.edited(csv -> csv + row.get()) : reply;
+        });
+    s.salesforce.put("connections", "1");
+    s.sync();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aUserWhoMayHaveNoSecondConnectionLoadsThroughOne() {
+    try (DatabaseUser user = new DatabaseUser(s, database)) {
+      user.grant("ALL");
+      user.execute("ALTER USER %s WITH MAX_USER_CONNECTIONS 1");
+      s.target.put("timeout", "1s");
+      s.sync().changes(inserted(ROWS));
+    }
+    assertThat(rowsPerConnection()).containsExactly("" + ROWS);
+  }
+
+  private static boolean isPageFrom(Request request, int row) {
+    return bulkPagesFrom(row).test(request) && firstRow(request) == row;
+  }
+}
