@@ -28,6 +28,9 @@ final class WholeOrg implements AutoCloseable {
   // 45 minutes, so that every: auto keeps a busy object at full pace.
   private static final int CYCLES_BETWEEN_EDITS = 9;
   private static final String ALL = "'Object*'";
+  private static final String ALONE = "25 idle objects alone";
+  private static final String AMONG_ALL = "25 idle objects among 800";
+  private static final String NO_LINK = ", no link";
 
   private final Org org = new Org(Instant::now);
   private final Simulator simulator = new Simulator(org, 0);
@@ -86,7 +89,7 @@ final class WholeOrg implements AutoCloseable {
     target.reset();
     if (target.is("duckdb")) {
       sfmirror.run(first(25), "sync", "--create-missing");
-      timeIdleRuns(sfmirror, timings, "25 idle objects alone", first(25));
+      timeIdleRuns(sfmirror, timings, ALONE);
       target.reset();
     }
     timings.time("init of 800 objects", () -> sfmirror.run(ALL, "init"));
@@ -112,7 +115,7 @@ final class WholeOrg implements AutoCloseable {
     System.out.println("  Round trips in a row for 200 objects: " + traffic.roundTripsInARow());
 
     if (target.is("duckdb")) {
-      timeIdleRuns(sfmirror, timings, "25 idle objects among 800", first(25));
+      timeIdleRuns(sfmirror, timings, AMONG_ALL);
     }
     if (target.is("postgresql")) {
       if (Benchmark.includes("day")) {
@@ -124,13 +127,17 @@ final class WholeOrg implements AutoCloseable {
     }
     target.reset();
     timings.print();
-    timings.printRatio("25 idle objects among 800", "25 idle objects alone");
+    timings.printRatio(AMONG_ALL, ALONE);
+    timings.printRatio(AMONG_ALL + NO_LINK, ALONE + NO_LINK);
   }
 
-  private static void timeIdleRuns(Sfmirror sfmirror, Timings timings, String what, String objects)
-      throws Exception {
+  /** Waiting for the link hides some of the database's time, so they are timed without it too. */
+  private void timeIdleRuns(Sfmirror sfmirror, Timings timings, String what) throws Exception {
     for (int run = 0; run < RUNS; run++) {
-      timings.time(what, () -> requireIdle(sfmirror.run(objects, "sync")));
+      org.reachBy(LinkModel.INSTANT);
+      timings.time(what + NO_LINK, () -> requireIdle(sfmirror.run(first(25), "sync")));
+      org.reachBy(Benchmark.LINK);
+      timings.time(what, () -> requireIdle(sfmirror.run(first(25), "sync")));
     }
   }
 
