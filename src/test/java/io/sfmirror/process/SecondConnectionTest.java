@@ -61,7 +61,7 @@ class SecondConnectionTest extends ScenarioTest {
     s.passHours(1);
   }
 
-  private List<String> rowsPerConnection() {
+  private List<String> rowCountsByConnection() {
     return s.db.column("SELECT COUNT(*) FROM {writers} GROUP BY session ORDER BY 1");
   }
 
@@ -70,7 +70,7 @@ class SecondConnectionTest extends ScenarioTest {
     // Building the indexes would commit the last rows in any case.
     s.write("templates/drop-index.sql", "");
     s.sync().changes(inserted(ROWS));
-    assertThat(rowsPerConnection()).containsExactly("3", "4");
+    assertThat(rowCountsByConnection()).containsExactly("3", "4");
     s.assertMirrored(accounts);
     s.sync().reads(0);
   }
@@ -80,7 +80,7 @@ class SecondConnectionTest extends ScenarioTest {
     s.refuse(bulkPagesFrom(5), "SERVER_UNAVAILABLE", "Down");
     s.json("sync").exits(Exit.PARTIAL);
     s.endFault();
-    assertThat(rowsPerConnection()).containsExactly("1", "3");
+    assertThat(rowCountsByConnection()).containsExactly("1", "3");
 
     s.sync().changes(inserted(3));
     assertThat(s.sent("bulk.create")).isEmpty();
@@ -95,18 +95,13 @@ class SecondConnectionTest extends ScenarioTest {
                 ? normal.get().edited(csv -> csv.replaceFirst("Row \\d+", "x".repeat(300)))
                 : normal.get());
     s.sync().changes(inserted(ROWS));
-    assertThat(rowsPerConnection()).hasSize(2);
+    assertThat(rowCountsByConnection()).hasSize(2);
     assertThat(s.db.value("SELECT MAX(LENGTH([name])) FROM {sf_account}")).isEqualTo("300");
   }
 
   @Test
   void ifOnlyOneCommitsTheLoadStartsOver() {
-    s.whenAt(
-        BEFORE_SAVING_THE_THIRD_CURSOR,
-        () ->
-            s.db.execute(
-                "KILL "
-                    + s.db.value("SELECT session FROM {writers} GROUP BY 1 HAVING COUNT(*) = 1")));
+    s.whenAt(BEFORE_SAVING_THE_THIRD_CURSOR, this::killSecondConnection);
     s.top.put("retries", "0");
     s.json("sync", "--verbose").exits(Exit.DATABASE);
     assertThat(s.db.count("{sf_account}")).as("but the cursor says 6").isEqualTo(5);
@@ -139,8 +134,9 @@ class SecondConnectionTest extends ScenarioTest {
           }
           return isPageFrom(request, 3) ? reply.edited(csv -> csv + row.get()) : reply;
         });
+    // So that the pages are asked for in order.
     s.salesforce.put("connections", "1");
-    s.sync();
+    assertThat(s.sync().err()).as("one waits for the other").contains("Lock wait timeout");
     s.assertMirrored(accounts);
   }
 
@@ -152,7 +148,13 @@ class SecondConnectionTest extends ScenarioTest {
       s.target.put("timeout", "1s");
       s.sync().changes(inserted(ROWS));
     }
-    assertThat(rowsPerConnection()).containsExactly("" + ROWS);
+    assertThat(rowCountsByConnection()).containsExactly("" + ROWS);
+  }
+
+  /** By then it has committed one row, and the first connection three. */
+  private void killSecondConnection() {
+    s.db.execute(
+        "KILL " + s.db.value("SELECT session FROM {writers} GROUP BY 1 HAVING COUNT(*) = 1"));
   }
 
   private static boolean isPageFrom(Request request, int row) {

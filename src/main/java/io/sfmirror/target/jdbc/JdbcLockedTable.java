@@ -179,7 +179,8 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       Function<Applied, Completion> completion) {
     Loading from = requireNonNull(start.loading());
     save(start);
-    List<String> buildIndexes = from.rows() == 0 ? StampIndexes.drop(this) : List.of();
+    boolean fromFirstRow = from.rows() == 0;
+    List<String> buildIndexes = fromFirstRow ? StampIndexes.drop(this) : List.of();
     try (DirectLoad load =
         new DirectLoad(
             this,
@@ -187,7 +188,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             committed)) {
       // Two connections can block each other, on an Id that comes twice or through a trigger. The
       // load then fails, and resumes on one.
-      if (from.rows() == 0) {
+      if (fromFirstRow) {
         load.allowSecondConnection(this::secondConnection);
       }
       return connection.transaction(

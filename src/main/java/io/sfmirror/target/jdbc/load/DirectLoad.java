@@ -16,18 +16,19 @@ import org.jspecify.annotations.Nullable;
  * The destination of a large first load: the empty table itself. It commits at the ends of pages,
  * with the cursor to go on from.
  *
- * <p>On MySQL, where one connection is the limit, a long load gives every other batch to a second
- * one. Both commit at the same moment. If only one of them succeeds, the table has another number
- * of rows than the cursor says, and the next attempt starts over.
+ * <p>On MySQL a single connection is the bottleneck, so a long load gives every other batch to a
+ * second one. The two commits are sent together, but are not atomic. If only one succeeds, the
+ * table has another number of rows than the cursor says, and the next attempt starts over.
  */
 public final class DirectLoad implements Destination, AutoCloseable {
   private final ObjectTable table;
   private final SqlConnection connection;
   private final ObjLongConsumer<String> saveCursor;
   private final LongConsumer onCommit;
+  // Null if no second connection is allowed, or one has been asked for already.
   private @Nullable Supplier<Optional<SqlConnection>> openSecondConnection;
   private @Nullable SecondWriter second;
-  private boolean secondsTurn;
+  private boolean secondWritesNext;
   private long written;
   private long committed;
   private String lastCursor = "";
@@ -66,8 +67,8 @@ public final class DirectLoad implements Destination, AutoCloseable {
   @Override
   public void write(List<RowBatch> batches, int rows) {
     startSecondWriterIfDue();
-    secondsTurn = !secondsTurn;
-    if (second != null && secondsTurn) {
+    secondWritesNext = !secondWritesNext;
+    if (second != null && secondWritesNext) {
       second.startWriting(batches);
     } else {
       batches.forEach(batch -> batch.write(connection));
@@ -117,10 +118,13 @@ public final class DirectLoad implements Destination, AutoCloseable {
     }
   }
 
-  /** For when all rows are written. The last ones may be left for the caller's commit. */
+  /**
+   * Builds the indexes, once all rows are written. The last rows are left for the caller's commit,
+   * if that can hold them.
+   */
   public void finish(List<String> buildIndexes) {
-    // The caller's commit does not cover the second connection. DDL commits on MySQL, and rows must
-    // not be committed without their cursor.
+    // The caller's commit does not cover a second connection. And DDL commits on MySQL, which must
+    // not happen to rows without their cursor.
     if (written > committed && (second != null || !buildIndexes.isEmpty())) {
       saveCursor.accept(lastCursor, written);
       commit();

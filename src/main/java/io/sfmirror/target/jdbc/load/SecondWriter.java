@@ -12,9 +12,12 @@ import java.util.concurrent.Future;
 /**
  * A second connection for a direct load, with a thread and a transaction of its own. It does one
  * thing at a time: starting the next waits for the one before, and throws its failure.
+ *
+ * <p>If it needs a row that the first connection has locked, the session's lock time-out ends the
+ * wait (see session.sql).
  */
 final class SecondWriter implements AutoCloseable {
-  private static final Duration LONGEST_ROLLBACK = Duration.ofSeconds(2);
+  private static final Duration LONGEST_CLOSE = Duration.ofSeconds(2);
 
   private final SqlConnection connection;
   private final ExecutorService thread;
@@ -48,10 +51,11 @@ final class SecondWriter implements AutoCloseable {
   public void close() {
     thread.execute(
         () -> {
-          connection.rollBack();
-          connection.close();
+          try (connection) {
+            connection.rollBack();
+          }
         });
     thread.shutdown();
-    Threads.awaitCleanUp(thread::awaitTermination, LONGEST_ROLLBACK);
+    Threads.awaitCleanUp(thread::awaitTermination, LONGEST_CLOSE);
   }
 }

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One connection, used by one thread. Every statement goes through {@link #send}, which logs it and
- * lets another thread cancel it. Outside {@link #transaction}, each commits at once.
+ * lets another thread cancel it. Outside a transaction, each commits at once.
  */
 public final class SqlConnection implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SqlConnection.class);

@@ -29,7 +29,8 @@ import org.slf4j.LoggerFactory;
  * The locks that belong to one connection. The database frees them if the process dies.
  *
  * <p>Rows are merged on that same connection. If the lock were on another, that one could break
- * unnoticed, a second run could take the lock, and both would write.
+ * unnoticed, a second run could take the lock, and both would write. The second connection of a
+ * direct load is the exception: it only inserts, so it can overwrite nothing.
  */
 public final class Locks implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Locks.class);
