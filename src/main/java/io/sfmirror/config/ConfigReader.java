@@ -1,5 +1,7 @@
 package io.sfmirror.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.secret.Secrets;
@@ -107,9 +109,11 @@ public final class ConfigReader {
   }
 
   private static RunRetention retention(Section top) {
-    Duration all = top.parsed("keepRuns", Times::positiveDuration, Duration.ofDays(30));
+    Duration written = top.parsed("keepRuns", Times::positiveDuration);
+    boolean invalid = written == null && top.has("keepRuns");
+    Duration all = requireNonNullElse(written, Duration.ofDays(30));
     Duration idle = top.parsed("keepIdleRuns", Times::duration, all);
-    if (idle.compareTo(all) > 0) {
+    if (!invalid && idle.compareTo(all) > 0) {
       top.problem(
           "keepIdleRuns",
           "keepIdleRuns is longer than keepRuns ("

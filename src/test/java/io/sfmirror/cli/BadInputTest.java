@@ -41,6 +41,7 @@ class BadInputTest extends ScenarioTest {
               objects | [{name: Account, watermark: window}] | 2 | needs a length
               objectsFile | absent.txt | 2 | absent.txt does not exist
               parallelism | 0 | 2 | from 1 to 32
+              keepIdleRuns | 40d | 2 | longer than keepRuns (30d)
               defaults.lookback | 10 | 2 | with a unit
               defaults.deletes | soft | 2 | remove, flag, ignore
               salesforce.clientSecret | ${SF_SECRET} | 2 | SF_SECRET is not set
@@ -53,7 +54,7 @@ class BadInputTest extends ScenarioTest {
               target.url | jdbc:sqlite:crm.db | 2 | no dialect for jdbc:sqlite
               target.url | jdbc:duckdb: | 2 | would lose every row
               target.url | jdbc:duckdb:no/such.duckdb | 4 | Create that folder
-          target.workPrefix | sf_ | 2 | would collide
+              target.workPrefix | sf_ | 2 | would collide
               target.tablePrefix | sfmirror_ | 2 | sfmirror's own tables
           """)
   void inTheConfig(String key, String value, int code, String words) {
@@ -67,6 +68,13 @@ class BadInputTest extends ScenarioTest {
     Result result = s.json("sync", "--create-missing").fails(code, words);
     assertThat(result.json().path("error").asText()).contains(words);
     assertThat(folder.resolve("salesforce.duckdb")).doesNotExist();
+  }
+
+  @Test
+  void aMistypedKeepRunsIsNotAlsoBlamedOnKeepIdleRuns() {
+    s.top.putAll(Map.of("keepRuns", "90x", "keepIdleRuns", "40d"));
+    assertThat(s.json("sync").fails(2, "keepRuns cannot be '90x'").json().path("error").asText())
+        .doesNotContain("keepIdleRuns");
   }
 
   @ParameterizedTest(name = "{0}")
