@@ -92,8 +92,7 @@ public final class SchemaAligner {
    */
   public Alignment prepare(ReadOnlyTable table, @Nullable Checkpoint stored) {
     Checkpoint checkpoint = checkpointOf(object, table, stored);
-    // Until a run has succeeded on it, a table may be another tool's, or left by an
-    // interrupted load without its indexes.
+    // Until a run has succeeded on it, a table may be another tool's.
     boolean takenOver = table.exists() && checkpoint.position() == null;
     if (takenOver) {
       table.requireUniqueIds();

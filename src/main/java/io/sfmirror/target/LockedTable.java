@@ -79,9 +79,9 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    * cursor to go on from.
    *
    * @param start a checkpoint whose {@code loading} says where the load stands
-   * @param committed hears the number of rows in each commit but the last, so that they are counted
-   *     if the load fails
-   * @param completion as for {@link #commit}; it is given the rows of the last commit
+   * @param committed hears the number of rows in each commit, so that they are counted even if the
+   *     load fails
+   * @param completion as for {@link #commit}; its counts leave out those rows
    */
   Completion load(
       Checkpoint start,

@@ -15,6 +15,7 @@ import io.sfmirror.support.TestDatabase.Kind;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -196,5 +197,33 @@ class FirstLoadTest extends ContractTest {
         .isEmpty();
     assertThat(indexedStamps()).containsExactlyInAnyOrder("lastmodifieddate", "systemmodstamp");
     s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aLockThatKeepsTheIndexesFromBeingBuiltStopsNoRows() throws SQLException {
+    if (!database.is(Kind.POSTGRESQL) && !database.is(Kind.MYSQL)) {
+      assertThat(s.sync().err()).doesNotContain("indexes");
+      return;
+    }
+    interrupt("bulk");
+    try (Connection other = s.db.connect();
+        Statement statement = other.createStatement()) {
+      other.setAutoCommit(false);
+      // On MySQL any reader is in the way, and on PostgreSQL any writer.
+      statement.execute(
+          s.db.expand(
+              database.is(Kind.MYSQL)
+                  ? "SELECT * FROM {sf_account}"
+                  : "LOCK TABLE {sf_account} IN ROW EXCLUSIVE MODE"));
+      assertThat(s.sync().err())
+          .contains("The indexes on the stamps of sf_account are not built yet", "held by");
+      s.assertMirrored(accounts);
+      assertThat(indexedStamps()).isEmpty();
+      other.rollback();
+    }
+    s.passHours(2);
+    assertThat(s.sync().reads(0).err()).doesNotContain("not built");
+    assertThat(indexedStamps()).containsExactlyInAnyOrder("lastmodifieddate", "systemmodstamp");
+    assertThat(s.db.column("SELECT [role] FROM {sfmirror_tables}")).containsExactly("TARGET");
   }
 }

@@ -1,5 +1,6 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -12,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class ForeignKeyTest extends ContractTest {
   @Test
-  void checkWarnsOfTheKeyAndTheFailureNamesIt() {
+  void checkWarnsOfTheKeyAnEditPassesItAndADeleteThatFailsNamesIt() {
     OrgObject accounts = s.accounts();
     OrgObject contacts = s.org.define(Describes.object("Contact", "003", "AccountId:reference"));
     String account = accounts.insert(Map.of());
@@ -42,6 +43,10 @@ class ForeignKeyTest extends ContractTest {
         .singleElement()
         .asString()
         .contains("warning", key, "Drop it");
+
+    accounts.update(account, Map.of("Name", "Edited"));
+    s.sync().changes(updated(1));
+    s.assertMirrored(accounts);
 
     accounts.hardDelete(account);
     assertThat(s.json("sync").exits(Exit.PARTIAL).text("error"))

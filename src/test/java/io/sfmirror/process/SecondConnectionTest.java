@@ -67,8 +67,6 @@ class SecondConnectionTest extends ScenarioTest {
 
   @Test
   void bothWriteAndTheLastRowsAreCommitted() {
-    // Building the indexes would commit the last rows in any case.
-    s.write("templates/drop-index.sql", "");
     s.sync().changes(inserted(ROWS));
     assertThat(rowCountsByConnection()).containsExactly("3", "4");
     s.assertMirrored(accounts);

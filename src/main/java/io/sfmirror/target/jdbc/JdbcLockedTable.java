@@ -134,6 +134,9 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
     if (use != Stage.Use.UPKEEP) {
       new OwnedTables(connection).runDeferred(spec().name());
     }
+    if (use == Stage.Use.SYNC || use == Stage.Use.SYNC_AND_KEEP) {
+      new StampIndexes(this).buildIfOwed(warnings);
+    }
     return stage;
   }
 
@@ -157,12 +160,25 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   }
 
   private Completion commitOnce(ChangeSet changes, Function<Applied, Completion> completion) {
+    try {
+      return merge(new Merger(this, changes), changes, completion);
+    } catch (DatabaseFailure e) {
+      if (e.kind() != DatabaseFailure.Kind.FOREIGN_KEY) {
+        throw e;
+      }
+      // DuckDB's merge of few rows sets the key, which a foreign key to the row forbids. Looking
+      // for such keys beforehand would scan its whole catalog.
+      return merge(new Merger(this, changes).withoutFewRowsForm(), changes, completion);
+    }
+  }
+
+  private Completion merge(
+      Merger merger, ChangeSet changes, Function<Applied, Completion> completion) {
     FieldDescription filter = spec().changeFields().filter();
     return connection.transaction(
         () -> {
           Watermark highestRead =
               filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
-          Merger merger = new Merger(this, changes);
           Counts counts = merger.apply();
           if (changes.retriedRejects()) {
             rejects.forgetEarlier();
@@ -179,35 +195,38 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       Function<Applied, Completion> completion) {
     Loading from = requireNonNull(start.loading());
     save(start);
-    boolean fromFirstRow = from.rows() == 0;
-    List<String> buildIndexes = fromFirstRow ? StampIndexes.drop(this) : List.of();
+    StampIndexes indexes = new StampIndexes(this);
     try (DirectLoad load =
         new DirectLoad(
             this,
             (cursor, written) -> save(start.loading(start.orgId(), from.advanced(cursor, written))),
             committed)) {
-      // Two connections can block each other, on an Id that comes twice or through a trigger. The
-      // load then fails, and resumes on one.
-      if (fromFirstRow) {
+      if (from.rows() == 0) {
+        indexes.drop();
+        // Two connections can block each other, on an Id that comes twice or through a trigger. The
+        // load then fails, and resumes on one.
         load.allowSecondConnection(this::secondConnection);
       }
+      long delivered = connection.transaction(() -> writeAll(rows, load, from));
+      indexes.buildIfOwed(warnings);
+      // The rows that were written have been counted with their commits.
+      Counts unwritten = new Counts(delivered - load.written(), 0, 0, 0, 0);
       return connection.transaction(
-          () -> {
-            long delivered =
-                new RowPipeline(this, rejects, warnings)
-                    .run(rows, spec().fields(), load, spec().deletes().flagsRows(), 0);
-            // A resumed load has not read the rows that its first attempt rejected. Its catch-up
-            // does.
-            if (from.cursor().isEmpty()) {
-              rejects.forgetEarlier();
-            }
-            load.finish(buildIndexes);
-            Counts lastCommit =
-                new Counts(
-                    delivered - load.committed(), load.written() - load.committed(), 0, 0, 0);
-            return store(lastCommit, 0, maxOf(spec().changeFields().filter()), completion);
-          });
+          () -> store(unwritten, 0, maxOf(spec().changeFields().filter()), completion));
     }
+  }
+
+  /** Returns how many rows were delivered, rejects included. */
+  private long writeAll(Consumer<RowSink> rows, DirectLoad load, Loading from) {
+    long delivered =
+        new RowPipeline(this, rejects, warnings)
+            .run(rows, spec().fields(), load, spec().deletes().flagsRows(), 0);
+    // A resumed load has not read the rows that its first attempt rejected. Its catch-up does.
+    if (from.cursor().isEmpty()) {
+      rejects.forgetEarlier();
+    }
+    load.finish();
+    return delivered;
   }
 
   /** Empty if the server gives none, as when the user's connections are limited. */

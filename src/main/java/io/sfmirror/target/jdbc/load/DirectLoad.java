@@ -53,10 +53,6 @@ public final class DirectLoad implements Destination, AutoCloseable {
     return written;
   }
 
-  public long committed() {
-    return committed;
-  }
-
   @Override
   public List<Part> parts() {
     return table.layout().parts().stream()
@@ -118,18 +114,12 @@ public final class DirectLoad implements Destination, AutoCloseable {
     }
   }
 
-  /**
-   * Builds the indexes, once all rows are written. The last rows are left for the caller's commit,
-   * if that can hold them.
-   */
-  public void finish(List<String> buildIndexes) {
-    // The caller's commit does not cover a second connection. And DDL commits on MySQL, which must
-    // not happen to rows without their cursor.
-    if (written > committed && (second != null || !buildIndexes.isEmpty())) {
+  /** Commits the rows that are left after the last page. */
+  public void finish() {
+    if (written > committed) {
       saveCursor.accept(lastCursor, written);
       commit();
     }
-    connection.execute(buildIndexes);
   }
 
   private void commit() {

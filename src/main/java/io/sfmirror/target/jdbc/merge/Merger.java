@@ -37,6 +37,7 @@ public final class Merger {
   private final Sql sql;
   private final ChangeSet changes;
   private final WorkTable upserts;
+  private boolean hasFewRowsForm = true;
   private long skippedAsOlder;
 
   public Merger(ObjectTable table, ChangeSet changes) {
@@ -45,6 +46,12 @@ public final class Merger {
     this.sql = connection.sql();
     this.changes = changes;
     this.upserts = (WorkTable) changes.upserts();
+  }
+
+  /** Sends the general merge, however few the rows are. */
+  public Merger withoutFewRowsForm() {
+    hasFewRowsForm = false;
+    return this;
   }
 
   public Counts apply() {
@@ -167,7 +174,7 @@ public final class Merger {
         variables.put("work", sql.quotedTable(part.name()));
         variables.put("deletedAt", sql.quote(part.get(Column.DELETED_AT).name()));
         variables.put("skipDeleted", skipDeleted);
-        variables.put("few", work.rows() <= FEW_ROWS);
+        variables.put("few", hasFewRowsForm && work.rows() <= FEW_ROWS);
         variables.put("columns", columns.stream().map(sql::variables).toList());
         statements.addAll(
             sql.render(work.mayInsert(part) ? Template.MERGE : Template.UPDATE_COLUMNS, variables));

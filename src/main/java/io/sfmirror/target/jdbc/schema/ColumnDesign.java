@@ -57,15 +57,19 @@ final class ColumnDesign {
     addOwnColumns();
     for (FieldDescription stamp : spec.changeFields().indexed()) {
       String column = names.of(stamp.name());
-      if (added.contains(stamp)
-          || (takenOver
-              && new Catalog(connection)
-                  .indexed(layout.partOf(column).name()).stream()
-                      .noneMatch(column::equalsIgnoreCase))) {
+      if (added.contains(stamp) || (takenOver && lacksIndex(column))) {
         change.index(column);
       }
     }
     return change;
+  }
+
+  /** One that a direct load has dropped does not count: {@link StampIndexes} builds that. */
+  private boolean lacksIndex(String column) {
+    OwnedTables owned = new OwnedTables(connection);
+    return new Catalog(connection)
+            .indexed(layout.partOf(column).name()).stream().noneMatch(column::equalsIgnoreCase)
+        && !(owned.exists() && owned.areIndexesOwed(spec.name()));
   }
 
   /** Widens the column if the field needs it. Returns whether its values have to be read again. */

@@ -39,7 +39,9 @@ public final class OwnedTables {
     /** A work table that is kept between runs. */
     ABSENT("ABSENT"),
     /** Not a table, but a statement that still has to run. */
-    DEFERRED("OWED");
+    DEFERRED("OWED"),
+    /** Not a table, but a note that a direct load has dropped the indexes on the stamps. */
+    INDEXES_OWED("INDEXES OWED");
 
     private final String stored;
 
@@ -73,8 +75,13 @@ public final class OwnedTables {
             list.column(STATEMENT, ValueKind.TEXT)));
   }
 
+  /** False in a dry run against a new schema. */
+  boolean exists() {
+    return catalog.exists(NAME);
+  }
+
   boolean isListed(String name, Role role) {
-    return catalog.exists(NAME)
+    return exists()
         && connection.fetch(DSL.select(ROLE).from(list.table()).where(TABLE_NAME.eq(name))).stream()
             .anyMatch(row -> role.stored.equals(row.value1()));
   }
@@ -114,13 +121,17 @@ public final class OwnedTables {
         .toList();
   }
 
-  /** Those of the targets whose last run left work tables, or statements to run. */
+  /**
+   * Those of the targets whose last run left work tables, statements to run or indexes to build.
+   */
   public List<String> withLeftovers(Collection<String> targets) {
     return connection
         .fetch(
             DSL.selectDistinct(TARGET)
                 .from(list.table())
-                .where(TARGET.in(targets), ROLE.in(Role.WORK.stored, Role.DEFERRED.stored)))
+                .where(
+                    TARGET.in(targets),
+                    ROLE.in(Role.WORK.stored, Role.DEFERRED.stored, Role.INDEXES_OWED.stored)))
         .stream()
         .map(Record1::value1)
         .toList();
@@ -154,6 +165,22 @@ public final class OwnedTables {
 
   public void remove(String name) {
     list.delete(TABLE_NAME.eq(name));
+  }
+
+  void noteIndexesOwed(String target) {
+    add(indexNote(target), Role.INDEXES_OWED, target);
+  }
+
+  boolean areIndexesOwed(String target) {
+    return !tablesOf(target, Role.INDEXES_OWED).isEmpty();
+  }
+
+  void noteIndexesBuilt(String target) {
+    remove(indexNote(target));
+  }
+
+  private static String indexNote(String target) {
+    return "indexes " + Hashes.hex(target);
   }
 
   /**

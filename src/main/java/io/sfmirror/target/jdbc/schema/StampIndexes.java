@@ -1,11 +1,10 @@
 package io.sfmirror.target.jdbc.schema;
 
-import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,46 +12,83 @@ import org.slf4j.LoggerFactory;
  * sfmirror's own indexes on the stamps. A large first load goes without them, as building an index
  * at the end is quicker than keeping it up row by row.
  *
- * <p>If the load dies, the next run builds them: until a run has succeeded on a table, {@link
- * ColumnDesign} adds any that it lacks.
+ * <p>Before they are dropped, {@link OwnedTables} notes that they are owed. So if the load dies, or
+ * someone's lock keeps them from being built, a later run builds them.
  */
 public final class StampIndexes {
   private static final Logger LOG = LoggerFactory.getLogger(StampIndexes.class);
 
-  private StampIndexes() {}
+  private final ObjectTable table;
+  private final SqlConnection connection;
+  private final Catalog catalog;
+  private final Ddl ddl;
+  private final OwnedTables owned;
 
-  /** Returns the statements that build the dropped indexes again. */
-  public static List<String> drop(ObjectTable table) {
-    SqlConnection connection = table.connection();
-    Ddl ddl = new Ddl(connection.sql());
-    List<String> rebuild = new ArrayList<>();
-    for (FieldDescription stamp : table.spec().changeFields().indexed()) {
-      Column column = table.column(stamp);
-      String part = table.layout().partOf(column.name()).name();
-      String index = connection.sql().names().derived(part, column.name());
+  public StampIndexes(ObjectTable table) {
+    this.table = table;
+    this.connection = table.connection();
+    this.catalog = new Catalog(connection);
+    this.ddl = new Ddl(connection.sql());
+    this.owned = new OwnedTables(connection);
+  }
+
+  public void drop() {
+    for (Column stamp : stamps()) {
+      String part = partOf(stamp);
+      String index = connection.sql().names().derived(part, stamp.name());
       List<String> drop = ddl.dropIndex(part, index);
-      List<String> create = ddl.createIndex(part, index, List.of(column));
       if (!drop.isEmpty()
-          && !create.isEmpty()
-          && new Catalog(connection).indexNames(part).contains(index)
-          && tryToRun(connection, drop)) {
-        rebuild.addAll(create);
+          && !ddl.createIndex(part, index, List.of(stamp)).isEmpty()
+          && catalog.indexNames(part).contains(index)) {
+        owned.noteIndexesOwed(table.spec().name());
+        tryToDrop(drop);
       }
     }
-    return rebuild;
   }
 
   /** A reader may hold the table, or the user may not own it. The load does not depend on this. */
-  private static boolean tryToRun(SqlConnection connection, List<String> drop) {
+  private void tryToDrop(List<String> drop) {
     try {
       connection.execute(drop);
-      return true;
     } catch (DatabaseFailure e) {
       if (!connection.isUsable()) {
         throw e;
       }
       LOG.debug("An index stays during the load", e);
-      return false;
     }
+  }
+
+  /** Runs are slower without the indexes, but right. So a lock in the way is only a warning. */
+  public void buildIfOwed(Consumer<String> warnings) {
+    String target = table.spec().name();
+    if (!owned.areIndexesOwed(target)) {
+      return;
+    }
+    try {
+      stamps().forEach(this::buildIfMissing);
+      owned.noteIndexesBuilt(target);
+    } catch (DatabaseFailure e) {
+      if (e.kind() != DatabaseFailure.Kind.CONFLICT) {
+        throw e;
+      }
+      warnings.accept(
+          "The indexes on the stamps of " + target + " are not built yet. " + e.getMessage());
+    }
+  }
+
+  private void buildIfMissing(Column stamp) {
+    String part = partOf(stamp);
+    if (catalog.indexed(part).stream().noneMatch(stamp::is)) {
+      connection.execute(
+          ddl.createIndex(part, catalog.freeIndexName(part, stamp.name()), List.of(stamp)));
+    }
+  }
+
+  private List<Column> stamps() {
+    return table.spec().changeFields().indexed().stream().map(table::column).toList();
+  }
+
+  private String partOf(Column stamp) {
+    return table.layout().partOf(stamp.name()).name();
   }
 }
