@@ -14,7 +14,7 @@ salesforce:
   #   audience: https://login.salesforce.com
   # Refresh token, with clientId and perhaps clientSecret:
   #   refreshToken: ${SF_REFRESH_TOKEN}
-  #   tokenFile: full.yaml.token        # where a rotated token is kept
+  #   tokenFile: full.yaml.token        # where a rotated token and its session are kept
   # SOAP login, which Salesforce is retiring, with username:
   #   password: ${SF_PASSWORD}
   #   securityToken: ${SF_SECURITY_TOKEN}
@@ -26,7 +26,7 @@ salesforce:
   apiReserve: 20% # of the org's daily API calls, left for others; or a number of calls
   readTimeout: 10m # the longest silence within one reply
   connections: 5 # how many probes, describes or pages of a Bulk job are asked for side by side
-  apiVersion: "65.0"
+  # apiVersion: "65.0"   # up to 68.0, which JWT-based access tokens need and get by default
 
 target:
   url: jdbc:postgresql://localhost/crm # default: jdbc:duckdb:salesforce.duckdb
@@ -51,11 +51,12 @@ defaults:
   watermark: target-max # or stored, last-run, window
   lookback: 10m # how far before the watermark each window starts
   deletes: remove # or flag, ignore
+  massDelete: auto # or guard, allow: whether rows that vanish in numbers are deleted
   api: auto # or soap, bulk
   largeExtract: 10000 # from this many rows on, auto takes Bulk
   bulkTimeout: 2h # after this a Bulk job is aborted, and SOAP takes over
   upkeepRows: 500000 # the most rows that a reconcile or refresh reads between two commits
-  formulaRefresh: 24h # how often formula fields are read again, or off
+  formulaRefresh: 24h # how often all formula fields are read again; off also stops following parents
   reconcile: 24h # how often all Ids and stamps are compared, or off
 
 objects:

@@ -54,6 +54,7 @@ public record Checkpoint(
    * @param localStart what this machine's clock said at {@code runStart}, if that was stored
    * @param quietSince the start of the last run that found a change, or of the first run; null if
    *     that was not stored
+   * @param formulas null unless the object's formulas are followed
    */
   public record Position(
       Scope scope,
@@ -67,7 +68,8 @@ public record Checkpoint(
       @Nullable Instant refreshedAt,
       Instant syncedAt,
       @Nullable Instant localStart,
-      @Nullable Instant quietSince) {
+      @Nullable Instant quietSince,
+      @Nullable FormulaMarks formulas) {
 
     /** For how long runs had found no change, as of the last of them. */
     public Duration quietTime() {
@@ -87,7 +89,8 @@ public record Checkpoint(
           refreshedAt,
           syncedAt,
           localStart,
-          quietSince);
+          quietSince,
+          formulas);
     }
 
     public Position withUpkeepTimes(@Nullable Instant reconciled, @Nullable Instant refreshed) {
@@ -103,7 +106,8 @@ public record Checkpoint(
           refreshed,
           syncedAt,
           localStart,
-          quietSince);
+          quietSince,
+          formulas);
     }
 
     /** As if no change after this time had been read. */
@@ -120,7 +124,8 @@ public record Checkpoint(
           refreshedAt,
           syncedAt,
           localStart,
-          quietSince);
+          quietSince,
+          formulas == null ? null : formulas.rewoundTo(time));
     }
   }
 

@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -92,6 +93,13 @@ public final class CheckpointCodec {
     put(json, "syncedAt", position.syncedAt());
     put(json, "localStart", position.localStart());
     put(json, "quietSince", position.quietSince());
+    FormulaMarks formulas = position.formulas();
+    if (formulas != null) {
+      ObjectNode stored = json.putObject("formulas");
+      put(stored, "parentsFrom", formulas.parentsFrom());
+      put(stored, "hash", formulas.hash());
+      put(stored, "userZone", formulas.userZone());
+    }
   }
 
   private static void write(Upkeep upkeep, ObjectNode json) {
@@ -214,7 +222,16 @@ public final class CheckpointCodec {
         optional(json, "refreshedAt", Instant::parse),
         required(json, "syncedAt", Instant::parse),
         optional(json, "localStart", Instant::parse),
-        optional(json, "quietSince", Instant::parse));
+        optional(json, "quietSince", Instant::parse),
+        json.hasNonNull("formulas") ? formulaMarks(json.path("formulas")) : null);
+  }
+
+  private static FormulaMarks formulaMarks(JsonNode json) {
+    return new FormulaMarks(
+        required(json, "parentsFrom", Instant::parse),
+        required(json, "hash", String::valueOf),
+        // Unlike ZoneId.of, this does not fail on a zone that only a newer Java knows.
+        optional(json, "userZone", zone -> TimeZone.getTimeZone(zone).toZoneId()));
   }
 
   private static <T> @Nullable T optional(JsonNode json, String name, Function<String, T> parser) {

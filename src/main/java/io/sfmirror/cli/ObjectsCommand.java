@@ -42,7 +42,8 @@ final class ObjectsCommand extends ConfigCommand {
               ">Rows (about)",
               "Changes by",
               "Deletes by",
-              "Cannot be replicated");
+              "Cannot be replicated",
+              "Warning");
       entries.forEach(
           entry ->
               table.add(
@@ -51,7 +52,8 @@ final class ObjectsCommand extends ConfigCommand {
                   entry.rows(),
                   entry.changes(),
                   entry.deletes(),
-                  requireNonNullElse(entry.obstacle(), "")));
+                  requireNonNullElse(entry.obstacle(), ""),
+                  requireNonNullElse(entry.warning(), "")));
       table.print(terminal.out());
     }
     return ExitCode.OK;
@@ -64,6 +66,7 @@ final class ObjectsCommand extends ConfigCommand {
         .put("rows", entry.rows())
         .put("changes", entry.changes())
         .put("deletes", entry.deletes())
-        .put("reason", entry.obstacle());
+        .put("reason", entry.obstacle())
+        .put("warning", entry.warning());
   }
 }

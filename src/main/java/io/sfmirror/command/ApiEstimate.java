@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.config.Api;
 import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.objects.Parent;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.extract.BulkReader;
 import io.sfmirror.salesforce.extract.Prober;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,30 +36,62 @@ public record ApiEstimate(long idle, long busy) {
       Duration interval,
       boolean busy) {
     double runs = perDay(interval, interval);
-    double probeCalls = 0;
+
     double calls = 0;
+    // By name, how often a day each object is synced, and each parent of a formula looked at.
+    Map<String, Double> runsOfObjects = new HashMap<>();
+    Map<String, Double> runsOfParents = new HashMap<>();
     for (ReplicatedObject object : objects) {
       ObjectSettings settings = object.settings();
       Duration every =
           busy ? settings.every().intervalAfter(Duration.ZERO) : settings.every().longest();
       double ownRuns = perDay(requireNonNullElse(every, interval), interval);
       long rows = rowCounts.getOrDefault(object.name(), 0L);
-      probeCalls += ownRuns / Prober.QUERIES_PER_CALL;
+      runsOfObjects.put(object.name(), ownRuns);
+      Parent.allOf(object)
+          .forEach(parent -> runsOfParents.merge(parent.name(), ownRuns, Math::max));
       if (object.changeFields().filter() == null) {
         calls += ownRuns * Math.max(1, callsToRead(rows, settings));
       } else {
-        double refreshes =
-            object.computedFields().isEmpty() ? 0 : perDay(settings.formulaRefresh(), interval);
-        double reconciles = perDay(settings.reconcile(), interval);
-        double passes = object.refreshesWithReconcile() ? reconciles : reconciles + refreshes;
-        calls += callsOfPass(rows, settings) * passes;
-        calls += busy ? ownRuns * (settings.where() == null ? 1 : 2) : 0;
+        calls += callsOfPass(rows, settings) * passesADay(object, interval);
+        // The changed rows, perhaps their Ids, and the children along each lookup that formulas
+        // read.
+        int reads = (settings.where() == null ? 1 : 2) + object.formulaInputs().allLinks().size();
+        calls += busy ? ownRuns * reads : 0;
       }
     }
+    // The Ids of each parent's changed rows.
+    calls += busy ? sum(runsOfParents) : 0;
+    // A parent that is replicated shares its probe.
+    Map<String, Double> probes = new HashMap<>(runsOfObjects);
+    runsOfParents.forEach((parent, times) -> probes.merge(parent, times, Math::max));
+    double probeCalls = sum(probes) / Prober.QUERIES_PER_CALL;
+    // Once a day come the user's time zone, and the describes of the parents that have no table.
+    calls +=
+        objects.stream().anyMatch(object -> object.formulaInputs().readsToday())
+            ? Math.min(1, runs)
+            : 0;
+    calls += probes.size() > objects.size() ? Math.min(1, runs) : 0;
     // Every object is described in full once a day.
     calls += Math.min(1, runs) * Math.ceil((double) objects.size() / Salesforce.DESCRIBES_PER_CALL);
     // The 1e-9 keeps a rounding error from adding a call to every run.
     return Math.round(calls + runs * (CALLS_OF_ANY_RUN + Math.ceil(probeCalls / runs - 1e-9)));
+  }
+
+  private static double sum(Map<String, Double> values) {
+    return values.values().stream().mapToDouble(Double::doubleValue).sum();
+  }
+
+  private static double passesADay(ReplicatedObject object, Duration interval) {
+    double midnights =
+        object.formulaInputs().readsToday() ? perDay(Duration.ofDays(1), interval) : 0;
+    double refreshes =
+        object.computedFields().isEmpty()
+            ? 0
+            : Math.max(midnights, perDay(object.settings().formulaRefresh(), interval));
+    return object.refreshesWithReconcile()
+        ? refreshes
+        : refreshes + perDay(object.settings().reconcile(), interval);
   }
 
   /** Each range of an upkeep pass is counted and then read. */

@@ -8,6 +8,7 @@ import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.KnownObjects;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.report.Outcome;
@@ -112,7 +113,7 @@ public final class Check {
 
   private void checkLogin() {
     String org = salesforce.caller().orgId();
-    Optional<Boolean> seesAll = salesforce.seesAllData();
+    Optional<Boolean> seesAll = salesforce.hasPermission("ViewAllData");
     note("salesforce", Level.OK, "Logged in to org " + org + ".");
     if (!seesAll.orElse(false)) {
       note(
@@ -127,13 +128,13 @@ public final class Check {
   }
 
   private void checkObjects(ObjectFilter filter, Duration interval, boolean databaseWorks) {
+    Preflight preflight = new Preflight(config, salesforce, databaseWorks ? target : null);
     Workload workload =
-        new Preflight(config, salesforce, databaseWorks ? target : null)
-            .examine(
-                new Preflight.Request(filter, Tables.TEST_ALL),
-                wrongOrg ->
-                    findings.add(
-                        Finding.problem("salesforce", wrongOrg.code(), wrongOrg.getMessage())));
+        preflight.examine(
+            new Preflight.Request(filter, Tables.TEST_ALL),
+            wrongOrg ->
+                findings.add(
+                    Finding.problem("salesforce", wrongOrg.code(), wrongOrg.getMessage())));
     workload
         .mistakes()
         .forEach(mistake -> findings.add(Finding.problem("objects", Code.USAGE, mistake)));
@@ -147,6 +148,8 @@ public final class Check {
                     .forEach(
                         field -> note("objects", Level.WARNING, Screening.lacks(object, field))));
 
+    workload.objects().forEach(this::warnOfOddities);
+    checkEncryptedFields(workload.objects());
     List<Outcome> ruledOut = runner.ruledOut(workload);
     ruledOut.forEach(this::addAnyProblem);
     long skipped = ruledOut.stream().filter(outcome -> outcome.status() == Status.SKIPPED).count();
@@ -161,7 +164,41 @@ public final class Check {
     if (databaseWorks) {
       checkTables(workload);
     }
-    checkApiCalls(workload.objects(), interval);
+    checkApiCalls(preflight.withFormulaInputs(workload, false).objects(), interval);
+  }
+
+  private void warnOfOddities(ReplicatedObject object) {
+    object
+        .unknownTypesAmong(object.fields())
+        .forEach(warning -> note("objects", Level.WARNING, warning));
+    String cost = KnownObjects.extraCost(object.name());
+    if (cost != null) {
+      note(
+          "objects",
+          Level.WARNING,
+          "%s is costly to replicate: %s. List it in excludeObjects, or set a long 'every' for it."
+              .formatted(object.name(), cost));
+    }
+  }
+
+  private void checkEncryptedFields(List<ReplicatedObject> objects) {
+    List<String> encrypted =
+        objects.stream()
+            .flatMap(
+                object ->
+                    object.fields().stream()
+                        .filter(field -> field.type().equals("encryptedstring"))
+                        .map(field -> object.name() + "." + field.name()))
+            .toList();
+    if (!encrypted.isEmpty() && !salesforce.hasPermission("ViewEncryptedData").orElse(false)) {
+      note(
+          "objects",
+          Level.WARNING,
+          "The user does not seem to have View Encrypted Data, so masks such as ****1234 are copied"
+              + " as the values of "
+              + String.join(", ", encrypted)
+              + ". Grant it and run sync --full, or list them in excludeFields.");
+    }
   }
 
   private void addAnyProblem(Outcome outcome) {

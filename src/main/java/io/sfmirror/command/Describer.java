@@ -22,6 +22,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gets the describes for one command. A sync starts from those that earlier runs stored, and its
@@ -45,6 +47,8 @@ final class Describer {
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, Failure> refusals = new ConcurrentHashMap<>();
   private final List<Probe> probes = new ArrayList<>();
+  // The objects that are described only because formulas read them.
+  private final List<ConfiguredObject> parents = new ArrayList<>();
 
   /** {@code now} is Salesforce's clock, read before any describe. */
   Describer(Salesforce salesforce, Caller caller, Instant now) {
@@ -83,6 +87,25 @@ final class Describer {
         && candidate.describedAt().plus(LONGEST_USE).isAfter(now);
   }
 
+  /** Takes their stored describes, by table name, and fetches the others. */
+  void addParents(List<ConfiguredObject> more, Map<String, StoredDescribe> byTable) {
+    parents.addAll(more);
+    startFrom(byTable, more, Checkpoints.NONE);
+    fetchMissing(more.stream().map(ConfiguredObject::name).toList());
+  }
+
+  /** Whether it has the object's describe, or has tried to get it. */
+  boolean knows(String object) {
+    return find(object) != null
+        || refusals.containsKey(object)
+        || parents.stream().anyMatch(parent -> parent.name().equals(object));
+  }
+
+  @Nullable ObjectDescription find(String object) {
+    StoredDescribe earlier = stored.get(object);
+    return earlier != null ? earlier.describe() : fetched.get(object);
+  }
+
   boolean reliesOnStored() {
     return !stored.isEmpty();
   }
@@ -103,8 +126,7 @@ final class Describer {
 
   /** Throws if Salesforce would not describe the object. */
   ObjectDescription get(String object) {
-    StoredDescribe earlier = stored.get(object);
-    ObjectDescription describe = earlier != null ? earlier.describe() : fetched.get(object);
+    ObjectDescription describe = find(object);
     if (describe == null) {
       throw requireNonNullElse(
           refusals.get(object), new NotReplicable(object, "it has no describe"));
@@ -131,6 +153,11 @@ final class Describer {
   Set<String> replaceOutdated() {
     Map<String, StoredDescribe> doubtful = new TreeMap<>(stored);
     probes.stream().filter(Probe::describeIsUnchanged).map(Probe::object).forEach(doubtful::remove);
+    // A parent without a stamp has no probe. It is not worth a call in every run.
+    parents.stream()
+        .map(ConfiguredObject::name)
+        .filter(parent -> probes.stream().map(Probe::object).noneMatch(parent::equals))
+        .forEach(doubtful::remove);
     doubtful.keySet().forEach(stored::remove);
     try {
       fetchMissing(List.copyOf(doubtful.keySet()));
@@ -150,7 +177,7 @@ final class Describer {
   /** By table name, the describes that this command has fetched. */
   Map<String, StoredDescribe> toStore(List<ConfiguredObject> objects) {
     Map<String, StoredDescribe> byTable = new HashMap<>();
-    for (ConfiguredObject object : objects) {
+    for (ConfiguredObject object : Stream.concat(objects.stream(), parents.stream()).toList()) {
       ObjectDescription describe = fetched.get(object.name());
       if (describe != null) {
         byTable.put(object.table(), new StoredDescribe(describe, caller, now));

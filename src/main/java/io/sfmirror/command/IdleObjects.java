@@ -29,7 +29,7 @@ final class IdleObjects {
     Map<String, Pending> idle = new LinkedHashMap<>();
     for (ReplicatedObject object : run.workload().objects()) {
       Optional.ofNullable(lookaheads.get(object.name()))
-          .flatMap(Lookahead::idle)
+          .flatMap(lookahead -> lookahead.idle(run.parents()))
           .ifPresent(
               plan -> {
                 Tally tally = run.runner().begin(run.workload(), object).tally();

@@ -72,6 +72,9 @@ public final class Init {
                     + String.join(", ", object.blobFields())
                     + ".");
           }
+          if (!plan.statements().isEmpty()) {
+            object.unknownTypesAmong(object.fields()).forEach(tally::warn);
+          }
           if (!plan.statements().isEmpty() && !dryRun) {
             create(object, existing, tally);
             source.abandonLoad(workload.checkpoint(object));

@@ -12,6 +12,7 @@ import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.KnownObjects;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
@@ -33,6 +34,7 @@ public final class Inventory {
    *
    * @param rows Salesforce's cached count, where it has one
    * @param obstacle why it cannot be replicated, or null
+   * @param warning what its queries cost beyond API calls, or null
    */
   public record Entry(
       String name,
@@ -40,7 +42,8 @@ public final class Inventory {
       @Nullable Long rows,
       @Nullable String changes,
       @Nullable String deletes,
-      @Nullable String obstacle) {}
+      @Nullable String obstacle,
+      @Nullable String warning) {}
 
   private final Config config;
   private final Salesforce salesforce;
@@ -79,9 +82,11 @@ public final class Inventory {
             summaries.stream().map(this::asIfSelected).toList(),
             summaries,
             Names.unlimited(config.target()));
-    // An object with a count can be read. Asking about the others costs a call for every five.
+    // Only a query shows that an object can be read, but a listing must not run up a bill.
     screening.sample(
-        described.stream().filter(object -> !counts.containsKey(object.name())).toList());
+        described.stream()
+            .filter(object -> KnownObjects.extraCost(object.name()) == null)
+            .toList());
 
     Map<String, ReplicatedObject> readable =
         described.stream()
@@ -107,7 +112,8 @@ public final class Inventory {
                   counts.get(name),
                   object == null ? null : changes(object),
                   object == null ? null : deletes(object),
-                  obstacles.get(name));
+                  obstacles.get(name),
+                  KnownObjects.extraCost(name));
             })
         .toList();
   }

@@ -6,7 +6,6 @@ import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.NotReplicable;
-import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Progress;
@@ -133,18 +132,18 @@ public final class ObjectRunner {
     private final ReplicatedObject object;
     private final Warnings warnings = new Warnings(secrets);
     private final Tally tally;
+    private final Extractor extractor;
     private final Source source;
     private final Attempts attempts;
 
     private ObjectRun(Workload workload, ReplicatedObject object) {
       this.workload = workload;
       this.object = object;
-      Extractor extractor = salesforce.extractor(object.settings(), workload.now(), warnings::add);
+      this.extractor = salesforce.extractor(object.settings(), workload.now(), warnings::add);
       this.tally = new Tally(object.table(), warnings, extractor::apiCalls, progress);
       this.source = new Source(extractor, workload.now(), progress, null);
       this.attempts =
-          new Attempts(
-              object, config.retries(), old -> describeAgain(old, workload.names()), tally);
+          new Attempts(object, config.retries(), old -> describeAgain(old, workload), tally);
     }
 
     Tally tally() {
@@ -178,10 +177,20 @@ public final class ObjectRunner {
     }
 
     Outcome outcomeOf(Failure failure) {
+      Failure why =
+          failure instanceof SalesforceFailure answer && refusesObject(answer)
+              ? answer.asRefusalOf(object.name())
+              : failure;
       return outcome(
           workload,
-          new RuledOut(object.name(), object.table().name(), object.named(), failure),
+          new RuledOut(object.name(), object.table().name(), object.named(), why),
           warnings.list());
+    }
+
+    private boolean refusesObject(SalesforceFailure answer) {
+      return answer.isKnownObstacle()
+          || (answer.mayRefuseObject()
+              && extractor.refusesFirstRow(object.matching(object.fields())));
     }
 
     String redact(String text) {
@@ -189,12 +198,13 @@ public final class ObjectRunner {
     }
   }
 
-  private ReplicatedObject describeAgain(ReplicatedObject object, Names names) {
+  private ReplicatedObject describeAgain(ReplicatedObject object, Workload workload) {
     ObjectDescription describe =
         salesforce.describe(List.of(object.name()), (name, why) -> {}).get(object.name());
     return describe == null || describe.equals(object.describe())
         ? object
-        : ReplicatedObject.of(describe, object.settings(), object.named(), names);
+        : ReplicatedObject.of(describe, object.settings(), object.named(), workload.names())
+            .withFormulaInputs(workload.describer()::find);
   }
 
   /**
@@ -203,10 +213,7 @@ public final class ObjectRunner {
    */
   private Outcome outcome(Workload workload, RuledOut object, List<String> warnings) {
     LOG.debug("{} did not complete", object.name(), object.why());
-    Failure failure =
-        object.why() instanceof SalesforceFailure refusal && refusal.obstacle() != null
-            ? new NotReplicable(object.name(), refusal.obstacle())
-            : object.why();
+    Failure failure = object.why();
     if (failure instanceof NotReplicable obstacle && !object.named()) {
       String stale =
           object.table()

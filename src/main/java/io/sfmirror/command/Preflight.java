@@ -14,6 +14,7 @@ import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.FormulaPlanner;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.Planning;
@@ -22,8 +23,11 @@ import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import io.sfmirror.threads.Threads;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -177,6 +181,40 @@ public final class Preflight {
     }
   }
 
+  /**
+   * Works out what the objects' formulas read. Which parents have to be described for that shows
+   * only level by level, as a parent's formula may read another.
+   */
+  Workload withFormulaInputs(Workload workload, boolean usesStoredDescribes) {
+    Describer describer = workload.describer();
+    while (true) {
+      Set<String> needed = new HashSet<>();
+      List<ReplicatedObject> objects =
+          workload.objects().stream()
+              .map(
+                  object ->
+                      object.withFormulaInputs(
+                          parent -> {
+                            needed.add(parent);
+                            return describer.find(parent);
+                          }))
+              .toList();
+      List<ConfiguredObject> parents =
+          workload.orgObjects().stream()
+              .filter(
+                  parent ->
+                      needed.contains(parent.name())
+                          && parent.obstacle() == null
+                          && !describer.knows(parent.name()))
+              .map(parent -> ConfiguredObject.parent(parent, config.defaults(), workload.names()))
+              .toList();
+      if (parents.isEmpty()) {
+        return workload.withObjects(objects);
+      }
+      describer.addParents(parents, usesStoredDescribes ? storedDescribes(parents) : Map.of());
+    }
+  }
+
   /** Screens those objects again whose stored describes have turned out to be outdated. */
   Workload withCurrentDescribes(Workload workload, Tables tables) {
     Set<String> outdated = workload.describer().replaceOutdated();
@@ -279,7 +317,7 @@ public final class Preflight {
    * {@link OrgFacts} says why.
    */
   OrgFacts orgFacts(Workload workload) {
-    // The answer is the same for the whole org, and comes with any object's delete log.
+    // The answer is the same for the whole org, and any object with a delete log can give it.
     List<String> logged =
         Stream.concat(
                 workload.objects().stream()
@@ -293,12 +331,41 @@ public final class Preflight {
     Instant covered =
         !workload.mayHaveObjects() || logged.isEmpty()
             ? workload.now()
-            : salesforce.latestDateCovered(logged, workload.now());
+            : salesforce.latestDateCovered(logged, earliestSettledTime(workload), workload.now());
     if (covered == null) {
       LOG.warn(
           "Salesforce did not say which transactions have ended, so the next run reads this window"
               + " again.");
     }
-    return new OrgFacts(workload.orgId(), workload.now(), covered, workload.localNow());
+    OrgFacts org = new OrgFacts(workload.orgId(), workload.now(), covered, workload.localNow());
+    boolean needsZone =
+        workload.objects().stream()
+            .anyMatch(
+                object ->
+                    FormulaPlanner.needsUserZone(
+                        object,
+                        workload.checkpoints().position(object.table().name()),
+                        workload.now()));
+    return needsZone ? org.withUserZone(salesforce.userZone()) : org;
+  }
+
+  /** For a table that has none yet, a transaction is taken to stay open for a day at most. */
+  private static Instant earliestSettledTime(Workload workload) {
+    Instant dayAgo = workload.now().minus(Duration.ofDays(1));
+    Checkpoints checkpoints = workload.checkpoints();
+    return Stream.concat(
+            workload.chosen().stream()
+                .flatMap(object -> Stream.ofNullable(checkpoints.position(object.table())))
+                .map(Position::deletesFrom),
+            workload.objects().stream()
+                .filter(object -> !checkpoints.hasSynced(object.table().name()))
+                .map(workload::checkpoint)
+                .map(
+                    first ->
+                        first == null || first.loading() == null
+                            ? dayAgo
+                            : first.loading().position().deletesFrom()))
+        .min(Comparator.naturalOrder())
+        .orElse(dayAgo);
   }
 }

@@ -10,6 +10,7 @@ import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.salesforce.http.Advice;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.text.Suggestions;
 import java.util.ArrayList;
@@ -73,7 +74,8 @@ final class Screening {
                         field ->
                             mistakes.add(
                                 lacks(object, field)
-                                    + " Check the name and the user's field-level security.")));
+                                    + " Check the name and the user's field-level security; View"
+                                    + " All Fields on the object shows them all.")));
     return described;
   }
 
@@ -90,7 +92,10 @@ final class Screening {
         Suggestions.didYouMean(object.name(), org.stream().map(ObjectSummary::name).toList())
             .strip();
     return "the org has no such object, or the user may not read it"
-        + (hint.isEmpty() ? "" : " (" + hint + ")");
+        + (hint.isEmpty() ? "" : " (" + hint + ")")
+        + (hint.isEmpty() && !object.name().contains("__")
+            ? ". " + Advice.LICENCE.replaceFirst("\\.$", "")
+            : "");
   }
 
   /**

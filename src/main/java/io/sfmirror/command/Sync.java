@@ -14,15 +14,18 @@ import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.Wait;
+import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.sync.DryRun;
 import io.sfmirror.sync.Lookahead;
 import io.sfmirror.sync.ObjectSync;
 import io.sfmirror.sync.ObjectUpkeep;
+import io.sfmirror.sync.ParentChanges;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Target;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -85,20 +88,22 @@ public final class Sync {
       target.prepare();
     }
     OrgFacts org = preflight.orgFacts(first);
-    Map<String, Lookahead> lookaheads = lookAhead(first.objects(), first, org, request);
+    ParentChanges parents = new ParentChanges();
+    Map<String, Lookahead> lookaheads = lookAhead(first.objects(), first, org, request, parents);
 
     // The probes have also said which describes are outdated. Those objects get a second look.
-    Workload workload = preflight.withCurrentDescribes(first, tables(request));
+    Workload workload =
+        preflight.withFormulaInputs(preflight.withCurrentDescribes(first, tables(request)), false);
     Set<ReplicatedObject> lookedAt = Set.copyOf(first.objects());
     List<ReplicatedObject> describedAgain =
         workload.objects().stream().filter(object -> !lookedAt.contains(object)).toList();
     describedAgain.forEach(object -> lookaheads.remove(object.name()));
-    lookaheads.putAll(lookAhead(describedAgain, workload, org, request));
+    lookaheads.putAll(lookAhead(describedAgain, workload, org, request, parents));
 
     if (!workload.objects().isEmpty()) {
       saveDescribes(workload);
     }
-    SyncRun run = new SyncRun(id, workload, org, target, runner);
+    SyncRun run = new SyncRun(id, workload, org, parents, target, runner);
     Map<String, SyncResult> idle = IdleObjects.commit(run, lookaheads);
     List<SyncJob> jobs =
         workload.objects().stream()
@@ -129,7 +134,8 @@ public final class Sync {
   public List<SyncResult> dryRun(ObjectFilter filter, SyncRequest request) {
     Workload workload = preflight(filter, request, Due.ALWAYS, false);
     OrgFacts org = preflight.orgFacts(workload);
-    Map<String, Lookahead> lookaheads = lookAhead(workload.objects(), workload, org, request);
+    Map<String, Lookahead> lookaheads =
+        lookAhead(workload.objects(), workload, org, request, new ParentChanges());
     return runner.runAll(
         workload,
         workload.objects(),
@@ -146,9 +152,11 @@ public final class Sync {
 
   private Workload preflight(
       ObjectFilter filter, SyncRequest request, Due due, boolean usesStoredDescribes) {
-    return preflight.run(
-        new Preflight.Request(
-            filter, tables(request), request.acceptOrg(), due, usesStoredDescribes));
+    Workload workload =
+        preflight.run(
+            new Preflight.Request(
+                filter, tables(request), request.acceptOrg(), due, usesStoredDescribes));
+    return preflight.withFormulaInputs(workload, usesStoredDescribes);
   }
 
   private static Tables tables(SyncRequest request) {
@@ -159,7 +167,11 @@ public final class Sync {
    * By object name. An object that gets no answer here asks for its count and delete log itself.
    */
   private Map<String, Lookahead> lookAhead(
-      List<ReplicatedObject> objects, Workload workload, OrgFacts org, SyncRequest request) {
+      List<ReplicatedObject> objects,
+      Workload workload,
+      OrgFacts org,
+      SyncRequest request,
+      ParentChanges parents) {
     Map<String, Lookahead> lookaheads = new LinkedHashMap<>();
     if (objects.isEmpty()) {
       return lookaheads;
@@ -168,8 +180,11 @@ public final class Sync {
         Wait.during(
             "a first look at the tables, of which some may be locked",
             () -> lookAtTables(objects, workload, org, request)));
+    List<Probe> probes =
+        new ArrayList<>(lookaheads.values().stream().map(Lookahead::probe).toList());
+    probes.addAll(parents.probesFor(lookaheads.values()));
     try {
-      workload.describer().probe(lookaheads.values().stream().map(Lookahead::probe).toList());
+      workload.describer().probe(probes);
     } catch (Failure e) {
       // At the API reserve, the objects already found to be idle can still finish.
       if (e.code() != Code.API_LIMIT) {

@@ -64,13 +64,13 @@ public final class SyncJob {
           begun.attempt(
               (approach, source, tally) ->
                   new ObjectSync(approach, run.org(), source.with(lookahead), tally)
-                      .run(run.target(), request, run.id()));
+                      .run(run.target(), request, run.id(), run.parents()));
     } catch (Failure e) {
       fail(e);
       return;
     }
     Upkeep owed = requireNonNull(result.upkeep());
-    if (UpkeepPlanner.backsOff(owed, request, run.org().now())) {
+    if (UpkeepPlanner.backsOff(object, owed, request, run.org().now())) {
       fail(upkeepFailure(Code.UPKEEP_FAILED, owed, requireNonNull(owed.failure()).message()));
     }
   }

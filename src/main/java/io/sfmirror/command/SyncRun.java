@@ -4,6 +4,7 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.sync.ParentChanges;
 import io.sfmirror.target.RunRecord;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Target;
@@ -12,7 +13,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What the objects of one sync share, once the preflight is done. */
-record SyncRun(RunId id, Workload workload, OrgFacts org, Target target, ObjectRunner runner) {
+record SyncRun(
+    RunId id,
+    Workload workload,
+    OrgFacts org,
+    ParentChanges parents,
+    Target target,
+    ObjectRunner runner) {
   private static final Logger LOG = LoggerFactory.getLogger(SyncRun.class);
 
   /**

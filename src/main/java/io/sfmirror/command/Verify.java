@@ -8,6 +8,7 @@ import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.report.VerifyResult;
 import io.sfmirror.sync.ObjectVerify;
 import io.sfmirror.sync.ObjectVerify.Findings;
+import io.sfmirror.sync.ParentChanges;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Target;
 import java.util.List;
@@ -31,11 +32,13 @@ public final class Verify {
    */
   public List<VerifyResult> run(ObjectFilter filter, boolean deep, @Nullable SyncRequest repair) {
     RunId run = RunId.startingNow();
-    Workload workload = preflight.run(new Preflight.Request(filter, Tables.MUST_EXIST));
+    Workload described = preflight.run(new Preflight.Request(filter, Tables.MUST_EXIST));
+    Workload workload = repair == null ? described : preflight.withFormulaInputs(described, false);
     if (!workload.objects().isEmpty()) {
       target.prepare();
     }
     OrgFacts org = repair == null ? null : preflight.orgFacts(workload);
+    ParentChanges parents = new ParentChanges();
     return runner.runAll(
         workload,
         workload.objects(),
@@ -52,7 +55,7 @@ public final class Verify {
           }
           SyncJob job =
               new SyncJob(
-                  new SyncRun(run, workload, org, target, runner),
+                  new SyncRun(run, workload, org, parents, target, runner),
                   object,
                   repairOf(findings, repair),
                   null);

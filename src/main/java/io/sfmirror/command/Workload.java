@@ -1,5 +1,7 @@
 package io.sfmirror.command;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
@@ -53,6 +55,11 @@ record Workload(
 
   List<String> order() {
     return chosen.stream().map(ConfiguredObject::name).toList();
+  }
+
+  Workload withObjects(List<ReplicatedObject> others) {
+    return replacing(
+        objects.stream().map(ReplicatedObject::name).collect(toSet()), others, List.of());
   }
 
   /**

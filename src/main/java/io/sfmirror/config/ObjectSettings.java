@@ -19,6 +19,7 @@ public record ObjectSettings(
     Strategy watermark,
     Duration lookback,
     DeleteMode deletes,
+    MassDelete massDelete,
     Api api,
     int largeExtract,
     Duration bulkTimeout,

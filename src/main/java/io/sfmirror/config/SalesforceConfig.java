@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url null only when the Salesforce CLI supplies it
  * @param connections how many probes, describes or pages of one Bulk job are asked for side by side
- * @param apiVersion null for that of the bundled SOAP stubs
+ * @param apiVersion null for the default
  */
 public record SalesforceConfig(
     @Nullable URI url,

@@ -27,19 +27,28 @@ public final class DescribeCodec {
             .put("describedAt", stored.describedAt().toString())
             .put("name", object.name())
             .put("label", object.label())
-            .put("hasDeleteLog", object.hasDeleteLog());
+            .put("hasDeleteLog", object.hasDeleteLog())
+            .put("updateable", object.updateable())
+            .put("scopingRule", object.mayHaveScopingRule());
     ArrayNode fields = json.putArray("fields");
     for (FieldDescription field : object.fields()) {
-      fields
-          .addArray()
-          .add(field.name())
-          .add(field.label())
-          .add(field.type())
-          .add(field.length())
-          .add(field.filterable())
-          .add(field.calculated())
-          .add(field.formula())
-          .add(field.compound());
+      ArrayNode values =
+          fields
+              .addArray()
+              .add(field.name())
+              .add(field.label())
+              .add(field.type())
+              .add(field.length())
+              .add(field.filterable())
+              .add(field.calculated())
+              .add(field.formula())
+              .add(field.compound())
+              .add(field.blanksAreZero())
+              .add(field.writable())
+              .add(field.autoNumber());
+      if (field.lookup() != null) {
+        field.lookup().parents().forEach(values.add(field.lookup().relationship()).addArray()::add);
+      }
     }
     return json.toString();
   }
@@ -53,6 +62,8 @@ public final class DescribeCodec {
               json.required("name").asText(),
               json.required("label").asText(),
               json.required("hasDeleteLog").asBoolean(),
+              json.required("updateable").asBoolean(),
+              json.required("scopingRule").asBoolean(),
               json.required("fields").valueStream().map(DescribeCodec::field).toList()),
           new Caller(
               json.required("orgId").asText(),
@@ -73,6 +84,14 @@ public final class DescribeCodec {
         values.required(4).asBoolean(),
         values.required(5).asBoolean(),
         values.required(6).textValue(),
-        values.required(7).textValue());
+        values.required(7).textValue(),
+        values.required(8).asBoolean(),
+        values.required(9).asBoolean(),
+        values.required(10).asBoolean(),
+        values.has(11)
+            ? new FieldDescription.Lookup(
+                values.required(11).asText(),
+                values.required(12).valueStream().map(JsonNode::asText).toList())
+            : null);
   }
 }

@@ -1,6 +1,8 @@
 package io.sfmirror.describe;
 
 import io.sfmirror.rows.Ids;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param type Salesforce's name for the type, such as {@code currency}
  * @param length the declared length in characters, or 0
  * @param compound the field that this one is a part of
+ * @param blanksAreZero whether its formula takes an empty number for 0
+ * @param writable whether this user may set it, on insert or on update
+ * @param lookup null unless it holds the Id of a parent that formulas can reach
  */
 public record FieldDescription(
     String name,
@@ -18,7 +23,26 @@ public record FieldDescription(
     boolean filterable,
     boolean calculated,
     @Nullable String formula,
-    @Nullable String compound) {
+    @Nullable String compound,
+    boolean blanksAreZero,
+    boolean writable,
+    boolean autoNumber,
+    @Nullable Lookup lookup) {
+  private static final Set<String> KNOWN_TYPES =
+      Set.of(
+          ("address anyType base64 boolean combobox complexvalue currency"
+                  + " datacategorygroupreference date datetime double email encryptedstring id int"
+                  + " json location long multipicklist percent phone picklist reference string"
+                  + " textarea time url")
+              .split(" "));
+
+  /**
+   * Where a lookup leads.
+   *
+   * @param relationship its name in a path: Account for AccountId, as in Account.Name
+   * @param parents the objects whose Ids it can hold
+   */
+  public record Lookup(String relationship, List<String> parents) {}
 
   public ValueKind kind() {
     return switch (type) {
@@ -36,6 +60,16 @@ public record FieldDescription(
 
   public boolean is(String other) {
     return name.equalsIgnoreCase(other);
+  }
+
+  /** A field of any other type is stored as the text that Salesforce sends. */
+  public boolean hasKnownType() {
+    return KNOWN_TYPES.contains(type);
+  }
+
+  /** Only the names of custom fields have two underscores, as in Tier__c. */
+  public boolean isStandard() {
+    return !name.contains("__");
   }
 
   public boolean isCompound() {

@@ -3,9 +3,20 @@ package io.sfmirror.describe;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The describe of one object. */
+/**
+ * The describe of one object.
+ *
+ * @param updateable whether this user may edit its rows
+ * @param mayHaveScopingRule whether a rule may hide rows from queries that do not ask for
+ *     everything
+ */
 public record ObjectDescription(
-    String name, String label, boolean hasDeleteLog, List<FieldDescription> fields) {
+    String name,
+    String label,
+    boolean hasDeleteLog,
+    boolean updateable,
+    boolean mayHaveScopingRule,
+    List<FieldDescription> fields) {
 
   public List<String> fieldNames() {
     return fields.stream().map(FieldDescription::name).toList();

@@ -7,7 +7,6 @@ import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.text.Suggestions;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,6 @@ public record ChangeFields(
   private static final String LAST_MODIFIED = "LastModifiedDate";
   private static final List<String> STAMPS =
       List.of(SYSTEM_MODSTAMP, LAST_MODIFIED, "CreatedDate", "LoginTime");
-  // Their rows change, yet they have only a CreatedDate, so they are read whole.
-  private static final Set<String> CHANGE_UNSTAMPED = Set.of("AsyncApexJob", "CronTrigger");
 
   static ChangeFields of(ObjectDescription object, ObjectSettings settings) {
     List<FieldDescription> stamps =
@@ -36,11 +33,7 @@ public record ChangeFields(
             .flatMap(name -> Stream.ofNullable(object.field(name)))
             .filter(field -> field.kind() == ValueKind.DATETIME)
             .toList();
-    FieldDescription version =
-        stamps.stream()
-            .filter(field -> field.is(SYSTEM_MODSTAMP) || field.is(LAST_MODIFIED))
-            .findFirst()
-            .orElse(null);
+    FieldDescription version = versionOf(object);
     if (settings.watermarkField() != null) {
       FieldDescription named = named(object, settings.watermarkField(), settings);
       return new ChangeFields(named, named, version);
@@ -48,8 +41,7 @@ public record ChangeFields(
     // SystemModstamp is never earlier than LastModifiedDate, is indexed, and misses less.
     FieldDescription filter =
         stamps.stream().filter(FieldDescription::filterable).findFirst().orElse(null);
-    if (filter == null
-        || (version == null ? CHANGE_UNSTAMPED.contains(object.name()) : !version.filterable())) {
+    if (filter == null || (version == null ? canBeEdited(object) : !version.filterable())) {
       return new ChangeFields(null, null, version);
     }
     // The maximum is taken of LastModifiedDate, the earlier of the two, so it errs towards reading
@@ -58,6 +50,19 @@ public record ChangeFields(
         stamps.stream().filter(field -> field.is(LAST_MODIFIED)).findFirst().orElse(filter),
         filter,
         version);
+  }
+
+  static @Nullable FieldDescription versionOf(ObjectDescription object) {
+    return Stream.of(SYSTEM_MODSTAMP, LAST_MODIFIED)
+        .flatMap(name -> Stream.ofNullable(object.field(name)))
+        .filter(field -> field.kind() == ValueKind.DATETIME)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** A window on CreatedDate would miss the edits, so such an object is read whole. */
+  private static boolean canBeEdited(ObjectDescription object) {
+    return object.updateable() || KnownObjects.isEditedWithoutStamp(object.name());
   }
 
   private static FieldDescription named(

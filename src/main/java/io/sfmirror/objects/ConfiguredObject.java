@@ -16,6 +16,20 @@ public record ConfiguredObject(
     ObjectSettings settings,
     boolean named,
     @Nullable ObjectSummary summary) {
+  /**
+   * An object that is only described, for formulas that read it. Its "table" just names the stored
+   * describe.
+   */
+  public static ConfiguredObject parent(
+      ObjectSummary object, ObjectSettings defaults, Names names) {
+    return new ConfiguredObject(
+        object.name(),
+        names.derived(names.table(object.name()), "parent"),
+        defaults,
+        false,
+        object);
+  }
+
   public ConfiguredObject asNamed() {
     return new ConfiguredObject(name, table, settings, true, summary);
   }

@@ -9,13 +9,14 @@ import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.formula.FormulaInputs;
+import io.sfmirror.formula.ParentLink;
 import io.sfmirror.soql.Query;
 import io.sfmirror.text.Hashes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -26,16 +27,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param named whether the user named it, rather than a pattern choosing it
  * @param blobFields the base64 fields, which are not replicated
+ * @param formulaInputs none until {@link #withFormulaInputs} has looked at the parents
  */
 public record ReplicatedObject(
     ObjectDescription describe,
     ObjectSettings settings,
     boolean named,
     TableSpec table,
-    List<String> blobFields) {
-  // Status is computed on these, although their describes do not say so.
-  private static final Set<String> COMPUTED_STATUS =
-      Set.of("Contract", "ContractLineItem", "ServiceContract");
+    List<String> blobFields,
+    FormulaInputs formulaInputs) {
 
   public static ReplicatedObject of(
       ObjectDescription describe, ObjectSettings settings, boolean named, Names names) {
@@ -73,7 +73,7 @@ public record ReplicatedObject(
             fields,
             changeFields,
             settings.deletes());
-    return new ReplicatedObject(describe, settings, named, table, blobs);
+    return new ReplicatedObject(describe, settings, named, table, blobs, FormulaInputs.NONE);
   }
 
   /** The table's name before it gets a prefix. */
@@ -109,7 +109,25 @@ public record ReplicatedObject(
   /** For an object that turns out to refuse filters on its stamps. */
   public ReplicatedObject readWhole() {
     return new ReplicatedObject(
-        describe, settings, named, table.with(changeFields().withoutWindow()), blobFields);
+        describe,
+        settings,
+        named,
+        table.with(changeFields().withoutWindow()),
+        blobFields,
+        formulaInputs);
+  }
+
+  /** An object that is read whole, or whose formulas are never refreshed, needs none. */
+  public ReplicatedObject withFormulaInputs(FormulaInputs.Describes parents) {
+    return settings.formulaRefresh() == null || changeFields().watermark() == null
+        ? this
+        : new ReplicatedObject(
+            describe,
+            settings,
+            named,
+            table,
+            blobFields,
+            FormulaInputs.of(describe, fields(), parents));
   }
 
   /** The fields that are replicated, the Id first. */
@@ -132,16 +150,42 @@ public record ReplicatedObject(
         && !computedFields().isEmpty();
   }
 
-  /** Fields whose values can change without moving a stamp. */
+  /**
+   * Fields whose values can change without moving a stamp. The lookups that formulas read through
+   * are among them, as deleting a parent clears those.
+   */
   public List<FieldDescription> computedFields() {
     return fields().stream()
         .skip(1)
         .filter(field -> !changeFields().all().contains(field))
         .filter(
+            UnstampedFields.of(describe, changeFields())
+                .or(field -> settings.refreshFields().stream().anyMatch(field::is))
+                .or(
+                    field ->
+                        formulaInputs.links().stream()
+                            .map(ParentLink::lookup)
+                            .anyMatch(field::equals)))
+        .toList();
+  }
+
+  /** Whether rows that vanish in numbers are deleted, without the mass delete guard. */
+  public boolean allowsMassDelete() {
+    return switch (settings.massDelete()) {
+      case AUTO -> KnownObjects.isShortLived(name());
+      case GUARD -> false;
+      case ALLOW -> true;
+    };
+  }
+
+  /** A warning for each of these fields whose type is newer than sfmirror. */
+  public List<String> unknownTypesAmong(List<FieldDescription> some) {
+    return some.stream()
+        .filter(field -> !field.hasKnownType())
+        .map(
             field ->
-                field.calculated()
-                    || settings.refreshFields().stream().anyMatch(field::is)
-                    || (field.is("Status") && COMPUTED_STATUS.contains(name())))
+                "%s.%s has the type '%s', which sfmirror does not know. It is stored as the text that Salesforce sends; to leave it out, list it in excludeFields."
+                    .formatted(name(), field.name(), field.type()))
         .toList();
   }
 

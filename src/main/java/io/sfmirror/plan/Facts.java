@@ -128,8 +128,9 @@ public record Facts(
 
   private boolean refreshIntervalHasPassed() {
     Position last = last();
-    return !checkpoint.upkeep().isUnderWay(Task.FORMULA_REFRESH)
-        && hasPassed(settings().formulaRefresh(), last == null ? null : last.refreshedAt());
+    return FormulaPlanner.midnightHasPassed(this)
+        || (!checkpoint.upkeep().isUnderWay(Task.FORMULA_REFRESH)
+            && hasPassed(settings().formulaRefresh(), last == null ? null : last.refreshedAt()));
   }
 
   private boolean hasPassed(@Nullable Duration interval, @Nullable Instant done) {
@@ -138,16 +139,21 @@ public record Facts(
   }
 
   boolean refreshesFormulas() {
-    return request.has(Flag.REFRESH_FORMULAS) || refreshIsDue();
+    return request.has(Flag.REFRESH_FORMULAS)
+        || refreshIsDue()
+        || FormulaPlanner.formulasWereEdited(this);
   }
 
-  /** When the latest reconcile began, whether it has ended or not. */
-  @Nullable Instant lastReconcileStart() {
+  /** When the latest reconcile or formula refresh began, whether it has ended or not. */
+  @Nullable Instant lastStartOf(Task task) {
     Position last = last();
     Upkeep.Pass pass = checkpoint.upkeep().pass();
-    if (pass != null && pass.tasks().contains(Task.RECONCILE)) {
+    if (pass != null && pass.tasks().contains(task)) {
       return pass.startedAt();
     }
-    return last == null ? null : last.reconciledAt();
+    if (last == null) {
+      return null;
+    }
+    return task == Task.RECONCILE ? last.reconciledAt() : last.refreshedAt();
   }
 }

@@ -59,7 +59,8 @@ public final class NextPosition {
         expected.refreshedAt(),
         syncedAt,
         expected.localStart(),
-        foundChanges ? expected.runStart() : expected.quietSince());
+        foundChanges ? expected.runStart() : expected.quietSince(),
+        expected.formulas());
   }
 
   /**
@@ -73,7 +74,7 @@ public final class NextPosition {
     Window window = plan.window();
     Position last = facts.last();
     Instant now = facts.org().now();
-    Instant covered = latestDateCovered(facts);
+    Instant covered = latestDateCovered(plan);
     Instant settled = Collections.min(List.of(now.minus(facts.settings().lookback()), covered));
     // Salesforce rounds latestDateCovered down to the minute. Only a longer way back means an open
     // transaction.
@@ -103,7 +104,8 @@ public final class NextPosition {
         formulasAreCurrent ? now : lastRefresh,
         /* syncedAt= */ now,
         facts.org().localNow(),
-        quietSince(facts));
+        quietSince(facts),
+        FormulaPlanner.marksAfter(plan, settled));
   }
 
   private static Instant quietSince(Facts facts) {
@@ -115,13 +117,17 @@ public final class NextPosition {
 
   /**
    * If Salesforce does not say which transactions have ended, assume that none has since the last
-   * run, for up to a day.
+   * run, for up to a day. The same gives a row that a short read has withheld a day to turn up.
    */
-  private static Instant latestDateCovered(Facts facts) {
+  private static Instant latestDateCovered(SyncPlan plan) {
+    Facts facts = plan.facts();
     Position last = facts.last();
     Instant dayAgo = facts.org().now().minus(DAY);
-    return requireNonNullElse(
-        facts.org().latestDateCovered(),
-        last == null || last.deletesFrom().isBefore(dayAgo) ? dayAgo : last.deletesFrom());
+    Instant held =
+        last == null || last.deletesFrom().isBefore(dayAgo) ? dayAgo : last.deletesFrom();
+    Instant covered = requireNonNullElse(facts.org().latestDateCovered(), held);
+    return plan.had(SyncPlan.Setback.SHORT_READ)
+        ? Collections.min(List.of(covered, held))
+        : covered;
   }
 }

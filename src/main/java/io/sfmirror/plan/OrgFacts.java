@@ -2,6 +2,7 @@ package io.sfmirror.plan;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,23 +17,29 @@ import org.jspecify.annotations.Nullable;
  *     did not say
  * @param localNow this machine's clock at {@code now}
  * @param latestTime the clock when it was last read, which is {@code now} unless it was read again
+ * @param userZone the API user's time zone; null unless this run has asked for it
  */
 public record OrgFacts(
     String orgId,
     Instant now,
     @Nullable Instant latestDateCovered,
     Instant localNow,
-    Instant latestTime) {
+    Instant latestTime,
+    @Nullable ZoneId userZone) {
   // Salesforce's servers do not agree to the second.
   private static final Duration SKEW = Duration.ofMinutes(1);
 
   public OrgFacts(
       String orgId, Instant now, @Nullable Instant latestDateCovered, Instant localNow) {
-    this(orgId, now, latestDateCovered, localNow, now);
+    this(orgId, now, latestDateCovered, localNow, now, null);
   }
 
   public OrgFacts withLatestTime(Instant time) {
-    return new OrgFacts(orgId, now, latestDateCovered, localNow, time);
+    return new OrgFacts(orgId, now, latestDateCovered, localNow, time, userZone);
+  }
+
+  public OrgFacts withUserZone(ZoneId zone) {
+    return new OrgFacts(orgId, now, latestDateCovered, localNow, latestTime, zone);
   }
 
   public boolean isInFuture(Instant time) {

@@ -4,6 +4,7 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Loading;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.CheckpointCodec;
+import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
@@ -43,8 +44,14 @@ public final class Planner {
 
   /** The same reads, with a reconcile to find the deletes that the log has lost. */
   public static SyncPlan withGapInDeleteLog(SyncPlan plan) {
-    return plan(plan.facts(), Set.of(ReconcileReason.GAP_IN_DELETE_LOG))
-        .counted(plan.rowsInWindow());
+    SyncPlan again = plan(plan.facts(), Set.of(ReconcileReason.GAP_IN_DELETE_LOG));
+    return new SyncPlan(
+        again.facts(),
+        again.window(),
+        again.reads(),
+        again.reconcileReasons(),
+        plan.rowsInWindow(),
+        plan.setbacks());
   }
 
   private static SyncPlan plan(Facts facts, Set<ReconcileReason> foundLater) {
@@ -74,14 +81,15 @@ public final class Planner {
         && last != null
         && !absenceShowsDeletes
         && object.describe().hasDeleteLog()) {
-      reads.add(new Read.DeleteLog(last.deletesFrom(), facts.lastReconcileStart()));
+      reads.add(new Read.DeleteLog(last.deletesFrom(), facts.lastStartOf(Task.RECONCILE)));
     }
+    FormulaPlanner.readOfParents(facts, window).ifPresent(reads::add);
     reasons.addAll(foundLater);
     if (window.start() == null && !reasons.isEmpty()) {
       reads.add(new Read.Reconcile(reasons));
     }
     // Until the rows are counted, they are taken to be many.
-    return new SyncPlan(facts, window, List.copyOf(reads), reasons, Long.MAX_VALUE);
+    return new SyncPlan(facts, window, List.copyOf(reads), reasons, Long.MAX_VALUE, Set.of());
   }
 
   private static Set<ReconcileReason> reconcileReasons(Facts facts, Window window) {
@@ -154,7 +162,8 @@ public final class Planner {
     Facts facts = staged.facts();
     Query query = staged.rowsQuery();
     String fingerprint =
-        CheckpointCodec.fingerprint(facts.org().orgId(), query.soql(), facts.object().scope());
+        CheckpointCodec.fingerprint(
+            facts.org().orgId(), query.soqlWithoutScope(), facts.object().scope());
     Loading interrupted = facts.checkpoint().loading();
 
     // Say the checkpoint has 50,000 rows up to its cursor, and the table has 49,000. Going on from

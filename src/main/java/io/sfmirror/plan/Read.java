@@ -124,6 +124,25 @@ public sealed interface Read {
   }
 
   /**
+   * The formulas of the rows whose parents have changed.
+   *
+   * @param lastRefresh when the latest refresh of all rows' formulas began
+   */
+  record ChangedParents(Instant since, @Nullable Instant lastRefresh) implements Read {
+    @Override
+    public String name() {
+      return "children of changed parents";
+    }
+
+    @Override
+    public String reason() {
+      return "formulas read parents, so they are read again for the rows whose parents have changed"
+          + " since "
+          + Watermark.of(since);
+    }
+  }
+
+  /**
    * Follows a read of every row, and needs no query: the rows that did not come are gone. A
    * reconcile that does need one is upkeep.
    */

@@ -8,6 +8,7 @@ import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.soql.Query;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,19 +21,41 @@ import org.jspecify.annotations.Nullable;
  *     them
  * @param rowsInWindow Salesforce's count for {@link #countQuery}, or Long.MAX_VALUE if there is
  *     none
+ * @param setbacks what went wrong with the reads, without stopping them
  */
 public record SyncPlan(
     Facts facts,
     Window window,
     List<Read> reads,
     Set<ReconcileReason> reconcileReasons,
-    long rowsInWindow) {
+    long rowsInWindow,
+    Set<Setback> setbacks) {
+  /** Each changes what the commit may delete, or where the next run goes on. */
+  public enum Setback {
+    /** Salesforce delivered fewer rows than it counts. */
+    SHORT_READ,
+    /** Changed parents have so many children that all formulas are refreshed instead. */
+    TOO_MANY_CHILDREN,
+    /** Not all changes of the parents could be followed, so the next run asks for them again. */
+    PARENTS_UNREAD
+  }
+
+  public SyncPlan with(Setback setback) {
+    Set<Setback> all = EnumSet.of(setback);
+    all.addAll(setbacks);
+    return new SyncPlan(facts, window, reads, reconcileReasons, rowsInWindow, all);
+  }
+
+  public boolean had(Setback setback) {
+    return setbacks.contains(setback);
+  }
+
   public SyncPlan counted(long rows) {
-    return new SyncPlan(facts, window, reads, reconcileReasons, rows);
+    return new SyncPlan(facts, window, reads, reconcileReasons, rows, setbacks);
   }
 
   SyncPlan withReads(Read... others) {
-    return new SyncPlan(facts, window, List.of(others), reconcileReasons, rowsInWindow);
+    return new SyncPlan(facts, window, List.of(others), reconcileReasons, rowsInWindow, setbacks);
   }
 
   /** The plan's read of this kind. It has at most one of each. */

@@ -2,6 +2,7 @@ package io.sfmirror.plan;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.sfmirror.objects.ReplicatedObject;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +31,10 @@ public record SyncRequest(
 
   public boolean has(Flag flag) {
     return flags.contains(flag);
+  }
+
+  public boolean allowsMassDeleteOf(ReplicatedObject object) {
+    return has(Flag.ALLOW_MASS_DELETE) || object.allowsMassDelete();
   }
 
   /**

@@ -76,7 +76,8 @@ public final class UpkeepPlanner {
     if (!plan.reconcileReasons().isEmpty() && facts.wantsMissingRows()) {
       tasks.add(Task.MISSING_ROWS);
     }
-    if (facts.refreshesFormulas() && !facts.object().computedFields().isEmpty()) {
+    if ((facts.refreshesFormulas() || plan.had(SyncPlan.Setback.TOO_MANY_CHILDREN))
+        && !facts.object().computedFields().isEmpty()) {
       tasks.add(Task.FORMULA_REFRESH);
     }
     if (!FillMarks.notBegun(facts.object(), facts.checkpoint()).isEmpty()) {
@@ -176,9 +177,12 @@ public final class UpkeepPlanner {
   }
 
   /** Whether the upkeep that is owed has to be left for a later run, because it has failed. */
-  public static boolean backsOff(Upkeep upkeep, SyncRequest request, Instant now) {
+  public static boolean backsOff(
+      ReplicatedObject object, Upkeep upkeep, SyncRequest request, Instant now) {
     Failed failure = upkeep.failure();
     return failure != null
+        // The guard may have been the cause, and been turned off since.
+        && !(object.allowsMassDelete() && !upkeep.hasPassToDo())
         && now.isBefore(failure.retryAt())
         // If the org's clock has gone back, retryAt may be days too late.
         && !now.isBefore(failure.at())

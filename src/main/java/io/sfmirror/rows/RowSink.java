@@ -7,6 +7,9 @@ public interface RowSink {
   /** Takes Salesforce's text for each selected field, in order, with the Id first. */
   void row(@Nullable String[] values);
 
+  /** Hears how many rows a SOAP query has in all, once its first page has arrived. */
+  default void announced(long rows) {}
+
   /** Marks a point from which an extract can go on, given the cursor. */
   default void pageEnd(String cursor) {}
 

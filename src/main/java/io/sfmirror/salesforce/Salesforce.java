@@ -2,7 +2,6 @@ package io.sfmirror.salesforce;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.sforce.soap.partner.Connector;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.SalesforceConfig;
 import io.sfmirror.describe.Caller;
@@ -11,22 +10,25 @@ import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.failure.Retries;
+import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.ApiUsage;
+import io.sfmirror.salesforce.api.ApiVersion;
 import io.sfmirror.salesforce.api.Connections;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.auth.Authenticator;
 import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
-import io.sfmirror.salesforce.extract.DeleteLogs;
 import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.extract.OpenTransactions;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.salesforce.extract.Prober;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.secret.Secrets;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -68,17 +70,12 @@ public final class Salesforce {
   }
 
   private ApiCalls.Link connect() {
-    int newest = Integer.parseInt(Connector.END_POINT.replaceFirst(".*/(\\d+)\\.0.*", "$1"));
-    int version = requireNonNullElse(config.apiVersion(), newest);
-    if (version > newest) {
-      throw Failure.usage(
-          "salesforce.apiVersion " + version + ".0 is newer than the SOAP client can read.",
-          "Set " + newest + ".0 or less, or remove the key.");
-    }
+    ApiVersion version = new ApiVersion(config.apiVersion());
     Http http = new Http(config.readTimeout(), environment);
     Authenticator authenticator = new Authenticator(config, http, secrets, environment);
     SharedLogin login =
-        new SharedLogin(() -> ApiCalls.retrying(retries, "Logging in", authenticator::login));
+        new SharedLogin(
+            ended -> ApiCalls.retrying(retries, "Logging in", () -> authenticator.login(ended)));
     return new ApiCalls.Link(
         http, login, usage, retries, version, new Connections(config.connections()));
   }
@@ -110,6 +107,11 @@ public final class Salesforce {
         : new SoapApi(calls()).caller();
   }
 
+  /** The zone by which formulas tell what day it is. */
+  public ZoneId userZone() {
+    return new SoapApi(calls()).userZone();
+  }
+
   public List<ObjectSummary> objects() {
     return new SoapApi(calls()).describeGlobal();
   }
@@ -138,13 +140,14 @@ public final class Salesforce {
             "describe",
             names,
             DESCRIBES_PER_CALL,
-            batch -> describe(calls(), batch, found, unlessAnOutage));
+            batch -> describe(calls(), batch, /* failedBefore= */ false, found, unlessAnOutage));
     return found;
   }
 
   private void describe(
       ApiCalls through,
       List<String> names,
+      boolean failedBefore,
       Map<String, ObjectDescription> found,
       BiConsumer<String, Failure> refused) {
     try {
@@ -154,11 +157,13 @@ public final class Salesforce {
         throw e;
       }
       String name = names.get(0);
-      if (names.size() == 1) {
-        boolean lasting = e.obstacle() != null || e.is("INVALID_TYPE", "INSUFFICIENT_ACCESS");
+      if (names.size() == 1 && !e.mayRefuseObject()) {
+        refused.accept(name, e);
+        return;
+      }
+      if (names.size() == 1 && failedBefore) {
         refused.accept(
-            name,
-            lasting ? new NotReplicable(name, "it has no describe (" + e.getMessage() + ")") : e);
+            name, new NotReplicable(name, "it has no describe (" + e.getMessage() + ")"));
         return;
       }
       // One bad object fails the whole call. The retries have been spent on that.
@@ -168,8 +173,9 @@ public final class Salesforce {
                   .link()
                   .with(new Retries(e.isTransient() ? 0 : retries.times(), retries.delay())),
               calls());
-      describe(once, names.subList(0, names.size() / 2), found, refused);
-      describe(once, names.subList(names.size() / 2, names.size()), found, refused);
+      for (List<String> half : Batches.of(names, (names.size() + 1) / 2)) {
+        describe(once, half, true, found, refused);
+      }
     }
   }
 
@@ -178,10 +184,13 @@ public final class Salesforce {
   }
 
   /**
-   * The time before which every transaction of the org has ended, from the first object that tells.
+   * The time before which every transaction of the org has ended, or null if Salesforce does not
+   * say. Transactions that began before {@code since} are known to have ended.
+   *
+   * @param objects those that can be asked: all that have a delete log
    */
-  public @Nullable Instant latestDateCovered(List<String> objects, Instant now) {
-    return new DeleteLogs(new SoapApi(calls()), now).latestDateCovered(objects);
+  public @Nullable Instant latestDateCovered(List<String> objects, Instant since, Instant now) {
+    return new OpenTransactions(new SoapApi(calls()), now).latestDateCovered(objects, since);
   }
 
   /** A reader for one object, which also counts its own calls. */
@@ -203,10 +212,10 @@ public final class Salesforce {
     return counts;
   }
 
-  /** Whether the user has View All Data, if the org will tell. */
-  public Optional<Boolean> seesAllData() {
+  /** Whether the user has a permission, such as ViewAllData, if the org will tell. */
+  public Optional<Boolean> hasPermission(String permission) {
     List<Boolean> answers = new ArrayList<>();
-    String field = "PermissionsViewAllData";
+    String field = "Permissions" + permission;
     unlessRefused(
         () ->
             new SoapApi(calls())

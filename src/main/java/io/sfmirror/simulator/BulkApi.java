@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import java.util.Random;
  */
 final class BulkApi {
   private static final int FIRST_VERSION = 47;
+  private static final int FIRST_WITH_COLUMNS_AS_SELECTED = 50;
   private static final int DEFAULT_PAGE = 50_000;
   private static final Duration LIFE = Duration.ofDays(7);
 
@@ -130,8 +132,9 @@ final class BulkApi {
             job,
             start,
             Integer.parseInt(request.parameters().getOrDefault("maxRecords", "" + DEFAULT_PAGE)));
-    return new Response(200, "text/csv", csv(job.select, rows.subList(start, end)).getBytes(UTF_8))
-        .header("Sforce-NumberOfRecords", String.valueOf(end - start))
+    List<Map<String, String>> page = job.select.deliverable(rows.subList(start, end));
+    return new Response(200, "text/csv", csv(job, page).getBytes(UTF_8))
+        .header("Sforce-NumberOfRecords", String.valueOf(page.size()))
         .header("Sforce-Locator", end == rows.size() ? "null" : locator(end));
   }
 
@@ -188,17 +191,22 @@ final class BulkApi {
     return Response.json(204, "");
   }
 
-  private static String csv(Select select, List<Map<String, String>> rows) {
+  private static String csv(Job job, List<Map<String, String>> rows) {
     if (rows.isEmpty()) {
       return "";
     }
+    Select select = job.select;
+    List<JsonNode> columns = new ArrayList<>(select.fields());
+    if (job.version < FIRST_WITH_COLUMNS_AS_SELECTED) {
+      columns.sort(Comparator.comparing(field -> field.path("name").asText()));
+    }
     StringBuilder csv = new StringBuilder();
     csv.append(
-        select.fields().stream()
+        columns.stream()
             .map(field -> field.path("name").toString())
             .collect(joining(",", "", "\n")));
     for (Map<String, String> row : rows) {
-      for (JsonNode field : select.fields()) {
+      for (JsonNode field : columns) {
         String value = requireNonNullElse(select.value(row, field.path("name").asText()), "");
         // Spellings that only Bulk uses.
         String spelled =

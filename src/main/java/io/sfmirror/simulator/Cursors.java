@@ -16,7 +16,7 @@ final class Cursors {
 
   record Page(Select select, List<Map<String, String>> rows, @Nullable String locator) {}
 
-  private record Cursor(Select select, int offset, Instant opened) {}
+  private record Cursor(Select select, int offset, Instant opened, String session) {}
 
   private final Org org;
   private final Map<String, Cursor> open = new HashMap<>();
@@ -26,7 +26,7 @@ final class Cursors {
     this.org = org;
   }
 
-  Page first(Select select, int wanted) {
+  Page first(Select select, int wanted, String session) {
     open.values().removeIf(this::hasExpired);
     if (select.fields().isEmpty()) {
       return new Page(select, List.of(), null);
@@ -39,16 +39,19 @@ final class Cursors {
                 + " does not support queryMore(), use LIMIT to restrict the results to a single"
                 + " batch");
       }
-      return new Page(select, select.rows(), null);
+      return new Page(select, select.deliverable(select.rows()), null);
     }
-    return page(new Cursor(select, 0, org.now()), wanted);
+    return page(new Cursor(select, 0, org.now(), session), wanted);
   }
 
-  /** A locator works once. */
-  Page next(String locator, int wanted) {
+  /** A locator works once, and only in the session that made it. */
+  Page next(String locator, int wanted, String session) {
     Cursor cursor = open.remove(locator);
     if (cursor == null || hasExpired(cursor)) {
       throw new Refusal("INVALID_QUERY_LOCATOR", "invalid query locator");
+    }
+    if (!cursor.session.equals(session)) {
+      throw new Refusal("INVALID_SESSION_ID", "Session expired or invalid");
     }
     return page(cursor, wanted);
   }
@@ -66,7 +69,7 @@ final class Cursors {
     List<Map<String, String>> rows = new ArrayList<>();
     for (Map<String, String> found : select.rows().subList(cursor.offset, end)) {
       Map<String, String> current = select.object().row(requireNonNull(found.get("Id")));
-      if (current != null) {
+      if (current != null && select.object().isDeliverable(current)) {
         rows.add(current);
       }
     }
@@ -74,7 +77,7 @@ final class Cursors {
       return new Page(select, rows, null);
     }
     String locator = RecordIds.make("01g", count++) + "-" + end;
-    open.put(locator, new Cursor(select, end, cursor.opened));
+    open.put(locator, new Cursor(select, end, cursor.opened, cursor.session));
     return new Page(select, rows, locator);
   }
 

@@ -4,12 +4,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** What getDeleted knows about one object. */
 final class DeleteLog {
   private static final Duration KEPT = Duration.ofDays(15);
-  private static final Duration REACH = Duration.ofDays(30);
+
   private static final int MOST_IDS = 600_000;
 
   record Entry(String id, Instant time) {}
@@ -32,16 +33,10 @@ final class DeleteLog {
     entries.removeIf(entry -> !entry.time.isAfter(time));
   }
 
-  Answer read(Instant start, Instant end, Instant now, Instant covered) {
+  Answer read(Instant start, Instant end, Instant now) {
     Instant from = start.truncatedTo(ChronoUnit.MINUTES);
     Instant to = end.truncatedTo(ChronoUnit.MINUTES);
-    if (!from.plusSeconds(60).isBefore(to)) {
-      throw new Refusal(
-          "INVALID_REPLICATION_DATE", "startDate must be more than one minute before endDate");
-    }
-    if (from.isBefore(now.minus(REACH))) {
-      throw new Refusal("INVALID_REPLICATION_DATE", "startDate cannot be more than 30 days ago");
-    }
+
     purgeUpTo(now.minus(KEPT));
     List<Entry> found =
         entries.stream()
@@ -50,6 +45,8 @@ final class DeleteLog {
     if (found.size() > MOST_IDS) {
       throw new Refusal("EXCEEDED_ID_LIMIT", "Too many deleted records in the requested period");
     }
-    return new Answer(found, lastPurged, covered);
+    // That open transactions hold latestDateCovered back is documented for getUpdated alone.
+    return new Answer(
+        found, lastPurged, Collections.min(List.of(to, now.truncatedTo(ChronoUnit.MINUTES))));
   }
 }

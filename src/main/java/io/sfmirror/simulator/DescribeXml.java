@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 
 /** Turns REST describes into SOAP ones, with the WSDL's required elements in the WSDL's order. */
 final class DescribeXml {
-  // A name alone is a boolean; # marks a number, ? a nillable text and ~ an optional one.
+  // A name alone is a boolean; # marks a number, ? a nillable text, ~ an optional one and * a list.
   private static final String SUMMARY =
       "activateable ?associateEntityType ?associateParentEntity createable custom customSetting"
           + " deepCloneable deletable deprecatedAndHidden feedEnabled hasSubtypes idEnabled"
@@ -18,14 +18,15 @@ final class DescribeXml {
   private static final String AFTER_FIELDS =
       "hasSubtypes idEnabled ?implementedBy ?implementsInterfaces isInterface isSubtype ?keyPrefix"
           + " ?label ?labelPlural layoutable mergeable mruEnabled ?name ?networkScopeFieldName"
-          + " queryable replicateable retrieveable searchable undeletable updateable ?urlDetail"
-          + " ?urlEdit ?urlNew";
+          + " queryable replicateable retrieveable searchable";
+  private static final String AFTER_SCOPES = "undeletable updateable ?urlDetail ?urlEdit ?urlNew";
   private static final String FIELD =
       "aggregatable aiPredictionField autoNumber #byteLength calculated ~calculatedFormula"
           + " caseSensitive ~compoundFieldName createable custom defaultedOnCreate"
-          + " deprecatedAndHidden #digits filterable groupable idLookup ?label #length ?name"
-          + " nameField nillable permissionable polymorphicForeignKey #precision queryByDistance"
-          + " restrictedPicklist #scale searchPrefilterable";
+          + " deprecatedAndHidden #digits filterable formulaTreatNullNumberAsZero groupable"
+          + " idLookup ?label #length ?name nameField nillable permissionable polymorphicForeignKey"
+          + " #precision queryByDistance *referenceTo ~relationshipName restrictedPicklist #scale"
+          + " searchPrefilterable";
 
   private DescribeXml() {}
 
@@ -40,7 +41,11 @@ final class DescribeXml {
           .add("soapType", soapType(field.path("type").asText()));
       write(xml, field, "sortable ?type unique updateable").raw("</fields>");
     }
-    write(xml, object.describe(), AFTER_FIELDS).raw("</result>");
+    write(xml, object.describe(), AFTER_FIELDS);
+    for (JsonNode scope : object.describe().path("supportedScopes")) {
+      write(xml.raw("<supportedScopes>"), scope, "?label ?name").raw("</supportedScopes>");
+    }
+    write(xml, object.describe(), AFTER_SCOPES).raw("</result>");
   }
 
   private static String soapType(String type) {
@@ -62,6 +67,8 @@ final class DescribeXml {
       JsonNode value = source.path(name);
       if (mark == '#') {
         xml.add(name, value.asInt());
+      } else if (mark == '*') {
+        value.forEach(item -> xml.add(name, item.asText()));
       } else if (Character.isLetter(mark)) {
         xml.add(name, value.asBoolean());
       } else if (mark == '?' || value.isTextual()) {

@@ -16,10 +16,12 @@ public final class Describes {
             "CreatedDate:datetime",
             "LastModifiedDate:datetime",
             "SystemModstamp:datetime");
-    return bare(name, keyPrefix, Stream.concat(system, Stream.of(fields)).toArray(String[]::new));
+    ObjectNode object = bare(name, keyPrefix, system.toArray(String[]::new));
+    object.withArrayProperty("fields").addAll(Stream.of(fields).map(Describes::field).toList());
+    return object.put("createable", true).put("updateable", true);
   }
 
-  /** An object with the given fields alone. */
+  /** An object with the given fields alone, which only Salesforce writes. */
   public static ObjectNode bare(String name, String keyPrefix, String... fields) {
     ObjectNode object =
         Response.JSON.createObjectNode().put("name", name).put("label", label(name));
@@ -28,7 +30,7 @@ public final class Describes {
         .put("queryable", true)
         .put("replicateable", true)
         .put("custom", name.endsWith("__c"));
-    object.putArray("fields").addAll(Stream.of(fields).map(Describes::field).toList());
+    object.putArray("fields").addAll(Stream.of(fields).map(Describes::readOnlyField).toList());
     return object;
   }
 
@@ -44,7 +46,21 @@ public final class Describes {
     if (parts[1].matches("double|currency|percent")) {
       field.put("precision", 18).put("scale", 2);
     }
-    field.putArray("referenceTo").add(parts[0].replaceFirst("Id$", ""));
+    if (parts[1].equals("reference")) {
+      field.put("relationshipName", parts[0].replaceFirst("Id$", "").replace("__c", "__r"));
+      field.putArray("referenceTo").add(parts[0].replaceFirst("Id$", ""));
+    }
+    return field.put("createable", true).put("updateable", true);
+  }
+
+  public static ObjectNode readOnlyField(String specification) {
+    return field(specification).put("createable", false).put("updateable", false);
+  }
+
+  /** A lookup such as {@code OwnerId} or {@code Partner__c}, to any of these objects. */
+  public static ObjectNode lookup(String name, String... parents) {
+    ObjectNode field = field(name + ":reference");
+    Stream.of(parents).forEach(field.putArray("referenceTo")::add);
     return field;
   }
 

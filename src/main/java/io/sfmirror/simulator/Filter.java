@@ -70,8 +70,7 @@ final class Filter {
   private Predicate<Map<String, String>> comparison(OrgObject owner, String path) {
     String[] steps = path.split("\\.", 2);
     if (steps.length == 2) {
-      JsonNode lookup =
-          owner.field(steps[0].endsWith("__r") ? steps[0].replace("__r", "__c") : steps[0] + "Id");
+      JsonNode lookup = owner.lookup(steps[0]);
       OrgObject parent = org.object(lookup.path("referenceTo").path(0).asText());
       Predicate<Map<String, String>> test = comparison(parent, steps[1]);
       return row ->

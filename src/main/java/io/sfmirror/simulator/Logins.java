@@ -1,6 +1,7 @@
 package io.sfmirror.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.security.GeneralSecurityException;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The org's one user and one app: OAuth grants, SOAP login and sessions. */
@@ -25,14 +27,18 @@ public final class Logins {
   static final String USER_ID = "005000000000001AAA";
   private static final Duration IDLE_LIMIT = Duration.ofHours(2);
   private static final int SESSIONS_KEPT = 100;
+  private static final int FIRST_SOAP_WITH_JWT_TOKENS = 68;
+
+  private record Use(String orgId, Instant time) {}
 
   private final Org org;
   private final String url;
-  private final Map<String, Instant> lastUse = new LinkedHashMap<>();
+  private final Map<String, Use> lastUse = new LinkedHashMap<>();
   private final Set<String> spentRefreshTokens = new HashSet<>();
   private @Nullable String password;
   private @Nullable String refreshToken;
   private boolean rotating;
+  private boolean issuesJwtTokens;
   private @Nullable PublicKey certificate;
 
   Logins(Org org, String url) {
@@ -49,13 +55,20 @@ public final class Logins {
     password = withSecurityToken;
   }
 
+  /** Revokes any earlier token, with its sessions. */
   public synchronized void allowRefreshToken(String token, boolean rotate) {
+    expireSessions();
     refreshToken = token;
     rotating = rotate;
   }
 
   public synchronized void allowJwt(PublicKey key) {
     certificate = key;
+  }
+
+  /** The app's setting for JWT-based access tokens, which is unrelated to the JWT bearer flow. */
+  public synchronized void issueJwtTokens() {
+    issuesJwtTokens = true;
   }
 
   public synchronized void expireSessions() {
@@ -67,19 +80,38 @@ public final class Logins {
       lastUse.remove(lastUse.keySet().iterator().next());
     }
     String session =
-        org.id().substring(0, 15) + "!AQ" + UUID.randomUUID().toString().replace('-', '.');
-    lastUse.put(session, org.now());
+        issuesJwtTokens
+            ? Stream.of(
+                    "{\"typ\":\"JWT\"}",
+                    "{\"sub\":\"uid:" + USER_ID + "\"}",
+                    UUID.randomUUID().toString())
+                .map(
+                    part ->
+                        Base64.getUrlEncoder()
+                            .withoutPadding()
+                            .encodeToString(part.getBytes(UTF_8)))
+                .collect(joining("."))
+            : org.id().substring(0, 15) + "!AQ" + UUID.randomUUID().toString().replace('-', '.');
+    lastUse.put(session, new Use(org.id(), org.now()));
     return session;
   }
 
-  synchronized void check(String session, String complaint) {
-    Instant used = lastUse.get(session);
-    if (used == null
-        || used.plus(IDLE_LIMIT).isBefore(org.now())
-        || !session.startsWith(org.id().substring(0, 15))) {
+  synchronized void checkForSoap(String session, int version) {
+    String complaint = "Invalid Session ID found in SessionHeader: Illegal Session";
+    if (session.startsWith("eyJ") && version < FIRST_SOAP_WITH_JWT_TOKENS) {
       throw new Refusal("INVALID_SESSION_ID", complaint);
     }
-    lastUse.put(session, org.now());
+    check(session, complaint);
+  }
+
+  synchronized void check(String session, String complaint) {
+    Use last = lastUse.get(session);
+    if (last == null
+        || last.time.plus(IDLE_LIMIT).isBefore(org.now())
+        || !last.orgId.equals(org.id())) {
+      throw new Refusal("INVALID_SESSION_ID", complaint);
+    }
+    lastUse.put(session, new Use(org.id(), org.now()));
   }
 
   synchronized String login(int version, String username, String given) {
@@ -139,6 +171,8 @@ public final class Logins {
     if (!rotating) {
       return granted(Map.of());
     }
+    // Each exchange also ends the sessions of the earlier ones.
+    expireSessions();
     spentRefreshTokens.add(given);
     refreshToken = "5Aep" + UUID.randomUUID();
     return granted(Map.of("refresh_token", refreshToken));

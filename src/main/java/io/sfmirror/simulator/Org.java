@@ -3,8 +3,10 @@ package io.sfmirror.simulator;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -12,19 +14,22 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The simulated org's state: its clock, objects and limits. It is also the lock for all of them.
  */
 public final class Org {
+  private static final Duration REPLICATION_REACH = Duration.ofDays(30);
+
   private final Map<String, OrgObject> objects = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<Transaction> open = new ArrayList<>();
   private final Random random = new Random(1);
   private Supplier<Instant> clock;
   private Duration moved = Duration.ZERO;
   private String id = "00D000000000001EAA";
-  private @Nullable OrgObject permissions;
+  private final Map<String, String> permissions = new TreeMap<>();
+  private Instant replicationEnabled = Instant.EPOCH;
+  private ZoneId userZone = ZoneId.of("America/Los_Angeles");
   private long apiCalls;
   private long apiLimit = 5_000_000;
   private int bulkJobsLeft = 10_000;
@@ -35,6 +40,7 @@ public final class Org {
   public Org(Supplier<Instant> clock) {
     this.clock = clock;
     permit("PermissionsViewAllData", true);
+    permit("PermissionsViewEncryptedData", true);
   }
 
   public synchronized Instant now() {
@@ -54,16 +60,35 @@ public final class Org {
 
   /** Gives the user a permission or takes it away, as UserPermissionAccess then reports. */
   public synchronized void permit(String permission, boolean granted) {
-    define(
-            Describes.bare("UserPermissionAccess", "0M5", permission + ":boolean")
-                .put("replicateable", false))
-        .insert(Map.of(permission, String.valueOf(granted)));
-    permissions = objects.remove("UserPermissionAccess");
+    permissions.put(permission, String.valueOf(granted));
+  }
+
+  synchronized boolean permits(String permission) {
+    return "true".equals(permissions.get(permission));
+  }
+
+  private OrgObject permissionAccess() {
+    String[] fields =
+        permissions.keySet().stream().map(name -> name + ":boolean").toArray(String[]::new);
+    OrgObject access =
+        new OrgObject(
+            this,
+            Describes.bare("UserPermissionAccess", "0M5", fields).put("replicateable", false));
+    access.insert(permissions);
+    return access;
+  }
+
+  public synchronized ZoneId userZone() {
+    return userZone;
+  }
+
+  public synchronized void moveUserTo(ZoneId zone) {
+    userZone = zone;
   }
 
   public synchronized OrgObject object(String name) {
     OrgObject object =
-        objects.getOrDefault(name, name.equals("UserPermissionAccess") ? permissions : null);
+        objects.getOrDefault(name, name.equals("UserPermissionAccess") ? permissionAccess() : null);
     if (object == null) {
       throw new Refusal("INVALID_TYPE", "sObject type '" + name + "' is not supported.");
     }
@@ -142,12 +167,34 @@ public final class Org {
     return transaction;
   }
 
-  /** The minute up to which every transaction has ended. */
-  synchronized Instant latestDateCovered(Instant end) {
-    return Stream.concat(Stream.of(end, now()), open.stream().map(transaction -> transaction.start))
-        .min(Comparator.naturalOrder())
-        .orElseThrow()
-        .truncatedTo(ChronoUnit.MINUTES);
+  /** As in a new org: getUpdated and getDeleted refuse to start before this moment. */
+  public synchronized void enableReplicationNow() {
+    replicationEnabled = now();
+  }
+
+  /** Throws unless getUpdated and getDeleted take the period. They drop its seconds. */
+  synchronized void requireReplicationPeriod(Instant start, Instant end) {
+    Instant from = start.truncatedTo(ChronoUnit.MINUTES);
+    if (!from.plusSeconds(60).isBefore(end.truncatedTo(ChronoUnit.MINUTES))) {
+      throw new Refusal(
+          "INVALID_REPLICATION_DATE", "startDate must be more than one minute before endDate");
+    }
+    if (from.isBefore(now().minus(REPLICATION_REACH))) {
+      throw new Refusal("INVALID_REPLICATION_DATE", "startDate cannot be more than 30 days ago");
+    }
+    if (from.isBefore(replicationEnabled)) {
+      throw new Refusal(
+          "INVALID_REPLICATION_DATE", "startDate before org replication enabled date");
+    }
+  }
+
+  /** The minute up to which every transaction has ended, but never one outside the period. */
+  synchronized Instant latestDateCovered(Instant start, Instant end) {
+    Instant covered =
+        Stream.concat(Stream.of(end, now()), open.stream().map(transaction -> transaction.start))
+            .min(Comparator.naturalOrder())
+            .orElseThrow();
+    return Collections.max(List.of(start, covered)).truncatedTo(ChronoUnit.MINUTES);
   }
 
   /** Changes that are stamped when it begins, and that nobody sees until it commits. */

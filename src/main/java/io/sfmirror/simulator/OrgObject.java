@@ -3,6 +3,8 @@ package io.sfmirror.simulator;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -36,7 +38,11 @@ public final class OrgObject {
     ENDLESS_BULK_JOBS,
     NO_QUERY_MORE,
     NO_STAMP_FILTER,
-    EMPTY_IDS
+    EMPTY_IDS,
+    /** Every COUNT() ends in an internal error. */
+    NO_COUNT,
+    /** Deleting a parent clears the lookups to it, and moves no stamp. */
+    SILENTLY_CLEARED_LOOKUPS
   }
 
   private final Org org;
@@ -45,7 +51,11 @@ public final class OrgObject {
   private final NavigableMap<String, Map<String, String>> rows = new TreeMap<>();
   private final Set<String> hidden = new HashSet<>();
   private final Set<Quirk> quirks = new HashSet<>();
+  private final Map<String, Formula> formulas = new LinkedHashMap<>();
+  private final Set<String> undeliverable = new HashSet<>();
+  private final Set<String> outOfScope = new HashSet<>();
   private final DeleteLog log = new DeleteLog();
+  private @Nullable Refusal queryRefusal;
   private long created;
   private Instant describeModified;
 
@@ -92,6 +102,31 @@ public final class OrgObject {
     changeDescribe(() -> fields.put(key(field.path("name").asText()), field));
   }
 
+  JsonNode lookup(String relationship) {
+    return fields.values().stream()
+        .filter(field -> field.path("relationshipName").asText().equalsIgnoreCase(relationship))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    "INVALID_FIELD", "Didn't understand relationship '" + relationship + "'"));
+  }
+
+  /** Adds or edits a text field that a {@link Formula} computes. */
+  public void putFormula(String name, String text) {
+    putField(
+        Describes.readOnlyField(name + ":string:1300")
+            .put("calculated", true)
+            .put("calculatedFormula", text));
+    locked(() -> formulas.put(name, new Formula(org, text)));
+  }
+
+  /** Adds a standard field that shows a parent's value, of which its describe says nothing. */
+  public void putFieldOfParent(String name, String path) {
+    putField(Describes.readOnlyField(name + ":string:255"));
+    locked(() -> formulas.put(name, new Formula(org, path)));
+  }
+
   /** As field-level security does: the values stay, out of sight. */
   public void hideField(String name) {
     changeDescribe(() -> fields.remove(key(name)));
@@ -125,6 +160,45 @@ public final class OrgObject {
 
   public void without(Quirk quirk) {
     locked(() -> quirks.remove(quirk));
+  }
+
+  /** It stays listed as queryable. */
+  public void refuseQueries(String code, String message) {
+    locked(() -> queryRefusal = new Refusal(code, message));
+  }
+
+  void requireQueryable() {
+    if (!describe.path("queryable").asBoolean()) {
+      throw new Refusal(
+          "INVALID_TYPE_FOR_OPERATION", "entity type " + name() + " does not support query");
+    }
+    if (queryRefusal != null) {
+      throw queryRefusal;
+    }
+  }
+
+  /** A row that is not deliverable is counted and announced like any other, and never sent. */
+  public void setDeliverable(String id, boolean deliverable) {
+    locked(() -> include(undeliverable, id, !deliverable));
+  }
+
+  boolean isDeliverable(Map<String, String> row) {
+    return !undeliverable.contains(row.get("Id"));
+  }
+
+  /** Gives the object a scoping rule, which hides the row from queries that name no scope. */
+  public void putOutOfScope(String id) {
+    changeDescribe(
+        () -> {
+          ArrayNode scopes = ((ObjectNode) describe).putArray("supportedScopes");
+          scopes.addObject().put("label", "All").put("name", "everything");
+          scopes.addObject().put("label", "Filter by scope").put("name", "scopingRule");
+          outOfScope.add(id);
+        });
+  }
+
+  boolean isInScope(Map<String, String> row) {
+    return !outOfScope.contains(row.get("Id"));
   }
 
   boolean has(Quirk quirk) {
@@ -175,6 +249,7 @@ public final class OrgObject {
       if (fields.containsKey("isdeleted") && describe.path("undeletable").asBoolean(true)) {
         update(id, Map.of("IsDeleted", "true"));
         log.add(id, org.now());
+        org.objects().forEach(child -> child.clearLookupsTo(id));
       } else {
         hardDelete(id);
       }
@@ -190,20 +265,34 @@ public final class OrgObject {
     synchronized (org) {
       if (!isDeleted(requireNonNull(rows.remove(id), id))) {
         log.add(id, org.now());
+        org.objects().forEach(child -> child.clearLookupsTo(id));
+      }
+    }
+  }
+
+  private void clearLookupsTo(String parent) {
+    if (has(Quirk.SILENTLY_CLEARED_LOOKUPS)) {
+      for (JsonNode field : fields.values()) {
+        String name = field.path("name").asText();
+        List.copyOf(rows.keySet()).stream()
+            .filter(id -> field.has("relationshipName"))
+            .filter(id -> parent.equals(requireNonNull(rows.get(id)).get(name)))
+            .forEach(id -> changeSilently(id, Map.of(name, "")));
       }
     }
   }
 
   /** As a change of sharing does: no stamp moves, and nothing is logged. */
   public void setVisible(String id, boolean visible) {
-    locked(
-        () -> {
-          if (visible) {
-            hidden.remove(id);
-          } else {
-            hidden.add(id);
-          }
-        });
+    locked(() -> include(hidden, id, !visible));
+  }
+
+  private static void include(Set<String> ids, String id, boolean included) {
+    if (included) {
+      ids.add(id);
+    } else {
+      ids.remove(id);
+    }
   }
 
   public void purgeDeleteLog() {
@@ -211,22 +300,61 @@ public final class OrgObject {
   }
 
   DeleteLog.Answer deleted(Instant start, Instant end) {
+    requireReplicable(start, end);
+    return log.read(start, end, org.now());
+  }
+
+  /** The Ids that getUpdated lists. */
+  List<String> updated(Instant start, Instant end) {
+    requireReplicable(start, end);
+    String from = stamp(start.truncatedTo(ChronoUnit.MINUTES));
+    String to = stamp(end.truncatedTo(ChronoUnit.MINUTES));
+    return rows.values().stream()
+        .filter(row -> isVisible(row) && !isDeleted(row))
+        .filter(row -> from.compareTo(row.getOrDefault("SystemModstamp", "")) <= 0)
+        .filter(row -> to.compareTo(row.getOrDefault("SystemModstamp", "")) >= 0)
+        .map(row -> requireNonNull(row.get("Id")))
+        .toList();
+  }
+
+  private void requireReplicable(Instant start, Instant end) {
     if (!describe.path("replicateable").asBoolean()) {
       throw new Refusal("INVALID_TYPE", "sObject type '" + name() + "' is not replicable");
     }
-    return log.read(start, end, org.now(), org.latestDateCovered(end));
+    org.requireReplicationPeriod(start, end);
   }
 
   /** The rows that queryAll can see, in order of Id. */
   public List<Map<String, String>> rows() {
     synchronized (org) {
-      return rows.values().stream().filter(this::isVisible).toList();
+      return rows.values().stream().filter(this::isVisible).map(this::withFormulas).toList();
     }
   }
 
   @Nullable Map<String, String> row(String id) {
     Map<String, String> row = rows.get(id);
-    return row != null && isVisible(row) ? row : null;
+    return row != null && isVisible(row) ? withFormulas(row) : null;
+  }
+
+  /** Whether the user may see it or not. */
+  @Nullable Map<String, String> storedRow(String id) {
+    return rows.get(id);
+  }
+
+  /** Stored or computed, and empty for null. */
+  String valueOf(Map<String, String> row, String field) {
+    Formula formula = formulas.get(field);
+    return formula == null ? row.getOrDefault(field, "") : formula.valueFor(this, row);
+  }
+
+  private Map<String, String> withFormulas(Map<String, String> stored) {
+    if (formulas.isEmpty()) {
+      return stored;
+    }
+    Map<String, String> row = new HashMap<>(stored);
+    formulas.keySet().forEach(field -> row.put(field, valueOf(stored, field)));
+    row.values().removeIf(String::isEmpty);
+    return row;
   }
 
   private boolean isVisible(Map<String, String> row) {

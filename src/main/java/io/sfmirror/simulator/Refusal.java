@@ -24,6 +24,7 @@ public final class Refusal extends RuntimeException {
             case "NOT_FOUND" -> 404;
             case "CONFLICT" -> 409;
             case "UNSUPPORTED_API_VERSION" -> 410;
+            case "UNKNOWN_EXCEPTION" -> 500;
             case "SERVER_UNAVAILABLE" -> 503;
             default -> 400;
           };

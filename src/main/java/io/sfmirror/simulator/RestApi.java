@@ -133,7 +133,9 @@ final class RestApi {
         Response.JSON.createObjectNode().put("totalSize", select.rows().size()).put("done", true);
     ArrayNode records = reply.putArray("records");
     for (Map<String, String> row :
-        select.fields().isEmpty() ? List.<Map<String, String>>of() : select.rows()) {
+        select.fields().isEmpty()
+            ? List.<Map<String, String>>of()
+            : select.deliverable(select.rows())) {
       if (records.size() == 2000) {
         throw new Refusal("EXCEEDED_ID_LIMIT", "The simulated org does not page REST queries");
       }

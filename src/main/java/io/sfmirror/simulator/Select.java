@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields empty for {@code COUNT()}
  */
-record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>> rows) {
+record Select(Org org, OrgObject object, List<JsonNode> fields, List<Map<String, String>> rows) {
   private static final Set<String> STAMPS =
       Set.of("SystemModstamp", "LastModifiedDate", "CreatedDate");
 
@@ -33,10 +33,11 @@ record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>>
     }
     tokens.expect("FROM");
     OrgObject object = org.object(tokens.next());
-    if (!object.describe().path("queryable").asBoolean()) {
-      throw new Refusal(
-          "INVALID_TYPE_FOR_OPERATION", "entity type " + object.name() + " does not support query");
+    object.requireQueryable();
+    if (names.isEmpty() && object.has(OrgObject.Quirk.NO_COUNT)) {
+      throw new Refusal("UNKNOWN_EXCEPTION", "An unexpected error occurred.");
     }
+    Predicate<Map<String, String>> inScope = scope(object, tokens);
     List<JsonNode> fields = names.stream().map(object::field).toList();
     if (fields.stream().map(field -> field.path("name")).distinct().count() < fields.size()) {
       throw new Refusal("INVALID_FIELD", "duplicate field selected");
@@ -46,7 +47,8 @@ record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>>
     checkRestrictions(object, filter.fieldsUsed());
     List<Map<String, String>> rows = new ArrayList<>(object.rows());
     rows.removeIf(
-        test.negate()
+        test.and(inScope)
+            .negate()
             .or(row -> !all && (OrgObject.isDeleted(row) || "true".equals(row.get("IsArchived")))));
     if (!names.isEmpty() && tokens.take("ORDER")) {
       tokens.expect("BY");
@@ -60,7 +62,25 @@ record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>>
     int limit = tokens.take("LIMIT") ? Integer.parseInt(tokens.next()) : rows.size();
     tokens.expectEnd();
     // A copy, as a view would keep all rows in memory for as long as its cursor is open.
-    return new Select(object, fields, List.copyOf(rows.subList(0, Math.min(limit, rows.size()))));
+    return new Select(
+        org, object, fields, List.copyOf(rows.subList(0, Math.min(limit, rows.size()))));
+  }
+
+  /** A scoping rule applies unless the query names another scope. */
+  private static Predicate<Map<String, String>> scope(OrgObject object, Tokens tokens) {
+    if (!tokens.take("USING")) {
+      return object::isInScope;
+    }
+    tokens.expect("SCOPE");
+    tokens.expect("everything");
+    if (!object
+        .describe()
+        .path("supportedScopes")
+        .findValuesAsText("name")
+        .contains("everything")) {
+      throw new Refusal("INVALID_QUERY_SCOPE", "The scope is not supported for " + object.name());
+    }
+    return row -> true;
   }
 
   private static void checkRestrictions(OrgObject object, Set<String> filtered) {
@@ -78,9 +98,20 @@ record Select(OrgObject object, List<JsonNode> fields, List<Map<String, String>>
   }
 
   @Nullable String value(Map<String, String> row, String field) {
-    return field.equals("Id") && object.has(OrgObject.Quirk.EMPTY_IDS)
-        ? "000000000000000AAA"
-        : row.get(field);
+    String value = row.get(field);
+    if (field.equals("Id") && object.has(OrgObject.Quirk.EMPTY_IDS)) {
+      return "000000000000000AAA";
+    }
+    return value != null && isMasked(field) ? "*".repeat(value.length()) : value;
+  }
+
+  private boolean isMasked(String name) {
+    return !org.permits("PermissionsViewEncryptedData")
+        && object.field(name).path("type").asText().equals("encryptedstring");
+  }
+
+  List<Map<String, String>> deliverable(List<Map<String, String>> some) {
+    return some.stream().filter(object::isDeliverable).toList();
   }
 
   long countOf(Predicate<JsonNode> kind) {

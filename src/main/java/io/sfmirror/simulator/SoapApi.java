@@ -38,9 +38,7 @@ final class SoapApi {
     if (call.equals("login")) {
       login(request, xml.raw("<soapenv:Body><loginResponse>"));
     } else {
-      logins.check(
-          argument(request, "sessionId"),
-          "Invalid Session ID found in SessionHeader: Illegal Session");
+      logins.checkForSoap(argument(request, "sessionId"), request.apiVersion());
       xml.raw("<soapenv:Header><LimitInfoHeader><limitInfo>").add("current", org.spendApiCall());
       xml.add("limit", org.apiLimit())
           .add("type", "API REQUESTS")
@@ -59,6 +57,7 @@ final class SoapApi {
             .mapToInt(Integer::parseInt)
             .findFirst()
             .orElse(2000);
+    String session = argument(request, "sessionId");
     switch (call) {
       case "getServerTimestamp" ->
           xml.raw("<result>")
@@ -81,8 +80,11 @@ final class SoapApi {
       case "query", "queryAll" ->
           page(
               xml,
-              cursors.first(Select.run(org, request.soql(), call.equals("queryAll")), batchSize));
-      case "queryMore" -> page(xml, cursors.next(argument(request, "queryLocator"), batchSize));
+              cursors.first(
+                  Select.run(org, request.soql(), call.equals("queryAll")), batchSize, session));
+      case "queryMore" ->
+          page(xml, cursors.next(argument(request, "queryLocator"), batchSize, session));
+      case "getUpdated" -> updated(request, xml);
       case "getDeleted" -> deleted(request, xml);
       default ->
           throw new Refusal("INVALID_OPERATION", "No operation available for request " + call);
@@ -120,8 +122,18 @@ final class SoapApi {
         .add("userLanguage", "en_US");
     xml.add("userLocale", "en_US")
         .add("userName", Logins.USERNAME)
-        .add("userTimeZone", "America/Los_Angeles");
+        .add("userTimeZone", org.userZone().getId());
     return xml.add("userType", "Standard").add("userUiSkin", "Theme3");
+  }
+
+  private void updated(Request request, Xml xml) {
+    Instant start = Instant.parse(argument(request, "startDate"));
+    Instant end = Instant.parse(argument(request, "endDate"));
+    List<String> ids = org.object(argument(request, "sObjectType")).updated(start, end);
+    xml.raw("<result>");
+    ids.forEach(id -> xml.add("ids", id));
+    xml.add("latestDateCovered", OrgObject.stamp(org.latestDateCovered(start, end)))
+        .raw("</result>");
   }
 
   private void deleted(Request request, Xml xml) {

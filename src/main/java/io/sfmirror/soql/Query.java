@@ -36,6 +36,14 @@ public record Query(
     return new Query(object, fields, List.of(), null, null, null);
   }
 
+  public static Query idsOf(ObjectDescription object) {
+    FieldDescription id = object.field("Id");
+    if (id == null) {
+      throw new NotReplicable(object.name(), "it has no Id field");
+    }
+    return of(object, List.of(id));
+  }
+
   /** SOQL cannot quote names, so anything but a plain one is refused. */
   public static void requireValidNames(ObjectDescription object, List<FieldDescription> fields) {
     for (String name :
@@ -70,7 +78,16 @@ public record Query(
   }
 
   public Query withIds(List<String> ids) {
-    return where(ids.stream().map(this::literal).collect(joining(",", "Id IN (", ")")));
+    return whereIn("Id", ids);
+  }
+
+  public Query childrenOf(List<String> parentIds, FieldDescription lookup) {
+    requireValidNames(object, List.of(lookup));
+    return whereIn(lookup.name(), parentIds);
+  }
+
+  private Query whereIn(String field, List<String> ids) {
+    return where(ids.stream().map(this::literal).collect(joining(",", field + " IN (", ")")));
   }
 
   public Query select(List<FieldDescription> others) {
@@ -113,16 +130,31 @@ public record Query(
   }
 
   public String soql() {
-    return statement(String.join(", ", fieldNames()));
+    return statement(String.join(", ", fieldNames()), scope());
   }
 
   public String countSoql() {
-    return statement("COUNT()");
+    return statement("COUNT()", scope());
   }
 
-  private String statement(String selection) {
+  /** What identifies an interrupted load. Stored hashes were made from queries without a scope. */
+  public String soqlWithoutScope() {
+    return statement(String.join(", ", fieldNames()), "");
+  }
+
+  /** A scoping rule hides rows from any query that names no scope. */
+  private String scope() {
+    return object.mayHaveScopingRule() ? " USING SCOPE everything" : "";
+  }
+
+  private String statement(String selection, String scope) {
     String filter = filter();
-    return "SELECT " + selection + " FROM " + name() + (filter == null ? "" : " WHERE " + filter);
+    return "SELECT "
+        + selection
+        + " FROM "
+        + name()
+        + scope
+        + (filter == null ? "" : " WHERE " + filter);
   }
 
   private String literal(String id) {

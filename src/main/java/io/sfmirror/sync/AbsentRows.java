@@ -5,6 +5,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.soql.Query;
 import io.sfmirror.target.AbsentList;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
@@ -123,7 +124,7 @@ final class AbsentRows {
           values -> known.add(Ids.require(object.name(), values[0])));
     } catch (SalesforceFailure e) {
       // Some objects can be read only with their filter.
-      if (e.obstacle() == null) {
+      if (!e.isKnownObstacle()) {
         throw e;
       }
     }
@@ -151,11 +152,15 @@ final class AbsentRows {
     }
     try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
       WholeRows whole = new WholeRows(object, stage, source);
-      whole
-          .staged()
-          .load(sink -> source.readByUncheckedIds(object.matching(object.fields()), ids, sink));
+      Query query = object.matching(object.fields());
+      boolean isComplete =
+          source.deliversAll(
+              () -> whole.staged().load(sink -> source.readByUncheckedIds(query, ids, sink)));
       Deletes gone =
-          new Deletes(Reason.ABSENT, whole.lacking(table.liveRows().among(ids)), Instant.now());
+          new Deletes(
+              Reason.ABSENT,
+              whole.lacking(table.liveRows().among(isComplete ? ids : List.of())),
+              Instant.now());
       Upkeep owed = commits.owed();
       commits.commit(
           new ChangeSet(

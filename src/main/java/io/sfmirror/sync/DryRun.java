@@ -94,7 +94,7 @@ public final class DryRun {
   private List<PlannedStep> upkeepSteps(Inspector inspector, ReadOnlyTable table, SyncPlan plan) {
     Upkeep owed = UpkeepPlanner.owedAfter(plan);
     OrgFacts org = plan.facts().org();
-    if (UpkeepPlanner.backsOff(owed, plan.request(), org.now())) {
+    if (UpkeepPlanner.backsOff(object, owed, plan.request(), org.now())) {
       Upkeep.Failed failure = requireNonNull(owed.failure());
       return List.of(
           sqlStep(
@@ -169,6 +169,7 @@ public final class DryRun {
     // A count of 0 for the window also spares the query for its rows.
     boolean counted =
         plan.rowsInWindow() != Probe.TOO_MANY_TO_COUNT
+            && plan.rowsInWindow() != Probe.NOT_COUNTED
             && (plan.countQuery().equals(query)
                 || (plan.rowsInWindow() == 0 && read instanceof Read.ChangedRows));
     return new PlannedStep(

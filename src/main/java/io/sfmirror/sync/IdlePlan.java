@@ -61,12 +61,18 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
     return read instanceof Read.ChangedIds
         || read instanceof Read.ChangedRows
         || read instanceof Read.DeleteLog
+        || read instanceof Read.ChangedParents
         || read instanceof Read.RetryRejects;
   }
 
-  /** Whether Salesforce has counted no changed row, and has logged no delete and lost none. */
-  boolean isConfirmedBy(Probe probe) {
+  /**
+   * Whether Salesforce has counted no changed row or parent, and has logged no delete and lost
+   * none.
+   */
+  boolean isConfirmedBy(Probe probe, ParentChanges parents) {
     return Long.valueOf(0).equals(probe.countOf(plan.countQuery()))
+        && plan.find(Read.ChangedParents.class).stream()
+            .allMatch(read -> parents.haveNoneFor(plan.facts().object(), read.since()))
         && plan.find(Read.DeleteLog.class).stream()
             .allMatch(
                 log -> {

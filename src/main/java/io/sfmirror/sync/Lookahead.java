@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * The row count and the delete log that an object's run will need, asked for in advance and for
  * many objects at once. That lets an idle object finish without an API call of its own.
  *
- * @param checkpoint the one that the count and delete-log queries were made for
+ * @param plan the one that the count and delete-log queries were made for
  * @param ifUnchanged all that is left to do if the probe finds no change; null if there is more
  */
-public record Lookahead(Probe probe, Checkpoint checkpoint, @Nullable IdlePlan ifUnchanged) {
+public record Lookahead(Probe probe, SyncPlan plan, @Nullable IdlePlan ifUnchanged) {
   /** Makes the queries from a look at the table without its lock. */
   public static Lookahead of(
       ReplicatedObject object,
@@ -32,13 +32,13 @@ public record Lookahead(Probe probe, Checkpoint checkpoint, @Nullable IdlePlan i
         Probe.changes(
             plan.countQuery(),
             plan.find(Read.DeleteLog.class).map(Read.DeleteLog::since).orElse(null)),
-        checkpoint,
+        plan,
         IdlePlan.ifPossible(table, stored, plan).orElse(null));
   }
 
   /** Once the probe is answered: empty unless the object is idle. */
-  public Optional<IdlePlan> idle() {
-    return Optional.ofNullable(ifUnchanged).filter(idle -> idle.isConfirmedBy(probe));
+  public Optional<IdlePlan> idle(ParentChanges parents) {
+    return Optional.ofNullable(ifUnchanged).filter(idle -> idle.isConfirmedBy(probe, parents));
   }
 
   /**
@@ -48,7 +48,7 @@ public record Lookahead(Probe probe, Checkpoint checkpoint, @Nullable IdlePlan i
    * them. If this run then trusted its 0, it would find the three absent from Salesforce, and
    * delete them.
    */
-  boolean holdsFor(SyncPlan plan) {
-    return checkpoint.hasSameProgress(plan.checkpoint());
+  boolean holdsFor(SyncPlan later) {
+    return plan.checkpoint().hasSameProgress(later.checkpoint());
   }
 }

@@ -2,8 +2,6 @@ package io.sfmirror.sync;
 
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
-import io.sfmirror.plan.SyncRequest;
-import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.target.AbsentList;
 import io.sfmirror.target.ChangeSet;
@@ -36,7 +34,7 @@ final class MassDeleteGuard {
    * whole table and are few.
    */
   static Screened deferAbsentRows(
-      ChangeSet changes, IdRange searched, LockedTable table, SyncRequest request) {
+      ChangeSet changes, IdRange searched, LockedTable table, boolean allowMassDelete) {
     IdSet absent =
         changes.deletes().stream()
             .filter(deletes -> deletes.reason() == Reason.ABSENT)
@@ -48,7 +46,7 @@ final class MassDeleteGuard {
       return new Screened(changes.without(Reason.ABSENT), OptionalLong.empty());
     }
     if (searched.equals(IdRange.ALL)
-        && (request.has(Flag.ALLOW_MASS_DELETE) || !isMass(count, table.liveRows().count()))) {
+        && (allowMassDelete || !isMass(count, table.liveRows().count()))) {
       return new Screened(changes, OptionalLong.empty());
     }
     AbsentList list = table.absentList();
@@ -68,7 +66,8 @@ final class MassDeleteGuard {
               + " rows have vanished from Salesforce with no record of their deletion. The user may"
               + " have lost permission to see them, so they were kept.",
           "Restore the user's access (View All Data) and run sync --reconcile, or, if they are"
-              + " really gone, run sync --allow-mass-delete.");
+              + " really gone, run sync --allow-mass-delete. If this object's rows expire by"
+              + " themselves, set 'massDelete: allow' for it.");
     }
   }
 

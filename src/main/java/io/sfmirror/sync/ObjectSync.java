@@ -48,7 +48,7 @@ public final class ObjectSync {
     this.tally = tally;
   }
 
-  public SyncResult run(Target target, SyncRequest request, RunId run) {
+  public SyncResult run(Target target, SyncRequest request, RunId run, ParentChanges parents) {
     // 1. Take the table's lock, and read its checkpoint: where the last run left off. Refuse a
     // table that holds another org's rows.
     try (LockedTable table = target.lock(object.table(), tally::warn)) {
@@ -59,7 +59,8 @@ public final class ObjectSync {
       // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
       Checkpoint checkpoint = aligner.align(table, stored);
 
-      // 3. Decide what to read: the rows changed since the last run, and the log of deletes.
+      // 3. Decide what to read: the rows changed since the last run, the log of deletes, and the
+      // formulas of rows whose parents have changed.
       SyncPlan plan = planning.plan(table, checkpoint, request);
       tally.planned(plan);
       if (!plan.resumesLoad()) {
@@ -82,7 +83,7 @@ public final class ObjectSync {
         // 4. Read from Salesforce into work tables, and work out which rows to write and which to
         // delete. A gap in the delete log makes a reconcile due.
         Stager stager = new Stager(object, table, stage, source);
-        SyncPlan performed = stager.perform(plan);
+        SyncPlan performed = stager.perform(plan, parents, tally);
         ChangeSet changes = stager.changeSet(performed);
 
         // 5. If so many rows have vanished that the user has more likely lost access to them, leave
@@ -100,7 +101,8 @@ public final class ObjectSync {
   private static MassDeleteGuard.Screened guard(
       LockedTable table, ChangeSet changes, SyncPlan plan) {
     dropOutdatedAbsentList(table, plan);
-    return MassDeleteGuard.deferAbsentRows(changes, IdRange.ALL, table, plan.request());
+    return MassDeleteGuard.deferAbsentRows(
+        changes, IdRange.ALL, table, plan.request().allowsMassDeleteOf(plan.facts().object()));
   }
 
   /** A read of every row leaves nothing of an earlier reconcile to finish. */

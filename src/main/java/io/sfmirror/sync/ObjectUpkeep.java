@@ -11,10 +11,11 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.PassPlan;
 import io.sfmirror.plan.SyncRequest;
-import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.rows.IdRange;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.ChangeSet.Reason;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Stage;
@@ -79,7 +80,7 @@ public final class ObjectUpkeep {
   /** Takes one step whatever is waiting, so that upkeep advances however short the interval is. */
   private void doWhatIsOwed(
       LockedTable table, UpkeepCommits commits, BooleanSupplier changesAreWaiting) {
-    boolean allowMassDelete = request.has(Flag.ALLOW_MASS_DELETE);
+    boolean allowMassDelete = request.allowsMassDeleteOf(object);
     boolean skipSample = allowMassDelete;
     while (commits.owed().isOwed()) {
       if (UpkeepPlanner.passComesNext(commits.owed())) {
@@ -146,9 +147,13 @@ public final class ObjectUpkeep {
           RangeReader.Staged staged = reader.stageNext(stager.rangeRows());
           stager.readWholeRows(staged);
           IdRange range = staged.range();
+          ChangeSet changes = stager.changeSet(range, request.keepNewerUpTo(org.now()));
           MassDeleteGuard.Screened screened =
               MassDeleteGuard.deferAbsentRows(
-                  stager.changeSet(range, request.keepNewerUpTo(org.now())), range, table, request);
+                  staged.isComplete() ? changes : changes.without(Reason.ABSENT),
+                  range,
+                  table,
+                  request.allowsMassDeleteOf(object));
           Checkpoint next =
               UpkeepPlanner.afterRange(object, checkpoint, range.upTo(), staged.rows());
           long absentRows = screened.absentRows().orElse(next.upkeep().absentRows());

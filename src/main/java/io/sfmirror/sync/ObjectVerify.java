@@ -63,8 +63,9 @@ public final class ObjectVerify {
                 table,
                 stage,
                 stage.table(deep ? Content.WHOLE_ROWS : Content.IDS_AND_STAMPS, fields));
-        source.stage(differences.org(), "", object.liveRows(fields));
-        return count(differences, last == null ? null : last.seenUntil());
+        boolean isComplete =
+            source.deliversAll(() -> source.stage(differences.org(), "", object.liveRows(fields)));
+        return count(differences, last == null ? null : last.seenUntil(), isComplete);
       }
     }
   }
@@ -100,7 +101,7 @@ public final class ObjectVerify {
    * it. After a sync at 10:00, a row that differs and is stamped 10:05 is pending; one that is
    * stamped 09:00 is different.
    */
-  private Findings count(Differences differences, @Nullable Instant lastSync) {
+  private Findings count(Differences differences, @Nullable Instant lastSync, boolean orgSentAll) {
     IdSet live = differences.table().liveRows();
     IdSet rejected = differences.stage().rejectedNow();
     IdSet none = live.among(List.of());
@@ -108,7 +109,7 @@ public final class ObjectVerify {
     IdSet missingOrPending = countsMissingRows() ? differences.missing() : none;
     IdSet differentOrPending = differences.different();
     IdSet extraOrPending =
-        object.settings().deletes().appliesDeletes()
+        orgSentAll && object.settings().deletes().appliesDeletes()
             ? differences.absent(IdRange.ALL).notIn(rejected)
             : none;
     long extraOrPendingRows = extraOrPending.count();

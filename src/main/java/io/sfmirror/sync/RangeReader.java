@@ -31,8 +31,12 @@ final class RangeReader implements AutoCloseable {
   private long rowsRead;
   private boolean canReadPages = true;
 
-  /** A range whose rows have been staged. */
-  record Staged(IdRange range, long rows) {}
+  /**
+   * A range whose rows have been staged.
+   *
+   * @param isComplete false if Salesforce delivered fewer rows than it counts
+   */
+  record Staged(IdRange range, long rows, boolean isComplete) {}
 
   /** {@code after} is the pass's cursor. */
   RangeReader(
@@ -89,15 +93,16 @@ final class RangeReader implements AutoCloseable {
     } while (reached != null
         && rows + SoapApi.LARGEST_PAGE <= mostRows
         && source.callsLeft() >= PLENTY_OF_CALLS);
-    return Optional.of(new Staged(new IdRange(after, reached), rows));
+    return Optional.of(new Staged(new IdRange(after, reached), rows, true));
   }
 
   /** The bounds come from the table's own Ids, as Salesforce's are not spread evenly. */
   private Staged rangeOfTable(StagedRows into) {
     IdRange range = table.rangeOf(after, object.settings().upkeepRows());
     Query bounded = query.between(range.after(), range.upTo());
-    source.stage(into, bounded, source.count(bounded), progress);
-    return new Staged(range, into.checkedIds().count());
+    boolean isComplete =
+        source.deliversAll(() -> source.stage(into, bounded, source.count(bounded), progress));
+    return new Staged(range, into.checkedIds().count(), isComplete);
   }
 
   @Override

@@ -133,6 +133,11 @@ public final class SchemaAligner {
       table.apply(alignment.change());
     }
     warnOfLostFields(table, alignment.checkpoint());
+    List<FieldDescription> toFill =
+        alignment.checkpoint().position() == null
+            ? object.fields()
+            : object.unfilledFields(alignment.checkpoint().filledFields());
+    object.unknownTypesAmong(toFill).forEach(warnings);
     return alignment.checkpoint();
   }
 

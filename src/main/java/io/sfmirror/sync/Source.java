@@ -17,8 +17,10 @@ import io.sfmirror.soql.Query;
 import io.sfmirror.target.StagedRows;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +78,7 @@ public final class Source {
   }
 
   void stage(StagedRows into, String what, Query query, long expectedRows) {
-    if (expectedRows > 0) {
+    if (expectedRows != 0) {
       try (Progress.Task task = track(query.name(), what, expectedRows)) {
         stage(into, query, expectedRows, task);
       }
@@ -84,7 +86,7 @@ public final class Source {
   }
 
   void stage(StagedRows into, Query query, long expectedRows, Progress.Task task) {
-    if (expectedRows > 0) {
+    if (expectedRows != 0) {
       into.load(sink -> extractor.read(query, expectedRows, counting(sink, task)));
     }
   }
@@ -98,6 +100,11 @@ public final class Source {
 
   long count(Query query) {
     return extractor.count(query);
+  }
+
+  /** Does the reads. False if any of them ended short, so that a row's absence proves nothing. */
+  boolean deliversAll(Runnable reads) {
+    return extractor.deliversAll(reads);
   }
 
   boolean usesBulk(Query query, long rows) {
@@ -146,6 +153,27 @@ public final class Source {
         task.advance(0);
       }
     };
+  }
+
+  /** False, with only some rows delivered, if the queries have more than {@code most}. */
+  boolean readAtMost(long most, List<Query> queries, RowSink sink) {
+    return extractor.readAtMost(most, queries, sink);
+  }
+
+  /** The Ids that the object's delete log lists since then, but no more than {@code most}. */
+  Set<String> deletedIds(String object, Instant since, int most) {
+    Set<String> ids = new HashSet<>();
+    extractor
+        .deleteLogs(runStart)
+        .read(
+            object,
+            since,
+            id -> {
+              if (ids.size() < most) {
+                ids.add(id);
+              }
+            });
+    return ids;
   }
 
   void readByIds(Query query, List<String> ids, RowSink sink) {

@@ -4,6 +4,8 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
+import io.sfmirror.plan.SyncPlan.Setback;
+import io.sfmirror.soql.Query;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
 import io.sfmirror.target.ChangeSet.Reason;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Performs a plan's reads into a stage, and makes the change set from them. The table's rows are
@@ -43,30 +46,49 @@ final class Stager {
    * Returns the plan as it was carried out. A gap in the delete log shows only when the log is
    * read, and adds a reconcile.
    */
-  SyncPlan perform(SyncPlan planned) {
+  SyncPlan perform(SyncPlan planned, ParentChanges parents, Tally tally) {
     SyncPlan plan = planned;
-    for (int i = 0; i < plan.reads().size(); i++) {
-      Read read = plan.reads().get(i);
-      if (read instanceof Read.ChangedIds changed) {
-        source.stage(
-            stage.idTable(Content.CHANGED_IDS),
-            " (changed Ids)",
-            changed.query(),
-            plan.rowsInWindow());
-      } else if (read instanceof Read.ChangedRows changed) {
-        source.stage(rows, "", changed.query(), plan.rowsInWindow());
-      } else if (read instanceof Read.RetryRejects) {
-        stage.rejectedEarlier().notIn(rows.checkedIds()).forEachPage(whole::read);
-      } else if (read instanceof Read.NamedRows named) {
-        whole.read(named.ids());
-      } else if (read instanceof Read.DeleteLog log) {
-        boolean hasGap = source.readDeleteLog(plan, log, this::stageConfirmedDeletes);
-        plan = hasGap ? Planner.withGapInDeleteLog(plan) : plan;
-      } else if (!(read instanceof Read.Reconcile)) {
-        throw new IllegalArgumentException(read.name() + " does not go through a stage");
+    for (Read read : planned.reads()) {
+      if (read instanceof Read.DeleteLog log) {
+        plan = readDeleteLog(plan, log);
+      } else if (read instanceof Read.ChangedParents changed) {
+        plan =
+            new ChildStager(object, table, formulas(), source, parents)
+                .perform(plan, changed, tally);
+        stage.compareWithTarget(formulas()).forEachNeedingWholeRow(whole::read);
+      } else if (!source.deliversAll(() -> stageRows(read, planned.rowsInWindow()))) {
+        plan = plan.with(Setback.SHORT_READ);
       }
     }
     return plan;
+  }
+
+  private void stageRows(Read read, long rowsInWindow) {
+    if (read instanceof Read.ChangedIds changed) {
+      source.stage(
+          stage.idTable(Content.CHANGED_IDS), " (changed Ids)", changed.query(), rowsInWindow);
+    } else if (read instanceof Read.ChangedRows changed) {
+      source.stage(rows, "", changed.query(), rowsInWindow);
+    } else if (read instanceof Read.RetryRejects) {
+      stage.rejectedEarlier().notIn(rows.checkedIds()).forEachPage(whole::read);
+    } else if (read instanceof Read.NamedRows named) {
+      whole.read(named.ids());
+    } else if (!(read instanceof Read.Reconcile)) {
+      throw new IllegalArgumentException(read.name() + " does not go through a stage");
+    }
+  }
+
+  private StagedRows formulas() {
+    return stage.table(Content.SOME_COLUMNS, object.withId(object.computedFields()));
+  }
+
+  private SyncPlan readDeleteLog(SyncPlan plan, Read.DeleteLog log) {
+    AtomicBoolean hasGap = new AtomicBoolean();
+    boolean isComplete =
+        source.deliversAll(
+            () -> hasGap.set(source.readDeleteLog(plan, log, this::stageConfirmedDeletes)));
+    SyncPlan performed = hasGap.get() ? Planner.withGapInDeleteLog(plan) : plan;
+    return isComplete ? performed : performed.with(Setback.SHORT_READ);
   }
 
   /**
@@ -77,30 +99,40 @@ final class Stager {
     Set<String> gone =
         new LinkedHashSet<>(
             table.liveRows().among(listed).notIn(rows.checkedIds()).first(listed.size()));
-    source.readByIds(
-        object.live(object.allIds()), List.copyOf(gone), values -> gone.remove(values[0]));
-    stage.idTable(Content.DELETED_IDS).add(List.copyOf(gone));
+    Query live = object.live(object.allIds());
+    if (source.deliversAll(
+        () -> source.readByIds(live, List.copyOf(gone), values -> gone.remove(values[0])))) {
+      stage.idTable(Content.DELETED_IDS).add(List.copyOf(gone));
+    }
   }
 
   /** Says what is to be done with the staged rows. */
   ChangeSet changeSet(SyncPlan plan) {
     List<Deletes> deletes = new ArrayList<>();
     Instant now = Instant.now();
+    // After a short read, a row that has not come may still be there.
+    boolean isComplete = !plan.had(Setback.SHORT_READ);
     if (plan.find(Read.DeleteLog.class).isPresent()) {
       IdSet logged = stage.idTable(Content.DELETED_IDS).checkedIds();
       deletes.add(new Deletes(Reason.IN_DELETE_LOG, logged.notIn(rows.checkedIds()), now));
     }
-    if (plan.find(Read.ChangedIds.class).isPresent()) {
+    if (isComplete && plan.find(Read.ChangedIds.class).isPresent()) {
       IdSet changed = stage.idTable(Content.CHANGED_IDS).checkedIds();
       deletes.add(new Deletes(Reason.LEFT_FILTER, whole.lacking(changed), now));
     }
-    if (plan.find(Read.Reconcile.class).isPresent()
+    if (isComplete
+        && plan.find(Read.Reconcile.class).isPresent()
         && object.settings().deletes().appliesDeletes()) {
       deletes.add(new Deletes(Reason.ABSENT, whole.lacking(table.liveRows()), now));
     }
     if (!plan.reconcileReasons().isEmpty() && object.settings().deletes().removesRows()) {
       deletes.add(new Deletes(Reason.FLAGGED_EARLIER, whole.lacking(table.flaggedRows()), now));
     }
-    return new ChangeSet(rows, null, deletes, plan.keepNewerUpTo(), /* retriedRejects= */ true);
+    return new ChangeSet(
+        rows,
+        plan.find(Read.ChangedParents.class).isPresent() ? formulas() : null,
+        deletes,
+        plan.keepNewerUpTo(),
+        /* retriedRejects= */ isComplete);
   }
 }

@@ -42,6 +42,7 @@ public final class Tally {
   private Counts committed = Counts.NONE;
   private @Nullable Watermark windowStart;
   private @Nullable String filter;
+  private @Nullable Code undone;
 
   public Tally(TableSpec table, Warnings warnings, LongSupplier apiCalls, Progress progress) {
     this.progress = progress;
@@ -52,6 +53,12 @@ public final class Tally {
 
   public void warn(String warning) {
     warnings.add(warning);
+  }
+
+  /** For work that fails without stopping the rest. The code decides how the command exits. */
+  void leaveUndone(String warning, Code why) {
+    warn(warning);
+    undone = why;
   }
 
   void planned(SyncPlan plan) {
@@ -74,6 +81,11 @@ public final class Tally {
       startNanos += System.nanoTime() - changesEndedNanos;
       inUpkeep = true;
     }
+  }
+
+  /** For rows of which only some columns are read, as the target counts whole rows alone. */
+  void addReadRows(long rows) {
+    committed = committed.plus(new Counts(rows, 0, 0, 0, 0));
   }
 
   void addLoadedRows(long rows) {
@@ -122,7 +134,7 @@ public final class Tally {
               + " rows cannot be stored. sfmirror_rejects has their values and the reasons; each"
               + " run tries them again.");
     }
-    Code problem = counts.rejected() > 0 ? Code.ROWS_REJECTED : null;
+    Code problem = counts.rejected() > 0 ? Code.ROWS_REJECTED : undone;
     return result(
         new Outcome(table.object(), table.name(), Status.OK, problem, all, null),
         counts,

@@ -43,6 +43,9 @@ public interface ReadOnlyTable {
 
   IdSet flaggedRows();
 
+  /** The live rows whose lookup holds one of these Ids. No index of sfmirror's helps with that. */
+  IdSet childrenOf(List<String> parentIds, FieldDescription lookup);
+
   /**
    * The live rows of which some columns are not stored at all. That can happen only where a row is
    * stored in parts.

@@ -8,6 +8,7 @@ import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -24,7 +25,8 @@ class CheckpointCodecTest {
       "startDate":"2026-01-01T00:00:00Z"},"tableMax":"41.5","highest":"40","settled":"2026-01-02T00:00:00Z",\
       "deletesFrom":"2026-01-03T00:00:00Z","runStart":"2026-01-04T00:00:00Z","seenUntil":"2026-01-05T00:00:00Z",\
       "reconciledAt":"2026-01-06T00:00:00Z","refreshedAt":"2026-01-07T00:00:00Z","syncedAt":"2026-01-08T00:00:00Z",\
-      "localStart":"2026-01-09T00:00:00Z","quietSince":"2026-01-09T00:00:01Z"}\
+      "localStart":"2026-01-09T00:00:00Z","quietSince":"2026-01-09T00:00:01Z",\
+      "formulas":{"parentsFrom":"2026-01-09T00:00:02Z","hash":"def","userZone":"Asia/Tokyo"}}\
       """;
   private static final String STORED =
       """
@@ -53,7 +55,8 @@ class CheckpointCodecTest {
             january(7),
             january(8),
             january(9),
-            january(9).plusSeconds(1));
+            january(9).plusSeconds(1),
+            new FormulaMarks(january(9).plusSeconds(2), "def", ZoneId.of("Asia/Tokyo")));
     Checkpoint checkpoint =
         new Checkpoint(
             "Account",

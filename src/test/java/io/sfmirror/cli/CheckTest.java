@@ -140,7 +140,7 @@ class CheckTest extends ScenarioTest {
     assertThat(result.object("Account").toString().replace('"', '\''))
         .isEqualTo(
             "{'name':'Account','selected':true,'rows':7,'changes':'SystemModstamp','deletes':'delete"
-                + " log','reason':null}");
+                + " log','reason':null,'warning':null}");
     assertThat(result.object("AccountHistory").toString())
         .contains("false", "CreatedDate", "reconcile");
     assertThat(result.object("Tab").path("changes").asText()).isEqualTo("whole read");

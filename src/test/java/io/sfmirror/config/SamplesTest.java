@@ -87,6 +87,8 @@ class SamplesTest {
             Strategy.values(),
             "deletes",
             DeleteMode.values(),
+            "massDelete",
+            MassDelete.values(),
             "api",
             Api.values(),
             "identifierCase",

@@ -138,6 +138,8 @@ class HistoryPropertyTest {
     s.defaults.put("deletes", history.deletes);
     // A reconcile would mend whatever a run had lost.
     s.defaults.put("reconcile", "off");
+    // So would a refresh. It is still needed after a pause that the delete log does not span.
+    s.defaults.put("formulaRefresh", "14d");
     s.top.put("retries", "0");
     if (history.strategy.equals("window")) {
       s.defaults.put("window", "100m");
@@ -195,6 +197,10 @@ class HistoryPropertyTest {
       return false;
     }
     result.exits(Exit.PARTIAL);
+    if (result.text("status").equals("ok")) {
+      // Only the reads for the parents were hit, which the next run has to make up for.
+      return false;
+    }
     // Only a large first load, and a run that has got to its upkeep, keep a part of their work.
     // Both say so.
     if (result.owed().isEmpty() && (!history.direct || result.number("inserted") == 0)) {

@@ -3,6 +3,7 @@ package io.sfmirror.contract;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.OrgObject.Quirk;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.HashMap;
@@ -13,8 +14,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
-/** What the users and the admin of an org do to Account, by the throw of a die. */
+/**
+ * What the users and the admin of an org do to Account and to its parents, by the throw of a die.
+ */
 final class RandomChanges {
   private static final List<String> TYPES =
       List.of("string:10", "double", "int", "date", "boolean");
@@ -23,6 +27,8 @@ final class RandomChanges {
   private final Set<String> hiddenFields = new TreeSet<>();
   private final Org org;
   private final OrgObject accounts;
+  private final OrgObject users;
+  private final OrgObject partners;
   private final Random random;
   private Org.Transaction open;
 
@@ -30,6 +36,17 @@ final class RandomChanges {
     this.org = org;
     this.accounts = accounts;
     this.random = random;
+    // Neither parent is replicated. The formula reads one directly, and one through a formula.
+    users = org.define(Describes.object("User", "005", "Title:string:255"));
+    partners = org.define(Describes.object("Partner", "a01", "Title:string:255"));
+    partners.putField(Describes.lookup("OwnerId", "User"));
+    partners.putFormula("Agent__c", "Owner.Title");
+    accounts.putField(Describes.field("PartnerId:reference"));
+    accounts
+        .with(Quirk.SILENTLY_CLEARED_LOOKUPS)
+        .putFormula("Label__c", "Partner.Title & Partner.Agent__c");
+    IntStream.range(0, 2).forEach(i -> users.insert(Map.of("Title", "User " + i)));
+    IntStream.range(0, 4).forEach(i -> partners.insert(partnerValues()));
   }
 
   void any() {
@@ -94,7 +111,42 @@ final class RandomChanges {
     open = null;
   }
 
+  private void changeParent(Predicate<Map<String, String>> eligible) {
+    OrgObject parent = random.nextBoolean() ? users : partners;
+    String id = pick(parent, eligible);
+    if (id.isEmpty()) {
+      return;
+    }
+    // Salesforce never deletes a user.
+    switch (parent == users ? 0 : random.nextInt(5)) {
+      case 0 -> parent.update(id, Map.of("Title", value("int")));
+      case 1 -> partners.delete(id);
+      case 2 -> partners.hardDelete(id);
+      default -> partners.update(id, partnerValues());
+    }
+    if (pick(partners, row -> true).isEmpty()) {
+      partners.insert(partnerValues());
+    }
+  }
+
+  /** The Id of a live row, or an empty text if there is none. */
+  private String pick(OrgObject object, Predicate<Map<String, String>> eligible) {
+    List<Map<String, String>> rows =
+        object.rows().stream()
+            .filter(eligible.and(row -> row.get("IsDeleted").equals("false")))
+            .toList();
+    return rows.isEmpty() ? "" : rows.get(random.nextInt(rows.size())).get("Id");
+  }
+
+  private Map<String, String> partnerValues() {
+    return Map.of("Title", value("int"), "OwnerId", pick(users, row -> true));
+  }
+
   private void changeRow(Predicate<Map<String, String>> eligible) {
+    if (random.nextInt(4) == 0) {
+      changeParent(eligible);
+      return;
+    }
     List<Map<String, String>> rows = accounts.rows().stream().filter(eligible).toList();
     int dice = random.nextInt(10);
     if (dice < 3 || rows.isEmpty()) {
@@ -117,6 +169,11 @@ final class RandomChanges {
   }
 
   private void changeSchema() {
+    if (random.nextInt(5) == 0) {
+      partners.putFormula(
+          "Agent__c", random.nextBoolean() ? "Owner.Title & TODAY()" : "'by ' & Owner.Title");
+      return;
+    }
     String field = "Extra" + random.nextInt(3) + "__c";
     if (extraFields.containsKey(field) && !hiddenFields.contains(field) && random.nextBoolean()) {
       accounts.hideField(field);
@@ -140,6 +197,7 @@ final class RandomChanges {
     Map<String, String> values =
         new HashMap<>(Map.of("Name", value("string"), "Amount", "" + random.nextInt(10)));
     extraFields.forEach((field, type) -> values.put(field, value(type)));
+    values.put("PartnerId", pick(partners, row -> true));
     return values;
   }
 

@@ -88,7 +88,9 @@ final class Situation {
       fields.add(field("LastModifiedDate", "datetime"));
     }
     if (has("formula")) {
-      fields.add(new FieldDescription("Score__c", "Score", "int", 0, true, true, "1 + 1", null));
+      fields.add(
+          new FieldDescription(
+              "Score__c", "Score", "int", 0, true, true, "1 + 1", null, false, true, false, null));
     }
     if (has("new field") && asItIsNow) {
       fields.add(field("Added__c", "date"));
@@ -99,7 +101,7 @@ final class Situation {
                 + settings
                 + "]");
     return ReplicatedObject.of(
-        new ObjectDescription("Account", "Account", !has("no delete log"), fields),
+        new ObjectDescription("Account", "Account", !has("no delete log"), false, false, fields),
         config.objects().get(0).settings(),
         true,
         Names.unlimited(config.target()));
@@ -115,7 +117,8 @@ final class Situation {
   }
 
   private static FieldDescription field(String name, String type) {
-    return new FieldDescription(name, name, type, 0, true, false, null, null);
+    return new FieldDescription(
+        name, name, type, 0, true, false, null, null, false, true, false, null);
   }
 
   private Checkpoint checkpoint() {
@@ -156,7 +159,8 @@ final class Situation {
             upkeep,
             at("10:00"),
             at("10:00").minus(Times.duration(valueOf("clock was ahead by").orElse("0"))),
-            at("10:00")));
+            at("10:00"),
+            null));
   }
 
   private static Watermark highest(ReplicatedObject object) {

@@ -69,7 +69,7 @@ class DatabaseFaultTest extends ScenarioTest {
       on.assertMirrored(accounts);
 
       ids.subList(0, 100).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
-      on.before(first("getDeleted"), this::restart);
+      on.before(first("getUpdated"), this::restart);
       on.sync("--dry-run");
       on.before(nth(5, "queryMore"), this::restart);
       on.sync().changes(updated(100));

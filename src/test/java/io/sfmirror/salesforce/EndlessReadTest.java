@@ -75,13 +75,14 @@ class EndlessReadTest extends ScenarioTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"false, same locator", "true, kept sending more"})
-  void aBulkLocatorThatLeadsNowhereIsGivenUp(boolean changing, String words) {
+  @ValueSource(booleans = {false, true})
+  void aBulkLocatorThatLeadsNowhereIsGivenUp(boolean changing) {
     s.defaults.put("api", "bulk");
     repeatFirstReply(
         "bulk.results", (reply, n) -> reply.header("Sforce-Locator", changing ? "L" + n : "L"));
 
-    s.run("sync").fails(Exit.PARTIAL, words);
+    assertThat(s.sync().warnings()).contains("Read over SOAP", "two Bulk jobs");
+    s.assertMirrored(accounts);
     assertThat(s.sent("bulk.results")).hasSizeLessThan(30);
     assertThat(s.simulator.jobStates()).as("their results are removed").isEmpty();
   }

@@ -74,7 +74,7 @@ class FaultTest extends ScenarioTest {
 
   static Stream<Arguments> passingFaults() {
     Stream<Arguments> once =
-        Stream.of("token", "describeSObjects", "composite", "getDeleted", "bulk.create")
+        Stream.of("token", "describeSObjects", "composite", "getUpdated", "bulk.create")
             .flatMap(
                 operation ->
                     Stream.of("503", "cut")
@@ -171,15 +171,13 @@ class FaultTest extends ScenarioTest {
   }
 
   @Test
-  void aBulkJobThatDeliversFewerRowsThanItAnnouncedIsNeverMerged() {
+  void aBulkJobThatDeliversFewerRowsThanItAnnouncedDoesNotCountAsARead() {
     s.defaults.put("api", "bulk");
     s.load();
     ids.forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
     endBulkResultsAfterOnePage();
-    s.run("sync", "--full").fails(Exit.PARTIAL, "announced 40 rows");
-    assertThat(s.db.count("{sf_account} WHERE [name] <> 'Edited'")).isEqualTo(40);
-    s.endFault();
-    s.sync().changes(updated(40));
+    assertThat(s.sync("--full").changes(updated(40)).warnings()).contains("two Bulk jobs");
+    assertThat(s.sent("bulk.create")).hasSize(2);
     s.assertMirrored(accounts);
   }
 
@@ -187,9 +185,7 @@ class FaultTest extends ScenarioTest {
   void aShortFirstLoadDoesNotPassForDone() {
     s.defaults.putAll(Map.of("largeExtract", "10", "reconcile", "off"));
     endBulkResultsAfterOnePage();
-    s.run("sync", "--create-missing").fails(Exit.PARTIAL, "announced 40 rows");
-    s.endFault();
-    s.load();
+    assertThat(s.load().warnings()).contains("two Bulk jobs");
     s.assertMirrored(accounts);
   }
 
@@ -205,9 +201,10 @@ class FaultTest extends ScenarioTest {
                 : normal
                     .get()
                     .edited(json -> json.replace("\"numberRecordsProcessed\":40", announcement)));
-    s.run("sync", "--create-missing").fails(Exit.PARTIAL, "announced 40 rows");
+    assertThat(s.sync("--create-missing").warnings()).contains("two Bulk jobs");
+    s.assertMirrored(accounts);
     s.editReplies(json -> json.replace("numberRecordsProcessed", "unknown"));
-    s.sync();
+    assertThat(s.sync("--full").warnings()).isEqualTo("[]");
     s.assertMirrored(accounts);
   }
 
@@ -217,13 +214,6 @@ class FaultTest extends ScenarioTest {
     assertThat(s.sync("--create-missing").err()).contains("asking again");
     s.sync();
     s.assertMirrored(accounts);
-  }
-
-  @Test
-  void aCursorThatKeepsFallingShortFailsTheObject() {
-    s.editReplies(xml -> xml.replaceFirst("<records.*?</records>", ""));
-    s.run("sync", "--create-missing").fails(Exit.PARTIAL, "announced 40 rows");
-    assertThat(s.db.count("{sf_account}")).isZero();
   }
 
   @Test

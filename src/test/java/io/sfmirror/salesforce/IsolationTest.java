@@ -62,11 +62,11 @@ class IsolationTest extends ScenarioTest {
   void anotherObjectTellsWhichTransactionsHaveEnded() {
     Org.Transaction slow = s.org.begin();
     s.refuse(
-        request -> request.operation().equals("getDeleted") && request.body().contains("Account"),
+        request -> request.operation().equals("getUpdated") && request.body().contains("Account"),
         "UNKNOWN_EXCEPTION",
         "Injected");
     assertThat(s.load().err()).doesNotContain("did not say");
-    assertThat(s.sent("getDeleted")).anyMatch(request -> request.body().contains("Contact"));
+    assertThat(s.sent("getUpdated")).anyMatch(request -> request.body().contains("Contact"));
     // Without an answer the window would have stayed at 09:50.
     assertALateRowIsReadFromTheStartOf(slow);
     s.assertMirrored(contacts);
@@ -76,7 +76,7 @@ class IsolationTest extends ScenarioTest {
   void whenNoneTellsTheWindowStaysOpen() {
     Org.Transaction slow = s.org.begin();
     s.load();
-    s.refuse(every("getDeleted"), "QUERY_TIMEOUT", "Injected");
+    s.refuse(every("getUpdated"), "QUERY_TIMEOUT", "Injected");
     assertThat(s.load().err()).contains("did not say which transactions have ended");
     s.endFault();
     assertALateRowIsReadFromTheStartOf(slow);

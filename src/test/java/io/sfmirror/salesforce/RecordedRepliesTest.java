@@ -139,7 +139,15 @@ class RecordedRepliesTest extends ScenarioTest {
             .deleteLogs(now)
             .read("Account", now.minusSeconds(600), ids::add);
     assertThat(ids).containsExactly("0012x000007RqnHAAS");
-    assertThat(coverage.covered()).isEqualTo("2020-06-30T05:05:00Z");
+    assertThat(coverage.lostUntil()).isNull();
+  }
+
+  @Test
+  void theTimeUpToWhichTransactionsHaveEnded() {
+    replay("getUpdated", 200, "soap/getUpdated.xml");
+    Instant now = Instant.parse("2020-06-30T05:05:30Z");
+    assertThat(client().latestDateCovered(List.of("Account"), now.minusSeconds(600), now))
+        .isEqualTo("2020-06-30T05:05:00Z");
   }
 
   @ParameterizedTest
@@ -167,7 +175,11 @@ class RecordedRepliesTest extends ScenarioTest {
     }
     List<FieldDescription> fields =
         expected.get(0).keySet().stream()
-            .map(name -> new FieldDescription(name, name, "string", 255, true, false, null, null))
+            .map(
+                name ->
+                    new FieldDescription(
+                        name, name, "string", 255, true, false, null, null, false, true, false,
+                        null))
             .toList();
     s.on(first("queryAll"), (request, normal) -> Response.xml(200, reply));
     List<List<String>> rows = new ArrayList<>();
@@ -177,7 +189,7 @@ class RecordedRepliesTest extends ScenarioTest {
             Scenario.START,
             warning -> {})
         .read(
-            Query.of(new ObjectDescription("Any", "Any", true, fields), fields),
+            Query.of(new ObjectDescription("Any", "Any", true, false, false, fields), fields),
             count,
             values -> rows.add(Arrays.asList(values)));
     assertThat(rows)
@@ -205,8 +217,10 @@ class RecordedRepliesTest extends ScenarioTest {
   void restCounts(String file, long count) {
     replay("rest.query", 200, file);
     List<FieldDescription> id =
-        List.of(new FieldDescription("Id", "Id", "id", 18, true, false, null, null));
-    Query query = Query.of(new ObjectDescription("Account", "Account", true, id), id);
+        List.of(
+            new FieldDescription(
+                "Id", "Id", "id", 18, true, false, null, null, false, true, false, null));
+    Query query = Query.of(new ObjectDescription("Account", "Account", true, false, false, id), id);
     Probe probe = Probe.changes(query, null);
     client().probe(List.of(probe), Scenario.START);
     assertThat(probe.countOf(query)).isEqualTo(count);

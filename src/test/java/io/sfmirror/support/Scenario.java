@@ -237,13 +237,14 @@ public final class Scenario implements AutoCloseable {
   }
 
   /**
-   * The last command asked only for recent changes and for single Ids. A whole read or a reconcile
-   * would also have left the table right, and so would hide a wrong window.
+   * The last command asked only for recent changes, and for rows by their own or their parents'
+   * Ids. A whole read or a reconcile would also have left the table right, and so would hide a
+   * wrong window.
    */
   public void assertReadOnlyChanges(OrgObject object) {
     assertThat(queries(object, "queryAll", "bulk.create"))
         .isNotEmpty()
-        .allMatch(soql -> soql.contains(" >= ") || soql.contains(" Id IN ("));
+        .allMatch(soql -> soql.contains(" >= ") || soql.matches(".*(Id|__c) IN \\(.*"));
   }
 
   public Path writeConfig() {

@@ -97,7 +97,7 @@ class UpkeepOrderTest extends ScenarioTest {
         "Too early");
 
     for (int run = 0; run < 4; run++) {
-      s.leaveApiCalls(10);
+      s.leaveApiCalls(11);
       s.passMinutes(5);
       s.json("sync");
     }

@@ -35,10 +35,15 @@ public final class ApiCalls {
       SharedLogin login,
       ApiUsage usage,
       Retries retries,
-      int version,
+      ApiVersion apiVersion,
       Connections connections) {
+    /** It logs in if need be, as the kind of token has a say. */
+    public int version() {
+      return apiVersion.of(login.current());
+    }
+
     public Link with(Retries other) {
-      return new Link(http, login, usage, other, version, connections);
+      return new Link(http, login, usage, other, apiVersion, connections);
     }
   }
 
@@ -98,6 +103,9 @@ public final class ApiCalls {
       try {
         return unchecked(() -> call.make(session));
       } catch (SalesforceFailure e) {
+        if (e.is("UNSUPPORTED_API_VERSION") && session.hasJwtToken()) {
+          throw ApiVersion.orgIsTooOldForJwtTokens();
+        }
         // A session that only REST refuses still works over SOAP, and a new one would fare the
         // same.
         if (!e.is("INVALID_SESSION_ID") || e.says("not valid for use with")) {

@@ -7,14 +7,11 @@ import org.jspecify.annotations.Nullable;
  * How far an answer from the delete log can be trusted.
  *
  * @param lostUntil deletes of the period up to this time may be missing; null if none are
- * @param covered the time before which every transaction had ended
  */
-public record DeleteLogCoverage(@Nullable Instant lostUntil, @Nullable Instant covered) {
-  public static DeleteLogCoverage of(
-      Instant start, @Nullable Instant earliestAvailable, @Nullable Instant covered) {
+public record DeleteLogCoverage(@Nullable Instant lostUntil) {
+  public static DeleteLogCoverage of(Instant start, @Nullable Instant earliestAvailable) {
     return new DeleteLogCoverage(
-        earliestAvailable == null || earliestAvailable.isBefore(start) ? null : earliestAvailable,
-        covered);
+        earliestAvailable == null || earliestAvailable.isBefore(start) ? null : earliestAvailable);
   }
 
   /** Whether deletes may be missing that a comparison of Ids at that time has not caught. */

@@ -1,5 +1,7 @@
 package io.sfmirror.salesforce.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.sforce.soap.partner.GetDeletedResult;
 import com.sforce.soap.partner.GetUserInfoResult;
 import com.sforce.soap.partner.LimitInfo;
@@ -11,16 +13,22 @@ import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
+import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.http.DescribeTap;
 import io.sfmirror.salesforce.http.RecordTap;
+import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.salesforce.http.SoapTransport;
 import io.sfmirror.salesforce.http.Tap;
 import io.sfmirror.soql.Query;
+import java.io.IOException;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Calendar;
 import java.util.GregorianCalendar;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.TimeZone;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +43,9 @@ public final class SoapApi {
    *
    * @param locator null on the last page
    * @param announced the size of the whole result
+   * @param session the one in which it was read
    */
-  public record Page(long rows, @Nullable String locator, long announced) {}
+  public record Page(long rows, @Nullable String locator, long announced, OrgSession session) {}
 
   private final ApiCalls calls;
 
@@ -45,19 +54,27 @@ public final class SoapApi {
   }
 
   public Instant now() {
-    return call("Reading Salesforce's clock", null, PartnerConnection::getServerTimestamp)
+    return call("Reading Salesforce's clock", Tap.NONE, PartnerConnection::getServerTimestamp)
         .getTimestamp()
         .toInstant();
   }
 
   public Caller caller() {
-    GetUserInfoResult user = call("Reading the org's Id", null, PartnerConnection::getUserInfo);
+    GetUserInfoResult user = call("Reading the org's Id", Tap.NONE, PartnerConnection::getUserInfo);
     return new Caller(user.getOrganizationId(), user.getUserId(), calls.link().version());
+  }
+
+  public ZoneId userZone() {
+    String zone =
+        call("Reading the user's time zone", Tap.NONE, PartnerConnection::getUserInfo)
+            .getUserTimeZone();
+    // Unlike ZoneId.of, this gives UTC for a zone that is newer than this Java.
+    return TimeZone.getTimeZone(requireNonNullElse(zone, "UTC")).toZoneId();
   }
 
   public List<ObjectSummary> describeGlobal() {
     return Stream.of(
-            call("Listing the objects", null, PartnerConnection::describeGlobal).getSobjects())
+            call("Listing the objects", Tap.NONE, PartnerConnection::describeGlobal).getSobjects())
         .map(
             object ->
                 new ObjectSummary(
@@ -78,26 +95,61 @@ public final class SoapApi {
   }
 
   public Page queryAll(String object, String soql, List<String> fields, RowSink sink) {
-    return page(object, fields, sink, partner -> partner.queryAll(soql));
+    return calls.make(
+        object, session -> page(session, fields, sink, partner -> partner.queryAll(soql)));
   }
 
-  public Page queryMore(String object, String locator, List<String> fields, RowSink sink) {
-    return page(object, fields, sink, partner -> partner.queryMore(locator));
+  /** A locator may work only in the session that made it. Another renewal would not mend that. */
+  public Page queryMore(String object, Page previous, List<String> fields, RowSink sink) {
+    return calls.make(
+        object,
+        session -> {
+          try {
+            return page(session, fields, sink, partner -> partner.queryMore(previous.locator()));
+          } catch (SalesforceFailure e) {
+            throw e.is("INVALID_SESSION_ID") && !session.equals(previous.session())
+                ? SalesforceFailure.refused(
+                    400, "INVALID_QUERY_LOCATOR", "the session in which the query began has ended")
+                : e;
+          }
+        });
   }
 
-  public long count(Query query) {
-    return queryAll(query.name(), query.countSoql(), List.of(), values -> {}).announced();
+  /**
+   * Empty if Salesforce answers with an internal error. Some objects do so for every count, so it
+   * is not retried.
+   */
+  public OptionalLong count(Query query) {
+    return calls.make(
+        query.name(),
+        session -> {
+          try {
+            return OptionalLong.of(
+                page(
+                        session,
+                        List.of(),
+                        values -> {},
+                        partner -> partner.queryAll(query.countSoql()))
+                    .announced());
+          } catch (SalesforceFailure e) {
+            if (e.is("UNKNOWN_EXCEPTION")) {
+              return OptionalLong.empty();
+            }
+            throw e;
+          }
+        });
   }
 
   private Page page(
-      String object,
+      OrgSession session,
       List<String> fields,
       RowSink sink,
-      SoapTransport.Operation<QueryResult> operation) {
+      SoapTransport.Operation<QueryResult> operation)
+      throws IOException {
     RecordTap tap = new RecordTap("records", fields, sink);
     QueryResult result =
-        call(
-            object,
+        send(
+            session,
             tap,
             partner -> {
               partner.setQueryOptions(LARGEST_PAGE);
@@ -107,7 +159,17 @@ public final class SoapApi {
       throw new IncompleteRead("Salesforce left a query unfinished without a locator");
     }
     return new Page(
-        tap.count(), result.isDone() ? null : result.getQueryLocator(), result.getSize());
+        tap.count(), result.isDone() ? null : result.getQueryLocator(), result.getSize(), session);
+  }
+
+  /** From getUpdated, whose list of Ids is not needed. */
+  public @Nullable Instant latestDateCovered(String object, Instant start, Instant end) {
+    return instant(
+        call(
+                object,
+                Tap.NONE,
+                partner -> partner.getUpdated(object, calendar(start), calendar(end)))
+            .getLatestDateCovered());
   }
 
   public DeleteLogCoverage getDeleted(
@@ -117,8 +179,7 @@ public final class SoapApi {
             "deletedRecords", List.of("id"), values -> ids.accept(Ids.require(object, values[0])));
     GetDeletedResult result =
         call(object, tap, partner -> partner.getDeleted(object, calendar(start), calendar(end)));
-    return DeleteLogCoverage.of(
-        start, instant(result.getEarliestDateAvailable()), instant(result.getLatestDateCovered()));
+    return DeleteLogCoverage.of(start, instant(result.getEarliestDateAvailable()));
   }
 
   private static Calendar calendar(Instant time) {
@@ -129,21 +190,22 @@ public final class SoapApi {
     return time == null ? null : time.toInstant();
   }
 
-  private <T> T call(String what, @Nullable Tap tap, SoapTransport.Operation<T> operation) {
-    ApiCalls.Link link = calls.link();
-    return calls.make(
-        what,
-        session ->
-            new SoapTransport(link.http(), tap)
-                .call(
-                    session.instance(),
-                    link.version(),
-                    partner -> {
-                      partner.setSessionHeader(session.token().reveal());
-                      T result = operation.on(partner);
-                      noteUsage(partner.getLimitInfoHeader());
-                      return result;
-                    }));
+  private <T> T call(String what, Tap tap, SoapTransport.Operation<T> operation) {
+    return calls.make(what, session -> send(session, tap, operation));
+  }
+
+  private <T> T send(OrgSession session, Tap tap, SoapTransport.Operation<T> operation)
+      throws IOException {
+    return new SoapTransport(calls.link().http(), tap)
+        .call(
+            session.instance(),
+            calls.link().apiVersion().of(session),
+            partner -> {
+              partner.setSessionHeader(session.token().reveal());
+              T result = operation.on(partner);
+              noteUsage(partner.getLimitInfoHeader());
+              return result;
+            });
   }
 
   private void noteUsage(@Nullable LimitInfoHeader_element header) {

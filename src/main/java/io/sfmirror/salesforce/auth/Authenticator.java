@@ -14,6 +14,7 @@ import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.salesforce.http.SoapTransport;
+import io.sfmirror.salesforce.http.Tap;
 import io.sfmirror.secret.Secrets;
 import io.sfmirror.threads.Threads;
 import java.io.IOException;
@@ -22,10 +23,12 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Logs in by the configured flow. */
 public final class Authenticator {
@@ -45,7 +48,8 @@ public final class Authenticator {
     this.environment = environment;
   }
 
-  public OrgSession login() throws IOException {
+  /** {@code ended} is the session that the new one replaces, if there is one. */
+  public OrgSession login(@Nullable OrgSession ended) throws IOException {
     Login login = config.login();
     if (login instanceof Login.Cli cli) {
       return new CliLogin(cli.alias(), environment).login(secrets);
@@ -70,7 +74,7 @@ public final class Authenticator {
                   assertion)));
     }
     if (login instanceof Login.RefreshToken refresh) {
-      return refreshUninterruptibly(url, refresh);
+      return refreshUninterruptibly(url, refresh, ended);
     }
     Login.ClientCredentials client = (Login.ClientCredentials) login;
     return session(
@@ -87,13 +91,14 @@ public final class Authenticator {
   }
 
   /** A stop must wait for this: once the old token is spent, the reply has the only valid one. */
-  private OrgSession refreshUninterruptibly(URI url, Login.RefreshToken login) {
+  private OrgSession refreshUninterruptibly(
+      URI url, Login.RefreshToken login, @Nullable OrgSession ended) {
     CompletableFuture<OrgSession> done = new CompletableFuture<>();
     Threads.daemon(
             "refresh-token",
             () -> {
               try {
-                done.complete(refresh(url, login));
+                done.complete(refresh(url, login, ended));
               } catch (IOException e) {
                 done.completeExceptionally(new UncheckedIOException(e));
               } catch (RuntimeException | Error e) {
@@ -108,8 +113,15 @@ public final class Authenticator {
     }
   }
 
-  private OrgSession refresh(URI url, Login.RefreshToken login) throws IOException {
-    try (TokenFile file = TokenFile.lock(login)) {
+  private OrgSession refresh(URI url, Login.RefreshToken login, @Nullable OrgSession ended)
+      throws IOException {
+    try (TokenFile file = TokenFile.lock(login, url)) {
+      // A refresh may end the session that another process is using, so that one is tried first.
+      Optional<OrgSession> shared =
+          file.savedGrant().map(grant -> session(url, grant)).filter(saved -> !saved.equals(ended));
+      if (shared.isPresent()) {
+        return shared.get();
+      }
       Map<String, String> form =
           new HashMap<>(Map.of("grant_type", "refresh_token", "client_id", login.clientId()));
       form.put("refresh_token", secrets.addToken(file.current()).reveal());
@@ -118,7 +130,9 @@ public final class Authenticator {
       }
       JsonNode reply = grant(url, form);
       if (reply.hasNonNull("refresh_token")) {
-        file.save(secrets.addToken(reply.path("refresh_token").asText()).reveal());
+        file.save(secrets.addToken(reply.path("refresh_token").asText()).reveal(), reply);
+      } else {
+        file.saveGrant(reply);
       }
       return session(url, reply);
     }
@@ -163,7 +177,7 @@ public final class Authenticator {
     int version =
         Math.min(LAST_SOAP_LOGIN, requireNonNullElse(config.apiVersion(), LAST_SOAP_LOGIN));
     LoginResult result =
-        new SoapTransport(http, null)
+        new SoapTransport(http, Tap.NONE)
             .call(
                 url,
                 version,

@@ -15,6 +15,11 @@ import org.jspecify.annotations.Nullable;
 public record OrgSession(
     Secret token, URI instance, @Nullable String orgId, @Nullable String user) {
 
+  /** An app can be set to issue such tokens, whatever the flow. Each begins with {" in Base64. */
+  public boolean hasJwtToken() {
+    return token.reveal().matches("eyJ[\\w-]+\\.[\\w-]+\\.[\\w-]+");
+  }
+
   /**
    * Takes the instance that a login at {@code asked} named, unless the token would travel in the
    * clear.

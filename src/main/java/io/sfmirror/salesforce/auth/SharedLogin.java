@@ -3,7 +3,6 @@ package io.sfmirror.salesforce.auth;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.Ids;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the session that all threads share, and renews it once for all of them. */
@@ -11,14 +10,19 @@ public final class SharedLogin {
   // Salesforce allows a user 3,600 logins an hour and locks one out after a few failures.
   private static final int MOST_RENEWALS_A_RUN = 20;
 
-  private final Supplier<OrgSession> login;
+  /** Gets a session. It is told of the one that has ended, as it may have a copy of that. */
+  public interface Flow {
+    OrgSession logIn(@Nullable OrgSession ended);
+  }
+
+  private final Flow login;
   private @Nullable OrgSession current;
   // A field, as the thread that began a renewal may leave the login to another.
   private @Nullable OrgSession replaced;
   private @Nullable Failure failure;
   private int renewals;
 
-  public SharedLogin(Supplier<OrgSession> login) {
+  public SharedLogin(Flow login) {
     this.login = login;
   }
 
@@ -54,7 +58,7 @@ public final class SharedLogin {
 
   private OrgSession logIn() {
     try {
-      return login.get();
+      return login.logIn(replaced);
     } catch (Failure e) {
       // An interrupt is meant for this thread alone, so the next one that needs a session logs in.
       if (Thread.currentThread().isInterrupted()) {
@@ -83,8 +87,9 @@ public final class SharedLogin {
         new Failure(
             Failure.Code.SALESFORCE_ACCESS,
             why + " (INVALID_SESSION_ID).",
-            "If you set accessToken, get a new one. Otherwise turn off JWT-based access tokens in"
-                + " the app's settings, and check the org's session and IP policies.");
+            "If you set accessToken, get a new one. With a refresh token, all processes must share"
+                + " one tokenFile. Otherwise check the org's session and IP policies, and try"
+                + " without JWT-based access tokens in the app's settings.");
     return failure;
   }
 }

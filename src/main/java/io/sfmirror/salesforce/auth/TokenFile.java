@@ -1,43 +1,60 @@
 package io.sfmirror.salesforce.auth;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Login;
 import io.sfmirror.config.TextFiles;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.report.Wait;
+import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.secret.Secret;
 import io.sfmirror.text.Hashes;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a rotated refresh token. Salesforce revokes the grant when an old token is used again, so
- * processes take turns, and the file is known to be writable before a token is spent.
+ * Keeps a rotated refresh token, and the session that it gave. Salesforce revokes the grant when an
+ * old token is used again, so processes take turns, and the file is known to be writable before a
+ * token is spent.
  *
  * <p>The first line is the token. The second names, by hash, the configured token that it descends
- * from, so that a newly configured one takes over.
+ * from, so that a newly configured one takes over. A last line, which starts with "session ", has
+ * the token endpoint's last grant. If the token is configured and never rotates, it is the only
+ * one.
  */
 final class TokenFile implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TokenFile.class);
+  private static final String SESSION = "session ";
+  private static final List<String> GRANT_FIELDS = List.of("instance_url", "id", "access_token");
+
   private final Login.RefreshToken login;
+  private final URI url;
   private final Path file;
   private final FileChannel lock;
   private final Path next;
   private boolean onlyCopy;
 
-  private TokenFile(Login.RefreshToken login, Path file, FileChannel lock, Path next) {
+  private TokenFile(Login.RefreshToken login, URI url, Path file, FileChannel lock, Path next) {
+    this.url = url;
     this.login = login;
     this.file = file;
     this.lock = lock;
     this.next = next;
   }
 
-  static TokenFile lock(Login.RefreshToken login) {
+  static TokenFile lock(Login.RefreshToken login, URI url) {
     Path file = login.tokenFile();
     try {
       // Configs may share the file through links, which must stay links and share one lock.
@@ -52,6 +69,7 @@ final class TokenFile implements AutoCloseable {
         // A temporary file is readable by its owner only.
         return new TokenFile(
             login,
+            url,
             file,
             lock,
             Files.createTempFile(requireNonNull(file.getParent()), ".sfmirror", ".tmp"));
@@ -66,10 +84,7 @@ final class TokenFile implements AutoCloseable {
 
   String current() {
     Secret configured = login.token();
-    if (configured != null && !Files.exists(login.tokenFile())) {
-      return configured.reveal();
-    }
-    List<String> lines = TextFiles.read(login.tokenFile(), "token file").strip().lines().toList();
+    List<String> lines = tokenLines();
     if (configured != null && (lines.size() < 2 || !lines.get(1).equals(origin()))) {
       return configured.reveal();
     }
@@ -81,26 +96,56 @@ final class TokenFile implements AutoCloseable {
     return lines.get(0).strip();
   }
 
+  private List<String> lines() {
+    return login.token() != null && !Files.exists(login.tokenFile())
+        ? List.of()
+        : TextFiles.read(login.tokenFile(), "token file").strip().lines().toList();
+  }
+
+  private List<String> tokenLines() {
+    return lines().stream().filter(line -> !line.startsWith(SESSION)).toList();
+  }
+
+  /** Empty if there is none, or it was granted to another token, app or address. */
+  Optional<JsonNode> savedGrant() {
+    String start = startOfSessionLine(current());
+    return lines().stream()
+        .filter(line -> line.startsWith(start))
+        .map(line -> line.substring(start.length()).strip().split(" ", -1))
+        .filter(words -> words.length == GRANT_FIELDS.size())
+        .findFirst()
+        .map(
+            words -> {
+              ObjectNode grant = Json.MAPPER.createObjectNode();
+              GRANT_FIELDS.forEach(field -> grant.put(field, words[GRANT_FIELDS.indexOf(field)]));
+              return grant;
+            });
+  }
+
+  private String startOfSessionLine(String token) {
+    return SESSION + Hashes.hex(url + " " + login.clientId() + " " + token) + " ";
+  }
+
+  private String sessionLine(String token, JsonNode grant) {
+    return GRANT_FIELDS.stream()
+        .map(field -> grant.path(field).asText("-"))
+        .collect(joining(" ", startOfSessionLine(token), "\n"));
+  }
+
   private String origin() {
     return login.token() == null ? "" : "from " + Hashes.hex(login.token().reveal());
   }
 
-  void save(String token) {
-    String text = token + "\n" + origin() + "\n";
+  /** For a token that has rotated. */
+  void save(String token, JsonNode grant) {
     try {
-      Files.writeString(next, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+      Files.writeString(
+          next,
+          token + "\n" + origin() + "\n" + sessionLine(token, grant),
+          StandardOpenOption.WRITE,
+          StandardOpenOption.SYNC);
       onlyCopy = true;
-      try {
-        Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
-      } catch (IOException e) {
-        // A file that is mounted into a container can be written, but not replaced.
-        Files.writeString(
-            file,
-            text,
-            StandardOpenOption.TRUNCATE_EXISTING,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.SYNC);
-      }
+      replaceFile();
       onlyCopy = false;
     } catch (IOException e) {
       throw onlyCopy
@@ -110,6 +155,35 @@ final class TokenFile implements AutoCloseable {
               "The only valid refresh token is in " + next + ": move it there before the next run.",
               e)
           : unwritable(file, e);
+    }
+  }
+
+  /** For a token that stays valid, and whose file may therefore be read-only. */
+  void saveGrant(JsonNode grant) {
+    String tokenLines = tokenLines().stream().map(line -> line + "\n").collect(joining());
+    try {
+      Files.writeString(
+          next,
+          tokenLines + sessionLine(current(), grant),
+          StandardOpenOption.WRITE,
+          StandardOpenOption.SYNC);
+      replaceFile();
+    } catch (IOException e) {
+      LOG.debug("The session cannot be shared through {}", file, e);
+    }
+  }
+
+  private void replaceFile() throws IOException {
+    try {
+      Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      // A file that is mounted into a container can be written, but not replaced.
+      Files.write(
+          file,
+          Files.readAllBytes(next),
+          StandardOpenOption.TRUNCATE_EXISTING,
+          StandardOpenOption.WRITE,
+          StandardOpenOption.SYNC);
     }
   }
 

@@ -16,6 +16,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.util.Iterator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -134,13 +138,10 @@ public final class BulkReader {
               .iterator();
       long rows = 0;
       try {
-        if (lines.hasNext()
-            && !String.join(",", lines.next())
-                .equalsIgnoreCase(String.join(",", query.fieldNames()))) {
-          throw SalesforceFailure.broken("the columns are not the ones asked for", null);
-        }
+        UnaryOperator<String[]> asSelected =
+            lines.hasNext() ? inOrderOfQuery(lines.next()) : UnaryOperator.identity();
         while (lines.hasNext()) {
-          String[] values = lines.next();
+          String[] values = asSelected.apply(lines.next());
           if (++rows > delivered) {
             delivered = rows;
             lastId = values[0];
@@ -154,5 +155,19 @@ public final class BulkReader {
       }
       return rows;
     }
+  }
+
+  /** Before API version 50.0 the columns come sorted by name. */
+  private UnaryOperator<String[]> inOrderOfQuery(String[] header) {
+    Map<String, Integer> positions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    IntStream.range(0, header.length).forEach(i -> positions.put(header[i], i));
+    int[] sources =
+        query.fieldNames().stream().mapToInt(name -> positions.getOrDefault(name, -1)).toArray();
+    if (sources.length != header.length || IntStream.of(sources).anyMatch(i -> i < 0)) {
+      throw SalesforceFailure.broken("the columns are not the ones asked for", null);
+    }
+    return IntStream.range(0, sources.length).allMatch(i -> sources[i] == i)
+        ? UnaryOperator.identity()
+        : values -> IntStream.of(sources).mapToObj(i -> values[i]).toArray(String[]::new);
   }
 }

@@ -4,6 +4,7 @@ import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Api;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -34,10 +36,13 @@ public final class Extractor {
   private final ObjectSettings settings;
   private final Instant now;
   private final Consumer<String> warnings;
+  private final ShortReads shortReads;
   // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
   private volatile boolean bulkUnavailable;
-  // After an incomplete read, the next job is read page by page, in case its list was at fault.
-  private volatile boolean listsPages = true;
+  // After one incomplete job, the next is read page by page, in case its list of pages was at
+  // fault.
+  // After a second, SOAP takes over.
+  private volatile boolean aJobWasIncomplete;
   private volatile Duration bulkTimeout;
 
   public Extractor(
@@ -48,6 +53,7 @@ public final class Extractor {
     this.bulkTimeout = settings.bulkTimeout();
     this.now = now;
     this.warnings = warnings;
+    this.shortReads = new ShortReads(warnings);
   }
 
   public long apiCalls() {
@@ -67,22 +73,74 @@ public final class Extractor {
   /** The number of rows, for sizing the work. It is 0 only if there really are none. */
   public long count(Query query) {
     try {
-      long count = soap.count(query);
-      return count < 0 ? Probe.TOO_MANY_TO_COUNT : count;
+      OptionalLong count = soap.count(query);
+      if (count.isEmpty()) {
+        return Probe.NOT_COUNTED;
+      }
+      return count.getAsLong() < 0 ? Probe.TOO_MANY_TO_COUNT : count.getAsLong();
     } catch (SalesforceFailure e) {
       // Some objects allow no COUNT(). If the query itself is at fault, reading it will say so.
+      if (e.isTooLarge() || e.is("REQUEST_RUNNING_TOO_LONG")) {
+        return Probe.TOO_MANY_TO_COUNT;
+      }
       if (e.isRefusal()) {
-        return e.isTooLarge() ? Probe.TOO_MANY_TO_COUNT : 1;
+        return Probe.NOT_COUNTED;
       }
       throw e;
     }
   }
 
+  /** Does the reads. False if any of them ended with fewer rows than Salesforce counts for it. */
+  public boolean deliversAll(Runnable reads) {
+    int before = shortReads.count();
+    reads.run();
+    return shortReads.count() == before;
+  }
+
+  /** After a refusal: whether Salesforce also refuses a single row, and so the object as such. */
+  public boolean refusesFirstRow(Query query) {
+    try {
+      soap.queryAll(query.name(), query.soql() + " LIMIT 1", query.fieldNames(), values -> {});
+      return false;
+    } catch (Failure e) {
+      return e instanceof SalesforceFailure answer
+          && answer.isRefusal()
+          && answer.mayRefuseObject()
+          && !(answer.isInvalidQuery() && query.filter() != null);
+    }
+  }
+
   /** Reads rows in any order; some may come twice. */
   public void read(Query query, long expectedRows, RowSink sink) {
-    if (!(usesBulk(query, expectedRows)
-        && readBulk(query, expectedRows, bulk(query, sink, false)::read))) {
-      readSoap(query, sink, false);
+    boolean isSecondJob = aJobWasIncomplete;
+    try {
+      if (usesBulk(query, expectedRows)
+          && readBulk(query, expectedRows, bulk(query, sink, false)::read)) {
+        return;
+      }
+    } catch (IncompleteRead e) {
+      if (!isSecondJob) {
+        throw e;
+      }
+      warnings.accept("Read over SOAP, as two Bulk jobs did not deliver all their rows.");
+      bulkUnavailable = true;
+    }
+    readSoap(query, sink, false);
+  }
+
+  /**
+   * Over SOAP. False, with only some rows delivered, if the queries have more than {@code most}.
+   */
+  public boolean readAtMost(long most, List<Query> queries, RowSink sink) {
+    RowLimit limit = new RowLimit(most, sink);
+    try {
+      for (Query query : queries) {
+        limit.nextQuery();
+        readSoap(query, limit, false);
+      }
+      return true;
+    } catch (RowLimit.Exceeded e) {
+      return false;
     }
   }
 
@@ -167,12 +225,13 @@ public final class Extractor {
 
   private void readSoap(Query query, RowSink sink, boolean ordered) {
     try {
-      new SoapReader(soap, now, sink, ordered).read(query);
+      new SoapReader(soap, now, shortReads, sink, ordered).read(query);
     } catch (SalesforceFailure e) {
       if (!e.is("QUERY_TOO_COMPLICATED")) {
         throw e;
       }
-      new SplitReader(soap, now, query, sink).read(e);
+      new SplitReader(rows -> new SoapReader(soap, now, shortReads, rows, false), query, sink)
+          .read(e);
     }
   }
 
@@ -186,7 +245,8 @@ public final class Extractor {
   }
 
   private BulkExtract bulk(Query query, RowSink sink, boolean resumable) {
-    return new BulkExtract(calls, query, bulkTimeout, sink, resumable, listsPages);
+    return new BulkExtract(
+        calls, query, bulkTimeout, sink, resumable, /* listsPages= */ !aJobWasIncomplete);
   }
 
   private boolean resumeBulk(
@@ -204,11 +264,11 @@ public final class Extractor {
 
   /** False, with no row delivered, if Bulk refuses the query or times out. */
   private boolean readBulk(Query query, long expectedRows, Supplier<BulkExtract.Delivery> read) {
-    BulkExtract.Delivery delivery;
     try {
-      delivery = read.get();
+      requireAllRows(read.get(), query, expectedRows);
+      return true;
     } catch (IncompleteRead e) {
-      listsPages = false;
+      aJobWasIncomplete = true;
       throw e;
     } catch (SalesforceFailure e) {
       if (!e.isRefusal()) {
@@ -218,7 +278,10 @@ public final class Extractor {
       bulkUnavailable = true;
       return false;
     }
-    // A job does not always say how many rows it has.
+  }
+
+  /** A job does not always say how many rows it has. */
+  private void requireAllRows(BulkExtract.Delivery delivery, Query query, long expectedRows) {
     long certain =
         delivery.announced() <= 0 && delivery.rows() < expectedRows
             ? count(unchangedSinceStart(query))
@@ -226,7 +289,6 @@ public final class Extractor {
     if (delivery.rows() < certain && certain != Probe.TOO_MANY_TO_COUNT) {
       throw IncompleteRead.tooFew("A count before a Bulk job", delivery.rows(), certain);
     }
-    return true;
   }
 
   /** The rows that were already as they are now when the run began. */

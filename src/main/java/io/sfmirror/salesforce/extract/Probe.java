@@ -10,6 +10,7 @@ import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Probe {
   public static final long TOO_MANY_TO_COUNT = Long.MAX_VALUE;
+
+  /** Salesforce gave no count, and no sign that the rows are many. */
+  public static final long NOT_COUNTED = -1;
 
   /** A short delete log. */
   public record Deletes(DeleteLogCoverage coverage, List<String> ids) {}
@@ -31,6 +35,8 @@ public final class Probe {
   @Nullable Long count;
   @Nullable Deletes deletes;
   @Nullable Failure refusal;
+  // The sample was refused with a code that does not tell whether that will last.
+  boolean needsSecondAnswer;
 
   private Probe(Query query, boolean sample, @Nullable Instant deletedSince) {
     this.query = query;
@@ -75,6 +81,16 @@ public final class Probe {
     return since.equals(deletedSince) ? deletes : null;
   }
 
+  public boolean asksTheSameAs(Probe other) {
+    return soql().equals(other.soql()) && Objects.equals(deletedSince, other.deletedSince);
+  }
+
+  /** Whether Salesforce has counted no row, and has logged no delete if it was asked for those. */
+  public boolean foundNothing() {
+    return Long.valueOf(0).equals(count)
+        && (deletedSince == null || (deletes != null && deletes.ids().isEmpty()));
+  }
+
   public long size() {
     return requireNonNullElse(count, 0L);
   }
@@ -93,12 +109,14 @@ public final class Probe {
   }
 
   void refused(SalesforceFailure error) {
-    if (error.obstacle() != null) {
-      refusal = new NotReplicable(query.name(), error.obstacle());
-    } else if (error.is("MALFORMED_QUERY", "INVALID_FIELD", "INVALID_QUERY_FILTER_OPERATOR")
-        && query.filter() != null) {
+    if (error.isKnownObstacle()) {
+      refusal = error.asRefusalOf(query.name());
+    } else if (error.isInvalidQuery() && query.filter() != null) {
       refusal =
           Failure.usage("The filter of " + query.name() + " is not valid.", error.getMessage());
+    } else if (sample && error.mayRefuseObject()) {
+      refusal = needsSecondAnswer && error.isRefusal() ? error.asRefusalOf(query.name()) : null;
+      needsSecondAnswer = true;
     }
   }
 }

@@ -26,8 +26,7 @@ final class ProbeReplyFilter extends TokenFilter {
           "Id",
           "deletedRecords",
           "id",
-          "earliestDateAvailable",
-          "latestDateCovered");
+          "earliestDateAvailable");
 
   static JsonNode read(Reply reply) throws IOException {
     return Json.parse(reply, new ProbeReplyFilter());

@@ -71,6 +71,7 @@ public final class Prober {
           if (!askTogether(batch)) {
             batch.stream().filter(probe -> probe.sample).forEach(this::sampleAlone);
           }
+          batch.stream().filter(probe -> probe.needsSecondAnswer).forEach(this::sampleAlone);
         });
   }
 
@@ -181,9 +182,7 @@ public final class Prober {
     probe.deletes =
         new Probe.Deletes(
             DeleteLogCoverage.of(
-                logs.start(probe.deletedSince),
-                time(body.path("earliestDateAvailable")),
-                time(body.path("latestDateCovered"))),
+                logs.start(probe.deletedSince), time(body.path("earliestDateAvailable"))),
             records.findValuesAsText("id"));
   }
 
@@ -199,7 +198,7 @@ public final class Prober {
           probe.query.fieldNames(),
           values -> probe.sampled(values[0]));
     } catch (SalesforceFailure e) {
-      if (!e.isRefusal()) {
+      if (e.scope() == Failure.Scope.RUN || (e.isTransient() && !probe.needsSecondAnswer)) {
         throw e;
       }
       probe.refused(e);

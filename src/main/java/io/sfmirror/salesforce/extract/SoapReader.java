@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
@@ -32,14 +33,22 @@ final class SoapReader {
 
   private final SoapApi soap;
   private final Instant now;
+  private final ShortReads shortReads;
   private final RowSink sink;
   private final boolean ordered;
   private @Nullable String lastId;
   private final Set<String> recent = new HashSet<>();
   private int splits;
 
+  private record Total(long rows, long announced) {
+    boolean isShort() {
+      return rows < announced;
+    }
+  }
+
   /** In order of Id, each row arrives once and each page ends with a cursor to resume from. */
-  SoapReader(SoapApi soap, Instant now, RowSink sink, boolean ordered) {
+  SoapReader(SoapApi soap, Instant now, ShortReads shortReads, RowSink sink, boolean ordered) {
+    this.shortReads = shortReads;
     this.soap = soap;
     this.now = now;
     this.sink = sink;
@@ -51,7 +60,11 @@ final class SoapReader {
       readCursor(query);
     } catch (SalesforceFailure e) {
       if (e.isNoQueryMore()) {
-        readWithoutCursor(query);
+        // No page falls short of this limit, so none needs a cursor.
+        Total total = pageById(query, SoapApi.SMALLEST_PAGE);
+        if (total.isShort() && !countAgrees(query, total)) {
+          endShort(total);
+        }
         return;
       }
       List<Query> halves =
@@ -70,7 +83,7 @@ final class SoapReader {
     for (int pass = 1; ; pass++) {
       String before = lastId;
       Query query = rest(whole);
-      SoapApi.Page total;
+      Total total;
       try {
         total = pass(query);
       } catch (SalesforceFailure e) {
@@ -82,11 +95,13 @@ final class SoapReader {
         LOG.warn("{}: the cursor has expired; asking again", query.name());
         continue;
       }
-      if (total.rows() >= total.announced()) {
+      if (!total.isShort()) {
         return;
       }
       if (ordered || pass == PASSES) {
-        requireDeletedMeanwhile(query, total);
+        if (!countAgrees(query, total) && (ordered || !isCompleteById(query, total.announced()))) {
+          endShort(total);
+        }
         return;
       }
       LOG.info(
@@ -103,22 +118,23 @@ final class SoapReader {
     return further ? query.between(lastId, query.upToId()) : query;
   }
 
-  private SoapApi.Page pass(Query query) {
+  private Total pass(Query query) {
     RowSink rows = values -> accept(query, values);
     SoapApi.Page page =
         soap.queryAll(
             query.name(), query.soql() + (ordered ? " ORDER BY Id" : ""), query.fieldNames(), rows);
     long announced = page.announced();
+    sink.announced(announced);
     long delivered = page.rows();
     Paging paging = new Paging(announced);
     while (page.locator() != null) {
       paging.requireProgress(page.rows(), page.locator());
       recent.clear();
       sink.pageEnd(CURSOR + requireNonNullElse(lastId, requireNonNullElse(query.afterId(), "")));
-      page = soap.queryMore(query.name(), page.locator(), query.fieldNames(), rows);
+      page = soap.queryMore(query.name(), page, query.fieldNames(), rows);
       delivered += page.rows();
     }
-    return new SoapApi.Page(delivered, null, announced);
+    return new Total(delivered, announced);
   }
 
   private void accept(Query query, @Nullable String[] values) {
@@ -137,36 +153,63 @@ final class SoapReader {
   }
 
   /** On a busy object rows are purged during every pass. That is no loss if a new count agrees. */
-  private void requireDeletedMeanwhile(Query query, SoapApi.Page total) {
+  private boolean countAgrees(Query query, Total total) {
     FieldDescription created = query.object().field("CreatedDate");
     String older =
         created != null && created.filterable() ? "CreatedDate <= " + Watermark.of(now) : null;
-    if (soap.count(query.where(older)) > total.rows()) {
-      throw IncompleteRead.tooFew("A query", total.rows(), total.announced());
+    try {
+      return soap.count(query.where(older)).orElse(total.announced()) <= total.rows();
+    } catch (SalesforceFailure e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+      return false;
     }
   }
 
-  /** For objects that have no queryMore. The limit is one that no page falls short of. */
-  private void readWithoutCursor(Query query) {
+  private boolean isCompleteById(Query query, long announced) {
+    LOG.info("{}: rows are still missing; paging by Id", query.name());
+    try {
+      return countAgrees(query, new Total(pageById(query, SoapApi.LARGEST_PAGE).rows(), announced));
+    } catch (Failure e) {
+      if (e instanceof NotReplicable
+          || (e instanceof SalesforceFailure answer && answer.isRefusal())) {
+        LOG.debug("{}: it cannot be paged by Id", query.name(), e);
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** A direct load cannot go back for rows. It fails, and its next attempt is staged. */
+  private void endShort(Total total) {
+    if (ordered) {
+      throw IncompleteRead.tooFew("A query", total.rows(), total.announced());
+    }
+    shortReads.add();
+  }
+
+  /** Each page is a query of its own, for the Ids after the last that came. */
+  private Total pageById(Query query, int limit) {
     String after = rest(query).afterId();
+    long delivered = 0;
+    long withheld = 0;
     while (true) {
       List<String> ids = new ArrayList<>();
       SoapApi.Page page =
           soap.queryAll(
               query.name(),
-              query.between(after, query.upToId()).soql()
-                  + " ORDER BY Id LIMIT "
-                  + SoapApi.SMALLEST_PAGE,
+              query.between(after, query.upToId()).soql() + " ORDER BY Id LIMIT " + limit,
               query.fieldNames(),
               values -> {
                 ids.add(Ids.require(query.name(), values[0]));
                 accept(query, values);
               });
-      if (page.rows() < page.announced()) {
-        throw IncompleteRead.tooFew("A query", page.rows(), page.announced());
-      }
-      if (page.rows() < SoapApi.SMALLEST_PAGE) {
-        return;
+      delivered += page.rows();
+      withheld += page.locator() == null ? Math.max(0, page.announced() - page.rows()) : 0;
+      if (ids.isEmpty()
+          || (page.rows() >= page.announced() && page.rows() < limit && page.locator() == null)) {
+        return new Total(delivered, delivered + withheld);
       }
       if (after != null && Collections.min(ids).compareTo(after) <= 0) {
         throw new NotReplicable(query.name(), "it has no queryMore and cannot be paged by Id");

@@ -4,16 +4,15 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
-import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,15 +21,13 @@ final class SplitReader {
 
   private static final long BATCH_CHARACTERS = 16 << 20;
 
-  private final SoapApi soap;
-  private final Instant now;
+  private final Function<RowSink, SoapReader> readers;
   private final Query query;
   private final RowSink sink;
   private final List<List<FieldDescription>> groups = new ArrayList<>();
 
-  SplitReader(SoapApi soap, Instant now, Query query, RowSink sink) {
-    this.soap = soap;
-    this.now = now;
+  SplitReader(Function<RowSink, SoapReader> readers, Query query, RowSink sink) {
+    this.readers = readers;
     this.query = query;
     this.sink = sink;
     groups.add(query.fields().subList(1, query.fields().size()));
@@ -43,8 +40,7 @@ final class SplitReader {
         new IdBatcher(
             (int) Math.max(1, Math.min(Extractor.IDS_PER_QUERY, BATCH_CHARACTERS / rowCharacters)),
             this::join);
-    new SoapReader(soap, now, values -> ids.add(Ids.require(query.name(), values[0])), false)
-        .read(query.idsOnly());
+    readers.apply(values -> ids.add(Ids.require(query.name(), values[0]))).read(query.idsOnly());
     ids.flush();
   }
 
@@ -80,8 +76,7 @@ final class SplitReader {
         };
     List<FieldDescription> fields =
         Stream.concat(Stream.of(query.fields().get(0)), group.stream()).toList();
-    new SoapReader(soap, now, filler, false)
-        .read(query.select(fields).withIds(List.copyOf(rows.keySet())));
+    readers.apply(filler).read(query.select(fields).withIds(List.copyOf(rows.keySet())));
     // The others were deleted, or left the filter, in the meantime.
     rows.keySet().retainAll(found);
   }

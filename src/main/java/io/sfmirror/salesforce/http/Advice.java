@@ -1,9 +1,15 @@
 package io.sfmirror.salesforce.http;
 
 import java.util.List;
+import java.util.Locale;
 
 /** What to change in Salesforce, by the text of its error. */
-final class Advice {
+public final class Advice {
+  /** For a standard object that the user cannot see. */
+  public static final String LICENCE =
+      "A user with the Salesforce Integration licence sees no standard object without the"
+          + " Salesforce API Integration permission set licence.";
+
   private record Rule(String symptom, String remedy) {}
 
   private static final String MY_DOMAIN =
@@ -29,12 +35,34 @@ final class Advice {
               "In the app's policies, choose 'Admin approved users are pre-authorized' and add the"
                   + " user's profile or permission set."),
           new Rule(
+              "refresh_token scope is required",
+              "Add the scope 'Perform requests at any time (refresh_token, offline_access)' to the"
+                  + " app, and pre-authorize the user in its policies."),
+          new Rule(
+              "no valid scopes", "Add the scope 'Manage user data via APIs (api)' to the app."),
+          new Rule(
+              "not admin approved",
+              "In the app's policies, add the user's profile or permission set to those that are"
+                  + " pre-authorized."),
+          new Rule(
+              "not installed in this org",
+              "Check that clientId belongs to an app of this org or sandbox, and that the app is"
+                  + " enabled."),
+          new Rule(
+              "already being processed",
+              "Another program keeps using this refresh token. Give sfmirror one of its own."),
+          new Rule(
+              "rate exceeded",
+              "The user has logged in 3,600 times within an hour. Wait, and give each integration a"
+                  + " user of its own."),
+          new Rule(
               "audience is invalid",
               "Set audience to https://login.salesforce.com, or https://test.salesforce.com for a"
                   + " sandbox."),
           new Rule(
               "invalid assertion",
-              "Upload the certificate that matches privateKeyFile to the app."),
+              "In the app's settings, check Enable JWT Bearer Flow, and upload the certificate that"
+                  + " matches privateKeyFile."),
           new Rule("expired authorization code", "Correct this machine's clock."),
           new Rule(
               "ip restricted",
@@ -47,7 +75,9 @@ final class Advice {
           new Rule("inactive user", "Reactivate the user, or choose another."),
           new Rule(
               "grant type not supported",
-              "Enable this OAuth flow in the app's settings. " + MY_DOMAIN),
+              "Enable this OAuth flow in the app's settings (Enable Client Credentials Flow, or"
+                  + " Enable JWT Bearer Flow). "
+                  + MY_DOMAIN),
           new Rule(
               "LOGIN_MUST_USE_SECURITY_TOKEN",
               "Set securityToken, or add this machine's address to the org's trusted IP ranges."),
@@ -88,16 +118,20 @@ final class Advice {
           new Rule(
               "MALFORMED_QUERY", "Check the object's 'where', which must be a SOQL condition."),
           new Rule(
-              "INVALID_FIELD", "Check the object's 'where', and the user's field-level security."),
+              "INVALID_FIELD",
+              "Check the object's 'where', and give the user View All Fields on the object."),
           new Rule("INVALID_QUERY_FILTER_OPERATOR", "Check the object's 'where'."),
-          new Rule("INVALID_TYPE", "Check that the object exists and that the user may read it."));
+          new Rule(
+              "INVALID_TYPE",
+              "Check that the object exists and that the user may read it. " + LICENCE));
 
   private Advice() {}
 
   /** The remedy, or an empty text if none is known. */
   static String forError(String error) {
     return RULES.stream()
-        .filter(rule -> error.contains(rule.symptom))
+        .filter(
+            rule -> error.toLowerCase(Locale.ROOT).contains(rule.symptom.toLowerCase(Locale.ROOT)))
         .findFirst()
         .map(Rule::remedy)
         .orElse("");

@@ -5,8 +5,11 @@ import io.sfmirror.describe.ObjectDescription;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -16,6 +19,8 @@ import javax.xml.stream.XMLStreamReader;
  * rest is mostly picklist values and relationships.
  */
 public final class DescribeTap extends Tap {
+  private static final Pattern LENGTH = Pattern.compile("\\d{1,9}");
+
   private final List<ObjectDescription> describes = new ArrayList<>();
 
   public DescribeTap() {
@@ -40,69 +45,68 @@ public final class DescribeTap extends Tap {
   void take(XMLStreamReader in) throws XMLStreamException {
     Map<String, String> object = new HashMap<>();
     List<FieldDescription> fields = new ArrayList<>();
+    Set<String> scopes = new HashSet<>();
     while (in.nextTag() == XMLStreamConstants.START_ELEMENT) {
-      if (in.getLocalName().equals("fields")) {
-        fields.add(field(in));
-      } else {
-        putText(in, object);
+      switch (in.getLocalName()) {
+        case "fields" -> fields.add(field(in));
+        case "supportedScopes" -> scopes.add(children(in).getOrDefault("name", ""));
+        default -> putText(in, object);
       }
     }
-    String name = required(object, "name");
+    // A name that is missing is refused later, as an invalid one is, and for this object alone.
+    String name = object.getOrDefault("name", "");
     describes.add(
         new ObjectDescription(
             name,
             object.getOrDefault("label", name),
             "true".equals(object.get("replicateable")),
+            "true".equals(object.get("updateable")),
+            scopes.containsAll(Set.of("scopingRule", "everything")),
             List.copyOf(fields)));
   }
 
   private static FieldDescription field(XMLStreamReader in) throws XMLStreamException {
-    Map<String, String> field = new HashMap<>();
-    while (in.nextTag() == XMLStreamConstants.START_ELEMENT) {
-      putText(in, field);
-    }
-    String name = required(field, "name");
+    Map<String, String> field = children(in);
+    String name = field.getOrDefault("name", "");
+    String length = field.getOrDefault("length", "");
+    String relationship = field.get("relationshipName");
+    String parents = field.get("referenceTo");
     return new FieldDescription(
         name,
         field.getOrDefault("label", name),
-        required(field, "type").intern(),
-        Integer.parseInt(field.getOrDefault("length", "0")),
+        field.getOrDefault("type", "unnamed").intern(),
+        LENGTH.matcher(length).matches() ? Integer.parseInt(length) : 0,
         "true".equals(field.get("filterable")),
         "true".equals(field.get("calculated")),
         field.get("calculatedFormula"),
-        field.get("compoundFieldName"));
+        field.get("compoundFieldName"),
+        "true".equals(field.get("formulaTreatNullNumberAsZero")),
+        "true".equals(field.get("createable")) || "true".equals(field.get("updateable")),
+        "true".equals(field.get("autoNumber")),
+        relationship == null || parents == null
+            ? null
+            : new FieldDescription.Lookup(relationship, List.of(parents.split(" "))));
+  }
+
+  private static Map<String, String> children(XMLStreamReader in) throws XMLStreamException {
+    Map<String, String> values = new HashMap<>();
+    while (in.nextTag() == XMLStreamConstants.START_ELEMENT) {
+      putText(in, values);
+    }
+    return values;
   }
 
   /**
    * Reads an element to its end, and keeps its own text unless it is nil. Its children are skipped.
+   * The texts of an element that repeats are joined by spaces.
    */
   private static void putText(XMLStreamReader in, Map<String, String> values)
       throws XMLStreamException {
     String name = in.getLocalName();
     boolean nil = "true".equals(in.getAttributeValue(null, "nil"));
-    StringBuilder text = new StringBuilder(0);
-    int depth = 1;
-    while (depth > 0) {
-      in.next();
-      if (in.isStartElement()) {
-        depth++;
-      } else if (in.isEndElement()) {
-        depth--;
-      } else if (in.isCharacters() && depth == 1) {
-        text.append(in.getText());
-      }
-    }
+    String text = ownText(in);
     if (!nil) {
-      values.put(name, text.toString());
+      values.merge(name, text, (earlier, next) -> earlier + " " + next);
     }
-  }
-
-  private static String required(Map<String, String> values, String name)
-      throws XMLStreamException {
-    String value = values.get(name);
-    if (value == null) {
-      throw new XMLStreamException("A describe lacks a " + name);
-    }
-    return value;
   }
 }

@@ -1,9 +1,12 @@
 package io.sfmirror.salesforce.http;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.failure.NotReplicable;
 import java.net.URI;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,14 +14,28 @@ import org.jspecify.annotations.Nullable;
  * name.
  */
 public final class SalesforceFailure extends Failure {
-  private static final Set<String> TRANSIENT_CODES =
-      Set.of(
-          "SERVER_UNAVAILABLE",
-          "UNKNOWN_EXCEPTION",
-          "API_CURRENTLY_DISABLED",
-          "REQUEST_RUNNING_TOO_LONG",
-          "TEMPORARY_QUERY_MORE_FAILURE",
-          "UNABLE_TO_LOCK_ROW");
+  // Parts of codes, as each of Salesforce's features has its own, such as
+  // DATACLOUD_API_SERVER_BUSY_EXCEPTION. The token endpoint's are in lower case.
+  private static final Pattern TRANSIENT_CODES =
+      Pattern.compile(
+          "(?i)UNAVAILABLE|UNKNOWN_(EXCEPTION|ERROR)|API_CURRENTLY_DISABLED|RUNNING_TOO_LONG|TEMPORAR"
+              + "|UNABLE_TO_LOCK_ROW|BUSY|IN_MAINTENANCE|CONCURRENT|RATE_(LIMIT|EXCEEDED)"
+              + "|(INTERNAL|SERVER)_ERROR|(CONNECTION|TIMEOUT|SERVER)_EXCEPTION");
+  // These come with codes that otherwise last, such as invalid_grant.
+  private static final Pattern TRANSIENT_TEXTS =
+      Pattern.compile(
+          "(?i)TEMPORARY_QUERY_MORE_FAILURE|already being processed|retry your request"
+              + "|login rate exceeded|try again later|temporarily unavailable");
+  // Repeating these, under whatever HTTP status, would lock the user out.
+  private static final Pattern WRONG_CREDENTIALS =
+      Pattern.compile(
+          "INVALID_LOGIN|PASSWORD_LOCKOUT|LOGIN_MUST_USE_SECURITY_TOKEN|authentication failure"
+              + "|invalid_client|expired access/refresh token");
+  // These concern the org, the session, a limit or one way of asking, and not the object.
+  private static final Pattern OTHER_CAUSES =
+      Pattern.compile(
+          "^(HTTP|JOB|ORG|TXN_SECURITY)_|_FOR_ORG|SESSION|API_VERSION|LOCATOR|HALTED|EXCEEDED"
+              + "|TIMEOUT|_TOO_|[a-z]");
   private static final Set<Integer> TRANSIENT_STATUSES = Set.of(406, 408, 420, 429);
 
   private static final String TRY_LATER =
@@ -51,10 +68,11 @@ public final class SalesforceFailure extends Failure {
     boolean limit = errorCode.equals("REQUEST_LIMIT_EXCEEDED");
     boolean concurrent = limit && detail.contains("Concurrent");
     boolean isTransient =
-        concurrent
-            || TRANSIENT_CODES.contains(errorCode)
-            || detail.contains("TEMPORARY_QUERY_MORE_FAILURE")
-            || isTransientStatus(status);
+        (concurrent
+                || TRANSIENT_CODES.matcher(errorCode).find()
+                || (!limit && TRANSIENT_TEXTS.matcher(detail).find())
+                || isTransientStatus(status))
+            && !WRONG_CREDENTIALS.matcher(errorCode + " " + detail).find();
     return new SalesforceFailure(
         limit ? Code.API_LIMIT : Code.SALESFORCE_REQUEST,
         errorCode,
@@ -159,21 +177,43 @@ public final class SalesforceFailure extends Failure {
   public boolean isFilterRefused() {
     return is("BIG_OBJECT_UNSUPPORTED_OPERATION")
         || says("can not be filtered")
-        || obstacle() != null;
+        || isKnownObstacle();
   }
 
-  /** Why the object cannot be read as a whole, if that is what Salesforce is saying. */
-  public @Nullable String obstacle() {
+  /** Salesforce cannot make sense of the query, which the user's filter may be to blame for. */
+  public boolean isInvalidQuery() {
+    return is("MALFORMED_QUERY", "INVALID_FIELD", "INVALID_QUERY_FILTER_OPERATOR");
+  }
+
+  /**
+   * Whether Salesforce may be refusing the object as such. Objects do that with codes of their own,
+   * so any code counts unless it names another cause. Only asking again shows that it lasts.
+   */
+  public boolean mayRefuseObject() {
+    return scope() == Scope.REQUEST
+        && !TRANSIENT_CODES.matcher(errorCode).find()
+        && !TRANSIENT_TEXTS.matcher(detail).find()
+        && !OTHER_CAUSES.matcher(errorCode).find()
+        && !is("BROKEN_REPLY")
+        && !isUnknownField();
+  }
+
+  /** For a refusal that is known to last. */
+  public NotReplicable asRefusalOf(String object) {
+    return new NotReplicable(
+        object, "Salesforce refuses a plain query (" + errorCode + ": " + detail + ")");
+  }
+
+  /** Whether it is one of the errors by which Salesforce is known to refuse an object for good. */
+  public boolean isKnownObstacle() {
     boolean needsFilter =
         is("MALFORMED_QUERY", "API_ERROR")
             && (says("a filter on a reified column") || says("Implementation restriction"));
     return needsFilter
-            || is(
-                "EXTERNAL_OBJECT_UNSUPPORTED_EXCEPTION",
-                "INVALID_TYPE_FOR_OPERATION",
-                "BIG_OBJECT_UNSUPPORTED_OPERATION")
-        ? "Salesforce refuses a plain query (" + errorCode + ": " + detail + ")"
-        : null;
+        || is(
+            "EXTERNAL_OBJECT_UNSUPPORTED_EXCEPTION",
+            "INVALID_TYPE_FOR_OPERATION",
+            "BIG_OBJECT_UNSUPPORTED_OPERATION");
   }
 
   @Override

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import javax.xml.stream.XMLStreamException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Carries one force-wsc call over {@link Http}, so that SOAP has the same time-outs and proxy as
@@ -31,11 +30,11 @@ public final class SoapTransport implements Transport {
   }
 
   private final Http http;
-  private final @Nullable Tap tap;
+  private final Tap tap;
   private final ByteArrayOutputStream request = new ByteArrayOutputStream();
   private String url = "";
 
-  public SoapTransport(Http http, @Nullable Tap tap) {
+  public SoapTransport(Http http, Tap tap) {
     this.http = http;
     this.tap = tap;
   }
@@ -48,7 +47,7 @@ public final class SoapTransport implements Transport {
     config.setAuthEndpoint(endpoint);
     config.setServiceEndpoint(endpoint);
     config.setManualLogin(true);
-    // Replies of older API versions lack elements that the stubs require.
+    // The tap leaves out elements that the stubs require.
     config.setValidateSchema(false);
     config.setTransportFactory(() -> this);
     try {
@@ -73,8 +72,7 @@ public final class SoapTransport implements Transport {
           || requireNonNullElse(reply.header("Content-Type"), "").contains("html")) {
         throw fault(reply);
       }
-      return new ByteArrayInputStream(
-          tap == null ? reply.body().readAllBytes() : tap.read(reply.body()));
+      return new ByteArrayInputStream(tap.read(reply.body()));
     } catch (XMLStreamException e) {
       throw e.getNestedException() instanceof IOException cause
           ? cause

@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.InputStream;
 import java.io.StringWriter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Set;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamConstants;
@@ -14,10 +18,30 @@ import javax.xml.stream.XMLStreamWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the elements of one name out of a SOAP reply as it streams in, and leaves the rest for
- * force-wsc, which would hold all of it in memory.
+ * Stands between a SOAP reply and force-wsc. As the reply streams in, it takes out the elements of
+ * one name, which force-wsc would hold in memory all at once. Of the rest it passes on only what
+ * sfmirror uses, as force-wsc fails on any element that is newer than it is.
  */
-public abstract class Tap {
+public class Tap {
+  // By parent. The body's one child is named after the call, and has only results.
+  private static final Map<String, Set<String>> USED_ELEMENTS =
+      Map.of(
+          "Envelope", Set.of("Header", "Body"),
+          "Header", Set.of("LimitInfoHeader"),
+          "LimitInfoHeader", Set.of("limitInfo"),
+          "limitInfo", Set.of("current", "limit", "type"),
+          "result",
+              Set.of(
+                  ("done queryLocator size timestamp earliestDateAvailable latestDateCovered"
+                          + " sobjects organizationId userId userTimeZone passwordExpired serverUrl"
+                          + " sessionId userInfo")
+                      .split(" ")),
+          "sobjects", Set.of("name", "queryable", "deprecatedAndHidden", "replicateable"),
+          "userInfo", Set.of("organizationId"));
+
+  /** Takes nothing out. */
+  public static final Tap NONE = new Tap("");
+
   private final String element;
 
   Tap(String element) {
@@ -25,12 +49,33 @@ public abstract class Tap {
   }
 
   /** Comes before each reply, as a call may be retried. Returns the stream to parse. */
-  abstract InputStream begin(InputStream reply);
+  InputStream begin(InputStream reply) {
+    return reply;
+  }
 
   /** Reads one of the elements, from its start to its end. */
-  abstract void take(XMLStreamReader in) throws XMLStreamException;
+  void take(XMLStreamReader in) throws XMLStreamException {
+    ownText(in);
+  }
 
-  /** Returns the reply without the elements. */
+  /** Reads an element to its end. Returns its text, without that of its children. */
+  static String ownText(XMLStreamReader in) throws XMLStreamException {
+    StringBuilder text = new StringBuilder(0);
+    int depth = 1;
+    while (depth > 0) {
+      in.next();
+      if (in.isStartElement()) {
+        depth++;
+      } else if (in.isEndElement()) {
+        depth--;
+      } else if (in.isCharacters() && depth == 1) {
+        text.append(in.getText());
+      }
+    }
+    return text.toString();
+  }
+
+  /** Returns what is left of the reply for force-wsc. */
   final byte[] read(InputStream reply) throws XMLStreamException {
     XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
     factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
@@ -41,15 +86,20 @@ public abstract class Tap {
     XMLStreamReader in = factory.createXMLStreamReader(begin(reply));
     StringWriter rest = new StringWriter();
     XMLStreamWriter out = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(rest);
+    Deque<String> parents = new ArrayDeque<>();
     while (in.hasNext()) {
       int event = in.next();
       if (event == XMLStreamConstants.DTD) {
         throw new XMLStreamException("SOAP allows no DOCTYPE");
       } else if (in.isStartElement() && in.getLocalName().equals(element)) {
         take(in);
+      } else if (in.isStartElement() && !isUsed(parents.peek(), in.getLocalName())) {
+        ownText(in);
       } else if (in.isStartElement()) {
+        parents.push(in.getLocalName());
         copyStart(in, out);
       } else if (in.isEndElement()) {
+        parents.pop();
         out.writeEndElement();
       } else if (in.isCharacters()) {
         out.writeCharacters(in.getText());
@@ -57,6 +107,12 @@ public abstract class Tap {
     }
     out.flush();
     return rest.toString().getBytes(UTF_8);
+  }
+
+  private static boolean isUsed(@Nullable String parent, String child) {
+    return parent == null
+        || parent.equals("Body")
+        || USED_ELEMENTS.getOrDefault(parent, Set.of("result")).contains(child);
   }
 
   private static void copyStart(XMLStreamReader in, XMLStreamWriter out) throws XMLStreamException {

@@ -11,6 +11,7 @@ import io.sfmirror.objects.TableSpec;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.target.ReadOnlyTable;
+import io.sfmirror.target.ReadOnlyTable.Extent;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
@@ -155,6 +156,16 @@ public class ObjectTable implements ReadOnlyTable {
     return deletedAt == null
         ? SqlIdSet.none(connection)
         : allRows().where(row -> Sql.column(row, deletedAt.name()).isNotNull());
+  }
+
+  @Override
+  public SqlIdSet childrenOf(List<String> parentIds, FieldDescription lookup) {
+    String column = column(lookup).name();
+    return layout
+        .partOf(column)
+        .ids(connection)
+        .where(row -> Sql.column(row, column).in(parentIds))
+        .in(liveRows());
   }
 
   @Override

@@ -1,0 +1,130 @@
+package io.sfmirror.salesforce;
+
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.updated;
+import static io.sfmirror.support.Requests.every;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.OrgObject.Quirk;
+import io.sfmirror.support.Exit;
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.ScenarioTest;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Queries that end with fewer rows than Salesforce counts, however often they are asked. */
+class ShortReadTest extends ScenarioTest {
+  private static final String WARNING = "fewer rows than it counts";
+
+  private OrgObject accounts;
+  private List<String> ids;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts();
+    ids = s.insert(accounts, 20);
+    s.org.limitPages(8);
+  }
+
+  @Test
+  void pagingByIdBringsWhatTheCursorLeavesOut() {
+    s.on(
+        every("queryMore"),
+        (request, normal) ->
+            normal.get().edited(xml -> xml.replaceFirst("<records.*?</records>", "")));
+    assertThat(s.load().warnings()).isEqualTo("[]");
+    assertThat(s.queries(accounts, "queryAll"))
+        .anyMatch(soql -> soql.matches(".* Id > .* LIMIT .*"));
+    s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "soap, 10000, ",
+    "soap, 5, ",
+    "bulk, 10000, ",
+    "auto, 5, ",
+    "soap, 10000, NO_QUERY_MORE",
+    "soap, 10000, NO_COUNT"
+  })
+  void whatThereIsIsLoadedWithAWarning(String api, String largeExtract, Quirk quirk) {
+    s.defaults.putAll(Map.of("api", api, "largeExtract", largeExtract));
+    Stream.ofNullable(quirk).forEach(accounts::with);
+    accounts.setDeliverable(ids.get(3), false);
+
+    assertThat(s.load().warnings()).contains(WARNING);
+    s.assertMirrored(accounts, row -> !row.get("Id").equals(ids.get(3)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--full", "--reconcile"})
+  void aRowThatIsWithheldIsNotDeleted(String option) {
+    s.load();
+    accounts.setDeliverable(ids.get(3), false);
+
+    assertThat(s.sync(option).changesNothing().warnings()).contains(WARNING);
+    assertThat(s.json("verify").exits(Exit.OK).findsNothing().warnings()).contains(WARNING);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void norIsOneThatIsWithheldWhenItIsAskedForById() {
+    s.defaults.put("upkeepRows", "10");
+    s.load();
+    // One is listed in the delete log, and the other is absent from the reconcile.
+    accounts.delete(ids.get(0));
+    accounts.changeSilently(
+        ids.get(0),
+        Map.of("IsDeleted", "false", "SystemModstamp", OrgObject.stamp(Scenario.START)));
+    accounts.setDeliverable(ids.get(0), false);
+    assertThat(s.sync().changesNothing().warnings()).contains(WARNING);
+
+    accounts.setDeliverable(ids.get(0), true);
+    accounts.setVisible(ids.get(1), false);
+    s.before(
+        request ->
+            request.soql().contains("Name") && request.soql().contains(ids.get(1).substring(0, 15)),
+        () -> {
+          accounts.setVisible(ids.get(1), true);
+          accounts.setDeliverable(ids.get(1), false);
+        });
+    assertThat(s.sync("--reconcile").warnings()).contains(WARNING);
+    assertThat(s.db.ids("sf_account")).hasSize(20);
+  }
+
+  @Test
+  void norIsItTakenToHaveLeftTheFilter() {
+    s.account("where: Name != 'Out'");
+    s.load();
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    s.on(
+        request -> request.operation().equals("queryAll") && request.soql().contains(", Name"),
+        (request, normal) ->
+            normal.get().edited(xml -> xml.replaceFirst("<records.*?</records>", "")));
+
+    assertThat(s.sync().changesNothing().warnings()).contains(WARNING);
+  }
+
+  @Test
+  void theWindowStaysOpenForItWhileLoggedDeletesGoOn() {
+    s.defaults.put("reconcile", "off");
+    s.load();
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    accounts.setDeliverable(ids.get(0), false);
+    accounts.hardDelete(ids.get(1));
+    s.passHours(1);
+    s.sync().changes(deleted(1));
+
+    accounts.setDeliverable(ids.get(0), true);
+    s.passHours(1);
+    s.sync().changes(updated(1));
+    s.sync().reads(0);
+  }
+}
