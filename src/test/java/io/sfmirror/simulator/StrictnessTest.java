@@ -42,7 +42,11 @@ class StrictnessTest extends ScenarioTest {
   @BeforeEach
   void logIn() throws ConnectionException {
     accounts =
-        s.accounts("Notes__c:textarea:32000", "Amount__c:currency", "BillingAddress:address");
+        s.accounts(
+            "Notes__c:textarea:32000",
+            "Amount__c:currency",
+            "BillingAddress:address",
+            "ParentId:reference");
     s.simulator.logins().allowPassword("secret");
     partner = connect(64);
   }
@@ -70,7 +74,7 @@ class StrictnessTest extends ScenarioTest {
     assertThat(partner.describeGlobal().getSobjects())
         .singleElement()
         .matches(object -> object.getName().equals("Account"));
-    assertThat(partner.describeSObjects(new String[] {"account"})[0].getFields()).hasSize(9);
+    assertThat(partner.describeSObjects(new String[] {"account"})[0].getFields()).hasSize(10);
     assertThat(partner.getUserInfo().getOrganizationId()).isEqualTo(s.org.id());
     s.passMinutes(5);
     assertThat(partner.getServerTimestamp().getTimestamp().toInstant())
@@ -146,6 +150,46 @@ class StrictnessTest extends ScenarioTest {
         () -> partner.getDeleted("Account", minutesAgo(31 * 24 * 60), minutesAgo(0)));
     s.passMinutes(121);
     assertFault("INVALID_SESSION_ID", () -> partner.getServerTimestamp());
+  }
+
+  @Test
+  void onlyGetUpdatedTellsOfAnOpenTransactionAndOnlyWithinItsPeriod() throws ConnectionException {
+    s.org.enableReplicationNow();
+    s.passMinutes(10);
+    s.org.begin();
+    s.passMinutes(50);
+    Calendar now = minutesAgo(-60);
+
+    assertThat(partner.getUpdated("Account", minutesAgo(0), now).getLatestDateCovered().toInstant())
+        .isEqualTo("2026-03-04T09:10:00Z");
+    assertThat(
+            partner.getUpdated("Account", minutesAgo(-58), now).getLatestDateCovered().toInstant())
+        .isEqualTo("2026-03-04T09:58:00Z");
+    assertThat(partner.getDeleted("Account", minutesAgo(0), now).getLatestDateCovered().toInstant())
+        .isEqualTo("2026-03-04T10:00:00Z");
+    assertFault(
+        "INVALID_REPLICATION_DATE", () -> partner.getDeleted("Account", minutesAgo(1), now));
+  }
+
+  @Test
+  void aScopingRuleAppliesUnlessTheQueryAsksForEverything() throws ConnectionException {
+    String everything = "SELECT Id FROM Account USING SCOPE everything";
+    assertFault("INVALID_QUERY_SCOPE", () -> partner.query(everything));
+    accounts.putOutOfScope(s.insert(accounts, 2).get(0));
+    assertThat(partner.describeSObjects(new String[] {"Account"})[0].getSupportedScopes())
+        .hasSize(2);
+    assertThat(partner.query("SELECT Id FROM Account").getSize()).isEqualTo(1);
+    assertThat(partner.query(everything).getSize()).isEqualTo(2);
+  }
+
+  @Test
+  void aLocatorNeedsItsOwnSessionAndSoapAnOpaqueToken() throws ConnectionException {
+    s.insert(accounts, 9);
+    s.org.limitPages(4);
+    String locator = partner.query("SELECT Id FROM Account").getQueryLocator();
+    assertFault("INVALID_SESSION_ID", () -> connect(64).queryMore(locator));
+    s.simulator.logins().issueJwtTokens();
+    assertFault("INVALID_SESSION_ID", () -> connect(64).getServerTimestamp());
   }
 
   @Test
