@@ -10,13 +10,13 @@ import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
+import io.sfmirror.config.Times;
 import io.sfmirror.text.Hashes;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -99,6 +99,7 @@ public final class CheckpointCodec {
       put(stored, "parentsFrom", formulas.parentsFrom());
       put(stored, "hash", formulas.hash());
       put(stored, "userZone", formulas.userZone());
+      put(stored, "massRefreshAt", formulas.massRefreshAt());
     }
   }
 
@@ -230,8 +231,8 @@ public final class CheckpointCodec {
     return new FormulaMarks(
         required(json, "parentsFrom", Instant::parse),
         required(json, "hash", String::valueOf),
-        // Unlike ZoneId.of, this does not fail on a zone that only a newer Java knows.
-        optional(json, "userZone", zone -> TimeZone.getTimeZone(zone).toZoneId()));
+        optional(json, "userZone", Times::zone),
+        optional(json, "massRefreshAt", Instant::parse));
   }
 
   private static <T> @Nullable T optional(JsonNode json, String name, Function<String, T> parser) {

@@ -13,9 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param hash of the formulas, and of those that they use
  * @param userZone where the day changes for TODAY(); null if no formula needs it, or it is not
  *     known
+ * @param massRefreshAt when changed parents last had so many children that all formulas were
+ *     refreshed
  */
-public record FormulaMarks(Instant parentsFrom, String hash, @Nullable ZoneId userZone) {
+public record FormulaMarks(
+    Instant parentsFrom, String hash, @Nullable ZoneId userZone, @Nullable Instant massRefreshAt) {
   FormulaMarks rewoundTo(Instant time) {
-    return new FormulaMarks(Collections.min(List.of(parentsFrom, time)), hash, userZone);
+    return new FormulaMarks(Collections.min(List.of(parentsFrom, time)), hash, userZone, null);
   }
 }

@@ -46,6 +46,15 @@ public record Upkeep(
    * @param at when the last did. This and {@code retryAt} are by Salesforce's clock.
    */
   public record Failed(int times, Instant since, Instant at, Instant retryAt, String message) {
+    /**
+     * Only the message is stored of a failure, so these words mark those of the mass delete guard.
+     */
+    public static final String ROWS_VANISHED = "rows have vanished from Salesforce";
+
+    public boolean isOfGuard() {
+      return message.contains(ROWS_VANISHED);
+    }
+
     public Failed withoutWait() {
       return new Failed(times, since, at, at, message);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.config.Api;
 import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.Strategy;
 import io.sfmirror.objects.Parent;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.Salesforce;
@@ -38,8 +39,10 @@ public record ApiEstimate(long idle, long busy) {
     double runs = perDay(interval, interval);
 
     double calls = 0;
-    // By name, how often a day each object is synced, and each parent of a formula looked at.
-    Map<String, Double> runsOfObjects = new HashMap<>();
+    double probeCalls = 0;
+    // By object name, times a day: the probes that a formula's parent can share, and those it
+    // needs.
+    Map<String, Double> sharedProbes = new HashMap<>();
     Map<String, Double> runsOfParents = new HashMap<>();
     for (ReplicatedObject object : objects) {
       ObjectSettings settings = object.settings();
@@ -47,7 +50,12 @@ public record ApiEstimate(long idle, long busy) {
           busy ? settings.every().intervalAfter(Duration.ZERO) : settings.every().longest();
       double ownRuns = perDay(requireNonNullElse(every, interval), interval);
       long rows = rowCounts.getOrDefault(object.name(), 0L);
-      runsOfObjects.put(object.name(), ownRuns);
+      probeCalls += ownRuns / Prober.QUERIES_PER_CALL;
+      if (settings.watermark() == Strategy.TARGET_MAX
+          && settings.deletes().appliesDeletes()
+          && settings.watermarkField() == null) {
+        sharedProbes.put(object.name(), ownRuns);
+      }
       Parent.allOf(object)
           .forEach(parent -> runsOfParents.merge(parent.name(), ownRuns, Math::max));
       if (object.changeFields().filter() == null) {
@@ -62,16 +70,19 @@ public record ApiEstimate(long idle, long busy) {
     }
     // The Ids of each parent's changed rows.
     calls += busy ? sum(runsOfParents) : 0;
-    // A parent that is replicated shares its probe.
-    Map<String, Double> probes = new HashMap<>(runsOfObjects);
-    runsOfParents.forEach((parent, times) -> probes.merge(parent, times, Math::max));
-    double probeCalls = sum(probes) / Prober.QUERIES_PER_CALL;
+    for (Map.Entry<String, Double> parent : runsOfParents.entrySet()) {
+      double added = parent.getValue() - sharedProbes.getOrDefault(parent.getKey(), 0.0);
+      probeCalls += Math.max(0, added) / Prober.QUERIES_PER_CALL;
+    }
     // Once a day come the user's time zone, and the describes of the parents that have no table.
     calls +=
         objects.stream().anyMatch(object -> object.formulaInputs().readsToday())
             ? Math.min(1, runs)
             : 0;
-    calls += probes.size() > objects.size() ? Math.min(1, runs) : 0;
+    calls +=
+        objects.stream().map(ReplicatedObject::name).toList().containsAll(runsOfParents.keySet())
+            ? 0
+            : Math.min(1, runs);
     // Every object is described in full once a day.
     calls += Math.min(1, runs) * Math.ceil((double) objects.size() / Salesforce.DESCRIBES_PER_CALL);
     // The 1e-9 keeps a rounding error from adding a call to every run.
@@ -86,7 +97,7 @@ public record ApiEstimate(long idle, long busy) {
     double midnights =
         object.formulaInputs().readsToday() ? perDay(Duration.ofDays(1), interval) : 0;
     double refreshes =
-        object.computedFields().isEmpty()
+        object.refreshedFields().isEmpty()
             ? 0
             : Math.max(midnights, perDay(object.settings().formulaRefresh(), interval));
     return object.refreshesWithReconcile()

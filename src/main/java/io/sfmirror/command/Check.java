@@ -138,7 +138,7 @@ public final class Check {
     workload
         .mistakes()
         .forEach(mistake -> findings.add(Finding.problem("objects", Code.USAGE, mistake)));
-    workload.likelyTypos().forEach(typo -> note("objects", Level.WARNING, typo));
+    workload.warnings().forEach(warning -> note("objects", Level.WARNING, warning));
     workload.objects().stream()
         .filter(object -> workload.checkpoints().hasSynced(object.table().name()))
         .forEach(
@@ -164,7 +164,9 @@ public final class Check {
     if (databaseWorks) {
       checkTables(workload);
     }
-    checkApiCalls(preflight.withFormulaInputs(workload, false).objects(), interval);
+    checkApiCalls(
+        preflight.withFormulaInputs(workload, /* usesStoredDescribes= */ false).objects(),
+        interval);
   }
 
   private void warnOfOddities(ReplicatedObject object) {

@@ -94,11 +94,14 @@ final class Describer {
     fetchMissing(more.stream().map(ConfiguredObject::name).toList());
   }
 
-  /** Whether it has the object's describe, or has tried to get it. */
-  boolean knows(String object) {
-    return find(object) != null
-        || refusals.containsKey(object)
+  boolean hasTried(String object) {
+    return refusals.containsKey(object)
         || parents.stream().anyMatch(parent -> parent.name().equals(object));
+  }
+
+  /** Null unless the describe was asked for in vain. */
+  @Nullable Failure refusalOf(String object) {
+    return refusals.get(object);
   }
 
   @Nullable ObjectDescription find(String object) {

@@ -1,6 +1,7 @@
 package io.sfmirror.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.config.Config;
@@ -14,7 +15,6 @@ import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.plan.FormulaPlanner;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.Planning;
@@ -23,18 +23,14 @@ import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import io.sfmirror.threads.Threads;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,7 +91,7 @@ public final class Preflight {
     if (!workload.mistakes().isEmpty()) {
       throw Failure.usage(workload.mistakes());
     }
-    workload.likelyTypos().forEach(typo -> LOG.warn("{}", typo));
+    workload.warnings().forEach(warning -> LOG.warn("{}", warning));
     return workload;
   }
 
@@ -147,7 +143,8 @@ public final class Preflight {
     List<ReplicatedObject> described = screening.describe(chosen, orgObjects, names);
     // A field that no chosen object has is a typo only if all objects were looked at.
     boolean sawAll = chosen.size() == configured.size() && screening.skippedOnly();
-    List<String> typos = ObjectList.likelyTypos(config, orgObjects, sawAll ? described : List.of());
+    List<String> warnings =
+        new ArrayList<>(ObjectList.likelyTypos(config, orgObjects, sawAll ? described : List.of()));
     List<ReplicatedObject> objects =
         screenNewTables(screening, described, request.tables(), checkpoints);
 
@@ -156,6 +153,7 @@ public final class Preflight {
       mistakes.add("The object list selects nothing. See what the org has with: sfmirror objects");
     }
     mistakes.addAll(screening.mistakes());
+    warnings.addAll(screening.warnings());
     return new Workload(
         caller.orgId(),
         now,
@@ -168,7 +166,7 @@ public final class Preflight {
         objects,
         screening.ruledOut(),
         mistakes,
-        typos,
+        warnings,
         new Outage());
   }
 
@@ -188,30 +186,27 @@ public final class Preflight {
   Workload withFormulaInputs(Workload workload, boolean usesStoredDescribes) {
     Describer describer = workload.describer();
     while (true) {
-      Set<String> needed = new HashSet<>();
       List<ReplicatedObject> objects =
           workload.objects().stream()
-              .map(
-                  object ->
-                      object.withFormulaInputs(
-                          parent -> {
-                            needed.add(parent);
-                            return describer.find(parent);
-                          }))
+              .map(object -> object.withFormulaInputs(describer::find))
               .toList();
-      List<ConfiguredObject> parents =
+      Set<String> undescribed =
+          objects.stream()
+              .flatMap(object -> object.formulaInputs().undescribedParents().stream())
+              .collect(toSet());
+      List<ConfiguredObject> untried =
           workload.orgObjects().stream()
               .filter(
                   parent ->
-                      needed.contains(parent.name())
+                      undescribed.contains(parent.name())
                           && parent.obstacle() == null
-                          && !describer.knows(parent.name()))
+                          && !describer.hasTried(parent.name()))
               .map(parent -> ConfiguredObject.parent(parent, config.defaults(), workload.names()))
               .toList();
-      if (parents.isEmpty()) {
+      if (untried.isEmpty()) {
         return workload.withObjects(objects);
       }
-      describer.addParents(parents, usesStoredDescribes ? storedDescribes(parents) : Map.of());
+      describer.addParents(untried, usesStoredDescribes ? storedDescribes(untried) : Map.of());
     }
   }
 
@@ -312,60 +307,8 @@ public final class Preflight {
     return missing;
   }
 
-  /**
-   * Reads how far the org's transactions have ended. A sync calls this before its first query;
-   * {@link OrgFacts} says why.
-   */
+  /** A sync calls this before its first query; {@link OrgFacts} says why. */
   OrgFacts orgFacts(Workload workload) {
-    // The answer is the same for the whole org, and any object with a delete log can give it.
-    List<String> logged =
-        Stream.concat(
-                workload.objects().stream()
-                    .filter(object -> object.describe().hasDeleteLog())
-                    .map(ReplicatedObject::name),
-                workload.orgObjects().stream()
-                    .filter(object -> object.hasDeleteLog() && object.obstacle() == null)
-                    .map(ObjectSummary::name))
-            .distinct()
-            .toList();
-    Instant covered =
-        !workload.mayHaveObjects() || logged.isEmpty()
-            ? workload.now()
-            : salesforce.latestDateCovered(logged, earliestSettledTime(workload), workload.now());
-    if (covered == null) {
-      LOG.warn(
-          "Salesforce did not say which transactions have ended, so the next run reads this window"
-              + " again.");
-    }
-    OrgFacts org = new OrgFacts(workload.orgId(), workload.now(), covered, workload.localNow());
-    boolean needsZone =
-        workload.objects().stream()
-            .anyMatch(
-                object ->
-                    FormulaPlanner.needsUserZone(
-                        object,
-                        workload.checkpoints().position(object.table().name()),
-                        workload.now()));
-    return needsZone ? org.withUserZone(salesforce.userZone()) : org;
-  }
-
-  /** For a table that has none yet, a transaction is taken to stay open for a day at most. */
-  private static Instant earliestSettledTime(Workload workload) {
-    Instant dayAgo = workload.now().minus(Duration.ofDays(1));
-    Checkpoints checkpoints = workload.checkpoints();
-    return Stream.concat(
-            workload.chosen().stream()
-                .flatMap(object -> Stream.ofNullable(checkpoints.position(object.table())))
-                .map(Position::deletesFrom),
-            workload.objects().stream()
-                .filter(object -> !checkpoints.hasSynced(object.table().name()))
-                .map(workload::checkpoint)
-                .map(
-                    first ->
-                        first == null || first.loading() == null
-                            ? dayAgo
-                            : first.loading().position().deletesFrom()))
-        .min(Comparator.naturalOrder())
-        .orElse(dayAgo);
+    return new OrgFactsReader(salesforce, workload).read();
   }
 }

@@ -25,6 +25,7 @@ final class Screening {
   private final Set<String> failed = new HashSet<>();
   private final List<RuledOut> ruledOut = new ArrayList<>();
   private final List<String> mistakes = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
 
   Screening(Describer describer, Checkpoints checkpoints) {
     this.describer = describer;
@@ -91,11 +92,11 @@ final class Screening {
     String hint =
         Suggestions.didYouMean(object.name(), org.stream().map(ObjectSummary::name).toList())
             .strip();
-    return "the org has no such object, or the user may not read it"
-        + (hint.isEmpty() ? "" : " (" + hint + ")")
-        + (hint.isEmpty() && !object.name().contains("__")
-            ? ". " + Advice.LICENCE.replaceFirst("\\.$", "")
-            : "");
+    String reason = "the org has no such object, or the user may not read it";
+    if (!hint.isEmpty()) {
+      return reason + " (" + hint + ")";
+    }
+    return object.name().contains("__") ? reason : reason + " (" + Advice.LICENCE + ")";
   }
 
   /**
@@ -110,6 +111,14 @@ final class Screening {
       Failure refusal = probes.get(i).refusal();
       if (refusal != null) {
         fail(objects.get(i), refusal);
+      }
+      Failure fault = probes.get(i).passingFault();
+      if (fault != null) {
+        warnings.add(
+            "A test query of "
+                + objects.get(i).name()
+                + " failed, and so may its sync. "
+                + fault.getMessage());
       }
     }
     return objects.stream().filter(this::hasPassed).toList();
@@ -146,6 +155,10 @@ final class Screening {
 
   List<RuledOut> ruledOut() {
     return ruledOut;
+  }
+
+  List<String> warnings() {
+    return warnings;
   }
 
   List<String> mistakes() {

@@ -93,13 +93,16 @@ public final class Sync {
 
     // The probes have also said which describes are outdated. Those objects get a second look.
     Workload workload =
-        preflight.withFormulaInputs(preflight.withCurrentDescribes(first, tables(request)), false);
+        preflight.withFormulaInputs(
+            preflight.withCurrentDescribes(first, tables(request)),
+            /* usesStoredDescribes= */ false);
     Set<ReplicatedObject> lookedAt = Set.copyOf(first.objects());
     List<ReplicatedObject> describedAgain =
         workload.objects().stream().filter(object -> !lookedAt.contains(object)).toList();
     describedAgain.forEach(object -> lookaheads.remove(object.name()));
     lookaheads.putAll(lookAhead(describedAgain, workload, org, request, parents));
 
+    warnOfUndescribedParents(workload);
     if (!workload.objects().isEmpty()) {
       saveDescribes(workload);
     }
@@ -116,6 +119,24 @@ public final class Sync {
     run.recordFailures(ruledOut);
     return new Prepared(
         jobs, Stream.concat(idle.values().stream(), ruledOut.stream()).toList(), workload.order());
+  }
+
+  /**
+   * Once such a parent has a describe again, the formulas' hash changes, and they are refreshed.
+   */
+  private static void warnOfUndescribedParents(Workload workload) {
+    for (ReplicatedObject object : workload.objects()) {
+      for (String parent : object.formulaInputs().undescribedParents()) {
+        Failure why = workload.describer().refusalOf(parent);
+        if (why != null) {
+          LOG.warn(
+              "{}: its formulas do not follow {} while that has no describe. {}",
+              object.name(),
+              parent,
+              why.getMessage());
+        }
+      }
+    }
   }
 
   private void saveDescribes(Workload workload) {

@@ -33,7 +33,10 @@ public final class Verify {
   public List<VerifyResult> run(ObjectFilter filter, boolean deep, @Nullable SyncRequest repair) {
     RunId run = RunId.startingNow();
     Workload described = preflight.run(new Preflight.Request(filter, Tables.MUST_EXIST));
-    Workload workload = repair == null ? described : preflight.withFormulaInputs(described, false);
+    Workload workload =
+        repair == null
+            ? described
+            : preflight.withFormulaInputs(described, /* usesStoredDescribes= */ false);
     if (!workload.objects().isEmpty()) {
       target.prepare();
     }

@@ -38,7 +38,7 @@ record Workload(
     List<ReplicatedObject> objects,
     List<RuledOut> ruledOut,
     List<String> mistakes,
-    List<String> likelyTypos,
+    List<String> warnings,
     Outage outage) {
 
   /** An object that its stored describe has ruled out may come back with a newer one. */
@@ -83,7 +83,7 @@ record Workload(
                 ruledOut.stream().filter(object -> !again.contains(object.name())), failed.stream())
             .toList(),
         mistakes,
-        likelyTypos,
+        warnings,
         outage);
   }
 }

@@ -4,11 +4,13 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
+import java.util.TimeZone;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -102,5 +104,13 @@ public final class Times {
 
   private static String rest(int amount, String unit) {
     return amount == 0 ? "" : " " + amount + unit;
+  }
+
+  /**
+   * For a zone that Salesforce names. Unlike ZoneId.of, it gives UTC for one that is newer than
+   * this Java.
+   */
+  public static ZoneId zone(String name) {
+    return TimeZone.getTimeZone(name).toZoneId();
   }
 }

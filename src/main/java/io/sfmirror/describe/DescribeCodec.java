@@ -47,7 +47,9 @@ public final class DescribeCodec {
               .add(field.writable())
               .add(field.autoNumber());
       if (field.lookup() != null) {
-        field.lookup().parents().forEach(values.add(field.lookup().relationship()).addArray()::add);
+        values.add(field.lookup().relationship());
+        ArrayNode parents = values.addArray();
+        field.lookup().parents().forEach(parents::add);
       }
     }
     return json.toString();

@@ -3,6 +3,7 @@ package io.sfmirror.formula;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,9 +13,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param readsToday whether a value can change at midnight
  * @param hash of the formulas' texts, and those of the formulas that they use; null without any
+ * @param undescribedParents those that formulas read, and that have no link for lack of a describe
  */
-public record FormulaInputs(List<ParentLink> links, boolean readsToday, @Nullable String hash) {
-  public static final FormulaInputs NONE = new FormulaInputs(List.of(), false, null);
+public record FormulaInputs(
+    List<ParentLink> links,
+    boolean readsToday,
+    @Nullable String hash,
+    Set<String> undescribedParents) {
+  public static final FormulaInputs NONE = new FormulaInputs(List.of(), false, null, Set.of());
 
   /** Gives the describe of a parent, or null if there is none to be had. */
   public interface Describes {

@@ -47,6 +47,7 @@ final class FormulaWalk {
   // may have changed unnoticed.
   private final Set<String> definitions = new TreeSet<>();
   private final Set<String> formulasBeingRead = new HashSet<>();
+  private final Set<String> undescribed = new TreeSet<>();
   private boolean readsToday;
 
   FormulaWalk(FormulaInputs.Describes describes) {
@@ -58,7 +59,8 @@ final class FormulaWalk {
     fields.forEach(field -> readField(start, field));
     return definitions.isEmpty()
         ? FormulaInputs.NONE
-        : new FormulaInputs(start.links(), readsToday, Hashes.hex(String.join("\n", definitions)));
+        : new FormulaInputs(
+            start.links(), readsToday, Hashes.hex(String.join("\n", definitions)), undescribed);
   }
 
   private void readField(Stop at, FieldDescription field) {
@@ -94,9 +96,14 @@ final class FormulaWalk {
     for (FieldDescription field : from.object.fields()) {
       FieldDescription.Lookup lookup = field.lookup();
       if (lookup != null && lookup.relationship().equalsIgnoreCase(nameAndParent[0])) {
-        parentsOf(lookup, nameAndParent.length == 2 ? nameAndParent[1] : null).stream()
-            .flatMap(name -> Stream.ofNullable(describes.find(name)))
-            .forEach(parent -> stops.add(stepTo(parent, from, field)));
+        for (String name : parentsOf(lookup, nameAndParent.length == 2 ? nameAndParent[1] : null)) {
+          ObjectDescription parent = describes.find(name);
+          if (parent == null) {
+            undescribed.add(name);
+          } else {
+            stops.add(stepTo(parent, from, field));
+          }
+        }
       }
     }
     return stops;

@@ -1,6 +1,7 @@
 package io.sfmirror.objects;
 
 import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.Strategy;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ValueKind;
@@ -41,7 +42,8 @@ public record ChangeFields(
     // SystemModstamp is never earlier than LastModifiedDate, is indexed, and misses less.
     FieldDescription filter =
         stamps.stream().filter(FieldDescription::filterable).findFirst().orElse(null);
-    if (filter == null || (version == null ? canBeEdited(object) : !version.filterable())) {
+    if (filter == null
+        || (version == null ? isReadWholeForEdits(object, settings) : !version.filterable())) {
       return new ChangeFields(null, null, version);
     }
     // The maximum is taken of LastModifiedDate, the earlier of the two, so it errs towards reading
@@ -60,9 +62,15 @@ public record ChangeFields(
         .orElse(null);
   }
 
-  /** A window on CreatedDate would miss the edits, so such an object is read whole. */
-  private static boolean canBeEdited(ObjectDescription object) {
-    return object.updateable() || KnownObjects.isEditedWithoutStamp(object.name());
+  /**
+   * A window on CreatedDate would miss the edits. But a whole read would bring rows that startDate
+   * or another strategy leaves out, so with those the edits wait for the formula refresh.
+   */
+  private static boolean isReadWholeForEdits(ObjectDescription object, ObjectSettings settings) {
+    return KnownObjects.isEditedBySalesforce(object.name())
+        || ((object.updateable() || KnownObjects.isEditedWithoutStamp(object.name()))
+            && settings.watermark() == Strategy.TARGET_MAX
+            && settings.startDate() == null);
   }
 
   private static FieldDescription named(

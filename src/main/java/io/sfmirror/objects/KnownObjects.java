@@ -14,7 +14,8 @@ public final class KnownObjects {
               + " FlowRecordRelation OauthToken PendingServiceRouting ProcessInstanceWorkitem"
               + " RecentlyViewed SessionPermSetActivation TwoFactorTempCode");
   private static final Set<String> EDITED_WITHOUT_STAMP =
-      names("AsyncApexJob AuthProvider ContentWorkspaceMember CronTrigger");
+      names("AuthProvider ContentWorkspaceMember");
+  private static final Set<String> JOBS = names("AsyncApexJob CronTrigger");
   private static final Pattern LOGS =
       Pattern.compile(".*(History|HistoryArchive|Event|EventStore|Log|AuditTrail|__b)");
   private static final Set<String> SHOWING_PARENTS =
@@ -31,6 +32,11 @@ public final class KnownObjects {
   /** Its rows expire or are worked off, most of them at once and with no delete log. */
   static boolean isShortLived(String object) {
     return SHORT_LIVED.contains(object);
+  }
+
+  /** It has only a CreatedDate, and Salesforce keeps changing its rows as their jobs run. */
+  static boolean isEditedBySalesforce(String object) {
+    return JOBS.contains(object);
   }
 
   /** Its rows change although it has only a CreatedDate, even if this user may not edit them. */

@@ -147,14 +147,14 @@ public record ReplicatedObject(
   /** With equal intervals, a reconcile and a formula refresh fall due together and share a pass. */
   public boolean refreshesWithReconcile() {
     return Objects.equals(settings().reconcile(), settings().formulaRefresh())
-        && !computedFields().isEmpty();
+        && !refreshedFields().isEmpty();
   }
 
   /**
    * Fields whose values can change without moving a stamp. The lookups that formulas read through
    * are among them, as deleting a parent clears those.
    */
-  public List<FieldDescription> computedFields() {
+  public List<FieldDescription> refreshedFields() {
     return fields().stream()
         .skip(1)
         .filter(field -> !changeFields().all().contains(field))

@@ -41,8 +41,11 @@ final class UnstampedFields {
   private static Predicate<FieldDescription> undeclared(
       ObjectDescription object, ChangeFields changeFields) {
     if (changeFields.version() == null) {
-      // Only inserts move a stamp, and someone else may be allowed to edit the rows.
-      return field -> changeFields.filter() != null && !KnownObjects.isLog(object.name());
+      // No stamp shows edits, so every field is refreshed, unless the object is read whole anyway
+      // or is a log.
+      return field ->
+          changeFields.filter() != null
+              && (object.updateable() || !KnownObjects.isLog(object.name()));
     }
     if (object.fields().stream().anyMatch(FieldDescription::writable)
         || KnownObjects.showsFieldsOfParents(object.name())) {
@@ -53,7 +56,8 @@ final class UnstampedFields {
     List<String> relationships =
         object.fields().stream()
             .flatMap(field -> Stream.ofNullable(field.lookup()))
-            .map(FieldDescription.Lookup::relationship)
+            // Asset.ProductCode comes through Product2.
+            .map(lookup -> lookup.relationship().replaceFirst("\\d+$", ""))
             .toList();
     return field ->
         field.isStandard()

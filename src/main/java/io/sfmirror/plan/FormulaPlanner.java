@@ -5,6 +5,7 @@ import io.sfmirror.checkpoint.FormulaMarks;
 import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.objects.Parent;
 import io.sfmirror.objects.ReplicatedObject;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * nothing but its arguments.
  */
 public final class FormulaPlanner {
+  // A user who owns most rows may get a new stamp every few minutes, with no value changing.
+  private static final Duration BETWEEN_MASS_REFRESHES = Duration.ofHours(1);
+
   private FormulaPlanner() {}
 
   /** Empty if the formulas read no parent, or the run reads all of the table's rows anyway. */
@@ -27,7 +31,18 @@ public final class FormulaPlanner {
             || Parent.allOf(facts.object()).isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new Read.ChangedParents(parentsFrom(last), facts.lastStartOf(Task.FORMULA_REFRESH)));
+            new Read.ChangedParents(
+                parentsFrom(last), facts.lastStartOf(Task.FORMULA_REFRESH), mayRefreshAll(facts)));
+  }
+
+  private static boolean mayRefreshAll(Facts facts) {
+    Instant last = massRefreshAt(facts);
+    return last == null || !last.plus(BETWEEN_MASS_REFRESHES).isAfter(facts.org().now());
+  }
+
+  private static @Nullable Instant massRefreshAt(Facts facts) {
+    FormulaMarks marks = marksOf(facts.last());
+    return marks == null ? null : marks.massRefreshAt();
   }
 
   private static Instant parentsFrom(Position last) {
@@ -83,6 +98,12 @@ public final class FormulaPlanner {
             .filter(read -> plan.had(SyncPlan.Setback.PARENTS_UNREAD))
             .map(Read.ChangedParents::since)
             .orElse(settled);
-    return hash == null ? null : new FormulaMarks(parentsFrom, hash, userZone(plan.facts()));
+    Instant massRefreshAt =
+        plan.had(SyncPlan.Setback.TOO_MANY_CHILDREN)
+            ? plan.facts().org().now()
+            : massRefreshAt(plan.facts());
+    return hash == null
+        ? null
+        : new FormulaMarks(parentsFrom, hash, userZone(plan.facts()), massRefreshAt);
   }
 }

@@ -89,7 +89,7 @@ public final class NextPosition {
         window.start() == null
             || tableIsAllNew
             || (facts.refreshesFormulas()
-                && (facts.table().isEmpty() || facts.object().computedFields().isEmpty()));
+                && (facts.table().isEmpty() || facts.object().refreshedFields().isEmpty()));
     Instant lastReconcile = last == null ? null : last.reconciledAt();
     Instant lastRefresh = last == null ? null : last.refreshedAt();
     return new Position(
@@ -117,7 +117,8 @@ public final class NextPosition {
 
   /**
    * If Salesforce does not say which transactions have ended, assume that none has since the last
-   * run, for up to a day. The same gives a row that a short read has withheld a day to turn up.
+   * run, for up to a day. A short read holds the settled time back in the same way, so that the
+   * missing row can still arrive.
    */
   private static Instant latestDateCovered(SyncPlan plan) {
     Facts facts = plan.facts();

@@ -36,7 +36,7 @@ public record PassPlan(
         upkeep.isUnderWay(Task.MISSING_ROWS),
         object.unfilledFields(checkpoint.filledFields()).isEmpty(),
         FillMarks.beingFilled(object, checkpoint),
-        upkeep.isUnderWay(Task.FORMULA_REFRESH) ? object.computedFields() : List.of());
+        upkeep.isUnderWay(Task.FORMULA_REFRESH) ? object.refreshedFields() : List.of());
   }
 
   /**

@@ -127,8 +127,10 @@ public sealed interface Read {
    * The formulas of the rows whose parents have changed.
    *
    * @param lastRefresh when the latest refresh of all rows' formulas began
+   * @param mayRefreshAll whether too many children may make such a refresh due now
    */
-  record ChangedParents(Instant since, @Nullable Instant lastRefresh) implements Read {
+  record ChangedParents(Instant since, @Nullable Instant lastRefresh, boolean mayRefreshAll)
+      implements Read {
     @Override
     public String name() {
       return "children of changed parents";

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reconcileReasons why all Ids are to be compared, among the reads or in the upkeep after
  *     them
- * @param rowsInWindow Salesforce's count for {@link #countQuery}, or Long.MAX_VALUE if there is
- *     none
+ * @param rowsInWindow Salesforce's count for {@link #countQuery}, or Long.MAX_VALUE if the rows are
+ *     too many to count or not counted yet, or -1 if it gives no count
  * @param setbacks what went wrong with the reads, without stopping them
  */
 public record SyncPlan(

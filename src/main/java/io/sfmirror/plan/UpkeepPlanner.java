@@ -77,7 +77,7 @@ public final class UpkeepPlanner {
       tasks.add(Task.MISSING_ROWS);
     }
     if ((facts.refreshesFormulas() || plan.had(SyncPlan.Setback.TOO_MANY_CHILDREN))
-        && !facts.object().computedFields().isEmpty()) {
+        && !facts.object().refreshedFields().isEmpty()) {
       tasks.add(Task.FORMULA_REFRESH);
     }
     if (!FillMarks.notBegun(facts.object(), facts.checkpoint()).isEmpty()) {
@@ -181,8 +181,7 @@ public final class UpkeepPlanner {
       ReplicatedObject object, Upkeep upkeep, SyncRequest request, Instant now) {
     Failed failure = upkeep.failure();
     return failure != null
-        // The guard may have been the cause, and been turned off since.
-        && !(object.allowsMassDelete() && !upkeep.hasPassToDo())
+        && !(failure.isOfGuard() && object.allowsMassDelete())
         && now.isBefore(failure.retryAt())
         // If the org's clock has gone back, retryAt may be days too late.
         && !now.isBefore(failure.at())

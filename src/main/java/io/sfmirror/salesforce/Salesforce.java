@@ -72,7 +72,8 @@ public final class Salesforce {
   private ApiCalls.Link connect() {
     ApiVersion version = new ApiVersion(config.apiVersion());
     Http http = new Http(config.readTimeout(), environment);
-    Authenticator authenticator = new Authenticator(config, http, secrets, environment);
+    Authenticator authenticator =
+        new Authenticator(config, http, secrets, environment, version::accepts);
     SharedLogin login =
         new SharedLogin(
             ended -> ApiCalls.retrying(retries, "Logging in", () -> authenticator.login(ended)));

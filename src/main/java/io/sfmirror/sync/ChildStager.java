@@ -1,6 +1,5 @@
 package io.sfmirror.sync;
 
-import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.failure.NotReplicable;
@@ -21,16 +20,13 @@ import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.StagedRows;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Stages the formulas of the rows whose parents have changed.
@@ -44,115 +40,118 @@ final class ChildStager {
   // The object's own changes wait for these rows. More of them are left to upkeep, which can use
   // Bulk.
   private static final int MOST_CHILDREN = 50_000;
-  private static final Logger LOG = LoggerFactory.getLogger(ChildStager.class);
 
   private final ReplicatedObject object;
   private final ReadOnlyTable table;
   private final StagedRows formulas;
   private final Source source;
   private final ParentChanges parents;
-  private final AtomicLong rowsRead = new AtomicLong();
-  private @Nullable Failure failure;
+  private final Tally tally;
+  private final Set<Setback> setbacks = EnumSet.noneOf(Setback.class);
 
   ChildStager(
       ReplicatedObject object,
       ReadOnlyTable table,
       StagedRows formulas,
       Source source,
-      ParentChanges parents) {
+      ParentChanges parents,
+      Tally tally) {
     this.object = object;
     this.table = table;
     this.formulas = formulas;
     this.source = source;
     this.parents = parents;
+    this.tally = tally;
   }
 
-  /** No fault of Salesforce's here keeps the object's own changes from being committed. */
-  SyncPlan perform(SyncPlan plan, Read.ChangedParents read, Tally tally) {
+  /** Returns the plan with any setbacks. A read that fails here does not fail the object. */
+  SyncPlan perform(SyncPlan plan, Read.ChangedParents read) {
+    if (!source.deliversAll(() -> follow(read))) {
+      setbacks.add(Setback.SHORT_READ);
+    }
+    SyncPlan performed = plan;
+    for (Setback setback : setbacks) {
+      performed = performed.with(setback);
+    }
+    return performed;
+  }
+
+  private void follow(Read.ChangedParents read) {
     // A mass edit stays in the window for several runs, and for hours if a transaction is open.
     // Once a refresh has covered it, only the changes since that refresh are followed.
     Instant refreshed = read.lastRefresh();
-    boolean wereFew =
-        stageChildren(read.since())
-            || (refreshed != null && refreshed.isAfter(read.since()) && stageChildren(refreshed));
-    tally.addReadRows(rowsRead.get());
-    SyncPlan performed = wereFew ? plan : plan.with(Setback.TOO_MANY_CHILDREN);
-    if (failure == null) {
-      return performed;
+    if (stageIfFew(read.since())
+        || (refreshed != null && refreshed.isAfter(read.since()) && stageIfFew(refreshed))) {
+      return;
     }
-    tally.leaveUndone(
-        "Its changes are committed, but formulas that read a parent may be outdated until a later"
-            + " run. "
-            + failure.getMessage(),
-        failure.code());
-    return performed.with(Setback.PARENTS_UNREAD);
+    setbacks.add(read.mayRefreshAll() ? Setback.TOO_MANY_CHILDREN : Setback.PARENTS_UNREAD);
+    tally.warn(
+        "Changed parents reach too many rows to follow one by one, so all formulas are refreshed"
+            + (read.mayRefreshAll() ? "." : ", an hour after the last time that this happened."));
   }
 
-  /** False if the rows on the way are too many. */
-  private boolean stageChildren(Instant since) {
-    Query children = object.liveRows(object.withId(object.computedFields()));
+  private boolean stageIfFew(Instant since) {
+    try {
+      List<Query> queries = queriesForChildren(since);
+      return queries.isEmpty() || stageIfFew(queries);
+    } catch (TooManyRows e) {
+      return false;
+    }
+  }
+
+  private List<Query> queriesForChildren(Instant since) {
+    Query children = object.liveRows(object.withId(object.refreshedFields()));
     List<Query> queries = new ArrayList<>();
     Set<String> orphans = new TreeSet<>();
     for (ParentLink link : object.formulaInputs().links()) {
-      Rows affected = affected(link, since).orElse(null);
-      if (affected == null) {
-        return false;
-      }
+      Rows affected = affectedParents(link, since);
       queries.addAll(childrenOf(affected, link, children));
       addOrphans(affected, link, orphans);
     }
-    if (orphans.size() > ParentChanges.MOST_IDS) {
-      return false;
-    }
     inBatches(orphans).forEach(ids -> queries.add(children.withIds(ids)));
-    return queries.isEmpty() || stage(queries);
+    return queries;
   }
 
-  private boolean stage(List<Query> queries) {
-    AtomicBoolean wereFew = new AtomicBoolean();
+  private boolean stageIfFew(List<Query> queries) {
+    AtomicBoolean tooMany = new AtomicBoolean();
     formulas.load(
         sink -> {
           RowSink counting =
               values -> {
                 sink.row(values);
-                rowsRead.incrementAndGet();
+                tally.addChildRead();
               };
-          wereFew.set(
-              unlessItFails(() -> source.readAtMost(MOST_CHILDREN, queries, counting), true));
+          try {
+            tooMany.set(!source.readAtMost(MOST_CHILDREN, queries, counting));
+          } catch (Failure e) {
+            if (e instanceof SalesforceFailure answer && answer.isRefusal()) {
+              // A refresh needs no filter on the lookup.
+              tooMany.set(true);
+            } else {
+              leaveToNextRun(e);
+            }
+          }
         });
-    return wereFew.get();
+    return !tooMany.get();
   }
 
-  /**
-   * The link's parents that have changed, or have an ancestor that has. Empty if they are too many.
-   */
-  private Optional<Rows> affected(ParentLink link, Instant since) {
-    Optional<Rows> none = Optional.of(Rows.NONE);
+  /** The link's parents that have changed, or that have an ancestor which has. */
+  private Rows affectedParents(ParentLink link, Instant since) {
     Rows own =
         Parent.of(link)
-            .map(parent -> unlessItFails(() -> parents.of(parent, since, source), none))
-            .orElse(none)
-            .orElse(null);
-    if (own == null) {
-      return Optional.empty();
-    }
-    Set<String> all = new TreeSet<>(own.changed());
+            .flatMap(parent -> readParent(link, () -> parents.changedRows(parent, since, source)))
+            .orElse(Rows.NONE);
+    Set<String> affected = new TreeSet<>(own.changed());
     for (ParentLink further : link.further()) {
-      Optional<Set<String>> below =
-          affected(further, since).flatMap(above -> idsOfChildren(above, further, link.parent()));
-      if (below.isEmpty()) {
-        return Optional.empty();
-      }
-      all.addAll(below.get());
+      Rows grandparents = affectedParents(further, since);
+      readParent(
+              link,
+              () ->
+                  parents.idsOf(
+                      childrenOf(grandparents, further, Query.idsOf(link.parent())), source))
+          .ifPresent(affected::addAll);
     }
-    return Optional.of(new Rows(all, own.deleted()));
-  }
-
-  private Optional<Set<String>> idsOfChildren(
-      Rows parentRows, ParentLink link, ObjectDescription child) {
-    return unlessItFails(
-        () -> parents.idsOf(childrenOf(parentRows, link, Query.idsOf(child)), source),
-        Optional.of(Set.of()));
+    return new Rows(affected, own.deleted());
   }
 
   private static List<Query> childrenOf(Rows parentRows, ParentLink link, Query children) {
@@ -167,11 +166,10 @@ final class ChildStager {
   private void addOrphans(Rows parentRows, ParentLink link, Set<String> orphans) {
     if (object.fields().contains(link.lookup())) {
       for (List<String> deleted : inBatches(parentRows.deleted())) {
-        orphans.addAll(
-            table
-                .childrenOf(deleted, link.lookup())
-                .first(
-                    ParentChanges.MOST_IDS + 1 - Math.min(orphans.size(), ParentChanges.MOST_IDS)));
+        orphans.addAll(table.childrenOf(deleted, link.lookup()).first(SharedReads.MOST_ROWS + 1));
+        if (orphans.size() > SharedReads.MOST_ROWS) {
+          throw new TooManyRows();
+        }
       }
     }
   }
@@ -180,25 +178,33 @@ final class ChildStager {
     return Batches.of(ids.stream().filter(Ids::usable).toList(), Extractor.IDS_PER_QUERY);
   }
 
-  /**
-   * What Salesforce refuses for good is left to the periodic refresh, and anything else to the next
-   * run.
-   */
-  private <T> T unlessItFails(Supplier<T> read, T otherwise) {
+  /** Empty if it fails. The other parents are followed all the same. */
+  private <T> Optional<T> readParent(ParentLink link, Supplier<T> read) {
     try {
-      return read.get();
+      return Optional.of(read.get());
+    } catch (NotReplicable e) {
+      tally.warn(
+          "Formulas that read "
+              + link.parent().name()
+              + " wait for the periodic refresh, as "
+              + e.reason()
+              + ".");
     } catch (Failure e) {
-      if (e instanceof NotReplicable
-          || (e instanceof SalesforceFailure answer && answer.mayRefuseObject())) {
-        LOG.debug("{}: its formulas cannot follow a parent", object.name(), e);
-      } else if (e instanceof SalesforceFailure
-          || e.code() == Code.API_LIMIT
-          || e.code() == Code.INCOMPLETE_READ) {
-        failure = e;
-      } else {
-        throw e;
-      }
-      return otherwise;
+      leaveToNextRun(e);
     }
+    return Optional.empty();
+  }
+
+  /** Throws for a failure that is not of one read, such as a lost login. */
+  private void leaveToNextRun(Failure failure) {
+    if (!(failure instanceof SalesforceFailure
+        || failure.code() == Code.API_LIMIT
+        || failure.code() == Code.INCOMPLETE_READ)) {
+      throw failure;
+    }
+    setbacks.add(Setback.PARENTS_UNREAD);
+    tally.leaveUndone(
+        "Formulas that read a parent may be outdated until a later run. " + failure.getMessage(),
+        failure.code());
   }
 }

@@ -72,7 +72,7 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
   boolean isConfirmedBy(Probe probe, ParentChanges parents) {
     return Long.valueOf(0).equals(probe.countOf(plan.countQuery()))
         && plan.find(Read.ChangedParents.class).stream()
-            .allMatch(read -> parents.haveNoneFor(plan.facts().object(), read.since()))
+            .allMatch(read -> parents.noParentHasChanged(plan.facts().object(), read.since()))
         && plan.find(Read.DeleteLog.class).stream()
             .allMatch(
                 log -> {

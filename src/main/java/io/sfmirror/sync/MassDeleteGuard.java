@@ -1,5 +1,6 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.rows.IdRange;
@@ -23,7 +24,7 @@ final class MassDeleteGuard {
   private static final int SMALLEST_TABLE = 100;
 
   /**
-   * What may be committed now, and how long the list of absent rows has become, if it has grown.
+   * What may be committed now, and how long the list of absent rows has become, if it has changed.
    */
   record Screened(ChangeSet changes, OptionalLong absentRows) {}
 
@@ -54,6 +55,15 @@ final class MassDeleteGuard {
     return new Screened(changes.without(Reason.ABSENT), OptionalLong.of(list.ids().count()));
   }
 
+  /**
+   * After a short read, neither these rows nor those that the pass has missed so far are known to
+   * be gone.
+   */
+  static Screened forgetAbsentRows(ChangeSet changes, LockedTable table) {
+    table.absentList().clear();
+    return new Screened(changes.without(Reason.ABSENT), OptionalLong.of(0));
+  }
+
   /** Throws if too many rows have vanished with no sign of why. */
   static void requireFew(long vanished, long total) {
     if (isMass(vanished, total)) {
@@ -63,7 +73,9 @@ final class MassDeleteGuard {
               + vanished
               + " of "
               + total
-              + " rows have vanished from Salesforce with no record of their deletion. The user may"
+              + " "
+              + Upkeep.Failed.ROWS_VANISHED
+              + " with no record of their deletion. The user may"
               + " have lost permission to see them, so they were kept.",
           "Restore the user's access (View All Data) and run sync --reconcile, or, if they are"
               + " really gone, run sync --allow-mass-delete. If this object's rows expire by"

@@ -15,7 +15,6 @@ import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.ChangeSet.Reason;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Stage;
@@ -149,11 +148,10 @@ public final class ObjectUpkeep {
           IdRange range = staged.range();
           ChangeSet changes = stager.changeSet(range, request.keepNewerUpTo(org.now()));
           MassDeleteGuard.Screened screened =
-              MassDeleteGuard.deferAbsentRows(
-                  staged.isComplete() ? changes : changes.without(Reason.ABSENT),
-                  range,
-                  table,
-                  request.allowsMassDeleteOf(object));
+              staged.isComplete()
+                  ? MassDeleteGuard.deferAbsentRows(
+                      changes, range, table, request.allowsMassDeleteOf(object))
+                  : MassDeleteGuard.forgetAbsentRows(changes, table);
           Checkpoint next =
               UpkeepPlanner.afterRange(object, checkpoint, range.upTo(), staged.rows());
           long absentRows = screened.absentRows().orElse(next.upkeep().absentRows());

@@ -26,6 +26,7 @@ final class RangeReader implements AutoCloseable {
   private final Source source;
   private final Query query;
   private final Progress.Task progress;
+  private final Query rest;
   private @Nullable String after;
   private long rowsLeft;
   private long rowsRead;
@@ -50,10 +51,11 @@ final class RangeReader implements AutoCloseable {
     this.source = source;
     this.query = query;
     this.after = after;
-    // The count costs a call, and only decides between the two APIs.
+    this.rest = query.between(after, null);
+    // The count costs a call. Unless it has to decide between the two APIs, the table's will do.
     this.rowsLeft =
         readsThroughBulk(Probe.TOO_MANY_TO_COUNT)
-            ? source.count(query.between(after, null))
+            ? source.count(rest)
             : table.liveRows(new IdRange(after, null)).count();
     this.progress = source.track(object.name(), " (upkeep)", rowsLeft);
   }
@@ -69,7 +71,14 @@ final class RangeReader implements AutoCloseable {
     after = staged.range().upTo();
     rowsLeft -= staged.rows();
     rowsRead += staged.rows();
-    return staged;
+    if (after != null || !staged.isComplete()) {
+      return staged;
+    }
+    // Each page can be complete in itself, and COUNT() still have more rows than all of them.
+    return new Staged(
+        staged.range(),
+        staged.rows(),
+        source.deliversAll(() -> source.noteIfShort(rest, rowsRead + rowsLeft, rowsRead)));
   }
 
   /**

@@ -87,14 +87,39 @@ public final class Source {
 
   void stage(StagedRows into, Query query, long expectedRows, Progress.Task task) {
     if (expectedRows != 0) {
-      into.load(sink -> extractor.read(query, expectedRows, counting(sink, task)));
+      into.load(
+          sink -> {
+            CountingSink rows = new CountingSink(sink, task);
+            extractor.read(query, expectedRows, rows);
+            extractor.readAgainIfShort(query, expectedRows, rows.rows(), rows);
+          });
     }
+  }
+
+  /**
+   * For when the count is that of a wider query, so that fewer rows are no sign of a short read.
+   */
+  void stageUpTo(StagedRows into, Query query, long mostRows) {
+    if (mostRows != 0) {
+      try (Progress.Task task = track(query.name(), "", mostRows)) {
+        into.load(sink -> extractor.read(query, mostRows, new CountingSink(sink, task)));
+      }
+    }
+  }
+
+  /** Notes a short read if Salesforce counts more rows than were delivered, before and now. */
+  void noteIfShort(Query query, long countedBefore, long delivered) {
+    extractor.noteIfShort(query, countedBefore, delivered);
+  }
+
+  void noteShortRead() {
+    extractor.noteShortRead();
   }
 
   /** Empty if the object cannot be read page by page. */
   Optional<IdPage> stageFirstPage(StagedRows into, Query query, Progress.Task task) {
     AtomicReference<Optional<IdPage>> page = new AtomicReference<>(Optional.empty());
-    into.load(sink -> page.set(extractor.readFirstPage(query, counting(sink, task))));
+    into.load(sink -> page.set(extractor.readFirstPage(query, new CountingSink(sink, task))));
     return requireNonNull(page.get());
   }
 
@@ -125,34 +150,18 @@ public final class Source {
             ? expectedRows
             : Math.max(0, expectedRows - load.from().rows());
     try (Progress.Task task = track(load.query().name(), "", remaining)) {
-      extractor.readResumably(
-          load.query(), expectedRows, load.from().cursor(), counting(sink, task));
+      CountingSink rows = new CountingSink(sink, task);
+      extractor.readResumably(load.query(), expectedRows, load.from().cursor(), rows);
+      // A resumed load rightly lacks the rows that were made during its pause.
+      if (load.from().cursor().isEmpty()) {
+        noteIfShort(load.query(), expectedRows, rows.rows());
+      }
     }
   }
 
   Progress.Task track(String object, String what, long expectedRows) {
     return progress.start(
         object, what, expectedRows == Probe.TOO_MANY_TO_COUNT ? -1 : expectedRows);
-  }
-
-  private static RowSink counting(RowSink sink, Progress.Task task) {
-    return new RowSink() {
-      @Override
-      public void row(@Nullable String[] values) {
-        sink.row(values);
-        task.advance(1);
-      }
-
-      @Override
-      public void pageEnd(String cursor) {
-        sink.pageEnd(cursor);
-      }
-
-      @Override
-      public void jobAdvanced() {
-        task.advance(0);
-      }
-    };
   }
 
   /** False, with only some rows delivered, if the queries have more than {@code most}. */
@@ -178,14 +187,14 @@ public final class Source {
 
   void readByIds(Query query, List<String> ids, RowSink sink) {
     try (Progress.Task task = track(query.name(), " (by Id)", ids.size())) {
-      extractor.readIds(query, ids, counting(sink, task));
+      extractor.readIds(query, ids, new CountingSink(sink, task));
     }
   }
 
   /** For Ids that only the table has, which Salesforce may not take for Ids at all. */
   void readByUncheckedIds(Query query, List<String> ids, RowSink sink) {
     try (Progress.Task task = track(query.name(), " (by Id)", ids.size())) {
-      extractor.readUncheckedIds(query, ids, counting(sink, task));
+      extractor.readUncheckedIds(query, ids, new CountingSink(sink, task));
     }
   }
 

@@ -43,8 +43,8 @@ final class Stager {
   }
 
   /**
-   * Returns the plan as it was carried out. A gap in the delete log shows only when the log is
-   * read, and adds a reconcile.
+   * Returns the plan as it was carried out, with any setbacks. A gap in the delete log shows only
+   * when the log is read, and adds a reconcile.
    */
   SyncPlan perform(SyncPlan planned, ParentChanges parents, Tally tally) {
     SyncPlan plan = planned;
@@ -53,20 +53,24 @@ final class Stager {
         plan = readDeleteLog(plan, log);
       } else if (read instanceof Read.ChangedParents changed) {
         plan =
-            new ChildStager(object, table, formulas(), source, parents)
-                .perform(plan, changed, tally);
+            new ChildStager(object, table, formulas(), source, parents, tally)
+                .perform(plan, changed);
         stage.compareWithTarget(formulas()).forEachNeedingWholeRow(whole::read);
-      } else if (!source.deliversAll(() -> stageRows(read, planned.rowsInWindow()))) {
+      } else if (!source.deliversAll(() -> stageRows(read, planned))) {
         plan = plan.with(Setback.SHORT_READ);
       }
     }
     return plan;
   }
 
-  private void stageRows(Read read, long rowsInWindow) {
+  private void stageRows(Read read, SyncPlan plan) {
+    long rowsInWindow = plan.rowsInWindow();
     if (read instanceof Read.ChangedIds changed) {
       source.stage(
           stage.idTable(Content.CHANGED_IDS), " (changed Ids)", changed.query(), rowsInWindow);
+    } else if (read instanceof Read.ChangedRows changed
+        && !changed.query().equals(plan.countQuery())) {
+      source.stageUpTo(rows, changed.query(), rowsInWindow);
     } else if (read instanceof Read.ChangedRows changed) {
       source.stage(rows, "", changed.query(), rowsInWindow);
     } else if (read instanceof Read.RetryRejects) {
@@ -79,7 +83,7 @@ final class Stager {
   }
 
   private StagedRows formulas() {
-    return stage.table(Content.SOME_COLUMNS, object.withId(object.computedFields()));
+    return stage.table(Content.SOME_COLUMNS, object.withId(object.refreshedFields()));
   }
 
   private SyncPlan readDeleteLog(SyncPlan plan, Read.DeleteLog log) {

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +43,9 @@ public final class Tally {
   private Counts committed = Counts.NONE;
   private @Nullable Watermark windowStart;
   private @Nullable String filter;
+  // Both are of the present attempt.
   private @Nullable Code undone;
+  private final AtomicLong childrenRead = new AtomicLong();
 
   public Tally(TableSpec table, Warnings warnings, LongSupplier apiCalls, Progress progress) {
     this.progress = progress;
@@ -62,6 +65,8 @@ public final class Tally {
   }
 
   void planned(SyncPlan plan) {
+    undone = null;
+    childrenRead.set(0);
     // Once rows are loaded, the result keeps the window that they came from.
     if (committed.equals(Counts.NONE)) {
       windowStart = plan.window().start();
@@ -83,9 +88,12 @@ public final class Tally {
     }
   }
 
-  /** For rows of which only some columns are read, as the target counts whole rows alone. */
-  void addReadRows(long rows) {
-    committed = committed.plus(new Counts(rows, 0, 0, 0, 0));
+  /**
+   * For a row whose parent has changed. The target's counts have only the rows that were read
+   * whole.
+   */
+  void addChildRead() {
+    childrenRead.incrementAndGet();
   }
 
   void addLoadedRows(long rows) {
@@ -97,6 +105,7 @@ public final class Tally {
 
   void setCommitted(Counts total) {
     committed = total;
+    childrenRead.set(0);
   }
 
   /** For the checkpoint that holds the run's changes, and for each later one. */
@@ -123,7 +132,8 @@ public final class Tally {
               + " rows were left alone, as the table has a newer stamp for them than Salesforce"
               + " sent. To overwrite them, run verify --repair.");
     }
-    return success(committed.plus(further.counts()), reached);
+    Counts children = new Counts(childrenRead.get(), 0, 0, 0, 0);
+    return success(committed.plus(children).plus(further.counts()), reached);
   }
 
   private SyncResult success(Counts counts, Checkpoint reached) {

@@ -26,7 +26,8 @@ class CheckpointCodecTest {
       "deletesFrom":"2026-01-03T00:00:00Z","runStart":"2026-01-04T00:00:00Z","seenUntil":"2026-01-05T00:00:00Z",\
       "reconciledAt":"2026-01-06T00:00:00Z","refreshedAt":"2026-01-07T00:00:00Z","syncedAt":"2026-01-08T00:00:00Z",\
       "localStart":"2026-01-09T00:00:00Z","quietSince":"2026-01-09T00:00:01Z",\
-      "formulas":{"parentsFrom":"2026-01-09T00:00:02Z","hash":"def","userZone":"Asia/Tokyo"}}\
+      "formulas":{"parentsFrom":"2026-01-09T00:00:02Z","hash":"def","userZone":"Asia/Tokyo",\
+      "massRefreshAt":"2026-01-09T00:00:03Z"}}\
       """;
   private static final String STORED =
       """
@@ -56,7 +57,11 @@ class CheckpointCodecTest {
             january(8),
             january(9),
             january(9).plusSeconds(1),
-            new FormulaMarks(january(9).plusSeconds(2), "def", ZoneId.of("Asia/Tokyo")));
+            new FormulaMarks(
+                january(9).plusSeconds(2),
+                "def",
+                ZoneId.of("Asia/Tokyo"),
+                january(9).plusSeconds(3)));
     Checkpoint checkpoint =
         new Checkpoint(
             "Account",

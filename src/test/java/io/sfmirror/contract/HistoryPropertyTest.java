@@ -261,6 +261,8 @@ class HistoryPropertyTest {
 
   /** A second run finds the lock taken. It must step back, and do the first no harm. */
   private boolean overlap() {
+    // An idle object would take its lock without a pause point.
+    changes.insertWanted();
     AtomicReference<Result> second = new AtomicReference<>();
     s.whenAt(PausePoint.LOCK_TAKEN, () -> second.set(sync()));
     Result first = sync("--verbose").exits(Exit.OK);

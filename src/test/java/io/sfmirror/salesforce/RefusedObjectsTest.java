@@ -11,6 +11,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,6 +88,8 @@ class RefusedObjectsTest extends ScenarioTest {
       })
   void aPassingFaultNeverSkipsIt(String code) {
     companies.refuseQueries(code, "Not now");
+    assertThat(s.run("check").out())
+        .containsPattern("warning .*A test query of DatacloudCompany failed.*" + code);
     assertThat(status(s.json("sync", "--create-missing").fails(Exit.PARTIAL, code)))
         .isEqualTo("failed");
   }
@@ -121,5 +124,19 @@ class RefusedObjectsTest extends ScenarioTest {
         "No");
     assertThat(status(s.load())).isEqualTo("skipped");
     s.assertMirrored(accounts);
+  }
+
+  @Test
+  void refusalsAreConfirmedFiveToACall() {
+    IntStream.range(0, 5)
+        .forEach(
+            i ->
+                s.org
+                    .define(Describes.object("Odd" + i, "a0" + i))
+                    .refuseQueries("NOT_YET_INVENTED", "No"));
+    s.load();
+    s.sync();
+    assertThat(s.sent("composite")).as("two for the five, and one for the others").hasSize(3);
+    assertThat(s.sent("queryAll")).isEmpty();
   }
 }

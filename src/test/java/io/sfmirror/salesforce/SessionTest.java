@@ -162,4 +162,24 @@ class SessionTest extends ScenarioTest {
     s.run("init").fails(Exit.SALESFORCE, "JWT-based access tokens", "does not have that version");
     assertThat(s.sent("token")).hasSize(1);
   }
+
+  @Test
+  void aSavedSessionThatIsOfNoUseIsReplaced() throws IOException {
+    s.simulator.logins().allowRefreshToken("first-token", true);
+    s.salesforce.putAll(
+        Map.of("refreshToken", "first-token", "tokenFile", "token", "apiVersion", "65.0"));
+    s.load();
+    String saved = Files.readString(folder.resolve("token"));
+
+    s.write(
+        "token",
+        saved.replace(
+            " " + s.simulator.url() + " ", " http://127.0.0.1:" + Scenario.closedPort() + " "));
+    s.sync();
+    assertThat(s.sent("token")).as("after the org has moved").hasSize(1);
+
+    s.write("token", Files.readString(folder.resolve("token")).replaceFirst("\\S+\n$", "eyJa.b.c"));
+    s.sync();
+    assertThat(s.sent("token")).as("after the app has stopped issuing JWT tokens").hasSize(1);
+  }
 }

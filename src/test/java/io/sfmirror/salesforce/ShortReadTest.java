@@ -1,8 +1,10 @@
 package io.sfmirror.salesforce;
 
 import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
 import static io.sfmirror.support.Requests.every;
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.OrgObject;
@@ -126,5 +128,37 @@ class ShortReadTest extends ScenarioTest {
     s.passHours(1);
     s.sync().changes(updated(1));
     s.sync().reads(0);
+  }
+
+  @Test
+  void aRowThatIsInsertedMeanwhileDoesNotMakeUpForIt() {
+    s.load();
+    accounts.setDeliverable(ids.get(3), false);
+    s.before(
+        first("queryAll"),
+        () -> {
+          s.passMinutes(1);
+          s.insert(accounts, 1);
+        });
+    assertThat(s.sync("--full").changes(inserted(1)).warnings()).contains(WARNING);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"auto, --full", "bulk, --full", "auto, --reconcile", "soap, --reconcile"})
+  void itIsShortAlsoIfOnlyCountHasTheRow(String api, String option) {
+    s.defaults.putAll(Map.of("api", api, "upkeepRows", "8"));
+    s.load();
+    String withheld = accounts.rows().get(0).get("Id");
+    s.on(
+        request -> !request.soql().isEmpty(),
+        (request, normal) -> {
+          accounts.setVisible(withheld, request.soql().contains("COUNT()"));
+          return normal.get();
+        });
+
+    assertThat(s.sync(option).changesNothing().warnings()).contains(WARNING);
+    s.defaults.put("largeExtract", "5");
+    s.init("--drop");
+    assertThat(s.sync().changes(inserted(19)).warnings()).as("of a direct load").contains(WARNING);
   }
 }

@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
 import static io.sfmirror.support.Requests.every;
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
@@ -18,6 +19,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -245,6 +247,17 @@ class FormulasTest extends ScenarioTest {
 
     s.sync().changes(updated(2));
     assertThat(s.queries(org.deals, "queryAll")).singleElement(STRING).contains("ORDER BY Id");
+
+    // A parent that keeps changing causes one refresh an hour.
+    s.passMinutes(30);
+    org.renameAccount(1);
+    s.on(
+        request -> request.soql().contains("FROM Account"),
+        (request, normal) ->
+            normal.get().edited(text -> text.replaceAll("(\"totalSize\":|<size>)\\d+", "$120001")));
+    assertThat(s.sync().changesNothing().warnings()).contains("an hour after");
+    s.passMinutes(30);
+    s.sync().changes(updated(2));
   }
 
   @ParameterizedTest
@@ -274,7 +287,8 @@ class FormulasTest extends ScenarioTest {
     org.accounts.refuseQueries("INSUFFICIENT_ACCESS", "No");
     s.load();
     org.renameAccount(0);
-    s.sync().changesNothing();
+    assertThat(s.sync().changesNothing().warnings())
+        .contains("Formulas that read Account wait", "INSUFFICIENT_ACCESS");
     s.passDays(1);
     s.sync().changes(updated(2));
   }
@@ -314,5 +328,45 @@ class FormulasTest extends ScenarioTest {
     assertThat(following.path("busy").asInt() - off.path("busy").asInt())
         .as("and an hour: the Ids of two parents, and the children along two lookups")
         .isEqualTo(24 + 1 + 24 * 4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"FROM Account", "AccountId IN"})
+  void aRefusalThatComesOnceLosesNothing(String query) {
+    Deals org = new Deals(s, 2, 2);
+    s.load();
+    org.renameAccount(0);
+    s.passHours(1);
+    Predicate<Request> reads = request -> request.soql().contains(query);
+    s.refuse(reads.and(first("queryAll")), "INSUFFICIENT_ACCESS", "Once");
+    s.sync().changes(updated(2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aShortReadOfParentsOrChildrenIsMadeUpFor(boolean ofParents) {
+    Deals org = new Deals(s, 1, 1);
+    OrgObject withholding = ofParents ? org.accounts : org.deals;
+    String id = withholding.rows().get(0).get("Id");
+    s.load();
+    org.renameAccount(0);
+    withholding.setDeliverable(id, false);
+    assertThat(s.load().changesNothing().warnings()).contains("fewer rows than it counts");
+    withholding.setDeliverable(id, true);
+    s.sync().changes(updated(1));
+  }
+
+  @Test
+  void aParentWithoutADescribeIsNamedAndCaughtUpWithOnceItHasOne() {
+    Deals org = new Deals(s, 1, 1);
+    s.refuse(
+        every("describeSObjects").and(request -> request.body().contains("Account")),
+        "UNKNOWN_EXCEPTION",
+        "Injected");
+    s.load();
+    org.renameAccount(0);
+    assertThat(s.load().changesNothing().err()).contains("do not follow Account");
+    s.endFault();
+    s.sync().changes(updated(1));
   }
 }

@@ -155,4 +155,37 @@ class MissedChangesTest extends ScenarioTest {
     s.sync().changes(updated(1));
     s.assertMirrored(providers);
   }
+
+  @ParameterizedTest
+  @CsvSource({"startDate, 2026-03-04T09:30:00Z", "watermark, last-run"})
+  void suchAnObjectKeepsOutTheRowsThatItsSettingsLeaveOut(String key, String value) {
+    OrgObject providers =
+        s.org.define(
+            Describes.bare("AuthProvider", "0SO", "Id:id", "Name:string:20", "CreatedDate:datetime")
+                .put("updateable", true));
+    String old = s.insert(providers, 1).get(0);
+    s.passMinutes(40);
+    String recent = s.insert(providers, 1).get(0);
+    s.top.put("objects", "AuthProvider");
+    s.defaults.put(key, value);
+    s.load();
+    s.db.execute("DELETE FROM {sf_authprovider} WHERE [id] = '" + old + "'");
+    providers.update(recent, Map.of("Name", "Edited"));
+    s.passDays(1);
+
+    s.sync().changes(updated(1));
+  }
+
+  @Test
+  void forAUserWhoOnlyReadsAProductsFieldsAreFoundThroughProduct2() {
+    OrgObject assets = s.org.define(Describes.object("Asset", "02i"));
+    Stream.of("Product2Id:reference", "ProductCode:string:9")
+        .map(Describes::readOnlyField)
+        .forEach(assets::putField);
+    String asset = assets.insert(Map.of());
+    s.top.put("objects", "Asset");
+    s.load();
+    assets.changeSilently(asset, Map.of("ProductCode", "New"));
+    s.sync("--refresh-formulas").changes(updated(1));
+  }
 }

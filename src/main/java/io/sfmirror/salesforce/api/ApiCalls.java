@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.failure.Cancellation;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
@@ -37,7 +38,7 @@ public final class ApiCalls {
       Retries retries,
       ApiVersion apiVersion,
       Connections connections) {
-    /** It logs in if need be, as the kind of token has a say. */
+    /** May log in, as a token in JWT format needs a later version. */
     public int version() {
       return apiVersion.of(login.current());
     }
@@ -101,8 +102,16 @@ public final class ApiCalls {
         counter.count.incrementAndGet();
       }
       try {
-        return unchecked(() -> call.make(session));
+        T result = unchecked(() -> call.make(session));
+        link.login().noteSuccess();
+        return result;
       } catch (SalesforceFailure e) {
+        if (renewals == 0
+            && link.login().isUnproven(session)
+            && e.code() != Failure.Code.API_LIMIT) {
+          link.login().renew(session);
+          continue;
+        }
         if (e.is("UNSUPPORTED_API_VERSION") && session.hasJwtToken()) {
           throw ApiVersion.orgIsTooOldForJwtTokens();
         }

@@ -26,27 +26,31 @@ public final class ApiVersion {
     this.configured = configured;
   }
 
+  public boolean accepts(OrgSession session) {
+    return !session.hasJwtToken() || configured == null || configured >= FIRST_WITH_JWT_TOKENS;
+  }
+
   /** Throws if the configured version would refuse the session. */
   int of(OrgSession session) {
-    if (!session.hasJwtToken()) {
-      return requireNonNullElse(configured, DEFAULT);
-    }
-    if (configured != null && configured < FIRST_WITH_JWT_TOKENS) {
+    if (!accepts(session)) {
       throw jwtTokenRefused(
-          "salesforce.apiVersion is " + configured + ".0", "Remove that key, or turn");
+          "salesforce.apiVersion is " + configured + ".0",
+          "Remove that key, or turn off JWT-based access tokens in the app's settings.");
     }
-    return requireNonNullElse(configured, FIRST_WITH_JWT_TOKENS);
+    return requireNonNullElse(configured, session.hasJwtToken() ? FIRST_WITH_JWT_TOKENS : DEFAULT);
   }
 
   static Failure orgIsTooOldForJwtTokens() {
-    return jwtTokenRefused("this org does not have that version", "Turn");
+    return jwtTokenRefused(
+        "this org does not have that version",
+        "Turn off JWT-based access tokens in the app's settings.");
   }
 
-  private static Failure jwtTokenRefused(String why, String remedyStart) {
+  private static Failure jwtTokenRefused(String why, String remedy) {
     return new Failure(
         Failure.Code.SALESFORCE_ACCESS,
         "The app issues JWT-based access tokens, which the SOAP API takes only from version %s.0, and %s."
             .formatted(FIRST_WITH_JWT_TOKENS, why),
-        remedyStart + " off JWT-based access tokens in the app's settings.");
+        remedy);
   }
 }

@@ -8,6 +8,7 @@ import com.sforce.soap.partner.LimitInfo;
 import com.sforce.soap.partner.LimitInfoHeader_element;
 import com.sforce.soap.partner.PartnerConnection;
 import com.sforce.soap.partner.QueryResult;
+import io.sfmirror.config.Times;
 import io.sfmirror.describe.Caller;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
@@ -28,12 +29,14 @@ import java.util.Calendar;
 import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.TimeZone;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The Partner API calls, in sfmirror's own terms. */
+/**
+ * The Partner API calls, in sfmirror's own terms. A getter of force-wsc's results has a value only
+ * if {@link Tap} lists its element.
+ */
 public final class SoapApi {
   public static final int LARGEST_PAGE = 2000;
   public static final int SMALLEST_PAGE = 200;
@@ -68,8 +71,7 @@ public final class SoapApi {
     String zone =
         call("Reading the user's time zone", Tap.NONE, PartnerConnection::getUserInfo)
             .getUserTimeZone();
-    // Unlike ZoneId.of, this gives UTC for a zone that is newer than this Java.
-    return TimeZone.getTimeZone(requireNonNullElse(zone, "UTC")).toZoneId();
+    return Times.zone(requireNonNullElse(zone, "UTC"));
   }
 
   public List<ObjectSummary> describeGlobal() {

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +40,15 @@ public final class Authenticator {
   private final Http http;
   private final Secrets secrets;
   private final Map<String, String> environment;
+  private final Predicate<OrgSession> fitsVersion;
 
   public Authenticator(
-      SalesforceConfig config, Http http, Secrets secrets, Map<String, String> environment) {
+      SalesforceConfig config,
+      Http http,
+      Secrets secrets,
+      Map<String, String> environment,
+      Predicate<OrgSession> fitsVersion) {
+    this.fitsVersion = fitsVersion;
     this.config = config;
     this.http = http;
     this.secrets = secrets;
@@ -118,7 +125,13 @@ public final class Authenticator {
     try (TokenFile file = TokenFile.lock(login, url)) {
       // A refresh may end the session that another process is using, so that one is tried first.
       Optional<OrgSession> shared =
-          file.savedGrant().map(grant -> session(url, grant)).filter(saved -> !saved.equals(ended));
+          file.savedGrant()
+              .map(grant -> session(url, grant).asSaved())
+              .filter(
+                  saved -> ended == null || !saved.token().reveal().equals(ended.token().reveal()))
+              // If apiVersion rules its kind of token out, the app may have stopped issuing that
+              // kind since.
+              .filter(fitsVersion);
       if (shared.isPresent()) {
         return shared.get();
       }

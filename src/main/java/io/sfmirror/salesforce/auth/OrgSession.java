@@ -11,9 +11,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param orgId null if the login did not tell
  * @param user an Id or a name; null if the login did not tell
+ * @param isSaved whether it comes from the token file, and not from a login of this process
  */
 public record OrgSession(
-    Secret token, URI instance, @Nullable String orgId, @Nullable String user) {
+    Secret token, URI instance, @Nullable String orgId, @Nullable String user, boolean isSaved) {
+  OrgSession asSaved() {
+    return new OrgSession(token, instance, orgId, user, true);
+  }
 
   /** An app can be set to issue such tokens, whatever the flow. Each begins with {" in Base64. */
   public boolean hasJwtToken() {
@@ -41,7 +45,7 @@ public record OrgSession(
       if (OrgUrls.isLoopback(instance) && asked != null && !OrgUrls.isLoopback(asked)) {
         throw new IllegalArgumentException("a remote login must not name this machine");
       }
-      return new OrgSession(token, instance, orgId, user);
+      return new OrgSession(token, instance, orgId, user, false);
     } catch (IllegalArgumentException e) {
       throw new Failure(
           Failure.Code.SALESFORCE_ACCESS,

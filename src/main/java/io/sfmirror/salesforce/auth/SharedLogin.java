@@ -21,6 +21,7 @@ public final class SharedLogin {
   private @Nullable OrgSession replaced;
   private @Nullable Failure failure;
   private int renewals;
+  private volatile boolean aCallHasWorked;
 
   public SharedLogin(Flow login) {
     this.login = login;
@@ -41,6 +42,15 @@ public final class SharedLogin {
       requireSameOrg(current.orgId(), replaced == null ? null : replaced.orgId());
     }
     return current;
+  }
+
+  public void noteSuccess() {
+    aCallHasWorked = true;
+  }
+
+  /** A saved session can be outdated in any way, as when the org has moved to another address. */
+  public boolean isUnproven(OrgSession session) {
+    return session.isSaved() && !aCallHasWorked;
   }
 
   /** Replaces the session, unless another thread already has. */

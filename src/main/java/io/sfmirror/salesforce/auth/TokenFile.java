@@ -31,8 +31,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The first line is the token. The second names, by hash, the configured token that it descends
  * from, so that a newly configured one takes over. A last line, which starts with "session ", has
- * the token endpoint's last grant. If the token is configured and never rotates, it is the only
- * one.
+ * the token endpoint's last grant. With a configured token that never rotates, the file has only
+ * that line.
  */
 final class TokenFile implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TokenFile.class);
@@ -158,8 +158,14 @@ final class TokenFile implements AutoCloseable {
     }
   }
 
-  /** For a token that stays valid, and whose file may therefore be read-only. */
+  /**
+   * For a token that stays valid. Its file is left alone if it is read-only or cannot be replaced
+   * in one step, as sharing a session is not worth the risk of losing the token.
+   */
   void saveGrant(JsonNode grant) {
+    if (Files.exists(file) && !Files.isWritable(file)) {
+      return;
+    }
     String tokenLines = tokenLines().stream().map(line -> line + "\n").collect(joining());
     try {
       Files.writeString(
@@ -167,7 +173,7 @@ final class TokenFile implements AutoCloseable {
           tokenLines + sessionLine(current(), grant),
           StandardOpenOption.WRITE,
           StandardOpenOption.SYNC);
-      replaceFile();
+      Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       LOG.debug("The session cannot be shared through {}", file, e);
     }

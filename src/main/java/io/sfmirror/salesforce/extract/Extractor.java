@@ -1,6 +1,5 @@
 package io.sfmirror.salesforce.extract;
 
-import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Api;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.describe.FieldDescription;
@@ -18,10 +17,8 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Reads one object's rows through whichever API suits, and falls back where one refuses. */
 public final class Extractor {
@@ -36,6 +33,7 @@ public final class Extractor {
   private final ObjectSettings settings;
   private final Instant now;
   private final Consumer<String> warnings;
+  private final RowCounts counts;
   private final ShortReads shortReads;
   // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
   private volatile boolean bulkUnavailable;
@@ -53,6 +51,7 @@ public final class Extractor {
     this.bulkTimeout = settings.bulkTimeout();
     this.now = now;
     this.warnings = warnings;
+    this.counts = new RowCounts(soap, now);
     this.shortReads = new ShortReads(warnings);
   }
 
@@ -70,24 +69,35 @@ public final class Extractor {
     return new DeleteLogs(soap, until);
   }
 
-  /** The number of rows, for sizing the work. It is 0 only if there really are none. */
+  /**
+   * The number of rows, for sizing the work, or {@link Probe#TOO_MANY_TO_COUNT} or {@link
+   * Probe#NOT_COUNTED}. It is 0 only if there really are none.
+   */
   public long count(Query query) {
-    try {
-      OptionalLong count = soap.count(query);
-      if (count.isEmpty()) {
-        return Probe.NOT_COUNTED;
-      }
-      return count.getAsLong() < 0 ? Probe.TOO_MANY_TO_COUNT : count.getAsLong();
-    } catch (SalesforceFailure e) {
-      // Some objects allow no COUNT(). If the query itself is at fault, reading it will say so.
-      if (e.isTooLarge() || e.is("REQUEST_RUNNING_TOO_LONG")) {
-        return Probe.TOO_MANY_TO_COUNT;
-      }
-      if (e.isRefusal()) {
-        return Probe.NOT_COUNTED;
-      }
-      throw e;
+    return counts.of(query);
+  }
+
+  /**
+   * After a read that delivered all it announced: pages by Id if COUNT() has more rows all the
+   * same.
+   */
+  public void readAgainIfShort(Query query, long countedBefore, long delivered, RowSink sink) {
+    if (counts.showMissingRows(query, countedBefore, delivered)) {
+      new SoapReader(soap, now, shortReads, sink, false)
+          .readAgainById(query)
+          .ifPresent(rows -> noteIfShort(query, countedBefore, rows));
     }
+  }
+
+  /** The same check, for a read that is not repeated. */
+  public void noteIfShort(Query query, long countedBefore, long delivered) {
+    if (counts.showMissingRows(query, countedBefore, delivered)) {
+      noteShortRead();
+    }
+  }
+
+  public void noteShortRead() {
+    shortReads.add();
   }
 
   /** Does the reads. False if any of them ended with fewer rows than Salesforce counts for it. */
@@ -284,21 +294,10 @@ public final class Extractor {
   private void requireAllRows(BulkExtract.Delivery delivery, Query query, long expectedRows) {
     long certain =
         delivery.announced() <= 0 && delivery.rows() < expectedRows
-            ? count(unchangedSinceStart(query))
+            ? counts.fewestPossible(query)
             : 0;
-    if (delivery.rows() < certain && certain != Probe.TOO_MANY_TO_COUNT) {
+    if (delivery.rows() < certain) {
       throw IncompleteRead.tooFew("A count before a Bulk job", delivery.rows(), certain);
     }
-  }
-
-  /** The rows that were already as they are now when the run began. */
-  private Query unchangedSinceStart(Query query) {
-    return query.where(
-        Stream.of("SystemModstamp", "LastModifiedDate", "CreatedDate")
-            .flatMap(name -> Stream.ofNullable(query.object().field(name)))
-            .filter(FieldDescription::filterable)
-            .findFirst()
-            .map(stamp -> stamp.name() + " < " + Watermark.of(now))
-            .orElse(null));
   }
 }

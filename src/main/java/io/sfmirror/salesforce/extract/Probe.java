@@ -34,9 +34,10 @@ public final class Probe {
   boolean describeIsUnchanged;
   @Nullable Long count;
   @Nullable Deletes deletes;
-  @Nullable Failure refusal;
-  // The sample was refused with a code that does not tell whether that will last.
-  boolean needsSecondAnswer;
+  private @Nullable NotReplicable unusableId;
+  // Salesforce's last answer to the query, if that was an error, and how many errors came in a row.
+  private @Nullable SalesforceFailure error;
+  private int errors;
 
   private Probe(Query query, boolean sample, @Nullable Instant deletedSince) {
     this.query = query;
@@ -97,26 +98,45 @@ public final class Probe {
 
   /** Why a sample shows that the object cannot be read as configured, or null. */
   public @Nullable Failure refusal() {
-    return refusal;
+    if (error == null) {
+      return unusableId;
+    }
+    if (error.isKnownObstacle()) {
+      return error.asRefusalOf(query.name());
+    }
+    if (error.isInvalidQuery() && query.filter() != null) {
+      return Failure.usage("The filter of " + query.name() + " is not valid.", error.getMessage());
+    }
+    return errors > 1 && error.isRefusal() && error.mayRefuseObject()
+        ? error.asRefusalOf(query.name())
+        : null;
+  }
+
+  /** An error that says nothing lasting about the object, or null. */
+  public @Nullable Failure passingFault() {
+    return refusal() == null ? error : null;
+  }
+
+  /** Whether only asking again can show that the sample's error will last. */
+  boolean needsSecondAnswer() {
+    return sample && error != null && error.mayRefuseObject() && refusal() == null;
+  }
+
+  void succeeded() {
+    error = null;
+    errors = 0;
   }
 
   void sampled(@Nullable String id) {
     try {
       Ids.require(query.name(), id);
     } catch (NotReplicable e) {
-      refusal = e;
+      unusableId = e;
     }
   }
 
-  void refused(SalesforceFailure error) {
-    if (error.isKnownObstacle()) {
-      refusal = error.asRefusalOf(query.name());
-    } else if (error.isInvalidQuery() && query.filter() != null) {
-      refusal =
-          Failure.usage("The filter of " + query.name() + " is not valid.", error.getMessage());
-    } else if (sample && error.mayRefuseObject()) {
-      refusal = needsSecondAnswer && error.isRefusal() ? error.asRefusalOf(query.name()) : null;
-      needsSecondAnswer = true;
-    }
+  void failed(SalesforceFailure answer) {
+    error = answer;
+    errors++;
   }
 }

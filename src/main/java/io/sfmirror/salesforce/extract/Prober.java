@@ -63,6 +63,13 @@ public final class Prober {
   }
 
   public void answer(List<Probe> probes) {
+    askOnce(probes);
+    askOnce(probes.stream().filter(Probe::needsSecondAnswer).toList());
+    // REST sends some lasting refusals as HTTP 500, like an outage. SOAP's code tells them apart.
+    probes.stream().filter(Probe::needsSecondAnswer).forEach(this::sampleAlone);
+  }
+
+  private void askOnce(List<Probe> probes) {
     connections.forEachBatch(
         "probe",
         probes,
@@ -71,7 +78,6 @@ public final class Prober {
           if (!askTogether(batch)) {
             batch.stream().filter(probe -> probe.sample).forEach(this::sampleAlone);
           }
-          batch.stream().filter(probe -> probe.needsSecondAnswer).forEach(this::sampleAlone);
         });
   }
 
@@ -161,9 +167,10 @@ public final class Prober {
     JsonNode body = reply.path("body");
     if (status != 200) {
       SalesforceFailure error = RestApi.error(status, body);
-      probe.refused(error);
+      probe.failed(error);
       probe.count = error.isTooLarge() ? Long.valueOf(Probe.TOO_MANY_TO_COUNT) : null;
     } else if (probe.sample) {
+      probe.succeeded();
       body.path("records").forEach(record -> probe.sampled(record.path("Id").textValue()));
     } else if (body.path("totalSize").asLong(-1) >= 0) {
       probe.count = body.path("totalSize").asLong();
@@ -197,11 +204,12 @@ public final class Prober {
           probe.soql(),
           probe.query.fieldNames(),
           values -> probe.sampled(values[0]));
+      probe.succeeded();
     } catch (SalesforceFailure e) {
-      if (e.scope() == Failure.Scope.RUN || (e.isTransient() && !probe.needsSecondAnswer)) {
+      if (e.scope() == Failure.Scope.RUN || (e.isTransient() && !probe.needsSecondAnswer())) {
         throw e;
       }
-      probe.refused(e);
+      probe.failed(e);
     }
   }
 }

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,6 +29,7 @@ final class SoapReader {
   static final String CURSOR = "id:";
   private static final Logger LOG = LoggerFactory.getLogger(SoapReader.class);
   private static final int PASSES = 3;
+  private static final int SHORT_PASSES = 2;
   // Bounds the API calls spent on a query that times out however small its range is.
   private static final int MOST_SPLITS = 1000;
 
@@ -61,10 +63,7 @@ final class SoapReader {
     } catch (SalesforceFailure e) {
       if (e.isNoQueryMore()) {
         // No page falls short of this limit, so none needs a cursor.
-        Total total = pageById(query, SoapApi.SMALLEST_PAGE);
-        if (total.isShort() && !countAgrees(query, total)) {
-          endShort(total);
-        }
+        endIfShort(pageById(query, SoapApi.SMALLEST_PAGE));
         return;
       }
       List<Query> halves =
@@ -98,10 +97,12 @@ final class SoapReader {
       if (!total.isShort()) {
         return;
       }
-      if (ordered || pass == PASSES) {
-        if (!countAgrees(query, total) && (ordered || !isCompleteById(query, total.announced()))) {
-          endShort(total);
-        }
+      if (ordered) {
+        requireDeletedMeanwhile(query, total);
+        return;
+      }
+      if (pass >= SHORT_PASSES) {
+        readAgainById(query);
         return;
       }
       LOG.info(
@@ -152,48 +153,58 @@ final class SoapReader {
     sink.row(values);
   }
 
-  /** On a busy object rows are purged during every pass. That is no loss if a new count agrees. */
-  private boolean countAgrees(Query query, Total total) {
+  /**
+   * On a busy object rows are purged during any long read. That is no loss if a new count agrees.
+   */
+  private void requireDeletedMeanwhile(Query query, Total total) {
     FieldDescription created = query.object().field("CreatedDate");
     String older =
         created != null && created.filterable() ? "CreatedDate <= " + Watermark.of(now) : null;
-    try {
-      return soap.count(query.where(older)).orElse(total.announced()) <= total.rows();
-    } catch (SalesforceFailure e) {
-      if (!e.isRefusal()) {
-        throw e;
-      }
-      return false;
+    long count = new RowCounts(soap, now).of(query.where(older));
+    if (count == Probe.NOT_COUNTED || count > total.rows()) {
+      endIfShort(total);
     }
   }
 
-  private boolean isCompleteById(Query query, long announced) {
+  /**
+   * The last resort for rows that are missing. Returns how many rows came, or nothing if the read
+   * has been noted as short.
+   */
+  OptionalLong readAgainById(Query query) {
     LOG.info("{}: rows are still missing; paging by Id", query.name());
     try {
-      return countAgrees(query, new Total(pageById(query, SoapApi.LARGEST_PAGE).rows(), announced));
+      Total total = pageById(query, SoapApi.LARGEST_PAGE);
+      endIfShort(total);
+      return total.isShort() ? OptionalLong.empty() : OptionalLong.of(total.rows());
     } catch (Failure e) {
-      if (e instanceof NotReplicable
-          || (e instanceof SalesforceFailure answer && answer.isRefusal())) {
-        LOG.debug("{}: it cannot be paged by Id", query.name(), e);
-        return false;
+      if (!(e instanceof NotReplicable
+          || (e instanceof SalesforceFailure answer && answer.isRefusal()))) {
+        throw e;
       }
-      throw e;
+      LOG.debug("{}: it cannot be paged by Id", query.name(), e);
+      shortReads.add();
+      return OptionalLong.empty();
     }
   }
 
-  /** A direct load cannot go back for rows. It fails, and its next attempt is staged. */
-  private void endShort(Total total) {
-    if (ordered) {
+  private void endIfShort(Total total) {
+    if (total.isShort() && ordered) {
+      // A direct load cannot go back for rows. It fails, and its next attempt is staged.
       throw IncompleteRead.tooFew("A query", total.rows(), total.announced());
     }
-    shortReads.add();
+    if (total.isShort()) {
+      shortReads.add();
+    }
   }
 
-  /** Each page is a query of its own, for the Ids after the last that came. */
-  private Total pageById(Query query, int limit) {
+  /**
+   * Each page is a query of its own, for the Ids after the last that came. It is answered at once,
+   * so a row that it announces and lacks has not merely been deleted in the meantime.
+   */
+  private Total pageById(Query query, int largestPage) {
     String after = rest(query).afterId();
-    long delivered = 0;
-    long withheld = 0;
+    int limit = largestPage;
+    Total total = new Total(0, 0);
     while (true) {
       List<String> ids = new ArrayList<>();
       SoapApi.Page page =
@@ -205,11 +216,17 @@ final class SoapReader {
                 ids.add(Ids.require(query.name(), values[0]));
                 accept(query, values);
               });
-      delivered += page.rows();
-      withheld += page.locator() == null ? Math.max(0, page.announced() - page.rows()) : 0;
-      if (ids.isEmpty()
-          || (page.rows() >= page.announced() && page.rows() < limit && page.locator() == null)) {
-        return new Total(delivered, delivered + withheld);
+      if (page.locator() != null && limit > 1) {
+        // Salesforce chose a smaller page, which cannot be checked against the size announced.
+        limit = (int) Math.max(1, Math.min(limit - 1, page.rows()));
+        continue;
+      }
+      total =
+          new Total(
+              total.rows() + page.rows(),
+              total.announced() + Math.max(page.rows(), page.announced()));
+      if (ids.isEmpty() || (page.rows() >= page.announced() && page.rows() < limit)) {
+        return total;
       }
       if (after != null && Collections.min(ids).compareTo(after) <= 0) {
         throw new NotReplicable(query.name(), "it has no queryMore and cannot be paged by Id");

@@ -7,8 +7,8 @@ import java.util.Locale;
 public final class Advice {
   /** For a standard object that the user cannot see. */
   public static final String LICENCE =
-      "A user with the Salesforce Integration licence sees no standard object without the"
-          + " Salesforce API Integration permission set licence.";
+      "an integration user sees no standard object without the Salesforce API Integration"
+          + " permission set licence";
 
   private record Rule(String symptom, String remedy) {}
 
@@ -123,7 +123,7 @@ public final class Advice {
           new Rule("INVALID_QUERY_FILTER_OPERATOR", "Check the object's 'where'."),
           new Rule(
               "INVALID_TYPE",
-              "Check that the object exists and that the user may read it. " + LICENCE));
+              "Check that the object exists and that the user may read it; " + LICENCE + "."));
 
   private Advice() {}
 

@@ -34,8 +34,9 @@ public final class SalesforceFailure extends Failure {
   // These concern the org, the session, a limit or one way of asking, and not the object.
   private static final Pattern OTHER_CAUSES =
       Pattern.compile(
-          "^(HTTP|JOB|ORG|TXN_SECURITY)_|_FOR_ORG|SESSION|API_VERSION|LOCATOR|HALTED|EXCEEDED"
-              + "|TIMEOUT|_TOO_|[a-z]");
+          "^(HTTP|JOB|ORG|TXN_SECURITY)_|_FOR_ORG|SESSION|API_VERSION|LOCATOR|HALTED|LIMIT_EXCEEDED|TIMEOUT|_TOO_");
+  // Salesforce's own codes look like this. SOAP's "Client" and sfmirror's BROKEN_REPLY are not its.
+  private static final Pattern API_CODE = Pattern.compile("(?!BROKEN_REPLY)[A-Z0-9_]+");
   private static final Set<Integer> TRANSIENT_STATUSES = Set.of(406, 408, 420, 429);
 
   private static final String TRY_LATER =
@@ -194,7 +195,7 @@ public final class SalesforceFailure extends Failure {
         && !TRANSIENT_CODES.matcher(errorCode).find()
         && !TRANSIENT_TEXTS.matcher(detail).find()
         && !OTHER_CAUSES.matcher(errorCode).find()
-        && !is("BROKEN_REPLY")
+        && API_CODE.matcher(errorCode).matches()
         && !isUnknownField();
   }
 

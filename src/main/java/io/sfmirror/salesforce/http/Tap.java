@@ -55,6 +55,10 @@ public class Tap {
 
   /** Reads one of the elements, from its start to its end. */
   void take(XMLStreamReader in) throws XMLStreamException {
+    skip(in);
+  }
+
+  private static void skip(XMLStreamReader in) throws XMLStreamException {
     ownText(in);
   }
 
@@ -94,7 +98,7 @@ public class Tap {
       } else if (in.isStartElement() && in.getLocalName().equals(element)) {
         take(in);
       } else if (in.isStartElement() && !isUsed(parents.peek(), in.getLocalName())) {
-        ownText(in);
+        skip(in);
       } else if (in.isStartElement()) {
         parents.push(in.getLocalName());
         copyStart(in, out);
