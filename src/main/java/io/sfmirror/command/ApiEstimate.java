@@ -40,8 +40,8 @@ public record ApiEstimate(long idle, long busy) {
 
     double calls = 0;
     double probeCalls = 0;
-    // By object name, times a day: the probes that a formula's parent can share, and those it
-    // needs.
+    // Both count times a day, by object name. A formula's parent that is replicated too is probed
+    // anyway, so only the runs beyond those probes cost more.
     Map<String, Double> sharedProbes = new HashMap<>();
     Map<String, Double> runsOfParents = new HashMap<>();
     for (ReplicatedObject object : objects) {

@@ -37,8 +37,7 @@ import java.util.function.Supplier;
  * queue.
  */
 final class ChildStager {
-  // The object's own changes wait for these rows. More of them are left to upkeep, which can use
-  // Bulk.
+  // The object's own changes wait for these rows, so more are left to upkeep, which can use Bulk.
   private static final int MOST_CHILDREN = 50_000;
 
   private final ReplicatedObject object;

@@ -38,8 +38,7 @@ public final class Extractor {
   // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
   private volatile boolean bulkUnavailable;
   // After one incomplete job, the next is read page by page, in case its list of pages was at
-  // fault.
-  // After a second, SOAP takes over.
+  // fault. After a second, SOAP takes over.
   private volatile boolean aJobWasIncomplete;
   private volatile Duration bulkTimeout;
 
