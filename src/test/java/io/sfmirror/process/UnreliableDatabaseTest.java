@@ -38,7 +38,9 @@ class UnreliableDatabaseTest extends ServerTest {
   @Test
   void aConnectionThatGoesSilentIsReplaced() throws IOException {
     s.target.put("timeout", "1s");
-    s.top.put("retries", "5");
+    // The silence may catch a connection in its login. The pool opens one at a time, so the retries
+    // must outlast the driver's limit for that.
+    s.top.put("retries", "20");
     try (Relay relay = relay()) {
       s.whenAt(PausePoint.BETWEEN_MERGE_AND_CHECKPOINT, relay::silenceOpenConnections);
       assertThat(s.sync("--verbose").changes(inserted(3)).err())
