@@ -29,7 +29,8 @@ public record Checkpoint(
     Set<String> pendingRetypes,
     @Nullable Position position,
     @Nullable Loading loading,
-    Upkeep upkeep) {
+    Upkeep upkeep,
+    TableSetup setup) {
 
   /** The settings that decide which rows the table holds. */
   public record Scope(
@@ -144,23 +145,31 @@ public record Checkpoint(
   }
 
   public static Checkpoint fresh(String object, Map<String, String> filledFields) {
-    return new Checkpoint(object, null, filledFields, Set.of(), null, null, Upkeep.NONE);
+    return new Checkpoint(
+        object, null, filledFields, Set.of(), null, null, Upkeep.NONE, TableSetup.NONE);
   }
 
   public Checkpoint withFields(Map<String, String> filled, Set<String> retypes) {
-    return new Checkpoint(object, orgId, filled, retypes, position, loading, upkeep);
+    return new Checkpoint(object, orgId, filled, retypes, position, loading, upkeep, setup);
   }
 
   public Checkpoint with(Upkeep owed) {
-    return new Checkpoint(object, orgId, filledFields, pendingRetypes, position, loading, owed);
+    return new Checkpoint(
+        object, orgId, filledFields, pendingRetypes, position, loading, owed, setup);
+  }
+
+  public Checkpoint with(TableSetup other) {
+    return new Checkpoint(
+        object, orgId, filledFields, pendingRetypes, position, loading, upkeep, other);
   }
 
   public Checkpoint at(@Nullable String org, Position reached) {
-    return new Checkpoint(object, org, filledFields, pendingRetypes, reached, null, upkeep);
+    return new Checkpoint(object, org, filledFields, pendingRetypes, reached, null, upkeep, setup);
   }
 
   public Checkpoint loading(@Nullable String org, Loading underWay) {
-    return new Checkpoint(object, org, filledFields, pendingRetypes, null, underWay, Upkeep.NONE);
+    return new Checkpoint(
+        object, org, filledFields, pendingRetypes, null, underWay, Upkeep.NONE, setup);
   }
 
   public boolean isOfAnotherOrg(String org) {

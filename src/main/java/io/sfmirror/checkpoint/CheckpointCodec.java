@@ -72,7 +72,25 @@ public final class CheckpointCodec {
     if (checkpoint.upkeep().isOwed()) {
       write(checkpoint.upkeep(), json.putObject("upkeep"));
     }
+    if (!checkpoint.setup().equals(TableSetup.NONE)) {
+      write(checkpoint.setup(), json.putObject("setup"));
+    }
     return json.toString();
+  }
+
+  private static void write(TableSetup setup, ObjectNode json) {
+    new TreeMap<>(setup.columns())
+        .forEach((field, column) -> json.withObjectProperty("columns").put(field, column));
+    new TreeMap<>(setup.protection())
+        .forEach((field, mark) -> json.withObjectProperty("protection").put(field, mark));
+    new TreeSet<>(setup.indexes()).forEach(field -> json.withArrayProperty("indexes").add(field));
+    put(json, "fieldsHash", setup.fieldsHash());
+    if (setup.mayHaveFlaggedRows()) {
+      json.put("flaggedRows", true);
+    }
+    if (setup.filterChanged()) {
+      json.put("filterChanged", true);
+    }
   }
 
   private static void write(Position position, ObjectNode json) {
@@ -141,23 +159,41 @@ public final class CheckpointCodec {
   public static Checkpoint read(String text) {
     try {
       JsonNode json = JSON.readTree(text);
-      Map<String, String> fields = new TreeMap<>();
-      json.required("fields")
-          .properties()
-          .forEach(field -> fields.put(field.getKey(), field.getValue().asText()));
-      Set<String> retyping = new TreeSet<>();
-      json.required("retyping").forEach(field -> retyping.add(field.asText()));
+
       return new Checkpoint(
           required(json, "object", String::valueOf),
           optional(json, "orgId", String::valueOf),
-          fields,
-          retyping,
+          textsByName(json.required("fields")),
+          texts(json.required("retyping")),
           json.hasNonNull("position") ? position(json.path("position")) : null,
           json.hasNonNull("loading") ? loading(json.path("loading")) : null,
-          json.hasNonNull("upkeep") ? upkeep(json.path("upkeep")) : upkeepOfOlderCheckpoint(json));
+          json.hasNonNull("upkeep") ? upkeep(json.path("upkeep")) : upkeepOfOlderCheckpoint(json),
+          setup(json.path("setup")));
     } catch (JsonProcessingException | DateTimeException e) {
       throw new IllegalArgumentException(e);
     }
+  }
+
+  private static TableSetup setup(JsonNode json) {
+    return new TableSetup(
+        textsByName(json.path("columns")),
+        textsByName(json.path("protection")),
+        texts(json.path("indexes")),
+        optional(json, "fieldsHash", String::valueOf),
+        json.path("flaggedRows").asBoolean(),
+        json.path("filterChanged").asBoolean());
+  }
+
+  private static Map<String, String> textsByName(JsonNode json) {
+    Map<String, String> texts = new TreeMap<>();
+    json.properties().forEach(entry -> texts.put(entry.getKey(), entry.getValue().asText()));
+    return texts;
+  }
+
+  private static Set<String> texts(JsonNode json) {
+    Set<String> texts = new TreeSet<>();
+    json.forEach(text -> texts.add(text.asText()));
+    return texts;
   }
 
   private static Upkeep upkeep(JsonNode json) {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
 @Command(
     description = "Test the config, both logins and the privileges.",
     footer = {"", "Example:", "  sfmirror check --every 5m"})
-final class CheckCommand extends ConfigCommand {
+final class CheckCommand extends ManyObjectsCommand {
   @Option(
       names = "--every",
       paramLabel = "DURATION",
@@ -59,18 +59,25 @@ final class CheckCommand extends ConfigCommand {
     if (json) {
       terminal.out().println(document(findings, result.estimate(), wiring.apiCalls()));
     } else {
-      findings.forEach(
-          finding ->
-              terminal
-                  .out()
-                  .printf(
-                      Locale.ROOT,
-                      "%-8s %-11s %s%n",
-                      level(finding),
-                      finding.area(),
-                      message(finding)));
+      findings.forEach(finding -> print(finding, terminal));
     }
     return findings.stream().map(CheckCommand::exitCode).reduce(ExitCode.OK, ExitCode::and);
+  }
+
+  /** Anywhere but on a terminal, a finding stays one line, for grep. */
+  static void print(Check.Finding finding, Terminal terminal) {
+    String level = level(finding);
+    String rest =
+        String.format(Locale.ROOT, "%s %-11s ", " ".repeat(8 - level.length()), finding.area());
+    String message = terminal.secrets().redact(finding.message());
+    terminal
+        .out()
+        .println(
+            terminal.coloured(level)
+                + rest
+                + (terminal.isInteractive()
+                    ? TextTable.wrap(message, level.length() + rest.length())
+                    : message));
   }
 
   private static ExitCode exitCode(Check.Finding finding) {

@@ -4,17 +4,20 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.NameLists;
-import io.sfmirror.config.NamePattern;
+import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.objects.ObjectFilter;
-import io.sfmirror.objects.Shard;
-import io.sfmirror.report.Outcome;
+import io.sfmirror.report.LogContext;
+import io.sfmirror.report.Note;
 import io.sfmirror.report.Progress;
 import io.sfmirror.report.Report;
-import io.sfmirror.report.Status;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.text.Plural;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -33,21 +36,19 @@ abstract class ConfigCommand extends Subcommand {
       description = "The config file (default: sfmirror.yaml).")
   Path configFile = Path.of("sfmirror.yaml");
 
-  @Option(
-      names = "--objects",
-      order = 101,
-      paramLabel = "A,B",
-      description = "Only these objects; patterns work too.")
-  List<String> objects = new ArrayList<>();
-
   @Option(names = "--json", order = 102, description = "Print the result as one JSON document.")
   boolean json;
 
   @Option(names = "--log-json", order = 103, description = "Write the log as JSON lines.")
   boolean logJson;
 
-  @Option(names = "--verbose", order = 104, description = "Log statements and stack traces.")
+  @Option(
+      names = "--verbose",
+      order = 104,
+      description = "Log SOQL, API calls, SQL and stack traces.")
   boolean verbose;
+
+  private final long startNanos = System.nanoTime();
 
   ConfigCommand(Terminal terminal) {
     super(terminal);
@@ -74,32 +75,11 @@ abstract class ConfigCommand extends Subcommand {
     } catch (RuntimeException | Error e) {
       LoggerFactory.getLogger(ConfigCommand.class).debug("The command failed", e);
       return terminal.fail(
-          e, json, wiring == null ? 0 : wiring.apiCalls(), line -> note("error", line));
+          e, json, wiring == null ? 0 : wiring.apiCalls(), line -> note(Note.ERROR, line));
     } finally {
       if (wiring != null) {
         wiring.target().close();
       }
-    }
-  }
-
-  ObjectFilter filter(Shard shard) {
-    try {
-      List<NamePattern> names =
-          objects.stream()
-              .flatMap(list -> NameLists.split(list).stream())
-              .map(NamePattern::new)
-              .toList();
-      if (names.isEmpty() && !objects.isEmpty()) {
-        throw new IllegalArgumentException(
-            "the list is empty; name some objects, or leave the option out");
-      }
-      return new ObjectFilter(names, shard);
-    } catch (IllegalArgumentException e) {
-      throw new Failure(
-          Failure.Code.USAGE,
-          "--objects: " + e.getMessage() + ".",
-          "Write names or patterns with commas between them.",
-          e);
     }
   }
 
@@ -113,25 +93,63 @@ abstract class ConfigCommand extends Subcommand {
     } else {
       text.run();
     }
-    for (Report report : reports) {
-      Outcome outcome = report.outcome();
-      outcome.warnings().forEach(warning -> note("warning", outcome.name() + ": " + warning));
-      if (outcome.error() != null && !(json && outcome.status() == Status.SKIPPED)) {
-        note(
-            outcome.status() == Status.FAILED ? "error" : outcome.status().toString(),
-            outcome.name() + ": " + outcome.error());
+    for (Note note : Note.allOf(reports.stream().map(Report::outcome).toList())) {
+      if (!(json && note.isOfSkipped())) {
+        LogContext.log(note.objects(), () -> note(note.kind(), note.text()));
       }
     }
     return ExitCode.of(reports);
   }
 
+  /** The last line under a table of results. */
+  void printTimeAndCalls(Wiring wiring) {
+    Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
+    terminal
+        .out()
+        .println(
+            "Finished at %s, after %s and %s."
+                .formatted(
+                    Instant.now().truncatedTo(ChronoUnit.SECONDS),
+                    time(elapsed),
+                    Plural.of(wiring.apiCalls(), "API call")));
+  }
+
+  static String time(Duration elapsed) {
+    return elapsed.toMinutes() > 0
+        ? Times.format(elapsed)
+        : String.format(Locale.ROOT, "%.1fs", elapsed.toMillis() / 1000.0);
+  }
+
+  /** Ids as users give them: with commas or spaces between them, in 15 or 18 characters. */
+  static List<String> ids(List<String> typed) {
+    try {
+      List<String> ids =
+          typed.stream()
+              .flatMap(list -> NameLists.split(list.replace(' ', ',').replace('\r', ',')).stream())
+              .map(Ids::parse)
+              .distinct()
+              .toList();
+      if (ids.isEmpty()) {
+        throw new IllegalArgumentException("The list of Ids is empty");
+      }
+      return ids;
+    } catch (IllegalArgumentException e) {
+      throw new Failure(
+          Failure.Code.USAGE,
+          e.getMessage() + ".",
+          "Copy each Id from its record's URL, or from the table.",
+          e);
+    }
+  }
+
   private void note(String kind, String message) {
     if (logJson) {
       LoggerFactory.getLogger(ConfigCommand.class)
-          .atLevel(kind.equals("error") ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.WARN)
+          .atLevel(
+              kind.equals(Note.ERROR) ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.WARN)
           .log("{}", message);
     } else {
-      terminal.err().println(kind + ": " + message);
+      terminal.err().println(terminal.coloured(kind) + ": " + message);
     }
   }
 

@@ -1,5 +1,8 @@
 package io.sfmirror.cli;
 
+import static io.sfmirror.cli.TextTable.number;
+import static io.sfmirror.cli.TextTable.text;
+
 import io.sfmirror.failure.Failure;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
@@ -32,7 +35,7 @@ final class DemoCommand extends Subcommand {
   private static final String NEXT_STEPS =
       """
       To mirror a real org, create an external client app with the client credentials
-      flow (docs/salesforce.md), and save this as sfmirror.yaml:
+      flow (docs/salesforce.md). Then run sfmirror setup, or save this as sfmirror.yaml:
 
         salesforce:
           url: https://YOUR-DOMAIN.my.salesforce.com
@@ -95,21 +98,18 @@ final class DemoCommand extends Subcommand {
   }
 
   private void showTable(Path database) throws SQLException {
-    String query =
-        "SELECT id, name, industry, numberofemployees, lastmodifieddate::VARCHAR FROM sf_account"
-            + " ORDER BY name";
+    String query = "SELECT id, name, industry, numberofemployees FROM sf_account ORDER BY name";
     TextTable table =
-        new TextTable("id", "name", "industry", ">numberofemployees", "lastmodifieddate");
+        new TextTable(text("id"), text("name"), text("industry"), number("numberofemployees"));
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:" + database);
         Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery(query)) {
       while (row.next()) {
-        table.add(
-            row.getString(1), row.getString(2), row.getString(3), row.getLong(4), row.getString(5));
+        table.add(row.getString(1), row.getString(2), row.getString(3), row.getLong(4));
       }
     }
     terminal.out().println("6. The table sf_account now:");
-    table.print(terminal.out());
+    table.print(terminal);
     terminal.out().println();
   }
 }

@@ -10,6 +10,7 @@ import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.secret.Secrets;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -50,7 +51,7 @@ final class Documents {
     return entry.put("error", outcome.error());
   }
 
-  static ObjectNode entry(SyncResult result) {
+  static ObjectNode entry(SyncResult result, Secrets secrets) {
     Counts counts = result.counts();
     return entry(
         result.outcome(),
@@ -65,7 +66,7 @@ final class Documents {
               .put("watermark", Objects.toString(result.watermark(), null));
           addUpkeep(entry, requireNonNullElse(result.upkeep(), Upkeep.NONE));
           if (!result.plan().isEmpty()) {
-            addPlan(entry, result.plan());
+            addPlan(entry, result.plan(), secrets);
           }
         });
   }
@@ -83,15 +84,18 @@ final class Documents {
         .put("error", failure == null ? null : failure.message());
   }
 
-  private static void addPlan(ObjectNode entry, List<SyncResult.PlannedStep> steps) {
+  private static void addPlan(
+      ObjectNode entry, List<SyncResult.PlannedStep> steps, Secrets secrets) {
     ArrayNode statements = entry.putArray("statements");
     ArrayNode plan = entry.putArray("plan");
     for (SyncResult.PlannedStep step : steps) {
-      Stream.concat(Stream.ofNullable(step.soql()), step.sql().stream()).forEach(statements::add);
+      // A 'where' may come from a secret file.
+      String soql = step.soql() == null ? null : secrets.redact(step.soql());
+      Stream.concat(Stream.ofNullable(soql), step.sql().stream()).forEach(statements::add);
       plan.addObject()
           .put("step", step.name())
           .put("reason", step.reason())
-          .put("soql", step.soql())
+          .put("soql", soql)
           .put("rows", step.rows())
           .set("sql", strings(step.sql()));
     }

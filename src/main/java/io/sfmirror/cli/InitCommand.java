@@ -1,5 +1,8 @@
 package io.sfmirror.cli;
 
+import static io.sfmirror.cli.TextTable.text;
+import static io.sfmirror.cli.TextTable.total;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.command.Init;
 import io.sfmirror.objects.Shard;
@@ -12,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
     description = "Create an empty table for each object.",
     footer = {"", "Example:", "  sfmirror init --if-not-exists"})
-final class InitCommand extends ConfigCommand {
+final class InitCommand extends ManyObjectsCommand {
   @Option(names = "--if-not-exists", description = "Create only the tables that are missing.")
   boolean ifNotExists;
 
@@ -34,7 +37,7 @@ final class InitCommand extends ConfigCommand {
     List<Init.Result> results =
         new Init(wiring.preflight(), wiring.runner(), wiring.target())
             .run(filter(Shard.ALL), existing, dryRun);
-    return report(wiring, results, this::entry, () -> print(results));
+    return report(wiring, results, this::entry, () -> print(results, wiring));
   }
 
   private ObjectNode entry(Init.Result result) {
@@ -48,14 +51,14 @@ final class InitCommand extends ConfigCommand {
         });
   }
 
-  private void print(List<Init.Result> results) {
+  private void print(List<Init.Result> results, Wiring wiring) {
     if (dryRun) {
       results.forEach(
           result ->
               result.statements().forEach(statement -> terminal.out().println(statement + ";")));
       return;
     }
-    TextTable table = new TextTable("Object", "Table", "Result", ">Fields");
+    TextTable table = new TextTable(text("Object"), text("Table"), text("Result"), total("Fields"));
     for (Init.Result result : results) {
       Outcome outcome = result.outcome();
       boolean done = outcome.status() == Status.OK;
@@ -65,6 +68,7 @@ final class InitCommand extends ConfigCommand {
           done ? result.action() : outcome.status(),
           done ? result.columns() : null);
     }
-    table.print(terminal.out());
+    table.print(terminal);
+    printTimeAndCalls(wiring);
   }
 }

@@ -1,8 +1,11 @@
 package io.sfmirror.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.report.LogContext;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
@@ -54,12 +57,19 @@ final class Logs extends Handler {
         .err()
         .println(
             json
-                ? Documents.object()
-                    .put("time", time)
-                    .put("level", level)
-                    .put("message", message)
-                    .toString()
-                : time + " " + level + " " + message);
+                ? jsonLine(time, level, message)
+                : time + " " + terminal.coloured(level) + " " + message);
+  }
+
+  private static String jsonLine(String time, String level, String message) {
+    ObjectNode line = Documents.object().put("time", time).put("level", level);
+    List<String> objects = LogContext.objects();
+    if (objects.size() == 1) {
+      line.put("object", objects.get(0));
+    } else if (objects.size() > 1) {
+      line.set("objects", Documents.strings(objects));
+    }
+    return line.put("message", message).toString();
   }
 
   @Override

@@ -25,13 +25,7 @@ import picocli.CommandLine.Command;
     synopsisSubcommandLabel = "COMMAND",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
-    footer = {
-      "",
-      "Example:",
-      "  sfmirror demo",
-      "",
-      "'sfmirror COMMAND --help' explains a command."
-    })
+    footer = {"", "Example:", "  sfmirror demo", "", "'sfmirror help COMMAND' explains a command."})
 public final class Main {
   // In the order of the help.
   private static final Map<String, Function<Terminal, Object>> COMMANDS = commands();
@@ -41,15 +35,20 @@ public final class Main {
   private static Map<String, Function<Terminal, Object>> commands() {
     Map<String, Function<Terminal, Object>> commands = new LinkedHashMap<>();
     commands.put("demo", DemoCommand::new);
+    commands.put("setup", SetupCommand::new);
     commands.put("check", CheckCommand::new);
     commands.put("objects", ObjectsCommand::new);
+    commands.put("fields", FieldsCommand::new);
     commands.put("init", InitCommand::new);
     commands.put("sync", SyncCommand::new);
     commands.put("run", RunCommand::new);
     commands.put("status", StatusCommand::new);
     commands.put("verify", VerifyCommand::new);
+    commands.put("erase", EraseCommand::new);
+    commands.put("schema", SchemaCommand::new);
     commands.put("simulate", SimulateCommand::new);
     commands.put("completion", CompletionCommand::new);
+    commands.put("help", HelpCommand::new);
     return commands;
   }
 

@@ -114,9 +114,12 @@ final class Metrics implements AutoCloseable {
   private void recallLag(ObjectFilter filter) {
     try {
       TableStatus.of(
-              wiring.config(), wiring.target(), new ObjectFilter(List.of(), filter.shard()), null)
+              wiring.config(),
+              wiring.target(),
+              new ObjectFilter(List.of(), filter.shard()),
+              TableStatus.Limits.NONE)
           .stream()
-          .filter(result -> filter.has(result.outcome().name()))
+          .filter(result -> filter.has(result.outcome().name()) && !result.paused())
           .forEach(
               result -> {
                 lastSuccess.put(
@@ -126,6 +129,7 @@ final class Metrics implements AutoCloseable {
     } catch (Failure e) {
       LOG.debug("Lag counts from the start, as the database cannot be read", e);
       wiring.config().objects().stream()
+          .filter(entry -> entry.settings().enabled())
           .map(ObjectEntry::name)
           .filter(name -> !name.isWildcard() && filter.has(name.toString()))
           .forEach(name -> lastSuccess.put(name.toString(), started));

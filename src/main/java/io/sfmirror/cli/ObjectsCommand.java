@@ -1,6 +1,7 @@
 package io.sfmirror.cli;
 
-import static java.util.Objects.requireNonNullElse;
+import static io.sfmirror.cli.TextTable.text;
+import static io.sfmirror.cli.TextTable.total;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.command.Inventory;
@@ -13,7 +14,7 @@ import picocli.CommandLine.Command;
 @Command(
     description = "List the org's objects, and how each would be replicated.",
     footer = {"", "Example:", "  sfmirror objects --objects '*__c'"})
-final class ObjectsCommand extends ConfigCommand {
+final class ObjectsCommand extends ManyObjectsCommand {
   ObjectsCommand(Terminal terminal) {
     super(terminal);
   }
@@ -35,28 +36,30 @@ final class ObjectsCommand extends ConfigCommand {
               Documents.of(
                   entries.stream().map(ObjectsCommand::entry).toList(), wiring.apiCalls(), null));
     } else {
-      TextTable table =
-          new TextTable(
-              "Object",
-              "Selected",
-              ">Rows (about)",
-              "Changes by",
-              "Deletes by",
-              "Cannot be replicated",
-              "Warning");
-      entries.forEach(
-          entry ->
-              table.add(
-                  entry.name(),
-                  entry.selected() ? "yes" : "no",
-                  entry.rows(),
-                  entry.changes(),
-                  entry.deletes(),
-                  requireNonNullElse(entry.obstacle(), ""),
-                  requireNonNullElse(entry.warning(), "")));
-      table.print(terminal.out());
+      print(entries);
     }
     return ExitCode.OK;
+  }
+
+  private void print(List<Inventory.Entry> entries) {
+    TextTable table =
+        new TextTable(
+            text("Object"),
+            text("Selected"),
+            total("Rows (about)"),
+            text("Changes by"),
+            text("Deletes by"));
+    for (Inventory.Entry entry : entries) {
+      table.add(
+          entry.name(),
+          entry.selected() ? "yes" : "no",
+          entry.rows(),
+          entry.changes(),
+          entry.deletes());
+      table.note(entry.obstacle() == null ? null : "Not replicated: " + entry.obstacle());
+      table.note(entry.warning() == null ? null : "Warning: " + entry.warning());
+    }
+    table.print(terminal);
   }
 
   private static ObjectNode entry(Inventory.Entry entry) {

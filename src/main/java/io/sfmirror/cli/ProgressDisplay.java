@@ -1,7 +1,9 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.config.Times;
+import io.sfmirror.report.LogContext;
 import io.sfmirror.report.Progress;
+import io.sfmirror.text.Plural;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.util.Locale;
@@ -57,19 +59,20 @@ final class ProgressDisplay {
           Threads.repeat(
               LINE_EVERY,
               LINE_EVERY,
-              () -> {
-                long rows = done.get();
-                // While no rows come, the log says what is being waited for instead.
-                if (shown.getAndSet(rows) < rows) {
-                  LOG.info(
-                      "{}",
-                      line(
-                          object + what,
-                          rows,
-                          total,
-                          Duration.ofNanos(System.nanoTime() - started)));
-                }
-              });
+              LogContext.carriedInto(
+                  () -> {
+                    long rows = done.get();
+                    // While no rows come, the log says what is being waited for instead.
+                    if (shown.getAndSet(rows) < rows) {
+                      LOG.info(
+                          "{}",
+                          line(
+                              object + what,
+                              rows,
+                              total,
+                              Duration.ofNanos(System.nanoTime() - started)));
+                    }
+                  }));
       return task(done::addAndGet, () -> timer.cancel(false));
     };
   }
@@ -77,13 +80,13 @@ final class ProgressDisplay {
   static String line(String name, long done, long total, Duration elapsed) {
     long rate = Math.max(1, done * 1000 / Math.max(1, elapsed.toMillis()));
     return total < done
-        ? String.format(Locale.ROOT, "%s: %,d rows, %,d rows/s", name, done, rate)
+        ? String.format(Locale.ROOT, "%s: %s, %,d rows/s", name, Plural.of(done, "row"), rate)
         : String.format(
             Locale.ROOT,
-            "%s: %,d of %,d rows, %,d rows/s, %s left",
+            "%s: %,d of %s, %,d rows/s, %s left",
             name,
             done,
-            total,
+            Plural.of(total, "row"),
             rate,
             Times.format(Duration.ofSeconds((total - done) / rate)));
   }

@@ -7,11 +7,13 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Counts;
-import io.sfmirror.report.Outcome;
+import io.sfmirror.report.LogContext;
+import io.sfmirror.report.Note;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.schedule.Schedule;
 import io.sfmirror.schedule.Scheduler;
+import io.sfmirror.text.Plural;
 import io.sfmirror.text.Suggestions;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -26,7 +28,7 @@ import picocli.CommandLine.Option;
 @Command(
     description = "Stay up, and sync on a schedule.",
     footer = {"", "Example:", "  sfmirror run --every 5m --metrics-port 9464"})
-final class RunCommand extends ConfigCommand {
+final class RunCommand extends ManyObjectsCommand {
   @Option(
       names = "--every",
       paramLabel = "DURATION",
@@ -130,20 +132,23 @@ final class RunCommand extends ConfigCommand {
           .out()
           .println(
               Documents.of(
-                      cycle.results().stream().map(Documents::entry).toList(),
+                      cycle.results().stream()
+                          .map(result -> Documents.entry(result, terminal.secrets()))
+                          .toList(),
                       cycle.apiCalls(),
                       error)
                   .<ObjectNode>set("busy", Documents.strings(cycle.unfinished())));
     }
-    Counts total = Counts.NONE;
-    for (SyncResult result : cycle.results()) {
-      Outcome outcome = result.outcome();
-      total = total.plus(result.counts());
-      outcome.warnings().forEach(warning -> log.warn("{}: {}", outcome.name(), warning));
-      if (outcome.status() == Status.FAILED) {
-        log.error("{}: {}", outcome.name(), outcome.error());
-      } else if (outcome.status() == Status.POSTPONED) {
-        log.warn("{}: {}", outcome.name(), outcome.error());
+    for (Note note : Note.allOf(cycle.results().stream().map(SyncResult::outcome).toList())) {
+      if (!note.isOfSkipped()) {
+        LogContext.log(
+            note.objects(),
+            () ->
+                log.atLevel(
+                        note.kind().equals(Note.ERROR)
+                            ? org.slf4j.event.Level.ERROR
+                            : org.slf4j.event.Level.WARN)
+                    .log("{}", note.text()));
       }
     }
     if (error != null) {
@@ -152,15 +157,17 @@ final class RunCommand extends ConfigCommand {
     }
     long synced =
         cycle.results().stream().filter(result -> result.outcome().status() == Status.OK).count();
+    Counts total =
+        cycle.results().stream().map(SyncResult::counts).reduce(Counts.NONE, Counts::plus);
     log.info(
-        "Synced {} of {} objects in {} ms: {} inserted, {} updated, {} deleted, {} API calls{}",
+        "Synced {} of {} in {} ms: {} inserted, {} updated, {} deleted, {}{}",
         synced,
-        cycle.results().size(),
+        Plural.of(cycle.results().size(), "object"),
         cycle.elapsed().toMillis(),
         total.inserted(),
         total.updated(),
         total.deleted(),
-        cycle.apiCalls(),
+        Plural.of(cycle.apiCalls(), "API call"),
         cycle.unfinished().isEmpty()
             ? ""
             : ". Still busy: " + String.join(", ", cycle.unfinished()));

@@ -6,6 +6,7 @@ import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.SampleOrg;
 import io.sfmirror.simulator.Simulator;
+import io.sfmirror.text.Plural;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -94,10 +95,10 @@ final class SimulateCommand extends Subcommand {
           .err()
           .println(
               "Serving "
-                  + objects
-                  + " objects of "
-                  + rows
-                  + " rows at "
+                  + Plural.of(objects, "object")
+                  + " of "
+                  + Plural.of(rows, "row")
+                  + " at "
                   + simulator.url()
                   + " until Ctrl-C.");
       while (true) {

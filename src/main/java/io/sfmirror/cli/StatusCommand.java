@@ -1,5 +1,11 @@
 package io.sfmirror.cli;
 
+import static io.sfmirror.cli.TextTable.number;
+import static io.sfmirror.cli.TextTable.optional;
+import static io.sfmirror.cli.TextTable.text;
+import static io.sfmirror.cli.TextTable.total;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.command.TableStatus;
@@ -9,9 +15,10 @@ import io.sfmirror.config.Times;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.report.Status;
 import io.sfmirror.target.Inspector;
+import io.sfmirror.text.Lists;
+import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -20,12 +27,17 @@ import picocli.CommandLine.Option;
 @Command(
     description = "Show each table's watermark, lag and last result, without Salesforce.",
     footer = {"", "Example:", "  sfmirror status --max-lag 1h"})
-final class StatusCommand extends ConfigCommand {
+final class StatusCommand extends ManyObjectsCommand {
   @Option(
       names = "--max-lag",
       paramLabel = "DURATION",
       description = "Exit 5 if a table's last successful sync is older.")
   @Nullable Duration maxLag;
+
+  @Option(
+      names = "--strict",
+      description = "Exit 5 if a table has rejects, or its last run failed.")
+  boolean strict;
 
   StatusCommand(Terminal terminal) {
     super(terminal);
@@ -40,11 +52,18 @@ final class StatusCommand extends ConfigCommand {
   @Override
   ExitCode run(Wiring wiring) {
     List<TableStatus> results =
-        TableStatus.of(wiring.config(), wiring.target(), filter(Shard.ALL), maxLag);
+        TableStatus.of(
+            wiring.config(),
+            wiring.target(),
+            filter(Shard.ALL),
+            new TableStatus.Limits(maxLag, strict));
     return report(wiring, results, StatusCommand::entry, () -> print(results));
   }
 
   private static String state(TableStatus result) {
+    if (result.paused()) {
+      return "paused";
+    }
     return result.lastRun() != null || result.outcome().status() == Status.FAILED
         ? result.outcome().status().toString()
         : result.loading() ? "loading" : result.lag() == null ? "never" : "ok";
@@ -65,45 +84,56 @@ final class StatusCommand extends ConfigCommand {
               result.every() == null ? null : Long.valueOf(result.every().toSeconds()));
           entry.put(
               "lastRun", result.lastRun() == null ? null : result.lastRun().startedAt().toString());
-          entry.put("rejected", result.lastRun() == null ? 0 : result.lastRun().rejected());
+          entry.put("rejected", result.rejected());
+          entry.set("backfills", Documents.strings(result.backfills()));
           Documents.addUpkeep(entry, result.upkeep());
         });
   }
 
-  private static @Nullable String owed(Upkeep upkeep) {
+  private static @Nullable String owed(TableStatus result) {
+    Upkeep upkeep = result.upkeep();
+    String tasks =
+        upkeep.owedNames().stream()
+            .map(
+                name ->
+                    name.equals("back-fill") && !result.backfills().isEmpty()
+                        ? "back-fill of " + Lists.abridged(result.backfills(), 10)
+                        : name)
+            .collect(joining("; "));
     String done =
-        upkeep.rowsDone() == 0
-            ? ""
-            : String.format(Locale.ROOT, " (%,d rows done)", upkeep.rowsDone());
-    return upkeep.isOwed() ? String.join(", ", upkeep.owedNames()) + done : null;
+        upkeep.rowsDone() == 0 ? "" : " (" + Plural.of(upkeep.rowsDone(), "row") + " done)";
+    return upkeep.isOwed() ? "Upkeep owed: " + tasks + done : null;
   }
 
   private void print(List<TableStatus> results) {
     TextTable table =
         new TextTable(
-            "Object",
-            "Table",
-            "Watermark",
-            ">Lag",
-            "Last run",
-            "Result",
-            ">Rejected",
-            "Upkeep owed",
-            ">Every");
+            text("Object"),
+            optional("Table"),
+            text("Result"),
+            number("Lag"),
+            number("Watermark"),
+            total("Rejected"));
     for (TableStatus result : results) {
       Inspector.PastRun last = result.lastRun();
       table.add(
           result.outcome().name(),
           result.outcome().table(),
-          result.watermark(),
-          result.lag() == null ? null : Times.format(result.lag()),
-          last == null ? null : last.startedAt(),
           state(result),
-          last == null ? null : last.rejected(),
-          owed(result.upkeep()),
-          result.every() == null ? null : Times.format(result.every()));
+          result.lag() == null ? null : Times.format(result.lag()),
+          result.watermark(),
+          result.rejected());
+      table.note(
+          last == null || last.status() == Status.OK
+              ? null
+              : "The last run began at " + last.startedAt());
+      table.note(owed(result));
+      table.note(
+          result.every() == null || result.paused()
+              ? null
+              : "Under 'run', it is synced every " + Times.format(result.every()));
     }
-    table.print(terminal.out());
+    table.print(terminal);
     if (results.isEmpty()) {
       terminal
           .out()

@@ -1,5 +1,11 @@
 package io.sfmirror.cli;
 
+import static io.sfmirror.cli.TextTable.number;
+import static io.sfmirror.cli.TextTable.text;
+import static io.sfmirror.cli.TextTable.total;
+
+import io.sfmirror.config.NamePattern;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Counts;
@@ -7,8 +13,8 @@ import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import java.io.PrintWriter;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -17,7 +23,7 @@ import picocli.CommandLine.Option;
 @Command(
     description = "Merge what has changed in Salesforce into the tables.",
     footer = {"", "Example:", "  sfmirror sync --objects Account,Contact --json"})
-final class SyncCommand extends ConfigCommand {
+final class SyncCommand extends ManyObjectsCommand {
   @Option(names = "--create-missing", description = "Create tables that do not exist yet.")
   boolean createMissing;
 
@@ -29,6 +35,12 @@ final class SyncCommand extends ConfigCommand {
       paramLabel = "TIME",
       description = "Read from this time on; UTC unless it has an offset.")
   @Nullable Instant since;
+
+  @Option(
+      names = "--id",
+      paramLabel = "ID,...",
+      description = "Also read these records again. --objects must name one object.")
+  List<String> ids = new ArrayList<>();
 
   @Option(
       names = "--dry-run",
@@ -76,29 +88,40 @@ final class SyncCommand extends ConfigCommand {
             .withIf(reconcile, SyncRequest.Flag.RECONCILE)
             .withIf(refreshFormulas, SyncRequest.Flag.REFRESH_FORMULAS)
             .withIf(allowMassDelete, SyncRequest.Flag.ALLOW_MASS_DELETE);
+    SyncRequest withIds = ids.isEmpty() ? request : readingAgain(request);
     List<SyncResult> results =
         dryRun
-            ? wiring.sync().dryRun(filter(shard), request)
-            : wiring.sync().run(filter(shard), request);
+            ? wiring.sync().dryRun(filter(shard), withIds)
+            : wiring.sync().run(filter(shard), withIds);
     return report(
         wiring,
         results,
-        Documents::entry,
-        dryRun ? () -> printPlans(results) : () -> print(results, wiring.apiCalls()));
+        result -> Documents.entry(result, terminal.secrets()),
+        dryRun ? () -> printPlans(results) : () -> print(results, wiring));
   }
 
-  private void print(List<SyncResult> results, long apiCalls) {
+  /** Salesforce's version of these records wins, whatever stamps the table has for them. */
+  private SyncRequest readingAgain(SyncRequest request) {
+    List<NamePattern> named = filter(shard).only();
+    if (named.size() != 1 || named.get(0).isWildcard()) {
+      throw Failure.usage(
+          "--id is for the records of one object.",
+          "Name it, as in: sync --objects Account --id 001D000000IqhSL");
+    }
+    return request.withIds(ids(ids)).with(SyncRequest.Flag.OVERWRITE_NEWER);
+  }
+
+  private void print(List<SyncResult> results, Wiring wiring) {
     TextTable table =
         new TextTable(
-            "Object",
-            "Status",
-            ">Read",
-            ">Inserted",
-            ">Updated",
-            ">Deleted",
-            ">Rejected",
-            "Watermark",
-            ">Seconds");
+            text("Object"),
+            text("Status"),
+            total("Read"),
+            total("Inserted"),
+            total("Updated"),
+            total("Deleted"),
+            total("Rejected"),
+            number("Time"));
     for (SyncResult result : results) {
       Counts counts = result.counts();
       table.add(
@@ -109,11 +132,10 @@ final class SyncCommand extends ConfigCommand {
           counts.updated(),
           counts.deleted(),
           counts.rejected(),
-          result.watermark(),
-          String.format(Locale.ROOT, "%.1f", result.elapsed().toMillis() / 1000.0));
+          time(result.elapsed()));
     }
-    table.print(terminal.out());
-    terminal.out().println(apiCalls + " API calls");
+    table.print(terminal);
+    printTimeAndCalls(wiring);
   }
 
   private void printPlans(List<SyncResult> results) {
@@ -137,11 +159,11 @@ final class SyncCommand extends ConfigCommand {
     }
   }
 
-  private static void printStep(PrintWriter out, int number, SyncResult.PlannedStep step) {
+  private void printStep(PrintWriter out, int number, SyncResult.PlannedStep step) {
     out.println("-- " + number + ". " + step.name() + ": " + step.reason());
     if (step.soql() != null) {
       // A 'where' may span lines, and each has to stay a comment.
-      out.println("-- SOQL: " + step.soql().replace("\n", "\n--   "));
+      out.println("-- SOQL: " + terminal.secrets().redact(step.soql()).replace("\n", "\n--   "));
     }
     if (step.rows() != null) {
       out.println(

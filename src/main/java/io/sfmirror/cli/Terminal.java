@@ -1,6 +1,7 @@
 package io.sfmirror.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
@@ -13,31 +14,67 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a command has of its surroundings: streams and variables. Errors and logs pass through the
  * secrets' filter.
  */
 public final class Terminal {
+  private static final String RED = "\033[31m";
+  private static final String YELLOW = "\033[33m";
+  private static final String PLAIN = "\033[0m";
+
   private final PrintWriter out;
   private final PrintWriter err;
   private final Map<String, String> environment;
-  private final boolean interactive;
+
+  private final @Nullable Keyboard keyboard;
   private final Secrets secrets = new Secrets();
   private volatile Runnable canceller = () -> {};
 
+  /** Where the answers to questions come from. Each method gives null at the end of input. */
+  public interface Keyboard {
+    @Nullable String readLine();
+
+    /** Does not show what is typed. */
+    @Nullable String readSecret();
+  }
+
+  /** {@code keyboard} is null unless a person is at the other end. */
   public Terminal(
-      PrintWriter out, PrintWriter err, Map<String, String> environment, boolean interactive) {
+      PrintWriter out,
+      PrintWriter err,
+      Map<String, String> environment,
+      @Nullable Keyboard keyboard) {
     this.out = out;
     this.err = err;
     this.environment = environment;
-    this.interactive = interactive;
+    this.keyboard = keyboard;
   }
 
   /** Output is UTF-8 whatever the locale, as cron often sets none. */
   static Terminal ofProcess() {
     return new Terminal(
-        writer(FileDescriptor.out), writer(FileDescriptor.err), System.getenv(), isTerminal());
+        writer(FileDescriptor.out),
+        writer(FileDescriptor.err),
+        System.getenv(),
+        isTerminal() ? keyboardOf(requireNonNull(System.console())) : null);
+  }
+
+  private static Keyboard keyboardOf(java.io.Console console) {
+    return new Keyboard() {
+      @Override
+      public @Nullable String readLine() {
+        return console.readLine();
+      }
+
+      @Override
+      public @Nullable String readSecret() {
+        char[] typed = console.readPassword();
+        return typed == null ? null : new String(typed);
+      }
+    };
   }
 
   private static PrintWriter writer(FileDescriptor stream) {
@@ -72,7 +109,23 @@ public final class Terminal {
   }
 
   boolean isInteractive() {
-    return interactive;
+    return keyboard != null;
+  }
+
+  @Nullable Keyboard keyboard() {
+    return keyboard;
+  }
+
+  /** On a terminal, a word for a failure is red and one for a lesser trouble is yellow. */
+  String coloured(String word) {
+    if (!isInteractive() || !environment.getOrDefault("NO_COLOR", "").isEmpty()) {
+      return word;
+    }
+    return switch (word) {
+      case "failed", "error", "problem", "differs" -> RED + word + PLAIN;
+      case "postponed", "warning" -> YELLOW + word + PLAIN;
+      default -> word;
+    };
   }
 
   Secrets secrets() {
@@ -89,7 +142,7 @@ public final class Terminal {
 
   /** Reports what ended the whole command, and returns the exit code. */
   int fail(Throwable thrown, boolean json) {
-    return fail(thrown, json, 0, line -> err.println("error: " + line));
+    return fail(thrown, json, 0, line -> err.println(coloured("error") + ": " + line));
   }
 
   int fail(Throwable thrown, boolean json, long apiCalls, Consumer<String> errors) {

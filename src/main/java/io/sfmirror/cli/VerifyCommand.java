@@ -1,5 +1,8 @@
 package io.sfmirror.cli;
 
+import static io.sfmirror.cli.TextTable.text;
+import static io.sfmirror.cli.TextTable.total;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.command.Verify;
 import io.sfmirror.objects.Shard;
@@ -7,13 +10,14 @@ import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.VerifyResult;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
     description = "Compare the tables with Salesforce.",
     footer = {"", "Example:", "  sfmirror verify --deep --repair"})
-final class VerifyCommand extends ConfigCommand {
+final class VerifyCommand extends ManyObjectsCommand {
   @Option(names = "--deep", description = "Compare every value, not only Ids and stamps.")
   boolean deep;
 
@@ -36,7 +40,7 @@ final class VerifyCommand extends ConfigCommand {
     List<VerifyResult> results =
         new Verify(wiring.preflight(), wiring.runner(), wiring.target())
             .run(filter(Shard.ALL), deep, repair ? request : null);
-    return report(wiring, results, VerifyCommand::entry, () -> print(results));
+    return report(wiring, results, VerifyCommand::entry, () -> print(results, wiring));
   }
 
   private static ObjectNode entry(VerifyResult result) {
@@ -54,9 +58,15 @@ final class VerifyCommand extends ConfigCommand {
         });
   }
 
-  private void print(List<VerifyResult> results) {
+  private void print(List<VerifyResult> results, Wiring wiring) {
     TextTable table =
-        new TextTable("Object", "Result", ">Missing", ">Extra", ">Different", ">Pending");
+        new TextTable(
+            text("Object"),
+            text("Result"),
+            total("Missing"),
+            total("Extra"),
+            total("Different"),
+            total("Pending"));
     for (VerifyResult result : results) {
       Status status = result.outcome().status();
       Object verdict =
@@ -70,22 +80,17 @@ final class VerifyCommand extends ConfigCommand {
           result.extra(),
           result.different(),
           result.pending());
+      result.samples().forEach((kind, ids) -> table.note(list(kind + ", such as", ids)));
+      table.note(list("differs in", result.fields()));
     }
-    table.print(terminal.out());
-    for (VerifyResult result : results) {
-      result.samples().forEach((kind, ids) -> printList(result, kind + ", such as", ids));
-      printList(result, "differs in", result.fields());
-    }
+    table.print(terminal);
+    printTimeAndCalls(wiring);
     if (ExitCode.of(results) == ExitCode.DIFFERENT) {
       terminal.out().println("To mend the tables, run again with --repair.");
     }
   }
 
-  private void printList(VerifyResult result, String title, List<String> items) {
-    if (!items.isEmpty()) {
-      terminal
-          .out()
-          .println(result.outcome().name() + " " + title + ": " + String.join(", ", items));
-    }
+  private static @Nullable String list(String title, List<String> items) {
+    return items.isEmpty() ? null : title + ": " + String.join(", ", items);
   }
 }

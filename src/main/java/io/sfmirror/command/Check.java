@@ -1,7 +1,5 @@
 package io.sfmirror.command;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
@@ -11,19 +9,16 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.KnownObjects;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.report.Note;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.sync.SchemaAligner;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
+import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Tries out a config, and reports every problem rather than the first. */
@@ -71,9 +66,10 @@ public final class Check {
 
   /** Sections of the config that have problems of their own are not tried. */
   public Result run(ConfigReader.Draft draft, ObjectFilter filter, Duration interval) {
-    boolean databaseWorks = draft.targetValid() && passes("database", this::checkDatabase);
+    boolean databaseWorks =
+        draft.targetValid() && passes("database", () -> findings.addAll(ofDatabase(target)));
     if (draft.salesforceValid()
-        && passes("salesforce", this::checkLogin)
+        && passes("salesforce", () -> findings.addAll(ofLogin(salesforce)))
         && !config.objects().isEmpty()) {
       passes("objects", () -> checkObjects(filter, interval, databaseWorks));
     }
@@ -94,37 +90,47 @@ public final class Check {
     findings.add(Finding.note(area, level, message));
   }
 
-  private void checkDatabase() {
-    switch (target.testPrivileges()) {
-      case READY ->
-          note(
-              "database",
-              Level.OK,
-              "Connected; the user can lock, create, load, alter and drop tables.");
-      case FILE_MISSING ->
-          note("database", Level.OK, "The database file does not exist yet; init creates it.");
-      case SCHEMA_MISSING ->
-          note(
-              "database",
-              Level.WARNING,
-              "Connected, but the schema does not exist yet. init creates it, if the user may.");
-    }
+  /** Throws if the database cannot be used. */
+  public static List<Finding> ofDatabase(Target target) {
+    return List.of(
+        switch (target.testPrivileges()) {
+          case READY ->
+              Finding.note(
+                  "database",
+                  Level.OK,
+                  "Connected; the user can lock, create, load, alter and drop tables.");
+          case FILE_MISSING ->
+              Finding.note(
+                  "database", Level.OK, "The database file does not exist yet; init creates it.");
+          case SCHEMA_MISSING ->
+              Finding.note(
+                  "database",
+                  Level.WARNING,
+                  "Connected, but the schema does not exist yet. init creates it.");
+        });
   }
 
-  private void checkLogin() {
-    String org = salesforce.caller().orgId();
+  /** Throws if the login fails. */
+  public static List<Finding> ofLogin(Salesforce salesforce) {
+    Finding loggedIn =
+        Finding.note(
+            "salesforce", Level.OK, "Logged in to org " + salesforce.caller().orgId() + ".");
     Optional<Boolean> seesAll = salesforce.hasPermission("ViewAllData");
-    note("salesforce", Level.OK, "Logged in to org " + org + ".");
-    if (!seesAll.orElse(false)) {
-      note(
-          "salesforce",
-          Level.WARNING,
-          (seesAll.isPresent()
-                  ? "The user lacks View All Data."
-                  : "The org does not say whether the user has View All Data.")
-              + " Without it, rows that are not shared with the user are silently left out. Grant"
-              + " it in a permission set.");
+    if (seesAll.orElse(false)) {
+      return List.of(loggedIn);
     }
+    String doubt =
+        seesAll.isPresent()
+            ? "The user lacks View All Data."
+            : "The org does not say whether the user has View All Data.";
+    return List.of(
+        loggedIn,
+        Finding.note(
+            "salesforce",
+            Level.WARNING,
+            doubt
+                + " Without it, rows that are not shared with the user are silently left out. Grant"
+                + " it in a permission set."));
   }
 
   private void checkObjects(ObjectFilter filter, Duration interval, boolean databaseWorks) {
@@ -151,22 +157,30 @@ public final class Check {
     workload.objects().forEach(this::warnOfOddities);
     checkEncryptedFields(workload.objects());
     List<Outcome> ruledOut = runner.ruledOut(workload);
-    ruledOut.forEach(this::addAnyProblem);
+    Note.allOf(ruledOut).stream()
+        .filter(note -> note.problem() != null)
+        .forEach(
+            note ->
+                findings.add(
+                    new Finding("objects", Level.PROBLEM, note.text(), note.problem(), true)));
     long skipped = ruledOut.stream().filter(outcome -> outcome.status() == Status.SKIPPED).count();
     note(
         "objects",
         Level.OK,
-        workload.objects().size()
+        Plural.of(workload.objects().size(), "object")
             + " can be replicated"
             + (skipped == 0
                 ? "."
                 : "; " + skipped + " will be skipped ('sfmirror objects' says why)."));
+    TableCheck tables = new TableCheck(config, runner, target, workload);
     if (databaseWorks) {
-      checkTables(workload);
+      findings.addAll(tables.run());
     }
-    checkApiCalls(
-        preflight.withFormulaInputs(workload, /* usesStoredDescribes= */ false).objects(),
-        interval);
+    FilterCheck.warnings(workload, tables.liveRows())
+        .forEach(warning -> note("objects", Level.WARNING, warning));
+    Workload withParents = preflight.withFormulaInputs(workload, /* usesStoredDescribes= */ false);
+    withParents.revealingFields().forEach(warning -> note("objects", Level.WARNING, warning));
+    checkApiCalls(withParents.objects(), interval);
   }
 
   private void warnOfOddities(ReplicatedObject object) {
@@ -200,64 +214,6 @@ public final class Check {
               + " as the values of "
               + String.join(", ", encrypted)
               + ". Grant it and run sync --full, or list them in excludeFields.");
-    }
-  }
-
-  private void addAnyProblem(Outcome outcome) {
-    if (outcome.problem() != null) {
-      findings.add(
-          new Finding(
-              "objects", Level.PROBLEM, requireNonNull(outcome.error()), outcome.problem(), true));
-    }
-  }
-
-  private void checkTables(Workload workload) {
-    List<String> missing = new ArrayList<>();
-    Set<String> foreignKeys = new TreeSet<>();
-    for (ReplicatedObject object : workload.objects()) {
-      Outcome outcome =
-          runner.run(
-              workload,
-              object,
-              (approach, source, tally) -> {
-                try (Inspector inspector = target.inspect()) {
-                  ReadOnlyTable table = inspector.table(object.table());
-                  table.requireFreeWorkName();
-                  if (table.exists()) {
-                    new SchemaAligner(object, tally::warn)
-                        .prepare(table, workload.checkpoint(object));
-                    table.requireUniqueIds();
-                    // This throws if the user may not read the table.
-                    table.isEmpty();
-                    foreignKeys.addAll(table.foreignKeys());
-                  } else {
-                    missing.add(object.table().name());
-                  }
-                }
-                return tally.completed(null);
-              },
-              (tally, failed) -> failed);
-      if (outcome.problem() != null) {
-        findings.add(Finding.problem("tables", outcome.problem(), requireNonNull(outcome.error())));
-      }
-    }
-    foreignKeys.forEach(
-        key ->
-            note(
-                "tables",
-                Level.WARNING,
-                "The foreign key "
-                    + key
-                    + " can stop syncs for good, or delete rows that Salesforce still has, as each"
-                    + " table commits on its own. Drop it; an index serves joins as well."));
-    if (!missing.isEmpty()) {
-      note(
-          "tables",
-          Level.WARNING,
-          missing.size()
-              + " do not exist yet, such as "
-              + missing.get(0)
-              + ". Create them with: sfmirror init --if-not-exists");
     }
   }
 

@@ -3,6 +3,7 @@ package io.sfmirror.command;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.TableSetup;
 import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.LoggerFactory;
 
 /** Creates the empty tables. Everything is checked before the first one is touched. */
 public final class Init {
@@ -57,7 +59,10 @@ public final class Init {
     Workload workload =
         preflight.run(
             new Preflight.Request(
-                filter, existing == Existing.DROP ? Tables.TEST_ALL : Tables.CREATE_MISSING));
+                filter, existing == Existing.DROP ? Tables.RECREATE : Tables.CREATE_MISSING));
+    workload
+        .revealingFields()
+        .forEach(warning -> LoggerFactory.getLogger(Init.class).warn("{}", warning));
     Map<String, Planned> plans = plan(workload.objects(), existing);
     if (!dryRun) {
       target.prepare();
@@ -128,8 +133,13 @@ public final class Init {
       // the new table has been loaded.
       table.save(Checkpoint.fresh(object.name(), Map.of()));
       table.drop();
-      table.apply(table.alignment(false));
-      table.save(Checkpoint.fresh(object.name(), object.fieldSignatures()));
+      table.apply(table.alignment(false, List.of()));
+      table.publishFields();
+      table.save(
+          Checkpoint.fresh(object.name(), object.fieldSignatures())
+              .with(
+                  TableSetup.NONE.withColumns(
+                      table.columnNames().addedTo(Map.of(), object.fields()))));
     }
   }
 }

@@ -56,14 +56,7 @@ public final class Inventory {
   /** Here the filter applies to the whole org, not to the configured list. */
   public List<Entry> list(ObjectFilter filter) {
     List<ObjectSummary> org = salesforce.objects();
-    List<String> names = org.stream().map(ObjectSummary::name).toList();
-    for (NamePattern name : filter.only()) {
-      if (!name.isWildcard() && names.stream().noneMatch(name::matches)) {
-        throw Failure.usage(
-            "The org has no object " + name + " that the user may read.",
-            Suggestions.didYouMean(name.toString(), names).strip());
-      }
-    }
+    filter.only().stream().filter(name -> !name.isWildcard()).forEach(name -> find(name, org));
     List<ObjectSummary> objects = org.stream().filter(object -> filter.has(object.name())).toList();
     Map<String, Long> counts = salesforce.recordCounts();
     Caller caller = salesforce.caller();
@@ -74,14 +67,31 @@ public final class Inventory {
         .toList();
   }
 
+  /** Throws if the org has no object of this name. */
+  static ObjectSummary find(NamePattern name, List<ObjectSummary> org) {
+    return org.stream()
+        .filter(object -> name.matches(object.name()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Failure.usage(
+                    "The org has no object " + name + " that the user may read.",
+                    Suggestions.didYouMean(
+                            name.toString(), org.stream().map(ObjectSummary::name).toList())
+                        .strip()));
+  }
+
   private List<Entry> entries(
       List<ObjectSummary> summaries, Map<String, Long> counts, Describer describer) {
     Screening screening = new Screening(describer, Checkpoints.NONE);
+    Names names = Names.unlimited(config.target());
     List<ReplicatedObject> described =
         screening.describe(
-            summaries.stream().map(this::asIfSelected).toList(),
+            summaries.stream()
+                .map(object -> ConfiguredObject.asIfSelected(object, config, names))
+                .toList(),
             summaries,
-            Names.unlimited(config.target()));
+            names);
     // Only a query shows that an object can be read, but a listing must not run up a bill.
     screening.sample(
         described.stream()
@@ -112,20 +122,15 @@ public final class Inventory {
                   counts.get(name),
                   object == null ? null : changes(object),
                   object == null ? null : deletes(object),
-                  obstacles.get(name),
+                  isPaused(name) ? "paused by 'enabled: false'" : obstacles.get(name),
                   KnownObjects.extraCost(name));
             })
         .toList();
   }
 
-  private ConfiguredObject asIfSelected(ObjectSummary object) {
-    ObjectEntry entry = config.entryFor(object.name());
-    return new ConfiguredObject(
-        object.name(),
-        object.name(),
-        entry == null ? config.defaults() : entry.settings(),
-        false,
-        object);
+  private boolean isPaused(String object) {
+    ObjectEntry entry = config.entryFor(object);
+    return entry != null && !entry.settings().enabled();
   }
 
   private static String changes(ReplicatedObject object) {

@@ -6,7 +6,10 @@ import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.failure.Skipped;
+import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.report.LogContext;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Progress;
 import io.sfmirror.report.Report;
@@ -162,8 +165,8 @@ public final class ObjectRunner {
       workload.outage().throwIfKnown();
       try {
         R result =
-            Wait.onBehalfOf(
-                object.name(),
+            LogContext.about(
+                List.of(object.name()),
                 () -> attempts.run(approach -> work.attempt(approach, source, tally)));
         workload.outage().end();
         return result;
@@ -192,18 +195,23 @@ public final class ObjectRunner {
           || (answer.mayRefuseObject()
               && extractor.refusesFirstRow(object.matching(object.fields())));
     }
+  }
 
-    String redact(String text) {
-      return secrets.redact(text);
-    }
+  String redact(String text) {
+    return secrets.redact(text);
   }
 
   private ReplicatedObject describeAgain(ReplicatedObject object, Workload workload) {
     ObjectDescription describe =
         salesforce.describe(List.of(object.name()), (name, why) -> {}).get(object.name());
+    ConfiguredObject configured =
+        workload.chosen().stream()
+            .filter(chosen -> chosen.name().equalsIgnoreCase(object.name()))
+            .findFirst()
+            .orElseThrow();
     return describe == null || describe.equals(object.describe())
         ? object
-        : ReplicatedObject.of(describe, object.settings(), object.named(), workload.names())
+        : ReplicatedObject.of(describe, configured, workload.names(), workload.checkpoint(object))
             .withFormulaInputs(workload.describer()::find);
   }
 
@@ -212,8 +220,13 @@ public final class ObjectRunner {
    * named it.
    */
   private Outcome outcome(Workload workload, RuledOut object, List<String> warnings) {
-    LOG.debug("{} did not complete", object.name(), object.why());
     Failure failure = object.why();
+    if (failure instanceof Skipped) {
+      return new Outcome(
+          object.name(), object.table(), Status.SKIPPED, null, warnings, failure.getMessage());
+    }
+    LogContext.log(
+        List.of(object.name()), () -> LOG.debug("{} did not complete", object.name(), failure));
     if (failure instanceof NotReplicable obstacle && !object.named()) {
       String stale =
           object.table()

@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.config.Config;
+import io.sfmirror.config.NewObjects;
 import io.sfmirror.describe.Caller;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ConfigWarnings;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Due;
 import io.sfmirror.objects.Names;
@@ -48,7 +50,9 @@ public final class Preflight {
     MUST_EXIST,
     CREATE_MISSING,
     /** Every object is tested as if its table were new. */
-    TEST_ALL
+    TEST_ALL,
+    /** The same, and the tables may have been made under another {@code identifierCase}. */
+    RECREATE
   }
 
   /**
@@ -126,13 +130,16 @@ public final class Preflight {
     SameOrg.check(caller.orgId(), request.acceptOrg(), configured, checkpoints.readable())
         .ifPresent(onWrongOrg);
     request.filter().requireAmong(configured.stream().map(ConfiguredObject::name).toList());
-    List<ConfiguredObject> chosen =
+    List<ConfiguredObject> selected =
         configured.stream()
+            .filter(object -> request.filter().has(object.name()))
+            .map(object -> request.filter().hasByName(object.name()) ? object.asNamed() : object)
+            .toList();
+    List<ConfiguredObject> chosen =
+        selected.stream()
             .filter(
                 object ->
-                    request.filter().has(object.name())
-                        && isDue(object, request.due(), checkpoints, now))
-            .map(object -> request.filter().hasByName(object.name()) ? object.asNamed() : object)
+                    object.settings().enabled() && isDue(object, request.due(), checkpoints, now))
             .toList();
 
     Describer describer = new Describer(salesforce, caller, now);
@@ -140,18 +147,19 @@ public final class Preflight {
       describer.startFrom(storedDescribes(chosen), chosen, checkpoints);
     }
     Screening screening = new Screening(describer, checkpoints);
+    selected.stream()
+        .filter(object -> !object.settings().enabled())
+        .forEach(
+            object -> screening.skip(object.name(), object.table(), "paused by 'enabled: false'"));
     List<ReplicatedObject> described = screening.describe(chosen, orgObjects, names);
     // A field that no chosen object has is a typo only if all objects were looked at.
-    boolean sawAll = chosen.size() == configured.size() && screening.skippedOnly();
     List<String> warnings =
-        new ArrayList<>(ObjectList.likelyTypos(config, orgObjects, sawAll ? described : List.of()));
+        configWarnings(
+            orgObjects, described, chosen.size() == configured.size() && screening.skippedOnly());
     List<ReplicatedObject> objects =
         screenNewTables(screening, described, request.tables(), checkpoints);
 
-    List<String> mistakes = new ArrayList<>(ObjectList.collisions(configured, names));
-    if (configured.isEmpty()) {
-      mistakes.add("The object list selects nothing. See what the org has with: sfmirror objects");
-    }
+    List<String> mistakes = mistakesInList(configured, checkpoints, names, request.tables());
     mistakes.addAll(screening.mistakes());
     warnings.addAll(screening.warnings());
     return new Workload(
@@ -161,6 +169,7 @@ public final class Preflight {
         names,
         orgObjects,
         checkpoints,
+        selected,
         chosen,
         describer,
         objects,
@@ -168,6 +177,29 @@ public final class Preflight {
         mistakes,
         warnings,
         new Outage());
+  }
+
+  private List<String> configWarnings(
+      List<ObjectSummary> org, List<ReplicatedObject> described, boolean sawAll) {
+    List<String> warnings = new ArrayList<>(ConfigWarnings.ofObjectList(config, org));
+    if (sawAll && !described.isEmpty()) {
+      warnings.addAll(ConfigWarnings.unmatched(config, described));
+    }
+    described.forEach(object -> warnings.addAll(ConfigWarnings.of(object, config)));
+    return warnings;
+  }
+
+  private static List<String> mistakesInList(
+      List<ConfiguredObject> configured, Checkpoints checkpoints, Names names, Tables tables) {
+    List<String> mistakes = new ArrayList<>(ObjectList.collisions(configured, names));
+    if (configured.isEmpty()) {
+      mistakes.add("The object list selects nothing. See what the org has with: sfmirror objects");
+    }
+    if (tables != Tables.RECREATE) {
+      ObjectList.changedCase(configured, checkpoints.objectsByTable(), names)
+          .ifPresent(mistakes::add);
+    }
+    return mistakes;
   }
 
   private Map<String, StoredDescribe> storedDescribes(List<ConfiguredObject> objects) {
@@ -264,14 +296,25 @@ public final class Preflight {
   private List<ReplicatedObject> screenNewTables(
       Screening screening, List<ReplicatedObject> objects, Tables tables, Checkpoints checkpoints) {
     List<ReplicatedObject> withoutTable =
-        tables == Tables.TEST_ALL
+        tables == Tables.TEST_ALL || tables == Tables.RECREATE
             ? objects
             : withoutTable(
                 objects.stream()
                     .filter(object -> !checkpoints.readable().containsKey(object.table().name()))
                     .toList(),
                 tables);
-    List<ReplicatedObject> readable = screening.sample(withoutTable);
+    if (tables == Tables.MUST_EXIST && config.newObjects() != NewObjects.FAIL) {
+      withoutTable.stream()
+          .filter(object -> !object.named())
+          .forEach(
+              object ->
+                  screening.skip(
+                      object.name(),
+                      object.table().name(),
+                      "it has no table yet; 'sfmirror init --if-not-exists' creates it"));
+    }
+    List<ReplicatedObject> readable =
+        screening.sample(withoutTable.stream().filter(screening::hasPassed).toList());
     if (tables == Tables.MUST_EXIST) {
       readable.forEach(object -> screening.fail(object, Planning.missingTable(object)));
     }

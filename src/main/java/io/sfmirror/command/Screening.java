@@ -6,6 +6,7 @@ import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.failure.NotReplicable;
+import io.sfmirror.failure.Skipped;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
@@ -38,10 +39,12 @@ final class Screening {
     List<ConfiguredObject> listed = new ArrayList<>();
     for (ConfiguredObject object : objects) {
       Failure unreadable = checkpoints.unreadable().get(object.table());
-      String obstacle =
-          object.summary() == null ? absence(object, org) : object.summary().obstacle();
+      ObjectSummary summary = object.summary();
+      String obstacle = summary == null ? null : summary.obstacle();
       if (unreadable != null) {
         ruleOut(object.name(), object.table(), object.named(), unreadable);
+      } else if (summary == null) {
+        ruleOut(object.name(), object.table(), object.named(), absence(object, org));
       } else if (obstacle != null) {
         ruleOut(
             object.name(),
@@ -58,7 +61,9 @@ final class Screening {
     for (ConfiguredObject object : listed) {
       try {
         ObjectDescription describe = describer.get(object.name());
-        described.add(ReplicatedObject.of(describe, object.settings(), object.named(), names));
+        described.add(
+            ReplicatedObject.of(
+                describe, object, names, checkpoints.readable().get(object.table())));
       } catch (Failure e) {
         ruleOut(object.name(), object.table(), object.named(), e);
       }
@@ -88,15 +93,18 @@ final class Screening {
         + Suggestions.didYouMean(field, object.describe().fieldNames());
   }
 
-  private static String absence(ConfiguredObject object, List<ObjectSummary> org) {
+  private static NotReplicable absence(ConfiguredObject object, List<ObjectSummary> org) {
     String hint =
         Suggestions.didYouMean(object.name(), org.stream().map(ObjectSummary::name).toList())
             .strip();
     String reason = "the org has no such object, or the user may not read it";
     if (!hint.isEmpty()) {
-      return reason + " (" + hint + ")";
+      return new NotReplicable(
+          object.name(), reason, hint + " If not, take it off the object list.");
     }
-    return object.name().contains("__") ? reason : reason + " (" + Advice.LICENCE + ")";
+    return new NotReplicable(
+        object.name(),
+        object.name().contains("__") ? reason : reason + " (" + Advice.LICENCE + ")");
   }
 
   /**
@@ -126,6 +134,11 @@ final class Screening {
 
   void fail(ReplicatedObject object, Failure why) {
     ruleOut(object.name(), object.table().name(), object.named(), why);
+  }
+
+  void skip(String name, String table, String reason) {
+    failed.add(name);
+    ruledOut.add(new RuledOut(name, table, false, new Skipped(reason)));
   }
 
   /**

@@ -2,6 +2,7 @@ package io.sfmirror.command;
 
 import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.config.Config;
+import io.sfmirror.config.NewObjects;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
@@ -11,6 +12,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.report.LogContext;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.Wait;
@@ -81,6 +83,26 @@ public final class Sync {
   /** Does what all objects share. Throws only for what stops the whole run. */
   public Prepared prepare(ObjectFilter filter, SyncRequest request, Due due) {
     RunId id = RunId.startingNow();
+    try {
+      return prepare(id, filter, withNewObjects(request), due);
+    } catch (Failure e) {
+      if (e.code() == Code.SALESFORCE_ACCESS || e.code() == Code.SALESFORCE_REQUEST) {
+        new FailedStart(config, target, id)
+            .record(
+                e,
+                runner.redact(e.getMessage()),
+                filter,
+                /* isScheduled= */ !due.equals(Due.ALWAYS));
+      }
+      throw e;
+    }
+  }
+
+  private SyncRequest withNewObjects(SyncRequest request) {
+    return request.withIf(config.newObjects() == NewObjects.CREATE, Flag.CREATE_MISSING);
+  }
+
+  private Prepared prepare(RunId id, ObjectFilter filter, SyncRequest request, Due due) {
     // --full and --reconcile are run when the tables are in doubt, so they fetch every describe.
     boolean describesAll = request.has(Flag.FULL) || request.has(Flag.RECONCILE);
     Workload first = preflight(filter, request, due, !describesAll);
@@ -92,10 +114,11 @@ public final class Sync {
     Map<String, Lookahead> lookaheads = lookAhead(first.objects(), first, org, request, parents);
 
     // The probes have also said which describes are outdated. Those objects get a second look.
-    Workload workload =
+    Workload described =
         preflight.withFormulaInputs(
             preflight.withCurrentDescribes(first, tables(request)),
             /* usesStoredDescribes= */ false);
+    Workload workload = new UnsyncedTables(described, target).protect();
     Set<ReplicatedObject> lookedAt = Set.copyOf(first.objects());
     List<ReplicatedObject> describedAgain =
         workload.objects().stream().filter(object -> !lookedAt.contains(object)).toList();
@@ -103,6 +126,8 @@ public final class Sync {
     lookaheads.putAll(lookAhead(describedAgain, workload, org, request, parents));
 
     warnOfUndescribedParents(workload);
+    workload.revealingFields().forEach(warning -> LOG.warn("{}", warning));
+    announceNewObjects(workload);
     if (!workload.objects().isEmpty()) {
       saveDescribes(workload);
     }
@@ -121,6 +146,18 @@ public final class Sync {
         jobs, Stream.concat(idle.values().stream(), ruledOut.stream()).toList(), workload.order());
   }
 
+  /** Nobody has asked for their tables. */
+  private void announceNewObjects(Workload workload) {
+    for (ReplicatedObject object : workload.objects()) {
+      if (config.newObjects() == NewObjects.CREATE && workload.checkpoint(object) == null) {
+        LogContext.log(
+            List.of(object.name()),
+            () ->
+                LOG.info("{}: it is new, and goes into {}", object.name(), object.table().name()));
+      }
+    }
+  }
+
   /**
    * Once such a parent has a describe again, the formulas' hash changes, and they are refreshed.
    */
@@ -129,11 +166,14 @@ public final class Sync {
       for (String parent : object.formulaInputs().undescribedParents()) {
         Failure why = workload.describer().refusalOf(parent);
         if (why != null) {
-          LOG.warn(
-              "{}: its formulas do not follow {} while that has no describe. {}",
-              object.name(),
-              parent,
-              why.getMessage());
+          LogContext.log(
+              List.of(object.name()),
+              () ->
+                  LOG.warn(
+                      "{}: its formulas do not follow {} while that has no describe. {}",
+                      object.name(),
+                      parent,
+                      why.getMessage()));
         }
       }
     }
@@ -152,7 +192,8 @@ public final class Sync {
     }
   }
 
-  public List<SyncResult> dryRun(ObjectFilter filter, SyncRequest request) {
+  public List<SyncResult> dryRun(ObjectFilter filter, SyncRequest asked) {
+    SyncRequest request = withNewObjects(asked);
     Workload workload = preflight(filter, request, Due.ALWAYS, false);
     OrgFacts org = preflight.orgFacts(workload);
     Map<String, Lookahead> lookaheads =

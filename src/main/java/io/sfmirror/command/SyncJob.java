@@ -102,7 +102,7 @@ public final class SyncJob {
         why.code() == Code.BUG || (why.scope() != Failure.Scope.RUN && !why.code().postpones());
     if (ownFault) {
       new ObjectUpkeep(object, run.org(), request, begun.source(), begun.tally())
-          .noteFailure(run.target(), begun.redact(why.getMessage()), why.isTransient());
+          .noteFailure(run.target(), run.runner().redact(why.getMessage()), why.isTransient());
     }
     // The object itself can be replicated, as its changes have just shown.
     Code code = why.code() == Code.NOT_REPLICABLE ? Code.UPKEEP_FAILED : why.code();

@@ -23,8 +23,8 @@ record SyncRun(
   private static final Logger LOG = LoggerFactory.getLogger(SyncRun.class);
 
   /**
-   * A success is recorded in its own commit. An object that is always skipped is not recorded at
-   * all.
+   * A success is recorded in its own commit. An object that is skipped is recorded only if it has a
+   * table that goes stale against the user's will.
    */
   void recordFailures(List<SyncResult> results) {
     List<RunRecord> failures =
@@ -33,7 +33,8 @@ record SyncRun(
             .filter(
                 result ->
                     result.outcome().status() != Status.SKIPPED
-                        || workload.checkpoints().hasSynced(result.outcome().table()))
+                        || (workload.checkpoints().hasSynced(result.outcome().table())
+                            && isEnabled(result)))
             .map(result -> new RunRecord(id, result))
             .toList();
     try {
@@ -44,5 +45,10 @@ record SyncRun(
       workload.outage().note(e);
       LOG.warn("The failures are not in the run history. {}", e.getMessage());
     }
+  }
+
+  private boolean isEnabled(SyncResult result) {
+    return workload.chosen().stream()
+        .anyMatch(object -> object.table().equals(result.outcome().table()));
   }
 }

@@ -8,9 +8,12 @@ import io.sfmirror.config.Config;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
+import io.sfmirror.plan.FillMarks;
 import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
@@ -19,8 +22,10 @@ import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.Inspector.PastRun;
 import io.sfmirror.target.Target;
+import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +39,8 @@ import org.jspecify.annotations.Nullable;
  * @param lag the time since the last successful sync; null if there has been none
  * @param every the time that the scheduler now leaves between runs; null for every cycle
  * @param lastRun null if no run is recorded
+ * @param rejected how many rejects are waiting
+ * @param backfills the columns that a back-fill is owed for
  */
 public record TableStatus(
     Outcome outcome,
@@ -42,27 +49,47 @@ public record TableStatus(
     @Nullable Duration lag,
     @Nullable Duration every,
     @Nullable PastRun lastRun,
+    long rejected,
     boolean loading,
-    Upkeep upkeep)
+    boolean paused,
+    Upkeep upkeep,
+    List<String> backfills)
     implements Report {
+  /**
+   * What counts as a problem.
+   *
+   * @param strict whether rejects and a failed last run do
+   */
+  public record Limits(@Nullable Duration maxLag, boolean strict) {
+    public static final Limits NONE = new Limits(null, false);
+  }
 
   public static List<TableStatus> of(
-      Config config, Target target, ObjectFilter filter, @Nullable Duration maxLag) {
+      Config config, Target target, ObjectFilter filter, Limits limits) {
     try (Inspector inspector = target.inspect()) {
       Checkpoints checkpoints = inspector.checkpoints();
       List<ConfiguredObject> configured =
           ObjectList.resolve(
               config, List.of(), knownObjects(inspector, checkpoints, config), target.names());
       filter.requireAmong(configured.stream().map(ConfiguredObject::name).toList());
-      if (configured.isEmpty() && maxLag != null) {
+      if (configured.isEmpty() && limits.maxLag != null) {
         throw new Failure(
             Code.OVERDUE,
             "None of the configured objects has a table yet.",
             "Run init, then sync.");
       }
+      Map<String, Long> rejects = inspector.rejectCounts();
       return configured.stream()
           .filter(object -> filter.has(object.name()))
-          .map(object -> of(object, checkpoints, inspector, maxLag))
+          .map(
+              object ->
+                  of(
+                      object,
+                      checkpoints,
+                      inspector.lastRun(object.table()),
+                      rejects.getOrDefault(object.table(), 0L),
+                      target.names(),
+                      object.settings().enabled() ? limits : Limits.NONE))
           .toList();
     }
   }
@@ -94,8 +121,12 @@ public record TableStatus(
   private static TableStatus of(
       ConfiguredObject object,
       Checkpoints checkpoints,
-      Inspector inspector,
-      @Nullable Duration maxLag) {
+      @Nullable PastRun recorded,
+      long rejected,
+      Names names,
+      Limits limits) {
+    Duration maxLag = limits.maxLag;
+    boolean paused = !object.settings().enabled();
     Failure unreadable = checkpoints.unreadable().get(object.table());
     if (unreadable != null) {
       Outcome outcome =
@@ -106,7 +137,8 @@ public record TableStatus(
               unreadable.code(),
               List.of(),
               unreadable.getMessage());
-      return new TableStatus(outcome, null, null, null, null, null, false, Upkeep.NONE);
+      return new TableStatus(
+          outcome, null, null, null, null, null, rejected, false, paused, Upkeep.NONE, List.of());
     }
     Checkpoint checkpoint = checkpoints.readable().get(object.table());
     Position position = checkpoints.position(object.table());
@@ -124,7 +156,6 @@ public record TableStatus(
                 overdue(lag, maxLag, allowance).stream(), failingTooLong(upkeep, maxLag).stream())
             .toList();
 
-    PastRun recorded = inspector.lastRun(object.table());
     // A success says nothing about a table that has been dropped or recreated since.
     PastRun last = synced == null && recorded != null && recorded.error() == null ? null : recorded;
     // The checkpoint has the name as Salesforce spells it.
@@ -132,23 +163,41 @@ public record TableStatus(
         checkpoint != null && checkpoint.object().equalsIgnoreCase(object.name())
             ? checkpoint.object()
             : object.name();
-    Outcome outcome =
+    List<String> warnings = new ArrayList<>(overdue);
+    Code problem = overdue.isEmpty() ? null : Code.OVERDUE;
+    if (limits.strict && rejected > 0) {
+      warnings.add(
+          "sfmirror_rejects has " + Plural.of(rejected, "row") + " that cannot be stored.");
+      problem = Code.ROWS_REJECTED;
+    }
+    if (limits.strict && last != null && last.status() == Status.FAILED) {
+      problem = Code.LAST_RUN_FAILED;
+    }
+    return new TableStatus(
         new Outcome(
             name,
             object.table(),
             last == null ? Status.SKIPPED : last.status(),
-            overdue.isEmpty() ? null : Code.OVERDUE,
-            overdue,
-            last == null ? null : last.error());
-    return new TableStatus(
-        outcome,
+            problem,
+            warnings,
+            last == null || paused ? null : last.error()),
         position == null ? null : WatermarkRule.shownFor(position),
         synced,
         lag,
         every,
         last,
+        rejected,
         checkpoint != null && checkpoint.loading() != null,
-        upkeep);
+        paused,
+        upkeep,
+        checkpoint == null ? List.of() : backfills(checkpoint, names));
+  }
+
+  private static List<String> backfills(Checkpoint checkpoint, Names names) {
+    ColumnNames columns = ColumnNames.remembered(names, List.of(), checkpoint);
+    return checkpoint.upkeep().owes(Upkeep.Task.BACKFILL)
+        ? FillMarks.awaitingBackfill(checkpoint).stream().map(columns::of).toList()
+        : List.of();
   }
 
   private static List<String> overdue(

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ConfigWarnings;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param now Salesforce's clock when the command began
  * @param localNow this machine's clock at that moment
  * @param checkpoints as they were then; under an object's lock, read its own again
- * @param chosen all objects that the command is for, as the config lists them
+ * @param selected all objects that the command is for, as the config lists them
+ * @param chosen those that are due, and not paused
  * @param objects those that can be worked on
  * @param ruledOut the others
  * @param mistakes in the config; any of them stops the command
@@ -33,6 +35,7 @@ record Workload(
     Names names,
     List<ObjectSummary> orgObjects,
     Checkpoints checkpoints,
+    List<ConfiguredObject> selected,
     List<ConfiguredObject> chosen,
     Describer describer,
     List<ReplicatedObject> objects,
@@ -53,8 +56,18 @@ record Workload(
     return checkpoints.readable().get(object.table().name());
   }
 
+  /**
+   * The warnings about fields that may show protected values. They are complete once the formulas'
+   * parents are described.
+   */
+  List<String> revealingFields() {
+    return objects.stream()
+        .flatMap(object -> ConfigWarnings.revealingFields(object, describer::find).stream())
+        .toList();
+  }
+
   List<String> order() {
-    return chosen.stream().map(ConfiguredObject::name).toList();
+    return selected.stream().map(ConfiguredObject::name).toList();
   }
 
   Workload withObjects(List<ReplicatedObject> others) {
@@ -74,6 +87,7 @@ record Workload(
         names,
         orgObjects,
         checkpoints,
+        selected,
         chosen,
         describer,
         Stream.concat(

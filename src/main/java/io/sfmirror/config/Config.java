@@ -16,6 +16,8 @@ public record Config(
     int parallelism,
     Retries retries,
     RunRetention keepRuns,
+    NewObjects newObjects,
+    Privacy privacy,
     ObjectSettings defaults,
     List<ObjectEntry> objects,
     List<NamePattern> excludeObjects) {

@@ -23,6 +23,8 @@ public final class ConfigReader {
           "retryDelay",
           "keepRuns",
           "keepIdleRuns",
+          "newObjects",
+          "privacy",
           "defaults",
           "objects",
           "objectsFile",
@@ -51,10 +53,20 @@ public final class ConfigReader {
     return read(path, environment, secrets, Unneeded.OBJECTS);
   }
 
+  /** For a config that is yet to be saved at the path. It may lack its objects. */
+  public static Config readUnsaved(
+      Path path, String text, Map<String, String> environment, Secrets secrets) {
+    return read(new YamlFile(path, text, environment, secrets), secrets, Unneeded.OBJECTS);
+  }
+
   private static Config read(
       Path path, Map<String, String> environment, Secrets secrets, Unneeded unneeded) {
+    return read(new YamlFile(path, environment, secrets), secrets, unneeded);
+  }
+
+  private static Config read(YamlFile file, Secrets secrets, Unneeded unneeded) {
     List<String> problems = new ArrayList<>();
-    Config config = draft(new YamlFile(path, environment), secrets, unneeded, problems).config();
+    Config config = draft(file, secrets, unneeded, problems).config();
     if (!problems.isEmpty()) {
       throw Failure.usage(problems);
     }
@@ -66,7 +78,7 @@ public final class ConfigReader {
 
   public static Draft readLeniently(
       Path path, Map<String, String> environment, Secrets secrets, List<String> problems) {
-    return draft(new YamlFile(path, environment), secrets, Unneeded.NOTHING, problems);
+    return draft(new YamlFile(path, environment, secrets), secrets, Unneeded.NOTHING, problems);
   }
 
   private static Draft draft(
@@ -84,6 +96,9 @@ public final class ConfigReader {
     TargetConfig target =
         TargetSection.read(top.section("target", TargetSection.KEYS), file, secrets);
     int afterTarget = file.problems().size();
+    Privacy privacy =
+        PrivacySection.read(
+            top.section("privacy", PrivacySection.KEYS), secrets, unneeded != Unneeded.LOGIN);
     Config config =
         new Config(
             salesforce,
@@ -93,8 +108,10 @@ public final class ConfigReader {
                 top.number("retries", 0, 20, 5),
                 top.parsed("retryDelay", Times::positiveDuration, Duration.ofSeconds(1))),
             retention(top),
-            ObjectsSection.defaults(top),
-            ObjectsSection.read(top, file),
+            top.choice("newObjects", NewObjects.FAIL),
+            privacy,
+            ObjectsSection.defaults(top, privacy),
+            ObjectsSection.read(top, file, privacy),
             top.names("excludeObjects"));
     if (config.objects().isEmpty()
         && unneeded != Unneeded.OBJECTS

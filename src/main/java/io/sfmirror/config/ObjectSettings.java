@@ -3,11 +3,15 @@ package io.sfmirror.config;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of one object, with the defaults filled in. A null interval means off.
  *
+ * @param keepsFlaggedRows whether rows that {@code deletes: flag} has kept stay, as they do unless
+ *     the config says {@code deletes: remove} in so many words
+ * @param indexes fields to index, among which the word {@code lookups} stands for all lookups
  * @param largeExtract from how many rows Bulk is used, and a first load goes straight to the target
  * @param bulkTimeout how long a Bulk job may take before SOAP takes over
  * @param upkeepRows the most rows that upkeep reads between two commits
@@ -16,9 +20,11 @@ import org.jspecify.annotations.Nullable;
  *     lists from the defaults or a pattern apply only where the fields exist
  */
 public record ObjectSettings(
+    boolean enabled,
     Strategy watermark,
     Duration lookback,
     DeleteMode deletes,
+    boolean keepsFlaggedRows,
     MassDelete massDelete,
     Api api,
     int largeExtract,
@@ -35,4 +41,20 @@ public record ObjectSettings(
     List<String> fields,
     List<String> excludeFields,
     List<String> refreshFields,
-    List<String> namedFields) {}
+    List<String> indexes,
+    List<String> namedFields,
+    Privacy privacy) {
+  public static final String LOOKUPS = "lookups";
+
+  public boolean indexesLookups() {
+    return indexes.stream().anyMatch(LOOKUPS::equalsIgnoreCase);
+  }
+
+  /** The fields in all of its lists, its own and those that it has from the defaults. */
+  public List<String> listedFields() {
+    return Stream.of(fields, excludeFields, refreshFields, indexes)
+        .flatMap(List::stream)
+        .filter(name -> !name.equalsIgnoreCase(LOOKUPS))
+        .toList();
+  }
+}

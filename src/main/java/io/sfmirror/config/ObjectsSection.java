@@ -18,6 +18,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
 final class ObjectsSection {
   static final List<String> DEFAULT_KEYS =
       List.of(
+          "enabled",
           "watermark",
           "lookback",
           "deletes",
@@ -35,7 +36,8 @@ final class ObjectsSection {
           "where",
           "fields",
           "excludeFields",
-          "refreshFields");
+          "refreshFields",
+          "indexes");
   static final List<String> OBJECT_KEYS =
       Stream.concat(Stream.of("name", "table"), DEFAULT_KEYS.stream()).toList();
   private static final String OFF = "(?i)off|false|no|never";
@@ -43,20 +45,22 @@ final class ObjectsSection {
 
   private final Section defaults;
   private final Section own;
+  private final Privacy privacy;
 
-  private ObjectsSection(Section defaults, Section own) {
+  private ObjectsSection(Section defaults, Section own, Privacy privacy) {
+    this.privacy = privacy;
     this.defaults = defaults;
     this.own = own;
   }
 
-  static ObjectSettings defaults(Section top) {
+  static ObjectSettings defaults(Section top, Privacy privacy) {
     Section defaults = top.section("defaults", DEFAULT_KEYS);
-    return new ObjectsSection(defaults, defaults).settings(false);
+    return new ObjectsSection(defaults, defaults, privacy).settings(false);
   }
 
-  static List<ObjectEntry> read(Section top, YamlFile file) {
+  static List<ObjectEntry> read(Section top, YamlFile file, Privacy privacy) {
     Section defaults = top.section("defaults", DEFAULT_KEYS);
-    ObjectSettings plain = defaults(top);
+    ObjectSettings plain = defaults(top, privacy);
     Map<NamePattern, ObjectEntry> entries = new LinkedHashMap<>();
     Set<NamePattern> detailed = new HashSet<>();
     Consumer<NamePattern> addPlain =
@@ -82,7 +86,8 @@ final class ObjectsSection {
         }
         entries.put(
             name,
-            new ObjectEntry(name, new ObjectsSection(defaults, own).settings(!name.isWildcard())));
+            new ObjectEntry(
+                name, new ObjectsSection(defaults, own, privacy).settings(!name.isWildcard())));
       }
     }
     Path list = top.path("objectsFile");
@@ -107,10 +112,13 @@ final class ObjectsSection {
     if (own.has("fields") && own.has("excludeFields")) {
       own.problem("fields", "fields and excludeFields contradict each other. Keep one.");
     }
+    DeleteMode deletes = source("deletes").choice("deletes", DeleteMode.REMOVE);
     return new ObjectSettings(
+        source("enabled").flag("enabled", true),
         strategy,
         source("lookback").parsed("lookback", Times::duration, Duration.ofMinutes(10)),
-        source("deletes").choice("deletes", DeleteMode.REMOVE),
+        deletes,
+        !(deletes.removesRows() && source("deletes").text("deletes") != null),
         source("massDelete").choice("massDelete", MassDelete.AUTO),
         source("api").choice("api", Api.AUTO),
         source("largeExtract").number("largeExtract", 1, 999_999_999, 10_000),
@@ -124,26 +132,34 @@ final class ObjectsSection {
         source("watermarkField").text("watermarkField"),
         source("where").parsed("where", ObjectsSection::condition),
         own.text("table"),
-        fields(source("fields"), "fields"),
-        fields(source("excludeFields"), "excludeFields"),
-        fields(source("refreshFields"), "refreshFields"),
-        named
-            ? Stream.of("fields", "excludeFields", "refreshFields")
-                .flatMap(key -> fields(own, key).stream())
-                .toList()
-            : List.of());
+        fieldList(source("fields"), "fields"),
+        fieldList(source("excludeFields"), "excludeFields"),
+        fieldList(source("refreshFields"), "refreshFields"),
+        fieldList(source("indexes"), "indexes"),
+        named ? namedFields() : List.of(),
+        privacy);
+  }
+
+  private List<String> namedFields() {
+    return Stream.of("fields", "excludeFields", "refreshFields", "indexes")
+        .flatMap(key -> fieldList(own, key).stream())
+        .filter(name -> !name.equalsIgnoreCase(ObjectSettings.LOOKUPS))
+        .toList();
   }
 
   private Section source(String key) {
     return own.has(key) ? own : defaults;
   }
 
-  private static List<String> fields(Section section, String key) {
+  private static List<String> fieldList(Section section, String key) {
     List<NamePattern> names = section.names(key);
     if (names.stream().anyMatch(NamePattern::isWildcard)) {
       section.problem(key, key + " takes whole field names, not patterns.");
     }
-    return names.stream().map(NamePattern::toString).toList();
+    return names.stream()
+        .map(NamePattern::toString)
+        .filter(name -> !(key.equals("indexes") && name.matches(OFF)))
+        .toList();
   }
 
   private @Nullable Duration interval(String key, @Nullable Duration fallback) {

@@ -23,7 +23,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  * One YAML mapping with a fixed set of keys. A bad value is noted as a problem and reads as absent.
  */
 final class Section {
-  private static final String SECRET_KEY = "(?i).*(password|secret|token)";
+  private static final String SECRET_KEY = "(?i).*(password|secret|token|hashKey)";
 
   private final YamlFile file;
   private final Node node;
@@ -151,7 +151,7 @@ final class Section {
     } catch (IllegalArgumentException e) {
       // An over-indented line becomes part of the value above it.
       boolean secret =
-          text != null && text.matches("(?is).*((password|secret|token)\\s*[:=]|://.*@).*");
+          text != null && text.matches("(?is).*((password|secret|token|hashKey)\\s*[:=]|://.*@).*");
       problem(
           key,
           key
@@ -176,6 +176,18 @@ final class Section {
                 "write a whole number from " + least + " to " + most);
           }
           return number;
+        },
+        fallback);
+  }
+
+  boolean flag(String key, boolean fallback) {
+    return parsed(
+        key,
+        text -> {
+          if (!text.matches("(?i)true|false|yes|no|on|off")) {
+            throw new IllegalArgumentException("write true or false");
+          }
+          return text.matches("(?i)true|yes|on");
         },
         fallback);
   }
@@ -218,12 +230,23 @@ final class Section {
 
   /** A list of names, or one string of them. */
   List<NamePattern> names(String key) {
-    return items(key).stream().flatMap(item -> names(item).stream()).toList();
+    return list(key, NamePattern::new);
   }
 
   List<NamePattern> names(Node item) {
+    return list(item, NamePattern::new);
+  }
+
+  /**
+   * As {@link #names}, for items of any form. The parser throws as that of {@link #parsed} does.
+   */
+  <T> List<T> list(String key, Function<String, T> parser) {
+    return items(key).stream().flatMap(item -> list(item, parser).stream()).toList();
+  }
+
+  private <T> List<T> list(Node item, Function<String, T> parser) {
     if (!(item instanceof ScalarNode scalar)) {
-      file.problem(item, "expected a name here.");
+      file.problem(item, "expected a name here. Put one that has a colon in quotes.");
       return List.of();
     }
     String text = requireNonNullElse(file.text(scalar), "");
@@ -232,10 +255,14 @@ final class Section {
         scalar.isPlain()
             && scalar.getEndMark().map(mark -> mark.getLine() + 1).orElse(0)
                 > YamlFile.line(scalar);
+    // An over-indented line becomes part of the value above it.
+    if (text.matches("(?is).*hashKey\\s*[:=].*")) {
+      file.problem(
+          item, "hashKey is part of this list. Give it a line of its own, indented like 'hash'.");
+      return List.of();
+    }
     try {
-      return NameLists.split(folded ? text.replace(' ', ',') : text).stream()
-          .map(NamePattern::new)
-          .toList();
+      return NameLists.split(folded ? text.replace(' ', ',') : text).stream().map(parser).toList();
     } catch (IllegalArgumentException e) {
       file.problem(item, e.getMessage() + ".");
       return List.of();

@@ -3,7 +3,11 @@ package io.sfmirror.config;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.secret.Secrets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,22 +31,33 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 final class YamlFile {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\$\\{|\\$\\{([^}]*)(}?)");
   private static final Pattern REFERENCE = Pattern.compile("(?s)([A-Za-z_]\\w*)(?::-(.*))?");
+  private static final Pattern FILE_REFERENCE = Pattern.compile("(?s)file:\\s*(.+?)(?::-(.*))?");
   private static final Pattern TAB_INDENT = Pattern.compile("^ *\\t\\s*[^\\s#]");
 
   private final Path path;
+  private final String source;
   private final Map<String, String> environment;
+  private final Secrets secrets;
+  // Each is read once, as it may be a pipe.
+  private final Map<Path, String> secretFiles = new HashMap<>();
   private final Set<String> problems = new LinkedHashSet<>();
 
-  YamlFile(Path path, Map<String, String> environment) {
+  YamlFile(Path path, Map<String, String> environment, Secrets secrets) {
+    this(path, TextFiles.read(path, "config file"), environment, secrets);
+  }
+
+  YamlFile(Path path, String source, Map<String, String> environment, Secrets secrets) {
     this.path = path;
+    this.source = source;
     this.environment = environment;
+    this.secrets = secrets;
   }
 
   Node parse() {
     // Pasting from a web page brings no-break spaces into the indentation and after keys.
     String text =
         Pattern.compile("(?m)^[ \\u00A0]+|\\h+$|(?<=^[\\h-]{0,20}\\w{1,30}:)\\u00A0")
-            .matcher(TextFiles.read(path, "config file"))
+            .matcher(source)
             .replaceAll(match -> " ".repeat(match.group().length()));
     try {
       return new Compose(LoadSettings.builder().build())
@@ -58,9 +73,9 @@ final class YamlFile {
                   : e.getProblemMark())
               .map(Mark::getLine)
               .orElse(0);
-      String source = text.lines().skip(line).findFirst().orElse("");
+      String faulty = text.lines().skip(line).findFirst().orElse("");
       throw Failure.usage(
-          List.of(path + ":" + (line + 1) + ": " + explain(source, e.getProblem())));
+          List.of(path + ":" + (line + 1) + ": " + explain(faulty, e.getProblem())));
     } catch (YamlEngineException | StackOverflowError e) {
       throw Failure.usage(
           path + " is not usable YAML: it has control characters, or too many aliases or levels.",
@@ -75,7 +90,8 @@ final class YamlFile {
     if (problem.contains("alias") || source.matches(".*[-:,\\[]\\s*\\*.*")) {
       return "a value that starts with * must be in quotes, as in \"*__c\".";
     }
-    String reason = source.matches("(?i).*(password|secret|token).*") ? "" : " (" + problem + ")";
+    String reason =
+        source.matches("(?i).*(password|secret|token|hashKey).*") ? "" : " (" + problem + ")";
     return "this is not valid YAML"
         + reason
         + ". Check the indentation, and put values with"
@@ -105,10 +121,16 @@ final class YamlFile {
   }
 
   private @Nullable String lookUp(Node node, Matcher variable) {
+    Matcher file = FILE_REFERENCE.matcher(variable.group(1));
+    if (!variable.group(2).isEmpty() && file.matches()) {
+      return readSecretFile(node, file.group(1), file.group(2));
+    }
     Matcher reference = REFERENCE.matcher(variable.group(1));
     if (variable.group(2).isEmpty() || !reference.matches()) {
       problem(
-          node, "a variable is written ${NAME} or ${NAME:-default}. For a literal ${, write $${.");
+          node,
+          "a variable is written ${NAME}, ${NAME:-default} or ${file:PATH}. For a literal ${, write"
+              + " $${.");
       return null;
     }
     String name = reference.group(1);
@@ -126,6 +148,24 @@ final class YamlFile {
               + ":-value}.");
     }
     return value;
+  }
+
+  private @Nullable String readSecretFile(Node node, String name, @Nullable String fallback) {
+    try {
+      Path file = resolve(name);
+      if (fallback != null && Files.notExists(file)) {
+        return fallback;
+      }
+      String value =
+          secretFiles.computeIfAbsent(
+              file,
+              unread ->
+                  secrets.add(TextFiles.read(file, "file").replaceFirst("\\n\\z", "")).reveal());
+      return value.isEmpty() && fallback != null ? fallback : value;
+    } catch (Failure | InvalidPathException e) {
+      problem(node, String.valueOf(e.getMessage()));
+      return null;
+    }
   }
 
   /** Paths are relative to the config file. */

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.util.List;
 
 /**
  * The stored form of a describe. Each field is a list of values without their names, as every run
@@ -14,6 +15,10 @@ import java.time.Instant;
  */
 public final class DescribeCodec {
   private static final ObjectMapper JSON = new ObjectMapper();
+
+  // Describes without notes were stored under "fields". They fail to read, and so are fetched
+  // again.
+  private static final String FIELDS = "fieldsWithNotes";
 
   private DescribeCodec() {}
 
@@ -30,7 +35,7 @@ public final class DescribeCodec {
             .put("hasDeleteLog", object.hasDeleteLog())
             .put("updateable", object.updateable())
             .put("scopingRule", object.mayHaveScopingRule());
-    ArrayNode fields = json.putArray("fields");
+    ArrayNode fields = json.putArray(FIELDS);
     for (FieldDescription field : object.fields()) {
       ArrayNode values =
           fields
@@ -46,6 +51,7 @@ public final class DescribeCodec {
               .add(field.blanksAreZero())
               .add(field.writable())
               .add(field.autoNumber());
+      write(field.notes(), values.addArray());
       if (field.lookup() != null) {
         values.add(field.lookup().relationship());
         ArrayNode parents = values.addArray();
@@ -53,6 +59,20 @@ public final class DescribeCodec {
       }
     }
     return json.toString();
+  }
+
+  /** Most fields have no notes, and get an empty list. */
+  private static void write(FieldDescription.Notes notes, ArrayNode json) {
+    if (!notes.equals(FieldDescription.Notes.NONE)) {
+      json.add(notes.helpText());
+      notes.referenceTo().forEach(json.addArray()::add);
+      ArrayNode picklist = json.addArray();
+      notes
+          .picklist()
+          .forEach(
+              entry ->
+                  picklist.addArray().add(entry.value()).add(entry.label()).add(entry.active()));
+    }
   }
 
   /** Throws IllegalArgumentException if a part is missing or malformed. */
@@ -66,7 +86,7 @@ public final class DescribeCodec {
               json.required("hasDeleteLog").asBoolean(),
               json.required("updateable").asBoolean(),
               json.required("scopingRule").asBoolean(),
-              json.required("fields").valueStream().map(DescribeCodec::field).toList()),
+              json.required(FIELDS).valueStream().map(DescribeCodec::field).toList()),
           new Caller(
               json.required("orgId").asText(),
               json.required("user").asText(),
@@ -90,10 +110,28 @@ public final class DescribeCodec {
         values.required(8).asBoolean(),
         values.required(9).asBoolean(),
         values.required(10).asBoolean(),
-        values.has(11)
-            ? new FieldDescription.Lookup(
-                values.required(11).asText(),
-                values.required(12).valueStream().map(JsonNode::asText).toList())
-            : null);
+        values.has(12)
+            ? new FieldDescription.Lookup(values.required(12).asText(), texts(values.required(13)))
+            : null,
+        notes(values.required(11)),
+        /* hashed= */ false);
+  }
+
+  private static FieldDescription.Notes notes(JsonNode json) {
+    return json.isEmpty()
+        ? FieldDescription.Notes.NONE
+        : new FieldDescription.Notes(
+            json.required(0).textValue(),
+            texts(json.required(1)),
+            json.required(2).valueStream().map(DescribeCodec::picklistValue).toList());
+  }
+
+  private static FieldDescription.PicklistValue picklistValue(JsonNode json) {
+    return new FieldDescription.PicklistValue(
+        json.required(0).asText(), json.required(1).asText(), json.required(2).asBoolean());
+  }
+
+  private static List<String> texts(JsonNode json) {
+    return json.valueStream().map(JsonNode::asText).toList();
   }
 }

@@ -1,6 +1,7 @@
 package io.sfmirror.describe;
 
 import io.sfmirror.rows.Ids;
+import io.sfmirror.secret.HashKey;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param blanksAreZero whether its formula takes an empty number for 0
  * @param writable whether this user may set it, on insert or on update
  * @param lookup null unless it holds the Id of a parent that formulas can reach
+ * @param hashed whether a privacy rule turns its values into hashes. Never so in a describe.
  */
 public record FieldDescription(
     String name,
@@ -27,7 +29,9 @@ public record FieldDescription(
     boolean blanksAreZero,
     boolean writable,
     boolean autoNumber,
-    @Nullable Lookup lookup) {
+    @Nullable Lookup lookup,
+    Notes notes,
+    boolean hashed) {
   private static final Set<String> KNOWN_TYPES =
       Set.of(
           ("address anyType base64 boolean combobox complexvalue currency"
@@ -44,7 +48,48 @@ public record FieldDescription(
    */
   public record Lookup(String relationship, List<String> parents) {}
 
+  /**
+   * What analysts want to know of a field. Replication does not depend on it.
+   *
+   * @param referenceTo the objects whose Ids it can hold, even if formulas cannot reach them
+   */
+  public record Notes(
+      @Nullable String helpText, List<String> referenceTo, List<PicklistValue> picklist) {
+    public static final Notes NONE = new Notes(null, List.of(), List.of());
+  }
+
+  public record PicklistValue(String value, String label, boolean active) {}
+
+  public FieldDescription asHashed() {
+    return new FieldDescription(
+        name,
+        label,
+        type,
+        length,
+        filterable,
+        calculated,
+        formula,
+        compound,
+        blanksAreZero,
+        writable,
+        autoNumber,
+        lookup,
+        notes,
+        true);
+  }
+
+  /** The kind of the values that are stored. */
   public ValueKind kind() {
+    return hashed ? ValueKind.TEXT : kindOf(type, length);
+  }
+
+  /** How many characters a stored value has at most, or 0 if that is not declared. */
+  public int storedLength() {
+    return hashed ? HashKey.HASH_LENGTH : kind() == ValueKind.ID ? Ids.LENGTH : length;
+  }
+
+  /** The kind of the values that Salesforce sends for a field of this type and length. */
+  public static ValueKind kindOf(String type, int length) {
     return switch (type) {
       // A lookup to an external object holds that system's key, of any length.
       case "id", "reference" -> length > Ids.LENGTH ? ValueKind.TEXT : ValueKind.ID;

@@ -25,4 +25,12 @@ public record ObjectDescription(
   public @Nullable FieldDescription field(String fieldName) {
     return fields.stream().filter(field -> field.is(fieldName)).findFirst().orElse(null);
   }
+
+  /**
+   * The compound field that this one is a part of, unless that has a value of its own, as Name has.
+   */
+  public @Nullable FieldDescription addressOrLocationOf(FieldDescription part) {
+    FieldDescription whole = part.compound() == null ? null : field(part.compound());
+    return whole != null && whole.isCompound() ? whole : null;
+  }
 }

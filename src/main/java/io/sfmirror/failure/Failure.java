@@ -40,6 +40,7 @@ public class Failure extends RuntimeException {
     ROWS_REJECTED(Scope.OBJECT),
     /** A table has gone too long without a successful sync. */
     OVERDUE(Scope.OBJECT),
+    LAST_RUN_FAILED(Scope.OBJECT),
     ROWS_DIFFER(Scope.OBJECT),
     API_LIMIT(Scope.RUN),
     TABLE_LOCKED(Scope.OBJECT),

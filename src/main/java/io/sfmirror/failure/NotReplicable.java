@@ -5,10 +5,11 @@ public final class NotReplicable extends Failure {
   private final String reason;
 
   public NotReplicable(String object, String reason) {
-    super(
-        Code.NOT_REPLICABLE,
-        object + " cannot be replicated: " + reason + ".",
-        "Take it off the object list.");
+    this(object, reason, "Take it off the object list.");
+  }
+
+  public NotReplicable(String object, String reason, String remedy) {
+    super(Code.NOT_REPLICABLE, object + " cannot be replicated: " + reason + ".", remedy);
     this.reason = reason;
   }
 

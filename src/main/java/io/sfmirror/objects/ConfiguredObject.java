@@ -1,5 +1,9 @@
 package io.sfmirror.objects;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.config.Config;
+import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.describe.ObjectSummary;
 import org.jspecify.annotations.Nullable;
@@ -7,11 +11,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * An object that the config selects, before it is described.
  *
+ * @param tableBase the name of its table and its work table, before they get their prefixes
  * @param named whether the user named it, rather than a pattern choosing it
  * @param summary null if the org does not have it, or no longer
  */
 public record ConfiguredObject(
     String name,
+    String tableBase,
     String table,
     ObjectSettings settings,
     boolean named,
@@ -24,13 +30,27 @@ public record ConfiguredObject(
       ObjectSummary object, ObjectSettings defaults, Names names) {
     return new ConfiguredObject(
         object.name(),
+        object.name(),
         names.derived(names.table(object.name()), "parent"),
         defaults,
         false,
         object);
   }
 
+  /** With the settings that it has, or would get if it were added to the list. */
+  public static ConfiguredObject asIfSelected(ObjectSummary object, Config config, Names names) {
+    ObjectEntry entry = config.entryFor(object.name());
+    ObjectSettings settings = entry == null ? config.defaults() : entry.settings();
+    String base = requireNonNullElse(settings.table(), object.name());
+    return new ConfiguredObject(object.name(), base, names.table(base), settings, false, object);
+  }
+
+  /** The config may have its name in another letter case than Salesforce. */
+  ConfiguredObject spelled(String exactName) {
+    return new ConfiguredObject(exactName, tableBase, table, settings, named, summary);
+  }
+
   public ConfiguredObject asNamed() {
-    return new ConfiguredObject(name, table, settings, true, summary);
+    return new ConfiguredObject(name, tableBase, table, settings, true, summary);
   }
 }

@@ -2,7 +2,9 @@ package io.sfmirror.objects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sfmirror.config.IdentifierCase;
 import io.sfmirror.config.TargetConfig;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.text.Hashes;
 import java.util.Locale;
 
@@ -11,10 +13,16 @@ public final class Names {
   private static final int HASH_LENGTH = 8;
 
   private final TargetConfig config;
+  private final IdentifierCase letterCase;
   private final int longest;
 
   public Names(TargetConfig config, int longest) {
+    this(config, config.identifierCase(), longest);
+  }
+
+  private Names(TargetConfig config, IdentifierCase letterCase, int longest) {
     this.config = config;
+    this.letterCase = letterCase;
     this.longest = longest;
   }
 
@@ -23,21 +31,53 @@ public final class Names {
     return new Names(config, Integer.MAX_VALUE);
   }
 
+  /** The names that another {@code identifierCase} would give. */
+  public Names in(IdentifierCase other) {
+    return new Names(config, other, longest);
+  }
+
+  public IdentifierCase letterCase() {
+    return letterCase;
+  }
+
+  /** Only then can two of Salesforce's names become one, as FooBar__c and Foo_Bar__c do. */
+  public boolean isSnakeCase() {
+    return letterCase == IdentifierCase.SNAKE;
+  }
+
   public String table(String base) {
-    return of(config.tablePrefix() + base);
+    return shorten(letterCase.apply(config.tablePrefix()) + letterCase.respell(base));
   }
 
   public String work(String base) {
-    return of(config.workPrefix() + base);
+    return shorten(letterCase.apply(config.workPrefix()) + letterCase.respell(base));
+  }
+
+  /**
+   * A stand-in for a name whose table or column another has taken. Its number depends on the name
+   * alone, so it is the same in every database.
+   */
+  static String numbered(String name) {
+    return name + "_" + Math.floorMod(Hashes.of(name.toLowerCase(Locale.ROOT)), 1_000_000);
   }
 
   /** No Salesforce name ends in two underscores and one of these suffixes. */
   public String derived(String table, String suffix) {
-    return shorten(table + config.identifierCase().apply("__" + suffix));
+    return shorten(table + letterCase.apply("__" + suffix));
   }
 
   public String of(String name) {
-    return shorten(config.identifierCase().apply(name));
+    return shorten(letterCase.respell(name));
+  }
+
+  /** The refusal to use tables that were made under another {@code identifierCase}. */
+  public static Failure changeOfCase(String tables) {
+    return Failure.usage(
+        "target.identifierCase has changed since sfmirror created "
+            + tables
+            + ", and it renames no table or column.",
+        "Set it back. Or load everything under the new names: beside the old tables, with another"
+            + " target.schema or tablePrefix, or anew, with init --drop.");
   }
 
   private String shorten(String name) {
@@ -50,8 +90,6 @@ public final class Names {
     }
     return head
         + "_"
-        + config
-            .identifierCase()
-            .apply(Hashes.hex(name.toLowerCase(Locale.ROOT)).substring(0, HASH_LENGTH));
+        + letterCase.apply(Hashes.hex(name.toLowerCase(Locale.ROOT)).substring(0, HASH_LENGTH));
   }
 }

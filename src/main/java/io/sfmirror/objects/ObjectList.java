@@ -1,15 +1,19 @@
 package io.sfmirror.objects;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.sfmirror.config.Config;
+import io.sfmirror.config.IdentifierCase;
 import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.describe.ObjectSummary;
-import io.sfmirror.text.Suggestions;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +39,7 @@ public final class ObjectList {
     // Other configs' tables share the schema. One that a pattern of ours chose has our prefix.
     objectsByTable.forEach(
         (table, object) -> {
-          if (table.equals(names.table(object))) {
+          if (isUsualTableOf(object, table, names)) {
             known.putIfAbsent(object, null);
           }
         });
@@ -44,17 +48,26 @@ public final class ObjectList {
         .filter(name -> !name.isWildcard())
         .forEach(name -> known.putIfAbsent(name.toString(), null));
 
+    // In snake case, two objects can want one name. A table that exists keeps its object.
+    Map<String, String> owners = new HashMap<>(objectsByTable);
     Map<ObjectEntry, List<ConfiguredObject>> byEntry = new LinkedHashMap<>();
     config.objects().forEach(entry -> byEntry.put(entry, new ArrayList<>()));
     known.forEach(
         (name, summary) -> {
           ObjectEntry entry = config.entryFor(name);
           if (entry != null) {
-            String table = names.table(ReplicatedObject.tableBase(name, entry.settings()));
+            String base =
+                requireNonNullElseGet(
+                    entry.settings().table(), () -> claimTableBase(name, owners, names));
             requireNonNull(byEntry.get(entry))
                 .add(
                     new ConfiguredObject(
-                        name, table, entry.settings(), !entry.name().isWildcard(), summary));
+                        name,
+                        base,
+                        names.table(base),
+                        entry.settings(),
+                        !entry.name().isWildcard(),
+                        summary));
           }
         });
     for (ObjectEntry entry : config.objects()) {
@@ -65,38 +78,58 @@ public final class ObjectList {
     return byEntry.values().stream().flatMap(List::stream).toList();
   }
 
-  /** Names that match nothing, where that is no error: a misspelt exclusion would go unnoticed. */
-  public static List<String> likelyTypos(
-      Config config, List<ObjectSummary> org, List<ReplicatedObject> described) {
-    List<String> objects = org.stream().map(ObjectSummary::name).toList();
-    List<String> fields =
-        described.stream()
-            .flatMap(object -> object.describe().fieldNames().stream())
-            .distinct()
-            .toList();
-    Stream<String> exclusions =
-        config.excludeObjects().stream()
-            .filter(name -> !name.isWildcard() && objects.stream().noneMatch(name::matches))
+  /** Those that the config selects and that have a table, for when Salesforce is not asked. */
+  public static List<ConfiguredObject> withTables(
+      Config config, Map<String, String> objectsByTable, Names names) {
+    return resolve(config, List.of(), objectsByTable, names).stream()
+        .filter(object -> object.name().equalsIgnoreCase(objectsByTable.get(object.table())))
+        .map(object -> object.spelled(requireNonNull(objectsByTable.get(object.table()))))
+        .toList();
+  }
+
+  /** Whether these names give the object this table, unless it has a {@code table} of its own. */
+  public static boolean isUsualTableOf(String object, String table, Names names) {
+    return table.equals(names.table(object))
+        || (names.isSnakeCase() && table.equals(names.table(Names.numbered(object))));
+  }
+
+  /** The object's name, with a number if another object has the table of that name. */
+  private static String claimTableBase(String object, Map<String, String> owners, Names names) {
+    if (!names.isSnakeCase()) {
+      return object;
+    }
+    String numbered = Names.numbered(object);
+    if (object.equalsIgnoreCase(owners.get(names.table(numbered)))) {
+      return numbered;
+    }
+    return object.equalsIgnoreCase(owners.computeIfAbsent(names.table(object), table -> object))
+        ? object
+        : numbered;
+  }
+
+  /**
+   * A mistake if objects have tables under the names of another {@code identifierCase}, and none
+   * under this one. A sync would load them all again, and leave the old tables to go stale.
+   */
+  public static Optional<String> changedCase(
+      List<ConfiguredObject> objects, Map<String, String> objectsByTable, Names names) {
+    List<String> tables = new ArrayList<>();
+    for (ConfiguredObject object : objects) {
+      if (!objectsByTable.containsKey(object.table())) {
+        Stream.of(IdentifierCase.values())
             .map(
-                name ->
-                    "excludeObjects names %s, which the org does not have.%s"
-                        .formatted(name, Suggestions.didYouMean(name.toString(), objects)));
-    Stream<String> sharedFields =
-        described.stream()
-            .map(ReplicatedObject::settings)
-            .distinct()
-            .flatMap(
-                settings ->
-                    Stream.of(settings.fields(), settings.excludeFields(), settings.refreshFields())
-                        .flatMap(List::stream)
-                        .filter(name -> !settings.namedFields().contains(name)))
-            .distinct()
-            .filter(name -> fields.stream().noneMatch(name::equalsIgnoreCase))
-            .map(
-                name ->
-                    "The config names the field %s, which no selected object has.%s"
-                        .formatted(name, Suggestions.didYouMean(name, fields)));
-    return Stream.concat(exclusions, sharedFields).toList();
+                other ->
+                    names
+                        .in(other)
+                        .table(requireNonNullElse(object.settings().table(), object.name())))
+            .filter(table -> object.name().equalsIgnoreCase(objectsByTable.get(table)))
+            .findFirst()
+            .ifPresent(tables::add);
+      }
+    }
+    return tables.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Names.changeOfCase(String.join(", ", tables)).getMessage());
   }
 
   /** Tables whose names would clash. It compares without case, as some databases do. */
@@ -112,7 +145,7 @@ public final class ObjectList {
       }
     }
     for (ConfiguredObject object : objects) {
-      String work = names.work(ReplicatedObject.tableBase(object.name(), object.settings()));
+      String work = names.work(object.tableBase());
       if (owners.containsKey(work)) {
         problems.add(
             "The work table of %s would collide with %s, the table of %s. Choose another target.workPrefix."

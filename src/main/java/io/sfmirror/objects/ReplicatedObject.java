@@ -1,7 +1,5 @@
 package io.sfmirror.objects;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
@@ -10,15 +8,12 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.formula.FormulaInputs;
-import io.sfmirror.formula.ParentLink;
 import io.sfmirror.soql.Query;
 import io.sfmirror.text.Hashes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,65 +32,45 @@ public record ReplicatedObject(
     List<String> blobFields,
     FormulaInputs formulaInputs) {
 
+  /**
+   * The checkpoint is that of its table, if there is one. It says which columns the fields have.
+   */
   public static ReplicatedObject of(
-      ObjectDescription describe, ObjectSettings settings, boolean named, Names names) {
+      ObjectDescription describe,
+      ConfiguredObject configured,
+      Names names,
+      @Nullable Checkpoint checkpoint) {
     FieldDescription id = describe.field("Id");
     if (id == null || !id.kind().isText()) {
       throw new NotReplicable(describe.name(), "it has no Id field");
     }
+    ObjectSettings settings = configured.settings();
     ChangeFields changeFields = ChangeFields.of(describe, settings);
-    List<FieldDescription> fields = new ArrayList<>(List.of(id));
-    List<String> blobs = new ArrayList<>();
-    for (FieldDescription field : describe.fields()) {
-      boolean always =
-          field.is(TableSpec.IS_DELETED)
-              || ChangeFields.isStamp(field)
-              || changeFields.all().contains(field);
-      if (field.equals(id)
-          || field.isCompound()
-          || !(always || isWanted(field, describe, settings))) {
-        continue;
-      }
-      if (field.isBlob()) {
-        blobs.add(field.name());
-      } else {
-        fields.add(field);
-      }
-    }
+    FieldSelection selection = new FieldSelection(describe, settings);
+    List<FieldDescription> wanted = selection.wanted(id, changeFields);
+    List<FieldDescription> fields = wanted.stream().filter(field -> !field.isBlob()).toList();
     Query.requireValidNames(describe, fields);
-    String base = tableBase(describe.name(), settings);
     TableSpec table =
         new TableSpec(
             describe.name(),
-            names.table(base),
-            names.work(base),
+            configured.table(),
+            names.work(configured.tableBase()),
             describe.label(),
             fields,
             changeFields,
-            settings.deletes());
-    return new ReplicatedObject(describe, settings, named, table, blobs, FormulaInputs.NONE);
+            ColumnNames.remembered(names, describe.fieldNames(), checkpoint),
+            selection.indexed(fields),
+            settings.deletes(),
+            settings.keepsFlaggedRows(),
+            settings.privacy().key());
+    List<String> blobs =
+        wanted.stream().filter(FieldDescription::isBlob).map(FieldDescription::name).toList();
+    return new ReplicatedObject(
+        describe, settings, configured.named(), table, blobs, FormulaInputs.NONE);
   }
 
-  /** The table's name before it gets a prefix. */
-  static String tableBase(String object, ObjectSettings settings) {
-    return requireNonNullElse(settings.table(), object);
-  }
-
-  /** Listing an address or a location stands for listing its parts. */
-  private static boolean isWanted(
-      FieldDescription field, ObjectDescription describe, ObjectSettings settings) {
-    FieldDescription parent = field.compound() == null ? null : describe.field(field.compound());
-    return isWanted(
-        parent != null && parent.isCompound()
-            ? List.of(field.name(), parent.name())
-            : List.of(field.name()),
-        settings);
-  }
-
-  private static boolean isWanted(List<String> names, ObjectSettings settings) {
-    Predicate<String> listed = entry -> names.stream().anyMatch(entry::equalsIgnoreCase);
-    return (settings.fields().isEmpty() || settings.fields().stream().anyMatch(listed))
-        && settings.excludeFields().stream().noneMatch(listed);
+  public FieldSelection selection() {
+    return new FieldSelection(describe, settings);
   }
 
   public ChangeFields changeFields() {
@@ -164,8 +139,7 @@ public record ReplicatedObject(
                 .or(
                     field ->
                         formulaInputs.links().stream()
-                            .map(ParentLink::lookup)
-                            .anyMatch(field::equals)))
+                            .anyMatch(link -> field.is(link.lookup().name()))))
         .toList();
   }
 
@@ -196,7 +170,7 @@ public record ReplicatedObject(
 
   /** Whether the config wants a field of this name, and the describe does not show it. */
   public boolean isHidden(String field) {
-    return describe.field(field) == null && isWanted(List.of(field), settings);
+    return describe.field(field) == null && selection().isListed(List.of(field));
   }
 
   /**

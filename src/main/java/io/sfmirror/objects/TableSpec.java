@@ -2,13 +2,19 @@ package io.sfmirror.objects;
 
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.secret.HashKey;
+import io.sfmirror.text.Hashes;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an object's table should hold.
  *
  * @param workName the name of its work table
  * @param fields the Id first
+ * @param indexes the fields that the config wants indexed, besides the stamps
+ * @param keepsFlaggedRows whether deletes spare the rows that are flagged as deleted
+ * @param hashKey null unless the config has one
  */
 public record TableSpec(
     String object,
@@ -17,10 +23,68 @@ public record TableSpec(
     String label,
     List<FieldDescription> fields,
     ChangeFields changeFields,
-    DeleteMode deletes) {
+    ColumnNames columns,
+    List<FieldDescription> indexes,
+    DeleteMode deletes,
+    boolean keepsFlaggedRows,
+    @Nullable HashKey hashKey) {
   public static final String IS_DELETED = "IsDeleted";
 
+  /** For work on a table's stored rows that needs no describe, and so no Salesforce. */
+  public static TableSpec withoutFields(String object, String table, ColumnNames columns) {
+    return new TableSpec(
+        object,
+        table,
+        table,
+        object,
+        List.of(),
+        new ChangeFields(null, null, null),
+        columns,
+        List.of(),
+        DeleteMode.IGNORE,
+        true,
+        null);
+  }
+
   TableSpec with(ChangeFields others) {
-    return new TableSpec(object, name, workName, label, fields, others, deletes);
+    return new TableSpec(
+        object,
+        name,
+        workName,
+        label,
+        fields,
+        others,
+        columns,
+        indexes,
+        deletes,
+        keepsFlaggedRows,
+        hashKey);
+  }
+
+  /** Changes whenever sfmirror_fields or sfmirror_picklists would. */
+  public String fieldsHash() {
+    StringBuilder text = new StringBuilder(label);
+    for (FieldDescription field : fields) {
+      text.append('\n')
+          .append(field.name())
+          .append('\t')
+          .append(field.label())
+          .append('\t')
+          .append(field.type());
+      text.append('\t').append(field.hashed()).append('\t').append(field.formula());
+      text.append('\t')
+          .append(field.notes().helpText())
+          .append('\t')
+          .append(field.notes().referenceTo());
+      for (FieldDescription.PicklistValue entry : field.notes().picklist()) {
+        text.append('\t')
+            .append(entry.value())
+            .append('\t')
+            .append(entry.label())
+            .append('\t')
+            .append(entry.active());
+      }
+    }
+    return Hashes.hex(text.toString());
   }
 }

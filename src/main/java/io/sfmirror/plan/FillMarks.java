@@ -20,7 +20,44 @@ public final class FillMarks {
   private static final String FILLING = "filling:";
   private static final String UNFILLED = "unfilled";
 
+  private static final String HIDDEN = "hidden";
+
   private FillMarks() {}
+
+  /**
+   * In place of the signature of a field that Salesforce no longer shows, so that it is refilled if
+   * it shows again. The type is kept for privacy rules that go by it.
+   */
+  public static String hidden(String formerEntry) {
+    String type = typeIn(formerEntry);
+    return type.isEmpty() ? HIDDEN : HIDDEN + ":" + type;
+  }
+
+  public static boolean isHidden(String entry) {
+    return entry.startsWith(HIDDEN);
+  }
+
+  /** The field's type, or an empty text if the entry does not have it. */
+  static String typeIn(String entry) {
+    return entry.replaceFirst("^(" + FILLING + "|" + UNFILLED + "|" + HIDDEN + ":?)", "")
+        .split(":", 2)[0];
+  }
+
+  /** The fields that a back-fill is owed for, from the checkpoint alone. */
+  public static List<String> awaitingBackfill(Checkpoint checkpoint) {
+    return checkpoint.filledFields().entrySet().stream()
+        .filter(entry -> entry.getValue().equals(UNFILLED) || entry.getValue().startsWith(FILLING))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  /** For when the field's column has lost values. */
+  public static Checkpoint emptied(Checkpoint checkpoint, String field) {
+    String entry = checkpoint.filledFields().get(field);
+    return entry == null || isHidden(entry)
+        ? checkpoint
+        : with(checkpoint, Map.of(field, UNFILLED));
+  }
 
   /** The unfilled fields that the current pass is filling. */
   static List<FieldDescription> beingFilled(ReplicatedObject object, Checkpoint checkpoint) {

@@ -4,8 +4,11 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.soql.Query;
+import io.sfmirror.text.Lists;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -47,6 +50,24 @@ public record PassPlan(
     return Stream.concat(unfilled.stream(), computed.stream())
         .filter(field -> !object.changeFields().all().contains(field))
         .toList();
+  }
+
+  /** For the progress display, as in "reconcile, back-fill of industry". */
+  public String title(ColumnNames columns) {
+    List<String> tasks = new ArrayList<>();
+    if (reconciles) {
+      tasks.add("reconcile");
+    }
+    if (!computed.isEmpty()) {
+      tasks.add("formula refresh");
+    }
+    if (!unfilled.isEmpty()) {
+      tasks.add(
+          "back-fill of "
+              + Lists.abridged(
+                  unfilled.stream().map(field -> columns.of(field.name())).toList(), 3));
+    }
+    return String.join(", ", tasks);
   }
 
   /** The fields that it was begun for may have gone since. */

@@ -77,6 +77,13 @@ public final class Planner {
     if (window.start() != null && !facts.request().ids().isEmpty()) {
       reads.add(new Read.NamedRows(facts.request().ids()));
     }
+    if (window.start() != null
+        && facts.settings().deletes().flagsRows()
+        && !facts.table().isEmpty()
+        && FillMarks.notBegun(object, facts.checkpoint()).stream()
+            .anyMatch(FieldDescription::hashed)) {
+      reads.add(new Read.FlaggedRows());
+    }
     if (appliesDeletes
         && last != null
         && !absenceShowsDeletes

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.sfmirror.checkpoint.Checkpoint.Loading;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.soql.Query;
+import io.sfmirror.text.Plural;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +35,7 @@ public sealed interface Read {
     public String reason() {
       return from.cursor().isEmpty()
           ? "the table is empty and the rows are many, so they go straight into it"
-          : "an interrupted load goes on after its first " + from.rows() + " rows";
+          : "an interrupted load goes on after its first " + Plural.of(from.rows(), "row");
     }
   }
 
@@ -77,7 +78,7 @@ public sealed interface Read {
     }
   }
 
-  /** The rows that earlier runs could not store, by Id. */
+  /** The rows that earlier runs could not store, and those whose erasure was undone, by Id. */
   record RetryRejects() implements Read {
     @Override
     public String name() {
@@ -87,6 +88,21 @@ public sealed interface Read {
     @Override
     public String reason() {
       return "any rows that earlier runs could not store are asked for by Id";
+    }
+  }
+
+  /**
+   * A back-fill reads live rows alone. These are asked for by Id, in case the recycle bin has them.
+   */
+  record FlaggedRows() implements Read {
+    @Override
+    public String name() {
+      return "flagged rows";
+    }
+
+    @Override
+    public String reason() {
+      return "a hashed column has to be filled again, in the rows that are flagged as deleted too";
     }
   }
 

@@ -10,8 +10,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,6 +129,14 @@ public record SyncPlan(
               .formatted(Watermark.of(requireNonNull(checkpoint().position()).runStart())));
     }
     Position last = facts.last();
+    if (last != null
+        && last.scope().deletes().flagsRows()
+        && facts.settings().deletes().removesRows()
+        && facts.settings().keepsFlaggedRows()) {
+      warnings.add(
+          "'deletes: flag' is no longer set, so rows that are deleted from now on are removed."
+              + " Those flagged so far stay; to remove them too, set 'deletes: remove'.");
+    }
     Watermark start = window.start();
     if (facts.rule().hasFixedLength()
         && last != null
@@ -144,5 +154,30 @@ public record SyncPlan(
 
   public boolean resumesLoad() {
     return find(Read.CatchUp.class).isPresent();
+  }
+
+  /** Whether the rows that {@code deletes: flag} once kept are to go now. */
+  public boolean removesFlaggedRows() {
+    return !facts.settings().keepsFlaggedRows()
+        && (!reconcileReasons.isEmpty() || checkpoint().setup().mayHaveFlaggedRows());
+  }
+
+  /** Whether {@code where} has changed, and the rows that it leaves out may not all be gone yet. */
+  public boolean appliesNewFilter() {
+    Position last = facts.last();
+    return (last != null && !Objects.equals(last.scope().where(), facts.settings().where()))
+        || (checkpoint().setup().filterChanged() && checkpoint().upkeep().isOwed());
+  }
+
+  /**
+   * Whether the run goes by what the table really holds, rather than by what its checkpoint says.
+   */
+  public boolean distrustsTable() {
+    return request().has(SyncRequest.Flag.FULL)
+        || Stream.of(
+                ReconcileReason.DUE,
+                ReconcileReason.REQUESTED,
+                ReconcileReason.TABLE_CHANGED_EXTERNALLY)
+            .anyMatch(reconcileReasons::contains);
   }
 }

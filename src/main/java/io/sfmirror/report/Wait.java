@@ -3,10 +3,10 @@ package io.sfmirror.report;
 import io.sfmirror.config.Times;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,9 +18,6 @@ public final class Wait {
   private static final Logger LOG = LoggerFactory.getLogger(Wait.class);
   private static final Duration FIRST_LINE = Duration.ofSeconds(10);
   private static final Duration FURTHER_LINES = Duration.ofMinutes(1);
-  // Inherited, as an object's rows are downloaded on threads that its own thread starts.
-  private static final InheritableThreadLocal<@Nullable String> OBJECT =
-      new InheritableThreadLocal<>();
 
   /** Work that may block. */
   public interface Blocking<T, E extends Exception> {
@@ -28,16 +25,6 @@ public final class Wait {
   }
 
   private Wait() {}
-
-  /** Does the work, with the object's name in front of any line about its waits. */
-  public static <T> T onBehalfOf(String object, Supplier<T> work) {
-    OBJECT.set(object);
-    try {
-      return work.get();
-    } finally {
-      OBJECT.remove();
-    }
-  }
 
   /** {@code what} completes "waiting for". */
   public static <T, E extends Exception> T during(String what, Blocking<T, E> work) throws E {
@@ -47,18 +34,19 @@ public final class Wait {
   /** {@code what} is asked only when a line is due, and from another thread. */
   public static <T, E extends Exception> T during(Supplier<String> what, Blocking<T, E> work)
       throws E {
-    String object = OBJECT.get();
+    List<String> objects = LogContext.objects();
     long started = System.nanoTime();
     Future<?> lines =
         Threads.repeat(
             FIRST_LINE,
             FURTHER_LINES,
-            () ->
-                LOG.info(
-                    "{} for {}, {} so far",
-                    object == null ? "Waiting" : object + ": waiting",
-                    what.get(),
-                    Times.format(Duration.ofNanos(System.nanoTime() - started))));
+            LogContext.carriedInto(
+                () ->
+                    LOG.info(
+                        "{} for {}, {} so far",
+                        objects.isEmpty() ? "Waiting" : objects.get(0) + ": waiting",
+                        what.get(),
+                        Times.format(Duration.ofNanos(System.nanoTime() - started)))));
     try {
       return work.get();
     } finally {
@@ -75,15 +63,16 @@ public final class Wait {
         Threads.repeat(
             FIRST_LINE,
             FURTHER_LINES,
-            () -> {
-              int objects = queued.getAsInt();
-              if (objects > 0) {
-                LOG.info(
-                    "Objects waiting for others to finish, as parallelism allows no more at once:"
-                        + " {}",
-                    objects);
-              }
-            });
+            LogContext.carriedInto(
+                () -> {
+                  int objects = queued.getAsInt();
+                  if (objects > 0) {
+                    LOG.info(
+                        "Objects waiting for others to finish, as parallelism allows no more at"
+                            + " once: {}",
+                        objects);
+                  }
+                }));
     try {
       work.run();
     } finally {

@@ -20,6 +20,11 @@ public final class Warnings {
     warnings.add(secrets.redact(warning));
   }
 
+  /** For other text that is stored with the warnings. */
+  public String masked(String text) {
+    return secrets.redact(text);
+  }
+
   public synchronized List<String> list() {
     return List.copyOf(warnings);
   }

@@ -1,6 +1,7 @@
 package io.sfmirror.rows;
 
 import io.sfmirror.failure.NotReplicable;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Facts about Salesforce Ids. */
@@ -9,7 +10,56 @@ public final class Ids {
   private static final int SHORT_LENGTH = 15;
   private static final String EMPTY = "000000000000000";
 
+  private static final String CASE_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345";
+  private static final int CHARACTERS_PER_CASE_DIGIT = 5;
+
   private Ids() {}
+
+  /**
+   * The 18-character form of an Id that a user typed. One that a spreadsheet has put all in lower
+   * or upper case gets its case back. Throws IllegalArgumentException for anything else, as a near
+   * miss could be another record.
+   */
+  public static String parse(String typed) {
+    if (!usable(typed) || (typed.length() != SHORT_LENGTH && typed.length() != LENGTH)) {
+      throw new IllegalArgumentException(
+          "'" + typed + "' is not an Id, which has 15 or 18 letters and digits");
+    }
+    boolean lostItsCase =
+        typed.length() == LENGTH
+            && (typed.equals(typed.toLowerCase(Locale.ROOT))
+                || typed.equals(typed.toUpperCase(Locale.ROOT)));
+    String id = longForm(lostItsCase ? withCaseRestored(typed) : shortForm(typed));
+    if (!id.regionMatches(true, 0, typed, 0, typed.length())) {
+      throw new IllegalArgumentException(
+          "'" + typed + "' is not an Id, as its last three characters do not fit the others");
+    }
+    return id;
+  }
+
+  /** Each of the three added characters has a bit for five of the others, set for upper case. */
+  private static String longForm(String shortId) {
+    StringBuilder id = new StringBuilder(shortId);
+    for (int start = 0; start < SHORT_LENGTH; start += CHARACTERS_PER_CASE_DIGIT) {
+      int bits = 0;
+      for (int i = 0; i < CHARACTERS_PER_CASE_DIGIT; i++) {
+        bits |= Character.isUpperCase(shortId.charAt(start + i)) ? 1 << i : 0;
+      }
+      id.append(CASE_DIGITS.charAt(bits));
+    }
+    return id.toString();
+  }
+
+  private static String withCaseRestored(String longId) {
+    String upper = longId.toUpperCase(Locale.ROOT);
+    StringBuilder id = new StringBuilder();
+    for (int i = 0; i < SHORT_LENGTH; i++) {
+      int bits = CASE_DIGITS.indexOf(upper.charAt(SHORT_LENGTH + i / CHARACTERS_PER_CASE_DIGIT));
+      boolean isUpper = (bits & (1 << (i % CHARACTERS_PER_CASE_DIGIT))) != 0;
+      id.append(isUpper ? upper.charAt(i) : Character.toLowerCase(upper.charAt(i)));
+    }
+    return id.toString();
+  }
 
   /** False for the empty Id, which some virtual objects return on every row. */
   public static boolean usable(String id) {

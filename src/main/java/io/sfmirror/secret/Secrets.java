@@ -54,6 +54,10 @@ public final class Secrets {
     return new Secret(url);
   }
 
+  public static boolean isInUrl(String url) {
+    return URL_PARAMETER.matcher(url).find() || URL_USER.matcher(url).find();
+  }
+
   public synchronized String redact(String text) {
     List<String> known = new ArrayList<>(configured);
     known.addAll(tokens);

@@ -20,13 +20,14 @@ final class DescribeXml {
           + " ?label ?labelPlural layoutable mergeable mruEnabled ?name ?networkScopeFieldName"
           + " queryable replicateable retrieveable searchable";
   private static final String AFTER_SCOPES = "undeletable updateable ?urlDetail ?urlEdit ?urlNew";
-  private static final String FIELD =
+  private static final String BEFORE_PICKLIST =
       "aggregatable aiPredictionField autoNumber #byteLength calculated ~calculatedFormula"
           + " caseSensitive ~compoundFieldName createable custom defaultedOnCreate"
           + " deprecatedAndHidden #digits filterable formulaTreatNullNumberAsZero groupable"
-          + " idLookup ?label #length ?name nameField nillable permissionable polymorphicForeignKey"
-          + " #precision queryByDistance *referenceTo ~relationshipName restrictedPicklist #scale"
-          + " searchPrefilterable";
+          + " idLookup ~inlineHelpText ?label #length ?name nameField nillable permissionable";
+  private static final String AFTER_PICKLIST =
+      "polymorphicForeignKey #precision queryByDistance *referenceTo ~relationshipName"
+          + " restrictedPicklist #scale searchPrefilterable";
 
   private DescribeXml() {}
 
@@ -37,8 +38,12 @@ final class DescribeXml {
   static void full(Xml xml, OrgObject object) {
     write(xml.raw("<result>"), object.describe(), BEFORE_FIELDS);
     for (JsonNode field : object.fields()) {
-      write(xml.raw("<fields>"), field, FIELD)
-          .add("soapType", soapType(field.path("type").asText()));
+      write(xml.raw("<fields>"), field, BEFORE_PICKLIST);
+      for (JsonNode value : field.path("picklistValues")) {
+        write(xml.raw("<picklistValues>"), value, "active defaultValue ?label ?value")
+            .raw("</picklistValues>");
+      }
+      write(xml, field, AFTER_PICKLIST).add("soapType", soapType(field.path("type").asText()));
       write(xml, field, "sortable ?type unique updateable").raw("</fields>");
     }
     write(xml, object.describe(), AFTER_FIELDS);

@@ -1,6 +1,8 @@
 package io.sfmirror.simulator;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Writes describe JSON from short specifications such as {@code Name:string:80}. */
@@ -55,6 +57,15 @@ public final class Describes {
 
   public static ObjectNode readOnlyField(String specification) {
     return field(specification).put("createable", false).put("updateable", false);
+  }
+
+  /** A picklist whose values are all active, and are their own labels. */
+  public static ObjectNode picklist(String name, List<String> values) {
+    ObjectNode field = field(name + ":picklist:255");
+    ArrayNode list = field.putArray("picklistValues");
+    values.forEach(
+        value -> list.addObject().put("value", value).put("label", value).put("active", true));
+    return field;
   }
 
   /** A lookup such as {@code OwnerId} or {@code Partner__c}, to any of these objects. */

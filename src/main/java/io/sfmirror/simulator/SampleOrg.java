@@ -38,6 +38,12 @@ public final class SampleOrg {
     this.org = org;
     for (int i = 0; i < objects; i++) {
       OrgObject object = org.define(describe(i));
+      for (JsonNode field : object.fields()) {
+        if (field.path("type").asText().equals("picklist")) {
+          String name = field.path("name").asText();
+          object.putField(Describes.picklist(name, choices(name)));
+        }
+      }
       List<String> ids = new ArrayList<>();
       liveIds.put(object.name(), ids);
       for (int n = 0; n < rows; n++) {
@@ -98,7 +104,7 @@ public final class SampleOrg {
   private String value(String name, String type, int n) {
     return switch (type) {
       case "reference" -> pick(liveIds.getOrDefault("Account", List.of()));
-      case "picklist" -> pick(name.equals("Industry") ? INDUSTRIES : STAGES);
+      case "picklist" -> pick(choices(name));
       case "currency" -> BigDecimal.valueOf(random.nextInt(900_000_000), 2).toPlainString();
       case "int" -> String.valueOf(5 + random.nextInt(5000));
       case "boolean" -> String.valueOf(random.nextBoolean());
@@ -108,6 +114,10 @@ public final class SampleOrg {
           COMPANIES.get(n % COMPANIES.size())
               + (n < COMPANIES.size() ? "" : " " + (n / COMPANIES.size() + 1));
     };
+  }
+
+  private static List<String> choices(String picklist) {
+    return picklist.equals("Industry") ? INDUSTRIES : STAGES;
   }
 
   private String pick(List<String> choices) {

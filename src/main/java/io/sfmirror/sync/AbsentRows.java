@@ -113,10 +113,12 @@ final class AbsentRows {
   }
 
   /**
-   * Those that are in the delete log or the recycle bin, outside {@code where}, or visible again.
+   * Those that are in the delete log or the recycle bin, outside {@code where}, visible again, or
+   * marked as deleted by the tool that had the table before.
    */
   private List<String> explained(List<String> ids, IdSet inDeleteLog) {
     Set<String> known = new HashSet<>(inDeleteLog.among(ids).first(ids.size()));
+    known.addAll(table.markedAsDeleted().among(ids).first(ids.size()));
     try {
       source.readByUncheckedIds(
           object.allIds(),

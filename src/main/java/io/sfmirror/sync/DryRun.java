@@ -11,6 +11,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.PassPlan;
 import io.sfmirror.plan.Planner;
+import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.ReconcileReason;
 import io.sfmirror.plan.SyncPlan;
@@ -25,6 +26,7 @@ import io.sfmirror.target.Inspector;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Target;
+import io.sfmirror.text.Plural;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -64,6 +66,20 @@ public final class DryRun {
                 "align",
                 "the table has to hold the fields that Salesforce describes",
                 alignment.statements()));
+      }
+      for (ProtectionPlanner.Step step :
+          ProtectionPlanner.of(object, alignment.checkpoint()).changes()) {
+        if (step.action() != ProtectionPlanner.Action.NONE && table.hasColumn(step.field())) {
+          String done = step.action() == ProtectionPlanner.Action.HASH ? "hashed" : "cleared";
+          steps.add(
+              sqlStep(
+                  "protect",
+                  "the privacy rules have changed, so any stored values of "
+                      + step.field()
+                      + " are "
+                      + done,
+                  List.of()));
+        }
       }
       plan.reads().forEach(read -> steps.add(readStep(plan, read)));
       if (plan.find(Read.DirectLoad.class).isEmpty()) {
@@ -131,8 +147,11 @@ public final class DryRun {
       steps.add(
           sqlStep(
               "deletes",
-              owed.absentRows()
-                  + " rows that a reconcile did not find are asked for by Id, and deleted if the"
+              Plural.of(
+                      owed.absentRows(),
+                      "row that a reconcile did not find is",
+                      "rows that a reconcile did not find are")
+                  + " asked for by Id, and deleted if the"
                   + " mass delete guard allows it",
               List.of()));
     }

@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.UpkeepPlanner;
@@ -42,6 +43,7 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
     aligner.warnOfLostFields(table, stored);
     boolean fieldsAreAsStored =
         alignment.statements().isEmpty()
+            && ProtectionPlanner.of(plan.facts().object(), stored).changes().isEmpty()
             && alignment.checkpoint().equals(stored)
             && aligner.withFieldsMarked(table, stored, plan.readsEveryRowOfTable()).equals(stored);
     return fieldsAreAsStored ? Optional.of(new IdlePlan(plan, warnings)) : Optional.empty();
@@ -56,7 +58,7 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
         && stored.pendingRetypes().isEmpty();
   }
 
-  /** The target itself makes sure that there are no rejects to retry. */
+  /** The target itself makes sure that there are no rejects to retry, and no erasures to follow. */
   private static boolean isNeedlessAfterEmptyProbe(Read read) {
     return read instanceof Read.ChangedIds
         || read instanceof Read.ChangedRows
@@ -86,7 +88,7 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
   public IdleCommit toCommit(Tally tally, RunId run) {
     warnings.forEach(tally::warn);
     tally.planned(plan);
-    Applied nothing = new Applied(Counts.NONE, 0, null, plan.facts().table().max());
+    Applied nothing = new Applied(Counts.NONE, 0, 0, null, plan.facts().table().max());
     return new IdleCommit(
         plan.facts().object().table().name(),
         plan.checkpoint(),

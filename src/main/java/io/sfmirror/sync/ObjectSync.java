@@ -57,12 +57,16 @@ public final class ObjectSync {
       planning.requireUsable(table, stored, request);
 
       // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
+      // Apply any new privacy rules to the values that it has.
       Checkpoint checkpoint = aligner.align(table, stored);
 
       // 3. Decide what to read: the rows changed since the last run, the log of deletes, and the
       // formulas of rows whose parents have changed.
       SyncPlan plan = planning.plan(table, checkpoint, request);
       tally.planned(plan);
+      if (plan.distrustsTable()) {
+        aligner.recheck(table, checkpoint);
+      }
       if (!plan.resumesLoad()) {
         source.abandonLoad(stored);
       }
@@ -118,8 +122,10 @@ public final class ObjectSync {
         screened.absentRows().isPresent()
             ? UpkeepPlanner.withAbsentRowsOfWholeRead(plan, screened.absentRows().getAsLong())
             : UpkeepPlanner.owedAfter(plan);
+    Checkpoint marked =
+        aligner.withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable());
     Checkpoint next =
-        aligner.withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable()).with(owed);
+        marked.with(owed).with(marked.setup().withFilterChanged(plan.appliesNewFilter()));
     return recordCommitted(
         table.commit(screened.changes(), applied -> completion(plan, next, applied, tally, run)));
   }

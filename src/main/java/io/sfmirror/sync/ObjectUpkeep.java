@@ -139,7 +139,7 @@ public final class ObjectUpkeep {
       return;
     }
     String cursor = requireNonNull(checkpoint.upkeep().pass()).afterId();
-    try (RangeReader reader = new RangeReader(object, table, source, plan.query(), cursor)) {
+    try (RangeReader reader = new RangeReader(object, table, source, plan, cursor)) {
       do {
         try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
           RangeStager stager = new RangeStager(plan, table, stage, source);

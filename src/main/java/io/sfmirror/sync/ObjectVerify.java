@@ -1,5 +1,6 @@
 package io.sfmirror.sync;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
@@ -9,6 +10,7 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.report.VerifyResult;
 import io.sfmirror.rows.IdRange;
@@ -52,10 +54,10 @@ public final class ObjectVerify {
   /** {@code deep} compares every value, and not only Ids and stamps. */
   public Findings run(Target target, boolean deep) {
     try (LockedTable table = target.lock(object.table(), tally::warn)) {
-      List<FieldDescription> comparable = comparableFields(table);
+      Checkpoint checkpoint = table.checkpoint();
+      List<FieldDescription> comparable = comparableFields(table, checkpoint);
       List<FieldDescription> fields = deep ? comparable : object.idAndStamps();
       try (Stage stage = table.openStage(Stage.Use.VERIFY)) {
-        Checkpoint checkpoint = table.checkpoint();
         Position last = checkpoint == null ? null : checkpoint.position();
         Differences differences =
             new Differences(
@@ -70,13 +72,23 @@ public final class ObjectVerify {
     }
   }
 
-  /** Leaves out the fields that the next sync has yet to give a fitting column. */
-  private List<FieldDescription> comparableFields(ReadOnlyTable table) {
+  /** Leaves out the fields that the next sync has yet to give a fitting column, or to hash. */
+  private List<FieldDescription> comparableFields(
+      ReadOnlyTable table, @Nullable Checkpoint stored) {
     if (!table.exists()) {
       throw Planning.missingTable(object);
     }
     table.requireUniqueIds();
-    List<FieldDescription> unfit = table.alignment(false).unfilled();
+    List<FieldDescription> unfilled = table.alignment(false, List.of()).unfilled();
+    List<ProtectionPlanner.Step> toProtect =
+        ProtectionPlanner.of(object, SchemaAligner.checkpointOf(object, table, stored)).changes();
+    List<FieldDescription> unfit =
+        object.fields().stream()
+            .filter(
+                field ->
+                    unfilled.contains(field)
+                        || toProtect.stream().anyMatch(step -> field.is(step.field())))
+            .toList();
     if (unfit.stream().anyMatch(object.idAndStamps()::contains)) {
       throw new Failure(
           Code.UNUSABLE_TABLE,
@@ -159,7 +171,12 @@ public final class ObjectVerify {
             differentRows,
             pending,
             samples,
-            columns.stream().map(this::fieldName).toList(),
+            columns.stream()
+                .map(
+                    column ->
+                        requireNonNullElse(
+                            differences.table().columnNames().fieldOf(column), column))
+                .toList(),
             false),
         equal ? List.of() : first(MOST_TO_READ_BY_ID, missing, different, neverStored, outdated));
   }
@@ -190,13 +207,6 @@ public final class ObjectVerify {
     }
     source.stageDeleteLog(gone, object, lastSync);
     return gone.checkedIds();
-  }
-
-  private String fieldName(String column) {
-    return object.describe().fieldNames().stream()
-        .filter(column::equalsIgnoreCase)
-        .findFirst()
-        .orElse(column);
   }
 
   private static List<String> first(int most, IdSet... sets) {

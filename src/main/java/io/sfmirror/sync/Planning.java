@@ -33,7 +33,8 @@ public final class Planning {
     return new Failure(
         Code.UNUSABLE_TABLE,
         "The table " + object.table().name() + " does not exist.",
-        "Create it with 'sfmirror init --if-not-exists', or sync with --create-missing.");
+        "Create it with 'sfmirror init --if-not-exists', sync with --create-missing, or set"
+            + " 'newObjects: create'.");
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.PassPlan;
 import io.sfmirror.report.Progress;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.salesforce.api.SoapApi;
@@ -44,12 +45,12 @@ final class RangeReader implements AutoCloseable {
       ReplicatedObject object,
       ReadOnlyTable table,
       Source source,
-      Query query,
+      PassPlan plan,
       @Nullable String after) {
     this.object = object;
     this.table = table;
     this.source = source;
-    this.query = query;
+    this.query = plan.query();
     this.after = after;
     this.rest = query.between(after, null);
     // The count costs a call. Unless it has to decide between the two APIs, the table's will do.
@@ -57,7 +58,8 @@ final class RangeReader implements AutoCloseable {
         readsThroughBulk(Probe.TOO_MANY_TO_COUNT)
             ? source.count(rest)
             : table.liveRows(new IdRange(after, null)).count();
-    this.progress = source.track(object.name(), " (upkeep)", rowsLeft);
+    this.progress =
+        source.track(object.name(), " (" + plan.title(table.columnNames()) + ")", rowsLeft);
   }
 
   private boolean readsThroughBulk(long rows) {
@@ -111,7 +113,7 @@ final class RangeReader implements AutoCloseable {
     Query bounded = query.between(range.after(), range.upTo());
     boolean isComplete =
         source.deliversAll(() -> source.stage(into, bounded, source.count(bounded), progress));
-    return new Staged(range, into.checkedIds().count(), isComplete);
+    return new Staged(range, into.checkedIds().count() + into.erasedRows(), isComplete);
   }
 
   @Override

@@ -1,15 +1,21 @@
 package io.sfmirror.sync;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.TableSetup;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.SchemaChange;
+import io.sfmirror.text.Lists;
 import io.sfmirror.text.Suggestions;
 import java.util.HashMap;
 import java.util.List;
@@ -26,8 +32,7 @@ import org.jspecify.annotations.Nullable;
  * them still need filling.
  */
 public final class SchemaAligner {
-  // In place of a signature, so that the field is refilled if it shows again.
-  private static final String HIDDEN = "hidden";
+  private static final int MOST_COLUMNS_NAMED = 100;
 
   /** A change to the columns, and the checkpoint that goes with it. */
   public record Alignment(SchemaChange change, List<String> statements, Checkpoint checkpoint) {}
@@ -57,7 +62,35 @@ public final class SchemaAligner {
               .formatted(object.table().name(), stored.object(), object.name()),
           "Give it another 'table', or recreate the table with init --drop.");
     }
-    return stored;
+    return hasSameCase(table, stored) ? stored : checkpointAfterChangeOfCase(object, table);
+  }
+
+  /** Throws if the table's columns were named under another {@code identifierCase}. */
+  public static void requireSameCase(ReadOnlyTable table, Checkpoint stored, String name) {
+    if (!hasSameCase(table, stored)) {
+      throw Names.changeOfCase(name);
+    }
+  }
+
+  /** A table such as sf_account has one name in lower and in snake case, and other columns. */
+  private static boolean hasSameCase(ReadOnlyTable table, Checkpoint stored) {
+    boolean wasSnakeCase = !stored.setup().columns().isEmpty();
+    return stored.filledFields().isEmpty()
+        || wasSnakeCase == table.columnNames().names().isSnakeCase();
+  }
+
+  /**
+   * Refused, unless the table was taken over in the wrong case and still has its snake case
+   * columns. It is then taken over anew. Their stamps are as stale as their values, so the right
+   * rows are read.
+   */
+  private static Checkpoint checkpointAfterChangeOfCase(
+      ReplicatedObject object, ReadOnlyTable table) {
+    if (table.columnNames().names().isSnakeCase()
+        && new StaleColumns(object, table, warning -> {}).hasTwoSpellings()) {
+      return Checkpoint.fresh(object.name(), object.fieldSignatures());
+    }
+    throw Names.changeOfCase(object.table().name());
   }
 
   /**
@@ -83,7 +116,11 @@ public final class SchemaAligner {
         .fields()
         .forEach(field -> described.put(field.name(), ReplicatedObject.signature(field)));
     return checkpoint.filledFields().entrySet().stream()
-        .allMatch(known -> known.getValue().equals(described.getOrDefault(known.getKey(), HIDDEN)));
+        .allMatch(
+            known ->
+                described.containsKey(known.getKey())
+                    ? known.getValue().equals(described.get(known.getKey()))
+                    : FillMarks.isHidden(known.getValue()));
   }
 
   /**
@@ -97,9 +134,21 @@ public final class SchemaAligner {
     if (takenOver) {
       table.requireUniqueIds();
     }
-    SchemaChange change = table.alignment(takenOver);
+    SchemaChange change =
+        table.alignment(
+            takenOver,
+            object.table().indexes().stream()
+                .filter(field -> !checkpoint.setup().indexes().contains(field.name()))
+                .toList());
     Map<String, String> filled = new TreeMap<>(checkpoint.filledFields());
     change.unfilled().forEach(field -> filled.remove(field.name()));
+    // A date whose hashes are about to be cleared needs its own type back, like any retyped field.
+    ProtectionPlanner.of(object, checkpoint).changes().stream()
+        .filter(
+            step ->
+                step.action() == ProtectionPlanner.Action.CLEAR
+                    && object.describe().field(step.field()) != null)
+        .forEach(step -> filled.remove(step.field()));
     Set<String> retypes = new TreeSet<>(checkpoint.pendingRetypes());
     for (FieldDescription field : object.unfilledFields(filled)) {
       if (change.keepsAsText(field)) {
@@ -108,11 +157,31 @@ public final class SchemaAligner {
         retypes.add(field.name());
       }
     }
-    return new Alignment(change, change.statements(), checkpoint.withFields(filled, retypes));
+    StaleColumns stale = new StaleColumns(object, table, warnings);
+    stale.checkUnmatched(checkpoint, takenOver);
+    TableSetup setup =
+        stale
+            .checkExcluded(checkpoint.setup())
+            .withColumns(
+                table.columnNames().addedTo(checkpoint.setup().columns(), object.fields()));
+    requireSameColumns(checkpoint.setup(), setup);
+    return new Alignment(
+        change, change.statements(), checkpoint.withFields(filled, retypes).with(setup));
+  }
+
+  /** The columns were chosen from the checkpoint as it was before the lock was taken. */
+  private void requireSameColumns(TableSetup stored, TableSetup wanted) {
+    if (!wanted.columns().entrySet().containsAll(stored.columns().entrySet())) {
+      throw new Failure(
+          Code.TABLE_LOCKED,
+          "Another run has just given columns to new fields of " + object.table().name() + ".",
+          "The next run goes on with them.");
+    }
   }
 
   /**
-   * Changes the table, and returns the checkpoint to go on with.
+   * Changes the table, applies any new privacy rules to it, and returns the checkpoint to go on
+   * with.
    *
    * <p>The checkpoint is saved first. If a column were added first and the run then died, the next
    * run would take that empty column for a filled one.
@@ -130,7 +199,14 @@ public final class SchemaAligner {
       table.save(alignment.checkpoint());
     }
     if (!alignment.statements().isEmpty()) {
+      boolean existed = table.exists();
       table.apply(alignment.change());
+      if (existed) {
+        nameNewColumns(table, alignment.change().added());
+      }
+    }
+    if (!object.table().fieldsHash().equals(alignment.checkpoint().setup().fieldsHash())) {
+      table.publishFields();
     }
     warnOfLostFields(table, alignment.checkpoint());
     List<FieldDescription> toFill =
@@ -138,7 +214,30 @@ public final class SchemaAligner {
             ? object.fields()
             : object.unfilledFields(alignment.checkpoint().filledFields());
     object.unknownTypesAmong(toFill).forEach(warnings);
-    return alignment.checkpoint();
+    return new Protector(table, ProtectionPlanner.of(object, alignment.checkpoint()))
+        .applyChanges(warnings);
+  }
+
+  /** A new field is copied without anyone having chosen it, and may hold personal data. */
+  private void nameNewColumns(ReadOnlyTable table, List<FieldDescription> added) {
+    List<String> columns =
+        added.stream()
+            .map(field -> table.columnNames().of(field.name()) + " (" + field.name() + ")")
+            .toList();
+    if (!columns.isEmpty()) {
+      warnings.accept(
+          "Added the %s %s.%s"
+              .formatted(
+                  columns.size() == 1 ? "column" : "columns",
+                  Lists.abridged(columns, MOST_COLUMNS_NAMED),
+                  table.isEmpty() ? "" : " A back-fill reads the values for the existing rows."));
+    }
+  }
+
+  /** Mends what {@link #align} takes the checkpoint's word for. */
+  void recheck(LockedTable table, Checkpoint checkpoint) {
+    new Protector(table, ProtectionPlanner.of(object, checkpoint)).repeat();
+    table.publishFields();
   }
 
   private List<String> hiddenFields(ReadOnlyTable table, Checkpoint checkpoint) {
@@ -149,10 +248,14 @@ public final class SchemaAligner {
 
   void warnOfLostFields(ReadOnlyTable table, Checkpoint checkpoint) {
     List<String> hidden = hiddenFields(table, checkpoint);
-    if (!hidden.isEmpty()) {
+    List<String> withData =
+        hidden.stream()
+            .filter(name -> !TableSetup.EMPTY.equals(checkpoint.setup().protection().get(name)))
+            .toList();
+    if (!withData.isEmpty()) {
       warnings.accept(
           "Salesforce no longer shows "
-              + String.join(", ", hidden)
+              + String.join(", ", withData)
               + ". The column keeps its data and is not updated. Restore the user's access to the"
               + " field, or drop the column.");
     }
@@ -173,11 +276,22 @@ public final class SchemaAligner {
    */
   Checkpoint withFieldsMarked(ReadOnlyTable table, Checkpoint checkpoint, boolean allRows) {
     Map<String, String> signatures = object.fieldSignatures();
-    hiddenFields(table, checkpoint).forEach(name -> signatures.put(name, HIDDEN));
+    hiddenFields(table, checkpoint)
+        .forEach(
+            name ->
+                signatures.put(
+                    name, FillMarks.hidden(checkpoint.filledFields().getOrDefault(name, ""))));
     if (!allRows) {
       signatures.putAll(FillMarks.ofUnfilled(object, checkpoint));
     }
-    return checkpoint.withFields(signatures, checkpoint.pendingRetypes());
+    TableSetup setup =
+        checkpoint
+            .setup()
+            .aligned(
+                object.table().indexes().stream().map(FieldDescription::name).collect(toSet()),
+                object.table().fieldsHash())
+            .withFlaggedRows(table.canFlagRows() && object.table().keepsFlaggedRows());
+    return checkpoint.withFields(signatures, checkpoint.pendingRetypes()).with(setup);
   }
 
   /** The fields that are kept as text until their columns are refilled. */

@@ -14,12 +14,14 @@ import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
+import io.sfmirror.text.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /**
  * Performs a plan's reads into a stage, and makes the change set from them. The table's rows are
@@ -60,7 +62,20 @@ final class Stager {
         plan = plan.with(Setback.SHORT_READ);
       }
     }
+    plan.find(Read.NamedRows.class).ifPresent(named -> warnOfUnread(named.ids(), tally));
     return plan;
+  }
+
+  private void warnOfUnread(List<String> ids, Tally tally) {
+    Set<String> unread = new LinkedHashSet<>(ids);
+    Stream.of(rows.checkedIds(), stage.rejectedNow())
+        .forEach(arrived -> arrived.among(ids).first(ids.size()).forEach(unread::remove));
+    if (!unread.isEmpty()) {
+      tally.warn(
+          "Not read, being unknown to Salesforce, outside 'where' or erased: "
+              + Lists.abridged(List.copyOf(unread), 10)
+              + ".");
+    }
   }
 
   private void stageRows(Read read, SyncPlan plan) {
@@ -75,6 +90,9 @@ final class Stager {
       source.stage(rows, "", changed.query(), rowsInWindow);
     } else if (read instanceof Read.RetryRejects) {
       stage.rejectedEarlier().notIn(rows.checkedIds()).forEachPage(whole::read);
+      whole.read(stage.restoredIds());
+    } else if (read instanceof Read.FlaggedRows) {
+      whole.readLacking(table.flaggedRows());
     } else if (read instanceof Read.NamedRows named) {
       whole.read(named.ids());
     } else if (!(read instanceof Read.Reconcile)) {
@@ -129,7 +147,15 @@ final class Stager {
         && object.settings().deletes().appliesDeletes()) {
       deletes.add(new Deletes(Reason.ABSENT, whole.lacking(table.liveRows()), now));
     }
-    if (!plan.reconcileReasons().isEmpty() && object.settings().deletes().removesRows()) {
+    if (isComplete && object.settings().deletes().appliesDeletes()) {
+      plan.find(Read.NamedRows.class)
+          .ifPresent(
+              named ->
+                  deletes.add(
+                      new Deletes(
+                          Reason.ABSENT, whole.lacking(table.liveRows().among(named.ids())), now)));
+    }
+    if (plan.removesFlaggedRows()) {
       deletes.add(new Deletes(Reason.FLAGGED_EARLIER, whole.lacking(table.flaggedRows()), now));
     }
     return new ChangeSet(

@@ -18,6 +18,7 @@ import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.SyncResult.PlannedStep;
 import io.sfmirror.report.Warnings;
 import io.sfmirror.target.LockedTable.Applied;
+import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,6 +44,9 @@ public final class Tally {
   private Counts committed = Counts.NONE;
   private @Nullable Watermark windowStart;
   private @Nullable String filter;
+  // Rows that a changed 'where' has taken out: in the commits so far, and in the one under way.
+  private long filteredOut;
+  private long filteredOutNext;
   // Both are of the present attempt.
   private @Nullable Code undone;
   private final AtomicLong childrenRead = new AtomicLong();
@@ -66,11 +70,13 @@ public final class Tally {
 
   void planned(SyncPlan plan) {
     undone = null;
+    filteredOutNext = 0;
     childrenRead.set(0);
     // Once rows are loaded, the result keeps the window that they came from.
     if (committed.equals(Counts.NONE)) {
       windowStart = plan.window().start();
-      filter = plan.rowsQuery().filter();
+      String condition = plan.rowsQuery().filter();
+      filter = condition == null ? null : warnings.masked(condition);
     }
     plan.warnings().forEach(warnings::add);
   }
@@ -105,6 +111,8 @@ public final class Tally {
 
   void setCommitted(Counts total) {
     committed = total;
+    filteredOut += filteredOutNext;
+    filteredOutNext = 0;
     childrenRead.set(0);
   }
 
@@ -128,10 +136,11 @@ public final class Tally {
   SyncResult successWith(Applied further, Checkpoint reached) {
     if (further.skippedAsOlder() > 0) {
       warn(
-          further.skippedAsOlder()
-              + " rows were left alone, as the table has a newer stamp for them than Salesforce"
-              + " sent. To overwrite them, run verify --repair.");
+          Plural.of(further.skippedAsOlder(), "row was", "rows were")
+              + " left alone, as the table has a newer stamp than Salesforce sent. To overwrite,"
+              + " run verify --repair.");
     }
+    filteredOutNext = reached.setup().filterChanged() ? further.unmatched() : 0;
     Counts children = new Counts(childrenRead.get(), 0, 0, 0, 0);
     return success(committed.plus(children).plus(further.counts()), reached);
   }
@@ -140,9 +149,16 @@ public final class Tally {
     List<String> all = new ArrayList<>(warnings.list());
     if (counts.rejected() > 0) {
       all.add(
-          counts.rejected()
-              + " rows cannot be stored. sfmirror_rejects has their values and the reasons; each"
-              + " run tries them again.");
+          Plural.of(counts.rejected(), "row")
+              + " cannot be stored. sfmirror_rejects has the values and the reasons; each run tries"
+              + " again.");
+    }
+    if (filteredOut + filteredOutNext > 0) {
+      all.add(
+          "The changed 'where' "
+              + (table.deletes().flagsRows() ? "flagged " : "removed ")
+              + Plural.of(filteredOut + filteredOutNext, "row")
+              + ".");
     }
     Code problem = counts.rejected() > 0 ? Code.ROWS_REJECTED : undone;
     return result(

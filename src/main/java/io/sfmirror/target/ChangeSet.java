@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param keepNewerUpTo an upsert does not replace a row with a newer stamp, or a slow retry would
  *     undo a later run. But a row stamped after this time is replaced anyway, as that stamp may be
  *     wrong. With null, every row may be replaced.
- * @param retriedRejects whether the rows that earlier runs rejected were read again for this commit
+ * @param retriedRejects whether the rows that earlier runs rejected, and those whose erasure was
+ *     undone, were read again for this commit
  */
 public record ChangeSet(
     StagedRows upserts,

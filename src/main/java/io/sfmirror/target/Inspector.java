@@ -53,7 +53,7 @@ public interface Inspector extends AutoCloseable {
   }
 
   /** An entry of the run history. */
-  record PastRun(Instant startedAt, Status status, long rejected, @Nullable String error) {}
+  record PastRun(Instant startedAt, Status status, @Nullable String error) {}
 
   /** Leaves out the checkpoints of tables that have been dropped. */
   Checkpoints checkpoints();
@@ -68,6 +68,17 @@ public interface Inspector extends AutoCloseable {
 
   /** The run of this table that ended last. */
   @Nullable PastRun lastRun(String table);
+
+  /** By table name, how many rejects are waiting. A table without any is left out. */
+  Map<String, Long> rejectCounts();
+
+  /** What sfmirror_fields says of these tables, each one's fields in their order. */
+  List<PublishedField> publishedFields(List<String> tables);
+
+  String schema();
+
+  /** A query for other programs, which yields the time when the table was last synced. */
+  String lastSyncQuery(String table);
 
   /** By table name, the objects that have had a run since then. */
   Map<String, String> objectsRunSince(Instant since);

@@ -19,12 +19,15 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    * What writing some rows did.
    *
    * @param skippedAsOlder upserts that were left out, as the table has a newer version of the row
+   * @param unmatched those of the deleted rows that a query no longer returned, as opposed to those
+   *     known to be deleted
    * @param highestRead the highest watermark among the rows that were read
    * @param tableMax the highest watermark in the table, with those rows in it
    */
   record Applied(
       Counts counts,
       long skippedAsOlder,
+      long unmatched,
       @Nullable Watermark highestRead,
       @Nullable Watermark tableMax) {}
 
@@ -55,6 +58,18 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
   void drop();
 
   AbsentList absentList();
+
+  /**
+   * Makes sfmirror_fields and sfmirror_picklists describe this table. It writes only what differs.
+   */
+  void publishFields();
+
+  /**
+   * Removes the records that {@link Target#recordErasure} was given. Returns how many rows went.
+   */
+  long removeErased();
+
+  Scrubber scrubber();
 
   /**
    * Unless it is for upkeep, this also drops what an earlier run left staged. Merged again, those

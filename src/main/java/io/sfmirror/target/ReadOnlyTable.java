@@ -2,6 +2,7 @@ package io.sfmirror.target;
 
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.rows.IdRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,18 @@ public interface ReadOnlyTable {
    */
   boolean wasWrittenBySfmirror();
 
+  ColumnNames columnNames();
+
   boolean hasColumn(String field);
+
+  /** All but sfmirror's own. */
+  List<String> columns();
+
+  /** Whether any row has a value of the field. It reads the whole table if none has. */
+  boolean holdsValuesOf(String field);
+
+  /** Whether it has ever been synced with {@code deletes: flag}. */
+  boolean canFlagRows();
 
   boolean isEmpty();
 
@@ -42,6 +54,9 @@ public interface ReadOnlyTable {
   IdRange rangeOf(@Nullable String after, int rows);
 
   IdSet flaggedRows();
+
+  /** The rows that another tool has kept with IsDeleted set. They are not flagged in our way. */
+  IdSet markedAsDeleted();
 
   /** The live rows whose lookup holds one of these Ids. No index of sfmirror's helps with that. */
   IdSet childrenOf(List<String> parentIds, FieldDescription lookup);
@@ -72,8 +87,9 @@ public interface ReadOnlyTable {
    *
    * @param takenOver whether another tool may have made the table. Its stamps then get indexes, and
    *     its narrow columns count as unfilled.
+   * @param newIndexes fields that get an index unless they have one, although their columns exist
    */
-  SchemaChange alignment(boolean takenOver);
+  SchemaChange alignment(boolean takenOver, List<FieldDescription> newIndexes);
 
   /** The change that gives the field's column the field's own type. */
   SchemaChange retyping(FieldDescription field);

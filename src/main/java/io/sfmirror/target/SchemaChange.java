@@ -14,6 +14,9 @@ public interface SchemaChange {
    */
   List<FieldDescription> unfilled();
 
+  /** Fields that have no column so far. */
+  List<FieldDescription> added();
+
   /** Whether the field's column will be text although the field is not. */
   boolean keepsAsText(FieldDescription field);
 }

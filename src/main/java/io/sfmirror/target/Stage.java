@@ -46,6 +46,9 @@ public interface Stage extends AutoCloseable {
   /** The rows that an earlier run could not store, and that have not been rejected again. */
   IdSet rejectedEarlier();
 
+  /** The records whose erasure has been undone, and that no run has read since. */
+  List<String> restoredIds();
+
   @Override
   void close();
 }

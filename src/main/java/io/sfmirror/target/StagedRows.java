@@ -20,6 +20,9 @@ public interface StagedRows {
    */
   IdSet checkedIds();
 
+  /** How many records arrived and were dropped, because they are erased. */
+  long erasedRows();
+
   /** The rows whose value of a datetime field is at or after the time. */
   IdSet since(FieldDescription field, Instant time);
 }

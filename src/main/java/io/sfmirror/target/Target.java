@@ -42,13 +42,23 @@ public interface Target extends AutoCloseable {
 
   /**
    * Stores the completions of many tables at once, and returns the names of those for which it did.
-   * It leaves out a table that another run has locked or has written since, and one with rejects or
-   * leftover work tables. If it fails, it leaves out the rest. All those need a run of their own.
+   * It leaves out a table that another run has locked or has written since, and one with rejects,
+   * leftover work tables or an unfinished erasure. If it fails, it leaves out the rest. All those
+   * need a run of their own.
    */
   Set<String> commitIdle(List<IdleCommit> commits);
 
   /** Keeps the describes, by table name, for {@link Inspector#describes}. */
   void saveDescribes(Map<String, StoredDescribe> describes);
+
+  /**
+   * Keeps the records out of every table of the object from now on. The next commit to each of
+   * these tables removes them, unless {@link LockedTable#removeErased} does so first.
+   */
+  void recordErasure(String object, List<String> tables, List<String> ids);
+
+  /** Lets the next sync of each table read the records again. Returns those that were erased. */
+  List<String> undoErasure(String object, List<String> tables, List<String> ids);
 
   /** Adds runs that committed nothing to the run history, if there is one yet. */
   void recordFailures(List<RunRecord> runs);

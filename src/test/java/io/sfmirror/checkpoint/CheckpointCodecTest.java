@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
+import io.sfmirror.secret.HashKey;
+import io.sfmirror.secret.Secret;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -70,7 +72,8 @@ class CheckpointCodecTest {
             Set.of("Code__c"),
             position,
             new Checkpoint.Loading("abc", position, "id:", 7),
-            Upkeep.NONE);
+            Upkeep.NONE,
+            TableSetup.NONE);
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(STORED);
     assertThat(CheckpointCodec.read(STORED)).isEqualTo(checkpoint);
@@ -93,6 +96,30 @@ class CheckpointCodecTest {
                         Set.of(Task.FORMULA_REFRESH, Task.BACKFILL), january(1), "001", 4),
                     3,
                     new Upkeep.Failed(5, january(2), january(3), january(4), "No")));
+
+    assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
+    assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);
+  }
+
+  @Test
+  void theSetupKeepsItsStoredNames() {
+    String stored =
+        """
+        {"object":"Account","fields":{},"retyping":[],"setup":{"columns":{"Id":"id"},\
+        "protection":{"Email":"hashed:0284278bf0c7149a","SSN__c":"empty"},"indexes":["OwnerId"],\
+        "fieldsHash":"abc","flaggedRows":true,"filterChanged":true}}\
+        """;
+    Map<String, String> protection =
+        Map.of(
+            "Email",
+            TableSetup.hashedWith(new HashKey(new Secret("key"))),
+            "SSN__c",
+            TableSetup.EMPTY);
+    Checkpoint checkpoint =
+        Checkpoint.fresh("Account", Map.of())
+            .with(
+                new TableSetup(
+                    Map.of("Id", "id"), protection, Set.of("OwnerId"), "abc", true, true));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
     assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);

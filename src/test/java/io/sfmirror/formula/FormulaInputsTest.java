@@ -23,7 +23,20 @@ class FormulaInputsTest {
 
   private static FieldDescription formula(String name, String text) {
     return new FieldDescription(
-        name, name, "string", 0, true, true, text, null, false, false, false, null);
+        name,
+        name,
+        "string",
+        0,
+        true,
+        true,
+        text,
+        null,
+        false,
+        false,
+        false,
+        null,
+        FieldDescription.Notes.NONE,
+        false);
   }
 
   private static FieldDescription lookup(String name, String relationship, String... parents) {
@@ -39,7 +52,9 @@ class FormulaInputsTest {
         false,
         true,
         false,
-        new FieldDescription.Lookup(relationship, List.of(parents)));
+        new FieldDescription.Lookup(relationship, List.of(parents)),
+        FieldDescription.Notes.NONE,
+        false);
   }
 
   private static ObjectDescription object(String name, List<FieldDescription> fields) {
@@ -117,7 +132,20 @@ class FormulaInputsTest {
     FieldDescription gold = formula("Tier__c", "'Gold'");
     FieldDescription blanksAsZero =
         new FieldDescription(
-            "Tier__c", "", "string", 0, true, true, "'Gold'", null, true, false, false, null);
+            "Tier__c",
+            "",
+            "string",
+            0,
+            true,
+            true,
+            "'Gold'",
+            null,
+            true,
+            false,
+            false,
+            null,
+            FieldDescription.Notes.NONE,
+            false);
 
     assertThat(inputsOf(own, List.of(gold)).hash())
         .isEqualTo(inputsOf(own, List.of(formula("Other__c", "1"), gold)).hash())

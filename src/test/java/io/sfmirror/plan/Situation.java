@@ -9,6 +9,7 @@ import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.secret.Secrets;
@@ -90,7 +91,20 @@ final class Situation {
     if (has("formula")) {
       fields.add(
           new FieldDescription(
-              "Score__c", "Score", "int", 0, true, true, "1 + 1", null, false, true, false, null));
+              "Score__c",
+              "Score",
+              "int",
+              0,
+              true,
+              true,
+              "1 + 1",
+              null,
+              false,
+              true,
+              false,
+              null,
+              FieldDescription.Notes.NONE,
+              false));
     }
     if (has("new field") && asItIsNow) {
       fields.add(field("Added__c", "date"));
@@ -102,9 +116,10 @@ final class Situation {
                 + "]");
     return ReplicatedObject.of(
         new ObjectDescription("Account", "Account", !has("no delete log"), false, false, fields),
-        config.objects().get(0).settings(),
-        true,
-        Names.unlimited(config.target()));
+        new ConfiguredObject(
+            "Account", "Account", "sf_account", config.objects().get(0).settings(), true, null),
+        Names.unlimited(config.target()),
+        null);
   }
 
   private Config read(String yaml) {
@@ -118,7 +133,20 @@ final class Situation {
 
   private static FieldDescription field(String name, String type) {
     return new FieldDescription(
-        name, name, type, 0, true, false, null, null, false, true, false, null);
+        name,
+        name,
+        type,
+        0,
+        true,
+        false,
+        null,
+        null,
+        false,
+        true,
+        false,
+        null,
+        FieldDescription.Notes.NONE,
+        false);
   }
 
   private Checkpoint checkpoint() {

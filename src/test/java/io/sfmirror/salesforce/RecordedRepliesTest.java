@@ -178,8 +178,20 @@ class RecordedRepliesTest extends ScenarioTest {
             .map(
                 name ->
                     new FieldDescription(
-                        name, name, "string", 255, true, false, null, null, false, true, false,
-                        null))
+                        name,
+                        name,
+                        "string",
+                        255,
+                        true,
+                        false,
+                        null,
+                        null,
+                        false,
+                        true,
+                        false,
+                        null,
+                        FieldDescription.Notes.NONE,
+                        false))
             .toList();
     s.on(first("queryAll"), (request, normal) -> Response.xml(200, reply));
     List<List<String>> rows = new ArrayList<>();
@@ -219,7 +231,20 @@ class RecordedRepliesTest extends ScenarioTest {
     List<FieldDescription> id =
         List.of(
             new FieldDescription(
-                "Id", "Id", "id", 18, true, false, null, null, false, true, false, null));
+                "Id",
+                "Id",
+                "id",
+                18,
+                true,
+                false,
+                null,
+                null,
+                false,
+                true,
+                false,
+                null,
+                FieldDescription.Notes.NONE,
+                false));
     Query query = Query.of(new ObjectDescription("Account", "Account", true, false, false, id), id);
     Probe probe = Probe.changes(query, null);
     client().probe(List.of(probe), Scenario.START);

@@ -35,7 +35,7 @@ public final class PausingMain {
         };
     System.exit(
         Main.run(
-            new Terminal(out, log, System.getenv(), false),
+            new Terminal(out, log, System.getenv(), null),
             Arrays.copyOfRange(arguments, 1, arguments.length)));
   }
 }

@@ -300,7 +300,7 @@ public final class Scenario implements AutoCloseable {
             logListener.accept(line);
           }
         };
-    int code = Main.run(new Terminal(new PrintWriter(out), log, environment, false), arguments);
+    int code = Main.run(new Terminal(new PrintWriter(out), log, environment, null), arguments);
     return new Result(code, out.toString(), err.toString());
   }
 

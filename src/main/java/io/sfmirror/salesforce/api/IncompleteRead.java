@@ -1,6 +1,7 @@
 package io.sfmirror.salesforce.api;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.text.Plural;
 
 /**
  * Rows were delivered, but not all of them. They must not be merged; a new extract may do better.
@@ -15,6 +16,6 @@ public final class IncompleteRead extends Failure {
 
   public static IncompleteRead tooFew(String source, long delivered, long announced) {
     return new IncompleteRead(
-        source + " announced " + announced + " rows and delivered " + delivered);
+        source + " announced " + Plural.of(announced, "row") + " and delivered " + delivered);
   }
 }

@@ -15,6 +15,7 @@ import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.auth.OrgSession;
+import io.sfmirror.salesforce.http.CallLog;
 import io.sfmirror.salesforce.http.DescribeTap;
 import io.sfmirror.salesforce.http.RecordTap;
 import io.sfmirror.salesforce.http.SalesforceFailure;
@@ -97,6 +98,7 @@ public final class SoapApi {
   }
 
   public Page queryAll(String object, String soql, List<String> fields, RowSink sink) {
+    CallLog.soql(soql);
     return calls.make(
         object, session -> page(session, fields, sink, partner -> partner.queryAll(soql)));
   }
@@ -122,6 +124,7 @@ public final class SoapApi {
    * is not retried.
    */
   public OptionalLong count(Query query) {
+    CallLog.soql(query.countSoql());
     return calls.make(
         query.name(),
         session -> {

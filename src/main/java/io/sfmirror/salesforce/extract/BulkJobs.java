@@ -9,6 +9,7 @@ import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.RestApi;
+import io.sfmirror.salesforce.http.CallLog;
 import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
@@ -41,6 +42,7 @@ final class BulkJobs {
   }
 
   String create(Query query) {
+    CallLog.soql(query.soql());
     ObjectNode request =
         Json.MAPPER.createObjectNode().put("operation", "queryAll").put("query", query.soql());
     String id = rest.json(object, "POST", "jobs/query", request).path("id").asText();

@@ -12,6 +12,7 @@ import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
+import io.sfmirror.text.Plural;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -113,7 +114,7 @@ public final class BulkReader {
         long expected = reply.headers().firstValueAsLong("Sforce-NumberOfRecords").orElse(rows);
         if (rows < expected || rows < delivered) {
           throw SalesforceFailure.broken(
-              "a page had " + rows + " of its " + expected + " rows", null);
+              "a page had " + rows + " of its " + Plural.of(expected, "row"), null);
         }
         return nextInHeader;
       }

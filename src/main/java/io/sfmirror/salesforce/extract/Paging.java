@@ -2,6 +2,7 @@ package io.sfmirror.salesforce.extract;
 
 import io.sfmirror.salesforce.api.IncompleteRead;
 import io.sfmirror.salesforce.api.SoapApi;
+import io.sfmirror.text.Plural;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -27,7 +28,8 @@ final class Paging {
       throw new IncompleteRead("Salesforce sent the same locator for a next page twice");
     }
     if (announced >= 0 && rows > announced) {
-      throw new IncompleteRead("Salesforce announced " + announced + " rows and kept sending more");
+      throw new IncompleteRead(
+          "Salesforce announced " + Plural.of(announced, "row") + " and kept sending more");
     }
     // A page is rightly empty if all of its rows were deleted during the read.
     if (emptyPages > Math.max(0, announced) / SoapApi.SMALLEST_PAGE + SPARE_EMPTY_PAGES) {

@@ -10,6 +10,7 @@ import io.sfmirror.salesforce.api.Connections;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.api.SoapApi;
+import io.sfmirror.salesforce.http.CallLog;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.salesforce.http.SalesforceFailure;
@@ -119,6 +120,7 @@ public final class Prober {
                 + Http.encode(logs.end());
         add(parts, "deleted" + i, "sobjects/" + probe.query.name() + "/deleted/" + period);
       }
+      CallLog.soql(probe.soql());
       add(parts, "query" + i, "queryAll?q=" + Http.encode(probe.soql()));
     }
     JsonNode answer =

@@ -16,7 +16,7 @@ import javax.xml.stream.XMLStreamReader;
 
 /**
  * Reads describes from a SOAP reply, and keeps only what sfmirror uses. That is a small part: the
- * rest is mostly picklist values and relationships.
+ * rest is mostly flags and relationships.
  */
 public final class DescribeTap extends Tap {
   private static final Pattern LENGTH = Pattern.compile("\\d{1,9}");
@@ -66,11 +66,20 @@ public final class DescribeTap extends Tap {
   }
 
   private static FieldDescription field(XMLStreamReader in) throws XMLStreamException {
-    Map<String, String> field = children(in);
+    Map<String, String> field = new HashMap<>();
+    List<FieldDescription.PicklistValue> picklist = new ArrayList<>();
+    while (in.nextTag() == XMLStreamConstants.START_ELEMENT) {
+      if (in.getLocalName().equals("picklistValues")) {
+        picklist.add(picklistValue(children(in)));
+      } else {
+        putText(in, field);
+      }
+    }
     String name = field.getOrDefault("name", "");
     String length = field.getOrDefault("length", "");
     String relationship = field.get("relationshipName");
-    String parents = field.get("referenceTo");
+    String referenceTo = field.get("referenceTo");
+    List<String> parents = referenceTo == null ? List.of() : List.of(referenceTo.split(" "));
     return new FieldDescription(
         name,
         field.getOrDefault("label", name),
@@ -83,9 +92,17 @@ public final class DescribeTap extends Tap {
         "true".equals(field.get("formulaTreatNullNumberAsZero")),
         "true".equals(field.get("createable")) || "true".equals(field.get("updateable")),
         "true".equals(field.get("autoNumber")),
-        relationship == null || parents == null
+        relationship == null || parents.isEmpty()
             ? null
-            : new FieldDescription.Lookup(relationship, List.of(parents.split(" "))));
+            : new FieldDescription.Lookup(relationship, parents),
+        new FieldDescription.Notes(field.get("inlineHelpText"), parents, List.copyOf(picklist)),
+        /* hashed= */ false);
+  }
+
+  private static FieldDescription.PicklistValue picklistValue(Map<String, String> entry) {
+    String value = entry.getOrDefault("value", "");
+    return new FieldDescription.PicklistValue(
+        value, entry.getOrDefault("label", value), "true".equals(entry.get("active")));
   }
 
   private static Map<String, String> children(XMLStreamReader in) throws XMLStreamException {

@@ -44,12 +44,20 @@ public final class Http {
   }
 
   public Reply send(HttpRequest.Builder builder) throws IOException {
+    return send(builder, "");
+  }
+
+  /** All SOAP calls have one URL, so the log needs the operation's name as well. */
+  Reply send(HttpRequest.Builder builder, String operation) throws IOException {
     URI uri = builder.build().uri();
     proxy.authorize(uri, builder);
     builder.timeout(readTimeout).header("Accept-Encoding", "gzip").header("User-Agent", "sfmirror");
     retryAfter.await();
+    HttpRequest request = builder.build();
+    long started = System.nanoTime();
     HttpResponse<ReadableByteChannel> response =
-        Wait.during("Salesforce to answer " + uri.getPath(), () -> exchange(builder.build()));
+        Wait.during("Salesforce to answer " + uri.getPath(), () -> exchange(request));
+    CallLog.call(request, operation, response.statusCode(), started);
     if (response.statusCode() >= 400) {
       retryAfter.note(response.headers());
     }

@@ -1,5 +1,6 @@
 package io.sfmirror.salesforce.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sforce.soap.partner.Connector;
@@ -17,6 +18,7 @@ import java.net.http.HttpRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.xml.stream.XMLStreamException;
 
@@ -28,6 +30,8 @@ public final class SoapTransport implements Transport {
   public interface Operation<T> {
     T on(PartnerConnection partner) throws ConnectionException;
   }
+
+  private static final Pattern OPERATION = Pattern.compile("Body>\\s*<(?:\\w+:)?(\\w+)");
 
   private final Http http;
   private final Tap tap;
@@ -67,7 +71,7 @@ public final class SoapTransport implements Transport {
             .header("Content-Type", "text/xml; charset=UTF-8")
             .header("SOAPAction", "\"\"")
             .POST(HttpRequest.BodyPublishers.ofByteArray(request.toByteArray()));
-    try (Reply reply = http.send(post)) {
+    try (Reply reply = http.send(post, operation())) {
       if (reply.status() != 200
           || requireNonNullElse(reply.header("Content-Type"), "").contains("html")) {
         throw fault(reply);
@@ -78,6 +82,12 @@ public final class SoapTransport implements Transport {
           ? cause
           : new IOException("malformed XML", e);
     }
+  }
+
+  /** The name of the element in the request's body, such as queryAll. */
+  private String operation() {
+    Matcher element = OPERATION.matcher(request.toString(UTF_8));
+    return element.find() ? element.group(1) : "";
   }
 
   /** Read here because the stubs lose any fault whose code is newer than they are. */

@@ -20,6 +20,7 @@ import io.sfmirror.text.Hashes;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,7 @@ final class DatabaseCheck {
     }
     try (SqlConnection connection = pool.connection()) {
       if (!new Catalog(connection).hasSchema()) {
+        requireMayCreateSchema(connection);
         return Target.Readiness.SCHEMA_MISSING;
       }
       // Never committed, so that no replica or subscriber is sent rows of a table that it lacks.
@@ -57,6 +59,20 @@ final class DatabaseCheck {
         }
       }
       return Target.Readiness.READY;
+    }
+  }
+
+  /** For a schema that does not exist. It stays so. */
+  static void requireMayCreateSchema(SqlConnection connection) {
+    Sql sql = connection.sql();
+    Optional<String> forAdmin =
+        connection.call(
+            () -> sql.dialect().adminSqlForSchema(connection.jdbc(), sql.quotedSchema()));
+    if (forAdmin.isPresent()) {
+      throw new Failure(
+          Code.DATABASE_ACCESS,
+          "The schema " + sql.schema() + " does not exist, and the user may not create it.",
+          "Have an administrator run: " + forAdmin.get());
     }
   }
 
@@ -108,9 +124,11 @@ final class DatabaseCheck {
     connection.execute(
         ddl.createTable(new Part(scratchName, List.of(id)), "A test by sfmirror check", 1));
     connection.execute(ddl.addColumn(scratchName, stamp));
-    connection.execute(
-        ddl.createIndex(
-            scratchName, sql.names().derived(scratchName, stamp.name()), List.of(stamp)));
+    if (sql.properties().indexesStamps()) {
+      connection.execute(
+          ddl.createIndex(
+              scratchName, sql.names().derived(scratchName, stamp.name()), List.of(stamp)));
+    }
 
     Part scratch = new Part(scratchName, List.of(id, stamp));
     RowBatch batch = Loaders.newBatch(sql.dialect(), scratch);

@@ -9,6 +9,7 @@ import io.sfmirror.target.jdbc.schema.OwnedTables;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
+import io.sfmirror.target.jdbc.state.ErasuresTable;
 import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.LostSessions;
 import io.sfmirror.target.jdbc.state.RejectsTable;
@@ -52,6 +53,7 @@ record IdleCommitWriter(ConnectionPool pool, LostSessions lostSessions, RunReten
       Map<String, Checkpoint> stored = checkpoints.findAll(locked.keySet());
       locked.values().removeIf(commit -> !commit.before().equals(stored.get(commit.table())));
       RejectsTable.withRejects(connection, locked.keySet()).forEach(locked::remove);
+      ErasuresTable.withPendingWork(connection, locked.keySet()).forEach(locked::remove);
       new OwnedTables(connection).withLeftovers(locked.keySet()).forEach(locked::remove);
       if (!locked.isEmpty()) {
         Map<String, Checkpoint> reached = new TreeMap<>();

@@ -4,6 +4,7 @@ import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Inspector;
+import io.sfmirror.target.PublishedField;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
@@ -16,6 +17,8 @@ import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.DescribesTable;
+import io.sfmirror.target.jdbc.state.FieldsTables;
+import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import java.time.Instant;
 import java.util.List;
@@ -67,6 +70,26 @@ final class JdbcInspector implements Inspector {
   @Override
   public @Nullable PastRun lastRun(String table) {
     return new RunsTable(connection).last(table);
+  }
+
+  @Override
+  public Map<String, Long> rejectCounts() {
+    return RejectsTable.counts(connection);
+  }
+
+  @Override
+  public List<PublishedField> publishedFields(List<String> tables) {
+    return new FieldsTables(connection).read(tables);
+  }
+
+  @Override
+  public String schema() {
+    return connection.sql().schema();
+  }
+
+  @Override
+  public String lastSyncQuery(String table) {
+    return new RunsTable(connection).lastSuccessQuery(table);
   }
 
   @Override

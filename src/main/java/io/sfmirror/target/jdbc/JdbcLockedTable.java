@@ -14,6 +14,7 @@ import io.sfmirror.rows.RowSink;
 import io.sfmirror.target.AbsentList;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.Scrubber;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
@@ -24,13 +25,14 @@ import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.merge.Merger;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.schema.OwnIndexes;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
-import io.sfmirror.target.jdbc.schema.StampIndexes;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.Values;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
+import io.sfmirror.target.jdbc.state.FieldsTables;
 import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
@@ -60,6 +62,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   private final Config config;
   private final Consumer<String> warnings;
   private final RejectsTable rejects;
+  private final ErasedRecords erased;
 
   JdbcLockedTable(
       ConnectionPool pool,
@@ -75,6 +78,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
     this.config = config;
     this.warnings = warnings;
     this.rejects = new RejectsTable(connection, spec.name());
+    this.erased = new ErasedRecords(this, rejects);
   }
 
   @Override
@@ -123,6 +127,36 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   }
 
   @Override
+  public void publishFields() {
+    new FieldsTables(connection).publish(this);
+  }
+
+  @Override
+  public long removeErased() {
+    dropWorkTables();
+    return connection.transaction(erased::remove);
+  }
+
+  @Override
+  public Scrubber scrubber() {
+    return new JdbcScrubber(this, rejects);
+  }
+
+  /** For when they hold values that have to go. Throws if one cannot be dropped. */
+  void dropWorkTables() {
+    OwnedTables owned = new OwnedTables(connection);
+    if (!owned.drop(
+        owned.tablesOf(spec().name(), OwnedTables.Role.WORK), owned::looksLikeWorkTable)) {
+      throw new Failure(
+          Failure.Code.TABLE_LOCKED,
+          "Another session holds a work table of "
+              + spec().name()
+              + ", which may have personal data.",
+          "Run again once that session has ended.");
+    }
+  }
+
+  @Override
   public Stage openStage(Stage.Use use) {
     // Two configs in one schema may share a work prefix and run at the same time. The second then
     // takes another name.
@@ -130,12 +164,12 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
         locks.tryLock(spec().workName())
             ? spec().workName()
             : connection.sql().names().derived(spec().workName(), Hashes.hex(spec().name()));
-    Stage stage = JdbcStage.open(this, name, use, rejects, warnings);
+    Stage stage = JdbcStage.open(this, name, use, rejects, erased, warnings);
     if (use != Stage.Use.UPKEEP) {
       new OwnedTables(connection).runDeferred(spec().name());
     }
     if (use == Stage.Use.SYNC || use == Stage.Use.SYNC_AND_KEEP) {
-      new StampIndexes(this).buildIfOwed(warnings);
+      new OwnIndexes(this).buildIfOwed(warnings);
     }
     return stage;
   }
@@ -179,11 +213,13 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
         () -> {
           Watermark highestRead =
               filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
-          Counts counts = merger.apply();
+          Counts counts = merger.apply().plus(new Counts(0, 0, 0, erased.remove(), 0));
           if (changes.retriedRejects()) {
             rejects.forgetEarlier();
+            erased.noteRestored();
           }
-          return store(counts, merger.skippedAsOlder(), highestRead, completion);
+          return store(
+              counts, merger.skippedAsOlder(), merger.unmatched(), highestRead, completion);
         });
   }
 
@@ -195,7 +231,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       Function<Applied, Completion> completion) {
     Loading from = requireNonNull(start.loading());
     save(start);
-    StampIndexes indexes = new StampIndexes(this);
+    OwnIndexes indexes = new OwnIndexes(this);
     try (DirectLoad load =
         new DirectLoad(
             this,
@@ -212,14 +248,14 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       // The rows that were written have been counted with their commits.
       Counts unwritten = new Counts(delivered - load.written(), 0, 0, 0, 0);
       return connection.transaction(
-          () -> store(unwritten, 0, maxOf(spec().changeFields().filter()), completion));
+          () -> store(unwritten, 0, 0, maxOf(spec().changeFields().filter()), completion));
     }
   }
 
   /** Returns how many rows were delivered, rejects included. */
   private long writeAll(Consumer<RowSink> rows, DirectLoad load, Loading from) {
     long delivered =
-        new RowPipeline(this, rejects, warnings)
+        new RowPipeline(this, rejects, erased::ids, warnings)
             .run(rows, spec().fields(), load, spec().deletes().flagsRows(), 0);
     // A resumed load has not read the rows that its first attempt rejected. Its catch-up does.
     if (from.cursor().isEmpty()) {
@@ -248,13 +284,18 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   private Completion store(
       Counts counts,
       long skippedAsOlder,
+      long unmatched,
       @Nullable Watermark highestRead,
       Function<Applied, Completion> completion) {
     Watermark tableMax = maxOf(spec().changeFields().watermark());
     Completion completed =
         completion.apply(
             new Applied(
-                counts.withRejected(rejects.all().count()), skippedAsOlder, highestRead, tableMax));
+                counts.withRejected(rejects.all().count()),
+                skippedAsOlder,
+                unmatched,
+                highestRead,
+                tableMax));
     save(completed.checkpoint());
     new RunsTable(connection).record(List.of(completed.run()), config.keepRuns());
     return completed;

@@ -27,17 +27,24 @@ final class JdbcStage implements Stage {
   private final String name;
   private final Use use;
   private final RejectsTable rejects;
+  private final ErasedRecords erased;
   private final Consumer<String> warnings;
   private final Map<Content, WorkTable> tables = new EnumMap<>(Content.class);
   // A dry run only pretends to have work tables.
   private boolean pretends;
 
   private JdbcStage(
-      ObjectTable target, String name, Use use, RejectsTable rejects, Consumer<String> warnings) {
+      ObjectTable target,
+      String name,
+      Use use,
+      RejectsTable rejects,
+      ErasedRecords erased,
+      Consumer<String> warnings) {
     this.target = target;
     this.name = name;
     this.use = use;
     this.rejects = rejects;
+    this.erased = erased;
     this.warnings = warnings;
   }
 
@@ -46,7 +53,12 @@ final class JdbcStage implements Stage {
    * the new ones get other names.
    */
   static JdbcStage open(
-      ObjectTable target, String name, Use use, RejectsTable rejects, Consumer<String> warnings) {
+      ObjectTable target,
+      String name,
+      Use use,
+      RejectsTable rejects,
+      ErasedRecords erased,
+      Consumer<String> warnings) {
     OwnedTables owned = new OwnedTables(target.connection());
     List<String> earlier = owned.tablesOf(target.spec().name(), Role.WORK);
     boolean namesAreFree =
@@ -59,16 +71,18 @@ final class JdbcStage implements Stage {
                 .sql()
                 .names()
                 .derived(name, Hashes.hex(UUID.randomUUID().toString()).substring(0, 8));
-    return new JdbcStage(target, ownName, use, rejects, warnings);
+    return new JdbcStage(target, ownName, use, rejects, erased, warnings);
   }
 
   static JdbcStage pretending(ObjectTable target, Use use) {
+    RejectsTable rejects = new RejectsTable(target.connection(), target.spec().name());
     JdbcStage stage =
         new JdbcStage(
             target,
             target.spec().workName(),
             use,
-            new RejectsTable(target.connection(), target.spec().name()),
+            rejects,
+            new ErasedRecords(target, rejects),
             warning -> {});
     stage.pretends = true;
     return stage;
@@ -82,7 +96,7 @@ final class JdbcStage implements Stage {
           WorkTable table =
               new WorkTable(
                   target,
-                  new RowPipeline(target, rejects, warnings),
+                  new RowPipeline(target, rejects, erased::ids, warnings),
                   use == Use.VERIFY ? target::assume : target::apply,
                   nameFor(content),
                   content,
@@ -126,12 +140,18 @@ final class JdbcStage implements Stage {
     return rejects.all().notIn(rejects.rejectedNow());
   }
 
+  @Override
+  public List<String> restoredIds() {
+    return erased.toRestore();
+  }
+
   List<String> createStatements() {
     return tables.values().stream()
         .flatMap(
             table ->
                 table.layout().parts().stream()
-                    .flatMap(part -> table.createStatements(part).stream()))
+                    .flatMap(
+                        part -> WorkTable.createStatements(part, target.connection()).stream()))
         .toList();
   }
 

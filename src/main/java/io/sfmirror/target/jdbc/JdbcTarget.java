@@ -22,6 +22,8 @@ import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.DescribesTable;
+import io.sfmirror.target.jdbc.state.ErasuresTable;
+import io.sfmirror.target.jdbc.state.FieldsTables;
 import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.LostSessions;
 import io.sfmirror.target.jdbc.state.RejectsTable;
@@ -84,6 +86,9 @@ public final class JdbcTarget implements Target {
             () -> {
               try (SqlConnection connection = open.connection()) {
                 List<String> schema = new JdbcInspector(open, connection).schemaStatements();
+                if (!schema.isEmpty()) {
+                  DatabaseCheck.requireMayCreateSchema(connection);
+                }
                 StateTable.unlessCreatedMeanwhile(
                     () -> connection.execute(schema), new Catalog(connection)::hasSchema);
                 new OwnedTables(connection).createIfMissing();
@@ -91,6 +96,8 @@ public final class JdbcTarget implements Target {
                 new RunsTable(connection).createIfMissing();
                 new CheckpointTable(connection).createIfMissing();
                 new DescribesTable(connection).createIfMissing();
+                new FieldsTables(connection).createIfMissing();
+                ErasuresTable.createIfMissing(connection);
                 return true;
               }
             });
@@ -125,6 +132,20 @@ public final class JdbcTarget implements Target {
   public void saveDescribes(Map<String, StoredDescribe> describes) {
     try (SqlConnection connection = pool(true).connection()) {
       new DescribesTable(connection).save(describes);
+    }
+  }
+
+  @Override
+  public void recordErasure(String object, List<String> tables, List<String> ids) {
+    try (SqlConnection connection = pool(true).connection()) {
+      connection.atomically(() -> new ErasuresTable(connection, object).record(tables, ids));
+    }
+  }
+
+  @Override
+  public List<String> undoErasure(String object, List<String> tables, List<String> ids) {
+    try (SqlConnection connection = pool(true).connection()) {
+      return connection.transaction(() -> new ErasuresTable(connection, object).undo(tables, ids));
     }
   }
 

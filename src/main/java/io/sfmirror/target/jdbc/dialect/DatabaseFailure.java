@@ -8,6 +8,9 @@ import java.util.Set;
 
 /** A failure that the database reported. */
 public final class DatabaseFailure extends Failure {
+  /** Begins the message of each failure that may quote a row. */
+  public static final String REFUSED = "The database refused";
+
   /** What the dialects sort their errors into. */
   public enum Kind {
     /** One connection was lost. */
@@ -44,7 +47,7 @@ public final class DatabaseFailure extends Failure {
         "End that transaction, or let the next run try again."),
     DUPLICATE(
         Code.DUPLICATE_KEY,
-        "The database refused a duplicate",
+        REFUSED + " a duplicate",
         "Check your own unique indexes on the table. If the other row is gone from Salesforce, sync"
             + " --full removes it first."),
     NO_SUCH_TABLE(
@@ -53,7 +56,7 @@ public final class DatabaseFailure extends Failure {
         "If it was dropped during the run, run again. Otherwise check your own templates."),
     OTHER(
         Code.DATABASE_STATEMENT,
-        "The database refused a statement",
+        REFUSED + " a statement",
         "Check your own constraints, triggers and templates; --verbose shows the statement.");
 
     private final Code code;

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -61,6 +62,15 @@ public class Dialect {
 
   public Place place(String schema) {
     return new Place(null, schema);
+  }
+
+  /**
+   * For a schema that is missing: the SQL with which an administrator can provide it, if the user
+   * is known not to be allowed to. Asking creates nothing.
+   */
+  public Optional<String> adminSqlForSchema(Connection connection, String quotedSchema)
+      throws SQLException {
+    return Optional.empty();
   }
 
   public LoadMethod loadMethod() {

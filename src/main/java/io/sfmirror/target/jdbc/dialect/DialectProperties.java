@@ -30,6 +30,10 @@ public final class DialectProperties {
     }
   }
 
+  public boolean indexesStamps() {
+    return Boolean.parseBoolean(text("index.stamps"));
+  }
+
   /** The roomiest type for values of this kind. */
   public ColumnType widest(ValueKind kind) {
     return switch (kind) {

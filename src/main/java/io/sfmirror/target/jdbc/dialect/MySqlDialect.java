@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.jooq.Condition;
@@ -28,6 +29,7 @@ final class MySqlDialect extends Dialect {
   private static final int READ_ONLY_MODE = 1836;
   private static final Set<Integer> ACCESS_ERRORS =
       Set.of(1044, 1045, 1049, 1142, 1143, 1227, OPTION_PREVENTS);
+  private static final Set<Integer> NO_PRIVILEGE_ERRORS = Set.of(1044, 1142);
   private static final Set<Integer> CONNECTION_ERRORS = Set.of(1053, 1317, 1927, 4031);
   private static final Set<Integer> CONFLICT_ERRORS = Set.of(1205, 1213);
 
@@ -98,6 +100,38 @@ final class MySqlDialect extends Dialect {
   @Override
   public Place place(String schema) {
     return new Place(schema, null);
+  }
+
+  /**
+   * CREATE DATABASE cannot be rolled back, and no query shows the privileges that come from roles
+   * and patterns. But CREATE TABLE needs the same privilege, and the server checks that first. This
+   * table can never be created, as it has one column twice.
+   */
+  @Override
+  public Optional<String> adminSqlForSchema(Connection connection, String quotedSchema)
+      throws SQLException {
+    String trial = "CREATE TABLE " + quotedSchema + ".sfmirror_check (a INT, a INT)";
+    StatementLog.log(trial);
+    try (Statement statement = connection.createStatement()) {
+      try {
+        statement.execute(trial);
+      } catch (SQLException e) {
+        if (NO_PRIVILEGE_ERRORS.contains(e.getErrorCode())) {
+          return Optional.of(
+              "CREATE DATABASE IF NOT EXISTS %s; GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX, CREATE VIEW ON %s.* TO %s;"
+                  .formatted(quotedSchema, quotedSchema, account(statement)));
+        }
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** As GRANT spells it: 'ann'@'%'. */
+  private static String account(Statement statement) throws SQLException {
+    try (ResultSet row = statement.executeQuery("SELECT CURRENT_USER()")) {
+      row.next();
+      return row.getString(1).replace("'", "''").replaceFirst("(?s)(.*)@(.*)", "'$1'@'$2'");
+    }
   }
 
   @Override

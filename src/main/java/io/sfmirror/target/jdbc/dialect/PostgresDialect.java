@@ -1,10 +1,12 @@
 package io.sfmirror.target.jdbc.dialect;
 
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 
@@ -66,6 +68,22 @@ final class PostgresDialect extends Dialect {
     return version < FIRST_WITH_MERGE
         ? Map.of(Template.MERGE.file(), "merge-before-15.sql")
         : Map.of();
+  }
+
+  @Override
+  public Optional<String> adminSqlForSchema(Connection connection, String quotedSchema)
+      throws SQLException {
+    String query =
+        "SELECT has_database_privilege(current_database(), 'CREATE'), quote_ident(current_user)";
+    StatementLog.log(query);
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(query)) {
+      row.next();
+      return row.getBoolean(1)
+          ? Optional.empty()
+          : Optional.of(
+              "CREATE SCHEMA %s AUTHORIZATION %s;".formatted(quotedSchema, row.getString(2)));
+    }
   }
 
   @Override

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +99,11 @@ final class RowEncoder implements RowSink {
               .toArray());
     }
     this.values = new String[slots.size()];
-    this.isDeletedIndex = slots.indexOf(TableSpec.IS_DELETED.toLowerCase(Locale.ROOT));
+    this.isDeletedIndex =
+        IntStream.range(0, fields.size())
+            .filter(i -> fields.get(i).is(TableSpec.IS_DELETED))
+            .findFirst()
+            .orElse(-1);
     FieldDescription version = spec.changeFields().version();
     this.versionIndex = version == null ? -1 : fields.indexOf(version);
     this.sequenceIndex = slots.indexOf(Column.SEQUENCE);

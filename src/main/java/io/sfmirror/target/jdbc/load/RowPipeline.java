@@ -2,16 +2,21 @@ package io.sfmirror.target.jdbc.load;
 
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Cancellation;
+import io.sfmirror.objects.ProtectingSink;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Streams rows from Salesforce into tables. A thread of its own downloads, parses and encodes them,
@@ -24,9 +29,17 @@ public final class RowPipeline {
 
   private final ObjectTable table;
   private final RejectsTable rejects;
+  private final Supplier<Set<String>> erased;
   private final Consumer<String> warnings;
+  private final Set<String> dropped = ConcurrentHashMap.newKeySet();
 
-  public RowPipeline(ObjectTable table, RejectsTable rejects, Consumer<String> warnings) {
+  /** {@code erased} gives the Ids of the records that must not be stored. */
+  public RowPipeline(
+      ObjectTable table,
+      RejectsTable rejects,
+      Supplier<Set<String>> erased,
+      Consumer<String> warnings) {
+    this.erased = erased;
     this.table = table;
     this.rejects = rejects;
     this.warnings = warnings;
@@ -56,11 +69,12 @@ public final class RowPipeline {
             keepDeleted,
             firstSequence);
 
+    RowSink protecting = new ProtectingSink(table.spec(), fields, dropping(erased.get()), encoder);
     FutureTask<Long> reading =
         new FutureTask<>(
             () -> {
               try {
-                source.accept(encoder);
+                source.accept(protecting);
                 encoder.flush();
                 return encoder.delivered();
               } finally {
@@ -83,6 +97,21 @@ public final class RowPipeline {
       // A reader that is stopped aborts its Bulk job, and the process must not end before that.
       Threads.awaitCleanUp(reader, READER_GRACE);
     }
+  }
+
+  private Predicate<String> dropping(Set<String> ids) {
+    return id -> {
+      boolean isErased = ids.contains(id);
+      if (isErased) {
+        dropped.add(id);
+      }
+      return isErased;
+    };
+  }
+
+  /** How many erased records have arrived so far. */
+  long erasedRows() {
+    return dropped.size();
   }
 
   private static void put(BlockingQueue<Runnable> steps, Runnable step) {

@@ -26,6 +26,7 @@ import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
 import io.sfmirror.target.jdbc.sql.Values;
+import io.sfmirror.text.Plural;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -198,22 +199,26 @@ public final class WorkTable implements StagedRows {
   }
 
   private void create() {
-    OwnedTables owned = new OwnedTables(connection);
-    for (Part part : parts) {
-      owned.requireFreeForWork(part.name());
-      owned.add(part.name(), Role.WORK, target.spec().name());
-      connection.execute(new Ddl(sql).dropTable(part.name()));
-      connection.execute(createStatements(part));
-    }
+    parts.forEach(part -> create(part, target));
     created = true;
+  }
+
+  /** Creates one real work table for the target, and lists it as ours. */
+  public static void create(Part part, ObjectTable target) {
+    SqlConnection connection = target.connection();
+    OwnedTables owned = new OwnedTables(connection);
+    owned.requireFreeForWork(part.name());
+    owned.add(part.name(), Role.WORK, target.spec().name());
+    connection.execute(new Ddl(connection.sql()).dropTable(part.name()));
+    connection.execute(createStatements(part, connection));
   }
 
   public List<String> createdTables() {
     return created ? parts.stream().map(Part::name).toList() : List.of();
   }
 
-  public List<String> createStatements(Part part) {
-    return new Ddl(sql)
+  public static List<String> createStatements(Part part, SqlConnection connection) {
+    return new Ddl(connection.sql())
         .createWorkTable(part, new Catalog(connection).freeIndexName(part.name(), "id"));
   }
 
@@ -243,8 +248,8 @@ public final class WorkTable implements StagedRows {
       if (counts[0] != rows) {
         throw new Failure(
             Code.UNSAFE_CHANGE,
-            "The work table %s has %s rows instead of %s, so nothing was merged."
-                .formatted(part.name(), counts[0], rows),
+            "The work table %s has %s instead of %s, so nothing was merged."
+                .formatted(part.name(), Plural.of(counts[0], "row"), rows),
             "Check that nothing else writes to it; the next run tries again.");
       }
       distinct = counts[1];
@@ -284,6 +289,11 @@ public final class WorkTable implements StagedRows {
     }
   }
 
+  @Override
+  public long erasedRows() {
+    return pipeline.erasedRows();
+  }
+
   /** The rows that came from the recycle bin. */
   public SqlIdSet deleted() {
     return checkedIds()
@@ -299,7 +309,7 @@ public final class WorkTable implements StagedRows {
   }
 
   public @Nullable Watermark max(FieldDescription field) {
-    return created ? parts.get(0).max(connection, field) : null;
+    return created ? parts.get(0).max(connection, field, target.column(field)) : null;
   }
 
   /** Returns how many rows went. The set must not depend on any part but the first. */

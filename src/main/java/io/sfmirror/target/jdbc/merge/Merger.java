@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -30,7 +31,17 @@ public final class Merger {
    * Statements that are sent only if the count, taken just before, finds rows for them. A merge
    * that changes nothing still scans and locks.
    */
-  private record Step(Supplier<Counts> count, Supplier<List<String>> statements) {}
+  private record Step(Supplier<Counts> count, Supplier<List<String>> statements) {
+    Step noting(Consumer<Counts> listener) {
+      return new Step(
+          () -> {
+            Counts counts = count.get();
+            listener.accept(counts);
+            return counts;
+          },
+          statements);
+    }
+  }
 
   private final ObjectTable table;
   private final SqlConnection connection;
@@ -39,6 +50,7 @@ public final class Merger {
   private final WorkTable upserts;
   private boolean hasFewRowsForm = true;
   private long skippedAsOlder;
+  private long unmatched;
 
   public Merger(ObjectTable table, ChangeSet changes) {
     this.table = table;
@@ -67,6 +79,11 @@ public final class Merger {
     return skippedAsOlder;
   }
 
+  /** How many rows were deleted because a query no longer returned them. */
+  public long unmatched() {
+    return unmatched;
+  }
+
   /** What {@link #apply} would send to the table if every step had rows. */
   public List<String> statements() {
     return Stream.concat(deletesAndColumnUpdates().stream(), wholeRows().stream())
@@ -92,7 +109,11 @@ public final class Merger {
     for (Deletes deletes : changes.deletes()) {
       SqlIdSet ids = (SqlIdSet) deletes.ids();
       if (!ids.isNone()) {
-        steps.add(table.spec().deletes().flagsRows() ? flag(ids, deletes.time()) : remove(ids));
+        Step step = table.spec().deletes().flagsRows() ? flag(ids, deletes.time()) : remove(ids);
+        boolean isUnmatched =
+            deletes.reason() == ChangeSet.Reason.ABSENT
+                || deletes.reason() == ChangeSet.Reason.LEFT_FILTER;
+        steps.add(isUnmatched ? step.noting(counts -> unmatched += counts.deleted()) : step);
       }
     }
     if (changes.columnUpdates() instanceof WorkTable columns) {
@@ -131,7 +152,8 @@ public final class Merger {
             new SqlComparison(connection, upserts).olderThanTarget(table.column(version), upTo));
   }
 
-  private Step remove(SqlIdSet ids) {
+  private Step remove(SqlIdSet gone) {
+    SqlIdSet ids = table.spec().keepsFlaggedRows() ? gone.notIn(table.flaggedRows()) : gone;
     return new Step(
         () -> new Counts(0, 0, 0, ids.in(table.allRows()).count(), 0),
         () -> table.layout().deleteStatements(sql, ids));
@@ -142,7 +164,7 @@ public final class Merger {
         () -> new Counts(0, 0, 0, ids.in(table.liveRows()).count(), 0),
         () -> {
           Part main = table.layout().main();
-          Column isDeleted = main.find(TableSpec.IS_DELETED);
+          Column isDeleted = table.findColumn(TableSpec.IS_DELETED);
           Map<String, Object> variables = variables(main, Instant.now());
           variables.put("ids", sql.text(ids.selectIds()));
           variables.put("deletedAt", sql.quote(main.get(Column.DELETED_AT).name()));

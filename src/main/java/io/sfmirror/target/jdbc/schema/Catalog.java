@@ -114,8 +114,14 @@ public sealed class Catalog permits CatalogSnapshot {
         row -> row.getString("COLUMN_NAME"));
   }
 
+  /** DuckDB's driver does not name an index's columns, so there ours are known by their names. */
+  boolean hasIndex(String table, String column) {
+    return indexed(table).stream().anyMatch(column::equalsIgnoreCase)
+        || indexNames(table).contains(sql.names().derived(table, column));
+  }
+
   /** The columns that lead an index. */
-  List<String> indexed(String table) {
+  private List<String> indexed(String table) {
     return metadata(
         (all, place) -> all.getIndexInfo(place.catalog(), place.schema(), table, false, true),
         row ->

@@ -2,9 +2,10 @@ package io.sfmirror.target.jdbc.schema;
 
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
+import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
-import io.sfmirror.rows.Ids;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.DialectProperties;
@@ -24,6 +25,7 @@ final class ColumnDesign {
   private final TableSpec spec;
   private final Layout layout;
   private final Names names;
+  private final ColumnNames columns;
   private final DialectProperties types;
   private final TableChange change;
 
@@ -32,43 +34,50 @@ final class ColumnDesign {
     this.spec = spec;
     this.layout = layout;
     this.names = connection.sql().names();
+    this.columns = spec.columns().fittedTo(layout.columnNames());
     this.types = connection.sql().properties();
-    this.change = new TableChange(connection, layout, spec.label());
+    this.change = new TableChange(connection, layout, spec.label(), columns);
   }
 
-  /** {@code takenOver} says that another tool may have made the table. */
+  /** The last two are those of {@link ReadOnlyTable#alignment}. */
   static TableChange of(
-      SqlConnection connection, TableSpec spec, Layout layout, boolean takenOver) {
-    return new ColumnDesign(connection, spec, layout).design(takenOver);
+      SqlConnection connection,
+      TableSpec spec,
+      Layout layout,
+      boolean takenOver,
+      List<FieldDescription> newIndexes) {
+    return new ColumnDesign(connection, spec, layout).design(takenOver, newIndexes);
   }
 
-  private TableChange design(boolean takenOver) {
+  private TableChange design(boolean takenOver, List<FieldDescription> newIndexes) {
     List<FieldDescription> added = new ArrayList<>();
     for (FieldDescription field : spec.fields()) {
-      Column column = layout.find(names.of(field.name()));
+      Column column = layout.find(columns.of(field.name()));
       if (column == null) {
         added.add(field);
       } else if (!field.is(Column.ID)
-          && (adjust(field, column) || (takenOver && mayHaveCut(column.type(), field)))) {
+          && (adjust(field, column)
+              || (takenOver
+                  && (mayHaveCut(column.type(), field) || columns.isAmbiguous(field.name()))))) {
         change.markUnfilled(field);
       }
     }
     addColumns(added);
     addOwnColumns();
-    for (FieldDescription stamp : spec.changeFields().indexed()) {
-      String column = names.of(stamp.name());
-      if (added.contains(stamp) || (takenOver && lacksIndex(column))) {
+    for (FieldDescription field : OwnIndexes.wanted(spec, connection.sql())) {
+      String column = columns.of(field.name());
+      if (added.contains(field)
+          || ((takenOver || newIndexes.contains(field)) && lacksIndex(column))) {
         change.index(column);
       }
     }
     return change;
   }
 
-  /** One that a direct load has dropped does not count: {@link StampIndexes} builds that. */
+  /** One that a direct load has dropped does not count: {@link OwnIndexes} builds that. */
   private boolean lacksIndex(String column) {
     OwnedTables owned = new OwnedTables(connection);
-    return new Catalog(connection)
-            .indexed(layout.partOf(column).name()).stream().noneMatch(column::equalsIgnoreCase)
+    return !new Catalog(connection).hasIndex(layout.partOf(column).name(), column)
         && !(owned.exists() && owned.areIndexesOwed(spec.name()));
   }
 
@@ -86,11 +95,12 @@ final class ColumnDesign {
     if (becomesText) {
       // Text holds both the old values and the new. Once refilled, the column gets the field's own
       // type.
-      wanted = types.textOf(kind.isText() ? lengthOf(field) : LONGEST_VALUE_AS_TEXT, neighbours);
+      wanted =
+          types.textOf(kind.isText() ? field.storedLength() : LONGEST_VALUE_AS_TEXT, neighbours);
     } else if (!now.exact()) {
       wanted = types.widest(now.kind());
-    } else if (kind.isText() && lengthOf(field) > now.size()) {
-      wanted = types.textOf(lengthOf(field), neighbours);
+    } else if (kind.isText() && field.storedLength() > now.size()) {
+      wanted = types.textOf(field.storedLength(), neighbours);
     } else if (kind == ValueKind.DECIMAL && now.kind() == ValueKind.INTEGER) {
       wanted = types.widest(kind);
     }
@@ -106,13 +116,9 @@ final class ColumnDesign {
    */
   private boolean mayHaveCut(ColumnType type, FieldDescription field) {
     return field.kind().isText()
-        ? type.size() < lengthOf(field)
+        ? type.size() < field.storedLength()
         : field.kind() == ValueKind.DECIMAL
             && type.scale() < types.widest(ValueKind.DECIMAL).scale();
-  }
-
-  private static int lengthOf(FieldDescription field) {
-    return field.kind() == ValueKind.ID ? Ids.LENGTH : field.length();
   }
 
   private void addColumns(List<FieldDescription> added) {
@@ -121,10 +127,10 @@ final class ColumnDesign {
       FieldDescription field = added.get(i);
       ColumnType type =
           field.kind() == ValueKind.TEXT
-              ? types.textOf(field.length(), change.columns(parts.get(i)))
+              ? types.textOf(field.storedLength(), change.columns(parts.get(i)))
               : types.widest(field.kind());
-      change.add(parts.get(i), new Column(names.of(field.name()), type, field.label()));
-      change.markUnfilled(field);
+      change.add(parts.get(i), new Column(columns.of(field.name()), type, field.label()));
+      change.markAdded(field);
     }
   }
 

@@ -49,9 +49,6 @@ public final class Ddl {
   }
 
   public List<String> createIndex(String table, String index, List<Column> columns) {
-    if (!Boolean.parseBoolean(sql.properties().text("index.stamps"))) {
-      return List.of();
-    }
 
     return sql.render(
         Template.CREATE_INDEX,

@@ -26,6 +26,16 @@ public record Layout(String name, List<Part> parts) {
     return parts.stream().skip(1).toList();
   }
 
+  /** Each once, although every part has the Id. */
+  List<String> columnNames() {
+    return parts.stream()
+        .flatMap(part -> part.columns().stream())
+        .filter(column -> !column.isOwn())
+        .map(Column::name)
+        .distinct()
+        .toList();
+  }
+
   public @Nullable Column find(String column) {
     return parts.stream()
         .flatMap(part -> Stream.ofNullable(part.find(column)))

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.rows.Ids;
@@ -34,6 +36,7 @@ public class ObjectTable implements ReadOnlyTable {
   private final TableSpec spec;
   private final WideTable wide;
   private Layout layout;
+  private ColumnNames columnNames;
 
   /** {@code catalog} may be a snapshot, and is used only for the first look at the table. */
   public ObjectTable(SqlConnection connection, TableSpec spec, Catalog catalog) {
@@ -41,6 +44,7 @@ public class ObjectTable implements ReadOnlyTable {
     this.spec = spec;
     this.wide = new WideTable(connection);
     this.layout = new WideTable(connection, catalog).read(spec.name());
+    this.columnNames = spec.columns().fittedTo(layout.columnNames());
   }
 
   public SqlConnection connection() {
@@ -68,12 +72,43 @@ public class ObjectTable implements ReadOnlyTable {
   }
 
   @Override
+  public ColumnNames columnNames() {
+    return columnNames;
+  }
+
+  public @Nullable Column findColumn(String field) {
+    return layout.find(columnNames.of(field));
+  }
+
+  @Override
   public boolean hasColumn(String field) {
-    return layout.find(connection.sql().names().of(field)) != null;
+    return findColumn(field) != null;
   }
 
   public Column column(FieldDescription field) {
-    return requireNonNull(layout.find(connection.sql().names().of(field.name())), field.name());
+    return requireNonNull(findColumn(field.name()), field.name());
+  }
+
+  @Override
+  public List<String> columns() {
+    return layout.columnNames();
+  }
+
+  @Override
+  public boolean holdsValuesOf(String field) {
+    Column column = findColumn(field);
+    return column != null
+        && !layout
+            .partOf(column.name())
+            .ids(connection)
+            .where(row -> Sql.column(row, column.name()).isNotNull())
+            .first(1)
+            .isEmpty();
+  }
+
+  @Override
+  public boolean canFlagRows() {
+    return layout.find(Column.DELETED_AT) != null;
   }
 
   @Override
@@ -84,7 +119,7 @@ public class ObjectTable implements ReadOnlyTable {
   @Override
   public @Nullable Watermark max(FieldDescription field) {
     return hasColumn(field.name())
-        ? layout.partOf(column(field).name()).max(connection, field)
+        ? layout.partOf(column(field).name()).max(connection, field, column(field))
         : null;
   }
 
@@ -93,7 +128,7 @@ public class ObjectTable implements ReadOnlyTable {
     if (!hasColumn(field.name())) {
       return new Extent(isEmpty(), null);
     }
-    Extent ofPart = layout.partOf(column(field).name()).extent(connection, field);
+    Extent ofPart = layout.partOf(column(field).name()).extent(connection, field, column(field));
     return ofPart.isEmpty() && !layout.others().isEmpty() ? new Extent(isEmpty(), null) : ofPart;
   }
 
@@ -156,6 +191,14 @@ public class ObjectTable implements ReadOnlyTable {
     return deletedAt == null
         ? SqlIdSet.none(connection)
         : allRows().where(row -> Sql.column(row, deletedAt.name()).isNotNull());
+  }
+
+  @Override
+  public SqlIdSet markedAsDeleted() {
+    Column isDeleted = findColumn(TableSpec.IS_DELETED);
+    return isDeleted == null || isDeleted.type().kind() != ValueKind.BOOLEAN
+        ? SqlIdSet.none(connection)
+        : liveRows().where(row -> Sql.column(row, isDeleted.name()).coerce(Boolean.class).eq(true));
   }
 
   @Override
@@ -232,8 +275,8 @@ public class ObjectTable implements ReadOnlyTable {
   }
 
   @Override
-  public SchemaChange alignment(boolean takenOver) {
-    return ColumnDesign.of(connection, spec, layout, takenOver);
+  public SchemaChange alignment(boolean takenOver, List<FieldDescription> newIndexes) {
+    return ColumnDesign.of(connection, spec, layout, takenOver, newIndexes);
   }
 
   @Override
@@ -242,8 +285,20 @@ public class ObjectTable implements ReadOnlyTable {
   }
 
   public SchemaChange altering(FieldDescription field, ColumnType type) {
-    TableChange change = new TableChange(connection, layout, spec.label());
-    change.alter(column(field), new Column(column(field).name(), type, field.label()));
+    return altering(
+        new Column(
+            column(field).name(),
+            column(field).type(),
+            field.label(),
+            column(field).nullable(),
+            null),
+        type);
+  }
+
+  /** The column also comes to allow nulls. */
+  public SchemaChange altering(Column column, ColumnType type) {
+    TableChange change = new TableChange(connection, layout, spec.label(), columnNames);
+    change.alter(column, column.with(type));
     return change;
   }
 
@@ -262,7 +317,7 @@ public class ObjectTable implements ReadOnlyTable {
   public List<String> recreateStatements() {
     return Stream.concat(
             dropStatements().stream(),
-            ColumnDesign.of(connection, spec, new Layout(spec.name(), List.of()), false)
+            ColumnDesign.of(connection, spec, new Layout(spec.name(), List.of()), false, List.of())
                 .statements()
                 .stream())
         .toList();
@@ -298,5 +353,6 @@ public class ObjectTable implements ReadOnlyTable {
         .distinct()
         .forEach(new OwnedTables(connection)::remove);
     layout = new Layout(spec.name(), List.of());
+    columnNames = spec.columns().fittedTo(List.of());
   }
 }

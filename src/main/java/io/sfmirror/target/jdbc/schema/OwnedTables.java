@@ -40,7 +40,7 @@ public final class OwnedTables {
     ABSENT("ABSENT"),
     /** Not a table, but a statement that still has to run. */
     DEFERRED("OWED"),
-    /** Not a table, but a note that a direct load has dropped the indexes on the stamps. */
+    /** Not a table, but a note that a direct load has dropped sfmirror's own indexes. */
     INDEXES_OWED("INDEXES OWED");
 
     private final String stored;

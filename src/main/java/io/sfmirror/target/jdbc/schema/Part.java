@@ -39,25 +39,25 @@ public record Part(String name, List<Column> columns) {
   }
 
   /** Null if no row has a value in the column. */
-  public @Nullable Watermark max(SqlConnection connection, FieldDescription field) {
+  public @Nullable Watermark max(SqlConnection connection, FieldDescription field, Column column) {
     Sql sql = connection.sql();
     return watermark(
         field,
-        connection.fetch(DSL.select(maxAsText(sql, field)).from(sql.table(name))).get(0).value1());
+        connection.fetch(DSL.select(maxAsText(column)).from(sql.table(name))).get(0).value1());
   }
 
-  Extent extent(SqlConnection connection, FieldDescription field) {
+  Extent extent(SqlConnection connection, FieldDescription field, Column column) {
     Sql sql = connection.sql();
     // COUNT(*) would read every row.
     Field<Integer> hasRows =
         DSL.when(DSL.exists(ids(connection).selectIds()), DSL.inline(1)).otherwise(DSL.inline(0));
     Record2<String, Integer> row =
-        connection.fetch(DSL.select(maxAsText(sql, field), hasRows).from(sql.table(name))).get(0);
+        connection.fetch(DSL.select(maxAsText(column), hasRows).from(sql.table(name))).get(0);
     return new Extent(row.value2() == 0, watermark(field, row.value1()));
   }
 
-  private Field<String> maxAsText(Sql sql, FieldDescription field) {
-    return Sql.asText(DSL.max(Sql.column(get(sql.names().of(field.name())).name())));
+  private static Field<String> maxAsText(Column column) {
+    return Sql.asText(DSL.max(Sql.column(column.name())));
   }
 
   private static @Nullable Watermark watermark(FieldDescription field, @Nullable String text) {

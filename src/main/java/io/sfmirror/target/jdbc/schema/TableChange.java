@@ -3,6 +3,7 @@ package io.sfmirror.target.jdbc.schema;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.Template;
@@ -31,13 +32,16 @@ public final class TableChange implements SchemaChange {
   private final WideTable wide;
   private final Layout before;
   private final String label;
+  private final ColumnNames names;
   private final List<Part> parts;
   private final List<Alteration> alterations = new ArrayList<>();
   private final Set<IndexDetour> detours = new LinkedHashSet<>();
   private final List<String> toIndex = new ArrayList<>();
   private final List<FieldDescription> unfilled = new ArrayList<>();
+  private final List<FieldDescription> added = new ArrayList<>();
 
-  TableChange(SqlConnection connection, Layout before, String label) {
+  TableChange(SqlConnection connection, Layout before, String label, ColumnNames names) {
+    this.names = names;
     this.connection = connection;
     this.catalog = new Catalog(connection);
     this.ddl = new Ddl(connection.sql());
@@ -77,6 +81,16 @@ public final class TableChange implements SchemaChange {
     unfilled.add(field);
   }
 
+  void markAdded(FieldDescription field) {
+    added.add(field);
+    markUnfilled(field);
+  }
+
+  @Override
+  public List<FieldDescription> added() {
+    return added;
+  }
+
   Layout after() {
     return wide.named(before, parts);
   }
@@ -88,8 +102,7 @@ public final class TableChange implements SchemaChange {
 
   @Override
   public boolean keepsAsText(FieldDescription field) {
-    Column column =
-        new Layout(before.name(), parts).find(connection.sql().names().of(field.name()));
+    Column column = new Layout(before.name(), parts).find(names.of(field.name()));
     return column != null && column.type().kind().isText() && !field.kind().isText();
   }
 

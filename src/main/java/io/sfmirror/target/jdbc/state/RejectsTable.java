@@ -10,11 +10,15 @@ import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Record1;
+import org.jooq.Record2;
 import org.jooq.impl.DSL;
 
 /**
@@ -68,6 +72,44 @@ public final class RejectsTable {
         .stream()
         .map(Record1::value1)
         .toList();
+  }
+
+  public static Map<String, Long> counts(SqlConnection connection) {
+    Map<String, Long> counts = new HashMap<>();
+    StateTable table = new StateTable(connection, NAME);
+    if (table.exists()) {
+      connection
+          .fetch(DSL.select(TABLE_NAME, DSL.count()).from(table.table()).groupBy(TABLE_NAME))
+          .forEach(row -> counts.put(row.value1(), row.value2().longValue()));
+    }
+    return counts;
+  }
+
+  /**
+   * Replaces each reject with what the function makes of it. One at a time, as a row can be huge.
+   */
+  public void rewrite(UnaryOperator<Row> change) {
+    all().forEachPage(ids -> ids.forEach(id -> rewrite(id, change)));
+  }
+
+  private void rewrite(String id, UnaryOperator<Row> change) {
+    Condition key = TABLE_NAME.eq(target).and(ID.eq(id));
+    for (Record2<String, String> found :
+        connection.fetch(DSL.select(REASON, RAW_VALUES).from(stored.table()).where(key))) {
+      Row before = new Row(id, found.value1(), found.value2());
+      Row after = change.apply(before);
+      if (!after.equals(before)) {
+        connection.execute(
+            DSL.update(stored.table())
+                .set(REASON, after.reason)
+                .set(RAW_VALUES, after.values)
+                .where(key));
+      }
+    }
+  }
+
+  public void remove(SqlIdSet ids) {
+    stored.delete(TABLE_NAME.eq(target), DSL.condition("{0} IN ({1})", ID, ids.selectIds()));
   }
 
   public void add(Row row) {

@@ -13,6 +13,7 @@ import io.sfmirror.target.Inspector.PastRun;
 import io.sfmirror.target.RunRecord;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
@@ -138,6 +139,24 @@ public final class RunsTable {
     return values;
   }
 
+  /** A database's error may quote the row that it refused. */
+  public void removeDatabaseErrors(String table) {
+    connection.execute(
+        DSL.update(stored.table())
+            .set(ERROR, "The database's error was removed, as it may have quoted personal data.")
+            .where(TABLE_NAME.eq(table), ERROR.like("%" + DatabaseFailure.REFUSED + "%")));
+  }
+
+  /** Idle runs are recorded too, so the time advances although no row changes. */
+  public String lastSuccessQuery(String table) {
+    return connection
+        .sql()
+        .text(
+            DSL.select(DSL.max(FINISHED_AT))
+                .from(stored.table())
+                .where(TABLE_NAME.eq(table), STATUS.eq(Status.OK.toString())));
+  }
+
   /** By table name, the objects that have had a run since then. */
   public Map<String, String> objectsSince(Instant since) {
     Map<String, String> objects = new HashMap<>();
@@ -162,11 +181,7 @@ public final class RunsTable {
     }
     return connection
         .fetch(
-            DSL.select(
-                    Sql.asText(STARTED_AT).as("started"),
-                    STATUS,
-                    StateTable.number("rejected"),
-                    ERROR)
+            DSL.select(Sql.asText(STARTED_AT).as("started"), STATUS, ERROR)
                 .from(stored.table())
                 .where(TABLE_NAME.eq(table))
                 .orderBy(FINISHED_AT.desc(), STARTED_AT.desc())
@@ -178,8 +193,7 @@ public final class RunsTable {
                 new PastRun(
                     Sql.instant(row.value1()),
                     Status.valueOf(row.value2().toUpperCase(Locale.ROOT)),
-                    row.value3(),
-                    row.value4()))
+                    row.value3()))
         .orElse(null);
   }
 }

@@ -1,22 +1,26 @@
 package io.sfmirror.target.jdbc.schema;
 
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.TableSpec;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * sfmirror's own indexes on the stamps. A large first load goes without them, as building an index
- * at the end is quicker than keeping it up row by row.
+ * sfmirror's own indexes: on the stamps, and on the fields that the config names. A large first
+ * load goes without them, as building an index at the end is quicker than keeping it up row by row.
  *
  * <p>Before they are dropped, {@link OwnedTables} notes that they are owed. So if the load dies, or
  * someone's lock keeps them from being built, a later run builds them.
  */
-public final class StampIndexes {
-  private static final Logger LOG = LoggerFactory.getLogger(StampIndexes.class);
+public final class OwnIndexes {
+  private static final Logger LOG = LoggerFactory.getLogger(OwnIndexes.class);
 
   private final ObjectTable table;
   private final SqlConnection connection;
@@ -24,7 +28,7 @@ public final class StampIndexes {
   private final Ddl ddl;
   private final OwnedTables owned;
 
-  public StampIndexes(ObjectTable table) {
+  public OwnIndexes(ObjectTable table) {
     this.table = table;
     this.connection = table.connection();
     this.catalog = new Catalog(connection);
@@ -32,13 +36,23 @@ public final class StampIndexes {
     this.owned = new OwnedTables(connection);
   }
 
+  /** The fields that are to have an index. */
+  static List<FieldDescription> wanted(TableSpec spec, Sql sql) {
+    return Stream.concat(
+            spec.changeFields().indexed().stream()
+                .filter(stamp -> sql.properties().indexesStamps()),
+            spec.indexes().stream())
+        .distinct()
+        .toList();
+  }
+
   public void drop() {
-    for (Column stamp : stamps()) {
-      String part = partOf(stamp);
-      String index = connection.sql().names().derived(part, stamp.name());
+    for (Column column : columns()) {
+      String part = partOf(column);
+      String index = connection.sql().names().derived(part, column.name());
       List<String> drop = ddl.dropIndex(part, index);
       if (!drop.isEmpty()
-          && !ddl.createIndex(part, index, List.of(stamp)).isEmpty()
+          && !ddl.createIndex(part, index, List.of(column)).isEmpty()
           && catalog.indexNames(part).contains(index)) {
         owned.noteIndexesOwed(table.spec().name());
         tryToDrop(drop);
@@ -65,30 +79,29 @@ public final class StampIndexes {
       return;
     }
     try {
-      stamps().forEach(this::buildIfMissing);
+      columns().forEach(this::buildIfMissing);
       owned.noteIndexesBuilt(target);
     } catch (DatabaseFailure e) {
       if (e.kind() != DatabaseFailure.Kind.CONFLICT) {
         throw e;
       }
-      warnings.accept(
-          "The indexes on the stamps of " + target + " are not built yet. " + e.getMessage());
+      warnings.accept("The indexes of " + target + " are not built yet. " + e.getMessage());
     }
   }
 
-  private void buildIfMissing(Column stamp) {
-    String part = partOf(stamp);
-    if (catalog.indexed(part).stream().noneMatch(stamp::is)) {
+  private void buildIfMissing(Column column) {
+    String part = partOf(column);
+    if (!catalog.hasIndex(part, column.name())) {
       connection.execute(
-          ddl.createIndex(part, catalog.freeIndexName(part, stamp.name()), List.of(stamp)));
+          ddl.createIndex(part, catalog.freeIndexName(part, column.name()), List.of(column)));
     }
   }
 
-  private List<Column> stamps() {
-    return table.spec().changeFields().indexed().stream().map(table::column).toList();
+  private List<Column> columns() {
+    return wanted(table.spec(), connection.sql()).stream().map(table::column).toList();
   }
 
-  private String partOf(Column stamp) {
-    return table.layout().partOf(stamp.name()).name();
+  private String partOf(Column column) {
+    return table.layout().partOf(column.name()).name();
   }
 }

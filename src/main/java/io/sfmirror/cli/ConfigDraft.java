@@ -1,0 +1,99 @@
+package io.sfmirror.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.sfmirror.objects.PersonalData;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The answers that {@code setup} has so far, and the config that they make. It holds no secret. */
+final class ConfigDraft {
+  static final String HASH_KEY_FILE = "secrets/hash-key";
+
+  // By key, the values as YAML.
+  final Map<String, String> salesforce = new LinkedHashMap<>();
+  final Map<String, String> target = new LinkedHashMap<>();
+  final List<String> objects = new ArrayList<>();
+  final List<String> exclude = new ArrayList<>();
+  final List<String> hash = new ArrayList<>();
+  List<PersonalData.Finding> unprotected = List.of();
+
+  /** Text that a user typed, as a YAML value that stays that text. */
+  static String quoted(String text) {
+    return JsonNodeFactory.instance.textNode(text.replace("${", "$${")).toString();
+  }
+
+  static String variable(String name) {
+    return "${" + name + "}";
+  }
+
+  String text() {
+    return text(variable("file:" + HASH_KEY_FILE));
+  }
+
+  /** For trying it out before the key's file exists. */
+  String textWithoutKeyFile() {
+    return text("not-the-real-key");
+  }
+
+  private String text(String hashKey) {
+    return """
+    # Written by sfmirror setup. docs/configuration.md explains every key.
+    # Secrets come from environment variables and files, so this file can be shared.
+
+    salesforce:
+    %s
+    target:
+    %s  # identifierCase: snake # stage_name for StageName; choose before the first init
+
+    # API names and patterns. 'sfmirror objects' lists what the org has.
+    objects:
+    %s
+    newObjects: create # an object that a pattern comes to match gets its table
+
+    # defaults:
+    #   deletes: flag # keep deleted rows, marked in _deleted_at
+    #   indexes: lookups # for quicker joins
+    %s\
+    """
+        .formatted(keys(salesforce), keys(target), items("  - ", objects), privacy(hashKey));
+  }
+
+  private String privacy(String hashKey) {
+    StringBuilder text = new StringBuilder();
+    if (!exclude.isEmpty() || !hash.isEmpty()) {
+      text.append("\n# These rules hold for every object. See docs/personal-data.md.\nprivacy:\n");
+      text.append(exclude.isEmpty() ? "" : "  exclude: # never read\n" + items("    - ", exclude));
+      text.append(
+          hash.isEmpty()
+              ? ""
+              : "  hash: # stored as HMAC-SHA-256\n"
+                  + items("    - ", hash)
+                  + "  hashKey: "
+                  + hashKey
+                  + "\n");
+    }
+    if (!unprotected.isEmpty()) {
+      text.append(
+          "\n"
+              + "# These may be personal data, and are copied as they are. To protect them, list"
+              + " them\n");
+      text.append("# under privacy.exclude or privacy.hash (docs/personal-data.md).\n");
+      text.append(items("#   - ", unprotected.stream().map(PersonalData.Finding::rule).toList()));
+    }
+    return text.toString();
+  }
+
+  private static String keys(Map<String, String> values) {
+    return values.entrySet().stream()
+        .map(entry -> "  " + entry.getKey() + ": " + entry.getValue() + "\n")
+        .collect(joining());
+  }
+
+  private static String items(String lead, List<String> values) {
+    return values.stream().distinct().map(value -> lead + quoted(value) + "\n").collect(joining());
+  }
+}

@@ -1,0 +1,151 @@
+package io.sfmirror.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.sfmirror.command.SchemaModel;
+import io.sfmirror.target.PublishedField;
+import io.sfmirror.text.Lists;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.api.Dump;
+import org.snakeyaml.engine.v2.api.DumpSettings;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+
+/** Writes a sources file for dbt 1.10.5 or later. */
+final class DbtSources {
+  private static final String SOURCE = "salesforce";
+  private static final Duration WARN_AFTER = Duration.ofHours(2);
+  private static final Duration ERROR_AFTER = Duration.ofHours(24);
+
+  private DbtSources() {}
+
+  static String of(SchemaModel model) {
+    Map<String, Object> source =
+        map(
+            "name",
+            SOURCE,
+            "description",
+            "Salesforce objects, kept up to date by sfmirror.",
+            "schema",
+            literal(model.schema()),
+            "loader",
+            "sfmirror",
+            "quoting",
+            map("schema", true, "identifier", true),
+            "tables",
+            model.tables().stream().map(table -> table(table, model)).toList());
+    DumpSettings settings =
+        DumpSettings.builder()
+            .setDefaultFlowStyle(FlowStyle.BLOCK)
+            .setIndicatorIndent(2)
+            .setIndentWithIndicator(true)
+            .setSplitLines(false)
+            .build();
+    return "# Written by: sfmirror schema --format dbt\n"
+        + new Dump(settings).dumpToString(map("version", 2, "sources", List.of(source)));
+  }
+
+  private static Map<String, Object> table(SchemaModel.Table table, SchemaModel model) {
+    Map<String, Object> entry =
+        map(
+            "name",
+            table.name(),
+            "description",
+            literal(
+                table.id().objectLabel()
+                    + ": the Salesforce object "
+                    + table.object().name()
+                    + "."));
+    if (table.object().settings().enabled()) {
+      entry.put("config", freshness(table));
+    }
+    entry.put(
+        "columns",
+        table.fields().stream()
+            .map(field -> column(field, field.equals(table.id()), model))
+            .toList());
+    return entry;
+  }
+
+  /**
+   * A table's own times would make one that rarely changes look stale, so the run history is asked.
+   */
+  private static Map<String, Object> freshness(SchemaModel.Table table) {
+    Duration pause = requireNonNullElse(table.object().settings().every().longest(), Duration.ZERO);
+    return map(
+        "loaded_at_query", literal(table.lastSyncQuery()),
+        "freshness",
+            map(
+                "warn_after",
+                hours(WARN_AFTER.plus(pause)),
+                "error_after",
+                hours(ERROR_AFTER.plus(pause))));
+  }
+
+  private static Map<String, Object> hours(Duration time) {
+    return map("count", time.plusMinutes(59).toHours(), "period", "hour");
+  }
+
+  private static Map<String, Object> column(PublishedField field, boolean isId, SchemaModel model) {
+    Map<String, Object> entry =
+        map("name", field.column(), "quote", true, "description", literal(description(field)));
+    List<SchemaModel.Table> parents = model.parentsOf(field);
+    if (isId) {
+      entry.put("data_tests", new ArrayList<>(List.of("unique", "not_null")));
+    } else if (parents.size() == 1 && field.referenceTo().size() == 1) {
+      entry.put("data_tests", List.of(relationship(parents.get(0))));
+    }
+    return entry;
+  }
+
+  /**
+   * Only a warning: each table commits on its own, so a child can arrive a moment before its
+   * parent.
+   */
+  private static Map<String, Object> relationship(SchemaModel.Table parent) {
+    String id = parent.id().column();
+    return map(
+        "relationships",
+        map(
+            "arguments",
+                map(
+                    "to",
+                    "source('" + SOURCE + "', '" + parent.name().replace("'", "\\'") + "')",
+                    "field",
+                    id.equals("id") ? id : "{{ adapter.quote('" + id + "') }}"),
+            "config", map("severity", "warn")));
+  }
+
+  private static String description(PublishedField field) {
+    return Stream.of(
+            field.label() + " (" + field.field() + ", " + field.type() + ").",
+            field.helpText(),
+            field.referenceTo().isEmpty()
+                ? null
+                : "Looks up " + Lists.abridged(field.referenceTo(), 5) + ".",
+            field.formula() == null ? null : "Formula: " + field.formula(),
+            field.hashed() ? "Hashed with HMAC-SHA-256." : null)
+        .filter(Objects::nonNull)
+        .collect(joining(" "));
+  }
+
+  /** dbt runs its strings through Jinja, which would take an admin's {{ or {% for code. */
+  private static String literal(String text) {
+    return text.replaceAll("\\{(?=[{%#])", "{{ '{' }}").replaceAll("[\\p{Cc}\\u2028\\u2029]+", " ");
+  }
+
+  /** Keys and values in turn, which stay in that order. */
+  private static Map<String, Object> map(Object... keysAndValues) {
+    Map<String, Object> map = new LinkedHashMap<>();
+    for (int i = 0; i < keysAndValues.length; i += 2) {
+      map.put((String) keysAndValues[i], keysAndValues[i + 1]);
+    }
+    return map;
+  }
+}

@@ -1,0 +1,157 @@
+package io.sfmirror.command;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.config.Config;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.ColumnNames;
+import io.sfmirror.objects.ObjectList;
+import io.sfmirror.objects.TableSpec;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.Warnings;
+import io.sfmirror.rows.Batches;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.secret.Secrets;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.Target;
+import io.sfmirror.text.Lists;
+import io.sfmirror.text.Suggestions;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Erases records on request, or undoes that. It needs the database alone. */
+public final class Erase {
+  /**
+   * What was done to one table.
+   *
+   * @param rows how many were removed; or for an undoing, how many the next sync reads again
+   */
+  public record Result(Outcome outcome, long rows) implements Report {}
+
+  private final Config config;
+  private final Target target;
+  private final Secrets secrets;
+
+  public Erase(Config config, Target target, Secrets secrets) {
+    this.config = config;
+    this.target = target;
+    this.secrets = secrets;
+  }
+
+  /**
+   * The erasure is recorded first. Whatever fails after that, the table's next sync finishes it.
+   */
+  public List<Result> erase(String typedObject, List<String> ids) {
+    ObjectTables object = find(typedObject);
+    target.prepare();
+    target.recordErasure(object.name, object.tables, ids);
+    return object.tables.stream().map(table -> remove(object.name, table, ids)).toList();
+  }
+
+  private Result remove(String object, String table, List<String> ids) {
+    Warnings warnings = new Warnings(secrets);
+    TableSpec spec =
+        TableSpec.withoutFields(
+            object, table, ColumnNames.remembered(target.names(), List.of(), null));
+    try {
+      long rows =
+          config
+              .retries()
+              .run(
+                  object,
+                  failure -> failure.isTransient() || failure.code() == Code.TABLE_LOCKED,
+                  () -> {
+                    try (LockedTable locked = target.lock(spec, warnings::add)) {
+                      warnOfUnknown(locked, table, ids, warnings);
+                      return locked.removeErased();
+                    }
+                  });
+      return new Result(new Outcome(object, table, Status.OK, null, warnings.list(), null), rows);
+    } catch (Failure e) {
+      String error =
+          "The erasure is recorded, but "
+              + table
+              + " may still have the rows, until its next sync or another erase. "
+              + e.getMessage();
+      return new Result(
+          new Outcome(
+              object,
+              table,
+              e.code().postpones() ? Status.POSTPONED : Status.FAILED,
+              e.code(),
+              warnings.list(),
+              secrets.redact(error)),
+          0);
+    }
+  }
+
+  /** A mistyped Id, or one of another object, would otherwise pass for done. */
+  private static void warnOfUnknown(
+      LockedTable table, String name, List<String> ids, Warnings warnings) {
+    Set<String> unknown = new LinkedHashSet<>(ids);
+    Batches.of(ids, Extractor.IDS_PER_QUERY)
+        .forEach(
+            batch -> table.allRows().among(batch).first(batch.size()).forEach(unknown::remove));
+    if (!unknown.isEmpty()) {
+      warnings.add(
+          "Not in "
+              + name
+              + ", and kept out of it from now on: "
+              + Lists.abridged(List.copyOf(unknown), 10)
+              + ".");
+    }
+  }
+
+  public List<Result> undo(String typedObject, List<String> ids) {
+    ObjectTables object = find(typedObject);
+    target.prepare();
+    Set<String> undone = Set.copyOf(target.undoErasure(object.name, object.tables, ids));
+    List<String> others = ids.stream().filter(id -> !undone.contains(id)).toList();
+    List<String> warnings =
+        others.isEmpty()
+            ? List.of()
+            : List.of(
+                "Not erased, so there is nothing to undo: " + Lists.abridged(others, 10) + ".");
+    return object.tables.stream()
+        .map(
+            table ->
+                new Result(
+                    new Outcome(object.name, table, Status.OK, null, warnings, null),
+                    undone.size()))
+        .toList();
+  }
+
+  private record ObjectTables(String name, List<String> tables) {}
+
+  /** Every table in the schema that holds the object, those of other configs included. */
+  private ObjectTables find(String typed) {
+    Map<String, String> objectsByTable;
+    try (Inspector inspector = target.inspect()) {
+      objectsByTable = inspector.checkpoints().objectsByTable();
+    }
+    Set<String> tables = new TreeSet<>(objectsByTable.keySet());
+    tables.removeIf(table -> !typed.equalsIgnoreCase(objectsByTable.get(table)));
+    String name =
+        tables.isEmpty() ? typed : requireNonNull(objectsByTable.get(tables.iterator().next()));
+    // The config may name one that has no table yet, or whose checkpoint is gone.
+    ObjectList.resolve(config, List.of(), objectsByTable, target.names()).stream()
+        .filter(object -> object.name().equalsIgnoreCase(typed))
+        .forEach(object -> tables.add(object.table()));
+    if (tables.isEmpty()) {
+      throw Failure.usage(
+          "No table holds "
+              + typed
+              + ", and the config does not name it."
+              + Suggestions.didYouMean(typed, objectsByTable.values()),
+          "Give the object's API name, as 'sfmirror status' shows it.");
+    }
+    return new ObjectTables(name, List.copyOf(tables));
+  }
+}

@@ -1,0 +1,75 @@
+package io.sfmirror.command;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.sfmirror.config.Config;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.objects.ObjectList;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.PublishedField;
+import io.sfmirror.target.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.LoggerFactory;
+
+/** The configured tables and the lookups between them, from sfmirror_fields alone. */
+public record SchemaModel(String schema, List<Table> tables) {
+  /**
+   * One table.
+   *
+   * @param lastSyncQuery SQL that yields when it was last synced
+   */
+  public record Table(ConfiguredObject object, List<PublishedField> fields, String lastSyncQuery) {
+    public String name() {
+      return object.table();
+    }
+
+    public PublishedField id() {
+      return fields.get(0);
+    }
+  }
+
+  public static SchemaModel read(Config config, Target target, ObjectFilter filter) {
+    try (Inspector inspector = target.inspect()) {
+      List<ConfiguredObject> configured =
+          ObjectList.withTables(config, inspector.checkpoints().objectsByTable(), target.names());
+      Map<String, List<PublishedField>> fields =
+          inspector
+              .publishedFields(configured.stream().map(ConfiguredObject::table).toList())
+              .stream()
+              .collect(groupingBy(PublishedField::table));
+      if (fields.isEmpty()) {
+        throw Failure.usage(
+            "sfmirror_fields describes none of the configured tables yet.",
+            "Run init or sync first.");
+      }
+      filter.requireAmong(configured.stream().map(ConfiguredObject::name).toList());
+      List<Table> tables = new ArrayList<>();
+      for (ConfiguredObject object :
+          configured.stream().filter(object -> filter.has(object.name())).toList()) {
+        List<PublishedField> ofTable = fields.get(object.table());
+        if (ofTable == null) {
+          LoggerFactory.getLogger(SchemaModel.class)
+              .warn(
+                  "{} is left out, as sfmirror_fields has it only after its next sync",
+                  object.table());
+        } else {
+          tables.add(new Table(object, ofTable, inspector.lastSyncQuery(object.table())));
+        }
+      }
+      return new SchemaModel(inspector.schema(), tables);
+    }
+  }
+
+  /** Those of the tables that the field can be joined to. A hashed lookup joins to none. */
+  public List<Table> parentsOf(PublishedField field) {
+    return field.hashed() || field.referenceTo().isEmpty()
+        ? List.of()
+        : tables.stream()
+            .filter(table -> field.referenceTo().contains(table.object.name()))
+            .toList();
+  }
+}

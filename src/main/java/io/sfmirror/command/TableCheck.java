@@ -1,0 +1,150 @@
+package io.sfmirror.command;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.command.Check.Finding;
+import io.sfmirror.command.Check.Level;
+import io.sfmirror.config.Config;
+import io.sfmirror.config.NewObjects;
+import io.sfmirror.objects.ObjectList;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.ProtectionPlanner;
+import io.sfmirror.report.Note;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.sync.SchemaAligner;
+import io.sfmirror.sync.Tally;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.ReadOnlyTable;
+import io.sfmirror.target.Target;
+import io.sfmirror.text.Lists;
+import io.sfmirror.text.Plural;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** What {@code check} finds out about the objects' tables. It changes none of them. */
+final class TableCheck {
+  private final Config config;
+  private final ObjectRunner runner;
+  private final Target target;
+  private final Workload workload;
+  private final List<Finding> findings = new ArrayList<>();
+  private final List<String> missing = new ArrayList<>();
+  private final Set<String> foreignKeys = new TreeSet<>();
+  private final Map<String, Long> liveRows = new HashMap<>();
+
+  TableCheck(Config config, ObjectRunner runner, Target target, Workload workload) {
+    this.config = config;
+    this.runner = runner;
+    this.target = target;
+    this.workload = workload;
+  }
+
+  List<Finding> run() {
+    List<Outcome> outcomes =
+        workload.objects().stream()
+            .map(
+                object ->
+                    runner.run(
+                        workload,
+                        object,
+                        (approach, source, tally) -> inspect(object, tally),
+                        (tally, failed) -> failed))
+            .toList();
+    for (Note note : Note.allOf(outcomes)) {
+      findings.add(
+          note.problem() == null
+              ? Finding.note("tables", Level.WARNING, note.text())
+              : Finding.problem("tables", note.problem(), note.text()));
+    }
+    foreignKeys.forEach(
+        key ->
+            warn(
+                "The foreign key "
+                    + key
+                    + " can stop syncs for good, or delete rows that Salesforce still has, as each"
+                    + " table commits on its own. Drop it; an index serves joins as well."));
+    if (!missing.isEmpty()) {
+      warn(
+          Plural.of(missing.size(), "table does", "tables do")
+              + " not exist yet: "
+              + Lists.abridged(missing, 3)
+              + (config.newObjects() == NewObjects.CREATE
+                  ? ". The next sync creates what is missing."
+                  : ". Run: sfmirror init --if-not-exists"));
+    }
+    warnOfUnprotectedTables();
+    return findings;
+  }
+
+  /** By object name, once {@link #run} is done. Only objects with a {@code where} are counted. */
+  Map<String, Long> liveRows() {
+    return liveRows;
+  }
+
+  private Outcome inspect(ReplicatedObject object, Tally tally) {
+    try (Inspector inspector = target.inspect()) {
+      ReadOnlyTable table = inspector.table(object.table());
+      table.requireFreeWorkName();
+      if (!table.exists()) {
+        missing.add(object.table().name());
+        return tally.completed(null);
+      }
+      Checkpoint checkpoint =
+          new SchemaAligner(object, tally::warn)
+              .prepare(table, workload.checkpoint(object))
+              .checkpoint();
+      table.requireUniqueIds();
+      // This throws if the user may not read the table.
+      table.isEmpty();
+      foreignKeys.addAll(table.foreignKeys());
+      warnOfValuesToProtect(object, table, checkpoint, tally);
+      if (object.settings().where() != null) {
+        liveRows.put(object.name(), table.liveRows().count());
+      }
+    }
+    return tally.completed(null);
+  }
+
+  private static void warnOfValuesToProtect(
+      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, Tally tally) {
+    List<String> columns =
+        ProtectionPlanner.of(object, checkpoint).changes().stream()
+            .map(ProtectionPlanner.Step::field)
+            .filter(table::holdsValuesOf)
+            .map(table.columnNames()::of)
+            .toList();
+    if (!columns.isEmpty()) {
+      tally.warn(
+          "The table still holds data from before the present privacy rules, which the next sync"
+              + " clears or hashes: "
+              + String.join(", ", columns)
+              + ".");
+    }
+  }
+
+  /** Another config may own such a table, so no sync of this one touches it. */
+  private void warnOfUnprotectedTables() {
+    workload
+        .checkpoints()
+        .readable()
+        .forEach(
+            (table, checkpoint) -> {
+              if (config.entryFor(checkpoint.object()) == null
+                  && ObjectList.isUsualTableOf(checkpoint.object(), table, workload.names())
+                  && new ProtectionPlanner(config.privacy(), checkpoint, null, List.of())
+                      .changes().stream()
+                          .anyMatch(step -> !checkpoint.setup().isHashed(step.field()))) {
+                warn(
+                    "The privacy rules do not reach %s, as the config does not select %s. Drop the table, or list the object with 'enabled: false'."
+                        .formatted(table, checkpoint.object()));
+              }
+            });
+  }
+
+  private void warn(String message) {
+    findings.add(Finding.note("tables", Level.WARNING, message));
+  }
+}

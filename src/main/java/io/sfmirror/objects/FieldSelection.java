@@ -1,0 +1,112 @@
+package io.sfmirror.objects;
+
+import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.Privacy;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.failure.Failure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Which of an object's fields its settings and the privacy rules let through. */
+public record FieldSelection(ObjectDescription describe, ObjectSettings settings) {
+  // PostgreSQL refuses a row whose entry in an index is too long, which would stop the sync.
+  private static final int LONGEST_INDEXED_TEXT = 255;
+  // MySQL allows 64 indexes on a table, and the key and the stamps take three.
+  private static final int MOST_INDEXES = 60;
+
+  /** The fields to replicate, the Id first. Base64 fields are among them. */
+  List<FieldDescription> wanted(FieldDescription id, ChangeFields changeFields) {
+    List<FieldDescription> fields = new ArrayList<>();
+    for (FieldDescription field : describe.fields()) {
+      Privacy.Treatment treatment = settings.privacy().treatmentOf(describe, field);
+      if (field.equals(id)
+          || field.is(TableSpec.IS_DELETED)
+          || ChangeFields.isStamp(field)
+          || changeFields.all().contains(field)) {
+        requireUnprotected(field, treatment);
+        fields.add(field.equals(id) ? 0 : fields.size(), field);
+      } else if (!field.isCompound() && treatment != Privacy.Treatment.EXCLUDE && isListed(field)) {
+        fields.add(treatment == Privacy.Treatment.HASH ? field.asHashed() : field);
+      }
+    }
+    return fields;
+  }
+
+  private void requireUnprotected(FieldDescription field, Privacy.Treatment treatment) {
+    if (treatment != Privacy.Treatment.NONE) {
+      throw Failure.usage(
+          "A privacy rule would hit %s.%s, which is needed to follow changes."
+              .formatted(describe.name(), field.name()),
+          "Narrow the rule, or list the object in excludeObjects.");
+    }
+  }
+
+  /** By the keys 'fields' and 'excludeFields'. An address or a location stands for its parts. */
+  public boolean isListed(FieldDescription field) {
+    return isListed(namesOf(field));
+  }
+
+  boolean isListed(List<String> names) {
+    return (settings.fields().isEmpty() || hasAny(settings.fields(), names))
+        && !hasAny(settings.excludeFields(), names);
+  }
+
+  /** Whether the list has the field, or the address or location that it is a part of. */
+  boolean isAmong(List<String> list, FieldDescription field) {
+    return hasAny(list, namesOf(field));
+  }
+
+  private List<String> namesOf(FieldDescription field) {
+    FieldDescription whole = describe.addressOrLocationOf(field);
+    return whole == null ? List.of(field.name()) : List.of(field.name(), whole.name());
+  }
+
+  private static boolean hasAny(List<String> list, List<String> names) {
+    return list.stream().anyMatch(entry -> names.stream().anyMatch(entry::equalsIgnoreCase));
+  }
+
+  /** Those of the replicated fields that the key {@code indexes} asks for. The Id has its index. */
+  Stream<FieldDescription> askedToIndex(List<FieldDescription> replicated) {
+    return settings.indexes().isEmpty()
+        ? Stream.empty()
+        : replicated.stream()
+            .skip(1)
+            .filter(
+                field ->
+                    (settings.indexesLookups() && field.type().equals("reference"))
+                        || isAmong(settings.indexes(), field));
+  }
+
+  /** Those of them that every database can index. */
+  List<FieldDescription> indexed(List<FieldDescription> replicated) {
+    return askedToIndex(replicated)
+        .filter(
+            field ->
+                !field.kind().isText()
+                    || (field.storedLength() > 0 && field.storedLength() <= LONGEST_INDEXED_TEXT))
+        .limit(MOST_INDEXES)
+        .toList();
+  }
+
+  /** Empty if every index that was asked for can be had. */
+  Optional<String> indexWarning(List<FieldDescription> replicated) {
+    List<FieldDescription> indexed = indexed(replicated);
+    List<String> others =
+        askedToIndex(replicated)
+            .filter(field -> !indexed.contains(field))
+            .map(FieldDescription::name)
+            .toList();
+    return others.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "%s gets no index on %s. 'indexes' takes up to %s fields, and text of up to %s characters; create any other index yourself."
+                .formatted(
+                    describe.name(),
+                    String.join(", ", others),
+                    MOST_INDEXES,
+                    LONGEST_INDEXED_TEXT));
+  }
+}

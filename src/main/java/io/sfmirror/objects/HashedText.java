@@ -1,0 +1,51 @@
+package io.sfmirror.objects;
+
+import io.sfmirror.config.Times;
+import io.sfmirror.describe.ValueKind;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/**
+ * The text that is hashed for a value. SOAP, Bulk and the databases each spell numbers and times in
+ * their own way, and a value must have one hash wherever it came from.
+ */
+public final class HashedText {
+  // Salesforce drops these over SOAP, and sends them over Bulk.
+  private static final Pattern NOT_IN_XML =
+      Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]");
+  private static final DateTimeFormatter DATETIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("HH:mm:ss.SSS'Z'", Locale.ROOT);
+  private static final int MOST_ZEROS = 1000;
+
+  private HashedText() {}
+
+  /** A value that is not of its kind stays as it is. */
+  public static String of(ValueKind kind, String value) {
+    try {
+      return switch (kind) {
+        case ID, TEXT, DATE -> NOT_IN_XML.matcher(value).replaceAll("");
+        case BOOLEAN -> String.valueOf(value.equals("1") || value.equalsIgnoreCase("true"));
+        case INTEGER, DECIMAL -> number(new BigDecimal(value).stripTrailingZeros());
+        case DATETIME -> DATETIME.format(Times.instant(value));
+        case TIME -> TIME.format(LocalTime.parse(value.replace("Z", "")));
+      };
+    } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+      return value;
+    }
+  }
+
+  /** Written out, 1E999999999 would fill the heap. */
+  private static String number(BigDecimal number) {
+    return Math.abs((long) number.scale()) > MOST_ZEROS
+        ? number.toString()
+        : number.toPlainString();
+  }
+}

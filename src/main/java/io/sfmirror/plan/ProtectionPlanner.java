@@ -1,0 +1,159 @@
+package io.sfmirror.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.TableSetup;
+import io.sfmirror.config.Privacy;
+import io.sfmirror.config.Privacy.Treatment;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.objects.ReplicatedObject;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out what the privacy rules demand of the values that a table already has. It looks at
+ * nothing but its arguments.
+ *
+ * <p>A column holds plain values, hashes under one key, or nothing, and never a mix. The checkpoint
+ * says which. So a value is hashed only on the way from plain to hashed, and never twice.
+ *
+ * @param describe null if there is none to be had. The checkpoint's fields are then all it knows.
+ * @param replicated the fields whose values the run is about to write
+ */
+public record ProtectionPlanner(
+    Privacy privacy,
+    Checkpoint checkpoint,
+    @Nullable ObjectDescription describe,
+    List<FieldDescription> replicated) {
+  /** What is done to a column. */
+  public enum Action {
+    /**
+     * Its values cannot be turned into what is wanted. If the field is replicated, it is refilled.
+     */
+    CLEAR,
+    HASH,
+    /** It is empty, so only the checkpoint changes. */
+    NONE
+  }
+
+  /**
+   * One field's step.
+   *
+   * @param kind of its plain values
+   * @param mark what {@link TableSetup#protection} says afterwards
+   */
+  public record Step(String field, ValueKind kind, Action action, @Nullable String mark) {}
+
+  private record Known(String name, ValueKind kind, Treatment treatment) {}
+
+  public static ProtectionPlanner of(ReplicatedObject object, Checkpoint checkpoint) {
+    return new ProtectionPlanner(
+        object.settings().privacy(), checkpoint, object.describe(), object.fields());
+  }
+
+  /** The steps for rules, or a key, that have changed since the checkpoint was saved. */
+  public List<Step> changes() {
+    if (!privacy.hasRules() && checkpoint.setup().protection().isEmpty()) {
+      return List.of();
+    }
+    return knownFields().flatMap(field -> Stream.ofNullable(change(field))).toList();
+  }
+
+  /**
+   * The steps of the present rules once more, for a table that something else may have written to.
+   */
+  public List<Step> repeats() {
+    return knownFields()
+        .filter(field -> field.treatment != Treatment.NONE)
+        .map(
+            field ->
+                new Step(
+                    field.name,
+                    field.kind,
+                    checkpoint.setup().isHashed(field.name) ? Action.HASH : Action.CLEAR,
+                    markOf(field)))
+        .toList();
+  }
+
+  /**
+   *
+   *
+   * <pre>
+   * the column holds   the rules say: exclude   hash    nothing
+   * plain values                      clear     hash    -
+   * this key's hashes                 clear     -       clear, if it is replicated
+   * another's hashes                  clear     clear   clear
+   * </pre>
+   */
+  private @Nullable Step change(Known field) {
+    String mark = markOf(field);
+    boolean isWritten = replicated.stream().anyMatch(other -> other.is(field.name));
+    String wanted =
+        switch (field.treatment) {
+          case EXCLUDE -> TableSetup.EMPTY;
+          case HASH -> keyMark();
+          case NONE -> null;
+        };
+    if (Objects.equals(mark, wanted)) {
+      return null;
+    }
+    if (mark == null) {
+      return new Step(
+          field.name,
+          field.kind,
+          field.treatment == Treatment.HASH ? Action.HASH : Action.CLEAR,
+          wanted);
+    }
+    if (mark.equals(TableSetup.EMPTY)) {
+      return isWritten ? new Step(field.name, field.kind, Action.NONE, wanted) : null;
+    }
+    if (wanted == null && !isWritten && (privacy.key() == null || mark.equals(keyMark()))) {
+      return null;
+    }
+    return new Step(field.name, field.kind, Action.CLEAR, isWritten ? wanted : TableSetup.EMPTY);
+  }
+
+  private String keyMark() {
+    return TableSetup.hashedWith(requireNonNull(privacy.key()));
+  }
+
+  private @Nullable String markOf(Known field) {
+    return checkpoint.setup().protection().get(field.name);
+  }
+
+  /** A field that is hidden or deleted has left the describe, and its column still has values. */
+  private Stream<Known> knownFields() {
+    Map<String, Known> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Stream.of(
+            checkpoint.filledFields(),
+            checkpoint.setup().protection(),
+            checkpoint.setup().columns())
+        .flatMap(byField -> byField.keySet().stream())
+        .forEach(name -> known.put(name, remembered(name)));
+    if (describe != null) {
+      for (FieldDescription field : describe.fields()) {
+        if (!field.isCompound()) {
+          known.put(
+              field.name(),
+              new Known(field.name(), field.kind(), privacy.treatmentOf(describe, field)));
+        }
+      }
+    }
+    return known.values().stream();
+  }
+
+  private Known remembered(String field) {
+    String type = FillMarks.typeIn(checkpoint.filledFields().getOrDefault(field, ""));
+    return new Known(
+        field,
+        FieldDescription.kindOf(type, 0),
+        privacy.treatmentOf(checkpoint.object(), field, type));
+  }
+}

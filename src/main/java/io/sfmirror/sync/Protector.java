@@ -1,0 +1,134 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.objects.HashedText;
+import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.ProtectionPlanner;
+import io.sfmirror.plan.ProtectionPlanner.Action;
+import io.sfmirror.plan.ProtectionPlanner.Step;
+import io.sfmirror.secret.HashKey;
+import io.sfmirror.target.LockedTable;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the privacy rules to the values that a table already holds. */
+public final class Protector {
+  private final LockedTable table;
+  private final ProtectionPlanner planner;
+
+  public Protector(LockedTable table, ProtectionPlanner planner) {
+    this.table = table;
+    this.planner = planner;
+  }
+
+  /** For a new rule or key. Returns the checkpoint, which is saved with each step. */
+  public Checkpoint applyChanges(Consumer<String> warnings) {
+    List<Step> steps = planner.changes();
+    Checkpoint checkpoint = planner.checkpoint();
+    if (steps.isEmpty()) {
+      return checkpoint;
+    }
+    List<Step> withValues =
+        steps.stream()
+            .filter(step -> step.action() != Action.NONE && table.holdsValuesOf(step.field()))
+            .toList();
+    table.scrubber().removeCopies(fieldsOf(steps));
+    for (Step step : steps) {
+      if (!withValues.contains(step)) {
+        checkpoint = marked(checkpoint, step);
+      } else if (step.action() == Action.CLEAR) {
+        checkpoint = FillMarks.emptied(marked(checkpoint, step), step.field());
+      }
+    }
+    table.scrubber().clear(fieldsOf(with(Action.CLEAR, withValues)), checkpoint);
+    for (Step step : with(Action.HASH, withValues)) {
+      checkpoint = hashPlainColumn(step, checkpoint);
+    }
+    report("cleared", with(Action.CLEAR, withValues), warnings);
+    report("hashed", with(Action.HASH, withValues), warnings);
+    return checkpoint;
+  }
+
+  /**
+   * If the checkpoint was lost, a column may be hashed although nothing says so. A value that looks
+   * like a hash is therefore dropped and read again. So is any other than text, as its column may
+   * have rounded it.
+   */
+  private Checkpoint hashPlainColumn(Step step, Checkpoint before) {
+    AtomicBoolean needsRefill = new AtomicBoolean(!step.kind().isText());
+    Function<String, @Nullable String> hash = hasherFor(step);
+    Supplier<Checkpoint> after =
+        () ->
+            needsRefill.get()
+                ? FillMarks.emptied(marked(before, step), step.field())
+                : marked(before, step);
+    table
+        .scrubber()
+        .hash(
+            step.field(),
+            /* skipHashes= */ false,
+            value -> {
+              if (HashKey.looksLikeHash(value)) {
+                needsRefill.set(true);
+                return null;
+              }
+              return hash.apply(value);
+            },
+            after);
+    return after.get();
+  }
+
+  /**
+   * A restored backup can bring plain values back, while the checkpoint says that they are gone.
+   */
+  void repeat() {
+    List<Step> steps =
+        planner.repeats().stream().filter(step -> table.hasColumn(step.field())).toList();
+    if (!with(Action.CLEAR, steps).isEmpty()) {
+      table.scrubber().clear(fieldsOf(with(Action.CLEAR, steps)), planner.checkpoint());
+    }
+    for (Step step : with(Action.HASH, steps)) {
+      table
+          .scrubber()
+          .hash(step.field(), /* skipHashes= */ true, hasherFor(step), planner::checkpoint);
+    }
+  }
+
+  private Function<String, @Nullable String> hasherFor(Step step) {
+    UnaryOperator<String> hasher = requireNonNull(planner.privacy().key()).newHasher();
+    return value -> value.isEmpty() ? null : hasher.apply(HashedText.of(step.kind(), value));
+  }
+
+  private static Checkpoint marked(Checkpoint checkpoint, Step step) {
+    return checkpoint.with(checkpoint.setup().withProtection(step.field(), step.mark()));
+  }
+
+  private static List<Step> with(Action action, List<Step> steps) {
+    return steps.stream().filter(step -> step.action() == action).toList();
+  }
+
+  private static List<String> fieldsOf(List<Step> steps) {
+    return steps.stream().map(Step::field).toList();
+  }
+
+  private void report(String done, List<Step> steps, Consumer<String> warnings) {
+    if (!steps.isEmpty()) {
+      warnings.accept(
+          fieldsOf(steps).stream()
+              .map(table.columnNames()::of)
+              .collect(
+                  joining(
+                      ", ",
+                      "For a new privacy rule or key, the stored values were " + done + " in: ",
+                      ".")));
+    }
+  }
+}

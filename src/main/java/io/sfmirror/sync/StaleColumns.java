@@ -1,0 +1,143 @@
+package io.sfmirror.sync;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.TableSetup;
+import io.sfmirror.config.Privacy;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ColumnNames;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.target.ReadOnlyTable;
+import io.sfmirror.text.Lists;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Finds the columns that hold data and that no sync updates, and says so. */
+final class StaleColumns {
+  private static final int MOST_NAMED = 30;
+
+  private final ReplicatedObject object;
+  private final ReadOnlyTable table;
+  private final Consumer<String> warnings;
+
+  StaleColumns(ReplicatedObject object, ReadOnlyTable table, Consumer<String> warnings) {
+    this.object = object;
+    this.table = table;
+    this.warnings = warnings;
+  }
+
+  /**
+   * Warns of the fields that {@code fields} or {@code excludeFields} leaves out, if their columns
+   * still have values. Those found empty are noted in the setup, as finding that out reads every
+   * row.
+   */
+  TableSetup checkExcluded(TableSetup setup) {
+    if (object.settings().fields().isEmpty() && object.settings().excludeFields().isEmpty()) {
+      return setup;
+    }
+    Set<String> replicated = object.fields().stream().map(FieldDescription::name).collect(toSet());
+    TableSetup noted = setup;
+    List<String> holding = new ArrayList<>();
+    for (FieldDescription field : object.describe().fields()) {
+      if (!replicated.contains(field.name())
+          && !object.selection().isListed(field)
+          && !setup.protection().containsKey(field.name())
+          && object.settings().privacy().treatmentOf(object.describe(), field)
+              == Privacy.Treatment.NONE
+          && table.hasColumn(field.name())) {
+        if (table.holdsValuesOf(field.name())) {
+          holding.add(table.columnNames().of(field.name()));
+        } else {
+          noted = noted.withProtection(field.name(), TableSetup.EMPTY);
+        }
+      }
+    }
+    if (!holding.isEmpty()) {
+      warnings.accept(
+          "%s still holds data, which is no longer updated, in the excluded %s %s. Drop what you do not need, or have it cleared with privacy.exclude."
+              .formatted(
+                  object.table().name(),
+                  holding.size() == 1 ? "column" : "columns",
+                  String.join(", ", holding)));
+    }
+    return noted;
+  }
+
+  /**
+   * Warns of the columns that belong to no field. Users may add their own, so most are named only
+   * when the table is taken over. One that looks like a field's is named every time.
+   */
+  void checkUnmatched(Checkpoint checkpoint, boolean takenOver) {
+    List<String> unmatched = unmatched(checkpoint);
+    List<String> twins = unmatched.stream().filter(this::looksLikeAFieldsColumn).toList();
+    List<String> named = takenOver ? unmatched : twins;
+    if (!named.isEmpty()) {
+      warnings.accept(
+          "No field is matched to these columns of %s, so they are not updated: %s.%s"
+              .formatted(
+                  object.table().name(),
+                  Lists.abridged(named, MOST_NAMED),
+                  twins.isEmpty() ? "" : remedyFor(twins.get(0))));
+    }
+    List<String> personal = unmatched.stream().filter(this::looksProtected).toList();
+    if (!personal.isEmpty()) {
+      warnings.accept(
+          "Privacy rules do not reach %s in %s, as sfmirror does not know of a field that they were copied from. Drop those columns, or rename them."
+              .formatted(String.join(", ", personal), object.table().name()));
+    }
+  }
+
+  /**
+   * Whether the table has another tool's column for its stamp, beside the one that sfmirror added.
+   */
+  boolean hasTwoSpellings() {
+    return object.changeFields().all().stream()
+        .anyMatch(
+            stamp ->
+                table.columns().stream()
+                        .filter(column -> ColumnNames.hasSameLetters(column, stamp.name()))
+                        .count()
+                    > 1);
+  }
+
+  private List<String> unmatched(Checkpoint checkpoint) {
+    Set<String> matched = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    Stream.of(
+            object.describe().fieldNames(),
+            checkpoint.filledFields().keySet(),
+            checkpoint.setup().protection().keySet())
+        .flatMap(Collection::stream)
+        .forEach(field -> matched.add(table.columnNames().of(field)));
+    return table.columns().stream().filter(column -> !matched.contains(column)).toList();
+  }
+
+  private boolean looksLikeAFieldsColumn(String column) {
+    return object.describe().fieldNames().stream()
+        .anyMatch(field -> ColumnNames.hasSameLetters(column, field));
+  }
+
+  private boolean looksProtected(String column) {
+    Privacy privacy = object.settings().privacy();
+    return privacy.treatmentOf(object.name(), column, "") != Privacy.Treatment.NONE
+        || object.describe().fields().stream()
+            .anyMatch(
+                field ->
+                    ColumnNames.hasSameLetters(column, field.name())
+                        && privacy.treatmentOf(object.describe(), field) != Privacy.Treatment.NONE);
+  }
+
+  private String remedyFor(String twin) {
+    return table.columnNames().names().isSnakeCase()
+        ? " Drop those that you do not need."
+        : " Names such as "
+            + twin
+            + " are in snake case; to keep them up to date, set 'identifierCase: snake' under"
+            + " target.";
+  }
+}

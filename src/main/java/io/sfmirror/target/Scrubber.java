@@ -1,0 +1,32 @@
+package io.sfmirror.target;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes personal data out of what a table already holds. A field without a column is passed over.
+ */
+public interface Scrubber {
+  /** Removes the fields' values from wherever else they may be: rejects, work tables and errors. */
+  void removeCopies(List<String> fields);
+
+  /** Sets the columns to null in every row, flagged ones too, and then saves the checkpoint. */
+  void clear(List<String> fields, Checkpoint afterwards);
+
+  /**
+   * Gives the field a text column, and replaces each value in it. The checkpoint is saved along
+   * with that: both are durable, or neither.
+   *
+   * @param skipHashes whether values of a hash's length are left as they are
+   * @param hash may give null
+   * @param afterwards is asked for once all values have been seen
+   */
+  void hash(
+      String field,
+      boolean skipHashes,
+      Function<String, @Nullable String> hash,
+      Supplier<Checkpoint> afterwards);
+}

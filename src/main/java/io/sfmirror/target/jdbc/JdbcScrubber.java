@@ -1,0 +1,258 @@
+package io.sfmirror.target.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.secret.HashKey;
+import io.sfmirror.target.Scrubber;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.load.ColumnJson;
+import io.sfmirror.target.jdbc.load.Loaders;
+import io.sfmirror.target.jdbc.load.RowBatch;
+import io.sfmirror.target.jdbc.load.WorkTable;
+import io.sfmirror.target.jdbc.schema.Ddl;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.schema.StateTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.state.RejectsTable;
+import io.sfmirror.target.jdbc.state.RunsTable;
+import io.sfmirror.text.Hashes;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** Clears and hashes columns. Not every database has HMAC, so values are hashed here. */
+final class JdbcScrubber implements Scrubber {
+  // A value may have 131,072 characters.
+  private static final int ROWS_PER_PAGE = 500;
+  private static final int SHORT_ROWS_PER_PAGE = 20_000;
+  private static final int LONGEST_SHORT_VALUE = 255;
+
+  private final JdbcLockedTable table;
+  private final RejectsTable rejects;
+  private final SqlConnection connection;
+  private final Sql sql;
+
+  JdbcScrubber(JdbcLockedTable table, RejectsTable rejects) {
+    this.table = table;
+    this.rejects = rejects;
+    this.connection = table.connection();
+    this.sql = connection.sql();
+  }
+
+  @Override
+  public void removeCopies(List<String> fields) {
+    table.dropWorkTables();
+    rejects.rewrite(reject -> without(fields, reject));
+    new RunsTable(connection).removeDatabaseErrors(table.spec().name());
+    removeExactNumbers(columnsOf(fields).stream().map(Column::name).toList());
+  }
+
+  /** The reason begins with the field to blame, and quotes its value. */
+  private static RejectsTable.Row without(List<String> fields, RejectsTable.Row reject) {
+    String reason =
+        fields.stream()
+            .filter(field -> reject.reason().startsWith(field + " "))
+            .map(field -> field + " was not valid")
+            .findFirst()
+            .orElse(reject.reason());
+    return new RejectsTable.Row(
+        reject.id(), reason, requireNonNullElse(ColumnJson.without(fields, reject.values()), "{}"));
+  }
+
+  private void removeExactNumbers(List<String> columns) {
+    Part main = table.layout().main();
+    Column exact = main.find(Column.EXACT);
+    if (exact == null || columns.isEmpty()) {
+      return;
+    }
+    forEachPage(
+        main,
+        exact,
+        DSL.noCondition(),
+        page ->
+            page.forEach(
+                (id, json) -> {
+                  if (columns.stream().anyMatch(ColumnJson.map(json)::containsKey)) {
+                    connection.execute(
+                        DSL.update(sql.table(main.name()))
+                            .set(StateTable.text(exact.name()), ColumnJson.without(columns, json))
+                            .where(StateTable.text(main.id()).eq(id)));
+                  }
+                }));
+  }
+
+  private List<Column> columnsOf(List<String> fields) {
+    return fields.stream().flatMap(field -> Stream.ofNullable(table.findColumn(field))).toList();
+  }
+
+  @Override
+  public void clear(List<String> fields, Checkpoint afterwards) {
+    List<Column> columns = columnsOf(fields);
+    columns.stream()
+        .filter(column -> !column.nullable())
+        .forEach(column -> table.apply(table.altering(column, column.type())));
+    connection.atomically(
+        () -> {
+          for (Part part : table.layout().parts()) {
+            clear(
+                part,
+                columns.stream()
+                    .map(Column::name)
+                    .filter(name -> part.find(name) != null)
+                    .toList());
+          }
+          table.save(afterwards);
+        });
+  }
+
+  private void clear(Part part, List<String> columns) {
+    if (!columns.isEmpty()) {
+      Map<Field<?>, Field<?>> values = new LinkedHashMap<>();
+      columns.forEach(column -> values.put(Sql.column(column), DSL.field("NULL")));
+      values.put(Sql.column(part.get(Column.SYNCED_AT).name()), Sql.timestamp(Instant.now()));
+      connection.execute(
+          DSL.update(sql.table(part.name()))
+              .set(values)
+              .where(
+                  DSL.or(columns.stream().map(column -> Sql.column(column).isNotNull()).toList())));
+    }
+  }
+
+  /** The hashes gather in a work table, so that one statement can put them all in place. */
+  @Override
+  public void hash(
+      String field,
+      boolean skipHashes,
+      Function<String, @Nullable String> hash,
+      Supplier<Checkpoint> afterwards) {
+    if (table.findColumn(field) == null) {
+      table.save(afterwards.get());
+      return;
+    }
+    Column column = textColumnOf(field);
+    Part part = table.layout().partOf(column.name());
+    Part work = workTableFor(column);
+    Condition wanted =
+        skipHashes
+            ? DSL.length(StateTable.text(column.name())).ne(DSL.inline(HashKey.HASH_LENGTH))
+            : DSL.noCondition();
+    AtomicLong staged = new AtomicLong();
+    forEachPage(part, column, wanted, page -> stage(work, page, hash, staged));
+    if (staged.get() > 0) {
+      connection.execute(new Ddl(sql).analyze(work));
+    }
+    connection.atomically(
+        () -> {
+          if (staged.get() > 0) {
+            connection.execute(updateStatements(part, work, column));
+          }
+          table.save(afterwards.get());
+        });
+    if (staged.get() > 0) {
+      table.dropWorkTables();
+    }
+  }
+
+  private Column textColumnOf(String field) {
+    Column column = requireNonNull(table.findColumn(field));
+    ColumnType type = column.type();
+    boolean fits =
+        type.kind() == ValueKind.TEXT && type.exact() && type.size() >= HashKey.HASH_LENGTH;
+    if (!fits || !column.nullable()) {
+      table.apply(table.altering(column, fits ? type : sql.properties().widest(ValueKind.TEXT)));
+    }
+    return requireNonNull(table.findColumn(field));
+  }
+
+  private Part workTableFor(Column column) {
+    return new Part(
+        sql.names()
+            .derived(
+                table.spec().name(), "hashes_" + Hashes.hex(table.spec().name()).substring(0, 8)),
+        List.of(
+            WorkTable.idColumnFor(table),
+            column.with(ColumnType.text(HashKey.HASH_LENGTH)),
+            new Column(
+                sql.names().of(Column.SEQUENCE), sql.properties().widest(ValueKind.INTEGER), "")));
+  }
+
+  private void stage(
+      Part work,
+      Map<String, String> page,
+      Function<String, @Nullable String> hash,
+      AtomicLong staged) {
+    if (staged.get() == 0) {
+      WorkTable.create(work, table);
+    }
+    RowBatch batch = Loaders.newBatch(sql.dialect(), work);
+    page.forEach(
+        (id, value) ->
+            batch.add(
+                new @Nullable String[] {
+                  id, hash.apply(value), Long.toString(staged.incrementAndGet())
+                },
+                new int[] {0, 1, 2}));
+    batch.write(connection);
+  }
+
+  private List<String> updateStatements(Part part, Part work, Column column) {
+    return sql.render(
+        Template.UPDATE_COLUMNS,
+        Map.of(
+            "table", sql.quotedTable(part.name()),
+            "work", sql.quotedTable(work.name()),
+            "id", sql.quote(part.id()),
+            "syncedAt", sql.quote(part.get(Column.SYNCED_AT).name()),
+            "now", sql.text(Sql.timestamp(Instant.now())),
+            "columns", List.of(sql.variables(column))));
+  }
+
+  /** Hands over the column's values by Id, leaving out nulls. */
+  private void forEachPage(
+      Part part, Column column, Condition wanted, Consumer<Map<String, String>> action) {
+    Field<String> id = StateTable.text(part.id());
+    Field<String> value = StateTable.text(column.name());
+    Condition hasValue = value.isNotNull().and(wanted);
+    long longest =
+        connection
+            .numbers(
+                DSL.select(DSL.max(DSL.length(value)))
+                    .from(sql.table(part.name()))
+                    .where(hasValue))[0];
+    int rows = longest <= LONGEST_SHORT_VALUE ? SHORT_ROWS_PER_PAGE : ROWS_PER_PAGE;
+    Condition rest = DSL.noCondition();
+    while (true) {
+      List<Map.Entry<String, String>> page =
+          connection.query(
+              DSL.select(id, value)
+                  .from(sql.table(part.name()))
+                  .where(hasValue, rest)
+                  .orderBy(id)
+                  .limit(DSL.inline(rows)),
+              rows,
+              row -> Map.entry(row.getString(1), row.getString(2)));
+      if (page.isEmpty()) {
+        return;
+      }
+      action.accept(page.stream().collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
+      rest = id.gt(page.get(page.size() - 1).getKey());
+    }
+  }
+}

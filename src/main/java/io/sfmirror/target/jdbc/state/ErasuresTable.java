@@ -1,0 +1,188 @@
+package io.sfmirror.target.jdbc.state;
+
+import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
+import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
+
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.rows.Batches;
+import io.sfmirror.target.jdbc.schema.StateTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Record1;
+import org.jooq.Record4;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * sfmirror_erasures: the records that were erased on request, with a row for each table that had
+ * them. A record is kept out by its object's name, so a renamed or an added table does not get it.
+ */
+public final class ErasuresTable {
+  private static final String NAME = "sfmirror_erasures";
+  private static final int IDS_PER_STATEMENT = 500;
+  private static final Field<String> ID = StateTable.text("id");
+  private static final Field<String> OBJECT = StateTable.text("object_name");
+  private static final Field<Object> ERASED_AT = Sql.column("erased_at");
+  private static final Field<Object> UNDONE_AT = Sql.column("undone_at");
+  // Set until the table has followed: by removing the row, or by reading it again.
+  private static final Field<Boolean> PENDING = DSL.field(DSL.quotedName("pending"), Boolean.class);
+
+  /**
+   * What one table has to go by.
+   *
+   * @param erased all records of its object that are to be kept out
+   * @param toRemove those of them that it may still have
+   * @param toRestore those whose erasure was undone, and that it has yet to read again
+   */
+  public record Erasures(Set<String> erased, List<String> toRemove, List<String> toRestore) {}
+
+  private final SqlConnection connection;
+  private final StateTable stored;
+  private final String object;
+
+  public ErasuresTable(SqlConnection connection, String object) {
+    this.connection = connection;
+    this.stored = new StateTable(connection, NAME);
+    this.object = object;
+  }
+
+  public static void createIfMissing(SqlConnection connection) {
+    StateTable table = new StateTable(connection, NAME);
+    table.createIfMissing(
+        2,
+        List.of(
+            table.nameColumn(TABLE_NAME),
+            table.column(ID, ValueKind.ID),
+            table.column(FORMAT_VERSION, ValueKind.INTEGER),
+            table.nameColumn(OBJECT),
+            table.column(ERASED_AT, ValueKind.DATETIME),
+            table.column(UNDONE_AT, ValueKind.DATETIME),
+            table.column(PENDING, ValueKind.BOOLEAN)));
+  }
+
+  /** Those of the tables that have yet to follow an erasure, or its undoing. */
+  public static List<String> withPendingWork(SqlConnection connection, Collection<String> tables) {
+    return connection
+        .fetch(
+            DSL.selectDistinct(TABLE_NAME)
+                .from(connection.sql().table(NAME))
+                .where(TABLE_NAME.in(tables), PENDING.eq(true)))
+        .stream()
+        .map(Record1::value1)
+        .toList();
+  }
+
+  /** An object without a table is recorded as the user typed it. */
+  private Condition isOfObject(Field<?> name) {
+    return DSL.lower(name.coerce(String.class)).eq(DSL.lower(object));
+  }
+
+  /** The caller supplies the transaction. */
+  public void record(List<String> tables, List<String> ids) {
+    Field<Object> now = Sql.timestamp(Instant.now());
+    for (List<String> batch : Batches.of(ids, IDS_PER_STATEMENT)) {
+      Condition these = isOfObject(OBJECT).and(ID.in(batch));
+      connection.execute(
+          DSL.update(stored.table())
+              .set(Map.of(ERASED_AT, now))
+              .setNull(UNDONE_AT)
+              .where(these, UNDONE_AT.isNotNull()));
+      addMissingRows(tables, batch, now);
+      connection.execute(DSL.update(stored.table()).set(PENDING, true).where(these));
+    }
+  }
+
+  /** Returns those that were erased. The caller supplies the transaction. */
+  public List<String> undo(List<String> tables, List<String> ids) {
+    Field<Object> now = Sql.timestamp(Instant.now());
+    List<String> undone = new ArrayList<>();
+    for (List<String> batch : Batches.of(ids, IDS_PER_STATEMENT)) {
+      List<String> found =
+          erasedIds().among(batch).first(Integer.MAX_VALUE).stream().distinct().toList();
+      if (!found.isEmpty()) {
+        addMissingRows(tables, found, now);
+        connection.execute(
+            DSL.update(stored.table())
+                .set(Map.of(UNDONE_AT, now))
+                .set(PENDING, true)
+                .where(isOfObject(OBJECT), ID.in(found)));
+        undone.addAll(found);
+      }
+    }
+    return undone;
+  }
+
+  private void addMissingRows(List<String> tables, List<String> ids, Field<Object> now) {
+    for (String table : tables) {
+      Set<String> missing = new TreeSet<>(ids);
+      connection
+          .fetch(DSL.select(ID).from(stored.table()).where(TABLE_NAME.eq(table), ID.in(ids)))
+          .forEach(row -> missing.remove(row.value1()));
+      List<Map<Field<?>, @Nullable Object>> rows = new ArrayList<>();
+      missing.forEach(
+          id ->
+              rows.add(
+                  Map.of(
+                      TABLE_NAME, table, ID, id, OBJECT, object, ERASED_AT, now, PENDING, true)));
+      if (!rows.isEmpty()) {
+        stored.insertAll(rows);
+      }
+    }
+  }
+
+  /** An Id can be in it several times, once for each table. */
+  public SqlIdSet erasedIds() {
+    return SqlIdSet.ofTable(connection, NAME, ID.getName())
+        .where(
+            row ->
+                isOfObject(Sql.column(row, OBJECT.getName()))
+                    .and(Sql.column(row, UNDONE_AT.getName()).isNull()));
+  }
+
+  public Erasures read(String table) {
+    Erasures erasures = new Erasures(new HashSet<>(), new ArrayList<>(), new ArrayList<>());
+    for (Record4<String, String, String, Boolean> row :
+        connection.fetch(
+            DSL.select(TABLE_NAME, ID, Sql.asText(UNDONE_AT), PENDING)
+                .from(stored.table())
+                .where(isOfObject(OBJECT)))) {
+      boolean isErased = row.value3() == null;
+      if (isErased) {
+        erasures.erased.add(row.value2());
+      }
+      if (row.value1().equals(table) && Boolean.TRUE.equals(row.value4())) {
+        (isErased ? erasures.toRemove : erasures.toRestore).add(row.value2());
+      }
+    }
+    return erasures;
+  }
+
+  public void noteRemoved(String table, List<String> ids) {
+    noteDone(table, ids, UNDONE_AT.isNull());
+  }
+
+  public void noteRestored(String table, List<String> ids) {
+    noteDone(table, ids, UNDONE_AT.isNotNull());
+  }
+
+  /** The condition keeps a record pending that was erased or restored again in the meantime. */
+  private void noteDone(String table, List<String> ids, Condition unchanged) {
+    for (List<String> batch : Batches.of(ids, IDS_PER_STATEMENT)) {
+      connection.execute(
+          DSL.update(stored.table())
+              .set(PENDING, false)
+              .where(TABLE_NAME.eq(table), ID.in(batch), unchanged));
+    }
+  }
+}
