@@ -56,8 +56,11 @@ final class ObjectsCommand extends ManyObjectsCommand {
           entry.rows(),
           entry.changes(),
           entry.deletes());
-      table.note(entry.obstacle() == null ? null : "Not replicated: " + entry.obstacle());
-      table.note(entry.warning() == null ? null : "Warning: " + entry.warning());
+      table.note(
+          entry.obstacle() == null
+              ? null
+              : entry.name() + " is not replicated: " + entry.obstacle());
+      table.note(entry.warning() == null ? null : entry.name() + " is costly: " + entry.warning());
     }
     table.print(terminal);
   }

@@ -99,7 +99,7 @@ final class StatusCommand extends ManyObjectsCommand {
                     name.equals("back-fill") && !result.backfills().isEmpty()
                         ? "back-fill of " + Lists.abridged(result.backfills(), 10)
                         : name)
-            .collect(joining("; "));
+            .collect(joining(", "));
     String done =
         upkeep.rowsDone() == 0 ? "" : " (" + Plural.of(upkeep.rowsDone(), "row") + " done)";
     return upkeep.isOwed() ? "Upkeep owed: " + tasks + done : null;

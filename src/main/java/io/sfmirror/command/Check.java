@@ -14,7 +14,6 @@ import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.target.Target;
-import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -167,7 +166,7 @@ public final class Check {
     note(
         "objects",
         Level.OK,
-        Plural.of(workload.objects().size(), "object")
+        workload.objects().size()
             + " can be replicated"
             + (skipped == 0
                 ? "."

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  * @param kind warning, error, postponed or skipped
  * @param message that of the first object
  * @param problem null for a warning, and for an object that is merely skipped
- * @param othersDiffer whether the others' messages have their own names or tables in them
+ * @param alsoIn what the other objects' messages name in place of the first one's table or name
  */
 public record Note(
     String kind,
     List<String> objects,
     String message,
     Failure.@Nullable Code problem,
-    boolean othersDiffer) {
+    List<String> alsoIn) {
   public static final String WARNING = "warning";
   public static final String ERROR = "error";
   private static final int MOST_NAMED = 20;
@@ -33,7 +33,10 @@ public record Note(
     Map<List<String>, Note> byCause = new LinkedHashMap<>();
     for (Outcome outcome : outcomes) {
       for (Note note : of(outcome)) {
-        byCause.merge(List.of(note.kind, withoutNames(note.message, outcome)), note, Note::and);
+        byCause.merge(
+            List.of(note.kind, withoutNames(note.message, outcome)),
+            note,
+            (first, next) -> first.and(outcome, next.message));
       }
     }
     return List.copyOf(byCause.values());
@@ -44,7 +47,7 @@ public record Note(
     List<Note> notes = new ArrayList<>();
     outcome
         .warnings()
-        .forEach(warning -> notes.add(new Note(WARNING, object, warning, null, false)));
+        .forEach(warning -> notes.add(new Note(WARNING, object, warning, null, List.of())));
     if (outcome.error() != null) {
       notes.add(
           new Note(
@@ -52,7 +55,7 @@ public record Note(
               object,
               outcome.error(),
               outcome.problem(),
-              false));
+              List.of()));
     }
     return notes;
   }
@@ -62,13 +65,17 @@ public record Note(
         "\\b(" + Pattern.quote(outcome.table()) + "|" + Pattern.quote(outcome.name()) + ")\\b", "");
   }
 
-  private Note and(Note other) {
+  private Note and(Outcome other, String itsMessage) {
+    Stream<String> subject =
+        itsMessage.equals(message)
+            ? Stream.of()
+            : Stream.of(itsMessage.contains(other.table()) ? other.table() : other.name());
     return new Note(
         kind,
-        Stream.concat(objects.stream(), other.objects.stream()).distinct().toList(),
+        Stream.concat(objects.stream(), Stream.of(other.name())).distinct().toList(),
         message,
         problem,
-        othersDiffer || !message.equals(other.message));
+        Stream.concat(alsoIn.stream(), subject).toList());
   }
 
   public boolean isOfSkipped() {
@@ -79,6 +86,6 @@ public record Note(
     return Lists.abridged(objects, MOST_NAMED)
         + ": "
         + message
-        + (othersDiffer ? " (Likewise for the others.)" : "");
+        + (alsoIn.isEmpty() ? "" : " (Likewise for " + Lists.abridged(alsoIn, MOST_NAMED) + ".)");
   }
 }

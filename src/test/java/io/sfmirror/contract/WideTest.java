@@ -12,11 +12,13 @@ import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Fill;
 import io.sfmirror.support.Fill.Text;
+import io.sfmirror.support.People;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -136,5 +138,40 @@ class WideTest extends ContractTest {
     assertThat(s.queries(accounts, "queryAll"))
         .anyMatch(soql -> soql.contains("Field29__c") && !soql.contains("Field0__c"));
     s.assertMirrored(accounts);
+  }
+
+  @Test
+  void privacyRulesAndErasuresReachEveryPart() {
+    OrgObject wide =
+        s.accounts(
+            IntStream.range(0, 40).mapToObj(i -> "F" + i + "__c:email:80").toArray(String[]::new));
+    List<String> ids =
+        Stream.of(0, 1)
+            .map(
+                i ->
+                    wide.insert(
+                        Map.of(
+                            "F0__c",
+                            People.email(i),
+                            "F38__c",
+                            People.email(i),
+                            "F39__c",
+                            People.email(i))))
+            .toList();
+    s.overrideDialect("row.columns=25");
+    s.load();
+    assertThat(s.db.names()).contains("sf_account__part2");
+
+    s.top.put(
+        "privacy",
+        "{exclude: [Account.F38__c], hash: [Account.F0__c, Account.F39__c], hashKey: some-key}");
+    s.sync();
+    s.json("erase", "Account", ids.get(0)).exits(Exit.OK);
+
+    assertThat(s.db.everything())
+        .doesNotContain("private.example", People.hash("some-key", People.email(0)));
+    assertThat(s.db.value("sf_account", "f39__c", ids.get(1)))
+        .isEqualTo(People.hash("some-key", People.email(1)));
+    s.json("verify", "--deep").exits(Exit.OK);
   }
 }

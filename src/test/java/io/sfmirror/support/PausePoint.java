@@ -35,7 +35,11 @@ public enum PausePoint {
   BEFORE_WRITING_THE_SECOND_PAGE(Line.WRITE_PAGE, Line.COMMIT, Line.WRITE_PAGE),
   BEFORE_COMMITTING_THE_SECOND_PAGE(Line.WRITE_PAGE, Line.COMMIT, Line.WRITE_PAGE, Line.COMMIT),
   BEFORE_SAVING_THE_THIRD_CURSOR(
-      Line.WRITE_PAGE, Line.CHECKPOINT, Line.CHECKPOINT, Line.CHECKPOINT);
+      Line.WRITE_PAGE, Line.CHECKPOINT, Line.CHECKPOINT, Line.CHECKPOINT),
+
+  // A new privacy rule hashes a column, of any table.
+  BEFORE_COMMITTING_THE_HASHES(Line.PUT_HASHES, Line.COMMIT),
+  AFTER_COMMITTING_THE_HASHES(Line.PUT_HASHES, Line.COMMIT, Line.ANY_STATEMENT);
 
   /** What the log shows, in any dialect and in either case. */
   private static final class Line {
@@ -54,6 +58,8 @@ public enum PausePoint {
     static final String COMMIT = "SQL: COMMIT$";
     static final String COMMITTED = "Account: committed";
     static final String RANGE_COMMITTED = "Account: upkeep has come as far as";
+    static final String PUT_HASHES = "SQL: UPDATE .*__hashes_";
+    static final String ANY_STATEMENT = "SQL: ";
     static final String DROP = "SQL: DROP TABLE";
   }
 

@@ -24,6 +24,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,6 +61,10 @@ public final class Scenario implements AutoCloseable {
       new LinkedHashMap<>(Map.of("objects", "[Account]", "retryDelay", "1ms", "retries", "2"));
   public final List<Request> requests = new CopyOnWriteArrayList<>();
   public final Path folder;
+
+  /** All that the commands have printed so far. */
+  public final StringBuffer printed = new StringBuffer();
+
   private final Faults faults = new Faults();
 
   public Scenario(TestDatabase database, Path folder) throws IOException {
@@ -281,15 +287,40 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Result run(String... command) {
-    return main(environment, faults::logged, arguments(command));
+    Result result = main(environment, null, faults::logged, arguments(command));
+    printed.append(result.out()).append(result.err());
+    return result;
+  }
+
+  /** As on a terminal, at which someone types these lines. All of them must be asked for. */
+  public Result onTerminal(List<String> typed, String... arguments) {
+    Deque<String> lines = new ArrayDeque<>(typed);
+    Terminal.Keyboard keyboard =
+        new Terminal.Keyboard() {
+          @Override
+          public String readLine() {
+            return lines.poll();
+          }
+
+          @Override
+          public String readSecret() {
+            return lines.poll();
+          }
+        };
+    Result result = main(environment, keyboard, line -> {}, arguments);
+    assertThat(lines).as("answers left over after %s", result).isEmpty();
+    return result;
   }
 
   public static Result main(Map<String, String> environment, String... arguments) {
-    return main(environment, line -> {}, arguments);
+    return main(environment, null, line -> {}, arguments);
   }
 
   private static Result main(
-      Map<String, String> environment, Consumer<String> logListener, String... arguments) {
+      Map<String, String> environment,
+      Terminal.Keyboard keyboard,
+      Consumer<String> logListener,
+      String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     PrintWriter log =
@@ -300,7 +331,7 @@ public final class Scenario implements AutoCloseable {
             logListener.accept(line);
           }
         };
-    int code = Main.run(new Terminal(new PrintWriter(out), log, environment, null), arguments);
+    int code = Main.run(new Terminal(new PrintWriter(out), log, environment, keyboard), arguments);
     return new Result(code, out.toString(), err.toString());
   }
 

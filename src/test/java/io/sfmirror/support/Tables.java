@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
@@ -130,6 +132,34 @@ public final class Tables {
         + "' AND table_name = '"
         + table
         + "'";
+  }
+
+  /**
+   * Every value of every table in the schema, sfmirror's own included, each after its table's name.
+   */
+  public String everything() {
+    return names().stream()
+        .flatMap(
+            table -> rows("SELECT * FROM {" + table + "}").stream().map(row -> table + ": " + row))
+        .collect(joining("\n"));
+  }
+
+  /** The names of the table's indexes that sfmirror made. */
+  public List<String> ownIndexes(String table) {
+    Set<String> names = new TreeSet<>();
+    boolean mysql = database.is(Kind.MYSQL);
+    try (Connection connection = connect();
+        ResultSet index =
+            connection
+                .getMetaData()
+                .getIndexInfo(mysql ? schema : null, mysql ? null : schema, table, false, true)) {
+      while (index.next()) {
+        names.add(index.getString("INDEX_NAME"));
+      }
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+    return names.stream().filter(name -> name.startsWith(table + "__")).toList();
   }
 
   /** Compares every value of every live row, without any of sfmirror's own code. */

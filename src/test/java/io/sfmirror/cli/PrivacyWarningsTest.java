@@ -1,0 +1,184 @@
+package io.sfmirror.cli;
+
+import static io.sfmirror.support.Count.inserted;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.support.Exit;
+import io.sfmirror.support.People;
+import io.sfmirror.support.ScenarioTest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Privacy settings that are wrong are refused, and those that may be get a warning. */
+class PrivacyWarningsTest extends ScenarioTest {
+  private People people;
+
+  @BeforeEach
+  void fillOrg() {
+    people = new People(s, 1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          {exclude: ['*.id']}                          | would hit Id
+          {exclude: ['Contact.*']}                     | would hit Id
+          {exclude: ['*.*Date*']}                      | would hit LastModifiedDate
+          {hash: ['type:DateTime'], hashKey: some-key} | would hit SystemModstamp
+          {exclude: [Birthdate]}                       | 'Birthdate' is not a privacy rule
+          {exclude: [{type: email}]}                   | in quotes
+          {hash: [Contact.Email]}                      | needs a hashKey
+          {hash: [Contact.Email], hashKey: ' '}        | hashKey is blank
+          {hash: [Contact.Email], hashKey: '${file:x}'} | x does not exist
+          {exlude: [Contact.Email]}                    | Did you mean exclude?
+          """)
+  void aMistakeIsRefusedBeforeAnythingIsRead(String privacy, String message) {
+    s.top.put("privacy", privacy);
+    s.run("sync", "--create-missing").fails(Exit.USAGE, "sfmirror.yaml:", message);
+    assertThat(s.requests).isEmpty();
+  }
+
+  @Test
+  void aRuleThatHitsTheWatermarkFieldIsRefused() {
+    s.defaults.put("watermarkField", "Salary__c");
+    people.protectAll();
+    s.run("init").fails(Exit.USAGE, "would hit Contact.Salary__c");
+  }
+
+  @Test
+  void aRuleThatMatchesNothingGetsAWarning() {
+    people.protect("Contact.Birthday, '*.SSN*'", "'type:emial'");
+    for (String output : List.of(s.load().err(), s.run("check").out())) {
+      assertThat(output)
+          .contains(
+              "Contact.Birthday matches no field of any selected object. Did you mean"
+                  + " Contact.Birthdate?",
+              "Did you mean type:email?")
+          .doesNotContain("SSN");
+    }
+  }
+
+  @Test
+  void aFormulaThatReadsAProtectedFieldGetsAWarning() {
+    s.accounts("Secret__c:string:9");
+    people.contacts.putField(Describes.lookup("AccountId", "Account"));
+    people.contacts.putFormula("Copy__c", "SSN__c");
+    people.contacts.putFormula("CopyOfCopy__c", "Copy__c");
+    people.contacts.putFormula("OfParent__c", "Account.Secret__c");
+    people.contacts.putFormula("Covered__c", "SSN__c");
+    people.contacts.putFormula("Harmless__c", "Due__c");
+    people.contacts.putField(
+        Describes.field("LastName:string:80").put("compoundFieldName", "Name"));
+    people.protect("Contact.SSN__c, Account.Secret__c, Contact.LastName", "Contact.Covered__c");
+
+    for (String output : List.of(s.load().err(), s.run("check").out())) {
+      assertThat(output)
+          .contains(
+              "Contact.Copy__c is a formula that reads the protected Contact.SSN__c",
+              "Contact.CopyOfCopy__c is a formula that reads the protected Contact.SSN__c",
+              "Contact.OfParent__c is a formula that reads the protected Account.Secret__c",
+              "Contact.Name is made from the protected Contact.LastName")
+          .doesNotContain("Covered__c", "Harmless__c");
+    }
+  }
+
+  @Test
+  void aRuleForAnAddressCoversItsParts() {
+    people.contacts.putField(Describes.field("MailingAddress:address"));
+    people.contacts.putField(
+        Describes.field("MailingCity:string:40").put("compoundFieldName", "MailingAddress"));
+    people.protect("'type:address'", "");
+    s.load();
+    assertThat(s.db.columns("sf_contact")).contains("email").doesNotContain("mailingcity");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          SSN__c | [{name: Contact, excludeFields: [Due__c]}]               | true
+          Due__c | [{name: '*', excludeFields: [Due__c, SSN__c]}, Contact]  | true
+          SSN__c | [{name: Contact, excludeFields: [Due__c, ssn__c]}]       | false
+          SSN__c | [{name: Contact, fields: [Name]}]                        | false
+          """)
+  void aDroppedExclusionGetsAWarning(String byDefault, String objects, boolean warns) {
+    s.defaults.put("excludeFields", byDefault);
+    s.top.put("objects", objects);
+    assertThat(s.load().err().contains("Contact copies SSN__c, although")).isEqualTo(warns);
+  }
+
+  @Test
+  void checkNamesATableThatTheRulesDoNotReach() {
+    s.load();
+    s.accounts();
+    s.top.put("objects", "[Account]");
+    people.protectAll();
+    assertThat(s.run("check").out()).contains("The privacy rules do not reach sf_contact");
+  }
+
+  @Test
+  void aDatabaseErrorThatQuotedAValueLeavesTheHistory() {
+    s.load();
+    s.db.execute("CREATE UNIQUE INDEX [mine] ON {sf_contact} ([email])");
+    people.contacts.insert(People.valuesOf(0));
+    s.json("sync").exits(Exit.PARTIAL);
+    assertThat(s.db.column("SELECT [error] FROM {sfmirror_runs}").toString())
+        .contains(People.email(0));
+
+    people.protectAll();
+    s.json("sync").exits(Exit.PARTIAL);
+    people.assertNoTraceIn(s.db.everything());
+  }
+
+  @Test
+  void aSecretFileWorksInAnyValueAndIsMasked() {
+    s.write(
+        "secrets/client",
+        "\uFEFF" + s.salesforce.put("clientSecret", "${file:secrets/client}") + "\r\n");
+    s.write("secrets/name", "Somebody Famous\n");
+    s.defaults.put("where", "Name != '${file:secrets/name}' AND Name != '${file:missing:-x}'");
+    s.load().changes(inserted(1));
+    assertThat(s.requests)
+        .anyMatch(
+            request -> request.soql().contains("(Name != 'Somebody Famous' AND Name != 'x')"));
+
+    s.run("sync", "--verbose");
+    s.run("sync", "--dry-run");
+    s.sync("--dry-run");
+    assertThat(s.printed + s.db.column("SELECT [soql_filter] FROM {sfmirror_runs}").toString())
+        .contains("Name != '***'")
+        .doesNotContain("Famous");
+  }
+
+  @Test
+  void commandsThatReadNoRowsNeedNoKey() throws IOException {
+    people.protectAll();
+    s.load();
+    Files.delete(folder.resolve("secrets/hash-key"));
+    s.run("status").exits(Exit.OK);
+    s.run("erase", "Contact", people.ids.get(0)).exits(Exit.OK);
+  }
+
+  @Test
+  void eraseRefusesWhatItCannotBeSureOf() {
+    s.load();
+    String id = people.ids.get(0);
+    s.run("erase", "Contcat", id).fails(Exit.USAGE, "Did you mean Contact?");
+    s.run("erase", "Contact", id, "003' OR 1=1").fails(Exit.USAGE, "is not an Id");
+    s.run("erase", "Contact").fails(Exit.USAGE, "ID");
+    assertThat(s.db.ids("sf_contact")).containsExactly(id);
+    assertThat(s.run("erase", "Contact", "003000000000009").exits(Exit.OK).err())
+        .contains("Not in sf_contact");
+  }
+}
