@@ -7,3 +7,4 @@ target:
   # One process at a time can have the file open. While another has, sync exits 7.
   url: jdbc:duckdb:crm.duckdb
 objects: [Account, Contact, Opportunity]
+newObjects: create # an object that is added to the list, or that a pattern comes to match, gets its table

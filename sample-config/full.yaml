@@ -35,7 +35,7 @@ target:
   schema: salesforce # default: the connection's
   tablePrefix: SF_
   workPrefix: SFW_
-  identifierCase: lower # or upper, preserve
+  identifierCase: lower # or upper, preserve, snake
   timeout: 20s # of silence, before sfmirror asks whether the server is still working
   # templates: my-templates   # files that override those of ddl-templates
   # driver: h2.jar            # for a database that is not built in
@@ -45,12 +45,19 @@ retries: 5 # after a transient fault
 retryDelay: 1s # the first wait; each further one doubles
 keepRuns: 30d # how long sfmirror_runs keeps an entry
 keepIdleRuns: 1d # the same for runs that found nothing; default: keepRuns
+newObjects: create # an object without a table gets one; or skip; default: fail
+
+# These rules hold for every object; see docs/personal-data.md.
+privacy:
+  exclude: ["*.SSN*", Contact.Birthdate] # never read
+  hash: ["type:email"] # stored as HMAC-SHA-256
+  hashKey: ${HASH_KEY} # or ${file:secrets/hash-key}
 
 # Any key of an object but name and table.
 defaults:
   watermark: target-max # or stored, last-run, window
   lookback: 10m # how far before the watermark each window starts
-  deletes: remove # or flag, ignore
+  # deletes: remove   # or flag, ignore. Written out, it also removes the rows that flag has kept.
   massDelete: auto # or guard, allow: whether rows that vanish in numbers are deleted
   api: auto # or soap, bulk
   largeExtract: 10000 # from this many rows on, auto takes Bulk
@@ -58,6 +65,7 @@ defaults:
   upkeepRows: 500000 # the most rows that a reconcile or refresh reads between two commits
   formulaRefresh: 24h # how often all formula fields are read again; off also stops following parents
   reconcile: 24h # how often all Ids and stamps are compared, or off
+  indexes: lookups # or a list of fields; default: none
 
 objects:
   - Account
@@ -76,6 +84,7 @@ objects:
     watermark: stored
     watermarkField: LoginTime
     startDate: "2026-01-01"
+    enabled: false # paused
   - name: CampaignMember
     watermark: window
     window: 24h

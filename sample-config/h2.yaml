@@ -9,3 +9,4 @@ target:
   templates: h2
   driver: ${H2_JAR:-h2.jar} # com.h2database:h2
 objects: [Account, Contact, Opportunity]
+newObjects: create # an object that is added to the list, or that a pattern comes to match, gets its table

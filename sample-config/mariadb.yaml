@@ -9,3 +9,4 @@ target:
   user: ${DB_USER}
   password: ${DB_PASSWORD}
 objects: [Account, Contact, Opportunity]
+newObjects: create # an object that is added to the list, or that a pattern comes to match, gets its table

@@ -5,3 +5,4 @@ salesforce:
   clientId: ${SF_CLIENT_ID}
   clientSecret: ${SF_CLIENT_SECRET}
 objects: [Account, Contact]
+newObjects: create # an object that is added to the list, or that a pattern comes to match, gets its table

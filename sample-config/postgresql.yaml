@@ -10,3 +10,4 @@ target:
   password: ${DB_PASSWORD}
   schema: salesforce
 objects: [Account, Contact, Opportunity]
+newObjects: create # an object that is added to the list, or that a pattern comes to match, gets its table

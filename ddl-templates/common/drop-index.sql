@@ -1,1 +1,1 @@
-{{! A large first load drops the indexes on the stamps, and builds them at its end. If this is empty, they stay. }}
+{{! A large first load drops sfmirror's own indexes, and builds them at its end. If this is empty, they stay. }}

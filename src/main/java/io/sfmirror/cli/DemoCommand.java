@@ -42,6 +42,7 @@ final class DemoCommand extends Subcommand {
           clientId: ${SF_CLIENT_ID}
           clientSecret: ${SF_CLIENT_SECRET}
         objects: [Account, Contact]
+        newObjects: create
 
       Then run: sfmirror check, sfmirror init, sfmirror sync. The rows go to
       salesforce.duckdb, unless target.url names PostgreSQL, MySQL or MariaDB.

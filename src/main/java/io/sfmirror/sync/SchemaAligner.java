@@ -16,6 +16,7 @@ import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.text.Lists;
+import io.sfmirror.text.Plural;
 import io.sfmirror.text.Suggestions;
 import java.util.HashMap;
 import java.util.List;
@@ -134,6 +135,9 @@ public final class SchemaAligner {
     if (takenOver) {
       table.requireUniqueIds();
     }
+    if (takenOver && !table.wasWrittenBySfmirror() && object.settings().deletes().removesRows()) {
+      warnOfRowsMarkedAsDeleted(table);
+    }
     SchemaChange change =
         table.alignment(
             takenOver,
@@ -167,6 +171,16 @@ public final class SchemaAligner {
     requireSameColumns(checkpoint.setup(), setup);
     return new Alignment(
         change, change.statements(), checkpoint.withFields(filled, retypes).with(setup));
+  }
+
+  private void warnOfRowsMarkedAsDeleted(ReadOnlyTable table) {
+    long rows = table.markedAsDeleted().count();
+    if (rows > 0) {
+      warnings.accept(
+          "Taking over removes "
+              + Plural.of(rows, "row")
+              + " that the other tool marked as deleted, unless 'deletes: flag' is set first.");
+    }
   }
 
   /** The columns were chosen from the checkpoint as it was before the lock was taken. */

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -48,10 +49,14 @@ class ManualTest {
   void theDocsHaveTheOptionsOfTheHelpAndNoOthers(String command) throws IOException {
     String help = Scenario.main(Map.of(), command, "--help").exits(Exit.OK).out();
     Set<String> documented = new HashSet<>(Set.of("--help"));
-    (section(command) + (help.contains("--config") ? section("Shared options") : ""))
+    (section(command) + (help.contains("--json") ? section("Shared options") : ""))
         .lines()
         .filter(line -> line.startsWith("| `-"))
         .forEach(row -> documented.addAll(options(row.split("\\|")[1])));
+    if (List.of("fields", "erase").contains(command)) {
+      documented.remove("--objects");
+    }
+
     assertThat(documented).isEqualTo(options(help.substring(0, help.indexOf("Example:"))));
   }
 

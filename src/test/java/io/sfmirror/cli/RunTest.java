@@ -18,6 +18,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -128,6 +131,17 @@ class RunTest extends ScenarioTest {
             "sfmirror_cycles_total{result=\"failed\"} 2.0",
             "sfmirror_object_api_calls_total{object=\"Account\"} 3.0",
             "sfmirror_lag_seconds{object=\"Account\"}");
+    String rules =
+        Files.readString(Path.of("sample-config/deploy/prometheus-alerts.yml"))
+            .replaceAll("summary:.*", "");
+    assertThat(
+            Pattern.compile("sfmirror_\\w+")
+                .matcher(rules)
+                .results()
+                .map(match -> "\n" + match.group() + "{"))
+        .as("the metrics that the alert rules use")
+        .isNotEmpty()
+        .allMatch(metrics.get()::contains);
     assertThat(
             result.err().lines().map(line -> new Result(0, line, "").json().path("level").asText()))
         .containsExactly("info", "info", "error", "error", "info", "info", "info");

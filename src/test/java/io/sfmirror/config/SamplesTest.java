@@ -25,10 +25,16 @@ class SamplesTest {
   private static final Path SCHEMA = Path.of("sample-config/sfmirror.schema.json");
   private static final Map<String, List<String>> KEYS =
       Map.of(
-          "/properties", ConfigReader.KEYS,
-          "/properties/salesforce/properties", SalesforceSection.KEYS,
-          "/properties/target/properties", TargetSection.KEYS,
-          "/definitions/settings/properties", ObjectsSection.OBJECT_KEYS);
+          "/properties",
+          ConfigReader.KEYS,
+          "/properties/salesforce/properties",
+          SalesforceSection.KEYS,
+          "/properties/target/properties",
+          TargetSection.KEYS,
+          "/properties/privacy/properties",
+          PrivacySection.KEYS,
+          "/definitions/settings/properties",
+          ObjectsSection.OBJECT_KEYS);
 
   static List<Path> samples() throws IOException {
     try (Stream<Path> files = Files.list(SCHEMA.getParent())) {
@@ -53,6 +59,8 @@ class SamplesTest {
             "secret",
             "DB_USER",
             "me",
+            "HASH_KEY",
+            "secret",
             "DB_PASSWORD",
             "secret");
     assertThat(ConfigReader.read(sample, environment, new Secrets()).entryFor("account"))
@@ -91,6 +99,8 @@ class SamplesTest {
             MassDelete.values(),
             "api",
             Api.values(),
+            "newObjects",
+            NewObjects.values(),
             "identifierCase",
             IdentifierCase.values())
         .forEach(

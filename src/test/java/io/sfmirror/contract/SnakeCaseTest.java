@@ -134,8 +134,9 @@ class SnakeCaseTest extends ContractTest {
     s.db.execute(
         ("CREATE TABLE {deal} ([id] VARCHAR(18) PRIMARY KEY, [is_deleted] BOOLEAN, [created_date]"
                 + " %1$s, [last_modified_date] %1$s, [system_modstamp] %1$s, [stage_name]"
-                + " VARCHAR(765), [sladate_c] DATE, [_fivetran_synced] %1$s)")
-            .formatted(time),
+                + " %2$s, [sladate_c] DATE, [_fivetran_synced] %1$s)")
+            .formatted(
+                time, "VARCHAR(765)" + (database.is(Kind.MYSQL) ? " CHARACTER SET utf8mb4" : "")),
         "INSERT INTO {deal} VALUES ('" + id + "', FALSE" + stamps + ", 'Won', '2026-05-01', NULL)",
         IntStream.range(0, 150)
             .mapToObj(
@@ -159,6 +160,10 @@ class SnakeCaseTest extends ContractTest {
   void aFivetranTableIsTakenOverWithoutAReload() {
     createFivetranTable();
     List<String> theirs = s.db.columns("deal");
+    s.defaults.remove("deletes");
+    assertThat(s.run("check").out())
+        .contains("150 rows that the other tool marked as deleted", "'deletes: flag'");
+    s.defaults.put("deletes", "flag");
 
     Result run = s.sync().changes(inserted(1), deleted(150));
 

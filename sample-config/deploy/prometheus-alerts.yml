@@ -1,0 +1,52 @@
+# Alerts for `sfmirror run --metrics-port 9464`, scraped as the job "sfmirror".
+# The times suit a cycle of up to 10 minutes. Raise them for a slower one, or for a --cron with pauses.
+groups:
+  - name: sfmirror
+    rules:
+      - alert: SfmirrorDown
+        expr: up{job="sfmirror"} == 0 or absent(up{job="sfmirror"})
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: sfmirror is not running, so no table is kept up to date.
+
+      # An object's own `every` is allowed for. That metric is missing until a cycle has logged in.
+      - alert: SfmirrorTableBehind
+        expr: (sfmirror_lag_seconds - sfmirror_every_seconds or sfmirror_lag_seconds) > 3600
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.object }} is over an hour late. `sfmirror status` says why."
+
+      - alert: SfmirrorSyncFailing
+        expr: increase(sfmirror_failures_total{status="failed"}[45m]) >= 3
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.object }} keeps failing. `sfmirror status` has the error."
+
+      - alert: SfmirrorRowsRejected
+        expr: sfmirror_rejected_rows > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.object }} has rows that cannot be stored. See sfmirror_rejects."
+
+      - alert: SfmirrorUpkeepFailing
+        expr: sfmirror_upkeep_failures >= 3
+        labels:
+          severity: warning
+        annotations:
+          summary: "The reconcile, formula refresh or back-fill of {{ $labels.object }} keeps failing."
+
+      # With the default apiReserve, syncing stops at 80%.
+      - alert: SfmirrorApiCallsLow
+        expr: sfmirror_org_api_calls{kind="used"} / ignoring (kind) sfmirror_org_api_calls{kind="limit"} > 0.7
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: The org has used over 70% of its daily API calls.
