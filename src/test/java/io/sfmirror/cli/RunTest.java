@@ -91,7 +91,7 @@ class RunTest extends ScenarioTest {
   }
 
   @Test
-  void aFailedCycleDoesNotEndItAndShowsInTheMetrics() {
+  void aFailedCycleDoesNotEndItAndShowsInTheMetrics() throws IOException {
     OrgObject accounts = s.accounts();
     s.insert(accounts, 3);
     s.top.put("retries", "0");
