@@ -30,7 +30,7 @@ public record Checkpoint(
     @Nullable Position position,
     @Nullable Loading loading,
     Upkeep upkeep,
-    TableSetup setup) {
+    TableState tableState) {
 
   /** The settings that decide which rows the table holds. */
   public record Scope(
@@ -146,30 +146,31 @@ public record Checkpoint(
 
   public static Checkpoint fresh(String object, Map<String, String> filledFields) {
     return new Checkpoint(
-        object, null, filledFields, Set.of(), null, null, Upkeep.NONE, TableSetup.NONE);
+        object, null, filledFields, Set.of(), null, null, Upkeep.NONE, TableState.NONE);
   }
 
   public Checkpoint withFields(Map<String, String> filled, Set<String> retypes) {
-    return new Checkpoint(object, orgId, filled, retypes, position, loading, upkeep, setup);
+    return new Checkpoint(object, orgId, filled, retypes, position, loading, upkeep, tableState);
   }
 
   public Checkpoint with(Upkeep owed) {
     return new Checkpoint(
-        object, orgId, filledFields, pendingRetypes, position, loading, owed, setup);
+        object, orgId, filledFields, pendingRetypes, position, loading, owed, tableState);
   }
 
-  public Checkpoint with(TableSetup other) {
+  public Checkpoint with(TableState other) {
     return new Checkpoint(
         object, orgId, filledFields, pendingRetypes, position, loading, upkeep, other);
   }
 
   public Checkpoint at(@Nullable String org, Position reached) {
-    return new Checkpoint(object, org, filledFields, pendingRetypes, reached, null, upkeep, setup);
+    return new Checkpoint(
+        object, org, filledFields, pendingRetypes, reached, null, upkeep, tableState);
   }
 
   public Checkpoint loading(@Nullable String org, Loading underWay) {
     return new Checkpoint(
-        object, org, filledFields, pendingRetypes, null, underWay, Upkeep.NONE, setup);
+        object, org, filledFields, pendingRetypes, null, underWay, Upkeep.NONE, tableState);
   }
 
   public boolean isOfAnotherOrg(String org) {

@@ -1,5 +1,7 @@
 package io.sfmirror.checkpoint;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -9,6 +11,7 @@ import io.sfmirror.checkpoint.Checkpoint.Loading;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.config.DeleteMode;
+import io.sfmirror.config.SetIn;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.config.Times;
 import io.sfmirror.text.Hashes;
@@ -52,6 +55,9 @@ public final class CheckpointCodec {
           Task.BACKFILL,
           "BACKFILL");
 
+  private static final Map<SetIn, String> PLACES =
+      Map.of(SetIn.DEFAULTS, "DEFAULTS", SetIn.OWN_ENTRY, "OWN_ENTRY");
+
   private CheckpointCodec() {}
 
   public static String write(Checkpoint checkpoint) {
@@ -72,23 +78,23 @@ public final class CheckpointCodec {
     if (checkpoint.upkeep().isOwed()) {
       write(checkpoint.upkeep(), json.putObject("upkeep"));
     }
-    if (!checkpoint.setup().equals(TableSetup.NONE)) {
-      write(checkpoint.setup(), json.putObject("setup"));
+    if (!checkpoint.tableState().equals(TableState.NONE)) {
+      write(checkpoint.tableState(), json.putObject("table"));
     }
     return json.toString();
   }
 
-  private static void write(TableSetup setup, ObjectNode json) {
-    new TreeMap<>(setup.columns())
+  private static void write(TableState state, ObjectNode json) {
+    new TreeMap<>(state.columns())
         .forEach((field, column) -> json.withObjectProperty("columns").put(field, column));
-    new TreeMap<>(setup.protection())
+    new TreeMap<>(state.protection())
         .forEach((field, mark) -> json.withObjectProperty("protection").put(field, mark));
-    new TreeSet<>(setup.indexes()).forEach(field -> json.withArrayProperty("indexes").add(field));
-    put(json, "fieldsHash", setup.fieldsHash());
-    if (setup.mayHaveFlaggedRows()) {
-      json.put("flaggedRows", true);
+    new TreeSet<>(state.indexes()).forEach(field -> json.withArrayProperty("indexes").add(field));
+    put(json, "fieldsHash", state.fieldsHash());
+    if (state.mayHaveFlaggedRows()) {
+      json.put("flagSetIn", PLACES.get(state.flagSetIn()));
     }
-    if (setup.filterChanged()) {
+    if (state.filterChanged()) {
       json.put("filterChanged", true);
     }
   }
@@ -168,19 +174,20 @@ public final class CheckpointCodec {
           json.hasNonNull("position") ? position(json.path("position")) : null,
           json.hasNonNull("loading") ? loading(json.path("loading")) : null,
           json.hasNonNull("upkeep") ? upkeep(json.path("upkeep")) : upkeepOfOlderCheckpoint(json),
-          setup(json.path("setup")));
+          state(json.path("table")));
     } catch (JsonProcessingException | DateTimeException e) {
       throw new IllegalArgumentException(e);
     }
   }
 
-  private static TableSetup setup(JsonNode json) {
-    return new TableSetup(
+  private static TableState state(JsonNode json) {
+    return new TableState(
         textsByName(json.path("columns")),
         textsByName(json.path("protection")),
         texts(json.path("indexes")),
         optional(json, "fieldsHash", String::valueOf),
-        json.path("flaggedRows").asBoolean(),
+        requireNonNullElse(
+            optional(json, "flagSetIn", name -> spelled(name, PLACES)), SetIn.NOWHERE),
         json.path("filterChanged").asBoolean());
   }
 

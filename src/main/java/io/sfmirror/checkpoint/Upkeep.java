@@ -106,6 +106,11 @@ public record Upkeep(
     return new Upkeep(waiting, pass, rows, failure);
   }
 
+  /** For when personal data is removed, as a database's error may quote a row. It is tried anew. */
+  public Upkeep withoutError() {
+    return failure == null || failure.isOfGuard() ? this : withFailure(null);
+  }
+
   public Upkeep withFailure(@Nullable Failed other) {
     return new Upkeep(waiting, pass, absentRows, other);
   }

@@ -3,7 +3,7 @@ package io.sfmirror.command;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.TableSetup;
+import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
@@ -138,7 +138,7 @@ public final class Init {
       table.save(
           Checkpoint.fresh(object.name(), object.fieldSignatures())
               .with(
-                  TableSetup.NONE.withColumns(
+                  TableState.NONE.withColumns(
                       table.columnNames().addedTo(Map.of(), object.fields()))));
     }
   }

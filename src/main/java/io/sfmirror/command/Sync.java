@@ -146,7 +146,7 @@ public final class Sync {
         jobs, Stream.concat(idle.values().stream(), ruledOut.stream()).toList(), workload.order());
   }
 
-  /** Nobody has asked for their tables. */
+  /** Logs each table that {@code newObjects: create} is about to add. */
   private void announceNewObjects(Workload workload) {
     for (ReplicatedObject object : workload.objects()) {
       if (config.newObjects() == NewObjects.CREATE && workload.checkpoint(object) == null) {

@@ -34,7 +34,7 @@ record SyncRun(
                 result ->
                     result.outcome().status() != Status.SKIPPED
                         || (workload.checkpoints().hasSynced(result.outcome().table())
-                            && isEnabled(result)))
+                            && wasChosen(result)))
             .map(result -> new RunRecord(id, result))
             .toList();
     try {
@@ -47,7 +47,7 @@ record SyncRun(
     }
   }
 
-  private boolean isEnabled(SyncResult result) {
+  private boolean wasChosen(SyncResult result) {
     return workload.chosen().stream()
         .anyMatch(object -> object.table().equals(result.outcome().table()));
   }

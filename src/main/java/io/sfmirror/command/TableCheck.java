@@ -136,7 +136,7 @@ final class TableCheck {
                   && ObjectList.isUsualTableOf(checkpoint.object(), table, workload.names())
                   && new ProtectionPlanner(config.privacy(), checkpoint, null, List.of())
                       .changes().stream()
-                          .anyMatch(step -> !checkpoint.setup().isHashed(step.field()))) {
+                          .anyMatch(step -> !checkpoint.tableState().isHashed(step.field()))) {
                 warn(
                     "The privacy rules do not reach %s, as the config does not select %s. Drop the table, or list the object with 'enabled: false'."
                         .formatted(table, checkpoint.object()));

@@ -15,7 +15,7 @@ import io.sfmirror.objects.TableSpec;
 import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.report.LogContext;
 import io.sfmirror.sync.Protector;
-import io.sfmirror.sync.SchemaAligner;
+import io.sfmirror.sync.StoredCheckpoint;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Target;
@@ -29,38 +29,35 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Applies the privacy rules to the tables that a sync otherwise leaves alone: those of objects that
- * are paused, not due yet, or no longer to be had from Salesforce.
+ * Applies the privacy rules and any unfinished erasures to the tables that a sync otherwise leaves
+ * alone: those of objects that are paused, not due yet, or no longer to be had from Salesforce.
  */
 record UnsyncedTables(Workload workload, Target target) {
   private static final Logger LOG = LoggerFactory.getLogger(UnsyncedTables.class);
 
   /** Returns the workload, with a failure for each table that could not be protected. */
   Workload protect() {
-    Set<String> synced =
-        workload.objects().stream().map(object -> object.table().name()).collect(toSet());
-    List<ConfiguredObject> others =
-        workload.selected().stream()
-            .filter(
-                object ->
-                    object.settings().privacy().hasRules()
-                        && !synced.contains(object.table())
-                        && workload.checkpoints().readable().containsKey(object.table()))
-            .toList();
+    List<ConfiguredObject> others = toLookAt();
     if (others.isEmpty()) {
       return workload;
     }
+    List<String> tables = others.stream().map(ConfiguredObject::table).toList();
     Map<String, StoredDescribe> describes;
+    List<String> toErase;
     try (Inspector inspector = target.inspect()) {
-      describes = inspector.describes(others.stream().map(ConfiguredObject::table).toList());
+      describes =
+          others.get(0).settings().privacy().hasRules() ? inspector.describes(tables) : Map.of();
+      toErase = inspector.withUnfinishedErasures(tables);
     }
     List<RuledOut> failed = new ArrayList<>();
     for (ConfiguredObject object : others) {
       StoredDescribe stored = describes.get(object.table());
+      // One that is merely not due may be busy, and finishes its erasures in its own turn.
+      boolean erases = toErase.contains(object.table()) && isRuledOut(object);
       try {
         LogContext.log(
             List.of(object.name()),
-            () -> protect(object, stored == null ? null : stored.describe()));
+            () -> protect(object, stored == null ? null : stored.describe(), erases));
       } catch (Failure e) {
         failed.add(new RuledOut(object.name(), object.table(), /* named= */ true, e));
       }
@@ -69,10 +66,27 @@ record UnsyncedTables(Workload workload, Target target) {
         failed.stream().map(RuledOut::name).collect(toSet()), List.of(), failed);
   }
 
-  private void protect(ConfiguredObject object, @Nullable ObjectDescription describe) {
+  private List<ConfiguredObject> toLookAt() {
+    Set<String> synced =
+        workload.objects().stream().map(object -> object.table().name()).collect(toSet());
+    return workload.selected().stream()
+        .filter(
+            object ->
+                !synced.contains(object.table())
+                    && workload.checkpoints().readable().containsKey(object.table()))
+        .filter(object -> object.settings().privacy().hasRules() || isRuledOut(object))
+        .toList();
+  }
+
+  private boolean isRuledOut(ConfiguredObject object) {
+    return workload.ruledOut().stream().anyMatch(other -> other.table().equals(object.table()));
+  }
+
+  private void protect(
+      ConfiguredObject object, @Nullable ObjectDescription describe, boolean erases) {
     Privacy privacy = object.settings().privacy();
     Checkpoint seen = requireNonNull(workload.checkpoints().readable().get(object.table()));
-    if (new ProtectionPlanner(privacy, seen, describe, List.of()).changes().isEmpty()) {
+    if (!erases && new ProtectionPlanner(privacy, seen, describe, List.of()).changes().isEmpty()) {
       return;
     }
     target.prepare();
@@ -82,9 +96,12 @@ record UnsyncedTables(Workload workload, Target target) {
             workload.names(), describe == null ? List.of() : describe.fieldNames(), seen);
     try (LockedTable table =
         target.lock(TableSpec.withoutFields(object.name(), object.table(), columns), warnings)) {
+      if (erases) {
+        table.removeErased();
+      }
       Checkpoint checkpoint = table.checkpoint();
       if (checkpoint != null && table.wasWrittenBySfmirror()) {
-        SchemaAligner.requireSameCase(table, checkpoint, object.table());
+        StoredCheckpoint.requireSameCase(table, checkpoint, object.table());
         new Protector(table, new ProtectionPlanner(privacy, checkpoint, describe, List.of()))
             .applyChanges(warnings);
       }

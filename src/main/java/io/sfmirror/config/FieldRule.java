@@ -4,11 +4,16 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One entry of a privacy list: {@code Object.Field} with patterns, or {@code type:NAME}. */
 public record FieldRule(String text, NamePattern object, NamePattern field, NamePattern type) {
   private static final Pattern BY_NAME = Pattern.compile("([\\w*?]+)\\.([\\w*?]+)");
   private static final Pattern BY_TYPE = Pattern.compile("(?i)type\\s*:\\s*(\\w+)");
+  private static final Pattern STANDARD_PART =
+      Pattern.compile(
+          "([A-Za-z]*?)(Street|City|PostalCode|(State|Country)(Code)?|Latitude|Longitude|GeocodeAccuracy)");
+  private static final Pattern CUSTOM_PART = Pattern.compile("(.+)__\\w+__s");
   private static final NamePattern ANY = new NamePattern("*");
 
   public static FieldRule parse(String text) {
@@ -27,7 +32,18 @@ public record FieldRule(String text, NamePattern object, NamePattern field, Name
             + "' is not a privacy rule; write Contact.Birthdate, \"*.SSN*\" or \"type:email\"");
   }
 
-  public boolean matches(String objectName, String fieldName, String typeName) {
+  /** Without a describe, the parts of an address or a location are known by their names. */
+  boolean matchesUndescribed(String objectName, String fieldName, String typeName) {
+    Matcher standard = STANDARD_PART.matcher(fieldName);
+    Matcher custom = CUSTOM_PART.matcher(fieldName);
+    return matches(objectName, fieldName, typeName)
+        || (standard.matches() && matches(objectName, standard.group(1) + "Address", "address"))
+        || (custom.matches()
+            && Stream.of("address", "location")
+                .anyMatch(whole -> matches(objectName, custom.group(1) + "__c", whole)));
+  }
+
+  private boolean matches(String objectName, String fieldName, String typeName) {
     return field.matches(fieldName) && type.matches(typeName) && object.matches(objectName);
   }
 

@@ -9,8 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings of one object, with the defaults filled in. A null interval means off.
  *
- * @param keepsFlaggedRows whether rows that {@code deletes: flag} has kept stay, as they do unless
- *     the config says {@code deletes: remove} in so many words
+ * @param deletesSetIn where {@code deletes} has its value from
  * @param indexes fields to index, among which the word {@code lookups} stands for all lookups
  * @param largeExtract from how many rows Bulk is used, and a first load goes straight to the target
  * @param bulkTimeout how long a Bulk job may take before SOAP takes over
@@ -24,7 +23,7 @@ public record ObjectSettings(
     Strategy watermark,
     Duration lookback,
     DeleteMode deletes,
-    boolean keepsFlaggedRows,
+    SetIn deletesSetIn,
     MassDelete massDelete,
     Api api,
     int largeExtract,
@@ -45,6 +44,16 @@ public record ObjectSettings(
     List<String> namedFields,
     Privacy privacy) {
   public static final String LOOKUPS = "lookups";
+
+  /**
+   * Whether the rows that {@code deletes: flag} has kept stay. Taking that key out must not be
+   * enough to destroy them, not even if it uncovers a {@code deletes: remove} under the defaults.
+   */
+  public boolean keepsFlaggedRows(SetIn flagWasSetIn) {
+    return !deletes.removesRows()
+        || deletesSetIn == SetIn.NOWHERE
+        || deletesSetIn.compareTo(flagWasSetIn) < 0;
+  }
 
   public boolean indexesLookups() {
     return indexes.stream().anyMatch(LOOKUPS::equalsIgnoreCase);

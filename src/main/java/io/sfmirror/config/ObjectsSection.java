@@ -112,13 +112,13 @@ final class ObjectsSection {
     if (own.has("fields") && own.has("excludeFields")) {
       own.problem("fields", "fields and excludeFields contradict each other. Keep one.");
     }
-    DeleteMode deletes = source("deletes").choice("deletes", DeleteMode.REMOVE);
+
     return new ObjectSettings(
         source("enabled").flag("enabled", true),
         strategy,
         source("lookback").parsed("lookback", Times::duration, Duration.ofMinutes(10)),
-        deletes,
-        !(deletes.removesRows() && source("deletes").text("deletes") != null),
+        source("deletes").choice("deletes", DeleteMode.REMOVE),
+        setIn("deletes"),
         source("massDelete").choice("massDelete", MassDelete.AUTO),
         source("api").choice("api", Api.AUTO),
         source("largeExtract").number("largeExtract", 1, 999_999_999, 10_000),
@@ -145,6 +145,13 @@ final class ObjectsSection {
         .flatMap(key -> fieldList(own, key).stream())
         .filter(name -> !name.equalsIgnoreCase(ObjectSettings.LOOKUPS))
         .toList();
+  }
+
+  private SetIn setIn(String key) {
+    if (source(key).text(key) == null) {
+      return SetIn.NOWHERE;
+    }
+    return source(key).equals(defaults) ? SetIn.DEFAULTS : SetIn.OWN_ENTRY;
   }
 
   private Section source(String key) {

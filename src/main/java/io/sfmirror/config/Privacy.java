@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rules for personal data. They hold for every object, whatever its own settings say.
  *
- * @param key null if nothing is hashed, or the command reads no rows and was not given it
+ * @param key null if the config has none, or the command reads no rows and so does without
  */
 public record Privacy(List<FieldRule> exclude, List<FieldRule> hash, @Nullable HashKey key) {
   /** What the rules do to a field. */
@@ -35,7 +35,7 @@ public record Privacy(List<FieldRule> exclude, List<FieldRule> hash, @Nullable H
 
   /** For a field without a describe. The type is empty if it is not known. */
   public Treatment treatmentOf(String object, String field, String type) {
-    return treatment(rule -> rule.matches(object, field, type));
+    return treatment(rule -> rule.matchesUndescribed(object, field, type));
   }
 
   /** Where both lists match, the stricter one wins. */

@@ -36,7 +36,7 @@ public record ColumnNames(Names names, List<String> fields, Map<String, String> 
       Names names, List<String> fields, @Nullable Checkpoint checkpoint) {
     Map<String, String> assigned = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (checkpoint != null && names.isSnakeCase()) {
-      assigned.putAll(checkpoint.setup().columns());
+      assigned.putAll(checkpoint.tableState().columns());
     }
     return new ColumnNames(names, fields, assigned);
   }
@@ -48,11 +48,16 @@ public record ColumnNames(Names names, List<String> fields, Map<String, String> 
     }
     Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     all.putAll(assigned);
+    // Every field gets a chance at one choice before any field goes on to the next.
     List<Function<String, Stream<String>>> choices =
         List.of(
+            // A column that has the field's number.
             field -> existing.stream().filter(names.of(Names.numbered(field))::equalsIgnoreCase),
+            // One of its usual name.
             field -> existing.stream().filter(names.of(field)::equalsIgnoreCase),
+            // One whose words another tool has split differently.
             field -> existing.stream().filter(column -> hasSameLetters(column, field)),
+            // A new one.
             field -> Stream.of(names.of(field), names.of(Names.numbered(field))));
     Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     taken.addAll(assigned.values());
@@ -102,7 +107,7 @@ public record ColumnNames(Names names, List<String> fields, Map<String, String> 
         && fields.stream().filter(other -> hasSameLetters(other, field)).count() > 1;
   }
 
-  /** The same, and also the columns of these fields, for the checkpoint. */
+  /** For the checkpoint: the stored columns, and those of the fields that are replicated now. */
   public Map<String, String> addedTo(
       Map<String, String> stored, List<FieldDescription> replicated) {
     Map<String, String> all = new TreeMap<>(stored);

@@ -8,7 +8,9 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The text that is hashed for a value. SOAP, Bulk and the databases each spell numbers and times in
@@ -27,8 +29,15 @@ public final class HashedText {
 
   private HashedText() {}
 
+  /** Null for an empty value, as Salesforce stores no empty text. */
+  public static @Nullable String hash(
+      ValueKind kind, @Nullable String value, UnaryOperator<String> hasher) {
+    String text = value == null || value.isEmpty() ? "" : of(kind, value);
+    return text.isEmpty() ? null : hasher.apply(text);
+  }
+
   /** A value that is not of its kind stays as it is. */
-  public static String of(ValueKind kind, String value) {
+  static String of(ValueKind kind, String value) {
     try {
       return switch (kind) {
         case ID, TEXT, DATE -> NOT_IN_XML.matcher(value).replaceAll("");

@@ -28,6 +28,7 @@ public final class ProtectingSink implements RowSink {
     this.isErased = isErased;
     this.hashedPositions =
         IntStream.range(0, fields.size()).filter(i -> fields.get(i).hashed()).toArray();
+    // Those of the plain values. A hashed field's own kind() is text.
     this.kinds =
         fields.stream()
             .map(field -> FieldDescription.kindOf(field.type(), field.length()))
@@ -50,9 +51,7 @@ public final class ProtectingSink implements RowSink {
   private @Nullable String[] hashed(@Nullable String[] values) {
     @Nullable String[] copy = values.clone();
     for (int i : hashedPositions) {
-      String value = values[i];
-      String text = value == null || value.isEmpty() ? "" : HashedText.of(kinds.get(i), value);
-      copy[i] = text.isEmpty() ? null : hasher.apply(text);
+      copy[i] = HashedText.hash(kinds.get(i), values[i], hasher);
     }
     return copy;
   }

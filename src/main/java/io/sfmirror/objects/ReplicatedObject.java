@@ -4,6 +4,7 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.SetIn;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.NotReplicable;
@@ -61,7 +62,8 @@ public record ReplicatedObject(
             ColumnNames.remembered(names, describe.fieldNames(), checkpoint),
             selection.indexed(fields),
             settings.deletes(),
-            settings.keepsFlaggedRows(),
+            settings.keepsFlaggedRows(
+                checkpoint == null ? SetIn.NOWHERE : checkpoint.tableState().flagSetIn()),
             settings.privacy().key());
     List<String> blobs =
         wanted.stream().filter(FieldDescription::isBlob).map(FieldDescription::name).toList();

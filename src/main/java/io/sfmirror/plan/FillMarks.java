@@ -38,7 +38,7 @@ public final class FillMarks {
   }
 
   /** The field's type, or an empty text if the entry does not have it. */
-  static String typeIn(String entry) {
+  public static String typeIn(String entry) {
     return entry.replaceFirst("^(" + FILLING + "|" + UNFILLED + "|" + HIDDEN + ":?)", "")
         .split(":", 2)[0];
   }

@@ -3,7 +3,7 @@ package io.sfmirror.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.TableSetup;
+import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.config.Privacy;
 import io.sfmirror.config.Privacy.Treatment;
 import io.sfmirror.describe.FieldDescription;
@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * Works out what the privacy rules demand of the values that a table already has. It looks at
  * nothing but its arguments.
  *
- * <p>A column holds plain values, hashes under one key, or nothing, and never a mix. The checkpoint
- * says which. So a value is hashed only on the way from plain to hashed, and never twice.
+ * <p>A column holds plain values, hashes under one key, or nothing, and never a mix, unless
+ * something else has written to it. The checkpoint says which. So a value is hashed only on the way
+ * from plain to hashed, and never twice.
  *
  * @param describe null if there is none to be had. The checkpoint's fields are then all it knows.
  * @param replicated the fields whose values the run is about to write
@@ -47,7 +48,7 @@ public record ProtectionPlanner(
    * One field's step.
    *
    * @param kind of its plain values
-   * @param mark what {@link TableSetup#protection} says afterwards
+   * @param mark what {@link TableState#protection} says afterwards
    */
   public record Step(String field, ValueKind kind, Action action, @Nullable String mark) {}
 
@@ -60,7 +61,7 @@ public record ProtectionPlanner(
 
   /** The steps for rules, or a key, that have changed since the checkpoint was saved. */
   public List<Step> changes() {
-    if (!privacy.hasRules() && checkpoint.setup().protection().isEmpty()) {
+    if (!privacy.hasRules() && checkpoint.tableState().protection().isEmpty()) {
       return List.of();
     }
     return knownFields().flatMap(field -> Stream.ofNullable(change(field))).toList();
@@ -69,7 +70,7 @@ public record ProtectionPlanner(
   /**
    * The steps of the present rules once more, for a table that something else may have written to.
    */
-  public List<Step> repeats() {
+  public List<Step> toReapply() {
     return knownFields()
         .filter(field -> field.treatment != Treatment.NONE)
         .map(
@@ -77,55 +78,60 @@ public record ProtectionPlanner(
                 new Step(
                     field.name,
                     field.kind,
-                    checkpoint.setup().isHashed(field.name) ? Action.HASH : Action.CLEAR,
+                    checkpoint.tableState().isHashed(field.name) ? Action.HASH : Action.CLEAR,
                     markOf(field)))
         .toList();
   }
 
   /**
-   *
+   * The step from what the column holds to what the rules want, or null if there is none to take.
    *
    * <pre>
    * the column holds   the rules say: exclude   hash    nothing
    * plain values                      clear     hash    -
-   * this key's hashes                 clear     -       clear, if it is replicated
+   * nothing                           -         note*   note*
+   * this key's hashes                 clear     -       clear*
    * another's hashes                  clear     clear   clear
+   *
+   * * only if the field is replicated
    * </pre>
    */
   private @Nullable Step change(Known field) {
-    String mark = markOf(field);
-    boolean isWritten = replicated.stream().anyMatch(other -> other.is(field.name));
+    String stored = markOf(field);
+    boolean isReplicated = replicated.stream().anyMatch(other -> other.is(field.name));
     String wanted =
         switch (field.treatment) {
-          case EXCLUDE -> TableSetup.EMPTY;
+          case EXCLUDE -> TableState.EMPTY;
           case HASH -> keyMark();
           case NONE -> null;
         };
-    if (Objects.equals(mark, wanted)) {
+    if (Objects.equals(stored, wanted)) {
       return null;
     }
-    if (mark == null) {
+    if (stored == null) {
       return new Step(
           field.name,
           field.kind,
           field.treatment == Treatment.HASH ? Action.HASH : Action.CLEAR,
           wanted);
     }
-    if (mark.equals(TableSetup.EMPTY)) {
-      return isWritten ? new Step(field.name, field.kind, Action.NONE, wanted) : null;
+    if (stored.equals(TableState.EMPTY)) {
+      return isReplicated ? new Step(field.name, field.kind, Action.NONE, wanted) : null;
     }
-    if (wanted == null && !isWritten && (privacy.key() == null || mark.equals(keyMark()))) {
-      return null;
-    }
-    return new Step(field.name, field.kind, Action.CLEAR, isWritten ? wanted : TableSetup.EMPTY);
+    // No plain value will join these hashes, and their key has not been replaced.
+    boolean keepsUnusedHashes =
+        wanted == null && !isReplicated && (privacy.key() == null || stored.equals(keyMark()));
+    return keepsUnusedHashes
+        ? null
+        : new Step(field.name, field.kind, Action.CLEAR, isReplicated ? wanted : TableState.EMPTY);
   }
 
   private String keyMark() {
-    return TableSetup.hashedWith(requireNonNull(privacy.key()));
+    return TableState.hashedWith(requireNonNull(privacy.key()));
   }
 
   private @Nullable String markOf(Known field) {
-    return checkpoint.setup().protection().get(field.name);
+    return checkpoint.tableState().protection().get(field.name);
   }
 
   /** A field that is hidden or deleted has left the describe, and its column still has values. */
@@ -133,8 +139,8 @@ public record ProtectionPlanner(
     Map<String, Known> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     Stream.of(
             checkpoint.filledFields(),
-            checkpoint.setup().protection(),
-            checkpoint.setup().columns())
+            checkpoint.tableState().protection(),
+            checkpoint.tableState().columns())
         .flatMap(byField -> byField.keySet().stream())
         .forEach(name -> known.put(name, remembered(name)));
     if (describe != null) {

@@ -132,10 +132,11 @@ public record SyncPlan(
     if (last != null
         && last.scope().deletes().flagsRows()
         && facts.settings().deletes().removesRows()
-        && facts.settings().keepsFlaggedRows()) {
+        && facts.object().table().keepsFlaggedRows()) {
       warnings.add(
           "'deletes: flag' is no longer set, so rows that are deleted from now on are removed."
-              + " Those flagged so far stay; to remove them too, set 'deletes: remove'.");
+              + " Those flagged so far stay; to remove them too, set 'deletes: remove' where 'flag'"
+              + " was.");
     }
     Watermark start = window.start();
     if (facts.rule().hasFixedLength()
@@ -158,15 +159,15 @@ public record SyncPlan(
 
   /** Whether the rows that {@code deletes: flag} once kept are to go now. */
   public boolean removesFlaggedRows() {
-    return !facts.settings().keepsFlaggedRows()
-        && (!reconcileReasons.isEmpty() || checkpoint().setup().mayHaveFlaggedRows());
+    return !facts.object().table().keepsFlaggedRows()
+        && (!reconcileReasons.isEmpty() || checkpoint().tableState().mayHaveFlaggedRows());
   }
 
   /** Whether {@code where} has changed, and the rows that it leaves out may not all be gone yet. */
   public boolean appliesNewFilter() {
     Position last = facts.last();
     return (last != null && !Objects.equals(last.scope().where(), facts.settings().where()))
-        || (checkpoint().setup().filterChanged() && checkpoint().upkeep().isOwed());
+        || (checkpoint().tableState().filterChanged() && checkpoint().upkeep().isOwed());
   }
 
   /**

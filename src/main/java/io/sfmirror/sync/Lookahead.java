@@ -26,7 +26,7 @@ public record Lookahead(Probe probe, SyncPlan plan, @Nullable IdlePlan ifUnchang
       @Nullable Checkpoint stored,
       OrgFacts org,
       SyncRequest request) {
-    Checkpoint checkpoint = SchemaAligner.checkpointOf(object, table, stored);
+    Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, table, stored);
     SyncPlan plan = Planning.uncounted(object, table, checkpoint, org, request);
     return new Lookahead(
         Probe.changes(

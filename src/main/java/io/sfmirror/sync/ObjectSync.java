@@ -65,7 +65,7 @@ public final class ObjectSync {
       SyncPlan plan = planning.plan(table, checkpoint, request);
       tally.planned(plan);
       if (plan.distrustsTable()) {
-        aligner.recheck(table, checkpoint);
+        aligner.reapply(table, checkpoint);
       }
       if (!plan.resumesLoad()) {
         source.abandonLoad(stored);
@@ -125,7 +125,7 @@ public final class ObjectSync {
     Checkpoint marked =
         aligner.withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable());
     Checkpoint next =
-        marked.with(owed).with(marked.setup().withFilterChanged(plan.appliesNewFilter()));
+        marked.with(owed).with(marked.tableState().withFilterChanged(plan.appliesNewFilter()));
     return recordCommitted(
         table.commit(screened.changes(), applied -> completion(plan, next, applied, tally, run)));
   }

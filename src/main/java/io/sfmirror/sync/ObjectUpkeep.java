@@ -116,7 +116,7 @@ public final class ObjectUpkeep {
    * between.
    */
   private boolean checkpointMatchesThisRun(LockedTable table, @Nullable Checkpoint stored) {
-    Checkpoint checkpoint = SchemaAligner.checkpointOf(object, table, stored);
+    Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, table, stored);
     Position position = checkpoint.position();
     return position != null
         && position.scope().equals(object.scope())

@@ -81,7 +81,7 @@ public final class ObjectVerify {
     table.requireUniqueIds();
     List<FieldDescription> unfilled = table.alignment(false, List.of()).unfilled();
     List<ProtectionPlanner.Step> toProtect =
-        ProtectionPlanner.of(object, SchemaAligner.checkpointOf(object, table, stored)).changes();
+        ProtectionPlanner.of(object, StoredCheckpoint.toGoBy(object, table, stored)).changes();
     List<FieldDescription> unfit =
         object.fields().stream()
             .filter(

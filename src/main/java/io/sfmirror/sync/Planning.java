@@ -46,7 +46,7 @@ public final class Planning {
     if (!table.exists() && !request.has(Flag.CREATE_MISSING)) {
       throw missingTable(object);
     }
-    if (SchemaAligner.checkpointOf(object, table, stored).isOfAnotherOrg(org.orgId())
+    if (StoredCheckpoint.toGoBy(object, table, stored).isOfAnotherOrg(org.orgId())
         && request.acceptOrg() == null) {
       throw new Failure(
           Code.SALESFORCE_ACCESS,

@@ -41,6 +41,8 @@ public final class Protector {
             .filter(step -> step.action() != Action.NONE && table.holdsValuesOf(step.field()))
             .toList();
     table.scrubber().removeCopies(fieldsOf(steps));
+    table.scrubber().removeExactNumbers(fieldsOf(steps));
+    checkpoint = checkpoint.with(checkpoint.upkeep().withoutError());
     for (Step step : steps) {
       if (!withValues.contains(step)) {
         checkpoint = marked(checkpoint, step);
@@ -48,22 +50,24 @@ public final class Protector {
         checkpoint = FillMarks.emptied(marked(checkpoint, step), step.field());
       }
     }
-    table.scrubber().clear(fieldsOf(with(Action.CLEAR, withValues)), checkpoint);
-    for (Step step : with(Action.HASH, withValues)) {
+    table.scrubber().clear(fieldsOf(only(Action.CLEAR, withValues)), checkpoint);
+    for (Step step : only(Action.HASH, withValues)) {
       checkpoint = hashPlainColumn(step, checkpoint);
     }
-    report("cleared", with(Action.CLEAR, withValues), warnings);
-    report("hashed", with(Action.HASH, withValues), warnings);
+    report("cleared", only(Action.CLEAR, withValues), warnings);
+    report("hashed", only(Action.HASH, withValues), warnings);
     return checkpoint;
   }
 
   /**
    * If the checkpoint was lost, a column may be hashed although nothing says so. A value that looks
-   * like a hash is therefore dropped and read again. So is any other than text, as its column may
-   * have rounded it.
+   * like a hash is therefore dropped and read again. A column is also refilled if it is not text,
+   * as it may have rounded its values, or if another tool filled it, which may have hashed them in
+   * its own way.
    */
   private Checkpoint hashPlainColumn(Step step, Checkpoint before) {
-    AtomicBoolean needsRefill = new AtomicBoolean(!step.kind().isText());
+    AtomicBoolean needsRefill =
+        new AtomicBoolean(!step.kind().isText() || before.position() == null);
     Function<String, @Nullable String> hash = hasherFor(step);
     Supplier<Checkpoint> after =
         () ->
@@ -74,7 +78,6 @@ public final class Protector {
         .scrubber()
         .hash(
             step.field(),
-            /* skipHashes= */ false,
             value -> {
               if (HashKey.looksLikeHash(value)) {
                 needsRefill.set(true);
@@ -89,29 +92,34 @@ public final class Protector {
   /**
    * A restored backup can bring plain values back, while the checkpoint says that they are gone.
    */
-  void repeat() {
+  void reapply() {
     List<Step> steps =
-        planner.repeats().stream().filter(step -> table.hasColumn(step.field())).toList();
-    if (!with(Action.CLEAR, steps).isEmpty()) {
-      table.scrubber().clear(fieldsOf(with(Action.CLEAR, steps)), planner.checkpoint());
+        planner.toReapply().stream().filter(step -> table.hasColumn(step.field())).toList();
+    table.scrubber().removeExactNumbers(fieldsOf(steps));
+    if (!only(Action.CLEAR, steps).isEmpty()) {
+      table.scrubber().clear(fieldsOf(only(Action.CLEAR, steps)), planner.checkpoint());
     }
-    for (Step step : with(Action.HASH, steps)) {
+    for (Step step : only(Action.HASH, steps)) {
+      Function<String, @Nullable String> hash = hasherFor(step);
       table
           .scrubber()
-          .hash(step.field(), /* skipHashes= */ true, hasherFor(step), planner::checkpoint);
+          .hash(
+              step.field(),
+              value -> HashKey.looksLikeHash(value) ? value : hash.apply(value),
+              planner::checkpoint);
     }
   }
 
   private Function<String, @Nullable String> hasherFor(Step step) {
     UnaryOperator<String> hasher = requireNonNull(planner.privacy().key()).newHasher();
-    return value -> value.isEmpty() ? null : hasher.apply(HashedText.of(step.kind(), value));
+    return value -> HashedText.hash(step.kind(), value, hasher);
   }
 
   private static Checkpoint marked(Checkpoint checkpoint, Step step) {
-    return checkpoint.with(checkpoint.setup().withProtection(step.field(), step.mark()));
+    return checkpoint.with(checkpoint.tableState().withProtection(step.field(), step.mark()));
   }
 
-  private static List<Step> with(Action action, List<Step> steps) {
+  private static List<Step> only(Action action, List<Step> steps) {
     return steps.stream().filter(step -> step.action() == action).toList();
   }
 

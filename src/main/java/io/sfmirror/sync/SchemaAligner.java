@@ -3,12 +3,12 @@ package io.sfmirror.sync;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.TableSetup;
+import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.config.SetIn;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
-import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.FillMarks;
 import io.sfmirror.plan.ProtectionPlanner;
@@ -47,67 +47,6 @@ public final class SchemaAligner {
   }
 
   /**
-   * The checkpoint to go by. The stored one does not count if its table was dropped, or another has
-   * taken the name.
-   */
-  static Checkpoint checkpointOf(
-      ReplicatedObject object, ReadOnlyTable table, @Nullable Checkpoint stored) {
-    if (stored == null
-        || !(table.wasWrittenBySfmirror() || isBeingTakenOver(object, table, stored))) {
-      return Checkpoint.fresh(object.name(), object.fieldSignatures());
-    }
-    if (!stored.object().equalsIgnoreCase(object.name())) {
-      throw new Failure(
-          Code.UNUSABLE_TABLE,
-          "The table %s holds %s rows, and %s would collide with them."
-              .formatted(object.table().name(), stored.object(), object.name()),
-          "Give it another 'table', or recreate the table with init --drop.");
-    }
-    return hasSameCase(table, stored) ? stored : checkpointAfterChangeOfCase(object, table);
-  }
-
-  /** Throws if the table's columns were named under another {@code identifierCase}. */
-  public static void requireSameCase(ReadOnlyTable table, Checkpoint stored, String name) {
-    if (!hasSameCase(table, stored)) {
-      throw Names.changeOfCase(name);
-    }
-  }
-
-  /** A table such as sf_account has one name in lower and in snake case, and other columns. */
-  private static boolean hasSameCase(ReadOnlyTable table, Checkpoint stored) {
-    boolean wasSnakeCase = !stored.setup().columns().isEmpty();
-    return stored.filledFields().isEmpty()
-        || wasSnakeCase == table.columnNames().names().isSnakeCase();
-  }
-
-  /**
-   * Refused, unless the table was taken over in the wrong case and still has its snake case
-   * columns. It is then taken over anew. Their stamps are as stale as their values, so the right
-   * rows are read.
-   */
-  private static Checkpoint checkpointAfterChangeOfCase(
-      ReplicatedObject object, ReadOnlyTable table) {
-    if (table.columnNames().names().isSnakeCase()
-        && new StaleColumns(object, table, warning -> {}).hasTwoSpellings()) {
-      return Checkpoint.fresh(object.name(), object.fieldSignatures());
-    }
-    throw Names.changeOfCase(object.table().name());
-  }
-
-  /**
-   * On MySQL each ALTER commits by itself, and sfmirror's own columns come last. A take-over that
-   * dies after adding the column Phone leaves a table that still looks like another tool's, and
-   * only the checkpoint says that Phone is unfilled.
-   */
-  private static boolean isBeingTakenOver(
-      ReplicatedObject object, ReadOnlyTable table, Checkpoint stored) {
-    return table.exists()
-        && stored.object().equalsIgnoreCase(object.name())
-        && stored.position() == null
-        && stored.loading() == null;
-  }
-
-  /**
    * Whether the describe has the fields that the checkpoint knows, and none that it knows to be
    * hidden.
    */
@@ -129,7 +68,7 @@ public final class SchemaAligner {
    * way.
    */
   public Alignment prepare(ReadOnlyTable table, @Nullable Checkpoint stored) {
-    Checkpoint checkpoint = checkpointOf(object, table, stored);
+    Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, table, stored);
     // Until a run has succeeded on it, a table may be another tool's.
     boolean takenOver = table.exists() && checkpoint.position() == null;
     if (takenOver) {
@@ -142,7 +81,7 @@ public final class SchemaAligner {
         table.alignment(
             takenOver,
             object.table().indexes().stream()
-                .filter(field -> !checkpoint.setup().indexes().contains(field.name()))
+                .filter(field -> !checkpoint.tableState().indexes().contains(field.name()))
                 .toList());
     Map<String, String> filled = new TreeMap<>(checkpoint.filledFields());
     change.unfilled().forEach(field -> filled.remove(field.name()));
@@ -162,15 +101,15 @@ public final class SchemaAligner {
       }
     }
     StaleColumns stale = new StaleColumns(object, table, warnings);
-    stale.checkUnmatched(checkpoint, takenOver);
-    TableSetup setup =
+    stale.warnOfUnmatched(checkpoint, takenOver);
+    TableState state =
         stale
-            .checkExcluded(checkpoint.setup())
+            .warnOfExcludedAndMarkEmpty(checkpoint.tableState())
             .withColumns(
-                table.columnNames().addedTo(checkpoint.setup().columns(), object.fields()));
-    requireSameColumns(checkpoint.setup(), setup);
+                table.columnNames().addedTo(checkpoint.tableState().columns(), object.fields()));
+    requireSameColumns(checkpoint.tableState(), state);
     return new Alignment(
-        change, change.statements(), checkpoint.withFields(filled, retypes).with(setup));
+        change, change.statements(), checkpoint.withFields(filled, retypes).with(state));
   }
 
   private void warnOfRowsMarkedAsDeleted(ReadOnlyTable table) {
@@ -184,7 +123,7 @@ public final class SchemaAligner {
   }
 
   /** The columns were chosen from the checkpoint as it was before the lock was taken. */
-  private void requireSameColumns(TableSetup stored, TableSetup wanted) {
+  private void requireSameColumns(TableState stored, TableState wanted) {
     if (!wanted.columns().entrySet().containsAll(stored.columns().entrySet())) {
       throw new Failure(
           Code.TABLE_LOCKED,
@@ -219,7 +158,7 @@ public final class SchemaAligner {
         nameNewColumns(table, alignment.change().added());
       }
     }
-    if (!object.table().fieldsHash().equals(alignment.checkpoint().setup().fieldsHash())) {
+    if (!object.table().fieldsHash().equals(alignment.checkpoint().tableState().fieldsHash())) {
       table.publishFields();
     }
     warnOfLostFields(table, alignment.checkpoint());
@@ -248,9 +187,12 @@ public final class SchemaAligner {
     }
   }
 
-  /** Mends what {@link #align} takes the checkpoint's word for. */
-  void recheck(LockedTable table, Checkpoint checkpoint) {
-    new Protector(table, ProtectionPlanner.of(object, checkpoint)).repeat();
+  /**
+   * Applies the privacy rules and publishes the fields once more, in case a restore has undone
+   * that.
+   */
+  void reapply(LockedTable table, Checkpoint checkpoint) {
+    new Protector(table, ProtectionPlanner.of(object, checkpoint)).reapply();
     table.publishFields();
   }
 
@@ -264,7 +206,8 @@ public final class SchemaAligner {
     List<String> hidden = hiddenFields(table, checkpoint);
     List<String> withData =
         hidden.stream()
-            .filter(name -> !TableSetup.EMPTY.equals(checkpoint.setup().protection().get(name)))
+            .filter(
+                name -> !TableState.EMPTY.equals(checkpoint.tableState().protection().get(name)))
             .toList();
     if (!withData.isEmpty()) {
       warnings.accept(
@@ -298,14 +241,25 @@ public final class SchemaAligner {
     if (!allRows) {
       signatures.putAll(FillMarks.ofUnfilled(object, checkpoint));
     }
-    TableSetup setup =
+    TableState state =
         checkpoint
-            .setup()
+            .tableState()
             .aligned(
                 object.table().indexes().stream().map(FieldDescription::name).collect(toSet()),
                 object.table().fieldsHash())
-            .withFlaggedRows(table.canFlagRows() && object.table().keepsFlaggedRows());
-    return checkpoint.withFields(signatures, checkpoint.pendingRetypes()).with(setup);
+            .withFlagSetIn(flagSetIn(table, checkpoint.tableState()));
+    return checkpoint.withFields(signatures, checkpoint.pendingRetypes()).with(state);
+  }
+
+  private SetIn flagSetIn(ReadOnlyTable table, TableState before) {
+    if (object.settings().deletes().flagsRows()) {
+      return object.settings().deletesSetIn();
+    }
+    if (!table.canFlagRows() || !object.table().keepsFlaggedRows()) {
+      return SetIn.NOWHERE;
+    }
+    // Older checkpoints do not say where it was.
+    return before.mayHaveFlaggedRows() ? before.flagSetIn() : SetIn.DEFAULTS;
   }
 
   /** The fields that are kept as text until their columns are refilled. */

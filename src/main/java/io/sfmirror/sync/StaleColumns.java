@@ -3,16 +3,19 @@ package io.sfmirror.sync;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.TableSetup;
+import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.config.NamePattern;
 import io.sfmirror.config.Privacy;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.FillMarks;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.text.Lists;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -34,27 +37,27 @@ final class StaleColumns {
 
   /**
    * Warns of the fields that {@code fields} or {@code excludeFields} leaves out, if their columns
-   * still have values. Those found empty are noted in the setup, as finding that out reads every
+   * still have values. Those found empty are noted in the state, as finding that out reads every
    * row.
    */
-  TableSetup checkExcluded(TableSetup setup) {
+  TableState warnOfExcludedAndMarkEmpty(TableState state) {
     if (object.settings().fields().isEmpty() && object.settings().excludeFields().isEmpty()) {
-      return setup;
+      return state;
     }
     Set<String> replicated = object.fields().stream().map(FieldDescription::name).collect(toSet());
-    TableSetup noted = setup;
+    TableState noted = state;
     List<String> holding = new ArrayList<>();
     for (FieldDescription field : object.describe().fields()) {
       if (!replicated.contains(field.name())
           && !object.selection().isListed(field)
-          && !setup.protection().containsKey(field.name())
+          && !state.protection().containsKey(field.name())
           && object.settings().privacy().treatmentOf(object.describe(), field)
               == Privacy.Treatment.NONE
           && table.hasColumn(field.name())) {
         if (table.holdsValuesOf(field.name())) {
           holding.add(table.columnNames().of(field.name()));
         } else {
-          noted = noted.withProtection(field.name(), TableSetup.EMPTY);
+          noted = noted.withProtection(field.name(), TableState.EMPTY);
         }
       }
     }
@@ -73,7 +76,7 @@ final class StaleColumns {
    * Warns of the columns that belong to no field. Users may add their own, so most are named only
    * when the table is taken over. One that looks like a field's is named every time.
    */
-  void checkUnmatched(Checkpoint checkpoint, boolean takenOver) {
+  void warnOfUnmatched(Checkpoint checkpoint, boolean takenOver) {
     List<String> unmatched = unmatched(checkpoint);
     List<String> twins = unmatched.stream().filter(this::looksLikeAFieldsColumn).toList();
     List<String> named = takenOver ? unmatched : twins;
@@ -85,10 +88,13 @@ final class StaleColumns {
                   Lists.abridged(named, MOST_NAMED),
                   twins.isEmpty() ? "" : remedyFor(twins.get(0))));
     }
-    List<String> personal = unmatched.stream().filter(this::looksProtected).toList();
+    List<String> personal =
+        Stream.concat(unmatched.stream(), ofUnknownType(checkpoint))
+            .filter(this::looksProtected)
+            .toList();
     if (!personal.isEmpty()) {
       warnings.accept(
-          "Privacy rules do not reach %s in %s, as sfmirror does not know of a field that they were copied from. Drop those columns, or rename them."
+          "Privacy rules do not reach %s in %s, as sfmirror does not know what field or type that is. Drop it, or rename it if it is your own."
               .formatted(String.join(", ", personal), object.table().name()));
     }
   }
@@ -111,10 +117,29 @@ final class StaleColumns {
     Stream.of(
             object.describe().fieldNames(),
             checkpoint.filledFields().keySet(),
-            checkpoint.setup().protection().keySet())
+            checkpoint.tableState().protection().keySet())
         .flatMap(Collection::stream)
         .forEach(field -> matched.add(table.columnNames().of(field)));
     return table.columns().stream().filter(column -> !matched.contains(column)).toList();
+  }
+
+  /**
+   * The columns of hidden fields that no rule names, and on which no rule for a type can be tested.
+   */
+  private Stream<String> ofUnknownType(Checkpoint checkpoint) {
+    Privacy privacy = object.settings().privacy();
+    return checkpoint.filledFields().entrySet().stream()
+        .filter(
+            field ->
+                FillMarks.isHidden(field.getValue())
+                    && FillMarks.typeIn(field.getValue()).isEmpty())
+        .map(Map.Entry::getKey)
+        .filter(
+            field ->
+                object.isHidden(field)
+                    && table.hasColumn(field)
+                    && privacy.treatmentOf(object.name(), field, "") == Privacy.Treatment.NONE)
+        .map(table.columnNames()::of);
   }
 
   private boolean looksLikeAFieldsColumn(String column) {
@@ -125,6 +150,11 @@ final class StaleColumns {
   private boolean looksProtected(String column) {
     Privacy privacy = object.settings().privacy();
     return privacy.treatmentOf(object.name(), column, "") != Privacy.Treatment.NONE
+        || privacy.rules().stream()
+            .anyMatch(
+                rule ->
+                    !rule.type().isWildcard()
+                        && new NamePattern("*" + rule.type() + "*").matches(column))
         || object.describe().fields().stream()
             .anyMatch(
                 field ->

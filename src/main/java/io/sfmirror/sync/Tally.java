@@ -140,7 +140,7 @@ public final class Tally {
               + " left alone, as the table has a newer stamp than Salesforce sent. To overwrite,"
               + " run verify --repair.");
     }
-    filteredOutNext = reached.setup().filterChanged() ? further.unmatched() : 0;
+    filteredOutNext = reached.tableState().filterChanged() ? further.notReturned() : 0;
     Counts children = new Counts(childrenRead.get(), 0, 0, 0, 0);
     return success(committed.plus(children).plus(further.counts()), reached);
   }

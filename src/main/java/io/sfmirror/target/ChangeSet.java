@@ -42,7 +42,10 @@ public record ChangeSet(
   public enum Reason {
     IN_DELETE_LOG,
     LEFT_FILTER,
-    /** A reconcile did not find them. They may have been deleted, or hidden from the user. */
+    /**
+     * A reconcile, or a query by Id, did not find them. They may have been deleted, or hidden from
+     * the user.
+     */
     ABSENT,
     /** They were flagged as deleted, and the delete mode has since changed to removing them. */
     FLAGGED_EARLIER

@@ -75,6 +75,9 @@ public interface Inspector extends AutoCloseable {
   /** What sfmirror_fields says of these tables, each one's fields in their order. */
   List<PublishedField> publishedFields(List<String> tables);
 
+  /** Those of the tables that may still have a record whose erasure is recorded. */
+  List<String> withUnfinishedErasures(List<String> tables);
+
   String schema();
 
   /** A query for other programs, which yields the time when the table was last synced. */

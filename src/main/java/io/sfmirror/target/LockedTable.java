@@ -19,15 +19,15 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    * What writing some rows did.
    *
    * @param skippedAsOlder upserts that were left out, as the table has a newer version of the row
-   * @param unmatched those of the deleted rows that a query no longer returned, as opposed to those
-   *     known to be deleted
+   * @param notReturned those of the deleted rows that a query no longer returned, as opposed to
+   *     those known to be deleted
    * @param highestRead the highest watermark among the rows that were read
    * @param tableMax the highest watermark in the table, with those rows in it
    */
   record Applied(
       Counts counts,
       long skippedAsOlder,
-      long unmatched,
+      long notReturned,
       @Nullable Watermark highestRead,
       @Nullable Watermark tableMax) {}
 

@@ -13,6 +13,11 @@ public interface Scrubber {
   /** Removes the fields' values from wherever else they may be: rejects, work tables and errors. */
   void removeCopies(List<String> fields);
 
+  /**
+   * Removes the text that is kept beside the fields' columns, for numbers that those cannot hold.
+   */
+  void removeExactNumbers(List<String> fields);
+
   /** Sets the columns to null in every row, flagged ones too, and then saves the checkpoint. */
   void clear(List<String> fields, Checkpoint afterwards);
 
@@ -20,13 +25,8 @@ public interface Scrubber {
    * Gives the field a text column, and replaces each value in it. The checkpoint is saved along
    * with that: both are durable, or neither.
    *
-   * @param skipHashes whether values of a hash's length are left as they are
-   * @param hash may give null
+   * @param hash may give null, or the value as it is
    * @param afterwards is asked for once all values have been seen
    */
-  void hash(
-      String field,
-      boolean skipHashes,
-      Function<String, @Nullable String> hash,
-      Supplier<Checkpoint> afterwards);
+  void hash(String field, Function<String, @Nullable String> hash, Supplier<Checkpoint> afterwards);
 }

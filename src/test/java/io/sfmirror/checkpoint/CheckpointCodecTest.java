@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.config.DeleteMode;
+import io.sfmirror.config.SetIn;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.secret.Secret;
@@ -73,7 +74,7 @@ class CheckpointCodecTest {
             position,
             new Checkpoint.Loading("abc", position, "id:", 7),
             Upkeep.NONE,
-            TableSetup.NONE);
+            TableState.NONE);
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(STORED);
     assertThat(CheckpointCodec.read(STORED)).isEqualTo(checkpoint);
@@ -102,24 +103,29 @@ class CheckpointCodecTest {
   }
 
   @Test
-  void theSetupKeepsItsStoredNames() {
+  void theTableStateKeepsItsStoredNames() {
     String stored =
         """
-        {"object":"Account","fields":{},"retyping":[],"setup":{"columns":{"Id":"id"},\
+        {"object":"Account","fields":{},"retyping":[],"table":{"columns":{"Id":"id"},\
         "protection":{"Email":"hashed:0284278bf0c7149a","SSN__c":"empty"},"indexes":["OwnerId"],\
-        "fieldsHash":"abc","flaggedRows":true,"filterChanged":true}}\
+        "fieldsHash":"abc","flagSetIn":"OWN_ENTRY","filterChanged":true}}\
         """;
     Map<String, String> protection =
         Map.of(
             "Email",
-            TableSetup.hashedWith(new HashKey(new Secret("key"))),
+            TableState.hashedWith(new HashKey(new Secret("key"))),
             "SSN__c",
-            TableSetup.EMPTY);
+            TableState.EMPTY);
     Checkpoint checkpoint =
         Checkpoint.fresh("Account", Map.of())
             .with(
-                new TableSetup(
-                    Map.of("Id", "id"), protection, Set.of("OwnerId"), "abc", true, true));
+                new TableState(
+                    Map.of("Id", "id"),
+                    protection,
+                    Set.of("OwnerId"),
+                    "abc",
+                    SetIn.OWN_ENTRY,
+                    true));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
     assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);

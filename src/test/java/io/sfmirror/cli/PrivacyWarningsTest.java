@@ -10,10 +10,13 @@ import io.sfmirror.support.ScenarioTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Privacy settings that are wrong are refused, and those that may be get a warning. */
 class PrivacyWarningsTest extends ScenarioTest {
@@ -116,6 +119,42 @@ class PrivacyWarningsTest extends ScenarioTest {
     s.defaults.put("excludeFields", byDefault);
     s.top.put("objects", objects);
     assertThat(s.load().err().contains("Contact copies SSN__c, although")).isEqualTo(warns);
+  }
+
+  @Test
+  void aHiddenFieldIsClearedWithItsAddressOrWarnedOfIfItsTypeIsUnknown() {
+    people.contacts.putField(
+        Describes.field("MailingCity:string:40").put("compoundFieldName", "MailingAddress"));
+    people.contacts.update(people.ids.get(0), Map.of("MailingCity", "Smallville"));
+    s.load();
+    Stream.of("MailingCity", "Email").forEach(people.contacts::hideField);
+    s.sync();
+    // As the first release noted it.
+    s.db.execute(
+        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], 'hidden:email', 'hidden')");
+
+    people.protect("Contact.MailingAddress", "'type:email'");
+    assertThat(s.sync().warnings()).contains("Privacy rules do not reach email in sf_contact");
+    assertThat(s.db.everything()).doesNotContain("Smallville");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anErrorOfUpkeepThatQuotedAValueLeavesTheCheckpoint(boolean erases) {
+    s.load();
+    s.db.execute("CREATE UNIQUE INDEX [mine] ON {sf_contact} ([email])");
+    String twin = people.contacts.insert(People.valuesOf(0));
+    people.contacts.changeSilently(twin, Map.of("SystemModstamp", "2026-01-01T00:00:00.000Z"));
+    s.json("sync", "--reconcile").exits(Exit.PARTIAL);
+    assertThat(s.db.value("SELECT [state] FROM {sfmirror_checkpoints}")).contains(People.email(0));
+
+    if (erases) {
+      s.run("erase", "Contact", people.ids.get(0), twin).exits(Exit.OK);
+    } else {
+      people.protectAll();
+    }
+    s.json("sync");
+    people.assertNoTraceIn(s.db.everything());
   }
 
   @Test

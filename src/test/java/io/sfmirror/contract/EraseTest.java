@@ -103,8 +103,9 @@ class EraseTest extends ContractTest {
     assertAllButTheErased();
   }
 
-  @Test
-  void whileASyncHasTheTableItIsRecordedAndTheNextSyncFinishesIt() {
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void whileASyncHasTheTableItIsRecordedAndTheNextSyncFinishesIt(String enabled) {
     s.load();
     contacts.update(erased, Map.of("Name", "Edited"));
     s.passHours(1);
@@ -116,7 +117,9 @@ class EraseTest extends ContractTest {
     s.sync("--verbose");
 
     s.passHours(1);
-    s.sync().changes(deleted(1));
+    assertThat(s.db.ids("sf_contact")).contains(erased);
+    s.defaults.put("enabled", enabled);
+    s.sync();
     assertAllButTheErased();
   }
 }

@@ -152,4 +152,20 @@ class OperatorsTest extends ContractTest {
     s.sync().changes(deleted(2));
     s.assertMirrored(accounts);
   }
+
+  @Test
+  void takingOutAnObjectsOwnKeyIsNoConsentEitherUnderDefaultsThatRemove() {
+    s.defaults.put("deletes", "remove");
+    s.account("deletes: flag");
+    s.load();
+    accounts.hardDelete(ids.get(0));
+    s.passHours(1);
+    s.sync().changes(deleted(1));
+
+    s.top.put("objects", "[Account]");
+    assertThat(s.sync().changesNothing().warnings()).contains("where 'flag' was");
+    s.sync("--reconcile").changesNothing();
+    s.account("deletes: remove");
+    s.sync().changes(deleted(1));
+  }
 }

@@ -44,8 +44,8 @@ final class ErasedRecords {
   }
 
   /**
-   * Deletes their rows whatever the delete mode is, and returns how many there were. Every commit
-   * does this, so that they do not come back with a restored backup.
+   * Deletes their rows whatever the delete mode is, and returns how many there were. Every merge
+   * does this, so rows that a restored backup has brought back go again.
    */
   long remove() {
     if (ids().isEmpty()) {

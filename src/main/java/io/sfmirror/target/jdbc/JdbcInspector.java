@@ -17,6 +17,7 @@ import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.DescribesTable;
+import io.sfmirror.target.jdbc.state.ErasuresTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
@@ -80,6 +81,11 @@ final class JdbcInspector implements Inspector {
   @Override
   public List<PublishedField> publishedFields(List<String> tables) {
     return new FieldsTables(connection).read(tables);
+  }
+
+  @Override
+  public List<String> withUnfinishedErasures(List<String> tables) {
+    return ErasuresTable.withRowsToRemove(connection, tables);
   }
 
   @Override

@@ -134,6 +134,10 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   @Override
   public long removeErased() {
     dropWorkTables();
+    Checkpoint stored = checkpoint();
+    if (stored != null && stored.upkeep().failure() != null) {
+      save(stored.with(stored.upkeep().withoutError()));
+    }
     return connection.transaction(erased::remove);
   }
 
@@ -219,7 +223,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             erased.noteRestored();
           }
           return store(
-              counts, merger.skippedAsOlder(), merger.unmatched(), highestRead, completion);
+              counts, merger.skippedAsOlder(), merger.notReturned(), highestRead, completion);
         });
   }
 
@@ -284,7 +288,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   private Completion store(
       Counts counts,
       long skippedAsOlder,
-      long unmatched,
+      long notReturned,
       @Nullable Watermark highestRead,
       Function<Applied, Completion> completion) {
     Watermark tableMax = maxOf(spec().changeFields().watermark());
@@ -293,7 +297,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             new Applied(
                 counts.withRejected(rejects.all().count()),
                 skippedAsOlder,
-                unmatched,
+                notReturned,
                 highestRead,
                 tableMax));
     save(completed.checkpoint());

@@ -61,7 +61,6 @@ final class JdbcScrubber implements Scrubber {
     table.dropWorkTables();
     rejects.rewrite(reject -> without(fields, reject));
     new RunsTable(connection).removeDatabaseErrors(table.spec().name());
-    removeExactNumbers(columnsOf(fields).stream().map(Column::name).toList());
   }
 
   /** The reason begins with the field to blame, and quotes its value. */
@@ -76,7 +75,9 @@ final class JdbcScrubber implements Scrubber {
         reject.id(), reason, requireNonNullElse(ColumnJson.without(fields, reject.values()), "{}"));
   }
 
-  private void removeExactNumbers(List<String> columns) {
+  @Override
+  public void removeExactNumbers(List<String> fields) {
+    List<String> columns = columnsOf(fields).stream().map(Column::name).toList();
     Part main = table.layout().main();
     Column exact = main.find(Column.EXACT);
     if (exact == null || columns.isEmpty()) {
@@ -85,7 +86,6 @@ final class JdbcScrubber implements Scrubber {
     forEachPage(
         main,
         exact,
-        DSL.noCondition(),
         page ->
             page.forEach(
                 (id, json) -> {
@@ -138,10 +138,8 @@ final class JdbcScrubber implements Scrubber {
   /** The hashes gather in a work table, so that one statement can put them all in place. */
   @Override
   public void hash(
-      String field,
-      boolean skipHashes,
-      Function<String, @Nullable String> hash,
-      Supplier<Checkpoint> afterwards) {
+      String field, Function<String, @Nullable String> hash, Supplier<Checkpoint> afterwards) {
+
     if (table.findColumn(field) == null) {
       table.save(afterwards.get());
       return;
@@ -149,12 +147,9 @@ final class JdbcScrubber implements Scrubber {
     Column column = textColumnOf(field);
     Part part = table.layout().partOf(column.name());
     Part work = workTableFor(column);
-    Condition wanted =
-        skipHashes
-            ? DSL.length(StateTable.text(column.name())).ne(DSL.inline(HashKey.HASH_LENGTH))
-            : DSL.noCondition();
+
     AtomicLong staged = new AtomicLong();
-    forEachPage(part, column, wanted, page -> stage(work, page, hash, staged));
+    forEachPage(part, column, page -> stage(work, page, hash, staged));
     if (staged.get() > 0) {
       connection.execute(new Ddl(sql).analyze(work));
     }
@@ -198,18 +193,23 @@ final class JdbcScrubber implements Scrubber {
       Map<String, String> page,
       Function<String, @Nullable String> hash,
       AtomicLong staged) {
-    if (staged.get() == 0) {
-      WorkTable.create(work, table);
-    }
+    long before = staged.get();
     RowBatch batch = Loaders.newBatch(sql.dialect(), work);
     page.forEach(
-        (id, value) ->
+        (id, value) -> {
+          String hashed = hash.apply(value);
+          if (!value.equals(hashed)) {
             batch.add(
-                new @Nullable String[] {
-                  id, hash.apply(value), Long.toString(staged.incrementAndGet())
-                },
-                new int[] {0, 1, 2}));
-    batch.write(connection);
+                new @Nullable String[] {id, hashed, Long.toString(staged.incrementAndGet())},
+                new int[] {0, 1, 2});
+          }
+        });
+    if (staged.get() > before) {
+      if (before == 0) {
+        WorkTable.create(work, table);
+      }
+      batch.write(connection);
+    }
   }
 
   private List<String> updateStatements(Part part, Part work, Column column) {
@@ -225,11 +225,10 @@ final class JdbcScrubber implements Scrubber {
   }
 
   /** Hands over the column's values by Id, leaving out nulls. */
-  private void forEachPage(
-      Part part, Column column, Condition wanted, Consumer<Map<String, String>> action) {
+  private void forEachPage(Part part, Column column, Consumer<Map<String, String>> action) {
     Field<String> id = StateTable.text(part.id());
     Field<String> value = StateTable.text(column.name());
-    Condition hasValue = value.isNotNull().and(wanted);
+    Condition hasValue = value.isNotNull();
     long longest =
         connection
             .numbers(

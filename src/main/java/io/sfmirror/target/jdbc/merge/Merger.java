@@ -50,7 +50,7 @@ public final class Merger {
   private final WorkTable upserts;
   private boolean hasFewRowsForm = true;
   private long skippedAsOlder;
-  private long unmatched;
+  private long notReturned;
 
   public Merger(ObjectTable table, ChangeSet changes) {
     this.table = table;
@@ -80,8 +80,8 @@ public final class Merger {
   }
 
   /** How many rows were deleted because a query no longer returned them. */
-  public long unmatched() {
-    return unmatched;
+  public long notReturned() {
+    return notReturned;
   }
 
   /** What {@link #apply} would send to the table if every step had rows. */
@@ -110,10 +110,10 @@ public final class Merger {
       SqlIdSet ids = (SqlIdSet) deletes.ids();
       if (!ids.isNone()) {
         Step step = table.spec().deletes().flagsRows() ? flag(ids, deletes.time()) : remove(ids);
-        boolean isUnmatched =
+        boolean wasNotReturned =
             deletes.reason() == ChangeSet.Reason.ABSENT
                 || deletes.reason() == ChangeSet.Reason.LEFT_FILTER;
-        steps.add(isUnmatched ? step.noting(counts -> unmatched += counts.deleted()) : step);
+        steps.add(wasNotReturned ? step.noting(counts -> notReturned += counts.deleted()) : step);
       }
     }
     if (changes.columnUpdates() instanceof WorkTable columns) {

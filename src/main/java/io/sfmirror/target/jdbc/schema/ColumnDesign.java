@@ -39,7 +39,7 @@ final class ColumnDesign {
     this.change = new TableChange(connection, layout, spec.label(), columns);
   }
 
-  /** The last two are those of {@link ReadOnlyTable#alignment}. */
+  /** {@link ReadOnlyTable#alignment} explains {@code takenOver} and {@code newIndexes}. */
   static TableChange of(
       SqlConnection connection,
       TableSpec spec,

@@ -35,7 +35,7 @@ public final class ErasuresTable {
   private static final Field<String> OBJECT = StateTable.text("object_name");
   private static final Field<Object> ERASED_AT = Sql.column("erased_at");
   private static final Field<Object> UNDONE_AT = Sql.column("undone_at");
-  // Set until the table has followed: by removing the row, or by reading it again.
+  // True until the row has been removed, or read again after an undo.
   private static final Field<Boolean> PENDING = DSL.field(DSL.quotedName("pending"), Boolean.class);
 
   /**
@@ -71,13 +71,27 @@ public final class ErasuresTable {
             table.column(PENDING, ValueKind.BOOLEAN)));
   }
 
-  /** Those of the tables that have yet to follow an erasure, or its undoing. */
+  /**
+   * Those of the tables from which a row has yet to be removed, or into which one has to be read
+   * again.
+   */
   public static List<String> withPendingWork(SqlConnection connection, Collection<String> tables) {
+    return withPending(connection, tables, DSL.noCondition());
+  }
+
+  public static List<String> withRowsToRemove(SqlConnection connection, Collection<String> tables) {
+    return new StateTable(connection, NAME).exists()
+        ? withPending(connection, tables, UNDONE_AT.isNull())
+        : List.of();
+  }
+
+  private static List<String> withPending(
+      SqlConnection connection, Collection<String> tables, Condition which) {
     return connection
         .fetch(
             DSL.selectDistinct(TABLE_NAME)
                 .from(connection.sql().table(NAME))
-                .where(TABLE_NAME.in(tables), PENDING.eq(true)))
+                .where(TABLE_NAME.in(tables), PENDING.eq(true), which))
         .stream()
         .map(Record1::value1)
         .toList();

@@ -1,5 +1,6 @@
 package io.sfmirror.checkpoint;
 
+import io.sfmirror.config.SetIn;
 import io.sfmirror.secret.HashKey;
 import java.util.Map;
 import java.util.Set;
@@ -15,18 +16,18 @@ import org.jspecify.annotations.Nullable;
  *     A column without an entry may hold plain values.
  * @param indexes the fields that were indexed because of the key {@code indexes}
  * @param fieldsHash of what sfmirror_fields and sfmirror_picklists say about the table
- * @param mayHaveFlaggedRows whether {@code deletes: remove} would have rows to remove
+ * @param flagSetIn where {@code deletes: flag} was last set, if the table may have flagged rows
  * @param filterChanged whether the rows that are now being deleted are due to a new {@code where}
  */
-public record TableSetup(
+public record TableState(
     Map<String, String> columns,
     Map<String, String> protection,
     Set<String> indexes,
     @Nullable String fieldsHash,
-    boolean mayHaveFlaggedRows,
+    SetIn flagSetIn,
     boolean filterChanged) {
-  public static final TableSetup NONE =
-      new TableSetup(Map.of(), Map.of(), Set.of(), null, false, false);
+  public static final TableState NONE =
+      new TableState(Map.of(), Map.of(), Set.of(), null, SetIn.NOWHERE, false);
 
   /** The field is not replicated, and the table has no value of it. */
   public static final String EMPTY = "empty";
@@ -41,29 +42,31 @@ public record TableSetup(
     return protection.getOrDefault(field, "").startsWith(HASHED);
   }
 
-  public TableSetup withColumns(Map<String, String> others) {
-    return new TableSetup(
-        others, protection, indexes, fieldsHash, mayHaveFlaggedRows, filterChanged);
+  public TableState withColumns(Map<String, String> others) {
+    return new TableState(others, protection, indexes, fieldsHash, flagSetIn, filterChanged);
   }
 
   /** With a null mark, the field's column may hold plain values. */
-  public TableSetup withProtection(String field, @Nullable String mark) {
+  public TableState withProtection(String field, @Nullable String mark) {
     Map<String, String> marks = new TreeMap<>(protection);
     marks.compute(field, (name, before) -> mark);
-    return new TableSetup(columns, marks, indexes, fieldsHash, mayHaveFlaggedRows, filterChanged);
+    return new TableState(columns, marks, indexes, fieldsHash, flagSetIn, filterChanged);
   }
 
   /** Once the table has these indexes, and its fields are published. */
-  public TableSetup aligned(Set<String> indexed, String published) {
-    return new TableSetup(
-        columns, protection, indexed, published, mayHaveFlaggedRows, filterChanged);
+  public TableState aligned(Set<String> indexed, String published) {
+    return new TableState(columns, protection, indexed, published, flagSetIn, filterChanged);
   }
 
-  public TableSetup withFlaggedRows(boolean possible) {
-    return new TableSetup(columns, protection, indexes, fieldsHash, possible, filterChanged);
+  public TableState withFlagSetIn(SetIn place) {
+    return new TableState(columns, protection, indexes, fieldsHash, place, filterChanged);
   }
 
-  public TableSetup withFilterChanged(boolean changed) {
-    return new TableSetup(columns, protection, indexes, fieldsHash, mayHaveFlaggedRows, changed);
+  public boolean mayHaveFlaggedRows() {
+    return flagSetIn != SetIn.NOWHERE;
+  }
+
+  public TableState withFilterChanged(boolean changed) {
+    return new TableState(columns, protection, indexes, fieldsHash, flagSetIn, changed);
   }
 }
