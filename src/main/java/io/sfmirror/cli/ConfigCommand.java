@@ -149,7 +149,7 @@ abstract class ConfigCommand extends Subcommand {
               kind.equals(Note.ERROR) ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.WARN)
           .log("{}", message);
     } else {
-      terminal.err().println(terminal.coloured(kind) + ": " + message);
+      terminal.printNote(kind, kind + ": " + message);
     }
   }
 

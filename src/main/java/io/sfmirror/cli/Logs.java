@@ -53,12 +53,13 @@ final class Logs extends Handler {
     }
     String message = terminal.secrets().redact(text.toString());
     String time = record.getInstant().truncatedTo(ChronoUnit.SECONDS).toString();
-    terminal
-        .err()
-        .println(
-            json
-                ? jsonLine(time, level, message)
-                : time + " " + terminal.coloured(level) + " " + message);
+    if (json) {
+      terminal.err().println(jsonLine(time, level, message));
+    } else if (severity > Level.INFO.intValue()) {
+      terminal.printNote(level, time + " " + level + " " + message);
+    } else {
+      terminal.err().println(time + " " + level + " " + message);
+    }
   }
 
   private static String jsonLine(String time, String level, String message) {

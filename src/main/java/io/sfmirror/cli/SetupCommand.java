@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.command.OrgSurvey;
 import io.sfmirror.config.TextFiles;
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -112,7 +113,17 @@ final class SetupCommand extends Subcommand {
   @Override
   public Integer call() {
     Logs.install(terminal, /* verbose= */ false, /* json= */ false);
-    Questions questions = new Questions(terminal, !noInput);
+    try {
+      return setUp(new Questions(terminal, !noInput));
+    } catch (Cancellation e) {
+      // The prompt's line is still open.
+      terminal.out().println();
+      Thread.interrupted();
+      throw new Failure(Failure.Code.USAGE, "setup was stopped, and wrote nothing.", "", e);
+    }
+  }
+
+  private int setUp(Questions questions) {
     if (Files.exists(configFile)
         && !force
         && !questions.confirm(configFile + " exists. Replace it?", false)) {

@@ -150,6 +150,11 @@ final class SetupConnections {
           "The database's URL has a password, which would end up in the config.",
           "Leave it out. It is asked for, or taken from the variable " + DB_PASSWORD + ".");
     }
+    if (!url.toLowerCase(Locale.ROOT).startsWith("jdbc:")) {
+      throw Failure.usage(
+          "The database's URL must begin with jdbc:.",
+          "Write it as in jdbc:postgresql://localhost/crm or " + DUCKDB + "salesforce.duckdb.");
+    }
     keys.put("url", quoted(url));
     if (!url.toLowerCase(Locale.ROOT).startsWith(DUCKDB)) {
       given.dbUser = answer("The database user", orVariable(given.dbUser, DB_USER));

@@ -4,7 +4,9 @@ import static io.sfmirror.cli.TextTable.number;
 import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.total;
 
+import io.sfmirror.config.Config;
 import io.sfmirror.config.NamePattern;
+import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
@@ -88,7 +90,7 @@ final class SyncCommand extends ManyObjectsCommand {
             .withIf(reconcile, SyncRequest.Flag.RECONCILE)
             .withIf(refreshFormulas, SyncRequest.Flag.REFRESH_FORMULAS)
             .withIf(allowMassDelete, SyncRequest.Flag.ALLOW_MASS_DELETE);
-    SyncRequest withIds = ids.isEmpty() ? request : readingAgain(request);
+    SyncRequest withIds = ids.isEmpty() ? request : readingAgain(request, wiring.config());
     List<SyncResult> results =
         dryRun
             ? wiring.sync().dryRun(filter(shard), withIds)
@@ -101,12 +103,18 @@ final class SyncCommand extends ManyObjectsCommand {
   }
 
   /** Salesforce's version of these records wins, whatever stamps the table has for them. */
-  private SyncRequest readingAgain(SyncRequest request) {
+  private SyncRequest readingAgain(SyncRequest request, Config config) {
     List<NamePattern> named = filter(shard).only();
     if (named.size() != 1 || named.get(0).isWildcard()) {
       throw Failure.usage(
           "--id is for the records of one object.",
           "Name it, as in: sync --objects Account --id 001D000000IqhSL");
+    }
+    ObjectEntry entry = config.entryFor(named.get(0).toString());
+    if (entry != null && !entry.settings().enabled()) {
+      throw Failure.usage(
+          named.get(0) + " is paused, so --id would read nothing.",
+          "Remove its 'enabled: false' first.");
     }
     return request.withIds(ids(ids)).with(SyncRequest.Flag.OVERWRITE_NEWER);
   }

@@ -2,6 +2,7 @@ package io.sfmirror.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
@@ -128,6 +129,18 @@ public final class Terminal {
     };
   }
 
+  /**
+   * Prints a warning or an error that has its kind near the start. On a terminal, its lines break
+   * between words.
+   */
+  void printNote(String kind, String text) {
+    String fitted =
+        isInteractive()
+            ? text.lines().map(line -> TextTable.wrap(line, 2)).collect(joining("\n"))
+            : text;
+    err.println(fitted.replaceFirst(kind, coloured(kind)));
+  }
+
   Secrets secrets() {
     return secrets;
   }
@@ -142,7 +155,7 @@ public final class Terminal {
 
   /** Reports what ended the whole command, and returns the exit code. */
   int fail(Throwable thrown, boolean json) {
-    return fail(thrown, json, 0, line -> err.println(coloured("error") + ": " + line));
+    return fail(thrown, json, 0, line -> printNote("error", "error: " + line));
   }
 
   int fail(Throwable thrown, boolean json, long apiCalls, Consumer<String> errors) {

@@ -69,6 +69,7 @@ public final class Check {
         draft.targetValid() && passes("database", () -> findings.addAll(ofDatabase(target)));
     if (draft.salesforceValid()
         && passes("salesforce", () -> findings.addAll(ofLogin(salesforce)))
+        && draft.privacyValid()
         && !config.objects().isEmpty()) {
       passes("objects", () -> checkObjects(filter, interval, databaseWorks));
     }

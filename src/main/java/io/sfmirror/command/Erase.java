@@ -17,6 +17,7 @@ import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.secret.Secrets;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import io.sfmirror.text.Lists;
 import io.sfmirror.text.Suggestions;
@@ -28,6 +29,8 @@ import java.util.TreeSet;
 
 /** Erases records on request, or undoes that. It needs the database alone. */
 public final class Erase {
+  private static final int KEY_PREFIX_LENGTH = 3;
+
   /**
    * What was done to one table.
    *
@@ -50,16 +53,47 @@ public final class Erase {
    */
   public List<Result> erase(String typedObject, List<String> ids) {
     ObjectTables object = find(typedObject);
+    requireIdsOf(object, ids);
     target.prepare();
     target.recordErasure(object.name, object.tables, ids);
     return object.tables.stream().map(table -> remove(object.name, table, ids)).toList();
   }
 
+  /**
+   * An Id's first characters tell its object. A few objects have several such prefixes, so an Id
+   * that is in the table always passes.
+   */
+  private void requireIdsOf(ObjectTables object, List<String> ids) {
+    try (Inspector inspector = target.inspect()) {
+      for (String name : object.tables) {
+        ReadOnlyTable table = inspector.table(specOf(object.name, name));
+        for (String sample : table.exists() ? table.allRows().first(1) : List.<String>of()) {
+          List<String> foreign =
+              notIn(
+                  table,
+                  ids.stream()
+                      .filter(id -> !id.regionMatches(0, sample, 0, KEY_PREFIX_LENGTH))
+                      .toList());
+          if (!foreign.isEmpty()) {
+            throw Failure.usage(
+                "The Ids in %s begin with %s, unlike %s. Nothing was erased."
+                    .formatted(
+                        name, sample.substring(0, KEY_PREFIX_LENGTH), Lists.abridged(foreign, 10)),
+                "Erase each object's records with a command of their own.");
+          }
+        }
+      }
+    }
+  }
+
+  private TableSpec specOf(String object, String table) {
+    return TableSpec.withoutFields(
+        object, table, ColumnNames.remembered(target.names(), List.of(), null));
+  }
+
   private Result remove(String object, String table, List<String> ids) {
     Warnings warnings = new Warnings(secrets);
-    TableSpec spec =
-        TableSpec.withoutFields(
-            object, table, ColumnNames.remembered(target.names(), List.of(), null));
+    TableSpec spec = specOf(object, table);
     try {
       long rows =
           config
@@ -92,19 +126,24 @@ public final class Erase {
     }
   }
 
-  /** A mistyped Id, or one of another object, would otherwise pass for done. */
-  private static void warnOfUnknown(
-      LockedTable table, String name, List<String> ids, Warnings warnings) {
+  private static List<String> notIn(ReadOnlyTable table, List<String> ids) {
     Set<String> unknown = new LinkedHashSet<>(ids);
     Batches.of(ids, Extractor.IDS_PER_QUERY)
         .forEach(
             batch -> table.allRows().among(batch).first(batch.size()).forEach(unknown::remove));
+    return List.copyOf(unknown);
+  }
+
+  /** A mistyped Id would otherwise pass for done. */
+  private static void warnOfUnknown(
+      LockedTable table, String name, List<String> ids, Warnings warnings) {
+    List<String> unknown = notIn(table, ids);
     if (!unknown.isEmpty()) {
       warnings.add(
           "Not in "
               + name
               + ", and kept out of it from now on: "
-              + Lists.abridged(List.copyOf(unknown), 10)
+              + Lists.abridged(unknown, 10)
               + ".");
     }
   }

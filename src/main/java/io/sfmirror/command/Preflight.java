@@ -3,6 +3,7 @@ package io.sfmirror.command;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NewObjects;
@@ -18,6 +19,7 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.Planning;
 import io.sfmirror.target.Inspector;
@@ -33,6 +35,7 @@ import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -155,7 +158,13 @@ public final class Preflight {
     // A field that no chosen object has is a typo only if all objects were looked at.
     List<String> warnings =
         configWarnings(
-            orgObjects, described, chosen.size() == configured.size() && screening.skippedOnly());
+            orgObjects,
+            described,
+            checkpoints,
+            chosen.size() == configured.size() && screening.skippedOnly());
+    if (target != null) {
+      warnings.addAll(new UnprotectedTables(config, target).warnings(configured, checkpoints));
+    }
     List<ReplicatedObject> objects =
         screenNewTables(screening, described, request.tables(), checkpoints);
 
@@ -180,10 +189,26 @@ public final class Preflight {
   }
 
   private List<String> configWarnings(
-      List<ObjectSummary> org, List<ReplicatedObject> described, boolean sawAll) {
+      List<ObjectSummary> org,
+      List<ReplicatedObject> described,
+      Checkpoints checkpoints,
+      boolean sawAll) {
     List<String> warnings = new ArrayList<>(ConfigWarnings.ofObjectList(config, org));
+    ConfigWarnings.ofHashKey(config.privacy()).ifPresent(warnings::add);
     if (sawAll && !described.isEmpty()) {
-      warnings.addAll(ConfigWarnings.unmatched(config, described));
+      List<Checkpoint> stored =
+          described.stream()
+              .flatMap(
+                  object -> Stream.ofNullable(checkpoints.readable().get(object.table().name())))
+              .toList();
+      warnings.addAll(
+          ConfigWarnings.unmatched(
+              config,
+              described,
+              rule ->
+                  stored.stream()
+                      .anyMatch(
+                          checkpoint -> ProtectionPlanner.coversStoredField(rule, checkpoint))));
     }
     described.forEach(object -> warnings.addAll(ConfigWarnings.of(object, config)));
     return warnings;

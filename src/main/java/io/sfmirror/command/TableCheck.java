@@ -5,7 +5,6 @@ import io.sfmirror.command.Check.Finding;
 import io.sfmirror.command.Check.Level;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NewObjects;
-import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.report.Note;
@@ -75,7 +74,6 @@ final class TableCheck {
                   ? ". The next sync creates what is missing."
                   : ". Run: sfmirror init --if-not-exists"));
     }
-    warnOfUnprotectedTables();
     return findings;
   }
 
@@ -110,8 +108,21 @@ final class TableCheck {
 
   private static void warnOfValuesToProtect(
       ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, Tally tally) {
+    List<ProtectionPlanner.Step> steps = ProtectionPlanner.of(object, checkpoint).changes();
+    List<String> plain =
+        steps.stream()
+            .filter(ProtectionPlanner.Step::endsProtection)
+            .map(step -> table.columnNames().of(step.field()))
+            .toList();
+    if (!plain.isEmpty()) {
+      tally.warn(
+          "No longer excluded or hashed, so the next sync copies plain values into: "
+              + String.join(", ", plain)
+              + ".");
+    }
     List<String> columns =
-        ProtectionPlanner.of(object, checkpoint).changes().stream()
+        steps.stream()
+            .filter(step -> !step.endsProtection())
             .map(ProtectionPlanner.Step::field)
             .filter(table::holdsValuesOf)
             .map(table.columnNames()::of)
@@ -123,25 +134,6 @@ final class TableCheck {
               + String.join(", ", columns)
               + ".");
     }
-  }
-
-  /** Another config may own such a table, so no sync of this one touches it. */
-  private void warnOfUnprotectedTables() {
-    workload
-        .checkpoints()
-        .readable()
-        .forEach(
-            (table, checkpoint) -> {
-              if (config.entryFor(checkpoint.object()) == null
-                  && ObjectList.isUsualTableOf(checkpoint.object(), table, workload.names())
-                  && new ProtectionPlanner(config.privacy(), checkpoint, null, List.of())
-                      .changes().stream()
-                          .anyMatch(step -> !checkpoint.tableState().isHashed(step.field()))) {
-                warn(
-                    "The privacy rules do not reach %s, as the config does not select %s. Drop the table, or list the object with 'enabled: false'."
-                        .formatted(table, checkpoint.object()));
-              }
-            });
   }
 
   private void warn(String message) {

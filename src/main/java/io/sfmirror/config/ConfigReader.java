@@ -74,7 +74,8 @@ public final class ConfigReader {
   }
 
   /** A config whose faulty values read as absent, and which of its sections can be tried out. */
-  public record Draft(Config config, boolean salesforceValid, boolean targetValid) {}
+  public record Draft(
+      Config config, boolean salesforceValid, boolean targetValid, boolean privacyValid) {}
 
   public static Draft readLeniently(
       Path path, Map<String, String> environment, Secrets secrets, List<String> problems) {
@@ -99,6 +100,7 @@ public final class ConfigReader {
     Privacy privacy =
         PrivacySection.read(
             top.section("privacy", PrivacySection.KEYS), secrets, unneeded != Unneeded.LOGIN);
+    boolean privacyValid = file.problems().size() == afterTarget;
     Config config =
         new Config(
             salesforce,
@@ -122,7 +124,8 @@ public final class ConfigReader {
     return new Draft(
         config,
         afterSalesforce == before && top.has("salesforce"),
-        afterTarget == afterSalesforce && (before == 0 || top.has("target")));
+        afterTarget == afterSalesforce && (before == 0 || top.has("target")),
+        privacyValid);
   }
 
   private static RunRetention retention(Section top) {

@@ -33,7 +33,7 @@ public record FieldRule(String text, NamePattern object, NamePattern field, Name
   }
 
   /** Without a describe, the parts of an address or a location are known by their names. */
-  boolean matchesUndescribed(String objectName, String fieldName, String typeName) {
+  public boolean matchesUndescribed(String objectName, String fieldName, String typeName) {
     Matcher standard = STANDARD_PART.matcher(fieldName);
     Matcher custom = CUSTOM_PART.matcher(fieldName);
     return matches(objectName, fieldName, typeName)

@@ -7,12 +7,14 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.formula.FormulaInputs;
+import io.sfmirror.secret.HashKey;
 import io.sfmirror.text.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds settings that are valid, but probably do not do what the user meant. */
@@ -31,8 +33,22 @@ public final class ConfigWarnings {
         .toList();
   }
 
-  /** Fields and privacy rules that match nothing. It takes all configured objects to tell. */
-  public static List<String> unmatched(Config config, List<ReplicatedObject> all) {
+  public static Optional<String> ofHashKey(Privacy privacy) {
+    HashKey key = privacy.key();
+    return key == null || !key.isShort()
+        ? Optional.empty()
+        : Optional.of(
+            "privacy.hashKey is short enough to be guessed, and the hashed values with it. Make a"
+                + " new one with: openssl rand -hex 32");
+  }
+
+  /**
+   * Fields and privacy rules that match nothing. It takes all configured objects to tell.
+   *
+   * @param coversStoredField whether a rule matches a field that a table already has
+   */
+  public static List<String> unmatched(
+      Config config, List<ReplicatedObject> all, Predicate<FieldRule> coversStoredField) {
     List<String> fields =
         all.stream().flatMap(object -> object.describe().fieldNames().stream()).distinct().toList();
     Stream<String> sharedFields =
@@ -51,6 +67,7 @@ public final class ConfigWarnings {
                         .formatted(name, Suggestions.didYouMean(name, fields)));
     Stream<String> rules =
         config.privacy().rules().stream()
+            .filter(coversStoredField.negate())
             .filter(
                 rule -> all.stream().noneMatch(object -> matchesAField(rule, object.describe())))
             .map(

@@ -35,12 +35,14 @@ public final class PersonalData {
     for (ObjectDescription object : objects) {
       for (FieldDescription field : object.fields()) {
         String name = object.name() + "." + field.name();
-        boolean hash = CONTACT_TYPES.contains(field.type());
+        boolean byType = CONTACT_TYPES.contains(field.type());
+        // A user's login name has the form of an email address, and mostly is one.
+        boolean hash = byType || name.equals("User.Username");
         if ((hash || isSensitive(object, field))
             && privacy.treatmentOf(object, field) == Privacy.Treatment.NONE) {
           byRule
               .computeIfAbsent(
-                  hash ? "type:" + field.type() : name,
+                  byType ? "type:" + field.type() : name,
                   rule -> new Finding(rule, hash, new ArrayList<>()))
               .fields
               .add(name);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.config.FieldRule;
 import io.sfmirror.config.Privacy;
 import io.sfmirror.config.Privacy.Treatment;
 import io.sfmirror.describe.FieldDescription;
@@ -50,7 +51,12 @@ public record ProtectionPlanner(
    * @param kind of its plain values
    * @param mark what {@link TableState#protection} says afterwards
    */
-  public record Step(String field, ValueKind kind, Action action, @Nullable String mark) {}
+  public record Step(String field, ValueKind kind, Action action, @Nullable String mark) {
+    /** Whether the column takes plain values from now on. */
+    public boolean endsProtection() {
+      return mark == null;
+    }
+  }
 
   private record Known(String name, ValueKind kind, Treatment treatment) {}
 
@@ -65,6 +71,23 @@ public record ProtectionPlanner(
       return List.of();
     }
     return knownFields().flatMap(field -> Stream.ofNullable(change(field))).toList();
+  }
+
+  /** The fields that a rule covers, and whose columns may still hold plain values. */
+  public List<String> plainFields() {
+    return knownFields()
+        .filter(field -> field.treatment != Treatment.NONE && markOf(field) == null)
+        .map(Known::name)
+        .toList();
+  }
+
+  /** Whether the rule covers a field of the table, which Salesforce may no longer show. */
+  public static boolean coversStoredField(FieldRule rule, Checkpoint checkpoint) {
+    return checkpoint.filledFields().entrySet().stream()
+        .anyMatch(
+            field ->
+                rule.matchesUndescribed(
+                    checkpoint.object(), field.getKey(), FillMarks.typeIn(field.getValue())));
   }
 
   /**

@@ -14,6 +14,7 @@ public record HashKey(Secret secret) {
   /** The number of characters in a hash. */
   public static final int HASH_LENGTH = 64;
 
+  private static final int SHORTEST_SAFE_KEY = 16;
   private static final String ALGORITHM = "HmacSHA256";
   private static final Pattern HASH = Pattern.compile("[0-9a-f]{" + HASH_LENGTH + "}");
 
@@ -31,6 +32,10 @@ public record HashKey(Secret secret) {
   /** Tells keys apart without giving them away. Checkpoints store it, so it must not change. */
   public String fingerprint() {
     return newHasher().apply("sfmirror key fingerprint").substring(0, 16);
+  }
+
+  public boolean isShort() {
+    return secret.reveal().length() < SHORTEST_SAFE_KEY;
   }
 
   public static boolean looksLikeHash(String text) {

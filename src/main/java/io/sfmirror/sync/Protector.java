@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.HashedText;
 import io.sfmirror.plan.FillMarks;
 import io.sfmirror.plan.ProtectionPlanner;
@@ -11,6 +12,7 @@ import io.sfmirror.plan.ProtectionPlanner.Action;
 import io.sfmirror.plan.ProtectionPlanner.Step;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.target.LockedTable;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -51,11 +53,37 @@ public final class Protector {
       }
     }
     table.scrubber().clear(fieldsOf(only(Action.CLEAR, withValues)), checkpoint);
-    for (Step step : only(Action.HASH, withValues)) {
-      checkpoint = hashPlainColumn(step, checkpoint);
-    }
     report("cleared", only(Action.CLEAR, withValues), warnings);
+    checkpoint = hashAll(only(Action.HASH, withValues), checkpoint, warnings);
     report("hashed", only(Action.HASH, withValues), warnings);
+    List<String> plain = steps.stream().filter(Step::endsProtection).map(this::columnOf).toList();
+    if (!plain.isEmpty()) {
+      warnings.accept(
+          "No longer excluded or hashed, so plain values are copied into: "
+              + String.join(", ", plain)
+              + ".");
+    }
+    return checkpoint;
+  }
+
+  /** Text columns come first. The others have to change their type, which a view can block. */
+  private Checkpoint hashAll(List<Step> steps, Checkpoint before, Consumer<String> warnings) {
+    List<Step> ordered =
+        steps.stream().sorted(Comparator.comparing(step -> !step.kind().isText())).toList();
+    Checkpoint checkpoint = before;
+    for (int i = 0; i < ordered.size(); i++) {
+      try {
+        checkpoint = hashPlainColumn(ordered.get(i), checkpoint);
+      } catch (Failure e) {
+        warnings.accept(
+            ordered.stream()
+                .skip(i)
+                .map(this::columnOf)
+                .collect(
+                    joining(", ", "Hashing did not finish, so plain values remain in: ", ".")));
+        throw e;
+      }
+    }
     return checkpoint;
   }
 
@@ -127,16 +155,17 @@ public final class Protector {
     return steps.stream().map(Step::field).toList();
   }
 
+  private String columnOf(Step step) {
+    return table.columnNames().of(step.field());
+  }
+
   private void report(String done, List<Step> steps, Consumer<String> warnings) {
-    if (!steps.isEmpty()) {
+    List<String> columns =
+        steps.stream().filter(step -> !step.endsProtection()).map(this::columnOf).toList();
+    if (!columns.isEmpty()) {
       warnings.accept(
-          fieldsOf(steps).stream()
-              .map(table.columnNames()::of)
-              .collect(
-                  joining(
-                      ", ",
-                      "For a new privacy rule or key, the stored values were " + done + " in: ",
-                      ".")));
+          "For a new privacy rule or key, the stored values were %s in: %s."
+              .formatted(done, String.join(", ", columns)));
     }
   }
 }

@@ -103,11 +103,7 @@ public final class SchemaAligner {
     StaleColumns stale = new StaleColumns(object, table, warnings);
     stale.warnOfUnmatched(checkpoint, takenOver);
     TableState state =
-        stale
-            .warnOfExcludedAndMarkEmpty(checkpoint.tableState())
-            .withColumns(
-                table.columnNames().addedTo(checkpoint.tableState().columns(), object.fields()));
-    requireSameColumns(checkpoint.tableState(), state);
+        withColumns(table, stale.warnOfExcludedAndMarkEmpty(checkpoint.tableState()));
     return new Alignment(
         change, change.statements(), checkpoint.withFields(filled, retypes).with(state));
   }
@@ -122,14 +118,19 @@ public final class SchemaAligner {
     }
   }
 
-  /** The columns were chosen from the checkpoint as it was before the lock was taken. */
-  private void requireSameColumns(TableState stored, TableState wanted) {
-    if (!wanted.columns().entrySet().containsAll(stored.columns().entrySet())) {
+  /**
+   * Adds the column names of new fields. They were chosen before the lock was taken, so this throws
+   * if another run has chosen others since.
+   */
+  private TableState withColumns(ReadOnlyTable table, TableState stored) {
+    Map<String, String> wanted = table.columnNames().addedTo(stored.columns(), object.fields());
+    if (!wanted.entrySet().containsAll(stored.columns().entrySet())) {
       throw new Failure(
           Code.TABLE_LOCKED,
           "Another run has just given columns to new fields of " + object.table().name() + ".",
           "The next run goes on with them.");
     }
+    return stored.withColumns(wanted);
   }
 
   /**
@@ -139,7 +140,8 @@ public final class SchemaAligner {
    * <p>The checkpoint is saved first. If a column were added first and the run then died, the next
    * run would take that empty column for a filled one.
    */
-  Checkpoint align(LockedTable table, @Nullable Checkpoint stored) {
+  Checkpoint align(LockedTable table, @Nullable Checkpoint found) {
+    Checkpoint stored = protectBeforeAligning(table, found);
     Alignment alignment = prepare(table, stored);
     if ((stored == null || !table.wasWrittenBySfmirror()) && !table.isEmpty()) {
       warnings.accept(
@@ -169,6 +171,29 @@ public final class SchemaAligner {
     object.unknownTypesAmong(toFill).forEach(warnings);
     return new Protector(table, ProtectionPlanner.of(object, alignment.checkpoint()))
         .applyChanges(warnings);
+  }
+
+  /**
+   * A change to the columns may fail for days, as when a view is in the way. New rules must not
+   * wait for it.
+   */
+  private @Nullable Checkpoint protectBeforeAligning(
+      LockedTable table, @Nullable Checkpoint stored) {
+    if (stored == null
+        || !object.settings().privacy().hasRules()
+        || !table.wasWrittenBySfmirror()
+        || !stored.equals(StoredCheckpoint.toGoBy(object, table, stored))) {
+      return stored;
+    }
+    ProtectionPlanner planner =
+        new ProtectionPlanner(
+            object.settings().privacy(),
+            stored.with(withColumns(table, stored.tableState())),
+            object.describe(),
+            List.of());
+    return planner.changes().isEmpty()
+        ? stored
+        : new Protector(table, planner).applyChanges(warnings);
   }
 
   /** A new field is copied without anyone having chosen it, and may hold personal data. */

@@ -79,24 +79,27 @@ final class StaleColumns {
   void warnOfUnmatched(Checkpoint checkpoint, boolean takenOver) {
     List<String> unmatched = unmatched(checkpoint);
     List<String> twins = unmatched.stream().filter(this::looksLikeAFieldsColumn).toList();
-    List<String> named = takenOver ? unmatched : twins;
-    if (!named.isEmpty()) {
+    if (!twins.isEmpty()) {
       warnings.accept(
-          "No field is matched to these columns of %s, so they are not updated: %s.%s"
+          "These columns of %s spell a field's name in another way, so they are not updated: %s.%s"
               .formatted(
                   object.table().name(),
-                  Lists.abridged(named, MOST_NAMED),
-                  twins.isEmpty() ? "" : remedyFor(twins.get(0))));
+                  Lists.abridged(twins, MOST_NAMED),
+                  remedyFor(twins.get(0))));
     }
-    List<String> personal =
-        Stream.concat(unmatched.stream(), ofUnknownType(checkpoint))
-            .filter(this::looksProtected)
-            .toList();
+    List<String> others = unmatched.stream().filter(column -> !twins.contains(column)).toList();
+    if (takenOver && !others.isEmpty()) {
+      warnings.accept(
+          "No field is matched to these columns of %s, so they are not updated: %s."
+              .formatted(object.table().name(), Lists.abridged(others, MOST_NAMED)));
+    }
+    List<String> personal = unmatched.stream().filter(this::looksProtected).toList();
     if (!personal.isEmpty()) {
       warnings.accept(
-          "Privacy rules do not reach %s in %s, as sfmirror does not know what field or type that is. Drop it, or rename it if it is your own."
+          "Privacy rules do not reach %s in %s, as sfmirror does not know what field that is. Drop it, or rename it if it is your own."
               .formatted(String.join(", ", personal), object.table().name()));
     }
+    warnOfUnknownTypes(checkpoint);
   }
 
   /**
@@ -123,23 +126,30 @@ final class StaleColumns {
     return table.columns().stream().filter(column -> !matched.contains(column)).toList();
   }
 
-  /**
-   * The columns of hidden fields that no rule names, and on which no rule for a type can be tested.
-   */
-  private Stream<String> ofUnknownType(Checkpoint checkpoint) {
+  /** A rule for a type cannot be tested on a hidden field whose type the checkpoint lacks. */
+  private void warnOfUnknownTypes(Checkpoint checkpoint) {
     Privacy privacy = object.settings().privacy();
-    return checkpoint.filledFields().entrySet().stream()
-        .filter(
-            field ->
-                FillMarks.isHidden(field.getValue())
-                    && FillMarks.typeIn(field.getValue()).isEmpty())
-        .map(Map.Entry::getKey)
-        .filter(
-            field ->
-                object.isHidden(field)
-                    && table.hasColumn(field)
-                    && privacy.treatmentOf(object.name(), field, "") == Privacy.Treatment.NONE)
-        .map(table.columnNames()::of);
+    if (privacy.rules().stream().allMatch(rule -> rule.type().isWildcard())) {
+      return;
+    }
+    List<String> fields =
+        checkpoint.filledFields().entrySet().stream()
+            .filter(
+                field ->
+                    FillMarks.isHidden(field.getValue())
+                        && FillMarks.typeIn(field.getValue()).isEmpty())
+            .map(Map.Entry::getKey)
+            .filter(
+                field ->
+                    object.isHidden(field)
+                        && table.hasColumn(field)
+                        && privacy.treatmentOf(object.name(), field, "") == Privacy.Treatment.NONE)
+            .toList();
+    if (!fields.isEmpty()) {
+      warnings.accept(
+          "Privacy rules for types do not reach %s, as Salesforce no longer shows it and its type is unknown. If it holds personal data, name it in a rule or drop the column."
+              .formatted(String.join(", ", fields)));
+    }
   }
 
   private boolean looksLikeAFieldsColumn(String column) {

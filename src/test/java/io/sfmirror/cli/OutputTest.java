@@ -76,6 +76,16 @@ class OutputTest extends ScenarioTest {
   }
 
   @Test
+  void onATerminalErrorsBreakBetweenWords() {
+    s.environment.put("NO_COLOR", "1");
+    String oneLine = s.run("sync").err();
+    String wrapped = s.onTerminal(List.of(), s.arguments("sync")).err();
+    assertThat(oneLine).hasLineCount(1);
+    assertThat(wrapped.lines()).hasSizeGreaterThan(1).allMatch(line -> line.length() <= 80);
+    assertThat(wrapped.replace("\n  ", " ")).isEqualTo(oneLine);
+  }
+
+  @Test
   void oneCauseIsReportedOnceAndEachObjectStillHasItInJson() {
     s.init();
     s.refuse(every("queryAll"), "SERVER_UNAVAILABLE", "Down for maintenance");

@@ -134,7 +134,7 @@ class PrivacyWarningsTest extends ScenarioTest {
         "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], 'hidden:email', 'hidden')");
 
     people.protect("Contact.MailingAddress", "'type:email'");
-    assertThat(s.sync().warnings()).contains("Privacy rules do not reach email in sf_contact");
+    assertThat(s.sync().warnings()).contains("Privacy rules for types do not reach Email");
     assertThat(s.db.everything()).doesNotContain("Smallville");
   }
 
@@ -157,13 +157,34 @@ class PrivacyWarningsTest extends ScenarioTest {
     people.assertNoTraceIn(s.db.everything());
   }
 
-  @Test
-  void checkNamesATableThatTheRulesDoNotReach() {
+  @ParameterizedTest
+  @ValueSource(strings = {"[Account]", "[{name: Contact, table: people}]"})
+  void aTableThatTheRulesDoNotReachIsNamedUntilItIsDropped(String objects) {
     s.load();
     s.accounts();
-    s.top.put("objects", "[Account]");
+    s.top.put("objects", objects);
     people.protectAll();
+    assertThat(s.load().err()).contains("The privacy rules do not reach sf_contact");
     assertThat(s.run("check").out()).contains("The privacy rules do not reach sf_contact");
+    s.db.execute("DROP TABLE {sf_contact}");
+    assertThat(s.sync().err()).doesNotContain("do not reach");
+  }
+
+  @Test
+  void aShortKeyGetsAWarning() {
+    people.protectAll();
+    assertThat(s.load().err()).doesNotContain("hashKey");
+    s.write("secrets/hash-key", "hunter22");
+    assertThat(s.sync().err()).contains("hashKey is short").doesNotContain("hunter22");
+  }
+
+  @Test
+  void checkReportsAMissingKeyBesideATableThatIsThere() {
+    s.load();
+    s.top.put("privacy", "{hash: [Contact.Email]}");
+    assertThat(s.run("check").exits(Exit.USAGE).toString())
+        .contains("needs a hashKey")
+        .doesNotContain("bug");
   }
 
   @Test
@@ -216,6 +237,8 @@ class PrivacyWarningsTest extends ScenarioTest {
     s.run("erase", "Contcat", id).fails(Exit.USAGE, "Did you mean Contact?");
     s.run("erase", "Contact", id, "003' OR 1=1").fails(Exit.USAGE, "is not an Id");
     s.run("erase", "Contact").fails(Exit.USAGE, "ID");
+    s.run("erase", "Contact", id, "001000000000001")
+        .fails(Exit.USAGE, "begin with 003, unlike 001000000000001AAA");
     assertThat(s.db.ids("sf_contact")).containsExactly(id);
     assertThat(s.run("erase", "Contact", "003000000000009").exits(Exit.OK).err())
         .contains("Not in sf_contact");

@@ -28,7 +28,7 @@ class SetupTest extends ScenarioTest {
     people.contacts.putField(Describes.lookup("OwnerId", "User"));
     people.contacts.putField(Describes.lookup("RecordTypeId", "RecordType"));
     people.contacts.putField(Describes.lookup("CampaignId", "Campaign"));
-    s.org.define(Describes.object("User", "005", "Email:email:80"));
+    s.org.define(Describes.object("User", "005", "Email:email:80", "Username:string:80"));
     s.org.define(Describes.object("RecordType", "012"));
     s.org.define(Describes.object("Campaign", "701"));
     s.org.define(Describes.object("Item__c", "a01"));
@@ -62,11 +62,13 @@ class SetupTest extends ScenarioTest {
             "",
             "",
             Logins.CLIENT_SECRET,
+            "postgresql://localhost/crm",
             "jdbc:duckdb:missing/x.duckdb",
             "jdbc:duckdb:crm.duckdb",
             "Contcat",
             "",
             "",
+            "maybe",
             "y");
 
     Result result = s.onTerminal(typed, "setup", "-c", config.toString()).exits(Exit.OK);
@@ -74,13 +76,16 @@ class SetupTest extends ScenarioTest {
     assertThat(result.out())
         .contains(
             "Logged in to org",
+            "must begin with jdbc:",
             "cannot be created",
+            "Answer yes or no.",
             "Did you mean Contact?",
             "[Contact, *__c]",
             "lead to Campaign",
             "export SF_CLIENT_SECRET=")
         .containsPattern("Contact +3\n")
         .containsPattern("Contact.SSN__c +exclude")
+        .containsPattern("User.Username +hash")
         .containsPattern("type:email +hash +Contact.Email, User.Email");
     String key = Files.readString(config.resolveSibling("secrets/hash-key")).strip();
     assertThat(key).hasSize(64);
@@ -139,6 +144,12 @@ class SetupTest extends ScenarioTest {
                 .err())
         .doesNotContain("hunter22");
     setUp("--url", s.simulator.url(), "--hash", "*.Id").fails(Exit.USAGE, "would hit Id");
+    assertThat(config).doesNotExist();
+  }
+
+  @Test
+  void theEndOfInputStopsItAndWritesNothing() {
+    s.onTerminal(List.of(""), "setup", "-c", config.toString()).fails(Exit.USAGE, "wrote nothing");
     assertThat(config).doesNotExist();
   }
 }

@@ -65,6 +65,8 @@ class OperatorsTest extends ContractTest {
     assertThat(s.json("status", "--strict", "--max-lag", "1h").exits(Exit.OK).text("status"))
         .isEqualTo("paused");
 
+    s.run("sync", "--objects", "Account", "--id", ids.get(0)).fails(Exit.USAGE, "is paused");
+
     s.account("enabled: true");
     s.sync().changes(updated(1), deleted(1));
   }

@@ -3,6 +3,7 @@ package io.sfmirror.contract;
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.different;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
@@ -10,6 +11,7 @@ import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.People;
 import io.sfmirror.support.Result;
+import io.sfmirror.support.TestDatabase.Kind;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -121,10 +123,32 @@ class PrivacyTest extends ContractTest {
     assertThat(stored("birthdate", 2)).isEqualTo(People.hash("another key", "1961-07-03"));
 
     s.top.remove("privacy");
-    s.sync();
+    assertThat(s.run("check").out()).contains("copies plain values into: birthdate, email");
+    assertThat(s.sync().warnings())
+        .contains("plain values are copied into: birthdate, email")
+        .doesNotContain("cleared");
     s.assertMirrored(contacts);
     assertThat(stored("email", 0)).isNull();
     assertThat(s.db.type("sf_contact", "birthdate")).isEqualTo("date");
+  }
+
+  @Test
+  void aViewThatBlocksOneColumnHoldsBackNoOtherRule() {
+    assumeTrue(
+        database.is(Kind.POSTGRESQL), "only PostgreSQL refuses to alter a column under a view");
+    s.load();
+    s.db.execute("CREATE VIEW {ages} AS SELECT [id], [birthdate] FROM {sf_contact}");
+    people.protect("Contact.SSN__c", "Contact.Birthdate, 'type:email'");
+
+    Result run = s.json("sync").exits(Exit.PARTIAL);
+
+    assertThat(run.text("error")).contains("Drop the view");
+    assertThat(run.warnings()).contains("plain values remain in: birthdate.");
+    assertThat(s.db.everything()).doesNotContain("987-65-", "private.example");
+    s.db.execute("DROP VIEW {ages}");
+    s.sync();
+    people.assertEmailsHashedWith(People.KEY);
+    assertThat(stored("birthdate", 2)).isEqualTo(People.hash(People.KEY, "1961-07-03"));
   }
 
   @Test
@@ -160,7 +184,7 @@ class PrivacyTest extends ContractTest {
     s.sync();
     s.passHours(1);
     people.protectAll();
-    s.sync();
+    assertThat(s.sync().err()).doesNotContain("matches no field");
     people.assertNoTraceIn(s.db.everything());
     people.assertEmailsHashedWith(People.KEY);
   }

@@ -33,4 +33,21 @@ class MissingSchemaTest extends ServerTest {
       s.load().changes(inserted(1));
     }
   }
+
+  @Test
+  void aSchemaInWhichTheUserMayNotCreateTablesIsNamed() {
+    s.accounts();
+    s.db.createSchema();
+    try (DatabaseUser user = new DatabaseUser(s, database)) {
+      if (isMySql()) {
+        user.execute("GRANT SELECT ON *.* TO %s");
+      } else {
+        assertThat(s.run("check").exits(Exit.DATABASE).out())
+            .contains("run: GRANT USAGE, CREATE ON SCHEMA");
+        user.grant("USAGE");
+      }
+      assertThat(s.run("check").exits(Exit.DATABASE).out())
+          .contains(s.schema + " is not the schema you meant");
+    }
+  }
 }

@@ -5,6 +5,7 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.target.Target;
 import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.load.Loaders;
 import io.sfmirror.target.jdbc.load.RowBatch;
 import io.sfmirror.target.jdbc.schema.Catalog;
@@ -52,6 +53,13 @@ final class DatabaseCheck {
       // Never committed, so that no replica or subscriber is sent rows of a table that it lacks.
       try {
         connection.runAndRollBack(() -> tryStatements(connection));
+      } catch (DatabaseFailure e) {
+        throw e.kind() == DatabaseFailure.Kind.ACCESS
+            ? e.with(
+                "If "
+                    + sql.schema()
+                    + " is not the schema you meant, name another in target.schema.")
+            : e;
       } finally {
         // Not every database can roll back a CREATE TABLE.
         if (connection.isUsable() && new Catalog(connection).exists(scratchName)) {
@@ -71,7 +79,7 @@ final class DatabaseCheck {
     if (forAdmin.isPresent()) {
       throw new Failure(
           Code.DATABASE_ACCESS,
-          "The schema " + sql.schema() + " does not exist, and the user may not create it.",
+          "The user cannot see the schema " + sql.schema() + ", and may not create it.",
           "Have an administrator run: " + forAdmin.get());
     }
   }

@@ -1,6 +1,7 @@
 package io.sfmirror.target.jdbc.dialect;
 
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -74,15 +75,23 @@ final class PostgresDialect extends Dialect {
   public Optional<String> adminSqlForSchema(Connection connection, String quotedSchema)
       throws SQLException {
     String query =
-        "SELECT has_database_privilege(current_database(), 'CREATE'), quote_ident(current_user)";
+        "SELECT has_database_privilege(current_database(), 'CREATE'), quote_ident(current_user),"
+            + " to_regnamespace(?) IS NOT NULL";
     StatementLog.log(query);
-    try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery(query)) {
-      row.next();
-      return row.getBoolean(1)
-          ? Optional.empty()
-          : Optional.of(
-              "CREATE SCHEMA %s AUTHORIZATION %s;".formatted(quotedSchema, row.getString(2)));
+    try (PreparedStatement statement = connection.prepareStatement(query)) {
+      statement.setString(1, quotedSchema);
+      try (ResultSet row = statement.executeQuery()) {
+        row.next();
+        // A schema on which the user has no privilege looks like a missing one.
+        if (row.getBoolean(3)) {
+          return Optional.of(
+              "GRANT USAGE, CREATE ON SCHEMA %s TO %s;".formatted(quotedSchema, row.getString(2)));
+        }
+        return row.getBoolean(1)
+            ? Optional.empty()
+            : Optional.of(
+                "CREATE SCHEMA %s AUTHORIZATION %s;".formatted(quotedSchema, row.getString(2)));
+      }
     }
   }
 
