@@ -215,8 +215,7 @@ class FirstLoadTest extends ContractTest {
               database.is(Kind.MYSQL)
                   ? "SELECT * FROM {sf_account}"
                   : "LOCK TABLE {sf_account} IN ROW EXCLUSIVE MODE"));
-      assertThat(s.sync().err())
-          .contains("The indexes on the stamps of sf_account are not built yet", "held by");
+      assertThat(s.sync().err()).contains("The indexes of sf_account are not built yet", "held by");
       s.assertMirrored(accounts);
       assertThat(indexedStamps()).isEmpty();
       other.rollback();

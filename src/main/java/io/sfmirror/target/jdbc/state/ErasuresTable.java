@@ -65,7 +65,7 @@ public final class ErasuresTable {
             table.nameColumn(TABLE_NAME),
             table.column(ID, ValueKind.ID),
             table.column(FORMAT_VERSION, ValueKind.INTEGER),
-            table.nameColumn(OBJECT),
+            table.column(OBJECT, ValueKind.TEXT),
             table.column(ERASED_AT, ValueKind.DATETIME),
             table.column(UNDONE_AT, ValueKind.DATETIME),
             table.column(PENDING, ValueKind.BOOLEAN)));

@@ -44,9 +44,9 @@ public final class FieldsTables {
   private static final List<Field<?>> OF_FIELDS =
       List.of(
           TABLE_NAME,
-          FIELD,
-          OBJECT,
           COLUMN,
+          OBJECT,
+          FIELD,
           LABEL,
           TYPE,
           REFERENCE_TO,
@@ -56,7 +56,7 @@ public final class FieldsTables {
           OBJECT_LABEL,
           ORDER);
   private static final List<Field<?>> OF_PICKLISTS =
-      List.of(TABLE_NAME, FIELD, ORDER, OBJECT, COLUMN, VALUE, LABEL, ACTIVE);
+      List.of(TABLE_NAME, COLUMN, ORDER, OBJECT, FIELD, VALUE, LABEL, ACTIVE);
 
   private final SqlConnection connection;
   private final StateTable fields;
@@ -80,7 +80,7 @@ public final class FieldsTables {
   }
 
   private static Column column(StateTable table, Field<?> name) {
-    if (List.of(TABLE_NAME, FIELD, OBJECT, COLUMN).contains(name)) {
+    if (List.of(TABLE_NAME, COLUMN).contains(name)) {
       return table.nameColumn(name);
     }
     Class<?> type = name.getType();
