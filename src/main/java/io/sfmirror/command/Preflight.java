@@ -132,12 +132,8 @@ public final class Preflight {
         ObjectList.resolve(config, orgObjects, checkpoints.objectsByTable(), names);
     SameOrg.check(caller.orgId(), request.acceptOrg(), configured, checkpoints.readable())
         .ifPresent(onWrongOrg);
-    request.filter().requireAmong(configured.stream().map(ConfiguredObject::name).toList());
-    List<ConfiguredObject> selected =
-        configured.stream()
-            .filter(object -> request.filter().has(object.name()))
-            .map(object -> request.filter().hasByName(object.name()) ? object.asNamed() : object)
-            .toList();
+
+    List<ConfiguredObject> selected = selectedBy(request.filter(), configured);
     List<ConfiguredObject> chosen =
         selected.stream()
             .filter(
@@ -186,6 +182,15 @@ public final class Preflight {
         mistakes,
         warnings,
         new Outage());
+  }
+
+  private static List<ConfiguredObject> selectedBy(
+      ObjectFilter filter, List<ConfiguredObject> configured) {
+    filter.requireAmong(configured.stream().map(ConfiguredObject::name).toList());
+    return configured.stream()
+        .filter(object -> filter.has(object.name()))
+        .map(object -> filter.hasByName(object.name()) ? object.asNamed() : object)
+        .toList();
   }
 
   private List<String> configWarnings(
