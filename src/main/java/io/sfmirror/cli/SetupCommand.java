@@ -116,8 +116,9 @@ final class SetupCommand extends Subcommand {
     try {
       return setUp(new Questions(terminal, !noInput));
     } catch (Cancellation e) {
-      // The prompt's line is still open.
+      // Ctrl-C or Ctrl-D leaves the cursor behind the question, so the error needs a new line.
       terminal.out().println();
+      // A Cancellation sets the thread's interrupt flag. It ends here, so the flag is cleared.
       Thread.interrupted();
       throw new Failure(Failure.Code.USAGE, "setup was stopped, and wrote nothing.", "", e);
     }

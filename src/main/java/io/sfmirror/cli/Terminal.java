@@ -130,8 +130,10 @@ public final class Terminal {
   }
 
   /**
-   * Prints a warning or an error that has its kind near the start. On a terminal, its lines break
-   * between words.
+   * Prints a warning or an error. On a terminal, long lines are wrapped between words.
+   *
+   * @param kind a word such as "error". Its first occurrence in the text is coloured, after the
+   *     wrapping, as colour codes take no room on the screen.
    */
   void printNote(String kind, String text) {
     String fitted =

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.sfmirror.config.Config;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
-import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Outcome;
@@ -53,47 +52,43 @@ public final class Erase {
    */
   public List<Result> erase(String typedObject, List<String> ids) {
     ObjectTables object = find(typedObject);
-    requireIdsOf(object, ids);
+    try (Inspector inspector = target.inspect()) {
+      for (String table : object.tables) {
+        requireSamePrefix(
+            inspector.table(TableSpec.ofIdsOnly(object.name, table, target.names())), table, ids);
+      }
+    }
     target.prepare();
     target.recordErasure(object.name, object.tables, ids);
     return object.tables.stream().map(table -> remove(object.name, table, ids)).toList();
   }
 
   /**
-   * An Id's first characters tell its object. A few objects have several such prefixes, so an Id
-   * that is in the table always passes.
+   * Refuses the Ids of other objects. An Id's first three characters, its key prefix, say which
+   * object it belongs to. A few objects have several prefixes, so an Id that is in the table is
+   * always accepted.
    */
-  private void requireIdsOf(ObjectTables object, List<String> ids) {
-    try (Inspector inspector = target.inspect()) {
-      for (String name : object.tables) {
-        ReadOnlyTable table = inspector.table(specOf(object.name, name));
-        for (String sample : table.exists() ? table.allRows().first(1) : List.<String>of()) {
-          List<String> foreign =
-              notIn(
-                  table,
-                  ids.stream()
-                      .filter(id -> !id.regionMatches(0, sample, 0, KEY_PREFIX_LENGTH))
-                      .toList());
-          if (!foreign.isEmpty()) {
-            throw Failure.usage(
-                "The Ids in %s begin with %s, unlike %s. Nothing was erased."
-                    .formatted(
-                        name, sample.substring(0, KEY_PREFIX_LENGTH), Lists.abridged(foreign, 10)),
-                "Erase each object's records with a command of their own.");
-          }
-        }
-      }
+  private static void requireSamePrefix(ReadOnlyTable table, String name, List<String> ids) {
+    List<String> anyRow = table.exists() ? table.allRows().first(1) : List.of();
+    if (anyRow.isEmpty()) {
+      return;
     }
-  }
-
-  private TableSpec specOf(String object, String table) {
-    return TableSpec.withoutFields(
-        object, table, ColumnNames.remembered(target.names(), List.of(), null));
+    String storedId = anyRow.get(0);
+    List<String> otherPrefix =
+        ids.stream().filter(id -> !id.regionMatches(0, storedId, 0, KEY_PREFIX_LENGTH)).toList();
+    List<String> refused = notIn(table, otherPrefix);
+    if (!refused.isEmpty()) {
+      throw Failure.usage(
+          "The Ids in %s begin with %s, unlike %s. Nothing was erased."
+              .formatted(
+                  name, storedId.substring(0, KEY_PREFIX_LENGTH), Lists.abridged(refused, 10)),
+          "Erase each object's records with a command of their own.");
+    }
   }
 
   private Result remove(String object, String table, List<String> ids) {
     Warnings warnings = new Warnings(secrets);
-    TableSpec spec = specOf(object, table);
+    TableSpec spec = TableSpec.ofIdsOnly(object, table, target.names());
     try {
       long rows =
           config

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.Config;
-import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.TableSpec;
@@ -17,8 +16,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Finds the tables that the config has left behind with plain values of protected fields. Another
- * config may own such a table, so it is named and not touched.
+ * Warns of tables that this config no longer writes, and that may hold plain values of fields that
+ * its privacy rules cover. It does not change them, as another config may write them.
  */
 record UnprotectedTables(Config config, Target target) {
   List<String> warnings(List<ConfiguredObject> configured, Checkpoints checkpoints) {
@@ -40,20 +39,14 @@ record UnprotectedTables(Config config, Target target) {
     String object = checkpoint.object();
     return (config.entryFor(object) != null
             || ObjectList.isUsualTableOf(object, table, target.names()))
-        && !new ProtectionPlanner(config.privacy(), checkpoint, null, List.of())
-            .plainFields()
-            .isEmpty()
+        && new ProtectionPlanner(config.privacy(), checkpoint, null, List.of()).mayHoldPlainValues()
         && exists(object, table);
   }
 
   /** A checkpoint outlives a table that was dropped by hand. */
   private boolean exists(String object, String table) {
     try (Inspector inspector = target.inspect()) {
-      return inspector
-          .table(
-              TableSpec.withoutFields(
-                  object, table, ColumnNames.remembered(target.names(), List.of(), null)))
-          .exists();
+      return inspector.table(TableSpec.ofIdsOnly(object, table, target.names())).exists();
     }
   }
 

@@ -67,9 +67,9 @@ public final class ConfigWarnings {
                         .formatted(name, Suggestions.didYouMean(name, fields)));
     Stream<String> rules =
         config.privacy().rules().stream()
-            .filter(coversStoredField.negate())
             .filter(
                 rule -> all.stream().noneMatch(object -> matchesAField(rule, object.describe())))
+            .filter(coversStoredField.negate())
             .map(
                 rule ->
                     "The privacy rule %s matches no field of any selected object.%s"

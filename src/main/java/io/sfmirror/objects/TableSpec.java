@@ -30,6 +30,11 @@ public record TableSpec(
     @Nullable HashKey hashKey) {
   public static final String IS_DELETED = "IsDeleted";
 
+  /** For work that needs only the table's name and its Ids, and no other column. */
+  public static TableSpec ofIdsOnly(String object, String table, Names names) {
+    return withoutFields(object, table, ColumnNames.remembered(names, List.of(), null));
+  }
+
   /** For work on a table's stored rows that needs no describe, and so no Salesforce. */
   public static TableSpec withoutFields(String object, String table, ColumnNames columns) {
     return new TableSpec(

@@ -73,12 +73,10 @@ public record ProtectionPlanner(
     return knownFields().flatMap(field -> Stream.ofNullable(change(field))).toList();
   }
 
-  /** The fields that a rule covers, and whose columns may still hold plain values. */
-  public List<String> plainFields() {
+  /** Whether a rule covers a field whose column has not been cleared or hashed. */
+  public boolean mayHoldPlainValues() {
     return knownFields()
-        .filter(field -> field.treatment != Treatment.NONE && markOf(field) == null)
-        .map(Known::name)
-        .toList();
+        .anyMatch(field -> field.treatment != Treatment.NONE && markOf(field) == null);
   }
 
   /** Whether the rule covers a field of the table, which Salesforce may no longer show. */

@@ -174,8 +174,9 @@ public final class SchemaAligner {
   }
 
   /**
-   * A change to the columns may fail for days, as when a view is in the way. New rules must not
-   * wait for it.
+   * Applies new privacy rules to the stored values before any column is added or altered. That can
+   * fail run after run, as when a user's view depends on the column, and the rules must not wait
+   * for it. No rows are about to be written yet, so the planner is given no replicated fields.
    */
   private @Nullable Checkpoint protectBeforeAligning(
       LockedTable table, @Nullable Checkpoint stored) {

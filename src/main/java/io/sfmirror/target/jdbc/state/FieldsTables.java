@@ -40,7 +40,8 @@ public final class FieldsTables {
   private static final Field<String> VALUE = StateTable.text("value");
   private static final Field<Boolean> ACTIVE = DSL.field(DSL.quotedName("active"), Boolean.class);
 
-  // Each begins with its table's primary key.
+  // Each begins with its table's primary key. The key has the column's name, as a field's name may
+  // be too long for a key.
   private static final List<Field<?>> OF_FIELDS =
       List.of(
           TABLE_NAME,
