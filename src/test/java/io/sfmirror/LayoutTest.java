@@ -43,6 +43,7 @@ class LayoutTest {
           "salesforce.auth",
           "salesforce.http",
           "report",
+          "files",
           "formula",
           "soql",
           "checkpoint",

@@ -97,6 +97,15 @@ public final class CheckpointCodec {
     if (state.filterChanged()) {
       json.put("filterChanged", true);
     }
+    if (state.history() != null) {
+      put(json.putObject("history"), "prunedUpTo", state.history().prunedUpTo());
+    }
+    FileMarks files = state.files();
+    if (files != null) {
+      ObjectNode stored = json.putObject("files").put("directory", files.directory());
+      new TreeSet<>(files.fields()).forEach(stored.putArray("fields")::add);
+      new TreeSet<>(files.followed()).forEach(stored.putArray("followed")::add);
+    }
   }
 
   private static void write(Position position, ObjectNode json) {
@@ -188,7 +197,18 @@ public final class CheckpointCodec {
         optional(json, "fieldsHash", String::valueOf),
         requireNonNullElse(
             optional(json, "flagSetIn", name -> spelled(name, PLACES)), SetIn.NOWHERE),
-        json.path("filterChanged").asBoolean());
+        json.path("filterChanged").asBoolean(),
+        json.hasNonNull("history")
+            ? new HistoryMarks(optional(json.path("history"), "prunedUpTo", Instant::parse))
+            : null,
+        json.hasNonNull("files") ? fileMarks(json.path("files")) : null);
+  }
+
+  private static FileMarks fileMarks(JsonNode json) {
+    return new FileMarks(
+        required(json, "directory", String::valueOf),
+        texts(json.required("fields")),
+        texts(json.required("followed")));
   }
 
   private static Map<String, String> textsByName(JsonNode json) {

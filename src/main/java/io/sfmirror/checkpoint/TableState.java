@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param fieldsHash of what sfmirror_fields and sfmirror_picklists say about the table
  * @param flagSetIn where {@code deletes: flag} was last set, if the table may have flagged rows
  * @param filterChanged whether the rows that are now being deleted are due to a new {@code where}
+ * @param history null if the table's versions, if it has any, may be behind its rows
+ * @param files null unless files have been stored for the table
  */
 public record TableState(
     Map<String, String> columns,
@@ -25,9 +27,11 @@ public record TableState(
     Set<String> indexes,
     @Nullable String fieldsHash,
     SetIn flagSetIn,
-    boolean filterChanged) {
+    boolean filterChanged,
+    @Nullable HistoryMarks history,
+    @Nullable FileMarks files) {
   public static final TableState NONE =
-      new TableState(Map.of(), Map.of(), Set.of(), null, SetIn.NOWHERE, false);
+      new TableState(Map.of(), Map.of(), Set.of(), null, SetIn.NOWHERE, false, null, null);
 
   /** The field is not replicated, and the table has no value of it. */
   public static final String EMPTY = "empty";
@@ -43,23 +47,27 @@ public record TableState(
   }
 
   public TableState withColumns(Map<String, String> others) {
-    return new TableState(others, protection, indexes, fieldsHash, flagSetIn, filterChanged);
+    return new TableState(
+        others, protection, indexes, fieldsHash, flagSetIn, filterChanged, history, files);
   }
 
   /** With a null mark, the field's column may hold plain values. */
   public TableState withProtection(String field, @Nullable String mark) {
     Map<String, String> marks = new TreeMap<>(protection);
     marks.compute(field, (name, before) -> mark);
-    return new TableState(columns, marks, indexes, fieldsHash, flagSetIn, filterChanged);
+    return new TableState(
+        columns, marks, indexes, fieldsHash, flagSetIn, filterChanged, history, files);
   }
 
   /** Once the table has these indexes, and its fields are published. */
   public TableState aligned(Set<String> indexed, String published) {
-    return new TableState(columns, protection, indexed, published, flagSetIn, filterChanged);
+    return new TableState(
+        columns, protection, indexed, published, flagSetIn, filterChanged, history, files);
   }
 
   public TableState withFlagSetIn(SetIn place) {
-    return new TableState(columns, protection, indexes, fieldsHash, place, filterChanged);
+    return new TableState(
+        columns, protection, indexes, fieldsHash, place, filterChanged, history, files);
   }
 
   public boolean mayHaveFlaggedRows() {
@@ -67,6 +75,39 @@ public record TableState(
   }
 
   public TableState withFilterChanged(boolean changed) {
-    return new TableState(columns, protection, indexes, fieldsHash, flagSetIn, changed);
+    return new TableState(
+        columns, protection, indexes, fieldsHash, flagSetIn, changed, history, files);
+  }
+
+  public TableState withHistory(@Nullable HistoryMarks marks) {
+    return new TableState(
+        columns, protection, indexes, fieldsHash, flagSetIn, filterChanged, marks, files);
+  }
+
+  public TableState withFiles(@Nullable FileMarks marks) {
+    return new TableState(
+        columns, protection, indexes, fieldsHash, flagSetIn, filterChanged, history, marks);
+  }
+
+  /** Has the files of every row checked, and not only those of the rows that change. */
+  public TableState withFilesInDoubt() {
+    return files == null ? this : withFiles(files.following(Set.of()));
+  }
+
+  /**
+   * What still holds once the table is dropped. Its files stay, and so may its versions, whose
+   * hashes must not be taken for plain values.
+   */
+  public TableState afterDrop(boolean versionsStay) {
+    return new TableState(
+            Map.of(),
+            versionsStay ? protection : Map.of(),
+            Set.of(),
+            null,
+            SetIn.NOWHERE,
+            false,
+            null,
+            files)
+        .withFilesInDoubt();
   }
 }

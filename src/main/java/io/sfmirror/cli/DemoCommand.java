@@ -62,19 +62,33 @@ final class DemoCommand extends Subcommand {
     try (Simulator simulator = new Simulator(org, 0)) {
       Path config =
           Files.writeString(
-              folder.resolve("sfmirror.yaml"), SimulateCommand.config(simulator, "Account"));
+              folder.resolve("sfmirror.yaml"),
+              SimulateCommand.config(simulator, "{name: Account, history: true}"));
       step(
-          "1. A simulated org has nine accounts. Create their table in DuckDB.",
+          "1. A simulated org has nine accounts. Create their table in DuckDB, with history.",
           "init",
           config,
           org);
       step("2. The first sync merges all nine.", "sync", config, org);
       step("3. Nothing has changed, so the second reads no rows.", "sync", config, org);
+      Instant beforeTheEdits = org.now();
+      org.advance(Duration.ofMinutes(30));
       accounts.update(ids.get(0), Map.of("Name", "Acme Rockets"));
       step("4. Someone renames Acme. One row is merged.", "sync", config, org);
+      org.advance(Duration.ofMinutes(30));
       accounts.delete(ids.get(8));
       step("5. Someone deletes Ironwood. It leaves the table.", "sync", config, org);
-      showTable(folder.resolve("salesforce.duckdb"));
+      Path database = folder.resolve("salesforce.duckdb");
+      show("6. The table sf_account now:", database, "FROM sf_account");
+      String time = "'" + beforeTheEdits + "'";
+      show(
+          "7. And as it was before those two changes:",
+          database,
+          "FROM sf_account_versions\nWHERE _valid_from <= "
+              + time
+              + "\n  AND (_valid_to > "
+              + time
+              + " OR _valid_to IS NULL)");
       terminal.out().print(NEXT_STEPS);
       return ExitCode.OK.number();
     } finally {
@@ -98,8 +112,8 @@ final class DemoCommand extends Subcommand {
     terminal.out().println();
   }
 
-  private void showTable(Path database) throws SQLException {
-    String query = "SELECT id, name, industry, numberofemployees FROM sf_account ORDER BY name";
+  private void show(String story, Path database, String from) throws SQLException {
+    String query = "SELECT id, name, industry, numberofemployees " + from + " ORDER BY name;";
     TextTable table =
         new TextTable(text("id"), text("name"), text("industry"), number("numberofemployees"));
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:" + database);
@@ -109,7 +123,8 @@ final class DemoCommand extends Subcommand {
         table.add(row.getString(1), row.getString(2), row.getString(3), row.getLong(4));
       }
     }
-    terminal.out().println("6. The table sf_account now:");
+    terminal.out().println(story);
+    terminal.out().println(query);
     table.print(terminal);
     terminal.out().println();
   }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.report.Counts;
+import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.secret.Secrets;
@@ -65,10 +66,17 @@ final class Documents {
               .put("windowStart", Objects.toString(result.windowStart(), null))
               .put("watermark", Objects.toString(result.watermark(), null));
           addUpkeep(entry, requireNonNullElse(result.upkeep(), Upkeep.NONE));
+          if (result.files() != null) {
+            addFiles(entry, result.files()).put("downloaded", result.files().downloaded());
+          }
           if (!result.plan().isEmpty()) {
             addPlan(entry, result.plan(), secrets);
           }
         });
+  }
+
+  static ObjectNode addFiles(ObjectNode entry, FileCounts files) {
+    return entry.putObject("files").put("owed", files.owed()).put("failed", files.failed());
   }
 
   static void addUpkeep(ObjectNode entry, Upkeep upkeep) {

@@ -5,6 +5,7 @@ import static io.sfmirror.cli.TextTable.total;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.command.Init;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
@@ -22,6 +23,9 @@ final class InitCommand extends ManyObjectsCommand {
   @Option(names = "--drop", description = "Drop and recreate the tables that sfmirror created.")
   boolean drop;
 
+  @Option(names = "--drop-history", description = "With --drop: drop the tables of versions too.")
+  boolean dropHistory;
+
   @Option(names = "--dry-run", description = "Print the DDL and change nothing.")
   boolean dryRun;
 
@@ -32,12 +36,22 @@ final class InitCommand extends ManyObjectsCommand {
   @Override
   ExitCode run(Wiring wiring) {
     refuseBoth(ifNotExists, drop, "--if-not-exists and --drop");
-    Init.Existing existing =
-        drop ? Init.Existing.DROP : ifNotExists ? Init.Existing.KEEP : Init.Existing.REFUSE;
+    if (dropHistory && !drop) {
+      throw Failure.usage(
+          "--drop-history goes with --drop.", "To be rid of old versions alone, set keepHistory.");
+    }
+
     List<Init.Result> results =
         new Init(wiring.preflight(), wiring.runner(), wiring.target())
-            .run(filter(Shard.ALL), existing, dryRun);
+            .run(filter(Shard.ALL), existing(), dryRun);
     return report(wiring, results, this::entry, () -> print(results, wiring));
+  }
+
+  private Init.Existing existing() {
+    if (drop) {
+      return dropHistory ? Init.Existing.DROP_WITH_HISTORY : Init.Existing.DROP;
+    }
+    return ifNotExists ? Init.Existing.KEEP : Init.Existing.REFUSE;
   }
 
   private ObjectNode entry(Init.Result result) {

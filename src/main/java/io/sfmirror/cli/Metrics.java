@@ -53,6 +53,9 @@ final class Metrics implements AutoCloseable {
       counter("sfmirror_cycles_total", "Cycles, by whether they ended with exit code 0", "result");
   private final Gauge rejected =
       gauge("sfmirror_rejected_rows", "Rows that cannot be stored", OBJECT);
+  private final Gauge filesOwed = gauge("sfmirror_files_owed", "Files in the queue", OBJECT);
+  private final Gauge filesFailed =
+      gauge("sfmirror_files_failed", "Files in the queue whose download failed", OBJECT);
   private final Gauge upkeepOwed =
       gauge("sfmirror_upkeep_owed", "1 if this kind of upkeep is owed", OBJECT, "task");
   private final Gauge upkeepRows =
@@ -205,6 +208,10 @@ final class Metrics implements AutoCloseable {
     }
     if (result.committedChanges()) {
       rejected.labelValues(object).set((double) counts.rejected());
+    }
+    if (result.files() != null) {
+      filesOwed.labelValues(object).set((double) result.files().owed());
+      filesFailed.labelValues(object).set((double) result.files().failed());
     }
     lastSuccess.putIfAbsent(object, started);
   }

@@ -21,6 +21,8 @@ import picocli.CommandLine.Option;
 final class SimulateCommand extends Subcommand {
   private static final int MOST_OBJECTS = 1000;
   private static final int BYTES_A_ROW = 1500;
+  // A document, its version and its link, and as much again as one of them for the contents.
+  private static final int ROWS_A_FILE = 4;
 
   @Option(
       names = "--objects",
@@ -30,6 +32,12 @@ final class SimulateCommand extends Subcommand {
 
   @Option(names = "--rows", paramLabel = "N", description = "Rows per object (default: 1000).")
   int rows = 1000;
+
+  @Option(
+      names = "--files",
+      paramLabel = "N",
+      description = "Files to serve, as ContentVersion and Attachment (default: none).")
+  int files;
 
   @Option(
       names = "--changes",
@@ -64,14 +72,19 @@ final class SimulateCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    if (objects < 1 || objects > MOST_OBJECTS || rows < 0 || changes < 0 || speed < 0) {
+    if (objects < 1
+        || objects > MOST_OBJECTS
+        || rows < 0
+        || files < 0
+        || changes < 0
+        || speed < 0) {
       throw Failure.usage(
           "A number is out of range.",
           "--objects takes 1 to "
               + MOST_OBJECTS
-              + "; --rows, --changes and --speed take 0 or more.");
+              + "; --rows, --files, --changes and --speed take 0 or more.");
     }
-    long needed = (long) objects * rows * BYTES_A_ROW;
+    long needed = ((long) objects * rows + (long) files * ROWS_A_FILE) * BYTES_A_ROW;
     if (needed > Runtime.getRuntime().maxMemory()) {
       throw Failure.usage(
           "The simulated org is held in memory, and this one needs about "
@@ -83,13 +96,19 @@ final class SimulateCommand extends Subcommand {
     // The rows are a day old, so that a second sync is idle.
     org.advance(Duration.ofDays(-1));
     SampleOrg sample = new SampleOrg(org, objects, rows);
+    if (files > 0) {
+      sample.addFiles(files);
+    }
     org.advance(Duration.ofDays(1));
     org.reachBy(new LinkModel(latency, jobTime, speed * 1000L));
     try (Simulator simulator = new Simulator(org, port)) {
       // A file of its own, so that a rehearsal never meets the tables of a real org.
       terminal
           .out()
-          .print(config(simulator, "\"*\"") + "target:\n  url: jdbc:duckdb:simulated.duckdb\n");
+          .print(
+              config(simulator, "\"*\"")
+                  + "target:\n  url: jdbc:duckdb:simulated.duckdb\n"
+                  + (files > 0 ? "defaults:\n  blobs: simulated-files\n" : ""));
       terminal.out().flush();
       terminal
           .err()
@@ -98,6 +117,7 @@ final class SimulateCommand extends Subcommand {
                   + Plural.of(objects, "object")
                   + " of "
                   + Plural.of(rows, "row")
+                  + (files > 0 ? ", and " + Plural.of(files, "file") + "," : "")
                   + " at "
                   + simulator.url()
                   + " until Ctrl-C.");

@@ -13,6 +13,7 @@ import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
 import io.sfmirror.objects.Shard;
+import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Status;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.text.Lists;
@@ -36,7 +37,7 @@ final class StatusCommand extends ManyObjectsCommand {
 
   @Option(
       names = "--strict",
-      description = "Exit 5 if a table has rejects, or its last run failed.")
+      description = "Exit 5 for rejects, failed downloads, or a last run that failed.")
   boolean strict;
 
   StatusCommand(Terminal terminal) {
@@ -87,6 +88,9 @@ final class StatusCommand extends ManyObjectsCommand {
           entry.put("rejected", result.rejected());
           entry.set("backfills", Documents.strings(result.backfills()));
           Documents.addUpkeep(entry, result.upkeep());
+          if (result.files() != null) {
+            Documents.addFiles(entry, result.files());
+          }
         });
   }
 
@@ -103,6 +107,14 @@ final class StatusCommand extends ManyObjectsCommand {
     String done =
         upkeep.rowsDone() == 0 ? "" : " (" + Plural.of(upkeep.rowsDone(), "row") + " done)";
     return upkeep.isOwed() ? "Upkeep owed: " + tasks + done : null;
+  }
+
+  private static @Nullable String owed(@Nullable FileCounts files) {
+    return files == null || files.owed() == 0
+        ? null
+        : "Files owed: "
+            + files.owed()
+            + (files.failed() == 0 ? "" : ", of which " + files.failed() + " failed");
   }
 
   private void print(List<TableStatus> results) {
@@ -128,6 +140,7 @@ final class StatusCommand extends ManyObjectsCommand {
               ? null
               : "The last run began at " + last.startedAt());
       table.note(owed(result));
+      table.note(owed(result.files()));
       table.note(
           result.every() == null || result.paused()
               ? null

@@ -11,8 +11,10 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Counts;
+import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.text.Plural;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -141,6 +143,11 @@ final class SyncCommand extends ManyObjectsCommand {
           counts.deleted(),
           counts.rejected(),
           time(result.elapsed()));
+      FileCounts files = result.files();
+      table.note(
+          files == null || files.equals(FileCounts.NONE)
+              ? null
+              : Plural.of(files.downloaded(), "file") + " downloaded, " + files.owed() + " owed");
     }
     table.print(terminal);
     printTimeAndCalls(wiring);

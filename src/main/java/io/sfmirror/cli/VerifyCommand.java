@@ -9,6 +9,7 @@ import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.VerifyResult;
+import io.sfmirror.text.Plural;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -18,7 +19,9 @@ import picocli.CommandLine.Option;
     description = "Compare the tables with Salesforce.",
     footer = {"", "Example:", "  sfmirror verify --deep --repair"})
 final class VerifyCommand extends ManyObjectsCommand {
-  @Option(names = "--deep", description = "Compare every value, not only Ids and stamps.")
+  @Option(
+      names = "--deep",
+      description = "Compare every value, not only Ids and stamps, and check the files.")
   boolean deep;
 
   @Option(names = "--repair", description = "Mend what differs.")
@@ -51,6 +54,7 @@ final class VerifyCommand extends ManyObjectsCommand {
               .put("missing", result.missing())
               .put("extra", result.extra())
               .put("different", result.different());
+          entry.put("versions", result.versions()).put("files", result.files());
           entry.put("pending", result.pending()).put("repaired", result.repaired());
           ObjectNode samples = entry.putObject("samples");
           result.samples().forEach((kind, ids) -> samples.set(kind, Documents.strings(ids)));
@@ -80,6 +84,15 @@ final class VerifyCommand extends ManyObjectsCommand {
           result.extra(),
           result.different(),
           result.pending());
+      table.note(
+          result.versions() == 0
+              ? null
+              : Plural.of(result.versions(), "Id has", "Ids have")
+                  + " a current version that does not match the table");
+      table.note(
+          result.files() == 0
+              ? null
+              : Plural.of(result.files(), "file is", "files are") + " missing or damaged");
       result.samples().forEach((kind, ids) -> table.note(list(kind + ", such as", ids)));
       table.note(list("differs in", result.fields()));
     }

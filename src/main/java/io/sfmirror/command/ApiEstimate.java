@@ -10,7 +10,9 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.extract.BulkReader;
+import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.salesforce.extract.Prober;
+import io.sfmirror.soql.RequiredFilter;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +25,8 @@ public record ApiEstimate(long idle, long busy) {
   private static final int BULK_JOB_CALLS = 10;
   // The clock, the list of objects and latestDateCovered.
   private static final int CALLS_OF_ANY_RUN = 3;
+  // The count and the plain query that are refused, and the count of the parents.
+  private static final int CALLS_BEFORE_PARENTS = 3;
 
   static ApiEstimate of(
       List<ReplicatedObject> objects, Map<String, Long> rowCounts, Duration interval) {
@@ -58,7 +62,9 @@ public record ApiEstimate(long idle, long busy) {
       }
       Parent.allOf(object)
           .forEach(parent -> runsOfParents.merge(parent.name(), ownRuns, Math::max));
-      if (object.changeFields().filter() == null) {
+      if (object.parentFilter() != null) {
+        calls += ownRuns * callsByParents(object.parentFilter(), rows, rowCounts, settings);
+      } else if (object.changeFields().filter() == null) {
         calls += ownRuns * Math.max(1, callsToRead(rows, settings));
       } else {
         calls += callsOfPass(rows, settings) * passesADay(object, interval);
@@ -87,6 +93,16 @@ public record ApiEstimate(long idle, long busy) {
     calls += Math.min(1, runs) * Math.ceil((double) objects.size() / Salesforce.DESCRIBES_PER_CALL);
     // The 1e-9 keeps a rounding error from adding a call to every run.
     return Math.round(calls + runs * (CALLS_OF_ANY_RUN + Math.ceil(probeCalls / runs - 1e-9)));
+  }
+
+  private static double callsByParents(
+      RequiredFilter filter, long rows, Map<String, Long> rowCounts, ObjectSettings settings) {
+    long parents = rowCounts.getOrDefault(filter.parent(), 0L);
+    double lists =
+        filter.takesLists() ? Math.ceil((double) parents / Extractor.IDS_PER_QUERY) : parents;
+    return CALLS_BEFORE_PARENTS
+        + callsToRead(parents, settings)
+        + Math.max(lists, Math.ceil((double) rows / SoapApi.LARGEST_PAGE));
   }
 
   private static double sum(Map<String, Double> values) {

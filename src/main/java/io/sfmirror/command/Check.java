@@ -17,6 +17,7 @@ import io.sfmirror.target.Target;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -180,7 +181,10 @@ public final class Check {
         .forEach(warning -> note("objects", Level.WARNING, warning));
     Workload withParents = preflight.withFormulaInputs(workload, /* usesStoredDescribes= */ false);
     withParents.revealingFields().forEach(warning -> note("objects", Level.WARNING, warning));
-    checkApiCalls(withParents.objects(), interval);
+    Map<String, Long> rowCounts = salesforce.recordCounts();
+    findings.addAll(
+        new FilesCheck(salesforce, workload).run(databaseWorks ? target : null, rowCounts));
+    checkApiCalls(withParents.objects(), rowCounts, interval);
   }
 
   private void warnOfOddities(ReplicatedObject object) {
@@ -217,8 +221,9 @@ public final class Check {
     }
   }
 
-  private void checkApiCalls(List<ReplicatedObject> objects, Duration interval) {
-    estimate = ApiEstimate.of(objects, salesforce.recordCounts(), interval);
+  private void checkApiCalls(
+      List<ReplicatedObject> objects, Map<String, Long> rowCounts, Duration interval) {
+    estimate = ApiEstimate.of(objects, rowCounts, interval);
     long limit = salesforce.usage().limit();
     boolean tooMany =
         limit > 0 && estimate.busy() > limit - config.salesforce().apiReserve().calls(limit);

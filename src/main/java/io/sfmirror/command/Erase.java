@@ -14,6 +14,7 @@ import io.sfmirror.report.Warnings;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.secret.Secrets;
+import io.sfmirror.sync.StoredFiles;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
@@ -99,7 +100,10 @@ public final class Erase {
                   () -> {
                     try (LockedTable locked = target.lock(spec, warnings::add)) {
                       warnOfUnknown(locked, table, ids, warnings);
-                      return locked.removeErased();
+                      long removed = locked.removeErased();
+                      StoredFiles.of(locked, locked.checkpoint())
+                          .ifPresent(files -> files.removeErased(warnings::add));
+                      return removed;
                     }
                   });
       return new Result(new Outcome(object, table, Status.OK, null, warnings.list(), null), rows);
@@ -107,7 +111,7 @@ public final class Erase {
       String error =
           "The erasure is recorded, but "
               + table
-              + " may still have the rows, until its next sync or another erase. "
+              + " may still have the rows or their files, until its next sync or another erase. "
               + e.getMessage();
       return new Result(
           new Outcome(

@@ -44,7 +44,7 @@ record FailedStart(Config config, Target target, RunId run) {
               .map(outcome -> new RunRecord(run, SyncResult.untouched(outcome)))
               .toList();
       if (!entries.isEmpty()) {
-        target.recordFailures(entries);
+        target.recordRuns(entries);
       }
     } catch (Failure e) {
       LOG.debug("The failure is not in the run history", e);

@@ -86,7 +86,7 @@ public final class FieldList {
       ColumnNames columns,
       List<FieldDescription> refreshed) {
     FieldDescription field =
-        object.fields().stream()
+        object.table().fieldsWithColumns().stream()
             .filter(candidate -> candidate.is(described.name()))
             .findFirst()
             .orElse(null);
@@ -120,6 +120,9 @@ public final class FieldList {
 
   private static String freshness(
       ReplicatedObject object, FieldDescription field, boolean isComputed) {
+    if (field.isBlob()) {
+      return "a file, downloaded after its row";
+    }
     if (object.changeFields().filter() == null) {
       return "whole read";
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.command.Preflight.Tables;
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Creates the empty tables. Everything is checked before the first one is touched. */
@@ -27,7 +29,13 @@ public final class Init {
   public enum Existing {
     REFUSE,
     KEEP,
-    DROP
+    /** Its versions stay. */
+    DROP,
+    DROP_WITH_HISTORY;
+
+    boolean drops() {
+      return this == DROP || this == DROP_WITH_HISTORY;
+    }
   }
 
   /**
@@ -59,7 +67,7 @@ public final class Init {
     Workload workload =
         preflight.run(
             new Preflight.Request(
-                filter, existing == Existing.DROP ? Tables.RECREATE : Tables.CREATE_MISSING));
+                filter, existing.drops() ? Tables.RECREATE : Tables.CREATE_MISSING));
     workload
         .revealingFields()
         .forEach(warning -> LoggerFactory.getLogger(Init.class).warn("{}", warning));
@@ -71,27 +79,35 @@ public final class Init {
         (approach, source, tally) -> {
           ReplicatedObject object = approach.object();
           Planned plan = requireNonNull(plans.get(object.name()));
-          if (!plan.statements().isEmpty() && !object.blobFields().isEmpty()) {
-            tally.warn(
-                "Left out, as base64 fields are not replicated: "
-                    + String.join(", ", object.blobFields())
-                    + ".");
-          }
           if (!plan.statements().isEmpty()) {
+            warnOfFilesLeftOut(object, tally);
             object.unknownTypesAmong(object.fields()).forEach(tally::warn);
           }
           if (!plan.statements().isEmpty() && !dryRun) {
-            create(object, existing, tally);
+            create(object, existing, workload.checkpoint(object), tally);
             source.abandonLoad(workload.checkpoint(object));
           }
           return new Result(
-              tally.completed(null), plan.action(), object.fields().size(), plan.statements());
+              tally.completed(null),
+              plan.action(),
+              object.table().fieldsWithColumns().size(),
+              plan.statements());
         };
     return runner.runAll(
         workload,
         workload.objects(),
         object -> runner.run(workload, object, work, (tally, outcome) -> Result.untouched(outcome)),
         Result::untouched);
+  }
+
+  private static void warnOfFilesLeftOut(ReplicatedObject object, Tally tally) {
+    List<String> fields = object.selection().blobs().stream().map(FieldDescription::name).toList();
+    if (!fields.isEmpty() && object.settings().blobs() == null) {
+      tally.warn(
+          "Left out, as base64 fields are downloaded only with 'blobs': "
+              + String.join(", ", fields)
+              + ".");
+    }
   }
 
   /** By object name. Throws if any table is in the way. */
@@ -102,7 +118,7 @@ public final class Init {
       inspector.readCatalog(objects.stream().map(ReplicatedObject::table).toList());
       for (ReplicatedObject object : objects) {
         ReadOnlyTable table = inspector.table(object.table());
-        if (table.exists() && existing != Existing.DROP) {
+        if (table.exists() && !existing.drops()) {
           present.add(object.table().name());
           plans.put(object.name(), new Planned("exists", List.of()));
         } else {
@@ -110,8 +126,12 @@ public final class Init {
           List<String> statements =
               new ArrayList<>(plans.isEmpty() ? inspector.schemaStatements() : List.of());
           statements.addAll(table.recreateStatements());
-          plans.put(
-              object.name(), new Planned(table.exists() ? "recreated" : "created", statements));
+          String action = table.exists() ? "recreated" : "created";
+          if (object.table().keepsVersions() || existing == Existing.DROP_WITH_HISTORY) {
+            table.assumeRecreated();
+            statements.addAll(table.versionsStatements(existing == Existing.DROP_WITH_HISTORY));
+          }
+          plans.put(object.name(), new Planned(action, statements));
         }
       }
     }
@@ -123,23 +143,34 @@ public final class Init {
     return plans;
   }
 
-  private void create(ReplicatedObject object, Existing existing, Tally tally) {
+  private void create(
+      ReplicatedObject object, Existing existing, @Nullable Checkpoint former, Tally tally) {
     try (LockedTable table = target.lock(object.table(), tally::warn)) {
-      if (table.exists() && existing != Existing.DROP) {
+      if (table.exists() && !existing.drops()) {
         // Another run has created it in the meantime.
         return;
       }
+      if (existing == Existing.DROP_WITH_HISTORY) {
+        table.versions().drop();
+      }
+      TableState kept =
+          former == null || !former.object().equalsIgnoreCase(object.name())
+              ? TableState.NONE
+              : former.tableState().afterDrop(table.versions().exists());
       // The checkpoint is reset first. If the run died after the drop, the old one would claim that
       // the new table has been loaded.
-      table.save(Checkpoint.fresh(object.name(), Map.of()));
+      table.save(Checkpoint.fresh(object.name(), Map.of()).with(kept));
       table.drop();
       table.apply(table.alignment(false, List.of()));
+      if (object.table().keepsVersions()) {
+        table.versions().align();
+      }
       table.publishFields();
       table.save(
           Checkpoint.fresh(object.name(), object.fieldSignatures())
               .with(
-                  TableState.NONE.withColumns(
-                      table.columnNames().addedTo(Map.of(), object.fields()))));
+                  kept.withColumns(
+                      table.columnNames().addedTo(Map.of(), object.table().fieldsWithColumns()))));
     }
   }
 }

@@ -97,10 +97,8 @@ public final class Inventory {
         described.stream()
             .filter(object -> KnownObjects.extraCost(object.name()) == null)
             .toList());
-
     Map<String, ReplicatedObject> readable =
-        described.stream()
-            .filter(screening::hasPassed)
+        screening.passed(described).stream()
             .collect(toMap(ReplicatedObject::name, object -> object));
     Map<String, String> obstacles =
         screening.ruledOut().stream()
@@ -134,6 +132,9 @@ public final class Inventory {
   }
 
   private static String changes(ReplicatedObject object) {
+    if (object.parentFilter() != null) {
+      return "whole read by " + object.parentFilter().parent();
+    }
     FieldDescription filter = object.changeFields().filter();
     return filter == null ? "whole read" : filter.name();
   }

@@ -336,19 +336,22 @@ public final class Preflight {
     if (tables == Tables.MUST_EXIST && config.newObjects() != NewObjects.FAIL) {
       withoutTable.stream()
           .filter(object -> !object.named())
-          .forEach(
-              object ->
-                  screening.skip(
-                      object.name(),
-                      object.table().name(),
-                      "it has no table yet; 'sfmirror init --if-not-exists' creates it"));
+          .forEach(screening::skipForLackOfTable);
     }
     List<ReplicatedObject> readable =
         screening.sample(withoutTable.stream().filter(screening::hasPassed).toList());
     if (tables == Tables.MUST_EXIST) {
-      readable.forEach(object -> screening.fail(object, Planning.missingTable(object)));
+      for (ReplicatedObject object : readable) {
+        // Reading by parents can be costly, so a pattern alone does not make it an error to go
+        // without.
+        if (object.parentFilter() != null && !object.named()) {
+          screening.skipForLackOfTable(object);
+        } else {
+          screening.fail(object, Planning.missingTable(object));
+        }
+      }
     }
-    return objects.stream().filter(screening::hasPassed).toList();
+    return screening.passed(objects);
   }
 
   private List<ReplicatedObject> withoutTable(List<ReplicatedObject> candidates, Tables tables) {

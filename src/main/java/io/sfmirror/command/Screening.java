@@ -12,6 +12,7 @@ import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.salesforce.http.Advice;
+import io.sfmirror.soql.RequiredFilter;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.text.Suggestions;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ final class Screening {
   private final Describer describer;
   private final Checkpoints checkpoints;
   private final Set<String> failed = new HashSet<>();
+  private final Set<String> byParents = new HashSet<>();
   private final List<RuledOut> ruledOut = new ArrayList<>();
   private final List<String> mistakes = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
@@ -117,7 +119,9 @@ final class Screening {
     describer.probe(probes);
     for (int i = 0; i < probes.size(); i++) {
       Failure refusal = probes.get(i).refusal();
-      if (refusal != null) {
+      if (probes.get(i).demandsFilter() && hasReadableParents(objects.get(i))) {
+        byParents.add(objects.get(i).name());
+      } else if (refusal != null) {
         fail(objects.get(i), refusal);
       }
       Failure fault = probes.get(i).passingFault();
@@ -129,11 +133,36 @@ final class Screening {
                 + fault.getMessage());
       }
     }
-    return objects.stream().filter(this::hasPassed).toList();
+    return passed(objects);
+  }
+
+  private boolean hasReadableParents(ReplicatedObject object) {
+    List<Probe> probe =
+        RequiredFilter.of(object.describe())
+            .map(filter -> Probe.sample(filter.parentIds(object.fields().get(0))))
+            .stream()
+            .toList();
+    describer.probe(probe);
+    return !probe.isEmpty() && probe.get(0).refusal() == null;
+  }
+
+  /** Those that have not been ruled out, each as a sample has shown that it is to be read. */
+  List<ReplicatedObject> passed(List<ReplicatedObject> objects) {
+    return objects.stream()
+        .filter(this::hasPassed)
+        .map(object -> byParents.contains(object.name()) ? object.readByParents() : object)
+        .toList();
   }
 
   void fail(ReplicatedObject object, Failure why) {
     ruleOut(object.name(), object.table().name(), object.named(), why);
+  }
+
+  void skipForLackOfTable(ReplicatedObject object) {
+    skip(
+        object.name(),
+        object.table().name(),
+        "it has no table yet; 'sfmirror init --if-not-exists' creates it");
   }
 
   void skip(String name, String table, String reason) {

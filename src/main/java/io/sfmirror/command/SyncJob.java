@@ -1,7 +1,9 @@
 package io.sfmirror.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Api;
@@ -10,9 +12,9 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.UpkeepPlanner;
-import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.sync.Lookahead;
+import io.sfmirror.sync.ObjectFiles;
 import io.sfmirror.sync.ObjectSync;
 import io.sfmirror.sync.ObjectUpkeep;
 import java.util.List;
@@ -20,9 +22,9 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One object's part in a sync: first its changes, and then any upkeep. The two are called
- * separately, so that every object's changes can come before anyone's upkeep. Neither throws,
- * unless it is cancelled.
+ * One object's part in a sync: first its changes, and then any upkeep and its files. The two are
+ * called separately, so that every object's changes can come before anyone's upkeep. Neither
+ * throws, unless it is cancelled.
  */
 public final class SyncJob {
   private final SyncRun run;
@@ -33,6 +35,8 @@ public final class SyncJob {
   // created, so the constructor does not create it.
   private ObjectRunner.@Nullable ObjectRun objectRun;
   private @Nullable SyncResult result;
+  // The first thing that went wrong. The files are still fetched if upkeep fails.
+  private @Nullable Failure failure;
 
   SyncJob(
       SyncRun run, ReplicatedObject object, SyncRequest request, @Nullable Lookahead lookahead) {
@@ -75,16 +79,62 @@ public final class SyncJob {
     }
   }
 
+  /** Whether {@link #doUpkeep} has anything to do. */
   public boolean upkeepFollows() {
-    return result().outcome().status() == Status.OK && requireNonNull(result().upkeep()).isOwed();
+    return owesUpkeep() || mayOweFiles();
+  }
+
+  private boolean owesUpkeep() {
+    return failure == null && requireNonNull(result().upkeep()).isOwed();
+  }
+
+  /** Files that were stored before 'blobs' was turned off may have to be erased. */
+  private boolean mayOweFiles() {
+    Checkpoint checkpoint = run.workload().checkpoint(object);
+    return result().committedChanges()
+        && (!object.table().files().isEmpty()
+            || (checkpoint != null && checkpoint.tableState().files() != null));
   }
 
   /**
-   * {@code changesAreWaiting} is asked between two ranges whether to leave the rest to the object's
-   * next run.
+   * {@code changesAreWaiting} is asked between two ranges or files whether to leave the rest to the
+   * object's next run.
    */
   public void doUpkeep(BooleanSupplier changesAreWaiting) {
     ObjectRunner.ObjectRun begun = requireNonNull(objectRun);
+    if (owesUpkeep()) {
+      doOwedUpkeep(begun, changesAreWaiting);
+    }
+    if (mayOweFiles()) {
+      doFiles(begun, changesAreWaiting);
+    }
+  }
+
+  private void doFiles(ObjectRunner.ObjectRun begun, BooleanSupplier changesAreWaiting) {
+    try {
+      SyncResult done =
+          begun.attempt(
+              (approach, source, tally) ->
+                  new ObjectFiles(
+                          approach.object(), run.target(), run.runner().retries(), source, tally)
+                      .run(request, run.org().now(), changesAreWaiting));
+      if (failure == null) {
+        result = done;
+        run.recordAgain(done);
+      } else {
+        fail(failure);
+      }
+    } catch (Failure e) {
+      fail(
+          new Failure(
+              e.code(),
+              "Its rows are committed, but not all of their files are in. " + e.getMessage(),
+              "",
+              e));
+    }
+  }
+
+  private void doOwedUpkeep(ObjectRunner.ObjectRun begun, BooleanSupplier changesAreWaiting) {
     try {
       result =
           begun.attempt(
@@ -110,18 +160,19 @@ public final class SyncJob {
   }
 
   private Failure upkeepFailure(Code code, Upkeep owed, String why) {
-    Upkeep.Failed failure = owed.failure();
+    Upkeep.Failed failed = owed.failure();
     return new Failure(
         code,
         "Its changes are committed, but its upkeep is not done"
             + (owed.isOwed() ? " (" + String.join(", ", owed.owedNames()) + "). " : ". ")
             + why,
-        failure != null && failure.retryAt().isAfter(run.org().now())
-            ? "It is tried again from " + Watermark.of(failure.retryAt()) + "."
+        failed != null && failed.retryAt().isAfter(run.org().now())
+            ? "It is tried again from " + Watermark.of(failed.retryAt()) + "."
             : "");
   }
 
-  private void fail(Failure failure) {
+  private void fail(Failure why) {
+    failure = requireNonNullElse(failure, why);
     ObjectRunner.ObjectRun begun = requireNonNull(objectRun);
     result = begun.tally().failure(begun.outcomeOf(failure));
     run.recordFailures(List.of(result));

@@ -37,13 +37,22 @@ record SyncRun(
                             && wasChosen(result)))
             .map(result -> new RunRecord(id, result))
             .toList();
+    record(failures);
+  }
+
+  /** For work after the last commit, whose calls and warnings belong in the run's entry. */
+  void recordAgain(SyncResult result) {
+    record(List.of(new RunRecord(id, result)));
+  }
+
+  private void record(List<RunRecord> runs) {
     try {
-      if (!failures.isEmpty() && !workload.outage().isOfDatabase()) {
-        target.recordFailures(failures);
+      if (!runs.isEmpty() && !workload.outage().isOfDatabase()) {
+        target.recordRuns(runs);
       }
     } catch (Failure e) {
       workload.outage().note(e);
-      LOG.warn("The failures are not in the run history. {}", e.getMessage());
+      LOG.warn("Some results are not in the run history. {}", e.getMessage());
     }
   }
 

@@ -90,10 +90,9 @@ final class TableCheck {
         missing.add(object.table().name());
         return tally.completed(null);
       }
-      Checkpoint checkpoint =
-          new SchemaAligner(object, tally::warn)
-              .prepare(table, workload.checkpoint(object))
-              .checkpoint();
+      SchemaAligner.Alignment alignment =
+          new SchemaAligner(object, tally::warn).prepare(table, workload.checkpoint(object));
+      Checkpoint checkpoint = alignment.checkpoint();
       table.requireUniqueIds();
       // This throws if the user may not read the table.
       table.isEmpty();
@@ -101,6 +100,11 @@ final class TableCheck {
       warnOfValuesToProtect(object, table, checkpoint, tally);
       if (object.settings().where() != null) {
         liveRows.put(object.name(), table.liveRows().count());
+      }
+      if (object.table().keepsVersions()) {
+        // This throws if another table has their name, or a view is in the way.
+        table.assume(alignment.change());
+        table.versionsStatements(/* anew= */ false);
       }
     }
     return tally.completed(null);

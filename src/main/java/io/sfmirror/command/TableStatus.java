@@ -15,6 +15,7 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.plan.FillMarks;
 import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.Status;
@@ -41,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastRun null if no run is recorded
  * @param rejected how many rejects are waiting
  * @param backfills the columns that a back-fill is owed for
+ * @param files null unless the table has files
  */
 public record TableStatus(
     Outcome outcome,
@@ -53,12 +55,13 @@ public record TableStatus(
     boolean loading,
     boolean paused,
     Upkeep upkeep,
-    List<String> backfills)
+    List<String> backfills,
+    @Nullable FileCounts files)
     implements Report {
   /**
    * What counts as a problem.
    *
-   * @param strict whether rejects and a failed last run do
+   * @param strict whether rejects, failed downloads and a failed last run do
    */
   public record Limits(@Nullable Duration maxLag, boolean strict) {
     public static final Limits NONE = new Limits(null, false);
@@ -79,6 +82,7 @@ public record TableStatus(
             "Run init, then sync.");
       }
       Map<String, Long> rejects = inspector.rejectCounts();
+      Map<String, FileCounts> queues = inspector.fileCounts();
       return configured.stream()
           .filter(object -> filter.has(object.name()))
           .map(
@@ -88,6 +92,7 @@ public record TableStatus(
                       checkpoints,
                       inspector.lastRun(object.table()),
                       rejects.getOrDefault(object.table(), 0L),
+                      queues.getOrDefault(object.table(), FileCounts.NONE),
                       target.names(),
                       object.settings().enabled() ? limits : Limits.NONE))
           .toList();
@@ -123,6 +128,7 @@ public record TableStatus(
       Checkpoints checkpoints,
       @Nullable PastRun recorded,
       long rejected,
+      FileCounts queue,
       Names names,
       Limits limits) {
     Duration maxLag = limits.maxLag;
@@ -138,7 +144,18 @@ public record TableStatus(
               List.of(),
               unreadable.getMessage());
       return new TableStatus(
-          outcome, null, null, null, null, null, rejected, false, paused, Upkeep.NONE, List.of());
+          outcome,
+          null,
+          null,
+          null,
+          null,
+          null,
+          rejected,
+          false,
+          paused,
+          Upkeep.NONE,
+          List.of(),
+          null);
     }
     Checkpoint checkpoint = checkpoints.readable().get(object.table());
     Position position = checkpoints.position(object.table());
@@ -165,6 +182,13 @@ public record TableStatus(
             : object.name();
     List<String> warnings = new ArrayList<>(overdue);
     Code problem = overdue.isEmpty() ? null : Code.OVERDUE;
+    if (limits.strict && queue.failed() > 0) {
+      warnings.add(
+          "sfmirror_file_queue has "
+              + Plural.of(queue.failed(), "file")
+              + " whose download failed.");
+      problem = Code.FILES_FAILED;
+    }
     if (limits.strict && rejected > 0) {
       warnings.add(
           "sfmirror_rejects has " + Plural.of(rejected, "row") + " that cannot be stored.");
@@ -190,7 +214,8 @@ public record TableStatus(
         checkpoint != null && checkpoint.loading() != null,
         paused,
         upkeep,
-        checkpoint == null ? List.of() : backfills(checkpoint, names));
+        checkpoint == null ? List.of() : backfills(checkpoint, names),
+        checkpoint == null || checkpoint.tableState().files() == null ? null : queue);
   }
 
   private static List<String> backfills(Checkpoint checkpoint, Names names) {

@@ -16,6 +16,7 @@ import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.report.LogContext;
 import io.sfmirror.sync.Protector;
 import io.sfmirror.sync.StoredCheckpoint;
+import io.sfmirror.sync.StoredFiles;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Target;
@@ -98,6 +99,7 @@ record UnsyncedTables(Workload workload, Target target) {
         target.lock(TableSpec.withoutFields(object.name(), object.table(), columns), warnings)) {
       if (erases) {
         table.removeErased();
+        StoredFiles.of(table, table.checkpoint()).ifPresent(files -> files.removeErased(warnings));
       }
       Checkpoint checkpoint = table.checkpoint();
       if (checkpoint != null && table.wasWrittenBySfmirror()) {

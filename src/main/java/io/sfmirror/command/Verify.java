@@ -52,7 +52,8 @@ public final class Verify {
                   object,
                   (approach, source, tally) ->
                       new ObjectVerify(approach.object(), source, tally).run(target, deep),
-                  (tally, outcome) -> new Findings(VerifyResult.untouched(outcome), List.of()));
+                  (tally, outcome) ->
+                      new Findings(VerifyResult.untouched(outcome), List.of(), false));
           if (repair == null || org == null || findings.result().differences() == 0) {
             return findings.result();
           }
@@ -76,7 +77,7 @@ public final class Verify {
     return repair
         .with(Flag.OVERWRITE_NEWER)
         .withIds(findings.toRead())
-        .withIf(findings.toRead().size() < found.missing() + found.different(), Flag.FULL)
-        .withIf(found.extra() > 0, Flag.RECONCILE);
+        .withIf(findings.hasMoreToRead(), Flag.FULL)
+        .withIf(found.extra() + found.versions() > 0, Flag.RECONCILE);
   }
 }

@@ -1,5 +1,6 @@
 package io.sfmirror.config;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param bulkTimeout how long a Bulk job may take before SOAP takes over
  * @param upkeepRows the most rows that upkeep reads between two commits
  * @param every how often the scheduler syncs it
+ * @param history null unless the rows' versions are kept
+ * @param blobs the directory for the contents of base64 fields; null if those are left out
  * @param namedFields fields that this very object's entry names, so that a typo can be reported;
  *     lists from the defaults or a pattern apply only where the fields exist
  */
@@ -33,6 +36,8 @@ public record ObjectSettings(
     @Nullable Duration reconcile,
     @Nullable Duration window,
     Pace every,
+    @Nullable HistorySettings history,
+    @Nullable Path blobs,
     @Nullable Instant startDate,
     @Nullable String watermarkField,
     @Nullable String where,

@@ -37,7 +37,11 @@ final class ObjectsSection {
           "fields",
           "excludeFields",
           "refreshFields",
-          "indexes");
+          "indexes",
+          "history",
+          "keepHistory",
+          "historyOfFormulas",
+          "blobs");
   static final List<String> OBJECT_KEYS =
       Stream.concat(Stream.of("name", "table"), DEFAULT_KEYS.stream()).toList();
   private static final String OFF = "(?i)off|false|no|never";
@@ -128,6 +132,8 @@ final class ObjectsSection {
         interval("reconcile", strategy == Strategy.TARGET_MAX ? DAILY : null),
         source("window").parsed("window", Times::positiveDuration),
         pace(),
+        history(),
+        blobs(),
         source("startDate").parsed("startDate", Times::instant),
         source("watermarkField").text("watermarkField"),
         source("where").parsed("where", ObjectsSection::condition),
@@ -175,6 +181,33 @@ final class ObjectsSection {
       return fallback;
     }
     return text.matches(OFF) ? null : source(key).parsed(key, Times::duration);
+  }
+
+  private @Nullable HistorySettings history() {
+    HistorySettings history =
+        new HistorySettings(
+            source("keepHistory").parsed("keepHistory", ObjectsSection::timeToKeep),
+            source("historyOfFormulas").flag("historyOfFormulas", false));
+    return source("history").flag("history", false) ? history : null;
+  }
+
+  /** 'off' and 0 are refused: some would mean "keep all" by them, and others "keep none". */
+  private static @Nullable Duration timeToKeep(String text) {
+    try {
+      return text.matches("(?i)all|forever") ? null : Times.positiveDuration(text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(e.getMessage() + ", or write all", e);
+    }
+  }
+
+  private @Nullable Path blobs() {
+    Section section = source("blobs");
+    String text = section.text("blobs");
+    if (text != null && text.matches("(?i)true|yes|on")) {
+      section.problem("blobs", "blobs takes the directory for the files, as in 'blobs: files'.");
+      return null;
+    }
+    return text == null || text.matches(OFF) ? null : section.path("blobs");
   }
 
   private Pace pace() {

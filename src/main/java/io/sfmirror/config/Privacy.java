@@ -30,12 +30,19 @@ public record Privacy(List<FieldRule> exclude, List<FieldRule> hash, @Nullable H
   }
 
   public Treatment treatmentOf(ObjectDescription object, FieldDescription field) {
-    return treatment(rule -> rule.matches(object, field));
+    return forType(field.type(), treatment(rule -> rule.matches(object, field)));
   }
 
   /** For a field without a describe. The type is empty if it is not known. */
   public Treatment treatmentOf(String object, String field, String type) {
-    return treatment(rule -> rule.matchesUndescribed(object, field, type));
+    return forType(type, treatment(rule -> rule.matchesUndescribed(object, field, type)));
+  }
+
+  /** A file cannot be stored as a hash, so one that a rule would hash is left out. */
+  private static Treatment forType(String type, Treatment treatment) {
+    return treatment == Treatment.HASH && type.equals(FieldDescription.BLOB_TYPE)
+        ? Treatment.EXCLUDE
+        : treatment;
   }
 
   /** Where both lists match, the stricter one wins. */

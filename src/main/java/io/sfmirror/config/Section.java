@@ -144,7 +144,7 @@ final class Section {
   }
 
   /** Parses the value; the parser's IllegalArgumentException says what to write instead. */
-  <T> @Nullable T parsed(String key, Function<String, T> parser) {
+  <T> @Nullable T parsed(String key, Function<String, ? extends @Nullable T> parser) {
     String text = text(key);
     try {
       return text == null ? null : parser.apply(text);

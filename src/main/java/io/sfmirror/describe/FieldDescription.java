@@ -32,6 +32,8 @@ public record FieldDescription(
     @Nullable Lookup lookup,
     Notes notes,
     boolean hashed) {
+  public static final String BLOB_TYPE = "base64";
+
   private static final Set<String> KNOWN_TYPES =
       Set.of(
           ("address anyType base64 boolean combobox complexvalue currency"
@@ -122,7 +124,7 @@ public record FieldDescription(
   }
 
   public boolean isBlob() {
-    return type.equals("base64");
+    return type.equals(BLOB_TYPE);
   }
 
   /** Nested values, which Bulk API refuses. */

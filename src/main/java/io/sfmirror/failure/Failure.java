@@ -38,6 +38,8 @@ public class Failure extends RuntimeException {
     /** The changes are committed, but a reconcile, a formula refresh or a back-fill is failing. */
     UPKEEP_FAILED(Scope.OBJECT),
     ROWS_REJECTED(Scope.OBJECT),
+    /** The rows are committed, but a file cannot be downloaded, stored or removed. */
+    FILES_FAILED(Scope.OBJECT),
     /** A table has gone too long without a successful sync. */
     OVERDUE(Scope.OBJECT),
     LAST_RUN_FAILED(Scope.OBJECT),

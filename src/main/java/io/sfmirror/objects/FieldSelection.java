@@ -17,8 +17,23 @@ public record FieldSelection(ObjectDescription describe, ObjectSettings settings
   // MySQL allows 64 indexes on a table, and the key and the stamps take three.
   private static final int MOST_INDEXES = 60;
 
-  /** The fields to replicate, the Id first. Base64 fields are among them. */
-  List<FieldDescription> wanted(FieldDescription id, ChangeFields changeFields) {
+  /** The base64 fields that are let through. They are stored only with the key {@code blobs}. */
+  public List<FieldDescription> blobs() {
+    return describe.fields().stream()
+        .filter(
+            field ->
+                field.isBlob()
+                    && isListed(field)
+                    && settings.privacy().treatmentOf(describe, field) == Privacy.Treatment.NONE)
+        .toList();
+  }
+
+  /**
+   * The fields whose values are read by queries, the Id first. Those that are {@code needed} come
+   * along even if the lists leave them out.
+   */
+  List<FieldDescription> wanted(
+      FieldDescription id, ChangeFields changeFields, List<FieldDescription> needed) {
     List<FieldDescription> fields = new ArrayList<>();
     for (FieldDescription field : describe.fields()) {
       Privacy.Treatment treatment = settings.privacy().treatmentOf(describe, field);
@@ -28,7 +43,10 @@ public record FieldSelection(ObjectDescription describe, ObjectSettings settings
           || changeFields.all().contains(field)) {
         requireUnprotected(field, treatment);
         fields.add(field.equals(id) ? 0 : fields.size(), field);
-      } else if (!field.isCompound() && treatment != Privacy.Treatment.EXCLUDE && isListed(field)) {
+      } else if (!field.isCompound()
+          && !field.isBlob()
+          && treatment != Privacy.Treatment.EXCLUDE
+          && (isListed(field) || needed.contains(field))) {
         fields.add(treatment == Privacy.Treatment.HASH ? field.asHashed() : field);
       }
     }

@@ -66,6 +66,16 @@ public final class Names {
     return shorten(table + letterCase.apply("__" + suffix));
   }
 
+  /** The table that has the versions of a table's rows. */
+  public String versionsOf(String table) {
+    return shorten(table + letterCase.apply("_versions"));
+  }
+
+  /** The column beside that of a file's path. */
+  public String sha256Of(String column) {
+    return shorten(column + letterCase.apply("_sha256"));
+  }
+
   public String of(String name) {
     return shorten(letterCase.respell(name));
   }

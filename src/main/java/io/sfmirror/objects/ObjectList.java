@@ -151,6 +151,12 @@ public final class ObjectList {
             "The work table of %s would collide with %s, the table of %s. Choose another target.workPrefix."
                 .formatted(object.name(), work, owners.get(work)));
       }
+      String versions = names.versionsOf(object.table());
+      if (object.settings().history() != null && owners.containsKey(versions)) {
+        problems.add(
+            "The history of %s would collide with %s, the table of %s. Give one of them another 'table'."
+                .formatted(object.name(), versions, owners.get(versions)));
+      }
       if (Stream.of(work, object.table())
           .anyMatch(
               name ->

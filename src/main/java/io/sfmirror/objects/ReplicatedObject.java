@@ -10,11 +10,13 @@ import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.formula.FormulaInputs;
 import io.sfmirror.soql.Query;
+import io.sfmirror.soql.RequiredFilter;
 import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * One object as its describe and its settings make it: its fields, its table and its queries.
  *
  * @param named whether the user named it, rather than a pattern choosing it
- * @param blobFields the base64 fields, which are not replicated
+ * @param parentFilter null unless Salesforce has refused a plain query, so that the rows are read
+ *     by their parents' Ids
  * @param formulaInputs none until {@link #withFormulaInputs} has looked at the parents
  */
 public record ReplicatedObject(
@@ -30,7 +33,7 @@ public record ReplicatedObject(
     ObjectSettings settings,
     boolean named,
     TableSpec table,
-    List<String> blobFields,
+    @Nullable RequiredFilter parentFilter,
     FormulaInputs formulaInputs) {
 
   /**
@@ -48,8 +51,19 @@ public record ReplicatedObject(
     ObjectSettings settings = configured.settings();
     ChangeFields changeFields = ChangeFields.of(describe, settings);
     FieldSelection selection = new FieldSelection(describe, settings);
-    List<FieldDescription> wanted = selection.wanted(id, changeFields);
-    List<FieldDescription> fields = wanted.stream().filter(field -> !field.isBlob()).toList();
+    List<FileField> files =
+        settings.blobs() == null
+            ? List.of()
+            : selection.blobs().stream()
+                .map(field -> FileField.of(field, describe, changeFields, settings.privacy()))
+                .toList();
+    List<FieldDescription> needed =
+        Stream.concat(
+                files.stream().flatMap(file -> file.facts().stream()),
+                RequiredFilter.of(describe).map(filter -> filter.lookupIn(describe)).stream())
+            .toList();
+    List<FieldDescription> fields = selection.wanted(id, changeFields, needed);
+    Query.requireValidNames(describe, files.stream().map(FileField::field).toList());
     Query.requireValidNames(describe, fields);
     TableSpec table =
         new TableSpec(
@@ -64,11 +78,11 @@ public record ReplicatedObject(
             settings.deletes(),
             settings.keepsFlaggedRows(
                 checkpoint == null ? SetIn.NOWHERE : checkpoint.tableState().flagSetIn()),
-            settings.privacy().key());
-    List<String> blobs =
-        wanted.stream().filter(FieldDescription::isBlob).map(FieldDescription::name).toList();
+            settings.privacy().key(),
+            settings.history() != null,
+            files);
     return new ReplicatedObject(
-        describe, settings, configured.named(), table, blobs, FormulaInputs.NONE);
+        describe, settings, configured.named(), table, null, FormulaInputs.NONE);
   }
 
   public FieldSelection selection() {
@@ -90,8 +104,19 @@ public record ReplicatedObject(
         settings,
         named,
         table.with(changeFields().withoutWindow()),
-        blobFields,
+        parentFilter,
         formulaInputs);
+  }
+
+  /** For an object that turns out to refuse a query without its {@link RequiredFilter}. */
+  public ReplicatedObject readByParents() {
+    return new ReplicatedObject(
+        describe,
+        settings,
+        named,
+        table.with(changeFields().withoutWindow()),
+        RequiredFilter.of(describe).orElseThrow(),
+        FormulaInputs.NONE);
   }
 
   /** An object that is read whole, or whose formulas are never refreshed, needs none. */
@@ -103,7 +128,7 @@ public record ReplicatedObject(
             settings,
             named,
             table,
-            blobFields,
+            parentFilter,
             FormulaInputs.of(describe, fields(), parents));
   }
 
@@ -142,6 +167,21 @@ public record ReplicatedObject(
                     field ->
                         formulaInputs.links().stream()
                             .anyMatch(link -> field.is(link.lookup().name()))))
+        .toList();
+  }
+
+  /**
+   * The fields whose values Salesforce works out, and those that the config has read along with
+   * them.
+   */
+  public List<FieldDescription> computedFields() {
+    // Without a stamp for edits, every field is refreshed, computed or not.
+    Predicate<FieldDescription> computed =
+        changeFields().version() == null
+            ? FieldDescription::calculated
+            : UnstampedFields.of(describe, changeFields());
+    return refreshedFields().stream()
+        .filter(computed.or(field -> settings.refreshFields().stream().anyMatch(field::is)))
         .toList();
   }
 

@@ -1,10 +1,14 @@
 package io.sfmirror.objects;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.text.Hashes;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param indexes the fields that the config wants indexed, besides the stamps
  * @param keepsFlaggedRows whether deletes spare the rows that are flagged as deleted
  * @param hashKey null unless the config has one
+ * @param keepsVersions whether every commit also writes the rows' versions
+ * @param files the base64 fields that get a column for their file's path, and one for its SHA-256
  */
 public record TableSpec(
     String object,
@@ -27,7 +33,9 @@ public record TableSpec(
     List<FieldDescription> indexes,
     DeleteMode deletes,
     boolean keepsFlaggedRows,
-    @Nullable HashKey hashKey) {
+    @Nullable HashKey hashKey,
+    boolean keepsVersions,
+    List<FileField> files) {
   public static final String IS_DELETED = "IsDeleted";
 
   /** For work that needs only the table's name and its Ids, and no other column. */
@@ -48,7 +56,9 @@ public record TableSpec(
         List.of(),
         DeleteMode.IGNORE,
         true,
-        null);
+        null,
+        false,
+        List.of());
   }
 
   TableSpec with(ChangeFields others) {
@@ -63,13 +73,24 @@ public record TableSpec(
         indexes,
         deletes,
         keepsFlaggedRows,
-        hashKey);
+        hashKey,
+        keepsVersions,
+        files);
+  }
+
+  /** The fields that have a column: those that are read by queries, and then those of files. */
+  public List<FieldDescription> fieldsWithColumns() {
+    return Stream.concat(fields.stream(), files.stream().map(FileField::field)).toList();
+  }
+
+  public Set<String> fileFieldNames() {
+    return files.stream().map(FileField::name).collect(toSet());
   }
 
   /** Changes whenever sfmirror_fields or sfmirror_picklists would. */
   public String fieldsHash() {
     StringBuilder text = new StringBuilder(label);
-    for (FieldDescription field : fields) {
+    for (FieldDescription field : fieldsWithColumns()) {
       text.append('\n')
           .append(field.name())
           .append('\t')

@@ -3,6 +3,7 @@ package io.sfmirror.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.config.FieldRule;
 import io.sfmirror.config.Privacy;
@@ -62,7 +63,10 @@ public record ProtectionPlanner(
 
   public static ProtectionPlanner of(ReplicatedObject object, Checkpoint checkpoint) {
     return new ProtectionPlanner(
-        object.settings().privacy(), checkpoint, object.describe(), object.fields());
+        object.settings().privacy(),
+        checkpoint,
+        object.describe(),
+        object.table().fieldsWithColumns());
   }
 
   /** The steps for rules, or a key, that have changed since the checkpoint was saved. */
@@ -164,6 +168,20 @@ public record ProtectionPlanner(
             checkpoint.tableState().columns())
         .flatMap(byField -> byField.keySet().stream())
         .forEach(name -> known.put(name, remembered(name)));
+    FileMarks files = checkpoint.tableState().files();
+    if (files != null) {
+      files
+          .fields()
+          .forEach(
+              name ->
+                  known.put(
+                      name,
+                      new Known(
+                          name,
+                          ValueKind.TEXT,
+                          privacy.treatmentOf(
+                              checkpoint.object(), name, FieldDescription.BLOB_TYPE))));
+    }
     if (describe != null) {
       for (FieldDescription field : describe.fields()) {
         if (!field.isCompound()) {

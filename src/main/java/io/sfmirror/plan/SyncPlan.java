@@ -98,6 +98,18 @@ public record SyncPlan(
   }
 
   /**
+   * Whether rows may come or have gone without their files being queued, or the user asks for a
+   * look at everything.
+   */
+  public boolean doubtsFiles() {
+    return facts.table().isEmpty()
+        || checkpoint().loading() != null
+        || request().has(SyncRequest.Flag.FULL)
+        || request().has(SyncRequest.Flag.RECONCILE)
+        || reconcileReasons.contains(ReconcileReason.TABLE_CHANGED_EXTERNALLY);
+  }
+
+  /**
    * The latest stamp that keeps a row in the table from being replaced by an older version. A stamp
    * is not trusted if it is in the future, or was in the future when it was read. Say the run at
    * 10:00 read a row stamped 12:00. An edit at 10:30 is the newer version, even if it is not read

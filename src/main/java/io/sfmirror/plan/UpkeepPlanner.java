@@ -165,15 +165,18 @@ public final class UpkeepPlanner {
       Upkeep upkeep, String message, boolean isTransient, Instant now, Instant localNow) {
     Failed earlier = upkeep.failure();
     int times = earlier == null ? 1 : earlier.times() + 1;
-    int doublings = Math.min(times - (isTransient ? 2 : 1), MOST_DOUBLINGS);
-    Duration wait =
-        doublings < 0
-            ? Duration.ZERO
-            : Collections.min(
-                List.of(FIRST_BACK_OFF.multipliedBy(1L << doublings), LONGEST_BACK_OFF));
+    Duration wait = backOff(times, isTransient);
     return upkeep.withFailure(
         new Failed(
             times, earlier == null ? localNow : earlier.since(), now, now.plus(wait), message));
+  }
+
+  /** The wait after this many failures in a row. */
+  public static Duration backOff(int times, boolean isTransient) {
+    int doublings = Math.min(times - (isTransient ? 2 : 1), MOST_DOUBLINGS);
+    return doublings < 0
+        ? Duration.ZERO
+        : Collections.min(List.of(FIRST_BACK_OFF.multipliedBy(1L << doublings), LONGEST_BACK_OFF));
   }
 
   /** Whether the upkeep that is owed has to be left for a later run, because it has failed. */

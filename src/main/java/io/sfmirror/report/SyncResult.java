@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param filter the SOQL condition with which the rows were read
  * @param upkeep what is still owed; null unless the changes were committed, which they can be in a
  *     run that failed
+ * @param files null unless the object has files, and the run has got as far as them
  * @param plan what a dry run found that a run would do; empty for a real run
  */
 public record SyncResult(
@@ -27,6 +28,7 @@ public record SyncResult(
     Duration elapsed,
     Instant finishedAt,
     @Nullable Upkeep upkeep,
+    @Nullable FileCounts files,
     List<PlannedStep> plan)
     implements Report {
   /**
@@ -40,7 +42,17 @@ public record SyncResult(
   /** An object on which no work began. */
   public static SyncResult untouched(Outcome outcome) {
     return new SyncResult(
-        outcome, Counts.NONE, null, null, null, 0, Duration.ZERO, Instant.now(), null, List.of());
+        outcome,
+        Counts.NONE,
+        null,
+        null,
+        null,
+        0,
+        Duration.ZERO,
+        Instant.now(),
+        null,
+        null,
+        List.of());
   }
 
   public boolean committedChanges() {
@@ -63,6 +75,10 @@ public record SyncResult(
         elapsed.plus(later.elapsed),
         later.finishedAt,
         later.upkeep,
+        Stream.of(files, later.files)
+            .flatMap(Stream::ofNullable)
+            .reduce(FileCounts::followedBy)
+            .orElse(null),
         later.plan);
   }
 }

@@ -7,7 +7,9 @@ import java.util.Map;
  * How one table differs from Salesforce.
  *
  * @param pending rows that have changed since the last sync, and are not counted as differences
- * @param samples some Ids for each of missing, extra and different
+ * @param versions Ids whose current version is missing, left over or not equal to the row
+ * @param files rows whose file is missing, damaged or cannot be downloaded
+ * @param samples some Ids for each kind of difference
  * @param fields the fields in which rows differ
  */
 public record VerifyResult(
@@ -16,21 +18,32 @@ public record VerifyResult(
     long extra,
     long different,
     long pending,
+    long versions,
+    long files,
     Map<String, List<String>> samples,
     List<String> fields,
     boolean repaired)
     implements Report {
   /** An object that was not compared. */
   public static VerifyResult untouched(Outcome outcome) {
-    return new VerifyResult(outcome, 0, 0, 0, 0, Map.of(), List.of(), false);
+    return new VerifyResult(outcome, 0, 0, 0, 0, 0, 0, Map.of(), List.of(), false);
   }
 
   public long differences() {
-    return missing + extra + different;
+    return missing + extra + different + versions + files;
   }
 
   public VerifyResult afterRepair(Outcome repair) {
     return new VerifyResult(
-        repair, missing, extra, different, pending, samples, fields, repair.problem() == null);
+        repair,
+        missing,
+        extra,
+        different,
+        pending,
+        versions,
+        files,
+        samples,
+        fields,
+        repair.problem() == null);
   }
 }

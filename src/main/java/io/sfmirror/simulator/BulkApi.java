@@ -74,7 +74,7 @@ final class BulkApi {
         || !request.headers().getOrDefault("content-type", "").startsWith("application/json")) {
       throw new Refusal("INVALIDJOB", "Invalid job operation or content type");
     }
-    Select select = Select.run(org, request.soql(), operation.equals("queryAll"));
+    Select select = Select.run(org, request, operation.equals("queryAll"));
     if (select.object().has(OrgObject.Quirk.NO_BULK)
         || select.object().has(OrgObject.Quirk.NO_QUERY_MORE)) {
       throw new Refusal(

@@ -7,7 +7,9 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +31,10 @@ final class Filter {
   private final OrgObject object;
   private final Tokens tokens;
   private final Set<String> fieldsUsed = new HashSet<>();
+  private final List<Comparison> required = new ArrayList<>();
+
+  /** A field of the queried object, and the operator that it is tested with. */
+  record Comparison(String field, String operator) {}
 
   Filter(Org org, OrgObject object, Tokens tokens) {
     this.org = org;
@@ -40,13 +46,24 @@ final class Filter {
     return fieldsUsed;
   }
 
+  /** The comparisons that every matching row must meet: those that no OR or NOT stands over. */
+  List<Comparison> required() {
+    return required;
+  }
+
+  private void dropRequiredFrom(int index) {
+    required.subList(index, required.size()).clear();
+  }
+
   /** SOQL has no precedence: AND and OR mix only with parentheses. */
   Predicate<Map<String, String>> parse() {
+    int before = required.size();
     Predicate<Map<String, String>> test = term();
     if (tokens.take("OR")) {
       do {
         test = test.or(term());
       } while (tokens.take("OR"));
+      dropRequiredFrom(before);
       return test;
     }
     while (tokens.take("AND")) {
@@ -57,7 +74,10 @@ final class Filter {
 
   private Predicate<Map<String, String>> term() {
     if (tokens.take("NOT")) {
-      return term().negate();
+      int before = required.size();
+      Predicate<Map<String, String>> negated = term().negate();
+      dropRequiredFrom(before);
+      return negated;
     }
     if (tokens.take("(")) {
       Predicate<Map<String, String>> inner = parse();
@@ -85,6 +105,9 @@ final class Filter {
           "INVALID_FIELD", "field '" + name + "' can not be filtered in a query call");
     }
     fieldsUsed.add(name);
+    if (owner.equals(object)) {
+      required.add(new Comparison(name, tokens.peek().toUpperCase(Locale.ROOT)));
+    }
     Predicate<@Nullable String> test = operator(field);
     return row -> test.test(row.get(name));
   }

@@ -41,6 +41,7 @@ public final class Org {
     this.clock = clock;
     permit("PermissionsViewAllData", true);
     permit("PermissionsViewEncryptedData", true);
+    permit("PermissionsQueryAllFiles", true);
   }
 
   public synchronized Instant now() {

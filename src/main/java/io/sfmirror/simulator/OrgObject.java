@@ -54,6 +54,8 @@ public final class OrgObject {
   private final Map<String, Formula> formulas = new LinkedHashMap<>();
   private final Set<String> undeliverable = new HashSet<>();
   private final Set<String> outOfScope = new HashSet<>();
+  // By Id and field.
+  private final Map<List<String>, FileBody> bodies = new HashMap<>();
   private final DeleteLog log = new DeleteLog();
   private @Nullable Refusal queryRefusal;
   private long created;
@@ -223,6 +225,22 @@ public final class OrgObject {
     Map<String, String> changes = new HashMap<>(values);
     changes.put("LastModifiedDate", stamp(org.now()));
     touch(id, changes);
+  }
+
+  /** A user's edit that sets a base64 field, along with the fields that describe its contents. */
+  public void putBody(String id, String field, FileBody body, Map<String, String> values) {
+    synchronized (org) {
+      bodies.put(List.of(id, key(field)), body);
+      update(id, values);
+    }
+  }
+
+  /** Null if there is none, or if the record is hidden or in the recycle bin. */
+  @Nullable FileBody body(String id, String field) {
+    Map<String, String> row = row(id);
+    return row == null || isDeleted(row) || !fields.containsKey(key(field))
+        ? null
+        : bodies.get(List.of(id, key(field)));
   }
 
   /** A change by the system, which moves SystemModstamp alone. */

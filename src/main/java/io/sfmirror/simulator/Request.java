@@ -33,6 +33,9 @@ public record Request(String method, URI uri, Map<String, String> headers, Strin
       return "token";
     }
     String resource = path.replaceFirst("^/services/data/v\\d+\\.0/", "").replaceFirst("/$", "");
+    if (method.equals("GET") && resource.matches("sobjects/\\w+/\\p{Alnum}{15,18}/\\w+")) {
+      return "rest.body";
+    }
     return switch (method + " " + resource.replaceFirst("^(jobs/query|sobjects)/\\w+", "$1/X")) {
       case "POST composite" -> "composite";
       case "GET query", "GET queryAll" -> "rest.query";

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** A reply of the simulated org, or one that a hook puts in its place. */
 public final class Response {
@@ -26,6 +27,7 @@ public final class Response {
   private final int status;
   private final Map<String, String> headers = new LinkedHashMap<>();
   private byte[] body;
+  private @Nullable FileBody file;
   private Delivery delivery = Delivery.WHOLE;
 
   public Response(int status, String contentType, byte[] body) {
@@ -40,6 +42,15 @@ public final class Response {
 
   public static Response xml(int status, String text) {
     return new Response(status, "text/xml; charset=utf-8", text.getBytes(UTF_8));
+  }
+
+  /**
+   * It is streamed in chunks, with no length ahead. The type is spelled as Salesforce spells it.
+   */
+  public static Response file(FileBody contents) {
+    Response response = new Response(200, "application/octetstream", new byte[0]);
+    response.file = contents;
+    return response;
   }
 
   static Response json(Object value) {
@@ -83,6 +94,10 @@ public final class Response {
 
   byte[] body() {
     return body;
+  }
+
+  @Nullable FileBody file() {
+    return file;
   }
 
   Delivery delivery() {

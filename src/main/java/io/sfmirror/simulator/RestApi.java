@@ -37,6 +37,7 @@ final class RestApi {
         case "rest.query" -> query(request);
         case "rest.deleted" -> deleted(request);
         case "rest.describe" -> describe(request);
+        case "rest.body" -> body(request);
         case "rest.limits" ->
             Response.json(
                 Map.of(
@@ -117,6 +118,16 @@ final class RestApi {
     return Response.json(describe);
   }
 
+  private Response body(Request request) {
+    String object = request.segmentAfter("sobjects");
+    String id = request.segmentAfter(object);
+    FileBody body = org.object(object).body(RecordIds.normalize(id), request.segmentAfter(id));
+    if (body == null) {
+      throw new Refusal("NOT_FOUND", "The requested resource does not exist");
+    }
+    return Response.file(body);
+  }
+
   /** A date that is not in Salesforce's one format is ignored. */
   private static boolean isModifiedSince(OrgObject object, String date) {
     try {
@@ -128,7 +139,7 @@ final class RestApi {
 
   /** Answers counts and queries that fit one page; longer ones are served over SOAP and Bulk. */
   private Response query(Request request) {
-    Select select = Select.run(org, request.soql(), request.uri().getPath().contains("queryAll"));
+    Select select = Select.run(org, request, request.uri().getPath().contains("queryAll"));
     ObjectNode reply =
         Response.JSON.createObjectNode().put("totalSize", select.rows().size()).put("done", true);
     ArrayNode records = reply.putArray("records");

@@ -29,6 +29,8 @@ public final class SampleOrg {
   private static final List<String> INDUSTRIES = List.of("Energy", "Retail", "Banking", "Media");
   private static final List<String> STAGES = List.of("Prospecting", "Negotiation", "Closed Won");
 
+  private static final int MOST_LINES = 50;
+
   private final Org org;
   private final Random random = new Random(7);
   private final Map<String, List<String>> liveIds = new LinkedHashMap<>();
@@ -122,6 +124,24 @@ public final class SampleOrg {
 
   private String pick(List<String> choices) {
     return choices.isEmpty() ? "" : choices.get(random.nextInt(choices.size()));
+  }
+
+  /** Adds Salesforce Files and Attachments in turn, each on an account if there is any. */
+  public void addFiles(int count) {
+    FileObjects files = new FileObjects(org);
+    for (int n = 0; n < count; n++) {
+      String name = "Contract " + (n + 1) + ".txt";
+      FileBody body =
+          FileBody.of(
+              ("A made-up contract with " + value("Name", "string", n) + ".\n")
+                  .repeat(1 + random.nextInt(MOST_LINES)));
+      String account = pick(liveIds.getOrDefault("Account", List.of()));
+      if (n % 2 == 0) {
+        files.share(files.upload(name, body), account);
+      } else {
+        files.attach(name, account, body);
+      }
+    }
   }
 
   public List<String> objectNames() {

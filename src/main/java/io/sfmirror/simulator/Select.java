@@ -19,8 +19,8 @@ record Select(Org org, OrgObject object, List<JsonNode> fields, List<Map<String,
       Set.of("SystemModstamp", "LastModifiedDate", "CreatedDate");
 
   /** With {@code all}, deleted and archived rows are included. */
-  static Select run(Org org, String soql, boolean all) {
-    Tokens tokens = new Tokens(soql);
+  static Select run(Org org, Request request, boolean all) {
+    Tokens tokens = new Tokens(request.soql());
     tokens.expect("SELECT");
     List<String> names = new ArrayList<>();
     if (tokens.take("COUNT")) {
@@ -45,6 +45,7 @@ record Select(Org org, OrgObject object, List<JsonNode> fields, List<Map<String,
     Filter filter = new Filter(org, object, tokens);
     Predicate<Map<String, String>> test = tokens.take("WHERE") ? filter.parse() : row -> true;
     checkRestrictions(object, filter.fieldsUsed());
+    ParentFilters.require(org, request.apiVersion(), object.name(), filter.required());
     List<Map<String, String>> rows = new ArrayList<>(object.rows());
     rows.removeIf(
         test.and(inScope)

@@ -12,6 +12,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -31,6 +32,7 @@ public final class Simulator implements AutoCloseable {
   private static final int LONGEST_URI = 16_384;
   private static final Duration LONG_REQUEST = Duration.ofSeconds(20);
   private static final int MOST_LONG_REQUESTS = 25;
+  private static final int FILE_PIECE = 1 << 16;
 
   private final Org org;
   private final HttpServer server;
@@ -167,6 +169,11 @@ public final class Simulator implements AutoCloseable {
       throws IOException, InterruptedException {
     byte[] body = response.body();
     response.headers().forEach(exchange.getResponseHeaders()::set);
+    FileBody file = response.file();
+    if (file != null) {
+      sendFile(exchange, file, response.delivery());
+      return;
+    }
     if (gzip && body.length > 0 && !response.headers().containsKey("Content-Encoding")) {
       ByteArrayOutputStream packed = new ByteArrayOutputStream();
       try (OutputStream out = new GZIPOutputStream(packed)) {
@@ -182,9 +189,32 @@ public final class Simulator implements AutoCloseable {
       exchange.close();
       return;
     }
-    out.write(body, 0, body.length / 2);
+    sendHalf(out, Arrays.copyOf(body, body.length / 2), response.delivery());
+  }
+
+  private void sendFile(HttpExchange exchange, FileBody file, Response.Delivery delivery)
+      throws IOException, InterruptedException {
+    exchange.sendResponseHeaders(200, /* responseLength= */ 0);
+    OutputStream out = exchange.getResponseBody();
+    try (InputStream in = file.stream().get()) {
+      if (delivery != Response.Delivery.WHOLE) {
+        sendHalf(out, in.readNBytes(Math.toIntExact(file.size() / 2)), delivery);
+        return;
+      }
+      for (byte[] piece = in.readNBytes(FILE_PIECE);
+          piece.length > 0;
+          piece = in.readNBytes(FILE_PIECE)) {
+        org.link().send(piece, out);
+      }
+    }
+    exchange.close();
+  }
+
+  private static void sendHalf(OutputStream out, byte[] half, Response.Delivery delivery)
+      throws IOException {
+    out.write(half);
     out.flush();
-    if (response.delivery() == Response.Delivery.CUT) {
+    if (delivery == Response.Delivery.CUT) {
       throw new IOException("The server drops the connection when a handler throws");
     }
   }

@@ -80,8 +80,7 @@ final class SoapApi {
       case "query", "queryAll" ->
           page(
               xml,
-              cursors.first(
-                  Select.run(org, request.soql(), call.equals("queryAll")), batchSize, session));
+              cursors.first(Select.run(org, request, call.equals("queryAll")), batchSize, session));
       case "queryMore" ->
           page(xml, cursors.next(argument(request, "queryLocator"), batchSize, session));
       case "getUpdated" -> updated(request, xml);

@@ -40,6 +40,11 @@ final class Tokens {
     return rest.remove();
   }
 
+  /** The next token, which stays. Empty at the end. */
+  String peek() {
+    return rest.isEmpty() ? "" : rest.element();
+  }
+
   boolean take(String word) {
     if (!word.equalsIgnoreCase(rest.peek())) {
       return false;

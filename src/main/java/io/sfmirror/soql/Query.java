@@ -86,7 +86,15 @@ public record Query(
     return whereIn(lookup.name(), parentIds);
   }
 
+  /** False for an object that lets a query name only one Id. */
+  public boolean takesListsOfIds() {
+    return RequiredFilter.of(object).map(RequiredFilter::takesLists).orElse(true);
+  }
+
   private Query whereIn(String field, List<String> ids) {
+    if (ids.size() == 1 && !takesListsOfIds()) {
+      return where(field + " = " + literal(ids.get(0)));
+    }
     return where(ids.stream().map(this::literal).collect(joining(",", field + " IN (", ")")));
   }
 

@@ -167,6 +167,7 @@ final class AbsentRows {
       commits.commit(
           new ChangeSet(
               whole.staged(), null, List.of(gone), keepNewerUpTo, /* retriedRejects= */ false),
+          stage,
           commits
               .checkpoint()
               .with(owed.withAbsentRows(Math.max(0, owed.absentRows() - ids.size()))));

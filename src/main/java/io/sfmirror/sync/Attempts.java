@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.soql.RequiredFilter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -40,7 +41,7 @@ public final class Attempts {
       try {
         return work.apply(approach);
       } catch (Failure failure) {
-        Recovery recovery = Recovery.after(failure, tried, tally.readsWindow());
+        Recovery recovery = Recovery.after(failure, tried, tally.readsWindow(), mayReadByParents());
         tried.add(recovery);
         Approach changed = changed(recovery, failure);
         // The same approach at once would fail in the same way. Retries decides whether to wait.
@@ -50,6 +51,17 @@ public final class Attempts {
         approach = changed;
       }
     }
+  }
+
+  /**
+   * If {@code where} supplies the filter, only the query for changes is refused, and a whole read
+   * is cheaper.
+   */
+  private boolean mayReadByParents() {
+    ReplicatedObject object = approach.object();
+    return object.parentFilter() == null
+        && RequiredFilter.of(object.describe()).isPresent()
+        && (object.settings().where() == null || !tally.readsWindow());
   }
 
   private Approach changed(Recovery recovery, Failure failure) {
@@ -62,6 +74,8 @@ public final class Attempts {
             "Read whole, as Salesforce refuses a query for its changes. " + failure.getMessage());
         yield new Approach(approach.object().readWhole(), approach.mayLoadDirectly());
       }
+      case READ_BY_PARENTS ->
+          new Approach(approach.object().readByParents(), approach.mayLoadDirectly());
       case READ_AGAIN_LATER, RETRY_LATER, GIVE_UP -> approach;
     };
   }

@@ -22,10 +22,13 @@ import io.sfmirror.report.SyncResult.PlannedStep;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
+import io.sfmirror.soql.RequiredFilter;
+import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Target;
+import io.sfmirror.target.Versioning;
 import io.sfmirror.text.Plural;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +43,7 @@ public final class DryRun {
   private final ReplicatedObject object;
   private final SchemaAligner aligner;
   private final Planning planning;
+  private final History history;
   private final Source source;
   private final Tally tally;
 
@@ -48,6 +52,7 @@ public final class DryRun {
     this.aligner = new SchemaAligner(object, tally::warn);
     this.planning = new Planning(approach, org, source);
     this.source = source;
+    this.history = new History(object, source, org.now());
     this.tally = tally;
   }
 
@@ -81,7 +86,17 @@ public final class DryRun {
                   List.of()));
         }
       }
+      steps.addAll(historySteps(table, alignment.checkpoint()));
       plan.reads().forEach(read -> steps.add(readStep(plan, read)));
+      RequiredFilter.of(object.describe())
+          .ifPresent(
+              filter ->
+                  steps.add(
+                      sqlStep(
+                          "by parents",
+                          "if Salesforce refuses that, all rows are read by the Ids of every "
+                              + filter.parent(),
+                          List.of())));
       if (plan.find(Read.DirectLoad.class).isEmpty()) {
         steps.add(
             sqlStep(
@@ -91,7 +106,9 @@ public final class DryRun {
                 inspector.commitStatements(
                     table,
                     Stage.Use.SYNC,
-                    stage -> new Stager(object, table, stage, source).changeSet(plan))));
+                    stage ->
+                        withVersions(
+                            new Stager(object, table, stage, source).changeSet(plan), plan))));
       }
       if (!plan.resumesLoad()) {
         steps.addAll(upkeepSteps(inspector, table, plan));
@@ -103,8 +120,35 @@ public final class DryRun {
                 field.name() + " takes its new type, if all of its values fit",
                 table.retyping(field).statements()));
       }
+      if (!object.table().files().isEmpty()) {
+        steps.add(
+            sqlStep(
+                "files",
+                "the files of new and changed rows go into "
+                    + object.settings().blobs()
+                    + ", for one API call each",
+                List.of()));
+      }
       return tally.dryRun(alignment.checkpoint().position(), steps);
     }
+  }
+
+  private List<PlannedStep> historySteps(ReadOnlyTable table, Checkpoint checkpoint) {
+    if (object.settings().history() == null) {
+      return List.of();
+    }
+    List<String> statements = table.versionsStatements(/* anew= */ false);
+    if (checkpoint.tableState().history() == null) {
+      return List.of(sqlStep("history", "it starts from the rows that the table has", statements));
+    }
+    return statements.isEmpty()
+        ? List.of()
+        : List.of(sqlStep("history", "the versions need the table's columns", statements));
+  }
+
+  private ChangeSet withVersions(ChangeSet changes, SyncPlan plan) {
+    Versioning versioning = history.versioning(plan.checkpoint());
+    return versioning == null ? changes : changes.with(versioning);
   }
 
   private List<PlannedStep> upkeepSteps(Inspector inspector, ReadOnlyTable table, SyncPlan plan) {
@@ -140,8 +184,10 @@ public final class DryRun {
                   table,
                   Stage.Use.UPKEEP,
                   stage ->
-                      new RangeStager(pass, table, stage, source)
-                          .changeSet(rest, plan.keepNewerUpTo()))));
+                      withVersions(
+                          new RangeStager(pass, table, stage, source)
+                              .changeSet(rest, plan.keepNewerUpTo()),
+                          plan))));
     }
     if (owed.absentRows() > 0) {
       steps.add(

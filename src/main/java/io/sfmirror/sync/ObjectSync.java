@@ -22,6 +22,7 @@ import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Target;
 import java.time.Instant;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,12 +38,14 @@ public final class ObjectSync {
   private final ReplicatedObject object;
   private final SchemaAligner aligner;
   private final Planning planning;
+  private final History history;
   private final Source source;
   private final Tally tally;
 
   public ObjectSync(Approach approach, OrgFacts org, Source source, Tally tally) {
     this.object = approach.object();
     this.planning = new Planning(approach, org, source);
+    this.history = new History(object, source, org.now());
     this.aligner = new SchemaAligner(object, tally::warn);
     this.source = source;
     this.tally = tally;
@@ -67,6 +70,7 @@ public final class ObjectSync {
       if (plan.distrustsTable()) {
         aligner.reapply(table, checkpoint);
       }
+      history.beforeChanges(table, checkpoint);
       if (!plan.resumesLoad()) {
         source.abandonLoad(stored);
       }
@@ -76,7 +80,7 @@ public final class ObjectSync {
       if (plan.find(Read.DirectLoad.class).isPresent()) {
         checkpoint = loadDirectly(table, plan, run);
         if (!plan.resumesLoad()) {
-          return finish(table, checkpoint);
+          return finish(table, checkpoint, plan);
         }
         plan = planning.plan(table, checkpoint, request);
       }
@@ -94,11 +98,12 @@ public final class ObjectSync {
         // their deletion to the upkeep, which looks into it.
         MassDeleteGuard.Screened screened = guard(table, changes, performed);
 
-        // 6. Write the rows, the new checkpoint and the entry in the run history, in one commit.
-        // The checkpoint says what upkeep is owed.
-        checkpoint = commit(table, screened, performed, run);
+        // 6. Write the rows, their versions, the new checkpoint and the entry in the run history,
+        // in
+        // one commit. The checkpoint says what upkeep is owed.
+        checkpoint = commit(table, stage, screened, performed, run);
       }
-      return finish(table, checkpoint);
+      return finish(table, checkpoint, plan);
     }
   }
 
@@ -117,7 +122,7 @@ public final class ObjectSync {
   }
 
   private Checkpoint commit(
-      LockedTable table, MassDeleteGuard.Screened screened, SyncPlan plan, RunId run) {
+      LockedTable table, Stage stage, MassDeleteGuard.Screened screened, SyncPlan plan, RunId run) {
     Upkeep owed =
         screened.absentRows().isPresent()
             ? UpkeepPlanner.withAbsentRowsOfWholeRead(plan, screened.absentRows().getAsLong())
@@ -125,9 +130,18 @@ public final class ObjectSync {
     Checkpoint marked =
         aligner.withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable());
     Checkpoint next =
-        marked.with(owed).with(marked.tableState().withFilterChanged(plan.appliesNewFilter()));
+        withFilesMarked(
+            marked.with(owed).with(marked.tableState().withFilterChanged(plan.appliesNewFilter())),
+            plan);
+    ChangeSet changes = history.addTo(screened.changes(), stage, plan.checkpoint());
     return recordCommitted(
-        table.commit(screened.changes(), applied -> completion(plan, next, applied, tally, run)));
+        table.commit(changes, applied -> completion(plan, next, applied, tally, run)));
+  }
+
+  private static Checkpoint withFilesMarked(Checkpoint checkpoint, SyncPlan plan) {
+    return plan.doubtsFiles()
+        ? checkpoint.with(checkpoint.tableState().withFilesInDoubt())
+        : checkpoint;
   }
 
   private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunId run) {
@@ -136,12 +150,15 @@ public final class ObjectSync {
     // A resumed load reads only the rest of the rows. If a formula has changed since it began, the
     // catch-up refills that column.
     Checkpoint filled =
-        plan.resumesLoad()
-            ? plan.checkpoint()
-            : aligner.withFieldsMarked(table, plan.checkpoint(), true);
+        withFilesMarked(
+            plan.resumesLoad()
+                ? plan.checkpoint()
+                : aligner.withFieldsMarked(table, plan.checkpoint(), true),
+            plan);
     return recordCommitted(
         table.load(
             filled.loading(plan.orgId(), load.from()),
+            history.versioning(plan.checkpoint()),
             sink -> source.load(load, plan.rowsInWindow(), sink),
             tally::addLoadedRows,
             applied ->
@@ -171,13 +188,14 @@ public final class ObjectSync {
     return completion.checkpoint();
   }
 
-  /**
-   * A field whose type has changed was kept as text until now. With its values refilled, its column
-   * can take the new type.
-   */
-  private SyncResult finish(LockedTable table, Checkpoint checkpoint) {
-    tally.setCheckpoint(checkpoint);
-    aligner.finishRetyping(table, checkpoint).ifPresent(table::save);
+  private SyncResult finish(LockedTable table, Checkpoint committed, SyncPlan plan) {
+    tally.setCheckpoint(committed);
+    Optional<Checkpoint> marked =
+        history.afterChanges(table, committed, plan.readsEveryRowOfTable());
+    marked.ifPresent(table::save);
+    // A field whose type has changed was kept as text until now. With its values refilled, its
+    // column can take the new type.
+    aligner.finishRetyping(table, marked.orElse(committed)).ifPresent(table::save);
     return tally.success();
   }
 }

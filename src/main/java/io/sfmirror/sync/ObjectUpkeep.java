@@ -40,6 +40,7 @@ public final class ObjectUpkeep {
   private final OrgFacts org;
   private final SyncRequest request;
   private final Source source;
+  private final History history;
   private final Tally tally;
 
   public ObjectUpkeep(
@@ -48,6 +49,7 @@ public final class ObjectUpkeep {
     this.org = org;
     this.request = request;
     this.source = source;
+    this.history = new History(object, source, org.now());
     this.tally = tally;
   }
 
@@ -68,7 +70,8 @@ public final class ObjectUpkeep {
       SchemaAligner aligner = new SchemaAligner(object, tally::warn);
       Checkpoint aligned = aligner.withFieldsMarked(table, aligner.align(table, stored), false);
       UpkeepCommits commits =
-          new UpkeepCommits(object, table, restartedIfAbsentListIsLost(table, aligned), tally, run);
+          new UpkeepCommits(
+              object, table, restartedIfAbsentListIsLost(table, aligned), history, tally, run);
 
       doWhatIsOwed(table, commits, changesAreWaiting);
       aligner.finishRetyping(table, commits.checkpoint()).ifPresent(commits::save);
@@ -139,6 +142,9 @@ public final class ObjectUpkeep {
       return;
     }
     String cursor = requireNonNull(checkpoint.upkeep().pass()).afterId();
+    if (plan.reconciles() && cursor == null) {
+      history.endVersionsWithoutRows(table);
+    }
     try (RangeReader reader = new RangeReader(object, table, source, plan, cursor)) {
       do {
         try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
@@ -155,7 +161,8 @@ public final class ObjectUpkeep {
           Checkpoint next =
               UpkeepPlanner.afterRange(object, checkpoint, range.upTo(), staged.rows());
           long absentRows = screened.absentRows().orElse(next.upkeep().absentRows());
-          commits.commit(screened.changes(), next.with(next.upkeep().withAbsentRows(absentRows)));
+          commits.commit(
+              screened.changes(), stage, next.with(next.upkeep().withAbsentRows(absentRows)));
           LOG.debug(
               "{}: upkeep has come as far as {}",
               object.name(),

@@ -15,6 +15,8 @@ import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.report.VerifyResult;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.soql.Query;
+import io.sfmirror.sync.CopiesVerify.Faults;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
@@ -26,6 +28,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +41,11 @@ public final class ObjectVerify {
   // With more differences than this, a repair reads the object whole.
   private static final int MOST_TO_READ_BY_ID = 20_000;
 
-  /** The differences, and the Ids of rows to read again. Those may be only the first of them. */
-  public record Findings(VerifyResult result, List<String> toRead) {}
+  /**
+   * The differences, and the Ids of rows to read again. With {@code hasMoreToRead}, those may be
+   * only the first of them.
+   */
+  public record Findings(VerifyResult result, List<String> toRead, boolean hasMoreToRead) {}
 
   private final ReplicatedObject object;
   private final Source source;
@@ -65,9 +71,27 @@ public final class ObjectVerify {
                 table,
                 stage,
                 stage.table(deep ? Content.WHOLE_ROWS : Content.IDS_AND_STAMPS, fields));
+        Optional<ReadByParents> byParents = ReadByParents.of(object, stage, source);
+        Query query = object.liveRows(fields);
         boolean isComplete =
-            source.deliversAll(() -> source.stage(differences.org(), "", object.liveRows(fields)));
-        return count(differences, last == null ? null : last.seenUntil(), isComplete);
+            source.deliversAll(
+                () ->
+                    byParents.ifPresentOrElse(
+                        read -> read.stage(differences.org(), query),
+                        () -> source.stage(differences.org(), "", query)));
+        IdSet absent =
+            !isComplete
+                ? table.liveRows().among(List.of())
+                : byParents
+                    .map(read -> read.coveredRows(table).notIn(differences.inSalesforce()))
+                    .orElseGet(() -> differences.absent(IdRange.ALL));
+        CopiesVerify copies = new CopiesVerify(object, table, checkpoint, tally);
+        return count(
+            differences,
+            last == null ? null : last.seenUntil(),
+            absent,
+            copies.ofVersions(differences.inSalesforce(), MOST_TO_READ_BY_ID),
+            deep ? copies.ofFiles(MOST_TO_READ_BY_ID) : Faults.NONE);
       }
     }
   }
@@ -113,7 +137,12 @@ public final class ObjectVerify {
    * it. After a sync at 10:00, a row that differs and is stamped 10:05 is pending; one that is
    * stamped 09:00 is different.
    */
-  private Findings count(Differences differences, @Nullable Instant lastSync, boolean orgSentAll) {
+  private Findings count(
+      Differences differences,
+      @Nullable Instant lastSync,
+      IdSet absent,
+      Faults versions,
+      Faults files) {
     IdSet live = differences.table().liveRows();
     IdSet rejected = differences.stage().rejectedNow();
     IdSet none = live.among(List.of());
@@ -121,9 +150,7 @@ public final class ObjectVerify {
     IdSet missingOrPending = countsMissingRows() ? differences.missing() : none;
     IdSet differentOrPending = differences.different();
     IdSet extraOrPending =
-        orgSentAll && object.settings().deletes().appliesDeletes()
-            ? differences.absent(IdRange.ALL).notIn(rejected)
-            : none;
+        object.settings().deletes().appliesDeletes() ? absent.notIn(rejected) : none;
     long extraOrPendingRows = extraOrPending.count();
 
     FieldDescription stamp = object.changeFields().changeTime();
@@ -154,11 +181,24 @@ public final class ObjectVerify {
     missingRows += neverStored.count();
     differentRows += outdated.count();
 
-    boolean equal = missingRows + extraRows + differentRows == 0;
+    boolean equal = missingRows + extraRows + differentRows + versions.count() + files.count() == 0;
     Map<String, List<String>> samples = new LinkedHashMap<>();
     samples.put("missing", first(SAMPLES, missing, neverStored));
     samples.put("extra", first(SAMPLES, extra));
     samples.put("different", first(SAMPLES, different, outdated));
+    addSamples(samples, "versions", versions);
+    addSamples(samples, "files", files);
+    List<String> toRead =
+        equal
+            ? List.of()
+            : Stream.of(
+                    first(MOST_TO_READ_BY_ID, missing, different, neverStored, outdated),
+                    versions.toRead(),
+                    files.toRead())
+                .flatMap(List::stream)
+                .distinct()
+                .limit(MOST_TO_READ_BY_ID)
+                .toList();
     List<String> columns =
         differentRows == 0
             ? List.of()
@@ -170,6 +210,8 @@ public final class ObjectVerify {
             extraRows,
             differentRows,
             pending,
+            versions.count(),
+            files.count(),
             samples,
             columns.stream()
                 .map(
@@ -178,7 +220,14 @@ public final class ObjectVerify {
                             differences.table().columnNames().fieldOf(column), column))
                 .toList(),
             false),
-        equal ? List.of() : first(MOST_TO_READ_BY_ID, missing, different, neverStored, outdated));
+        toRead,
+        toRead.size() == MOST_TO_READ_BY_ID);
+  }
+
+  private static void addSamples(Map<String, List<String>> samples, String kind, Faults faults) {
+    if (faults.count() > 0) {
+      samples.put(kind, faults.ids().stream().limit(SAMPLES).toList());
+    }
   }
 
   private boolean countsMissingRows() {

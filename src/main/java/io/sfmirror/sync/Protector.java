@@ -12,6 +12,7 @@ import io.sfmirror.plan.ProtectionPlanner.Action;
 import io.sfmirror.plan.ProtectionPlanner.Step;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.target.LockedTable;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -40,8 +41,11 @@ public final class Protector {
     }
     List<Step> withValues =
         steps.stream()
-            .filter(step -> step.action() != Action.NONE && table.holdsValuesOf(step.field()))
+            .filter(
+                step ->
+                    step.action() != Action.NONE && table.scrubber().findsValuesOf(step.field()))
             .toList();
+    checkpoint = removeFiles(fieldsOf(only(Action.CLEAR, steps)), checkpoint);
     table.scrubber().removeCopies(fieldsOf(steps));
     table.scrubber().removeExactNumbers(fieldsOf(steps));
     checkpoint = checkpoint.with(checkpoint.upkeep().withoutError());
@@ -64,6 +68,18 @@ public final class Protector {
               + ".");
     }
     return checkpoint;
+  }
+
+  private Checkpoint removeFiles(List<String> fields, Checkpoint before) {
+    StoredFiles files = StoredFiles.of(table, before).orElse(null);
+    if (files == null || Collections.disjoint(fields, files.marks().fields())) {
+      return before;
+    }
+    // Should the rule be lifted, the files are then fetched again.
+    Checkpoint marked = before.with(before.tableState().withFilesInDoubt());
+    table.save(marked);
+    fields.stream().filter(files.marks().fields()::contains).forEach(files::removeAll);
+    return marked;
   }
 
   /** Text columns come first. The others have to change their type, which a view can block. */
@@ -113,6 +129,8 @@ public final class Protector {
               }
               return hash.apply(value);
             },
+            // Dropped from a version, a hash would be lost for good.
+            before.position() == null ? unlessHashed(hash) : hash,
             after);
     return after.get();
   }
@@ -121,21 +139,20 @@ public final class Protector {
    * A restored backup can bring plain values back, while the checkpoint says that they are gone.
    */
   void reapply() {
-    List<Step> steps =
-        planner.toReapply().stream().filter(step -> table.hasColumn(step.field())).toList();
+    List<Step> steps = planner.toReapply();
     table.scrubber().removeExactNumbers(fieldsOf(steps));
     if (!only(Action.CLEAR, steps).isEmpty()) {
       table.scrubber().clear(fieldsOf(only(Action.CLEAR, steps)), planner.checkpoint());
     }
     for (Step step : only(Action.HASH, steps)) {
-      Function<String, @Nullable String> hash = hasherFor(step);
-      table
-          .scrubber()
-          .hash(
-              step.field(),
-              value -> HashKey.looksLikeHash(value) ? value : hash.apply(value),
-              planner::checkpoint);
+      Function<String, @Nullable String> hash = unlessHashed(hasherFor(step));
+      table.scrubber().hash(step.field(), hash, hash, planner::checkpoint);
     }
+  }
+
+  private static Function<String, @Nullable String> unlessHashed(
+      Function<String, @Nullable String> hash) {
+    return value -> HashKey.looksLikeHash(value) ? value : hash.apply(value);
   }
 
   private Function<String, @Nullable String> hasherFor(Step step) {

@@ -14,6 +14,8 @@ public enum Recovery {
   DESCRIBE_AGAIN,
   /** At once, without a filter on the change stamp. */
   READ_WHOLE,
+  /** At once, by lists of the parents' Ids. */
+  READ_BY_PARENTS,
   /** After a wait, because rows were missing. */
   READ_AGAIN_LATER,
   /** After a wait, because of a deadlock or a lost connection. */
@@ -27,14 +29,20 @@ public enum Recovery {
    *
    * @param earlier what was done after the earlier attempts
    * @param readWindow whether the failed attempt filtered on a change stamp
+   * @param mayReadByParents whether that way of reading is known for the object, and is the next to
+   *     try
    */
-  static Recovery after(Failure failure, List<Recovery> earlier, boolean readWindow) {
+  static Recovery after(
+      Failure failure, List<Recovery> earlier, boolean readWindow, boolean mayReadByParents) {
     // Salesforce's transient faults are not retried here, as each call has already been.
     if (failure instanceof SalesforceFailure refusal) {
       if (refusal.isUnknownField()) {
         return Collections.frequency(earlier, DESCRIBE_AGAIN) < MOST_DESCRIBES
             ? DESCRIBE_AGAIN
             : GIVE_UP;
+      }
+      if (refusal.demandsFilter() && mayReadByParents) {
+        return READ_BY_PARENTS;
       }
       return refusal.isFilterRefused() && readWindow ? READ_WHOLE : GIVE_UP;
     }

@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.config.SetIn;
 import io.sfmirror.describe.FieldDescription;
@@ -103,9 +104,31 @@ public final class SchemaAligner {
     StaleColumns stale = new StaleColumns(object, table, warnings);
     stale.warnOfUnmatched(checkpoint, takenOver);
     TableState state =
-        withColumns(table, stale.warnOfExcludedAndMarkEmpty(checkpoint.tableState()));
+        withoutWhatIsTurnedOff(
+            withColumns(table, stale.warnOfExcludedAndMarkEmpty(checkpoint.tableState())));
     return new Alignment(
         change, change.statements(), checkpoint.withFields(filled, retypes).with(state));
+  }
+
+  /** From the next commit on, versions or files that are turned off fall behind the rows. */
+  private TableState withoutWhatIsTurnedOff(TableState state) {
+    TableState next = state;
+    if (state.history() != null && object.settings().history() == null) {
+      warnings.accept(
+          "History is off, so "
+              + object.table().columns().names().versionsOf(object.table().name())
+              + " is no longer updated. It stays until you drop it.");
+      next = next.withHistory(null);
+    }
+    FileMarks files = state.files();
+    if (files != null && !object.table().fileFieldNames().containsAll(files.followed())) {
+      warnings.accept(
+          "The files in "
+              + files.directory()
+              + " are no longer kept up to date. They stay until you delete them.");
+      next = next.withFilesInDoubt();
+    }
+    return next;
   }
 
   private void warnOfRowsMarkedAsDeleted(ReadOnlyTable table) {
@@ -123,7 +146,8 @@ public final class SchemaAligner {
    * if another run has chosen others since.
    */
   private TableState withColumns(ReadOnlyTable table, TableState stored) {
-    Map<String, String> wanted = table.columnNames().addedTo(stored.columns(), object.fields());
+    Map<String, String> wanted =
+        table.columnNames().addedTo(stored.columns(), object.table().fieldsWithColumns());
     if (!wanted.entrySet().containsAll(stored.columns().entrySet())) {
       throw new Failure(
           Code.TABLE_LOCKED,

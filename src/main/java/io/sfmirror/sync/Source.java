@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
@@ -10,6 +11,7 @@ import io.sfmirror.report.Progress;
 import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
+import io.sfmirror.salesforce.extract.Bodies;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.salesforce.extract.IdPage;
 import io.sfmirror.salesforce.extract.Probe;
@@ -61,6 +63,9 @@ public final class Source {
   }
 
   long rowsInWindow(SyncPlan plan) {
+    if (plan.facts().object().parentFilter() != null) {
+      return Probe.NOT_COUNTED;
+    }
     return earlierAnswers(plan)
         .map(probe -> probe.countOf(plan.countQuery()))
         .orElseGet(() -> extractor.count(plan.countQuery()));
@@ -189,6 +194,16 @@ public final class Source {
     try (Progress.Task task = track(query.name(), " (by Id)", ids.size())) {
       extractor.readIds(query, ids, new CountingSink(sink, task));
     }
+  }
+
+  void readByParentIds(Query query, FieldDescription lookup, List<String> parentIds, RowSink sink) {
+    try (Progress.Task task = track(query.name(), " (by parent)", Probe.TOO_MANY_TO_COUNT)) {
+      extractor.readChildren(query, lookup, parentIds, new CountingSink(sink, task));
+    }
+  }
+
+  Bodies bodies() {
+    return extractor.bodies();
   }
 
   /** For Ids that only the table has, which Salesforce may not take for Ids at all. */

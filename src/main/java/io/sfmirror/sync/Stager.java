@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -34,6 +35,7 @@ final class Stager {
   private final Source source;
   private final WholeRows whole;
   private final StagedRows rows;
+  private final Optional<ReadByParents> byParents;
 
   Stager(ReplicatedObject object, ReadOnlyTable table, Stage stage, Source source) {
     this.object = object;
@@ -42,6 +44,7 @@ final class Stager {
     this.source = source;
     this.whole = new WholeRows(object, stage, source);
     this.rows = whole.staged();
+    this.byParents = ReadByParents.of(object, stage, source);
   }
 
   /**
@@ -63,6 +66,10 @@ final class Stager {
       }
     }
     plan.find(Read.NamedRows.class).ifPresent(named -> warnOfUnread(named.ids(), tally));
+    if (object.settings().deletes().appliesDeletes()
+        && !plan.request().allowsMassDeleteOf(object)) {
+      byParents.ifPresent(read -> read.warnOfUncoveredRows(table, rows.checkedIds(), tally::warn));
+    }
     return plan;
   }
 
@@ -83,6 +90,8 @@ final class Stager {
     if (read instanceof Read.ChangedIds changed) {
       source.stage(
           stage.idTable(Content.CHANGED_IDS), " (changed Ids)", changed.query(), rowsInWindow);
+    } else if (read instanceof Read.ChangedRows changed && byParents.isPresent()) {
+      byParents.get().stage(rows, changed.query());
     } else if (read instanceof Read.ChangedRows changed
         && !changed.query().equals(plan.countQuery())) {
       source.stageUpTo(rows, changed.query(), rowsInWindow);
@@ -145,7 +154,12 @@ final class Stager {
     if (isComplete
         && plan.find(Read.Reconcile.class).isPresent()
         && object.settings().deletes().appliesDeletes()) {
-      deletes.add(new Deletes(Reason.ABSENT, whole.lacking(table.liveRows()), now));
+      IdSet searched =
+          byParents
+              .filter(read -> !plan.request().allowsMassDeleteOf(object))
+              .map(read -> read.coveredRows(table))
+              .orElseGet(table::liveRows);
+      deletes.add(new Deletes(Reason.ABSENT, whole.lacking(searched), now));
     }
     if (isComplete && object.settings().deletes().appliesDeletes()) {
       plan.find(Read.NamedRows.class)

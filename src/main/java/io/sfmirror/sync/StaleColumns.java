@@ -44,7 +44,8 @@ final class StaleColumns {
     if (object.settings().fields().isEmpty() && object.settings().excludeFields().isEmpty()) {
       return state;
     }
-    Set<String> replicated = object.fields().stream().map(FieldDescription::name).collect(toSet());
+    Set<String> replicated =
+        object.table().fieldsWithColumns().stream().map(FieldDescription::name).collect(toSet());
     TableState noted = state;
     List<String> holding = new ArrayList<>();
     for (FieldDescription field : object.describe().fields()) {
@@ -123,6 +124,12 @@ final class StaleColumns {
             checkpoint.tableState().protection().keySet())
         .flatMap(Collection::stream)
         .forEach(field -> matched.add(table.columnNames().of(field)));
+    object.describe().fields().stream()
+        .filter(FieldDescription::isBlob)
+        .forEach(
+            field ->
+                matched.add(
+                    table.columnNames().names().sha256Of(table.columnNames().of(field.name()))));
     return table.columns().stream().filter(column -> !matched.contains(column)).toList();
   }
 

@@ -22,7 +22,11 @@ public final class StoredCheckpoint {
       ReplicatedObject object, ReadOnlyTable table, @Nullable Checkpoint stored) {
     if (stored == null
         || !(table.wasWrittenBySfmirror() || isBeingTakenOver(object, table, stored))) {
-      return Checkpoint.fresh(object.name(), object.fieldSignatures());
+      Checkpoint fresh = Checkpoint.fresh(object.name(), object.fieldSignatures());
+      // Files outlast their table, and erasures and privacy rules must still find them.
+      return stored == null || !stored.object().equalsIgnoreCase(object.name())
+          ? fresh
+          : fresh.with(stored.tableState().afterDrop(/* versionsStay= */ false));
     }
     if (!stored.object().equalsIgnoreCase(object.name())) {
       throw new Failure(

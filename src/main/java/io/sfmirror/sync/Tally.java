@@ -1,6 +1,7 @@
 package io.sfmirror.sync;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
@@ -11,6 +12,7 @@ import io.sfmirror.objects.TableSpec;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.report.Counts;
+import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Progress;
 import io.sfmirror.report.Status;
@@ -47,6 +49,8 @@ public final class Tally {
   // Rows that a changed 'where' has taken out: in the commits so far, and in the one under way.
   private long filteredOut;
   private long filteredOutNext;
+  // Null unless the object has files.
+  private @Nullable FileCounts files;
   // Both are of the present attempt.
   private @Nullable Code undone;
   private final AtomicLong childrenRead = new AtomicLong();
@@ -60,6 +64,23 @@ public final class Tally {
 
   public void warn(String warning) {
     warnings.add(warning);
+  }
+
+  /** Without secrets, for text that is stored. */
+  String masked(String text) {
+    return warnings.masked(text);
+  }
+
+  void setFileQueue(FileCounts queue) {
+    files = requireNonNullElse(files, FileCounts.NONE).followedBy(queue);
+  }
+
+  void addDownloads(long count) {
+    files = requireNonNull(files).plus(new FileCounts(count, -count, 0));
+  }
+
+  long filesOwed() {
+    return files == null ? 0 : files.owed();
   }
 
   /** For work that fails without stopping the rest. The code decides how the command exits. */
@@ -195,6 +216,7 @@ public final class Tally {
         Duration.ofNanos(System.nanoTime() - startNanos),
         Instant.now(),
         upkeep,
+        files,
         plan);
   }
 }

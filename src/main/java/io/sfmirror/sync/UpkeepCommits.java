@@ -13,6 +13,7 @@ import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.LockedTable.Completion;
 import io.sfmirror.target.RunRecord;
 import io.sfmirror.target.RunRecord.RunId;
+import io.sfmirror.target.Stage;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +21,19 @@ import org.jspecify.annotations.Nullable;
 final class UpkeepCommits {
   private final ReplicatedObject object;
   private final LockedTable table;
+  private final History history;
   private final Tally tally;
   private final RunId run;
   private Checkpoint checkpoint;
 
   UpkeepCommits(
-      ReplicatedObject object, LockedTable table, Checkpoint start, Tally tally, RunId run) {
+      ReplicatedObject object,
+      LockedTable table,
+      Checkpoint start,
+      History history,
+      Tally tally,
+      RunId run) {
+    this.history = history;
     this.object = object;
     this.table = table;
     this.checkpoint = start;
@@ -48,14 +56,14 @@ final class UpkeepCommits {
     tally.setCheckpoint(next);
   }
 
-  void commit(ChangeSet changes, Checkpoint next) {
+  void commit(ChangeSet changes, Stage stage, Checkpoint next) {
     Position position = requireNonNull(next.position());
     // If the table's maximum no longer matches, the old one is kept, so that the next run notices
     // the outside change.
     boolean maximumIsUnchanged = hasMaximum(position.tableMax());
     Completion completion =
         table.commit(
-            changes,
+            history.addTo(changes, stage, checkpoint),
             applied -> {
               Checkpoint reached =
                   maximumIsUnchanged

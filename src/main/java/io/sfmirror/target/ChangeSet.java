@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An Id among the upserts is in none of the deletes, and its upsert wins over its column update.
  * A target may therefore apply the parts one after another, or all in one statement. One Id may be
- * in several of the deletes, and counts once. A delete wins over a column update. All sets of Ids
- * are meant as they stand when the commit begins.
+ * in several of the deletes, and counts once, under the first. A delete wins over a column update.
+ * All sets of Ids are meant as they stand when the commit begins.
  *
  * @param upserts whole rows, one for each Id. Those from the recycle bin are deletes, dated by
  *     their own stamps.
@@ -21,21 +21,35 @@ import org.jspecify.annotations.Nullable;
  *     wrong. With null, every row may be replaced.
  * @param retriedRejects whether the rows that earlier runs rejected, and those whose erasure was
  *     undone, were read again for this commit
+ * @param versioning null unless the table keeps versions
  */
 public record ChangeSet(
     StagedRows upserts,
     @Nullable StagedRows columnUpdates,
     List<Deletes> deletes,
     @Nullable Instant keepNewerUpTo,
-    boolean retriedRejects) {
+    boolean retriedRejects,
+    @Nullable Versioning versioning) {
+
+  public ChangeSet(
+      StagedRows upserts,
+      @Nullable StagedRows columnUpdates,
+      List<Deletes> deletes,
+      @Nullable Instant keepNewerUpTo,
+      boolean retriedRejects) {
+    this(upserts, columnUpdates, deletes, keepNewerUpTo, retriedRejects, null);
+  }
 
   public ChangeSet without(Reason reason) {
-    return new ChangeSet(
-        upserts,
-        columnUpdates,
-        deletes.stream().filter(some -> some.reason != reason).toList(),
-        keepNewerUpTo,
-        retriedRejects);
+    return withDeletes(deletes.stream().filter(some -> some.reason != reason).toList());
+  }
+
+  public ChangeSet withDeletes(List<Deletes> others) {
+    return new ChangeSet(upserts, columnUpdates, others, keepNewerUpTo, retriedRejects, versioning);
+  }
+
+  public ChangeSet with(Versioning rules) {
+    return new ChangeSet(upserts, columnUpdates, deletes, keepNewerUpTo, retriedRejects, rules);
   }
 
   /** How it is known that rows are gone. */

@@ -71,6 +71,12 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
 
   Scrubber scrubber();
 
+  /** They may exist although the table no longer keeps them. */
+  Versions versions();
+
+  /** The queue for the files of one base64 field. */
+  FileQueue files(String field);
+
   /**
    * Unless it is for upkeep, this also drops what an earlier run left staged. Merged again, those
    * rows could bring deleted ones back.
@@ -94,12 +100,14 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    * cursor to go on from.
    *
    * @param start a checkpoint whose {@code loading} says where the load stands
+   * @param versioning null unless the table keeps versions. They are written with the last commit.
    * @param committed hears the number of rows in each commit, so that they are counted even if the
    *     load fails
    * @param completion as for {@link #commit}; its counts leave out those rows
    */
   Completion load(
       Checkpoint start,
+      @Nullable Versioning versioning,
       Consumer<RowSink> rows,
       LongConsumer committed,
       Function<Applied, Completion> completion);

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 public interface ReadOnlyTable {
   boolean exists();
 
+  /** With its schema. */
+  String qualifiedName();
+
   /**
    * False for a table that no run has ever touched, whatever checkpoint is stored under its name.
    */
@@ -61,6 +64,8 @@ public interface ReadOnlyTable {
   /** The live rows whose lookup holds one of these Ids. No index of sfmirror's helps with that. */
   IdSet childrenOf(List<String> parentIds, FieldDescription lookup);
 
+  IdSet childrenOf(IdSet parents, FieldDescription lookup);
+
   /**
    * The live rows of which some columns are not stored at all. That can happen only where a row is
    * stored in parts.
@@ -101,8 +106,17 @@ public interface ReadOnlyTable {
   List<String> recreateStatements();
 
   /**
+   * The statements that create the table of versions, or align it with this table. With {@code
+   * anew}, they drop it first.
+   */
+  List<String> versionsStatements(boolean anew);
+
+  /**
    * From here on this view describes the columns as if the change had been made. The database stays
    * as it is.
    */
   void assume(SchemaChange change);
+
+  /** The same, as if the table had been dropped and created. */
+  void assumeRecreated();
 }

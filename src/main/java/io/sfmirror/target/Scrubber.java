@@ -7,9 +7,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes personal data out of what a table already holds. A field without a column is passed over.
+ * Takes personal data out of what a table and its versions already hold. A field without a column
+ * is passed over.
  */
 public interface Scrubber {
+  /** Whether any row or version has a value of the field. */
+  boolean findsValuesOf(String field);
+
   /** Removes the fields' values from wherever else they may be: rejects, work tables and errors. */
   void removeCopies(List<String> fields);
 
@@ -26,7 +30,12 @@ public interface Scrubber {
    * with that: both are durable, or neither.
    *
    * @param hash may give null, or the value as it is
+   * @param hashInVersions the same for the versions, whose values cannot be read again
    * @param afterwards is asked for once all values have been seen
    */
-  void hash(String field, Function<String, @Nullable String> hash, Supplier<Checkpoint> afterwards);
+  void hash(
+      String field,
+      Function<String, @Nullable String> hash,
+      Function<String, @Nullable String> hashInVersions,
+      Supplier<Checkpoint> afterwards);
 }

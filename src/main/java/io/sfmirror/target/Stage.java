@@ -18,7 +18,7 @@ public interface Stage extends AutoCloseable {
     VERIFY
   }
 
-  /** What a work table holds. The last three hold Ids alone. */
+  /** What a work table holds. The last five hold Ids alone. */
   enum Content {
     WHOLE_ROWS,
     IDS_AND_STAMPS,
@@ -27,7 +27,11 @@ public interface Stage extends AutoCloseable {
     DELETED_IDS,
     CHANGED_IDS,
     /** Ids whose absence from a query has an explanation. */
-    EXPLAINED_IDS
+    EXPLAINED_IDS,
+    /** Absent rows that Salesforce still has, outside the filter. */
+    FILTERED_IDS,
+    /** The parents by which the rows are read. */
+    PARENT_IDS
   }
 
   /**

@@ -43,8 +43,8 @@ public interface Target extends AutoCloseable {
   /**
    * Stores the completions of many tables at once, and returns the names of those for which it did.
    * It leaves out a table that another run has locked or has written since, and one with rejects,
-   * leftover work tables or an unfinished erasure. If it fails, it leaves out the rest. All those
-   * need a run of their own.
+   * leftover work tables, queued files or an unfinished erasure. If it fails, it leaves out the
+   * rest. All those need a run of their own.
    */
   Set<String> commitIdle(List<IdleCommit> commits);
 
@@ -60,8 +60,11 @@ public interface Target extends AutoCloseable {
   /** Lets the next sync of each table read the records again. Returns those that were erased. */
   List<String> undoErasure(String object, List<String> tables, List<String> ids);
 
-  /** Adds runs that committed nothing to the run history, if there is one yet. */
-  void recordFailures(List<RunRecord> runs);
+  /**
+   * Adds results that are part of no commit, such as failures, to the run history, if there is one
+   * yet.
+   */
+  void recordRuns(List<RunRecord> runs);
 
   /** Tries each kind of statement that a sync needs, and throws for the first that is refused. */
   Readiness testPrivileges();

@@ -12,9 +12,13 @@ public final class Hashes {
   private Hashes() {}
 
   public static long of(String text) {
+    return ByteBuffer.wrap(digest("SHA-256").digest(text.getBytes(UTF_8))).getLong();
+  }
+
+  /** For the algorithms that every Java has. */
+  public static MessageDigest digest(String algorithm) {
     try {
-      return ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)))
-          .getLong();
+      return MessageDigest.getInstance(algorithm);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
     }

@@ -125,7 +125,9 @@ class CheckpointCodecTest {
                     Set.of("OwnerId"),
                     "abc",
                     SetIn.OWN_ENTRY,
-                    true));
+                    true,
+                    null,
+                    null));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
     assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);

@@ -97,9 +97,9 @@ class ManualTest {
                 .map(line -> String.join(" ", Arrays.copyOfRange(line.split(" +"), 2, 6))))
         .as("read, inserted, updated and deleted")
         .containsExactly("9 9 0 0", "0 0 0 0", "1 0 1 0", "1 0 0 1");
-    assertThat(demo.out().split("sf_account now")[1])
-        .contains("Acme Rockets", "Émeraude", "clientSecret")
-        .doesNotContain("Ironwood");
+    String[] tables = demo.out().split("sf_account now|FROM sf_account_versions");
+    assertThat(tables[1]).contains("Acme Rockets", "Émeraude").doesNotContain("Ironwood");
+    assertThat(tables[2]).contains("Acme", "Ironwood", "clientSecret").doesNotContain("Rockets");
   }
 
   @Test

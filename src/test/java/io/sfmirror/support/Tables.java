@@ -197,9 +197,12 @@ public final class Tables {
   private String asText(JsonNode field) {
     String column = "[" + field.path("name").asText().toLowerCase(Locale.ROOT) + "]";
     boolean temporal = field.path("type").asText().matches("date|datetime|time");
-    return temporal
-        ? "CAST(" + column + " AS " + (database.is(Kind.MYSQL) ? "CHAR" : "VARCHAR") + ")"
-        : column;
+    return temporal ? asText(column) : column;
+  }
+
+  /** So that no driver converts a time on the way. */
+  public String asText(String column) {
+    return "CAST(" + column + " AS " + (database.is(Kind.MYSQL) ? "CHAR" : "VARCHAR") + ")";
   }
 
   private static Map<String, String> normalize(List<JsonNode> fields, IntFunction<String> values) {

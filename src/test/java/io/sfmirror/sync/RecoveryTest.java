@@ -52,6 +52,6 @@ class RecoveryTest {
   void whatFollowsAFailure(String kind, String earlier, boolean readWindow, Recovery expected) {
     List<Recovery> tried =
         earlier == null ? List.of() : Stream.of(earlier.split(" ")).map(Recovery::valueOf).toList();
-    assertThat(Recovery.after(failure(kind), tried, readWindow)).isEqualTo(expected);
+    assertThat(Recovery.after(failure(kind), tried, readWindow, false)).isEqualTo(expected);
   }
 }

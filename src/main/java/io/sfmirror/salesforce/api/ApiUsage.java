@@ -13,6 +13,8 @@ public final class ApiUsage {
   private static final Pattern HEADER =
       Pattern.compile("(?:^|[,;\\s])api-usage=(\\d{1,18})/(\\d{1,18})");
 
+  private static final int PERCENT_KEPT_FOR_ROWS = 10;
+
   private final ApiReserve reserve;
   private long used;
   private long limit;
@@ -30,6 +32,33 @@ public final class ApiUsage {
   /** The calls that can be made before the reserve is reached. */
   public synchronized long callsLeft() {
     return limit > 0 ? limit - reserve.calls(limit) - used : Long.MAX_VALUE;
+  }
+
+  /** The daily calls that downloads of files may take; 0 until a reply has told. */
+  public synchronized long allowanceForFiles() {
+    return allowance() - keptForRows();
+  }
+
+  private long allowance() {
+    return Math.max(0, limit - reserve.calls(limit));
+  }
+
+  private long keptForRows() {
+    return allowance() * PERCENT_KEPT_FOR_ROWS / 100;
+  }
+
+  /**
+   * Salesforce counts calls over 24 hours, so a long queue of files that took the last call would
+   * hold up the rows for a day.
+   */
+  public synchronized void beforeDownload() {
+    if (callsLeft() <= keptForRows()) {
+      throw new Failure(
+          Failure.Code.API_LIMIT,
+          "The org has used %s of its %s daily API calls. The API reserve leaves %s for others, and %s more are kept for rows."
+              .formatted(used, limit, reserve.calls(limit), keptForRows()),
+          "A later run goes on; to go on now, lower salesforce.apiReserve.");
+    }
   }
 
   synchronized void beforeCall() {

@@ -25,8 +25,8 @@ public final class RestApi {
   }
 
   /** Reads the body of a successful reply. */
-  public interface Parser {
-    JsonNode parse(Reply reply) throws IOException;
+  public interface Parser<T> {
+    T parse(Reply reply) throws IOException;
   }
 
   public JsonNode json(String what, String method, String resource, @Nullable JsonNode body) {
@@ -34,11 +34,26 @@ public final class RestApi {
   }
 
   public JsonNode json(
-      String what, String method, String resource, @Nullable JsonNode body, Parser parser) {
+      String what,
+      String method,
+      String resource,
+      @Nullable JsonNode body,
+      Parser<JsonNode> parser) {
     return calls.make(
         what,
         session -> {
           try (Reply reply = open(session, method, resource, body, "application/json")) {
+            return parser.parse(reply);
+          }
+        });
+  }
+
+  /** For a resource of any type and size. */
+  public <T> T stream(String what, String resource, Parser<T> parser) {
+    return calls.make(
+        what,
+        session -> {
+          try (Reply reply = open(session, "GET", resource, null, "*/*")) {
             return parser.parse(reply);
           }
         });

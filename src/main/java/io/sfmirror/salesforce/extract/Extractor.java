@@ -4,6 +4,7 @@ import io.sfmirror.config.Api;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
@@ -156,9 +157,24 @@ public final class Extractor {
   /** Reads a few rows, for which a Bulk job is never worth it. */
   public void readIds(Query query, List<String> ids, RowSink sink) {
     IdBatcher batches =
-        new IdBatcher(IDS_PER_QUERY, batch -> readSoap(query.withIds(batch), sink, false));
+        new IdBatcher(idsPerQuery(query), batch -> readSoap(query.withIds(batch), sink, false));
     ids.forEach(batches::add);
     batches.flush();
+  }
+
+  /** Reads the rows whose lookup holds one of these Ids. */
+  public void readChildren(
+      Query query, FieldDescription lookup, List<String> parentIds, RowSink sink) {
+    Batches.of(parentIds, idsPerQuery(query))
+        .forEach(batch -> readSoap(query.childrenOf(batch, lookup), sink, false));
+  }
+
+  private static int idsPerQuery(Query query) {
+    return query.takesListsOfIds() ? IDS_PER_QUERY : 1;
+  }
+
+  public Bodies bodies() {
+    return new Bodies(calls);
   }
 
   /**

@@ -112,6 +112,10 @@ public final class Probe {
         : null;
   }
 
+  public boolean demandsFilter() {
+    return error != null && error.demandsFilter();
+  }
+
   /** An error that says nothing lasting about the object, or null. */
   public @Nullable Failure passingFault() {
     return refusal() == null ? error : null;

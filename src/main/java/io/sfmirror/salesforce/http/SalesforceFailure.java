@@ -205,12 +205,15 @@ public final class SalesforceFailure extends Failure {
         object, "Salesforce refuses a plain query (" + errorCode + ": " + detail + ")");
   }
 
+  /** The object can be read only with a filter of a certain kind. */
+  public boolean demandsFilter() {
+    return is("MALFORMED_QUERY", "API_ERROR")
+        && (says("a filter on a reified column") || says("Implementation restriction"));
+  }
+
   /** Whether it is one of the errors by which Salesforce is known to refuse an object for good. */
   public boolean isKnownObstacle() {
-    boolean needsFilter =
-        is("MALFORMED_QUERY", "API_ERROR")
-            && (says("a filter on a reified column") || says("Implementation restriction"));
-    return needsFilter
+    return demandsFilter()
         || is(
             "EXTERNAL_OBJECT_UNSUPPORTED_EXCEPTION",
             "INVALID_TYPE_FOR_OPERATION",

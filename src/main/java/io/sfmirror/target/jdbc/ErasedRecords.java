@@ -43,6 +43,15 @@ final class ErasedRecords {
     stored.noteRestored(table.spec().name(), toRestore());
   }
 
+  /** Whether some have been erased since the table last had a commit. */
+  boolean areNew() {
+    return !erasures().toRemove().isEmpty();
+  }
+
+  SqlIdSet asIdSet() {
+    return ids().isEmpty() ? SqlIdSet.none(table.connection()) : stored.erasedIds();
+  }
+
   /**
    * Deletes their rows whatever the delete mode is, and returns how many there were. Every merge
    * does this, so rows that a restored backup has brought back go again.

@@ -10,6 +10,7 @@ import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
+import io.sfmirror.target.jdbc.state.FilesTables;
 import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.LostSessions;
 import io.sfmirror.target.jdbc.state.RejectsTable;
@@ -55,6 +56,13 @@ record IdleCommitWriter(ConnectionPool pool, LostSessions lostSessions, RunReten
       RejectsTable.withRejects(connection, locked.keySet()).forEach(locked::remove);
       ErasuresTable.withPendingWork(connection, locked.keySet()).forEach(locked::remove);
       new OwnedTables(connection).withLeftovers(locked.keySet()).forEach(locked::remove);
+      FilesTables.withQueue(
+              connection,
+              locked.values().stream()
+                  .filter(commit -> commit.before().tableState().files() != null)
+                  .map(IdleCommit::table)
+                  .toList())
+          .forEach(locked::remove);
       if (!locked.isEmpty()) {
         Map<String, Checkpoint> reached = new TreeMap<>();
         locked.forEach((table, commit) -> reached.put(table, commit.completion().checkpoint()));

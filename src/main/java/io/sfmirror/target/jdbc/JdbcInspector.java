@@ -2,6 +2,7 @@ package io.sfmirror.target.jdbc;
 
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.report.FileCounts;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.PublishedField;
@@ -10,18 +11,22 @@ import io.sfmirror.target.Stage;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.merge.Merger;
+import io.sfmirror.target.jdbc.merge.VersionWriter;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.CatalogSnapshot;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.schema.VersionsTable;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.DescribesTable;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
+import io.sfmirror.target.jdbc.state.FilesTables;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -79,6 +84,11 @@ final class JdbcInspector implements Inspector {
   }
 
   @Override
+  public Map<String, FileCounts> fileCounts() {
+    return FilesTables.counts(connection);
+  }
+
+  @Override
   public List<PublishedField> publishedFields(List<String> tables) {
     return new FieldsTables(connection).read(tables);
   }
@@ -117,7 +127,15 @@ final class JdbcInspector implements Inspector {
       ReadOnlyTable view, Stage.Use use, Function<Stage, ChangeSet> changes) {
     ObjectTable table = (ObjectTable) view;
     JdbcStage stage = JdbcStage.pretending(table, use);
-    List<String> commit = new Merger(table, changes.apply(stage)).statements();
+    ChangeSet changeSet = changes.apply(stage);
+    List<String> commit = new ArrayList<>(new Merger(table, changeSet).statements());
+    if (changeSet.versioning() != null) {
+      VersionsTable versions = VersionsTable.of(table);
+      versions.assumeAligned();
+      VersionWriter writer = new VersionWriter(table, versions, changeSet.versioning());
+      commit.addAll(0, writer.beforeMerge(changeSet));
+      commit.addAll(writer.afterMerge(changeSet));
+    }
     return Stream.concat(stage.createStatements().stream(), commit.stream()).toList();
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Loading;
+import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Config;
 import io.sfmirror.describe.FieldDescription;
@@ -16,35 +17,36 @@ import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Scrubber;
 import io.sfmirror.target.Stage;
+import io.sfmirror.target.Versioning;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.load.DirectLoad;
 import io.sfmirror.target.jdbc.load.RowPipeline;
 import io.sfmirror.target.jdbc.load.WorkTable;
+import io.sfmirror.target.jdbc.merge.JdbcVersions;
 import io.sfmirror.target.jdbc.merge.Merger;
+import io.sfmirror.target.jdbc.merge.VersionWriter;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.OwnIndexes;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
-import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
-import io.sfmirror.target.jdbc.sql.Values;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
+import io.sfmirror.target.jdbc.state.FilesTables;
 import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import io.sfmirror.text.Hashes;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
-import org.jooq.Field;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,6 +65,8 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   private final Consumer<String> warnings;
   private final RejectsTable rejects;
   private final ErasedRecords erased;
+  private final JdbcVersions versions;
+  private boolean hasFilesTables;
 
   JdbcLockedTable(
       ConnectionPool pool,
@@ -79,6 +83,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
     this.warnings = warnings;
     this.rejects = new RejectsTable(connection, spec.name());
     this.erased = new ErasedRecords(this, rejects);
+    this.versions = new JdbcVersions(this);
   }
 
   @Override
@@ -99,15 +104,10 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       return true;
     }
     ColumnType wanted = connection.sql().properties().widest(field.kind());
-    Field<Object> values = Sql.column(column.name());
-    boolean safe =
-        connection.allMatch(
-            DSL.select(values)
-                .from(connection.sql().table(layout().partOf(column.name()).name()))
-                .where(values.isNotNull()),
-            row -> Values.convertsExactly(row.getString(1), wanted));
+    boolean safe = layout().partOf(column.name()).convertsExactly(connection, column, wanted);
     if (safe) {
       apply(retyping(field));
+      alignVersions();
     }
     return safe;
   }
@@ -138,7 +138,48 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
     if (stored != null && stored.upkeep().failure() != null) {
       save(stored.with(stored.upkeep().withoutError()));
     }
-    return connection.transaction(erased::remove);
+    return connection.transaction(this::removeErasedRecords);
+  }
+
+  /**
+   * Their versions go too, and their files are queued to be removed. Returns how many rows went.
+   */
+  private long removeErasedRecords() {
+    boolean areNew = erased.areNew();
+    long rows = erased.remove();
+    // Otherwise, looking for versions and files would cost every commit of every table.
+    if (areNew || rows > 0) {
+      versions.stored().ifPresent(stored -> stored.remove(stored.ofRows(erased.asIdSet())));
+      Checkpoint stored = checkpoint();
+      FileMarks files = stored == null ? null : stored.tableState().files();
+      if (files != null) {
+        files
+            .fields()
+            .forEach(field -> new JdbcFileQueue(this, versions, field).check(erased.asIdSet()));
+      }
+    }
+    return rows;
+  }
+
+  @Override
+  public JdbcVersions versions() {
+    return versions;
+  }
+
+  /** It cannot be part of a transaction, as DDL commits on MySQL. */
+  private void alignVersions() {
+    if (spec().keepsVersions()) {
+      versions.align();
+    }
+  }
+
+  @Override
+  public JdbcFileQueue files(String field) {
+    if (!hasFilesTables) {
+      FilesTables.createIfMissing(connection);
+      hasFilesTables = true;
+    }
+    return new JdbcFileQueue(this, versions, field);
   }
 
   @Override
@@ -185,6 +226,8 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
     if (changes.columnUpdates() != null) {
       changes.columnUpdates().checkedIds();
     }
+    // Staging may have widened a column.
+    alignVersions();
     // If someone's lock is in the way, only the commit is tried again. The rows stay staged.
     Predicate<Failure> blocked =
         failure ->
@@ -212,12 +255,21 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
 
   private Completion merge(
       Merger merger, ChangeSet changes, Function<Applied, Completion> completion) {
+    List<JdbcFileQueue> queues = spec().files().stream().map(file -> files(file.name())).toList();
+    Optional<VersionWriter> history =
+        Optional.ofNullable(changes.versioning()).map(versions::writer);
     FieldDescription filter = spec().changeFields().filter();
     return connection.transaction(
         () -> {
           Watermark highestRead =
               filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
-          Counts counts = merger.apply().plus(new Counts(0, 0, 0, erased.remove(), 0));
+          Instant start = Instant.now();
+          history.ifPresent(writer -> connection.execute(writer.beforeMerge(changes)));
+          queues.forEach(queue -> queue.beforeMerge(changes));
+          Counts merged = merger.apply();
+          history.ifPresent(writer -> versions.write(writer.afterMerge(changes)));
+          queues.forEach(queue -> queue.afterMerge(changes, start));
+          Counts counts = merged.plus(new Counts(0, 0, 0, removeErasedRecords(), 0));
           if (changes.retriedRejects()) {
             rejects.forgetEarlier();
             erased.noteRestored();
@@ -230,6 +282,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   @Override
   public Completion load(
       Checkpoint start,
+      @Nullable Versioning versioning,
       Consumer<RowSink> rows,
       LongConsumer committed,
       Function<Applied, Completion> completion) {
@@ -251,8 +304,14 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       indexes.buildIfOwed(warnings);
       // The rows that were written have been counted with their commits.
       Counts unwritten = new Counts(delivered - load.written(), 0, 0, 0, 0);
+      alignVersions();
       return connection.transaction(
-          () -> store(unwritten, 0, 0, maxOf(spec().changeFields().filter()), completion));
+          () -> {
+            if (versioning != null) {
+              versions.write(versions.writer(versioning).forAllRows());
+            }
+            return store(unwritten, 0, 0, maxOf(spec().changeFields().filter()), completion);
+          });
     }
   }
 

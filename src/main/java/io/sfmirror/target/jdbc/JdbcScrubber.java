@@ -10,20 +10,22 @@ import io.sfmirror.secret.HashKey;
 import io.sfmirror.target.Scrubber;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
-import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.load.ColumnJson;
 import io.sfmirror.target.jdbc.load.Loaders;
 import io.sfmirror.target.jdbc.load.RowBatch;
 import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.schema.Ddl;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.schema.StateTable;
+import io.sfmirror.target.jdbc.schema.VersionsTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import io.sfmirror.text.Hashes;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +59,18 @@ final class JdbcScrubber implements Scrubber {
   }
 
   @Override
+  public boolean findsValuesOf(String field) {
+    return withVersions().stream().anyMatch(rows -> rows.holdsValuesOf(field));
+  }
+
+  /** Versions are reached even if history has been turned off since. */
+  private List<ObjectTable> withVersions() {
+    return Stream.<ObjectTable>concat(Stream.of(table), table.versions().stored().stream())
+        .filter(ObjectTable::exists)
+        .toList();
+  }
+
+  @Override
   public void removeCopies(List<String> fields) {
     table.dropWorkTables();
     rejects.rewrite(reject -> without(fields, reject));
@@ -77,8 +91,14 @@ final class JdbcScrubber implements Scrubber {
 
   @Override
   public void removeExactNumbers(List<String> fields) {
-    List<String> columns = columnsOf(fields).stream().map(Column::name).toList();
-    Part main = table.layout().main();
+    if (!fields.isEmpty()) {
+      withVersions().forEach(rows -> removeExactNumbers(rows, fields));
+    }
+  }
+
+  private void removeExactNumbers(ObjectTable rows, List<String> fields) {
+    List<String> columns = columnsOf(rows, fields).stream().map(Column::name).toList();
+    Part main = rows.layout().main();
     Column exact = main.find(Column.EXACT);
     if (exact == null || columns.isEmpty()) {
       return;
@@ -98,25 +118,27 @@ final class JdbcScrubber implements Scrubber {
                 }));
   }
 
-  private List<Column> columnsOf(List<String> fields) {
-    return fields.stream().flatMap(field -> Stream.ofNullable(table.findColumn(field))).toList();
+  private static List<Column> columnsOf(ObjectTable rows, List<String> fields) {
+    return fields.stream().flatMap(field -> rows.columnsOf(field).stream()).toList();
   }
 
   @Override
   public void clear(List<String> fields, Checkpoint afterwards) {
-    List<Column> columns = columnsOf(fields);
-    columns.stream()
+    columnsOf(table, fields).stream()
         .filter(column -> !column.nullable())
         .forEach(column -> table.apply(table.altering(column, column.type())));
+    List<ObjectTable> tables = withVersions();
     connection.atomically(
         () -> {
-          for (Part part : table.layout().parts()) {
-            clear(
-                part,
-                columns.stream()
-                    .map(Column::name)
-                    .filter(name -> part.find(name) != null)
-                    .toList());
+          for (ObjectTable rows : tables) {
+            List<String> columns = columnsOf(rows, fields).stream().map(Column::name).toList();
+            rows.layout()
+                .parts()
+                .forEach(
+                    part ->
+                        clear(
+                            part,
+                            columns.stream().filter(name -> part.find(name) != null).toList()));
           }
           table.save(afterwards);
         });
@@ -135,54 +157,62 @@ final class JdbcScrubber implements Scrubber {
     }
   }
 
-  /** The hashes gather in a work table, so that one statement can put them all in place. */
+  /**
+   * Each column's hashes gather in a work table, so that one transaction can put them all in place.
+   */
   @Override
   public void hash(
-      String field, Function<String, @Nullable String> hash, Supplier<Checkpoint> afterwards) {
-
-    if (table.findColumn(field) == null) {
-      table.save(afterwards.get());
-      return;
-    }
-    Column column = textColumnOf(field);
-    Part part = table.layout().partOf(column.name());
-    Part work = workTableFor(column);
-
-    AtomicLong staged = new AtomicLong();
-    forEachPage(part, column, page -> stage(work, page, hash, staged));
-    if (staged.get() > 0) {
-      connection.execute(new Ddl(sql).analyze(work));
+      String field,
+      Function<String, @Nullable String> hash,
+      Function<String, @Nullable String> hashInVersions,
+      Supplier<Checkpoint> afterwards) {
+    List<String> updates = new ArrayList<>();
+    for (ObjectTable rows : withVersions()) {
+      for (Column column : rows.columnsOf(field)) {
+        updates.addAll(
+            stageHashes(rows, asText(rows, column), rows.equals(table) ? hash : hashInVersions));
+      }
     }
     connection.atomically(
         () -> {
-          if (staged.get() > 0) {
-            connection.execute(updateStatements(part, work, column));
-          }
+          connection.execute(updates);
           table.save(afterwards.get());
         });
-    if (staged.get() > 0) {
+    if (!updates.isEmpty()) {
       table.dropWorkTables();
     }
   }
 
-  private Column textColumnOf(String field) {
-    Column column = requireNonNull(table.findColumn(field));
+  /** Returns the statements that put them in place. */
+  private List<String> stageHashes(
+      ObjectTable rows, Column column, Function<String, @Nullable String> hash) {
+    Part part = rows.layout().partOf(column.name());
+    Part work = workTableFor(rows, column);
+    AtomicLong staged = new AtomicLong();
+    forEachPage(part, column, page -> stage(work, page, hash, staged));
+    if (staged.get() == 0) {
+      return List.of();
+    }
+    connection.execute(new Ddl(sql).analyze(work));
+    return part.updateStatements(sql, sql.quotedTable(work.name()), List.of(column));
+  }
+
+  private Column asText(ObjectTable rows, Column column) {
     ColumnType type = column.type();
     boolean fits =
         type.kind() == ValueKind.TEXT && type.exact() && type.size() >= HashKey.HASH_LENGTH;
     if (!fits || !column.nullable()) {
-      table.apply(table.altering(column, fits ? type : sql.properties().widest(ValueKind.TEXT)));
+      rows.apply(rows.altering(column, fits ? type : sql.properties().widest(ValueKind.TEXT)));
     }
-    return requireNonNull(table.findColumn(field));
+    return requireNonNull(rows.layout().find(column.name()));
   }
 
-  private Part workTableFor(Column column) {
+  private Part workTableFor(ObjectTable rows, Column column) {
+    String unique = Hashes.hex(rows.spec().name() + "." + column.name()).substring(0, 8);
     return new Part(
-        sql.names()
-            .derived(
-                table.spec().name(), "hashes_" + Hashes.hex(table.spec().name()).substring(0, 8)),
+        sql.names().derived(table.spec().name(), "hashes_" + unique),
         List.of(
-            WorkTable.idColumnFor(table),
+            rows.equals(table) ? WorkTable.idColumnFor(table) : VersionsTable.keyColumn(sql),
             column.with(ColumnType.text(HashKey.HASH_LENGTH)),
             new Column(
                 sql.names().of(Column.SEQUENCE), sql.properties().widest(ValueKind.INTEGER), "")));
@@ -212,19 +242,7 @@ final class JdbcScrubber implements Scrubber {
     }
   }
 
-  private List<String> updateStatements(Part part, Part work, Column column) {
-    return sql.render(
-        Template.UPDATE_COLUMNS,
-        Map.of(
-            "table", sql.quotedTable(part.name()),
-            "work", sql.quotedTable(work.name()),
-            "id", sql.quote(part.id()),
-            "syncedAt", sql.quote(part.get(Column.SYNCED_AT).name()),
-            "now", sql.text(Sql.timestamp(Instant.now())),
-            "columns", List.of(sql.variables(column))));
-  }
-
-  /** Hands over the column's values by Id, leaving out nulls. */
+  /** Hands over the column's values by key, leaving out nulls. */
   private void forEachPage(Part part, Column column, Consumer<Map<String, String>> action) {
     Field<String> id = StateTable.text(part.id());
     Field<String> value = StateTable.text(column.name());

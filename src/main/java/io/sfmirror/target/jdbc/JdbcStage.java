@@ -117,6 +117,8 @@ final class JdbcStage implements Stage {
       case DELETED_IDS -> names.derived(name, "gone");
       case CHANGED_IDS -> names.derived(name, "changed");
       case EXPLAINED_IDS -> names.derived(name, "seen");
+      case FILTERED_IDS -> names.derived(name, "filtered");
+      case PARENT_IDS -> names.derived(name, "parents");
     };
   }
 

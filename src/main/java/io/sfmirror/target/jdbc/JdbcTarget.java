@@ -150,7 +150,7 @@ public final class JdbcTarget implements Target {
   }
 
   @Override
-  public void recordFailures(List<RunRecord> runs) {
+  public void recordRuns(List<RunRecord> runs) {
     try (SqlConnection connection = pool(false).connection()) {
       RunsTable history = new RunsTable(connection);
       if (history.exists()) {

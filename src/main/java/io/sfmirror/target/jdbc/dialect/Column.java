@@ -15,6 +15,12 @@ public record Column(
   public static final String EXACT = "_exact";
   public static final String SEQUENCE = "_seq";
 
+  // A table of versions has these as well.
+  public static final String VERSION_ID = "_version_id";
+  public static final String VALID_FROM = "_valid_from";
+  public static final String VALID_TO = "_valid_to";
+  public static final String END_REASON = "_end_reason";
+
   public Column(String name, ColumnType type, String comment) {
     this(name, type, comment, true, null);
   }
@@ -26,6 +32,11 @@ public record Column(
   /** Whether sfmirror fills it, rather than a field or the user. */
   public boolean isOwn() {
     return is(SYNCED_AT) || is(DELETED_AT) || is(EXACT) || is(SEQUENCE);
+  }
+
+  /** Whether rows are joined on it, so that a copy of it needs the same collation. */
+  public static boolean isKey(String name) {
+    return name.equalsIgnoreCase(ID) || name.equalsIgnoreCase(VERSION_ID);
   }
 
   public Column with(ColumnType other) {

@@ -61,6 +61,22 @@ public record ColumnType(ValueKind kind, int size, int scale, boolean exact) {
     };
   }
 
+  /** Whether the values of the two types can be compared without a conversion. */
+  public boolean isComparableTo(ColumnType other) {
+    return kind == other.kind
+        || (kind.isNumber() && other.kind.isNumber())
+        || (kind.isText() && other.kind.isText());
+  }
+
+  /** Whether a column that sfmirror gave this type takes every value of the other. */
+  public boolean holds(ColumnType other) {
+    return switch (kind) {
+      case TEXT -> other.kind.isText() && size >= other.size;
+      case DECIMAL -> other.kind.isNumber();
+      default -> kind == other.kind;
+    };
+  }
+
   public boolean isUnboundedText() {
     return kind == ValueKind.TEXT && size == UNBOUNDED;
   }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * the writes, so it keeps its own copy of the columns.
  */
 final class RowEncoder implements RowSink {
-  // In an encoded row, these follow the fields.
+  // In an encoded row, these follow the fields. The columns for files come last, and stay null.
   private static final List<String> OWN_COLUMNS =
       List.of(Column.SEQUENCE, Column.SYNCED_AT, Column.DELETED_AT, Column.EXACT);
 
@@ -88,8 +88,11 @@ final class RowEncoder implements RowSink {
         Math.min(table.connection().batchBytes() / parts.size(), packet.largestBatch());
 
     List<String> slots =
-        Stream.concat(
-                fields.stream().map(field -> table.column(field).name()), OWN_COLUMNS.stream())
+        Stream.of(
+                fields.stream().map(field -> table.column(field).name()),
+                OWN_COLUMNS.stream(),
+                table.fileColumns().stream())
+            .flatMap(names -> names)
             .map(name -> name.toLowerCase(Locale.ROOT))
             .toList();
     for (Part part : parts) {

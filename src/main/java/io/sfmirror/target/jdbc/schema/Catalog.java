@@ -100,7 +100,7 @@ public sealed class Catalog permits CatalogSnapshot {
         type,
         "",
         row.getString(7).equals("YES"),
-        name.equalsIgnoreCase(Column.ID) ? row.getString(8) : null);
+        Column.isKey(name) ? row.getString(8) : null);
   }
 
   private static long number(ResultSet row, int column) throws SQLException {

@@ -2,6 +2,7 @@ package io.sfmirror.target.jdbc.schema;
 
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
@@ -20,6 +21,8 @@ import java.util.List;
 final class ColumnDesign {
   // Enough for any number, date or boolean as text.
   private static final int LONGEST_VALUE_AS_TEXT = 255;
+  private static final int LONGEST_PATH = 255;
+  private static final int SHA256_LENGTH = 64;
 
   private final SqlConnection connection;
   private final TableSpec spec;
@@ -63,6 +66,7 @@ final class ColumnDesign {
       }
     }
     addColumns(added);
+    spec.files().forEach(file -> addFileColumns(file.field()));
     addOwnColumns();
     for (FieldDescription field : OwnIndexes.wanted(spec, connection.sql())) {
       String column = columns.of(field.name());
@@ -86,10 +90,7 @@ final class ColumnDesign {
     ColumnType now = column.type();
     ValueKind kind = field.kind();
     List<Column> neighbours = change.columns(layout.parts().indexOf(layout.partOf(column.name())));
-    boolean sameFamily =
-        now.kind() == kind
-            || (now.kind().isNumber() && kind.isNumber())
-            || (now.kind().isText() && kind.isText());
+    boolean sameFamily = now.isComparableTo(types.widest(kind));
     boolean becomesText = !sameFamily && !(now.kind().isText() && now.exact());
     ColumnType wanted = now;
     if (becomesText) {
@@ -122,7 +123,16 @@ final class ColumnDesign {
   }
 
   private void addColumns(List<FieldDescription> added) {
-    List<Integer> parts = new WideTable(connection).place(layout, spec, added);
+    List<Integer> parts =
+        new WideTable(connection)
+            .place(
+                layout,
+                added,
+                FieldDescription::kind,
+                field ->
+                    field.is(Column.ID)
+                        || field.is(TableSpec.IS_DELETED)
+                        || spec.changeFields().all().contains(field));
     for (int i = 0; i < added.size(); i++) {
       FieldDescription field = added.get(i);
       ColumnType type =
@@ -131,6 +141,33 @@ final class ColumnDesign {
               : types.widest(field.kind());
       change.add(parts.get(i), new Column(columns.of(field.name()), type, field.label()));
       change.markAdded(field);
+    }
+  }
+
+  private void addFileColumns(FieldDescription field) {
+    String path = columns.of(field.name());
+    String sha256 = names.sha256Of(path);
+    if (layout.find(sha256) != null && layout.find(path) != null) {
+      return;
+    }
+    Column existing = layout.find(path);
+    if (existing == null) {
+      change.add(0, new Column(path, types.textOf(LONGEST_PATH, change.columns(0)), field.label()));
+    } else if (!existing.type().kind().isText()
+        || !existing.type().exact()
+        || layout.main().find(path) == null
+        || layout.partOf(path).hasValuesIn(connection, existing)) {
+      throw new Failure(
+          Failure.Code.UNUSABLE_TABLE,
+          "%s already has a column %s, which may hold another tool's files. 'blobs' would overwrite it with their paths."
+              .formatted(spec.name(), existing.name()),
+          "Rename or drop that column.");
+    }
+    if (layout.find(sha256) == null) {
+      change.add(
+          0,
+          new Column(
+              sha256, types.textOf(SHA256_LENGTH, change.columns(0)), "SHA-256 of the file"));
     }
   }
 

@@ -140,9 +140,12 @@ public final class Ddl {
   }
 
   public List<String> analyze(Part part) {
+    return analyze(part, List.of(part.key()));
+  }
+
+  public List<String> analyze(Part part, List<Column> columns) {
     return sql.render(
-        Template.ANALYZE,
-        Map.of("table", sql.quotedTable(part.name()), "id", sql.quote(part.id())));
+        Template.ANALYZE, Map.of("table", sql.quotedTable(part.name()), "id", sql.quote(columns)));
   }
 
   private Map<String, Object> about(String table, Column column) {

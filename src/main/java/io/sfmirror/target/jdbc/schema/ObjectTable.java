@@ -12,6 +12,7 @@ import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.rows.Ids;
+import io.sfmirror.target.IdSet;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.ReadOnlyTable.Extent;
 import io.sfmirror.target.SchemaChange;
@@ -22,7 +23,9 @@ import io.sfmirror.target.jdbc.schema.OwnedTables.Role;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -65,6 +68,11 @@ public class ObjectTable implements ReadOnlyTable {
   }
 
   @Override
+  public String qualifiedName() {
+    return connection.sql().schema() + "." + spec.name();
+  }
+
+  @Override
   public boolean wasWrittenBySfmirror() {
     // Either column is enough here, as a user may have dropped the other. OwnedTables.mayDrop asks
     // for both, because dropping the wrong table loses data.
@@ -85,6 +93,11 @@ public class ObjectTable implements ReadOnlyTable {
     return findColumn(field) != null;
   }
 
+  /** Every column that may hold values of the field. */
+  public List<Column> columnsOf(String field) {
+    return Stream.ofNullable(findColumn(field)).toList();
+  }
+
   public Column column(FieldDescription field) {
     return requireNonNull(findColumn(field.name()), field.name());
   }
@@ -96,14 +109,8 @@ public class ObjectTable implements ReadOnlyTable {
 
   @Override
   public boolean holdsValuesOf(String field) {
-    Column column = findColumn(field);
-    return column != null
-        && !layout
-            .partOf(column.name())
-            .ids(connection)
-            .where(row -> Sql.column(row, column.name()).isNotNull())
-            .first(1)
-            .isEmpty();
+    return columnsOf(field).stream()
+        .anyMatch(column -> layout.partOf(column.name()).hasValuesIn(connection, column));
   }
 
   @Override
@@ -212,6 +219,12 @@ public class ObjectTable implements ReadOnlyTable {
   }
 
   @Override
+  public SqlIdSet childrenOf(IdSet parents, FieldDescription lookup) {
+    String column = column(lookup).name();
+    return layout.partOf(column).ids(connection).pointingTo(parents, column).in(liveRows());
+  }
+
+  @Override
   public SqlIdSet incompleteRows() {
     return layout.others().isEmpty()
         ? SqlIdSet.none(connection)
@@ -230,6 +243,14 @@ public class ObjectTable implements ReadOnlyTable {
         && loadedColumns(layout.main()).equals(layout.main().columns());
   }
 
+  /** The names of the columns for files: each one's path, and its SHA-256. */
+  public List<String> fileColumns() {
+    return spec.files().stream()
+        .map(file -> columnNames.of(file.name()))
+        .flatMap(path -> Stream.of(path, connection.sql().names().sha256Of(path)))
+        .toList();
+  }
+
   /** Leaves out the user's own columns, and those of fields that are no longer replicated. */
   public List<Column> loadedColumns(Part part) {
     Set<String> ofFields =
@@ -237,8 +258,13 @@ public class ObjectTable implements ReadOnlyTable {
             .filter(field -> hasColumn(field.name()))
             .map(field -> column(field).name())
             .collect(toSet());
+    List<String> ofFiles = fileColumns();
     return part.columns().stream()
-        .filter(column -> ofFields.contains(column.name()) || column.isOwn())
+        .filter(
+            column ->
+                ofFields.contains(column.name())
+                    || column.isOwn()
+                    || ofFiles.stream().anyMatch(column::is))
         .toList();
   }
 
@@ -315,16 +341,36 @@ public class ObjectTable implements ReadOnlyTable {
 
   @Override
   public List<String> recreateStatements() {
-    return Stream.concat(
-            dropStatements().stream(),
-            ColumnDesign.of(connection, spec, new Layout(spec.name(), List.of()), false, List.of())
-                .statements()
-                .stream())
-        .toList();
+    return Stream.concat(dropStatements().stream(), creation().statements().stream()).toList();
+  }
+
+  private TableChange creation() {
+    return ColumnDesign.of(connection, spec, new Layout(spec.name(), List.of()), false, List.of());
+  }
+
+  @Override
+  public List<String> versionsStatements(boolean anew) {
+    Optional<VersionsTable> existing = VersionsTable.find(this);
+    List<String> statements =
+        new ArrayList<>(
+            anew ? existing.map(ObjectTable::dropStatements).orElse(List.of()) : List.of());
+    if (spec.keepsVersions()) {
+      Layout before = VersionsTable.of(this).layout();
+      statements.addAll(
+          new VersionsDesign(this, anew ? new Layout(before.name(), List.of()) : before)
+              .change()
+              .statements());
+    }
+    return statements;
+  }
+
+  @Override
+  public void assumeRecreated() {
+    layout = creation().after();
   }
 
   /** Throws if the table is not sfmirror's to drop, or a view depends on it. */
-  private List<String> dropStatements() {
+  List<String> dropStatements() {
     Catalog catalog = new Catalog(connection);
     Set<String> views = new TreeSet<>(exists() ? catalog.views(spec.name(), null) : List.of());
     for (Part part : layout.parts()) {
@@ -346,7 +392,7 @@ public class ObjectTable implements ReadOnlyTable {
     return wide.drop(layout);
   }
 
-  protected void dropTables() {
+  public void dropTables() {
     List<String> statements = dropStatements();
     connection.atomically(() -> connection.execute(statements));
     Stream.concat(layout.parts().stream().map(Part::name), Stream.of(spec.name()))

@@ -6,12 +6,17 @@ import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.target.ReadOnlyTable.Extent;
 import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import io.sfmirror.target.jdbc.sql.Values;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jooq.Field;
 import org.jooq.Record2;
 import org.jooq.impl.DSL;
@@ -25,9 +30,15 @@ public record Part(String name, List<Column> columns) {
     return columns.stream().filter(candidate -> candidate.is(column)).findFirst().orElse(null);
   }
 
-  /** The name of the Id's column. */
+  /** The primary key: the Id, or in a table of versions, the version's own Id. */
+  public Column key() {
+    Column ofVersion = find(Column.VERSION_ID);
+    return ofVersion != null ? ofVersion : get(Column.ID);
+  }
+
+  /** The name of the key's column. */
   public String id() {
-    return get(Column.ID).name();
+    return key().name();
   }
 
   public List<Field<Object>> jooqColumns() {
@@ -36,6 +47,22 @@ public record Part(String name, List<Column> columns) {
 
   public SqlIdSet ids(SqlConnection connection) {
     return SqlIdSet.ofTable(connection, name, id());
+  }
+
+  /** Reads the whole table if no row has a value. */
+  public boolean hasValuesIn(SqlConnection connection, Column column) {
+    return !ids(connection)
+        .where(row -> Sql.column(row, column.name()).isNotNull())
+        .first(1)
+        .isEmpty();
+  }
+
+  /** Whether the database's own conversion to the type would keep each value of a text column. */
+  public boolean convertsExactly(SqlConnection connection, Column column, ColumnType type) {
+    Field<Object> values = Sql.column(column.name());
+    return connection.allMatch(
+        DSL.select(values).from(connection.sql().table(name)).where(values.isNotNull()),
+        row -> Values.convertsExactly(row.getString(1), type));
   }
 
   /** Null if no row has a value in the column. */
@@ -72,6 +99,30 @@ public record Part(String name, List<Column> columns) {
       // Something else put it there. Reading everything is always right.
       return null;
     }
+  }
+
+  /**
+   * The statements that set these columns from the rows of a table or a query that have the same
+   * keys.
+   *
+   * @param source as it stands in a FROM clause, without an alias
+   */
+  public List<String> updateStatements(Sql sql, String source, List<Column> changed) {
+    return sql.render(
+        Template.UPDATE_COLUMNS,
+        Map.of(
+            "table",
+            sql.quotedTable(name),
+            "work",
+            source,
+            "id",
+            sql.quote(id()),
+            "syncedAt",
+            sql.quote(get(Column.SYNCED_AT).name()),
+            "now",
+            sql.text(Sql.timestamp(Instant.now())),
+            "columns",
+            changed.stream().map(sql::variables).toList()));
   }
 
   public Column get(String column) {

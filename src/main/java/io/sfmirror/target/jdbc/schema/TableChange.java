@@ -57,13 +57,12 @@ public final class TableChange implements SchemaChange {
   }
 
   /**
-   * Adds a column. The index one past the last part starts a new part, which gets the Id's column
+   * Adds a column. The index one past the last part starts a new part, which gets the key's column
    * too.
    */
   void add(int part, Column column) {
     if (part == parts.size()) {
-      parts.add(
-          new Part(before.name(), part == 0 ? List.of() : List.of(parts.get(0).get(Column.ID))));
+      parts.add(new Part(before.name(), part == 0 ? List.of() : List.of(parts.get(0).key())));
     }
     parts.set(part, parts.get(part).with(column));
   }

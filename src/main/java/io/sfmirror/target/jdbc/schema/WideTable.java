@@ -3,12 +3,10 @@ package io.sfmirror.target.jdbc.schema;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.Names;
-import io.sfmirror.objects.TableSpec;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.schema.OwnedTables.Role;
@@ -19,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -90,15 +89,11 @@ public final class WideTable {
   }
 
   /**
-   * The index of the part for each new field: the first with room. Fields that statements about
-   * whole rows use go into the main part.
+   * The index of the part for each new column: the first with room. The essential ones, which
+   * statements about whole rows use, go into the main part.
    */
-  List<Integer> place(Layout layout, TableSpec spec, List<FieldDescription> added) {
-    Predicate<FieldDescription> essential =
-        field ->
-            field.is(Column.ID)
-                || field.is(TableSpec.IS_DELETED)
-                || spec.changeFields().all().contains(field);
+  <T> List<Integer> place(
+      Layout layout, List<T> added, Function<T, ValueKind> kindOf, Predicate<T> essential) {
     List<List<ValueKind>> taken = new ArrayList<>();
     for (Part part : layout.parts().isEmpty() ? List.of(new Part("", List.of())) : layout.parts()) {
       List<ValueKind> kinds = new ArrayList<>(RESERVED);
@@ -107,9 +102,9 @@ public final class WideTable {
           .forEach(column -> kinds.add(column.type().kind()));
       taken.add(kinds);
     }
-    added.stream().filter(essential).forEach(field -> taken.get(0).add(field.kind()));
+    added.stream().filter(essential).forEach(column -> taken.get(0).add(kindOf.apply(column)));
     return added.stream()
-        .map(field -> essential.test(field) ? 0 : takeRoom(taken, field.kind()))
+        .map(column -> essential.test(column) ? 0 : takeRoom(taken, kindOf.apply(column)))
         .toList();
   }
 

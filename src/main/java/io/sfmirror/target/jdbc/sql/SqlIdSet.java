@@ -70,6 +70,14 @@ public final class SqlIdSet implements IdSet {
     return set.isNone() ? set : where(row -> DSL.exists(set.matching(row, id(row))));
   }
 
+  /** The rows whose lookup holds one of the other set's Ids. */
+  public SqlIdSet pointingTo(IdSet other, String lookup) {
+    SqlIdSet set = (SqlIdSet) other;
+    return set.isNone()
+        ? set
+        : where(row -> DSL.exists(set.matching(row, Sql.column(row, lookup))));
+  }
+
   @Override
   public SqlIdSet notIn(IdSet other) {
     return notInAll(List.of((SqlIdSet) other));

@@ -96,7 +96,7 @@ public final class FieldsTables {
     TableSpec spec = table.spec();
     List<Map<Field<?>, @Nullable Object>> ofFields = new ArrayList<>();
     List<Map<Field<?>, @Nullable Object>> ofPicklists = new ArrayList<>();
-    for (FieldDescription field : spec.fields()) {
+    for (FieldDescription field : spec.fieldsWithColumns()) {
       Map<Field<?>, @Nullable Object> row = about(table, field, ofFields.size());
       List<String> parents = field.notes().referenceTo();
       row.put(OBJECT_LABEL, spec.label());

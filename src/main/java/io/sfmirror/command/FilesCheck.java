@@ -1,0 +1,147 @@
+package io.sfmirror.command;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.command.Check.Finding;
+import io.sfmirror.command.Check.Level;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.report.FileCounts;
+import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.soql.Query;
+import io.sfmirror.sync.ObjectFiles;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.Target;
+import io.sfmirror.text.Plural;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code check} finds out about files: whether the user sees them all, whether they can be
+ * stored, and what they cost.
+ */
+final class FilesCheck {
+  private static final Set<String> NEED_QUERY_ALL_FILES =
+      Set.of("ContentDocument", "ContentDocumentLink", "ContentNote", "ContentVersion");
+  private static final String AREA = "files";
+
+  private final Salesforce salesforce;
+  private final Workload workload;
+  private final List<Finding> findings = new ArrayList<>();
+
+  FilesCheck(Salesforce salesforce, Workload workload) {
+    this.salesforce = salesforce;
+    this.workload = workload;
+  }
+
+  /** Without a target, every file counts as owed. {@code rowCounts} is by object name. */
+  List<Finding> run(@Nullable Target target, Map<String, Long> rowCounts) {
+    checkPermission();
+    workload.objects().forEach(this::warnOfReadByParents);
+    List<ReplicatedObject> withFiles =
+        workload.objects().stream().filter(object -> !object.table().files().isEmpty()).toList();
+    if (withFiles.isEmpty()) {
+      if (workload.objects().stream().anyMatch(object -> object.settings().blobs() != null)) {
+        warn(
+            "'blobs' is set, but no object that it applies to has a base64 field to download. Files"
+                + " are in ContentVersion, Attachment and Document.");
+      }
+      return findings;
+    }
+    Map<String, FileCounts> queues = target == null ? Map.of() : inspect(target, withFiles);
+    withFiles.forEach(object -> noteCost(object, queues, rowCounts));
+    return findings;
+  }
+
+  private void checkPermission() {
+    List<String> objects =
+        workload.objects().stream()
+            .map(ReplicatedObject::name)
+            .filter(NEED_QUERY_ALL_FILES::contains)
+            .toList();
+    Optional<Boolean> seesAll =
+        objects.isEmpty() ? Optional.of(true) : salesforce.hasPermission("QueryAllFiles");
+    if (!seesAll.orElse(false)) {
+      warn(
+          (seesAll.isPresent()
+                  ? "The user lacks Query All Files."
+                  : "The org does not say whether the user has Query All Files.")
+              + " Without it, Salesforce silently leaves files out of "
+              + String.join(", ", objects)
+              + ", even with View All Data. Grant it in a permission set.");
+    }
+  }
+
+  private void warnOfReadByParents(ReplicatedObject object) {
+    if (object.parentFilter() != null) {
+      findings.add(
+          Finding.note(
+              "objects",
+              Level.WARNING,
+              "%s demands a filter, so every sync reads all of it, by the Ids of every %s. To spend fewer API calls, sync it less often."
+                  .formatted(object.name(), object.parentFilter().parent())));
+    }
+  }
+
+  /** Returns the queues, by table name. */
+  private Map<String, FileCounts> inspect(Target target, List<ReplicatedObject> objects) {
+    try (Inspector inspector = target.inspect()) {
+      for (ReplicatedObject object : objects) {
+        try {
+          ObjectFiles.storeOf(object)
+              .requireUsableBy(inspector.table(object.table()).qualifiedName());
+        } catch (Failure e) {
+          findings.add(new Finding(AREA, Level.PROBLEM, e.getMessage(), e.code(), true));
+        }
+      }
+      return inspector.fileCounts();
+    }
+  }
+
+  private void noteCost(
+      ReplicatedObject object, Map<String, FileCounts> queues, Map<String, Long> rowCounts) {
+    Checkpoint checkpoint = workload.checkpoint(object);
+    boolean hasQueue = checkpoint != null && checkpoint.tableState().files() != null;
+    long files =
+        hasQueue
+            ? queues.getOrDefault(object.table().name(), FileCounts.NONE).owed()
+            : rowsOf(object, rowCounts) * object.table().files().size();
+    long callsADay = salesforce.usage().allowanceForFiles();
+    boolean takesDays = callsADay > 0 && files > callsADay;
+    findings.add(
+        Finding.note(
+            AREA,
+            takesDays ? Level.WARNING : Level.OK,
+            "%s is owed %s%s, for one API call each.%s"
+                .formatted(
+                    object.name(),
+                    hasQueue ? "" : "up to ",
+                    Plural.of(files, "file"),
+                    takesDays
+                        ? " At "
+                            + Plural.of(callsADay, "call")
+                            + " a day, that takes at least "
+                            + Plural.of((files + callsADay - 1) / callsADay, "day")
+                            + ". To fetch fewer, set 'where'."
+                        : "")));
+  }
+
+  /** The cached count stands in where Salesforce gives no exact one. */
+  private long rowsOf(ReplicatedObject object, Map<String, Long> rowCounts) {
+    Query rows = object.since(object.liveRows(object.withId(List.of())), object.startDate());
+    Probe probe = Probe.changes(rows, null);
+    workload.describer().probe(List.of(probe));
+    Long count = probe.countOf(rows);
+    return count == null || count == Probe.TOO_MANY_TO_COUNT
+        ? rowCounts.getOrDefault(object.name(), 0L)
+        : count;
+  }
+
+  private void warn(String message) {
+    findings.add(Finding.note(AREA, Level.WARNING, message));
+  }
+}

@@ -1,0 +1,109 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.sfmirror.files.Body;
+import io.sfmirror.files.StoredFile;
+import io.sfmirror.objects.FileField;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.target.FileQueue;
+import io.sfmirror.target.FileQueue.Entry;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Works through the unchecked rows in one field's queue, and leaves in it those whose files are
+ * owed. It makes no API call.
+ */
+final class FileChecker {
+  /** What a row needs for its file. */
+  enum Need {
+    /** The stored file is the right one. */
+    KEEP,
+    /** The row is gone, or has no body. */
+    REMOVE,
+    /** The stored file is outdated, and stays until the new one has arrived. */
+    REPLACE,
+    DOWNLOAD,
+    /** The row is flagged as deleted, and Salesforce hands over no file from the recycle bin. */
+    NOTHING_TO_GET
+  }
+
+  private final StoredFiles files;
+  private final FileField field;
+  private final FileQueue queue;
+  private final Predicate<String> readsContents;
+
+  /**
+   * {@code readsContents} says for which Ids a file's SHA-256 is checked, and not only its size.
+   */
+  FileChecker(StoredFiles files, FileField field, Predicate<String> readsContents) {
+    this.files = files;
+    this.field = field;
+    this.queue = files.table().files(field.name());
+    this.readsContents = readsContents;
+  }
+
+  void run() {
+    StoredFiles.forEachBatch(queue, queue.unchecked(), this::check);
+  }
+
+  private void check(List<Entry> entries) {
+    Map<Need, List<Entry>> byNeed = entries.stream().collect(Collectors.groupingBy(this::needOf));
+    Function<Need, List<String>> ids =
+        need -> byNeed.getOrDefault(need, List.of()).stream().map(Entry::id).toList();
+
+    files.remove(field.name(), ids.apply(Need.REMOVE));
+
+    queue.unlink(ids.apply(Need.NOTHING_TO_GET));
+    queue.dequeue(ids.apply(Need.NOTHING_TO_GET));
+
+    queue.unlink(ids.apply(Need.DOWNLOAD));
+    queue.markOwed(ids.apply(Need.DOWNLOAD));
+    queue.markOwed(ids.apply(Need.REPLACE));
+
+    // A row that has been loaded anew gets its file back without a download.
+    queue.link(
+        byNeed.getOrDefault(Need.KEEP, List.of()).stream()
+            .filter(
+                entry ->
+                    !requireNonNull(entry.row())
+                        .pointsTo(pathOf(entry.id()), requireNonNull(entry.stored())))
+            .collect(toMap(Entry::id, entry -> requireNonNull(entry.stored()))),
+        this::pathOf);
+    queue.dequeue(ids.apply(Need.KEEP));
+  }
+
+  private String pathOf(String id) {
+    return files.store().pathOf(id, field.name());
+  }
+
+  private Need needOf(Entry entry) {
+    FileQueue.Row row = entry.row();
+    if (row == null || !Ids.usable(entry.id())) {
+      return Need.REMOVE;
+    }
+    StoredFile stored = entry.stored();
+    boolean isOnDisk =
+        stored != null
+            && files.store().has(entry.id(), field.name(), stored, readsContents.test(entry.id()));
+    if (row.isFlagged()) {
+      return isOnDisk ? Need.KEEP : Need.NOTHING_TO_GET;
+    }
+    Optional<Body> body = field.bodyOf(row.facts());
+    if (body.isEmpty()) {
+      return Need.REMOVE;
+    }
+    if (!isOnDisk) {
+      return Need.DOWNLOAD;
+    }
+    return body.get().revision().equals(requireNonNull(stored).revision())
+        ? Need.KEEP
+        : Need.REPLACE;
+  }
+}

@@ -1,0 +1,260 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.failure.Failure;
+import io.sfmirror.files.Body;
+import io.sfmirror.files.FileStore;
+import io.sfmirror.files.StoredFile;
+import io.sfmirror.objects.FileField;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.report.Progress;
+import io.sfmirror.salesforce.api.SideBySide;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import io.sfmirror.target.FileQueue;
+import io.sfmirror.target.FileQueue.Entry;
+import io.sfmirror.target.LockedTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Downloads the files that one field is owed, several at once.
+ *
+ * <p>That can take days, so it does not hold the table's lock, and other runs can commit rows
+ * meanwhile. It takes the lock only for a moment, to read the queue and to record the files that
+ * have arrived.
+ */
+final class FileDownloads {
+  private static final int FILES_PER_PAGE = 500;
+  // What a kill can cost.
+  private static final Duration LONGEST_BETWEEN_RECORDS = Duration.ofSeconds(2);
+  // More are not the files' own faults, and asking for each would only spend calls.
+  private static final int MOST_FAULTS_IN_A_ROW = 5;
+
+  /** Runs work on the table, under its lock. */
+  interface Locking {
+    void run(Consumer<LockedTable> work);
+  }
+
+  private record Wanted(String id, Body body) {}
+
+  /** Either the file, or why there is none. */
+  private record Arrival(Wanted wanted, @Nullable StoredFile file, @Nullable Failure failure) {}
+
+  private final ReplicatedObject object;
+  private final String field;
+  private final FileField facts;
+  private final FileStore store;
+  private final Source source;
+  private final Locking locking;
+  private final Tally tally;
+  private final Instant now;
+
+  private final Deque<Wanted> waiting = new ArrayDeque<>();
+  private final List<Arrival> arrived = new ArrayList<>();
+  private @Nullable String lastId;
+  private boolean queueHasMore = true;
+  private int faultsInARow;
+  // Once it is set, no further download begins.
+  private @Nullable Failure stoppedBy;
+
+  /** {@code now} is by Salesforce's clock. */
+  FileDownloads(
+      ReplicatedObject object,
+      FileField field,
+      FileStore store,
+      Source source,
+      Locking locking,
+      Tally tally,
+      Instant now) {
+    this.object = object;
+    this.field = field.name();
+    this.facts = field;
+    this.store = store;
+    this.source = source;
+    this.locking = locking;
+    this.tally = tally;
+    this.now = now;
+  }
+
+  /**
+   * Throws for what stops all downloads, such as the API reserve, once those under way are
+   * recorded.
+   */
+  void run(long owed, BooleanSupplier changesAreWaiting) {
+    try (SideBySide<Arrival> downloads = source.bodies().sideBySide();
+        Progress.Task progress = source.track(object.name(), " (files)", owed)) {
+      long recordedAt = System.nanoTime();
+      // Some begin whatever is waiting, so that the queue advances however short the interval is.
+      startMore(downloads, progress);
+      while (!downloads.isIdle()) {
+        downloads.next(LONGEST_BETWEEN_RECORDS).ifPresent(arrival -> note(arrival, progress));
+        if (stoppedBy == null && !changesAreWaiting.getAsBoolean()) {
+          startMore(downloads, progress);
+        }
+        if (System.nanoTime() - recordedAt >= LONGEST_BETWEEN_RECORDS.toNanos()
+            || arrived.size() >= FILES_PER_PAGE) {
+          recordArrivals();
+          recordedAt = System.nanoTime();
+        }
+      }
+      recordArrivals();
+    }
+    if (stoppedBy != null) {
+      throw stoppedBy;
+    }
+  }
+
+  private void startMore(SideBySide<Arrival> downloads, Progress.Task progress) {
+    while (hasWaiting()) {
+      Wanted next = waiting.element();
+      if (!downloads.tryStart(() -> download(next, progress))) {
+        return;
+      }
+      waiting.remove();
+    }
+  }
+
+  private boolean hasWaiting() {
+    while (waiting.isEmpty() && queueHasMore) {
+      locking.run(
+          table -> {
+            FileQueue queue = table.files(field);
+            List<String> ids = queue.due(now).next(lastId, FILES_PER_PAGE);
+            if (!ids.isEmpty()) {
+              queue
+                  .entries(ids)
+                  .forEach(
+                      entry ->
+                          bodyOf(entry)
+                              .ifPresent(body -> waiting.add(new Wanted(entry.id(), body))));
+              lastId = ids.get(ids.size() - 1);
+            }
+            queueHasMore = ids.size() == FILES_PER_PAGE;
+          });
+    }
+    return !waiting.isEmpty();
+  }
+
+  /** Empty unless the entry still asks for a download. */
+  private Optional<Body> bodyOf(Entry entry) {
+    return Optional.ofNullable(entry.row())
+        .filter(row -> entry.isQueued() && !row.isFlagged())
+        .flatMap(row -> facts.bodyOf(row.facts()));
+  }
+
+  /** Runs on a thread of its own. */
+  private Arrival download(Wanted wanted, Progress.Task progress) {
+    Supplier<StoredFile> once =
+        () ->
+            source
+                .bodies()
+                .download(
+                    object.name(),
+                    wanted.id,
+                    field,
+                    body ->
+                        store.receive(
+                            wanted.id, field, wanted.body, body, () -> progress.advance(0)));
+    try {
+      try {
+        return new Arrival(wanted, once.get(), null);
+      } catch (FileStore.Mismatch e) {
+        // It may have been damaged on the way. If it differs again, it has more likely been
+        // replaced.
+        return new Arrival(wanted, once.get(), null);
+      }
+    } catch (Failure e) {
+      return new Arrival(wanted, null, e);
+    }
+  }
+
+  private void note(Arrival arrival, Progress.Task progress) {
+    Failure failure = arrival.failure;
+    faultsInARow = failure != null && failure.isTransient() ? faultsInARow + 1 : 0;
+    boolean concernsThisFile =
+        failure == null
+            || failure instanceof FileStore.Mismatch
+            || failure.scope() == Failure.Scope.REQUEST;
+    if (concernsThisFile) {
+      arrived.add(arrival);
+      progress.advance(1);
+    } else {
+      store.discardPartial(arrival.wanted.id, field);
+    }
+    if (stoppedBy == null && (!concernsThisFile || faultsInARow >= MOST_FAULTS_IN_A_ROW)) {
+      stoppedBy = failure;
+    }
+  }
+
+  private void recordArrivals() {
+    if (!arrived.isEmpty()) {
+      locking.run(table -> record(table.files(field)));
+      arrived.forEach(arrival -> store.discardPartial(arrival.wanted.id, field));
+      arrived.clear();
+    }
+  }
+
+  private void record(FileQueue queue) {
+    List<Entry> entries =
+        queue.entries(arrived.stream().map(arrival -> arrival.wanted.id).toList());
+    Map<String, StoredFile> files = new HashMap<>();
+    List<String> replaced = new ArrayList<>();
+    for (int i = 0; i < entries.size(); i++) {
+      Entry entry = entries.get(i);
+      Arrival arrival = arrived.get(i);
+      // Since the download began, the row may have been changed, deleted or erased.
+      if (!bodyOf(entry).equals(Optional.of(arrival.wanted.body))) {
+        continue;
+      }
+      StoredFile file = arrival.file;
+      if (file == null) {
+        recordFailure(queue, entry, requireNonNull(arrival.failure));
+        continue;
+      }
+      files.put(entry.id(), file);
+      if (entry.stored() != null && !entry.stored().sha256().equals(file.sha256())) {
+        replaced.add(entry.id());
+      }
+    }
+    // Otherwise a run that died here would leave a row with one file's SHA-256 and another's path.
+    queue.unlink(replaced);
+    queue.forget(replaced);
+    files.keySet().forEach(id -> store.publish(id, field));
+    queue.link(files, id -> store.pathOf(id, field));
+    tally.addDownloads(files.size());
+  }
+
+  /**
+   * The next run tries again. After that, tries are spaced out as those of failed upkeep are, since
+   * each costs a call.
+   */
+  private void recordFailure(FileQueue queue, Entry entry, Failure failure) {
+    boolean isNotFound = failure instanceof SalesforceFailure answer && answer.is("NOT_FOUND");
+    if (isNotFound && !object.settings().deletes().appliesDeletes()) {
+      tally.warn("Some rows get no file, as their records were deleted before it was downloaded.");
+      queue.dequeue(List.of(entry.id()));
+      return;
+    }
+    int failures = entry.failures() + 1;
+    // The record has most likely just been deleted, and the next sync takes it out of the queue.
+    boolean isExpected = isNotFound && failures == 1;
+    queue.noteFailure(
+        entry.id(),
+        failures,
+        now.plus(UpkeepPlanner.backOff(failures, /* isTransient= */ true)),
+        isExpected ? null : tally.masked(failure.getMessage()));
+  }
+}

@@ -1,0 +1,189 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.HistoryMarks;
+import io.sfmirror.config.HistorySettings;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.rows.Batches;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.soql.Query;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.ChangeSet.Deletes;
+import io.sfmirror.target.ChangeSet.Reason;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.StagedRows;
+import io.sfmirror.target.Versioning;
+import io.sfmirror.target.Versions;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run does for {@code history}, around the commits in which the target writes the versions.
+ * For an object without history, it does nothing.
+ *
+ * <p>History is <i>starting</i> until the checkpoint has its {@link HistoryMarks}: when it has just
+ * been turned on, and after {@code init --drop}. The versions may then be missing or behind.
+ */
+final class History {
+  private static final int PRUNES_PER_KEPT_TIME = 30;
+  private static final Duration LONGEST_BETWEEN_PRUNES = Duration.ofDays(1);
+
+  private final ReplicatedObject object;
+  private final Source source;
+  private final Instant runStart;
+
+  /**
+   * {@code runStart} is by Salesforce's clock, as stamps are. It is when the run counts as having
+   * seen its changes.
+   */
+  History(ReplicatedObject object, Source source, Instant runStart) {
+    this.object = object;
+    this.source = source;
+    this.runStart = runStart.truncatedTo(ChronoUnit.MILLIS);
+  }
+
+  /** Whether a run that changes no row has nothing to do for history. */
+  static boolean isUpToDate(ReplicatedObject object, Checkpoint checkpoint, Instant now) {
+    HistorySettings settings = object.settings().history();
+    HistoryMarks marks = checkpoint.tableState().history();
+    return settings == null || (marks != null && dueToPrune(settings, marks, now).isEmpty());
+  }
+
+  /**
+   * The time up to which versions are to go, unless that was done a short while ago. Pruning reads
+   * all versions.
+   */
+  private static Optional<Instant> dueToPrune(
+      HistorySettings settings, HistoryMarks marks, Instant now) {
+    Duration keep = settings.keep();
+    if (keep == null) {
+      return Optional.empty();
+    }
+    Duration pause =
+        Collections.min(List.of(keep.dividedBy(PRUNES_PER_KEPT_TIME), LONGEST_BETWEEN_PRUNES));
+    Instant last = marks.prunedUpTo();
+    return Optional.of(now.minus(keep))
+        .filter(
+            cutoff -> last == null || Duration.between(last, cutoff).abs().compareTo(pause) >= 0);
+  }
+
+  /** For a commit that follows this checkpoint. Null without history. */
+  @Nullable Versioning versioning(Checkpoint before) {
+    HistorySettings settings = object.settings().history();
+    if (settings == null) {
+      return null;
+    }
+    List<FieldDescription> unversioned =
+        new ArrayList<>(object.unfilledFields(before.filledFields()));
+    unversioned.addAll(settings.ofFormulas() ? List.of() : object.computedFields());
+    // While history is starting, nothing says which columns are newer than the versions.
+    return new Versioning(
+        runStart, unversioned, /* fillsBlanks= */ before.tableState().history() == null);
+  }
+
+  /**
+   * Starts from the rows as they are, so that this run's changes already leave their former states
+   * behind.
+   */
+  void beforeChanges(LockedTable table, Checkpoint checkpoint) {
+    Versioning versioning = versioning(checkpoint);
+    if (versioning != null
+        && (checkpoint.tableState().history() == null || table.versions().isEmpty())) {
+      table.versions().catchUp(versioning);
+    }
+  }
+
+  /** The changes, with all that the target needs to write their versions. */
+  ChangeSet addTo(ChangeSet changes, Stage stage, Checkpoint before) {
+    Versioning versioning = versioning(before);
+    if (versioning == null) {
+      return changes;
+    }
+    List<Deletes> deletes = new ArrayList<>();
+    for (Deletes some : changes.deletes()) {
+      // That a row is absent does not say whether it was deleted, or no longer matches 'where'.
+      if (some.reason() == Reason.ABSENT && object.settings().where() != null) {
+        StagedRows filtered = stage.idTable(Stage.Content.FILTERED_IDS);
+        some.ids().forEachPage(ids -> filtered.add(found(object.live(object.allIds()), ids)));
+        deletes.add(new Deletes(Reason.LEFT_FILTER, filtered.checkedIds(), some.time()));
+      }
+      deletes.add(some);
+    }
+    return changes.withDeletes(deletes).with(versioning);
+  }
+
+  /** Returns the checkpoint to save, if it has changed. */
+  Optional<Checkpoint> afterChanges(
+      LockedTable table, Checkpoint checkpoint, boolean readEveryRow) {
+    HistorySettings settings = object.settings().history();
+    if (settings == null) {
+      return Optional.empty();
+    }
+    HistoryMarks before = checkpoint.tableState().history();
+    if (before == null || readEveryRow) {
+      endVersionsWithoutRows(table);
+    }
+    HistoryMarks marks = requireNonNullElse(before, new HistoryMarks(null));
+    Optional<Instant> cutoff = dueToPrune(settings, marks, runStart);
+    cutoff.ifPresent(table.versions()::prune);
+    HistoryMarks after = cutoff.map(HistoryMarks::new).orElse(marks);
+    return after.equals(before)
+        ? Optional.empty()
+        : Optional.of(checkpoint.with(checkpoint.tableState().withHistory(after)));
+  }
+
+  /**
+   * A row can leave the table without a commit, as through {@code init --drop}, and then be deleted
+   * in Salesforce. Its version is ended only if Salesforce agrees, since the row may merely not
+   * have been read again yet.
+   */
+  void endVersionsWithoutRows(LockedTable table) {
+    if (object.settings().history() != null) {
+      table
+          .versions()
+          .withoutRow()
+          .forEachPage(
+              page ->
+                  Batches.of(page, Extractor.IDS_PER_QUERY)
+                      .forEach(ids -> endIfGone(table.versions(), ids)));
+    }
+  }
+
+  private void endIfGone(Versions versions, List<String> ids) {
+    Set<String> gone = new LinkedHashSet<>(ids);
+    List<String> filtered = new ArrayList<>();
+    boolean isComplete =
+        source.deliversAll(
+            () -> {
+              found(object.liveRows(object.withId(List.of())), ids).forEach(gone::remove);
+              filtered.addAll(
+                  object.settings().where() == null
+                      ? List.of()
+                      : found(object.live(object.allIds()), List.copyOf(gone)));
+            });
+    if (isComplete) {
+      versions.end(filtered, Versions.End.LEFT_FILTER, runStart);
+      versions.end(List.copyOf(gone), Versions.End.DELETED, runStart);
+    }
+  }
+
+  private List<String> found(Query query, List<String> ids) {
+    List<String> found = new ArrayList<>();
+    source.readByUncheckedIds(
+        query, ids, values -> found.add(Ids.require(object.name(), values[0])));
+    return found;
+  }
+}

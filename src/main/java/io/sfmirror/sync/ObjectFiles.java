@@ -1,0 +1,231 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.FileMarks;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.failure.Retries;
+import io.sfmirror.files.FileStore;
+import io.sfmirror.objects.FileField;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.objects.TableSpec;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.report.FileCounts;
+import io.sfmirror.report.SyncResult;
+import io.sfmirror.rows.Batches;
+import io.sfmirror.target.FileQueue;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.Target;
+import io.sfmirror.text.Plural;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings one object's files in line with its rows, after those are committed. Whatever stops it,
+ * the queue in the target says what is left.
+ */
+public final class ObjectFiles {
+  private static final int IDS_PER_STATEMENT = 500;
+  private static final int MOST_ERRORS_SHOWN = 3;
+
+  private final ReplicatedObject object;
+  private final Target target;
+  private final Retries retries;
+  private final Source source;
+  private final Tally tally;
+
+  public ObjectFiles(
+      ReplicatedObject object, Target target, Retries retries, Source source, Tally tally) {
+    this.object = object;
+    this.target = target;
+    this.retries = retries;
+    this.source = source;
+    this.tally = tally;
+  }
+
+  /**
+   * Whether the queue has every row whose file needs work, in the directory that the config names.
+   */
+  static boolean areFollowed(ReplicatedObject object, Checkpoint checkpoint) {
+    FileMarks marks = checkpoint.tableState().files();
+    return object.table().files().isEmpty()
+        || (marks != null
+            && marks.directory().equals(directoryOf(object).toString())
+            && marks.followed().equals(object.table().fileFieldNames()));
+  }
+
+  private static Path directoryOf(ReplicatedObject object) {
+    return requireNonNull(object.settings().blobs()).toAbsolutePath().normalize();
+  }
+
+  /** For an object that has files. */
+  public static FileStore storeOf(ReplicatedObject object) {
+    return new FileStore(directoryOf(object), object.name());
+  }
+
+  /**
+   * Stops early, once the downloads under way have ended, if {@code changesAreWaiting}. {@code now}
+   * is by Salesforce's clock.
+   */
+  public SyncResult run(SyncRequest request, Instant now, BooleanSupplier changesAreWaiting) {
+    tally.beginUpkeep();
+    locked(table -> check(table, request));
+    if (tally.filesOwed() > 0) {
+      download(now, changesAreWaiting);
+      locked(this::report);
+    }
+    return tally.success();
+  }
+
+  /** Another run may hold the lock for a moment, and the downloads should outlast that. */
+  private void locked(Consumer<LockedTable> work) {
+    try (LockedTable table =
+        retries.run(
+            object.name(),
+            failure -> failure.code() == Code.TABLE_LOCKED,
+            () -> target.lock(object.table(), tally::warn))) {
+      work.accept(table);
+    }
+  }
+
+  private void check(LockedTable table, SyncRequest request) {
+    Checkpoint checkpoint = table.checkpoint();
+    if (checkpoint == null || checkpoint.position() == null) {
+      // Since this run's commit, the table has been recreated. Its rows say nothing about files.
+      return;
+    }
+    if (!object.table().files().isEmpty()) {
+      checkpoint = follow(table, checkpoint);
+    }
+    StoredFiles.of(table, checkpoint)
+        .ifPresent(
+            files -> {
+              // A repair trusts no file of the rows that it reads again.
+              Set<String> named = Set.copyOf(request.ids());
+              Predicate<String> readsContents =
+                  id ->
+                      request.has(Flag.OVERWRITE_NEWER)
+                          && (request.has(Flag.FULL) || named.contains(id));
+              for (FileField field : object.table().files()) {
+                Batches.of(request.ids(), IDS_PER_STATEMENT)
+                    .forEach(table.files(field.name())::check);
+                new FileChecker(files, field, readsContents).run();
+              }
+              files.marks().fields().stream()
+                  .filter(field -> !object.table().fileFieldNames().contains(field))
+                  .forEach(files::emptyQueue);
+            });
+    count(table);
+  }
+
+  /** Claims the folder, and queues every row unless the queue is known to be complete. */
+  private Checkpoint follow(LockedTable table, Checkpoint checkpoint) {
+    FileStore store = storeOf(object);
+    store.requireUsableBy(table.qualifiedName());
+    FileMarks before = checkpoint.tableState().files();
+    Checkpoint followed = checkpoint;
+    if (!areFollowed(object, checkpoint) || !store.exists()) {
+      Set<String> fields = object.table().fileFieldNames();
+      fields.forEach(field -> table.files(field).checkAll());
+      Set<String> all = new TreeSet<>(fields);
+      if (before != null) {
+        all.addAll(before.fields());
+        warnOfLostFiles(before, store);
+      }
+      followed =
+          checkpoint.with(
+              checkpoint
+                  .tableState()
+                  .withFiles(new FileMarks(directoryOf(object).toString(), all, fields)));
+      table.save(followed);
+    }
+    store.claimFor(table.qualifiedName());
+    return followed;
+  }
+
+  private void warnOfLostFiles(FileMarks before, FileStore store) {
+    if (!store.exists()) {
+      FileStore former = new FileStore(Path.of(before.directory()), object.name());
+      tally.warn(
+          store.folder()
+              + " did not exist, so all files are downloaded again."
+              + (former.exists()
+                  ? " Delete "
+                      + former.folder()
+                      + ", which erasures and privacy rules no longer reach."
+                  : ""));
+    }
+  }
+
+  private void download(Instant now, BooleanSupplier changesAreWaiting) {
+    try (LockedTable downloading = lockDownloads()) {
+      if (downloading == null) {
+        tally.warn("Another run is downloading its files, so this one leaves them in the queue.");
+        return;
+      }
+      FileStore store = storeOf(object);
+      store.removePartialFiles();
+      for (FileField field : object.table().files()) {
+        new FileDownloads(object, field, store, source, this::locked, tally, now)
+            .run(tally.filesOwed(), changesAreWaiting);
+      }
+    }
+  }
+
+  /**
+   * The lock of a name that no table has, so that two runs do not pay for the same files. Null if
+   * another run has it.
+   */
+  private @Nullable LockedTable lockDownloads() {
+    try {
+      return target.lock(
+          TableSpec.ofIdsOnly(
+              object.name(),
+              target.names().derived(object.table().name(), "downloads"),
+              target.names()),
+          tally::warn);
+    } catch (Failure e) {
+      if (e.code() != Code.TABLE_LOCKED) {
+        throw e;
+      }
+      return null;
+    }
+  }
+
+  private void count(LockedTable table) {
+    object.table().files().stream()
+        .map(field -> table.files(field.name()).counts())
+        .reduce(FileCounts::plus)
+        .ifPresent(tally::setFileQueue);
+  }
+
+  private void report(LockedTable table) {
+    count(table);
+    for (FileField field : object.table().files()) {
+      FileQueue queue = table.files(field.name());
+      long failed = queue.counts().failed();
+      if (failed > 0) {
+        tally.leaveUndone(
+            Plural.of(failed, "file")
+                + " could not be downloaded. sfmirror_file_queue has the errors, and later runs try"
+                + " again. "
+                + new TreeMap<>(queue.errors(MOST_ERRORS_SHOWN))
+                    .entrySet().stream()
+                        .map(error -> error.getKey() + ": " + error.getValue())
+                        .collect(joining(" ")),
+            Code.FILES_FAILED);
+      }
+    }
+  }
+}

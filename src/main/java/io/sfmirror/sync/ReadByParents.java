@@ -1,0 +1,64 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.soql.Query;
+import io.sfmirror.soql.RequiredFilter;
+import io.sfmirror.target.IdSet;
+import io.sfmirror.target.ReadOnlyTable;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.StagedRows;
+import io.sfmirror.text.Plural;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Reads an object that Salesforce hands over only by its parents' Ids, such as ContentDocumentLink.
+ */
+record ReadByParents(ReplicatedObject object, RequiredFilter filter, Stage stage, Source source) {
+  /** Empty for an object that takes plain queries. */
+  static Optional<ReadByParents> of(ReplicatedObject object, Stage stage, Source source) {
+    return Optional.ofNullable(object.parentFilter())
+        .map(filter -> new ReadByParents(object, filter, stage, source));
+  }
+
+  /** Lists all parents, and then reads their rows. */
+  void stage(StagedRows into, Query query) {
+    source.stage(
+        parents(), " (parents of " + object.name() + ")", filter.parentIds(object.fields().get(0)));
+    parents()
+        .checkedIds()
+        .forEachPage(
+            ids ->
+                into.load(
+                    sink ->
+                        source.readByParentIds(
+                            query, filter.lookupIn(object.describe()), ids, sink)));
+  }
+
+  private StagedRows parents() {
+    return stage.idTable(Stage.Content.PARENT_IDS);
+  }
+
+  /**
+   * The table's live rows whose parents were read. For any other row, its absence proves nothing:
+   * its parent may be hidden from the user.
+   */
+  IdSet coveredRows(ReadOnlyTable table) {
+    FieldDescription lookup = filter.lookupIn(object.describe());
+    // A privacy rule may have hashed or excluded the lookup.
+    return object.fields().contains(lookup)
+        ? table.childrenOf(parents().checkedIds(), lookup)
+        : table.liveRows().among(List.of());
+  }
+
+  void warnOfUncoveredRows(ReadOnlyTable table, IdSet arrived, Consumer<String> warnings) {
+    long rows = table.liveRows().notIn(coveredRows(table)).notIn(arrived).count();
+    if (rows > 0) {
+      warnings.accept(
+          "%s kept, as Salesforce no longer lists their %s, which may be hidden from the user or deleted for good. To delete them, run sync --allow-mass-delete."
+              .formatted(Plural.of(rows, "row is", "rows are"), filter.parent()));
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package io.sfmirror.target;
+
+import io.sfmirror.describe.FieldDescription;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * How a commit turns its changes into versions.
+ *
+ * @param seenAt when a change counts as made, if no stamp has moved
+ * @param unversioned fields whose new values make no version, and are written into the current one
+ * @param fillsBlanks whether the same goes for any value of which the current version has none
+ */
+public record Versioning(Instant seenAt, List<FieldDescription> unversioned, boolean fillsBlanks) {}

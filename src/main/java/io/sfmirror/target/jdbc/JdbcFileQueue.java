@@ -1,0 +1,318 @@
+package io.sfmirror.target.jdbc;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.files.StoredFile;
+import io.sfmirror.report.FileCounts;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.FileQueue;
+import io.sfmirror.target.FileQueue.Entry;
+import io.sfmirror.target.IdSet;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.load.WorkTable;
+import io.sfmirror.target.jdbc.merge.JdbcVersions;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.schema.StateTable;
+import io.sfmirror.target.jdbc.schema.VersionsTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import io.sfmirror.target.jdbc.state.FilesTables;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the queue of one field's files, and the two columns by which rows point to them. */
+final class JdbcFileQueue implements FileQueue {
+  private final ObjectTable table;
+  private final JdbcVersions versions;
+  private final SqlConnection connection;
+  private final Sql sql;
+  private final FilesTables state;
+  private final String pathColumn;
+  private final String sha256Column;
+  private final List<FieldDescription> facts;
+
+  JdbcFileQueue(ObjectTable table, JdbcVersions versions, String field) {
+    this.table = table;
+    this.versions = versions;
+    this.connection = table.connection();
+    this.sql = connection.sql();
+    this.state = new FilesTables(connection, table.spec().name(), field);
+    this.pathColumn = table.columnNames().of(field);
+    this.sha256Column = sql.names().sha256Of(pathColumn);
+    this.facts =
+        table.spec().files().stream()
+            .filter(file -> file.name().equals(field))
+            .flatMap(file -> file.facts().stream())
+            .toList();
+  }
+
+  /** Queues the rows that a commit is about to delete or flag. */
+  void beforeMerge(ChangeSet changes) {
+    changes
+        .deletes()
+        .forEach(deletes -> state.enqueue(((SqlIdSet) deletes.ids()).in(table.allRows())));
+    state.enqueue(((WorkTable) changes.upserts()).deleted().in(table.allRows()));
+  }
+
+  /**
+   * Queues the rows that it has written since {@code start}. Those that were read again unchanged
+   * stay out.
+   */
+  void afterMerge(ChangeSet changes, Instant start) {
+    for (Part part : table.layout().parts()) {
+      SqlIdSet written =
+          part.ids(connection)
+              .where(
+                  row ->
+                      Sql.column(row, part.get(Column.SYNCED_AT).name()).ge(Sql.timestamp(start)));
+      Stream.of(changes.upserts(), changes.columnUpdates())
+          .flatMap(Stream::ofNullable)
+          .forEach(staged -> state.enqueue(((SqlIdSet) staged.checkedIds()).in(written)));
+    }
+  }
+
+  @Override
+  public void checkAll() {
+    connection.atomically(
+        () -> {
+          state.uncheckAll();
+          check(table.allRows());
+          check(state.stored());
+        });
+  }
+
+  @Override
+  public void check(List<String> ids) {
+    check(table.allRows().among(ids));
+  }
+
+  void check(SqlIdSet ids) {
+    state.enqueue(ids);
+  }
+
+  @Override
+  public IdSet queued() {
+    return state.queued();
+  }
+
+  @Override
+  public IdSet unchecked() {
+    return state.unchecked();
+  }
+
+  @Override
+  public IdSet due(Instant now) {
+    return state.due(now);
+  }
+
+  @Override
+  public List<Entry> entries(List<String> ids) {
+    Map<String, Row> rows = rows(ids);
+    Map<String, StoredFile> stored = state.find(ids);
+    Map<String, Integer> failures = state.failures(ids);
+    return ids.stream()
+        .map(
+            id ->
+                new Entry(
+                    id,
+                    rows.get(id),
+                    stored.get(id),
+                    failures.containsKey(id),
+                    failures.getOrDefault(id, 0)))
+        .toList();
+  }
+
+  private Map<String, Row> rows(List<String> ids) {
+    Map<String, Map<String, String>> values = new HashMap<>();
+    List<String> wanted =
+        Stream.concat(
+                Stream.of(pathColumn, sha256Column, Column.DELETED_AT),
+                facts.stream().map(fact -> table.columnNames().of(fact.name())))
+            .toList();
+    for (Part part : table.layout().parts()) {
+      read(part, wanted.stream().filter(column -> part.find(column) != null).toList(), ids)
+          .forEach(
+              (id, found) -> values.computeIfAbsent(id, absent -> new HashMap<>()).putAll(found));
+    }
+    Map<String, Row> rows = new HashMap<>();
+    values.forEach(
+        (id, row) -> {
+          Map<String, String> byField = new HashMap<>();
+          facts.forEach(
+              fact ->
+                  byField.compute(
+                      fact.name(), (name, absent) -> row.get(table.columnNames().of(name))));
+          rows.put(
+              id,
+              new Row(
+                  row.containsKey(Column.DELETED_AT),
+                  byField,
+                  row.get(pathColumn),
+                  row.get(sha256Column)));
+        });
+    return rows;
+  }
+
+  /** By Id and then by column, the values that are not null. */
+  private Map<String, Map<String, String>> read(Part part, List<String> columns, List<String> ids) {
+    List<Field<?>> selected = new ArrayList<>(List.of(Sql.column(part.id())));
+    columns.stream()
+        .map(part::get)
+        .forEach(
+            column ->
+                selected.add(
+                    column.type().kind().isText()
+                        ? Sql.column(column.name())
+                        : Sql.asText(Sql.column(column.name()))));
+    return connection
+        .query(
+            DSL.select(selected).from(sql.table(part.name())).where(Sql.column(part.id()).in(ids)),
+            Integer.MAX_VALUE,
+            row -> {
+              Map<String, String> values = new HashMap<>();
+              for (int i = 0; i < columns.size(); i++) {
+                String value = row.getString(i + 2);
+                if (value != null) {
+                  values.put(columns.get(i), value);
+                }
+              }
+              return Map.entry(row.getString(1), values);
+            })
+        .stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  @Override
+  public void markOwed(List<String> ids) {
+    if (!ids.isEmpty()) {
+      state.markOwed(ids);
+    }
+  }
+
+  @Override
+  public void noteFailure(String id, int failures, Instant retryAt, @Nullable String error) {
+    state.noteFailure(id, failures, retryAt, error);
+  }
+
+  @Override
+  public void dequeue(List<String> ids) {
+    if (!ids.isEmpty()) {
+      state.dequeue(ids);
+    }
+  }
+
+  @Override
+  public void link(Map<String, StoredFile> files, UnaryOperator<String> pathOfId) {
+    if (files.isEmpty()) {
+      return;
+    }
+    Map<String, String> paths = files.keySet().stream().collect(toMap(id -> id, pathOfId));
+    Map<String, String> hashes =
+        files.entrySet().stream()
+            .collect(toMap(Map.Entry::getKey, file -> file.getValue().sha256()));
+    Optional<VersionsTable> history =
+        table.spec().keepsVersions() ? versions.stored() : Optional.empty();
+    connection.atomically(
+        () -> {
+          state.store(files);
+          state.dequeue(files.keySet());
+          Map.of(pathColumn, paths, sha256Column, hashes)
+              .forEach(
+                  (column, values) -> {
+                    set(table, column, values, DSL.noCondition());
+                    history.ifPresent(stored -> set(stored, column, values, isCurrent(stored)));
+                  });
+        });
+  }
+
+  /** An ended version keeps its SHA-256, which still says what the file was. */
+  @Override
+  public void unlink(List<String> ids) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    Optional<VersionsTable> history = versions.stored();
+    connection.atomically(
+        () -> {
+          clear(table, pathColumn, isOf(table, ids));
+          clear(table, sha256Column, isOf(table, ids));
+          history.ifPresent(
+              stored -> {
+                clear(stored, pathColumn, isOf(stored, ids));
+                clear(stored, sha256Column, isOf(stored, ids).and(isCurrent(stored)));
+              });
+        });
+  }
+
+  @Override
+  public void forget(List<String> ids) {
+    if (!ids.isEmpty()) {
+      state.forget(ids);
+    }
+  }
+
+  @Override
+  public void clearHistory() {
+    versions.stored().ifPresent(stored -> clear(stored, sha256Column, DSL.noCondition()));
+  }
+
+  private static Field<String> idIn(ObjectTable rows) {
+    return StateTable.text(rows.layout().main().get(Column.ID).name());
+  }
+
+  private static Condition isOf(ObjectTable rows, Collection<String> ids) {
+    return rows.exists() ? idIn(rows).in(ids) : DSL.falseCondition();
+  }
+
+  private static Condition isCurrent(VersionsTable stored) {
+    return Sql.column(stored.layout().main().get(Column.VALID_TO).name()).isNull();
+  }
+
+  private void set(ObjectTable rows, String column, Map<String, String> byId, Condition which) {
+    update(
+        rows, column, DSL.choose(idIn(rows)).mapValues(byId), isOf(rows, byId.keySet()).and(which));
+  }
+
+  private void clear(ObjectTable rows, String column, Condition which) {
+    Column found = rows.layout().find(column);
+    if (found != null) {
+      update(rows, column, DSL.field("NULL"), which.and(Sql.column(found.name()).isNotNull()));
+    }
+  }
+
+  /** The columns for files are always in the main part. */
+  private void update(ObjectTable rows, String column, Field<?> value, Condition which) {
+    Part main = rows.layout().main();
+    if (main.find(column) != null) {
+      Map<Field<?>, Field<?>> values = new LinkedHashMap<>();
+      values.put(Sql.column(main.get(column).name()), value);
+      values.put(Sql.column(main.get(Column.SYNCED_AT).name()), Sql.timestamp(Instant.now()));
+      connection.execute(sql.text(DSL.update(sql.table(main.name())).set(values).where(which)));
+    }
+  }
+
+  @Override
+  public FileCounts counts() {
+    return state.counts();
+  }
+
+  @Override
+  public Map<String, String> errors(int most) {
+    return state.errors(most);
+  }
+}

@@ -1,0 +1,153 @@
+package io.sfmirror.target.jdbc.merge;
+
+import io.sfmirror.target.Versioning;
+import io.sfmirror.target.Versions;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.schema.Ddl;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.schema.VersionsTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jooq.Field;
+import org.jooq.Record1;
+import org.jooq.Select;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The versions of one locked table. Nothing is sent to the database until they are first needed.
+ */
+public final class JdbcVersions implements Versions {
+  private final ObjectTable table;
+  private final SqlConnection connection;
+  private @Nullable VersionsTable known;
+
+  public JdbcVersions(ObjectTable table) {
+    this.table = table;
+    this.connection = table.connection();
+  }
+
+  private VersionsTable versions() {
+    if (known == null) {
+      known = VersionsTable.of(table);
+    }
+    return known;
+  }
+
+  /** Empty if there is no table of versions. */
+  public Optional<VersionsTable> stored() {
+    if (known == null) {
+      known = VersionsTable.find(table).orElse(null);
+    }
+    return Optional.ofNullable(known).filter(VersionsTable::exists);
+  }
+
+  @Override
+  public boolean exists() {
+    return stored().isPresent();
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return versions().isEmpty();
+  }
+
+  @Override
+  public void align() {
+    versions().align();
+  }
+
+  /** For after {@link #align}. */
+  public VersionWriter writer(Versioning versioning) {
+    return new VersionWriter(table, versions(), versioning);
+  }
+
+  @Override
+  public void catchUp(Versioning versioning) {
+    align();
+    versions().indexIfMissing();
+    if (!table.isEmpty()) {
+      connection.atomically(() -> write(writer(versioning).forAllRows()));
+    }
+  }
+
+  /** Without statistics of a table that has just been filled, PostgreSQL may join it row by row. */
+  public void write(List<String> statements) {
+    boolean fillsTable = !statements.isEmpty() && isEmpty();
+    connection.execute(statements);
+    if (fillsTable) {
+      Part main = versions().layout().main();
+      connection.execute(
+          new Ddl(connection.sql())
+              .analyze(
+                  main,
+                  Stream.of(Column.VERSION_ID, Column.ID, Column.VALID_FROM, Column.VALID_TO)
+                      .map(main::get)
+                      .toList()));
+    }
+  }
+
+  @Override
+  public SqlIdSet differingRows() {
+    if (!exists()) {
+      return table.liveRows();
+    }
+    VersionJoin join = new VersionJoin(table, versions(), null);
+    Field<Object> id = join.inRow(Column.ID);
+    Select<Record1<Object>> union =
+        DSL.select(id)
+            .from(join.rows(List.of()))
+            .where(
+                join.isLive(),
+                DSL.notExists(
+                    DSL.select(DSL.inline(1))
+                        .from(join.mainOfVersions())
+                        .where(join.isCurrentVersionOf(id))));
+    for (List<Column> columns : join.groups(join.copiedColumns())) {
+      union =
+          union.union(
+              DSL.select(id)
+                  .from(join.forComparing(columns))
+                  .where(join.isLive(), DSL.or(columns.stream().map(join::differs).toList())));
+    }
+    Select<?> differing = union;
+    return SqlIdSet.from(
+        connection, table.layout().main().id(), row -> differing.asTable(DSL.unquotedName(row)));
+  }
+
+  @Override
+  public SqlIdSet withoutRow() {
+    if (!exists()) {
+      return SqlIdSet.none(connection);
+    }
+    Part main = versions().layout().main();
+    return SqlIdSet.ofTable(connection, main.name(), main.get(Column.ID).name())
+        .where(row -> Sql.column(row, main.get(Column.VALID_TO).name()).isNull())
+        .notIn(table.liveRows());
+  }
+
+  @Override
+  public void end(List<String> ids, End reason, Instant time) {
+    connection.execute(
+        writer(new Versioning(time, List.of(), false)).end(withoutRow().among(ids), reason));
+  }
+
+  @Override
+  public void prune(Instant before) {
+    String validTo = versions().layout().main().get(Column.VALID_TO).name();
+    versions()
+        .remove(
+            versions().allRows().where(row -> Sql.column(row, validTo).lt(Sql.timestamp(before))));
+  }
+
+  @Override
+  public void drop() {
+    stored().ifPresent(VersionsTable::dropTables);
+  }
+}

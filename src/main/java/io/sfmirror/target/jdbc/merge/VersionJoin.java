@@ -1,0 +1,161 @@
+package io.sfmirror.target.jdbc.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.schema.Layout;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.schema.VersionsTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins a table's rows to their versions. In its queries the table's parts are t0, t1 and so on,
+ * and those of the versions v0, v1 and so on. A join may have only so many columns, so each takes
+ * in just the parts that it needs.
+ */
+final class VersionJoin {
+  private static final String ROW = "t0";
+  private static final String VERSION = "v0";
+
+  private final Sql sql;
+  private final Layout rows;
+  private final Layout versions;
+  private final @Nullable SqlIdSet ids;
+
+  /** It covers the rows with these Ids, or with null all rows. */
+  VersionJoin(ObjectTable table, VersionsTable versions, @Nullable SqlIdSet ids) {
+    this.sql = table.connection().sql();
+    this.rows = table.layout();
+    this.versions = versions.layout();
+    this.ids = ids;
+  }
+
+  /** The columns whose values a version takes from its row, as the versions have them. */
+  List<Column> copiedColumns() {
+    return versions.parts().stream()
+        .flatMap(part -> part.columns().stream())
+        .filter(
+            column ->
+                !Column.isKey(column.name())
+                    && !column.is(Column.SYNCED_AT)
+                    && !column.is(Column.DELETED_AT))
+        .filter(
+            column -> {
+              Column inRow = rows.find(column.name());
+              return inRow != null && column.type().holds(inRow.type());
+            })
+        .toList();
+  }
+
+  /** Splits the columns so that each group lies in one part on either side. */
+  Collection<List<Column>> groups(List<Column> columns) {
+    return columns.stream()
+        .collect(
+            Collectors.groupingBy(
+                column -> aliasOf("v", versions, column.name()) + aliasOf("t", rows, column.name()),
+                TreeMap::new,
+                Collectors.toList()))
+        .values();
+  }
+
+  private static String aliasOf(String side, Layout layout, String column) {
+    return side + layout.parts().indexOf(layout.partOf(column));
+  }
+
+  Field<Object> inRow(String column) {
+    return Sql.column(aliasOf("t", rows, column), requireNonNull(rows.find(column)).name());
+  }
+
+  Field<Object> inVersion(String column) {
+    return Sql.column(aliasOf("v", versions, column), requireNonNull(versions.find(column)).name());
+  }
+
+  Condition differs(Column column) {
+    return sql.dialect().differs(inRow(column.name()), inVersion(column.name()), column.type());
+  }
+
+  Condition isLive() {
+    return rows.find(Column.DELETED_AT) == null
+        ? DSL.noCondition()
+        : inRow(Column.DELETED_AT).isNull();
+  }
+
+  /** The rows, with the parts that have these columns. */
+  Table<?> rows(List<Column> columns) {
+    return withParts(narrowed(sql.table(rows.main().name(), ROW), ROW), "t", rows, columns);
+  }
+
+  /** Joining the Ids first lets a small commit look up its few rows, and not scan the table. */
+  private Table<?> narrowed(Table<?> table, String alias) {
+    String id = rows.main().id();
+    return ids == null
+        ? table
+        : ids.selectIds()
+            .asTable(DSL.unquotedName("c"))
+            .join(table)
+            .on(Sql.column(alias, id).eq(Sql.column("c", id)));
+  }
+
+  /** The rows that have a current version, each beside it. */
+  Table<?> rowsWithCurrentVersions(List<Column> columns) {
+    return rows(columns).join(mainOfVersions()).on(isCurrentVersionOf(inRow(Column.ID)));
+  }
+
+  /** The same, with the versions' own values of the columns. */
+  Table<?> forComparing(List<Column> columns) {
+    return withParts(rowsWithCurrentVersions(columns), "v", versions, columns);
+  }
+
+  /** Each row beside its latest version, current or not, if it has any. */
+  Table<?> rowsWithLatestVersions(List<Column> columns) {
+    String id = rows.main().id();
+    String validFrom = versions.main().get(Column.VALID_FROM).name();
+    Table<?> latest =
+        DSL.select(
+                Sql.column("m", id),
+                DSL.max(Sql.column("m", validFrom)).as(DSL.quotedName(validFrom)))
+            .from(narrowed(sql.table(versions.main().name(), "m"), "m"))
+            .groupBy(Sql.column("m", id))
+            .asTable(DSL.unquotedName("n"));
+    return rows(columns)
+        .leftJoin(latest)
+        .on(Sql.column("n", id).eq(inRow(Column.ID)))
+        .leftJoin(mainOfVersions())
+        .on(
+            inVersion(Column.ID).eq(inRow(Column.ID)),
+            inVersion(Column.VALID_FROM).eq(Sql.column("n", validFrom)));
+  }
+
+  Table<?> mainOfVersions() {
+    return sql.table(versions.main().name(), VERSION);
+  }
+
+  Condition isCurrentVersionOf(Field<Object> id) {
+    return inVersion(Column.ID).eq(id).and(inVersion(Column.VALID_TO).isNull());
+  }
+
+  private Table<?> withParts(Table<?> joined, String side, Layout layout, List<Column> columns) {
+    Table<?> all = joined;
+    String key = layout.main().id();
+    for (Part part : layout.others()) {
+      if (columns.stream().anyMatch(column -> part.find(column.name()) != null)) {
+        String alias = side + layout.parts().indexOf(part);
+        all =
+            all.leftJoin(sql.table(part.name(), alias))
+                .on(Sql.column(alias, key).eq(Sql.column(side + 0, key)));
+      }
+    }
+    return all;
+  }
+}

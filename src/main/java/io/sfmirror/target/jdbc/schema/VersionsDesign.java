@@ -1,0 +1,121 @@
+package io.sfmirror.target.jdbc.schema;
+
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.objects.Names;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.ColumnType;
+import io.sfmirror.target.jdbc.dialect.DialectProperties;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Works out which columns a table of versions needs, to hold what its table holds. It never drops
+ * or narrows one.
+ */
+final class VersionsDesign {
+  // Enough for any number, date or boolean as text.
+  private static final int LONGEST_VALUE_AS_TEXT = 255;
+  private static final int LONGEST_REASON = 20;
+
+  private final ObjectTable target;
+  private final Layout layout;
+  private final Names names;
+  private final DialectProperties types;
+  private final TableChange change;
+
+  /** {@code layout} is that of the versions so far. */
+  VersionsDesign(ObjectTable target, Layout layout) {
+    this.target = target;
+    this.layout = layout;
+    this.names = target.connection().sql().names();
+    this.types = target.connection().sql().properties();
+    this.change =
+        new TableChange(
+            target.connection(),
+            layout,
+            "Versions of " + target.spec().label(),
+            target.columnNames());
+  }
+
+  /** A column whose values are of another kind than the table's becomes text, which holds both. */
+  TableChange change() {
+    List<Column> added = new ArrayList<>();
+    for (Column wanted : wantedColumns()) {
+      Column column = layout.find(wanted.name());
+      if (column == null) {
+        added.add(wanted);
+      } else if (!Column.isKey(column.name()) && !column.type().holds(wanted.type())) {
+        widen(column, wanted.type());
+      }
+    }
+    add(added);
+    for (int part = 1; !change.columns(part).isEmpty(); part++) {
+      if (part >= layout.parts().size()) {
+        change.add(part, VersionsTable.keyColumn(target.connection().sql()));
+        change.add(part, target.layout().main().get(Column.SYNCED_AT));
+      }
+    }
+    return change;
+  }
+
+  private List<Column> wantedColumns() {
+    List<Column> wanted =
+        new ArrayList<>(List.of(VersionsTable.keyColumn(target.connection().sql())));
+    for (Part part : target.layout().parts()) {
+      target.loadedColumns(part).stream()
+          .filter(
+              column ->
+                  part.equals(target.layout().main()) || !(column.is(Column.ID) || column.isOwn()))
+          .forEach(wanted::add);
+    }
+    wanted.add(
+        new Column(
+            names.of(Column.VALID_FROM),
+            types.widest(ValueKind.DATETIME),
+            "When this version began"));
+    wanted.add(
+        new Column(
+            names.of(Column.VALID_TO),
+            types.widest(ValueKind.DATETIME),
+            "When it ended; null for the current version"));
+    wanted.add(
+        new Column(
+            names.of(Column.END_REASON),
+            types.textOf(LONGEST_REASON, List.of()),
+            "Why it ended: changed, deleted or left filter"));
+    return wanted;
+  }
+
+  private void widen(Column column, ColumnType wanted) {
+    ColumnType now = column.type();
+    List<Column> neighbours = change.columns(layout.parts().indexOf(layout.partOf(column.name())));
+    if (now.kind().isNumber() && wanted.kind().isNumber()) {
+      change.alter(column, column.with(types.widest(ValueKind.DECIMAL)));
+    } else if (wanted.kind().isText() || !now.kind().isText()) {
+      int length = Math.max(wanted.kind().isText() ? wanted.size() : 0, LONGEST_VALUE_AS_TEXT);
+      change.alter(column, column.with(types.textOf(length, neighbours)));
+    }
+  }
+
+  private void add(List<Column> added) {
+    List<Integer> parts =
+        new WideTable(target.connection())
+            .place(layout, added, column -> column.type().kind(), this::isEssential);
+    for (int i = 0; i < added.size(); i++) {
+      Column column = added.get(i);
+      ColumnType type =
+          column.type().kind() == ValueKind.TEXT
+              ? types.textOf(column.type().size(), change.columns(parts.get(i)))
+              : types.widest(column.type().kind());
+      change.add(parts.get(i), Column.isKey(column.name()) ? column : column.with(type));
+    }
+  }
+
+  private boolean isEssential(Column column) {
+    return column.name().startsWith("_")
+        || column.is(Column.ID)
+        || target.fileColumns().stream().anyMatch(column::is)
+        || target.spec().changeFields().all().stream()
+            .anyMatch(stamp -> column.is(target.column(stamp).name()));
+  }
+}
