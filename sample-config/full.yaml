@@ -66,6 +66,10 @@ defaults:
   formulaRefresh: 24h # how often all formula fields are read again; off also stops following parents
   reconcile: 24h # how often all Ids and stamps are compared, or off
   indexes: lookups # or a list of fields; default: none
+  history: false # true keeps every version of each row in <table>_versions
+  keepHistory: all # or how long a version stays after it has ended, such as 730d
+  historyOfFormulas: false # true lets a change of computed fields alone make a version
+  blobs: off # or the directory into which files are downloaded
 
 objects:
   - Account

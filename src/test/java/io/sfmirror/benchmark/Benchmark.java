@@ -6,6 +6,7 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -58,8 +59,12 @@ public final class Benchmark {
                   url -> !url.isEmpty() && url.contains(System.getProperty("benchmark.only", "")))
               .map(Target::new)
               .toList();
-      if (includes("loads") || includes("link")) {
+      if (includes("loads") || includes("history") || includes("link")) {
         measureRows(targets);
+      }
+      if (includes("files")) {
+        System.out.println("\nFiles, " + targets.get(0).label());
+        Downloads.measure(targets.get(0));
       }
       for (Target target : includes("org") ? targets : List.<Target>of()) {
         System.out.println("\nA whole org, " + target.label());
@@ -68,8 +73,8 @@ public final class Benchmark {
         }
       }
     } finally {
-      try (Stream<Path> files = Files.list(FOLDER)) {
-        files.map(Path::toFile).forEach(File::delete);
+      try (Stream<Path> files = Files.walk(FOLDER)) {
+        files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
       }
     }
   }
@@ -85,6 +90,8 @@ public final class Benchmark {
         new ProcessBuilder(
                 Sfmirror.JAVA,
                 "-Xmx3g",
+                "-Dbenchmark.rows=" + ROWS,
+                "-Dbenchmark.runs=" + RUNS,
                 "-XX:+UseSerialGC",
                 "-cp",
                 CLASS_PATH,
@@ -98,6 +105,10 @@ public final class Benchmark {
       for (Target target : includes("loads") ? targets : List.<Target>of()) {
         System.out.println("\nLoads, " + target.label());
         new Loads(new Sfmirror(org, target)).measure();
+      }
+      for (Target target : includes("history") ? targets : List.<Target>of()) {
+        System.out.println("\nHistory, " + target.label());
+        Merges.measure(new Sfmirror(org, target));
       }
       if (includes("link")) {
         System.out.println("\nOver the slow link, " + targets.get(0).label());

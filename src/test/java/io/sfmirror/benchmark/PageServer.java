@@ -9,6 +9,7 @@ import io.sfmirror.simulator.Simulator;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -28,6 +29,7 @@ import java.util.stream.IntStream;
  */
 public final class PageServer {
   static final int CHANGED_ROWS = 1000;
+  static final int EDITED_ROWS = Benchmark.ROWS / 10;
   static final int TEXT_ROWS = 250;
   static final int TEXT_OBJECTS = 4;
   static final List<Integer> SIZES_AROUND_BULK = List.of(5000, 10_000, 20_000, 40_000);
@@ -42,6 +44,10 @@ public final class PageServer {
 
   private final Map<String, Source> sources = new HashMap<>();
   private final Map<String, Source> jobs = new ConcurrentHashMap<>();
+
+  // Bulk pages of many changed rows, and how many of those sets each object has been sent.
+  private final List<Source> edits = new ArrayList<>();
+  private final Map<String, Integer> editsSent = new ConcurrentHashMap<>();
 
   private PageServer() {}
 
@@ -58,6 +64,7 @@ public final class PageServer {
     for (int i = 0; i < TEXT_OBJECTS; i++) {
       server.add(org, "Texts" + i + "__c", Rows.TEXT_FIELDS, TEXT_ROWS, 0);
     }
+    server.addEdited(org, rows);
     try (Simulator simulator = new Simulator(org, 0)) {
       simulator.logins().allowPassword("benchmark");
       simulator.hook(server::handle);
@@ -111,21 +118,54 @@ public final class PageServer {
             changes.iterator()));
   }
 
+  /** Two copies of the large object, of which a tenth changes at a time. */
+  private void addEdited(Org org, int rows) {
+    Source large = sources.get("Large__c");
+    for (String name : List.of("Edited0__c", "Edited1__c")) {
+      org.define(Describes.bare(name, "a00", Rows.FIELDS.toArray(String[]::new)));
+      sources.put(name, large);
+    }
+    for (int set = 0; set < Benchmark.RUNS; set++) {
+      int offset = set;
+      Instant stamp = org.now().plusSeconds(set);
+      IntFunction<String[]> row =
+          i -> Rows.row(Rows.FIELDS, (i * (rows / EDITED_ROWS) + offset) % rows, stamp);
+      List<byte[]> pages =
+          starts(EDITED_ROWS, large.bulkPage)
+              .mapToObj(
+                  from ->
+                      Pages.csv(
+                          Rows.FIELDS, from, Math.min(EDITED_ROWS, from + large.bulkPage), row))
+              .toList();
+      edits.add(new Source(EDITED_ROWS, pages, large.bulkPage, List.of(), 0, null));
+    }
+  }
+
+  private Source nextEdits(String object) {
+    return edits.get((editsSent.merge(object, 1, Integer::sum) - 1) % edits.size());
+  }
+
   private static IntStream starts(int rows, int page) {
     return IntStream.range(0, (rows + page - 1) / page).parallel().map(i -> i * page);
   }
 
   private Response handle(Request request, Supplier<Response> normal) {
     Matcher named =
-        Pattern.compile("(?:FROM |Locator>)((?:Large|Small|Half|Rows\\d+|Texts\\d)__c)(?:-(\\d+))?")
+        Pattern.compile(
+                "(?:FROM"
+                    + " |Locator>)((?:Large|Small|Half|Edited\\d|Rows\\d+|Texts\\d)__c)(?:-(\\d+))?")
             .matcher(request.soql() + request.body());
     Source source = named.find() ? sources.get(named.group(1)) : null;
     boolean changes = request.soql().contains("SystemModstamp >=");
+    boolean isEdited = changes && source != null && named.group(1).startsWith("Edited");
+    int changedRows = isEdited ? EDITED_ROWS : CHANGED_ROWS;
     Source job = jobs.get(request.uri().getPath().replaceFirst(".*/jobs/query/(\\w+).*", "$1"));
     switch (request.operation()) {
       case "bulk.create":
         Response created = normal.get();
-        jobs.put(created.text().replaceFirst(".*\"id\":\"(\\w+)\".*", "$1"), source);
+        jobs.put(
+            created.text().replaceFirst(".*\"id\":\"(\\w+)\".*", "$1"),
+            isEdited ? nextEdits(named.group(1)) : source);
         return created;
       case "bulk.status":
         return normal
@@ -150,7 +190,7 @@ public final class PageServer {
             : Response.json(
                 200,
                 "{\"totalSize\":"
-                    + (changes ? CHANGED_ROWS : source.rows)
+                    + (changes ? changedRows : source.rows)
                     + ",\"done\":true,\"records\":[]}");
       case "queryAll":
         return source == null

@@ -13,9 +13,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Runs the packaged jar, in a process of its own, between an org and a database. */
-record Sfmirror(String org, Target target) {
+record Sfmirror(String org, Target target, int connections) {
+  private static final int DEFAULT_CONNECTIONS = 5;
   static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
   private static final Path LOG = Benchmark.FOLDER.resolve("stderr.log");
+
+  Sfmirror(String org, Target target) {
+    this(org, target, DEFAULT_CONNECTIONS);
+  }
 
   /**
    * {@code objects} are the items of the config's list. Returns the last JSON document that was
@@ -26,7 +31,7 @@ record Sfmirror(String org, Target target) {
         Files.writeString(
             Benchmark.FOLDER.resolve("sfmirror.yaml"),
             """
-            salesforce: {url: '%s', clientId: %s, clientSecret: %s}
+            salesforce: {url: '%s', clientId: %s, clientSecret: %s, connections: %s}
             target: {url: '%s', schema: %s}
             objects: [%s]
             """
@@ -34,6 +39,7 @@ record Sfmirror(String org, Target target) {
                     org,
                     Logins.CLIENT_ID,
                     Logins.CLIENT_SECRET,
+                    connections,
                     target.url(),
                     Target.SCHEMA,
                     objects));

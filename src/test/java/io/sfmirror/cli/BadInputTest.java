@@ -44,6 +44,10 @@ class BadInputTest extends ScenarioTest {
               keepIdleRuns | 40d | 2 | longer than keepRuns (30d)
               defaults.lookback | 10 | 2 | with a unit
               defaults.deletes | soft | 2 | remove, flag, ignore
+              defaults.history | formulas | 2 | write true or false
+              defaults.keepHistory| off  | 2 | or write all
+              defaults.blobs   | true | 2 | takes the directory
+              objects          | [{name: Account, history: on}, {name: Contact, table: account_versions}] | 2 | history of Account would collide
               salesforce.clientSecret | ${SF_SECRET} | 2 | SF_SECRET is not set
               salesforce.clientSecret | wrong | 3 | consumer secret
               salesforce.accessToken | both | 2 | Keep the keys of one flow

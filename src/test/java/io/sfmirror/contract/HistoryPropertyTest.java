@@ -1,5 +1,6 @@
 package io.sfmirror.contract;
 
+import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,7 +36,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Random histories, from fixed seeds. The org changes, and syncs fail, overlap or start late.
- * Whatever happened, a plain sync then leaves the table as {@link Promises} says.
+ * Whatever happened, a plain sync then leaves the table as {@link Promises} says, and after every
+ * sync its versions are as {@link SeenStates} says.
  */
 class HistoryPropertyTest {
   private static final List<String> STRATEGIES =
@@ -73,6 +75,7 @@ class HistoryPropertyTest {
   private Random random;
   private RandomChanges changes;
   private Promises promises;
+  private SeenStates seenStates;
   // Where a fixed window has left gaps, the times from which a user would have to read.
   private final List<Instant> gaps = new ArrayList<>();
 
@@ -134,6 +137,8 @@ class HistoryPropertyTest {
             accounts,
             history.deletes,
             row -> !history.filtered || Integer.parseInt(row.get("Amount")) > 2);
+    seenStates = new SeenStates(s, changes);
+    s.defaults.put("history", "true");
     s.defaults.put("watermark", history.strategy);
     s.defaults.put("deletes", history.deletes);
     // A reconcile would mend whatever a run had lost.
@@ -324,6 +329,10 @@ class HistoryPropertyTest {
       gaps.add(Instant.parse(advice.group(1)));
     }
     promises.assertDeletesFollowTheMode();
+    // A direct load writes the versions with its last commit.
+    if (s.db.count("{sfmirror_checkpoints} WHERE [state] LIKE '%\"loading\"%'") == 0) {
+      seenStates.checkAfterRun();
+    }
     return result;
   }
 }

@@ -5,8 +5,11 @@ import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.OrgObject.Quirk;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -15,6 +18,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What the users and the admin of an org do to Account and to its parents, by the throw of a die.
@@ -30,6 +34,7 @@ final class RandomChanges {
   private final OrgObject users;
   private final OrgObject partners;
   private final Random random;
+  private final Set<List<String>> states = new HashSet<>();
   private Org.Transaction open;
 
   RandomChanges(Org org, OrgObject accounts, Random random) {
@@ -69,7 +74,27 @@ final class RandomChanges {
   String insertWanted() {
     Map<String, String> values = values();
     values.put("Amount", "9");
-    return accounts.insert(values);
+    String id = accounts.insert(values);
+    rememberStates();
+    return id;
+  }
+
+  /** Whether a live row ever had this name and amount under this stamp. */
+  boolean hasBeen(String id, String name, String amount, Instant stamp) {
+    synchronized (org) {
+      return states.contains(Arrays.asList(id, name, amount, OrgObject.stamp(stamp)));
+    }
+  }
+
+  private void rememberStates() {
+    synchronized (org) {
+      accounts.rows().stream()
+          .filter(row -> row.get("IsDeleted").equals("false"))
+          .forEach(
+              row ->
+                  states.add(
+                      Stream.of("Id", "Name", "Amount", "SystemModstamp").map(row::get).toList()));
+    }
   }
 
   /**
@@ -145,8 +170,13 @@ final class RandomChanges {
   private void changeRow(Predicate<Map<String, String>> eligible) {
     if (random.nextInt(4) == 0) {
       changeParent(eligible);
-      return;
+    } else {
+      changeAccount(eligible);
+      rememberStates();
     }
+  }
+
+  private void changeAccount(Predicate<Map<String, String>> eligible) {
     List<Map<String, String>> rows = accounts.rows().stream().filter(eligible).toList();
     int dice = random.nextInt(10);
     if (dice < 3 || rows.isEmpty()) {

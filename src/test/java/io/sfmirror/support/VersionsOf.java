@@ -42,7 +42,7 @@ public record VersionsOf(Scenario s, String table) {
     return of(id, column).stream().map(Version::value).toList();
   }
 
-  private static Instant time(String text) {
+  public static Instant time(String text) {
     return text == null ? null : Instant.parse(text.replace(' ', 'T').replace("+00", "") + "Z");
   }
 

@@ -19,6 +19,9 @@ class RecoveryTest {
           SalesforceFailure.refused(400, "INVALID_FIELD", "No such column 'A' on entity 'B'");
       case "filter refused" ->
           SalesforceFailure.refused(400, "INVALID_FIELD", "field 'A' can not be filtered");
+      case "filter demanded", "parents known" ->
+          SalesforceFailure.refused(
+              400, "MALFORMED_QUERY", "Implementation restriction: A requires a filter");
       case "outage" -> SalesforceFailure.refused(503, "SERVER_UNAVAILABLE", "Down");
       case "short read" -> IncompleteRead.tooFew("A query", 1, 2);
       case "mistake" -> Failure.usage("Wrong.", "Correct it.");
@@ -46,12 +49,16 @@ class RecoveryTest {
           unknown field  | DESCRIBE_AGAIN DESCRIBE_AGAIN DESCRIBE_AGAIN DESCRIBE_AGAIN DESCRIBE_AGAIN | true | GIVE_UP
           filter refused |                                | true  | READ_WHOLE
           filter refused |                                | false | GIVE_UP
+          filter demanded|                                | true  | READ_WHOLE
+          filter demanded|                                | false | GIVE_UP
+          parents known  |                                | true  | READ_BY_PARENTS
           outage         |                                | true  | GIVE_UP
           mistake        |                                | true  | GIVE_UP
           """)
   void whatFollowsAFailure(String kind, String earlier, boolean readWindow, Recovery expected) {
     List<Recovery> tried =
         earlier == null ? List.of() : Stream.of(earlier.split(" ")).map(Recovery::valueOf).toList();
-    assertThat(Recovery.after(failure(kind), tried, readWindow, false)).isEqualTo(expected);
+    assertThat(Recovery.after(failure(kind), tried, readWindow, kind.equals("parents known")))
+        .isEqualTo(expected);
   }
 }

@@ -1,0 +1,104 @@
+package io.sfmirror.contract;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.support.Scenario;
+import io.sfmirror.support.VersionsOf;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Remembers what each run left in sf_account, and holds its history against that. */
+final class SeenStates {
+  /** What makes a version. The formula and the columns that come and go do not. */
+  private record State(String name, String amount, String partner, Instant stamp) {}
+
+  private record Version(State state, Instant from, Instant to) {}
+
+  private final Scenario s;
+  private final RandomChanges org;
+
+  private Map<String, List<Version>> before = Map.of();
+
+  SeenStates(Scenario s, RandomChanges org) {
+    this.s = s;
+    this.org = org;
+  }
+
+  /** After any run but one that has left a first load half done. */
+  void checkAfterRun() {
+    // That the current versions equal the rows makes them what this run saw.
+    new VersionsOf(s, "sf_account").assertSound();
+    Map<String, List<Version>> now = read();
+    assertThat(now.keySet()).containsAll(before.keySet());
+    now.forEach(
+        (id, versions) -> {
+          assertOnlyGrew(before.getOrDefault(id, List.of()), versions);
+          for (int i = 0; i < versions.size(); i++) {
+            State state = versions.get(i).state;
+            assertThat(org.hasBeen(id, state.name, state.amount, state.stamp))
+                .as("%s once was %s", id, state)
+                .isTrue();
+            assertBegins(versions.get(i), i == 0 ? null : versions.get(i - 1));
+          }
+        });
+    before = now;
+  }
+
+  /**
+   * Every state that an earlier run saw is still there, with its times. Only the current one may
+   * have ended since.
+   */
+  private static void assertOnlyGrew(List<Version> earlier, List<Version> later) {
+    assertThat(later).hasSizeGreaterThanOrEqualTo(earlier.size());
+    for (int i = 0; i < earlier.size(); i++) {
+      Version was = earlier.get(i);
+      assertThat(later.get(i))
+          .isEqualTo(new Version(was.state, was.from, was.to != null ? was.to : later.get(i).to));
+    }
+  }
+
+  private static void assertBegins(Version version, Version previous) {
+    if (previous == null) {
+      assertThat(version.from).isEqualTo(version.state.stamp);
+      return;
+    }
+    if (version.state.stamp.isAfter(previous.state.stamp)) {
+      assertThat(version.from)
+          .isEqualTo(Collections.max(List.of(version.state.stamp, previous.to)));
+    }
+  }
+
+  private Map<String, List<Version>> read() {
+    String times =
+        Stream.of("[systemmodstamp]", "[_valid_from]", "[_valid_to]")
+            .map(s.db::asText)
+            .collect(joining(", "));
+    Map<String, List<Version>> byId = new HashMap<>();
+    Set<List<Object>> replaced = new HashSet<>();
+    for (List<String> row :
+        s.db.rows(
+            "SELECT [id], [name], [amount], [partnerid], "
+                + times
+                + ", [_end_reason] FROM {sf_account_versions} v ORDER BY v.[_valid_from]")) {
+      State state = new State(row.get(1), row.get(2), row.get(3), VersionsOf.time(row.get(4)));
+      Version version =
+          new Version(state, VersionsOf.time(row.get(5)), VersionsOf.time(row.get(6)));
+      assertThat(replaced)
+          .as("a version that repeats the one before")
+          .doesNotContain(List.of(row.get(0), state, version.from));
+      if ("changed".equals(row.get(7))) {
+        replaced.add(List.of(row.get(0), state, version.to));
+      }
+      byId.computeIfAbsent(row.get(0), id -> new ArrayList<>()).add(version);
+    }
+    return byId;
+  }
+}
