@@ -180,8 +180,11 @@ public record ReplicatedObject(
         changeFields().version() == null
             ? FieldDescription::calculated
             : UnstampedFields.of(describe, changeFields());
-    return refreshedFields().stream()
-        .filter(computed.or(field -> settings.refreshFields().stream().anyMatch(field::is)))
+    return Stream.concat(
+            refreshedFields().stream()
+                .filter(
+                    computed.or(field -> settings.refreshFields().stream().anyMatch(field::is))),
+            fields().stream().filter(UnstampedFields::tellsOfViewing))
         .toList();
   }
 

@@ -23,6 +23,11 @@ final class UnstampedFields {
 
   private UnstampedFields() {}
 
+  /** Salesforce sets these when the user who asks looks at the record. */
+  static boolean tellsOfViewing(FieldDescription field) {
+    return field.is("LastViewedDate") || field.is("LastReferencedDate");
+  }
+
   static Predicate<FieldDescription> of(ObjectDescription object, ChangeFields changeFields) {
     Predicate<FieldDescription> undeclared = undeclared(object, changeFields);
     return field ->

@@ -90,10 +90,10 @@ final class FileDownloads {
   }
 
   /**
-   * Throws for what stops all downloads, such as the API reserve, once those under way are
-   * recorded.
+   * Returns what stopped all downloads, such as the API reserve, if anything did. Those under way
+   * are finished first.
    */
-  void run(long owed, BooleanSupplier changesAreWaiting) {
+  Optional<Failure> run(long owed, BooleanSupplier changesAreWaiting) {
     try (SideBySide<Arrival> downloads = source.bodies().sideBySide();
         Progress.Task progress = source.track(object.name(), " (files)", owed)) {
       long recordedAt = System.nanoTime();
@@ -112,9 +112,7 @@ final class FileDownloads {
       }
       recordArrivals();
     }
-    if (stoppedBy != null) {
-      throw stoppedBy;
-    }
+    return Optional.ofNullable(stoppedBy);
   }
 
   private void startMore(SideBySide<Arrival> downloads, Progress.Task progress) {

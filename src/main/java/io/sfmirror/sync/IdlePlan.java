@@ -8,6 +8,7 @@ import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.report.Counts;
+import io.sfmirror.report.FileCounts;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.target.IdleCommit;
 import io.sfmirror.target.LockedTable.Applied;
@@ -90,6 +91,10 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
   public IdleCommit toCommit(Tally tally, RunId run) {
     warnings.forEach(tally::warn);
     tally.planned(plan);
+    if (!plan.facts().object().table().files().isEmpty()) {
+      // The target leaves out a table whose queue is not empty.
+      tally.setFileQueue(FileCounts.NONE);
+    }
     Applied nothing = new Applied(Counts.NONE, 0, 0, null, plan.facts().table().max());
     return new IdleCommit(
         plan.facts().object().table().name(),

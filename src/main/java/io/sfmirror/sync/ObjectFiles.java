@@ -23,6 +23,7 @@ import io.sfmirror.target.Target;
 import io.sfmirror.text.Plural;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -82,8 +83,11 @@ public final class ObjectFiles {
     tally.beginUpkeep();
     locked(table -> check(table, request));
     if (tally.filesOwed() > 0) {
-      download(now, changesAreWaiting);
+      Optional<Failure> stoppedBy = download(now, changesAreWaiting);
       locked(this::report);
+      if (stoppedBy.isPresent()) {
+        throw stoppedBy.get();
+      }
     }
     return tally.success();
   }
@@ -168,18 +172,23 @@ public final class ObjectFiles {
     }
   }
 
-  private void download(Instant now, BooleanSupplier changesAreWaiting) {
+  private Optional<Failure> download(Instant now, BooleanSupplier changesAreWaiting) {
     try (LockedTable downloading = lockDownloads()) {
       if (downloading == null) {
         tally.warn("Another run is downloading its files, so this one leaves them in the queue.");
-        return;
+        return Optional.empty();
       }
       FileStore store = storeOf(object);
       store.removePartialFiles();
       for (FileField field : object.table().files()) {
-        new FileDownloads(object, field, store, source, this::locked, tally, now)
-            .run(tally.filesOwed(), changesAreWaiting);
+        Optional<Failure> stoppedBy =
+            new FileDownloads(object, field, store, source, this::locked, tally, now)
+                .run(tally.filesOwed(), changesAreWaiting);
+        if (stoppedBy.isPresent()) {
+          return stoppedBy;
+        }
       }
+      return Optional.empty();
     }
   }
 

@@ -183,4 +183,20 @@ class CheckpointCodecTest {
     assertThatThrownBy(() -> CheckpointCodec.read(STORED.replace(good, bad)))
         .isInstanceOf(IllegalArgumentException.class);
   }
+
+  @Test
+  void theMarksOfHistoryAndFilesHaveAFixedSpelling() {
+    String stored =
+        "{\"object\":\"Attachment\",\"fields\":{},\"retyping\":[],\"table\":{\"history\":{\"prunedUpTo\":\"2026-03-04T09:00:00Z\"},"
+            + "\"files\":{\"directory\":\"/files\",\"fields\":[\"Body\"],\"followed\":[]}}}";
+    Checkpoint checkpoint =
+        Checkpoint.fresh("Attachment", Map.of())
+            .with(
+                TableState.NONE
+                    .withHistory(new HistoryMarks(Instant.parse("2026-03-04T09:00:00Z")))
+                    .withFiles(new FileMarks("/files", Set.of("Body"), Set.of())));
+
+    assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
+    assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);
+  }
 }

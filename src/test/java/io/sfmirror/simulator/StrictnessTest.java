@@ -220,4 +220,36 @@ class StrictnessTest extends ScenarioTest {
             .build();
     return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          ContentDocumentId = ID                       | true
+          IsDeleted = false AND LinkedEntityId IN (ID) | true
+          IsDeleted = false                            | false
+          Id > ID                                      | false
+          ContentDocumentId NOT IN (ID)                | false
+          ContentDocumentId = ID OR IsDeleted = false  | false
+          """)
+  void linksDemandAFilterWithoutQueryAllFilesOrBeforeVersion59(String filter, boolean isEnough)
+      throws ConnectionException {
+    new FileObjects(s.org);
+    String soql =
+        "SELECT Id FROM ContentDocumentLink WHERE "
+            + filter.replace("ID", "'" + RecordIds.make("069", 0) + "'");
+    assertThat(partner.query(soql).getSize()).isZero();
+    if (!isEnough) {
+      assertFault("MALFORMED_QUERY", () -> connect(58).query(soql));
+    }
+
+    s.org.permit("PermissionsQueryAllFiles", false);
+    if (isEnough) {
+      assertThat(partner.query(soql).getSize()).isZero();
+    } else {
+      assertFault("MALFORMED_QUERY", () -> partner.query(soql));
+    }
+  }
 }

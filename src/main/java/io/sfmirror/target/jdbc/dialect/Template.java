@@ -42,6 +42,8 @@ public enum Template {
   KEEP_NEWEST("table id sequence stamp"),
   MERGE("table work id syncedAt deletedAt skipDeleted few now columns name type text"),
   UPDATE_COLUMNS("table work id syncedAt now columns name type text"),
+  /** Apart from update-columns.sql, as a user's own may set a column that the versions lack. */
+  UPDATE_VERSIONS("table work id syncedAt now columns name type text"),
   DELETE("table id ids"),
   FLAG_DELETED("table id ids syncedAt deletedAt isDeleted now goneAt");
 
@@ -53,6 +55,11 @@ public enum Template {
 
   public String file() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-') + ".sql";
+  }
+
+  /** The built-in file that is used unless the user has one. */
+  String builtInFile() {
+    return (this == UPDATE_VERSIONS ? UPDATE_COLUMNS : this).file();
   }
 
   public List<String> variables() {

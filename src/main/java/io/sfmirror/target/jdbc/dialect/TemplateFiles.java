@@ -175,8 +175,11 @@ public final class TemplateFiles {
   }
 
   private String source(Template template) {
-    String file = replacements.getOrDefault(template.file(), template.file());
-    String override = overrides.getOrDefault(file, overrides.get(template.file()));
+    String file = replacements.getOrDefault(template.file(), template.builtInFile());
+    String override =
+        overrides.getOrDefault(
+            replacements.getOrDefault(template.file(), template.file()),
+            overrides.get(template.file()));
     return override != null
         ? override
         : folders.stream()

@@ -1,7 +1,5 @@
 package io.sfmirror.target.jdbc.merge;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.target.ChangeSet;
@@ -20,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jooq.Condition;
@@ -153,11 +152,10 @@ public final class VersionWriter {
    * row that is left without.
    */
   private List<String> follow(VersionJoin join, Predicate<Column> wasRead) {
-    Set<String> versioned =
-        table.spec().fields().stream()
-            .filter(field -> !versioning.unversioned().contains(field))
-            .map(field -> table.column(field).name())
-            .collect(toSet());
+    Set<String> versioned = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    table.spec().fields().stream()
+        .filter(field -> !versioning.unversioned().contains(field))
+        .forEach(field -> versioned.add(table.column(field).name()));
     List<Column> read = join.copiedColumns().stream().filter(wasRead).toList();
     List<Column> makeVersions =
         read.stream().filter(column -> versioned.contains(column.name())).toList();

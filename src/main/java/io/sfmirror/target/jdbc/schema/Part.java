@@ -109,7 +109,7 @@ public record Part(String name, List<Column> columns) {
    */
   public List<String> updateStatements(Sql sql, String source, List<Column> changed) {
     return sql.render(
-        Template.UPDATE_COLUMNS,
+        key().is(Column.VERSION_ID) ? Template.UPDATE_VERSIONS : Template.UPDATE_COLUMNS,
         Map.of(
             "table",
             sql.quotedTable(name),

@@ -1,6 +1,9 @@
 package io.sfmirror.target.jdbc.schema;
 
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.Names;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
@@ -39,6 +42,7 @@ final class VersionsDesign {
 
   /** A column whose values are of another kind than the table's becomes text, which holds both. */
   TableChange change() {
+    requireSameSpelling();
     List<Column> added = new ArrayList<>();
     for (Column wanted : wantedColumns()) {
       Column column = layout.find(wanted.name());
@@ -56,6 +60,24 @@ final class VersionsDesign {
       }
     }
     return change;
+  }
+
+  /**
+   * After a reload in snake case, each field would have two columns, and privacy rules would reach
+   * only one.
+   */
+  private void requireSameSpelling() {
+    for (FieldDescription stamp : target.spec().changeFields().all()) {
+      if (layout.find(target.column(stamp).name()) == null
+          && layout.columnNames().stream()
+              .anyMatch(column -> ColumnNames.hasSameLetters(column, stamp.name()))) {
+        throw new Failure(
+            Failure.Code.UNUSABLE_TABLE,
+            "The columns of " + layout.name() + " were named under another target.identifierCase.",
+            "Set that back, rename the columns, or start history anew with init --drop"
+                + " --drop-history.");
+      }
+    }
   }
 
   private List<Column> wantedColumns() {

@@ -1,0 +1,125 @@
+package io.sfmirror.cli;
+
+import static io.sfmirror.support.Count.deleted;
+import static io.sfmirror.support.Count.updated;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Exit;
+import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.VersionsOf;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What the commands say and refuse about history, on any database. */
+class HistoryCommandsTest extends ScenarioTest {
+  private OrgObject accounts;
+  private List<String> ids;
+
+  @BeforeEach
+  void fillOrg() {
+    accounts = s.accounts("LastViewedDate:datetime");
+    ids = s.insert(accounts, 2);
+    s.defaults.put("history", "true");
+  }
+
+  @Test
+  void dryRunsShowTheVersionsAndWriteNothing() {
+    assertThat(s.run("init", "--dry-run").exits(Exit.OK).out())
+        .containsPattern("CREATE TABLE \\S+sf_account_versions");
+    s.defaults.remove("history");
+    s.load();
+    s.defaults.put("history", "true");
+
+    assertThat(s.run("sync", "--dry-run").exits(Exit.OK).out())
+        .containsPattern("CREATE TABLE \\S+sf_account_versions")
+        .containsPattern("insert into \\S+sf_account_versions");
+    assertThat(s.db.names()).doesNotContain("sf_account_versions");
+  }
+
+  @Test
+  void aTableOfTheUsersWithTheNameIsLeftAlone() {
+    s.defaults.remove("history");
+    s.load();
+    s.db.execute("CREATE TABLE {sf_account_versions} AS SELECT * FROM {sf_account}");
+    s.json("erase", "Account", ids.get(0)).exits(Exit.OK);
+    s.init("--drop", "--drop-history");
+
+    s.defaults.put("history", "true");
+    assertThat(s.run("check").exits(Exit.USAGE).out()).contains("which another table has");
+    assertThat(s.json("sync").exits(Exit.USAGE).text("error")).contains("which another table has");
+    assertThat(s.db.ids("sf_account_versions")).hasSize(2);
+  }
+
+  @Test
+  void historyIsNotDroppedOrRespelledByMistake() {
+    s.load();
+    s.run("init", "--drop-history").fails(Exit.USAGE, "goes with --drop");
+    s.target.put("identifierCase", "snake");
+    s.run("init", "--drop").fails(Exit.USAGE, "another target.identifierCase");
+
+    s.init("--drop", "--drop-history");
+    s.sync();
+    assertThat(s.db.columns("sf_account_versions"))
+        .contains("system_modstamp", "_valid_from")
+        .doesNotContain("systemmodstamp");
+  }
+
+  @Test
+  void lookingAtARecordMakesNoVersion() {
+    s.load();
+    accounts.changeSilently(ids.get(0), Map.of("LastViewedDate", OrgObject.stamp(s.org.now())));
+    s.sync("--full").changes(updated(1));
+    assertThat(s.db.count("{sf_account_versions}")).isEqualTo(2);
+  }
+
+  @Test
+  void ifTheVersionsCannotBeWrittenNeitherAreTheRows() {
+    s.load();
+    accounts.update(ids.get(0), Map.of("Name", "Row 1"));
+    s.db.execute("CREATE UNIQUE INDEX mine ON {sf_account_versions} ([name])");
+
+    s.json("sync").exits(Exit.PARTIAL);
+
+    assertThat(s.db.value("sf_account", "name", ids.get(0))).isEqualTo("Row 0");
+    new VersionsOf(s, "sf_account").assertSound();
+  }
+
+  @Test
+  void theManualsAsOfQueryGivesThePipelineOfAPastDay() throws IOException {
+    OrgObject deals =
+        s.org.define(
+            Describes.object(
+                "Opportunity",
+                "006",
+                "StageName:picklist:40",
+                "Amount:currency",
+                "IsClosed:boolean"));
+    Supplier<String> newDeal =
+        () ->
+            deals.insert(Map.of("StageName", "Negotiation", "Amount", "100", "IsClosed", "false"));
+    String won = newDeal.get();
+    String deleted = newDeal.get();
+    s.top.put("objects", "[Opportunity]");
+    s.load();
+    s.org.advance(Duration.between(s.org.now(), Instant.parse("2026-10-01T00:00:00Z")));
+    deals.update(won, Map.of("StageName", "Closed Won", "IsClosed", "true"));
+    deals.delete(deleted);
+    newDeal.get();
+    s.sync();
+
+    String query = Files.readString(Path.of("docs/history.md")).split("```sql|;\n```")[1];
+    assertThat(s.db.rows(query.replace("sf_opportunity_versions", "{sf_opportunity_versions}")))
+        .singleElement()
+        .satisfies(row -> assertThat(String.join(" ", row)).matches("Negotiation 2 200\\.0*"));
+  }
+}
