@@ -97,14 +97,17 @@ public final class CheckpointCodec {
     if (state.filterChanged()) {
       json.put("filterChanged", true);
     }
-    if (state.history() != null) {
-      put(json.putObject("history"), "prunedUpTo", state.history().prunedUpTo());
+    HistoryMarks history = state.history();
+    if (!history.equals(HistoryMarks.NONE)) {
+      ObjectNode stored = json.putObject("history").put("caughtUp", history.isCaughtUp());
+      new TreeMap<>(history.fieldTypes()).forEach(stored.putObject("fields")::put);
+      put(stored, "prunedUpTo", history.prunedUpTo());
     }
     FileMarks files = state.files();
     if (files != null) {
       ObjectNode stored = json.putObject("files").put("directory", files.directory());
       new TreeSet<>(files.fields()).forEach(stored.putArray("fields")::add);
-      new TreeSet<>(files.followed()).forEach(stored.putArray("followed")::add);
+      new TreeSet<>(files.fullyQueued()).forEach(stored.putArray("fullyQueued")::add);
     }
   }
 
@@ -198,17 +201,22 @@ public final class CheckpointCodec {
         requireNonNullElse(
             optional(json, "flagSetIn", name -> spelled(name, PLACES)), SetIn.NOWHERE),
         json.path("filterChanged").asBoolean(),
-        json.hasNonNull("history")
-            ? new HistoryMarks(optional(json.path("history"), "prunedUpTo", Instant::parse))
-            : null,
+        historyMarks(json.path("history")),
         json.hasNonNull("files") ? fileMarks(json.path("files")) : null);
+  }
+
+  private static HistoryMarks historyMarks(JsonNode json) {
+    return new HistoryMarks(
+        textsByName(json.path("fields")),
+        json.path("caughtUp").asBoolean(),
+        optional(json, "prunedUpTo", Instant::parse));
   }
 
   private static FileMarks fileMarks(JsonNode json) {
     return new FileMarks(
         required(json, "directory", String::valueOf),
         texts(json.required("fields")),
-        texts(json.required("followed")));
+        texts(json.required("fullyQueued")));
   }
 
   private static Map<String, String> textsByName(JsonNode json) {

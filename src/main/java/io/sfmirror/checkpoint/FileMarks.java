@@ -8,11 +8,11 @@ import java.util.Set;
  *
  * @param directory an absolute path
  * @param fields all whose files may be there
- * @param followed those of them for which every changed row has gone into the queue of files. For
- *     any other, all rows have to be checked first.
+ * @param fullyQueued those of them for which every changed row has gone into the queue of files.
+ *     For any other, all rows have to be checked first.
  */
-public record FileMarks(String directory, Set<String> fields, Set<String> followed) {
-  public FileMarks following(Set<String> others) {
+public record FileMarks(String directory, Set<String> fields, Set<String> fullyQueued) {
+  public FileMarks withFullyQueued(Set<String> others) {
     return new FileMarks(directory, fields, others);
   }
 }

@@ -1,11 +1,35 @@
 package io.sfmirror.checkpoint;
 
+import io.sfmirror.describe.FieldDescription;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * In a checkpoint, it says that the table's versions have followed every commit.
+ * What is known of a table's versions. This outlasts the key {@code history} and the table itself,
+ * so that privacy rules still reach them.
  *
+ * @param fieldTypes by name, the type of every field that the versions may have values of
+ * @param isCaughtUp whether every commit since some catch-up has written its versions
  * @param prunedUpTo the versions that had ended by then were removed; null if none ever were
  */
-public record HistoryMarks(@Nullable Instant prunedUpTo) {}
+public record HistoryMarks(
+    Map<String, String> fieldTypes, boolean isCaughtUp, @Nullable Instant prunedUpTo) {
+  public static final HistoryMarks NONE = new HistoryMarks(Map.of(), false, null);
+
+  public HistoryMarks withFields(List<FieldDescription> fields) {
+    Map<String, String> all = new TreeMap<>(fieldTypes);
+    fields.forEach(field -> all.put(field.name(), field.type()));
+    return new HistoryMarks(all, isCaughtUp, prunedUpTo);
+  }
+
+  public HistoryMarks caughtUp(boolean caughtUp) {
+    return new HistoryMarks(fieldTypes, caughtUp, prunedUpTo);
+  }
+
+  public HistoryMarks pruned(Instant upTo) {
+    return new HistoryMarks(fieldTypes, isCaughtUp, upTo);
+  }
+}

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * @param fieldsHash of what sfmirror_fields and sfmirror_picklists say about the table
  * @param flagSetIn where {@code deletes: flag} was last set, if the table may have flagged rows
  * @param filterChanged whether the rows that are now being deleted are due to a new {@code where}
- * @param history null if the table's versions, if it has any, may be behind its rows
  * @param files null unless files have been stored for the table
  */
 public record TableState(
@@ -28,10 +27,11 @@ public record TableState(
     @Nullable String fieldsHash,
     SetIn flagSetIn,
     boolean filterChanged,
-    @Nullable HistoryMarks history,
+    HistoryMarks history,
     @Nullable FileMarks files) {
   public static final TableState NONE =
-      new TableState(Map.of(), Map.of(), Set.of(), null, SetIn.NOWHERE, false, null, null);
+      new TableState(
+          Map.of(), Map.of(), Set.of(), null, SetIn.NOWHERE, false, HistoryMarks.NONE, null);
 
   /** The field is not replicated, and the table has no value of it. */
   public static final String EMPTY = "empty";
@@ -51,12 +51,16 @@ public record TableState(
         others, protection, indexes, fieldsHash, flagSetIn, filterChanged, history, files);
   }
 
+  public TableState withProtection(Map<String, String> marks) {
+    return new TableState(
+        columns, marks, indexes, fieldsHash, flagSetIn, filterChanged, history, files);
+  }
+
   /** With a null mark, the field's column may hold plain values. */
   public TableState withProtection(String field, @Nullable String mark) {
     Map<String, String> marks = new TreeMap<>(protection);
     marks.compute(field, (name, before) -> mark);
-    return new TableState(
-        columns, marks, indexes, fieldsHash, flagSetIn, filterChanged, history, files);
+    return withProtection(marks);
   }
 
   /** Once the table has these indexes, and its fields are published. */
@@ -79,7 +83,7 @@ public record TableState(
         columns, protection, indexes, fieldsHash, flagSetIn, changed, history, files);
   }
 
-  public TableState withHistory(@Nullable HistoryMarks marks) {
+  public TableState withHistory(HistoryMarks marks) {
     return new TableState(
         columns, protection, indexes, fieldsHash, flagSetIn, filterChanged, marks, files);
   }
@@ -90,24 +94,18 @@ public record TableState(
   }
 
   /** Has the files of every row checked, and not only those of the rows that change. */
-  public TableState withFilesInDoubt() {
-    return files == null ? this : withFiles(files.following(Set.of()));
+  public TableState withFullFileCheckDue() {
+    return files == null ? this : withFiles(files.withFullyQueued(Set.of()));
   }
 
   /**
-   * What still holds once the table is dropped. Its files stay, and so may its versions, whose
-   * hashes must not be taken for plain values.
+   * What still holds once the table is dropped: its files and versions stay. So do the marks of
+   * protection if there are versions, or their hashes would be taken for plain values.
    */
-  public TableState afterDrop(boolean versionsStay) {
-    return new TableState(
-            Map.of(),
-            versionsStay ? protection : Map.of(),
-            Set.of(),
-            null,
-            SetIn.NOWHERE,
-            false,
-            null,
-            files)
-        .withFilesInDoubt();
+  public TableState afterDrop() {
+    return NONE.withProtection(history.fieldTypes().isEmpty() ? Map.of() : protection)
+        .withHistory(history.caughtUp(false))
+        .withFiles(files)
+        .withFullFileCheckDue();
   }
 }

@@ -100,10 +100,7 @@ public final class Erase {
                   () -> {
                     try (LockedTable locked = target.lock(spec, warnings::add)) {
                       warnOfUnknown(locked, table, ids, warnings);
-                      long removed = locked.removeErased();
-                      StoredFiles.of(locked, locked.checkpoint())
-                          .ifPresent(files -> files.removeErased(warnings::add));
-                      return removed;
+                      return StoredFiles.removeErased(locked, warnings::add);
                     }
                   });
       return new Result(new Outcome(object, table, Status.OK, null, warnings.list(), null), rows);

@@ -3,6 +3,7 @@ package io.sfmirror.command;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.HistoryMarks;
 import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.describe.FieldDescription;
@@ -11,6 +12,7 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
+import io.sfmirror.sync.StoredCheckpoint;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
@@ -84,7 +86,7 @@ public final class Init {
             object.unknownTypesAmong(object.fields()).forEach(tally::warn);
           }
           if (!plan.statements().isEmpty() && !dryRun) {
-            create(object, existing, workload.checkpoint(object), tally);
+            create(object, existing, tally);
             source.abandonLoad(workload.checkpoint(object));
           }
           return new Result(
@@ -143,20 +145,17 @@ public final class Init {
     return plans;
   }
 
-  private void create(
-      ReplicatedObject object, Existing existing, @Nullable Checkpoint former, Tally tally) {
+  private void create(ReplicatedObject object, Existing existing, Tally tally) {
     try (LockedTable table = target.lock(object.table(), tally::warn)) {
       if (table.exists() && !existing.drops()) {
         // Another run has created it in the meantime.
         return;
       }
+      TableState kept = StoredCheckpoint.keptAfterDrop(object, checkpointIfReadable(table));
       if (existing == Existing.DROP_WITH_HISTORY) {
         table.versions().drop();
+        kept = kept.withHistory(HistoryMarks.NONE).withProtection(Map.of());
       }
-      TableState kept =
-          former == null || !former.object().equalsIgnoreCase(object.name())
-              ? TableState.NONE
-              : former.tableState().afterDrop(table.versions().exists());
       // The checkpoint is reset first. If the run died after the drop, the old one would claim that
       // the new table has been loaded.
       table.save(Checkpoint.fresh(object.name(), Map.of()).with(kept));
@@ -171,6 +170,18 @@ public final class Init {
               .with(
                   kept.withColumns(
                       table.columnNames().addedTo(Map.of(), object.table().fieldsWithColumns()))));
+    }
+  }
+
+  /** One that a dropped table has left behind is replaced, whatever state it is in. */
+  private static @Nullable Checkpoint checkpointIfReadable(LockedTable table) {
+    try {
+      return table.checkpoint();
+    } catch (Failure e) {
+      if (e.scope() != Failure.Scope.OBJECT) {
+        throw e;
+      }
+      return null;
     }
   }
 }

@@ -342,8 +342,7 @@ public final class Preflight {
         screening.sample(withoutTable.stream().filter(screening::hasPassed).toList());
     if (tables == Tables.MUST_EXIST) {
       for (ReplicatedObject object : readable) {
-        // Reading by parents can be costly, so a pattern alone does not make it an error to go
-        // without.
+        // Reading by parents can be costly. If only a pattern chose it, it is skipped.
         if (object.parentFilter() != null && !object.named()) {
           screening.skipForLackOfTable(object);
         } else {

@@ -98,8 +98,7 @@ record UnsyncedTables(Workload workload, Target target) {
     try (LockedTable table =
         target.lock(TableSpec.withoutFields(object.name(), object.table(), columns), warnings)) {
       if (erases) {
-        table.removeErased();
-        StoredFiles.of(table, table.checkpoint()).ifPresent(files -> files.removeErased(warnings));
+        StoredFiles.removeErased(table, warnings);
       }
       Checkpoint checkpoint = table.checkpoint();
       if (checkpoint != null && table.wasWrittenBySfmirror()) {

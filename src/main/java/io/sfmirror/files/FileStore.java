@@ -1,5 +1,7 @@
 package io.sfmirror.files;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.config.TextFiles;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
@@ -11,13 +13,18 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
 
 /**
  * One object's folder in the directory of files. A file is downloaded into a folder of partial
@@ -177,13 +184,35 @@ public final class FileStore {
     return new StoredFile(expected.revision(), hex(sha256), bytes);
   }
 
-  /** Gives a received file its name in one step, in place of any earlier one. */
-  public void publish(String id, String field) {
-    Path file = fileOf(id, field);
+  /**
+   * Gives each received file its name in one step, in place of any earlier one. On return, the
+   * names outlast a power cut.
+   */
+  public void publish(Collection<String> ids, String field) {
+    Set<Path> changed = new HashSet<>();
+    for (String id : ids) {
+      Path file = fileOf(id, field);
+      Path parent = requireNonNull(file.getParent());
+      onDisk(
+          () -> {
+            Files.createDirectories(parent);
+            return Files.move(partialOf(id, field), file, StandardCopyOption.ATOMIC_MOVE);
+          });
+      changed.addAll(List.of(parent, requireNonNull(parent.getParent()), folder()));
+    }
+    // Windows cannot open a folder to flush it.
+    if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      changed.forEach(this::flush);
+    }
+  }
+
+  private void flush(Path folder) {
     onDisk(
         () -> {
-          Files.createDirectories(file.getParent());
-          return Files.move(partialOf(id, field), file, StandardCopyOption.ATOMIC_MOVE);
+          try (FileChannel channel = FileChannel.open(folder)) {
+            channel.force(/* metaData= */ true);
+          }
+          return true;
         });
   }
 

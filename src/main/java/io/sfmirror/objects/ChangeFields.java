@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param watermark the field whose maximum is read from the table; null if the object is read whole
  * @param filter the field that a window is taken on; null along with the watermark
- * @param version the stamp that moves with every edit
+ * @param editStamp the stamp that moves with every edit
  */
 public record ChangeFields(
     @Nullable FieldDescription watermark,
     @Nullable FieldDescription filter,
-    @Nullable FieldDescription version) {
+    @Nullable FieldDescription editStamp) {
   private static final String SYSTEM_MODSTAMP = "SystemModstamp";
   private static final String LAST_MODIFIED = "LastModifiedDate";
   private static final List<String> STAMPS =
@@ -34,27 +34,27 @@ public record ChangeFields(
             .flatMap(name -> Stream.ofNullable(object.field(name)))
             .filter(field -> field.kind() == ValueKind.DATETIME)
             .toList();
-    FieldDescription version = versionOf(object);
+    FieldDescription editStamp = editStampOf(object);
     if (settings.watermarkField() != null) {
       FieldDescription named = named(object, settings.watermarkField(), settings);
-      return new ChangeFields(named, named, version);
+      return new ChangeFields(named, named, editStamp);
     }
     // SystemModstamp is never earlier than LastModifiedDate, is indexed, and misses less.
     FieldDescription filter =
         stamps.stream().filter(FieldDescription::filterable).findFirst().orElse(null);
     if (filter == null
-        || (version == null ? isReadWholeForEdits(object, settings) : !version.filterable())) {
-      return new ChangeFields(null, null, version);
+        || (editStamp == null ? isReadWholeForEdits(object, settings) : !editStamp.filterable())) {
+      return new ChangeFields(null, null, editStamp);
     }
     // The maximum is taken of LastModifiedDate, the earlier of the two, so it errs towards reading
     // more. A row edited at 09:00 and touched by a roll-up at 11:00 gives 09:00, not 11:00.
     return new ChangeFields(
         stamps.stream().filter(field -> field.is(LAST_MODIFIED)).findFirst().orElse(filter),
         filter,
-        version);
+        editStamp);
   }
 
-  static @Nullable FieldDescription versionOf(ObjectDescription object) {
+  static @Nullable FieldDescription editStampOf(ObjectDescription object) {
     return Stream.of(SYSTEM_MODSTAMP, LAST_MODIFIED)
         .flatMap(name -> Stream.ofNullable(object.field(name)))
         .filter(field -> field.kind() == ValueKind.DATETIME)
@@ -105,7 +105,7 @@ public record ChangeFields(
   }
 
   ChangeFields withoutWindow() {
-    return new ChangeFields(null, null, version);
+    return new ChangeFields(null, null, editStamp);
   }
 
   public boolean isCounter() {
@@ -122,7 +122,7 @@ public record ChangeFields(
 
   /** The field that tells when a row last changed, if any does. */
   public @Nullable FieldDescription changeTime() {
-    return version != null ? version : isSystemStamp() ? filter : null;
+    return editStamp != null ? editStamp : isSystemStamp() ? filter : null;
   }
 
   /** The fields that get an index, as their highest values are asked for in every run. */
@@ -131,6 +131,6 @@ public record ChangeFields(
   }
 
   public List<FieldDescription> all() {
-    return Stream.of(watermark, filter, version).flatMap(Stream::ofNullable).distinct().toList();
+    return Stream.of(watermark, filter, editStamp).flatMap(Stream::ofNullable).distinct().toList();
   }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 public record Parent(ObjectDescription describe, FieldDescription stamp) {
   /** Empty if no stamp tells of its edits. */
   public static Optional<Parent> of(ParentLink link) {
-    return Optional.ofNullable(ChangeFields.versionOf(link.parent()))
+    return Optional.ofNullable(ChangeFields.editStampOf(link.parent()))
         .filter(FieldDescription::filterable)
         .filter(stamp -> link.parent().field("Id") != null)
         .map(stamp -> new Parent(link.parent(), stamp));

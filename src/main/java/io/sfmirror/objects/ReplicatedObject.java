@@ -142,6 +142,19 @@ public record ReplicatedObject(
     return Stream.concat(Stream.of(fields().get(0)), others.stream()).distinct().toList();
   }
 
+  /**
+   * What to select when only these fields are to be written. With history the stamps come too, so
+   * that a row which has been edited meanwhile can be read whole. Otherwise half of that edit would
+   * go into the version before it.
+   */
+  public List<FieldDescription> forPartialRead(List<FieldDescription> written) {
+    return withId(
+        Stream.concat(
+                table.keepsVersions() ? changeFields().all().stream() : Stream.of(),
+                written.stream())
+            .toList());
+  }
+
   public List<FieldDescription> idAndStamps() {
     return withId(changeFields().all());
   }
@@ -177,7 +190,7 @@ public record ReplicatedObject(
   public List<FieldDescription> computedFields() {
     // Without a stamp for edits, every field is refreshed, computed or not.
     Predicate<FieldDescription> computed =
-        changeFields().version() == null
+        changeFields().editStamp() == null
             ? FieldDescription::calculated
             : UnstampedFields.of(describe, changeFields());
     return Stream.concat(

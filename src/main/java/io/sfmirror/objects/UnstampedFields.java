@@ -45,7 +45,7 @@ final class UnstampedFields {
    */
   private static Predicate<FieldDescription> undeclared(
       ObjectDescription object, ChangeFields changeFields) {
-    if (changeFields.version() == null) {
+    if (changeFields.editStamp() == null) {
       // No stamp shows edits, so every field is refreshed, unless the object is read whole anyway
       // or is a log.
       return field ->

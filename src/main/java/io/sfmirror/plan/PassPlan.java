@@ -79,6 +79,6 @@ public record PassPlan(
   public Query query() {
     List<FieldDescription> stamps = reconciles ? object.changeFields().all() : List.of();
     return object.liveRows(
-        object.withId(Stream.concat(stamps.stream(), updatedFields().stream()).toList()));
+        object.forPartialRead(Stream.concat(stamps.stream(), updatedFields().stream()).toList()));
   }
 }

@@ -165,6 +165,7 @@ public record ProtectionPlanner(
     Stream.of(
             checkpoint.filledFields(),
             checkpoint.tableState().protection(),
+            checkpoint.tableState().history().fieldTypes(),
             checkpoint.tableState().columns())
         .flatMap(byField -> byField.keySet().stream())
         .forEach(name -> known.put(name, remembered(name)));
@@ -195,7 +196,13 @@ public record ProtectionPlanner(
   }
 
   private Known remembered(String field) {
-    String type = FillMarks.typeIn(checkpoint.filledFields().getOrDefault(field, ""));
+    String type =
+        checkpoint
+            .tableState()
+            .history()
+            .fieldTypes()
+            .getOrDefault(
+                field, FillMarks.typeIn(checkpoint.filledFields().getOrDefault(field, "")));
     return new Known(
         field,
         FieldDescription.kindOf(type, 0),

@@ -98,11 +98,18 @@ public record SyncPlan(
   }
 
   /**
+   * Whether it reads every row that the object's settings ask for, and not only the changed ones.
+   */
+  public boolean readsWholeObject() {
+    return window.coversEveryRowOf(facts.object());
+  }
+
+  /**
    * Whether rows may come or have gone without their files being queued, or the user asks for a
    * look at everything.
    */
-  public boolean doubtsFiles() {
-    return facts.table().isEmpty()
+  public boolean needsFullFileCheck() {
+    return (facts.table().isEmpty() && readsWholeObject())
         || checkpoint().loading() != null
         || request().has(SyncRequest.Flag.FULL)
         || request().has(SyncRequest.Flag.RECONCILE)

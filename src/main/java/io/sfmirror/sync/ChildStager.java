@@ -99,7 +99,7 @@ final class ChildStager {
   }
 
   private List<Query> queriesForChildren(Instant since) {
-    Query children = object.liveRows(object.withId(object.refreshedFields()));
+    Query children = object.liveRows(object.forPartialRead(object.refreshedFields()));
     List<Query> queries = new ArrayList<>();
     Set<String> orphans = new TreeSet<>();
     for (ParentLink link : object.formulaInputs().links()) {

@@ -40,7 +40,7 @@ final class FileDownloads {
   private static final int FILES_PER_PAGE = 500;
   // What a kill can cost.
   private static final Duration LONGEST_BETWEEN_RECORDS = Duration.ofSeconds(2);
-  // More are not the files' own faults, and asking for each would only spend calls.
+  // This many transient failures in a row mean an outage, and trying every file would waste calls.
   private static final int MOST_FAULTS_IN_A_ROW = 5;
 
   /** Runs work on the table, under its lock. */
@@ -55,7 +55,7 @@ final class FileDownloads {
 
   private final ReplicatedObject object;
   private final String field;
-  private final FileField facts;
+  private final FileField fileField;
   private final FileStore store;
   private final Source source;
   private final Locking locking;
@@ -81,7 +81,7 @@ final class FileDownloads {
       Instant now) {
     this.object = object;
     this.field = field.name();
-    this.facts = field;
+    this.fileField = field;
     this.store = store;
     this.source = source;
     this.locking = locking;
@@ -132,12 +132,13 @@ final class FileDownloads {
             FileQueue queue = table.files(field);
             List<String> ids = queue.due(now).next(lastId, FILES_PER_PAGE);
             if (!ids.isEmpty()) {
-              queue
-                  .entries(ids)
-                  .forEach(
-                      entry ->
-                          bodyOf(entry)
-                              .ifPresent(body -> waiting.add(new Wanted(entry.id(), body))));
+              for (Entry entry : queue.entries(ids)) {
+                // If something else has taken the row out, the next check removes the entry.
+                bodyOf(entry)
+                    .ifPresentOrElse(
+                        body -> waiting.add(new Wanted(entry.id(), body)),
+                        () -> queue.enqueue(List.of(entry.id())));
+              }
               lastId = ids.get(ids.size() - 1);
             }
             queueHasMore = ids.size() == FILES_PER_PAGE;
@@ -150,7 +151,7 @@ final class FileDownloads {
   private Optional<Body> bodyOf(Entry entry) {
     return Optional.ofNullable(entry.row())
         .filter(row -> entry.isQueued() && !row.isFlagged())
-        .flatMap(row -> facts.bodyOf(row.facts()));
+        .flatMap(row -> fileField.bodyOf(row.facts()));
   }
 
   /** Runs on a thread of its own. */
@@ -230,7 +231,7 @@ final class FileDownloads {
     // Otherwise a run that died here would leave a row with one file's SHA-256 and another's path.
     queue.unlink(replaced);
     queue.forget(replaced);
-    files.keySet().forEach(id -> store.publish(id, field));
+    store.publish(files.keySet(), field);
     queue.link(files, id -> store.pathOf(id, field));
     tally.addDownloads(files.size());
   }

@@ -1,7 +1,5 @@
 package io.sfmirror.sync;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.HistoryMarks;
 import io.sfmirror.config.HistorySettings;
@@ -10,6 +8,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
@@ -34,8 +33,9 @@ import org.jspecify.annotations.Nullable;
  * What a run does for {@code history}, around the commits in which the target writes the versions.
  * For an object without history, it does nothing.
  *
- * <p>History is <i>starting</i> until the checkpoint has its {@link HistoryMarks}: when it has just
- * been turned on, and after {@code init --drop}. The versions may then be missing or behind.
+ * <p>History is <i>starting</i> until its {@link HistoryMarks} say that it has caught up: when it
+ * has just been turned on, and after {@code init --drop}. The versions may then be missing or
+ * behind.
  */
 final class History {
   private static final int PRUNES_PER_KEPT_TIME = 30;
@@ -59,7 +59,7 @@ final class History {
   static boolean isUpToDate(ReplicatedObject object, Checkpoint checkpoint, Instant now) {
     HistorySettings settings = object.settings().history();
     HistoryMarks marks = checkpoint.tableState().history();
-    return settings == null || (marks != null && dueToPrune(settings, marks, now).isEmpty());
+    return settings == null || (marks.isCaughtUp() && dueToPrune(settings, marks, now).isEmpty());
   }
 
   /**
@@ -91,7 +91,7 @@ final class History {
     unversioned.addAll(settings.ofFormulas() ? List.of() : object.computedFields());
     // While history is starting, nothing says which columns are newer than the versions.
     return new Versioning(
-        runStart, unversioned, /* fillsBlanks= */ before.tableState().history() == null);
+        runStart, unversioned, /* fillsBlanks= */ !before.tableState().history().isCaughtUp());
   }
 
   /**
@@ -101,7 +101,7 @@ final class History {
   void beforeChanges(LockedTable table, Checkpoint checkpoint) {
     Versioning versioning = versioning(checkpoint);
     if (versioning != null
-        && (checkpoint.tableState().history() == null || table.versions().isEmpty())) {
+        && (!checkpoint.tableState().history().isCaughtUp() || table.versions().isEmpty())) {
       table.versions().catchUp(versioning);
     }
   }
@@ -117,7 +117,7 @@ final class History {
       // That a row is absent does not say whether it was deleted, or no longer matches 'where'.
       if (some.reason() == Reason.ABSENT && object.settings().where() != null) {
         StagedRows filtered = stage.idTable(Stage.Content.FILTERED_IDS);
-        some.ids().forEachPage(ids -> filtered.add(found(object.live(object.allIds()), ids)));
+        some.ids().forEachPage(ids -> filtered.add(outsideFilter(ids)));
         deletes.add(new Deletes(Reason.LEFT_FILTER, filtered.checkedIds(), some.time()));
       }
       deletes.add(some);
@@ -133,13 +133,13 @@ final class History {
       return Optional.empty();
     }
     HistoryMarks before = checkpoint.tableState().history();
-    if (before == null || readEveryRow) {
+    if (!before.isCaughtUp() || readEveryRow) {
       endVersionsWithoutRows(table);
     }
-    HistoryMarks marks = requireNonNullElse(before, new HistoryMarks(null));
+    HistoryMarks marks = before.caughtUp(true);
     Optional<Instant> cutoff = dueToPrune(settings, marks, runStart);
     cutoff.ifPresent(table.versions()::prune);
-    HistoryMarks after = cutoff.map(HistoryMarks::new).orElse(marks);
+    HistoryMarks after = cutoff.map(marks::pruned).orElse(marks);
     return after.equals(before)
         ? Optional.empty()
         : Optional.of(checkpoint.with(checkpoint.tableState().withHistory(after)));
@@ -169,14 +169,26 @@ final class History {
         source.deliversAll(
             () -> {
               found(object.liveRows(object.withId(List.of())), ids).forEach(gone::remove);
-              filtered.addAll(
-                  object.settings().where() == null
-                      ? List.of()
-                      : found(object.live(object.allIds()), List.copyOf(gone)));
+              filtered.addAll(outsideFilter(List.copyOf(gone)));
             });
     if (isComplete) {
       versions.end(filtered, Versions.End.LEFT_FILTER, runStart);
       versions.end(List.copyOf(gone), Versions.End.DELETED, runStart);
+    }
+  }
+
+  /** Of rows that a query with {@code where} did not return, those that Salesforce still has. */
+  private List<String> outsideFilter(List<String> ids) {
+    try {
+      return object.settings().where() == null
+          ? List.of()
+          : found(object.live(object.allIds()), ids);
+    } catch (SalesforceFailure e) {
+      // Some objects can be read only with their filter.
+      if (!e.isKnownObstacle()) {
+        throw e;
+      }
+      return List.of();
     }
   }
 

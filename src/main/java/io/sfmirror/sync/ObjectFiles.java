@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * the queue in the target says what is left.
  */
 public final class ObjectFiles {
-  private static final int IDS_PER_STATEMENT = 500;
+
   private static final int MOST_ERRORS_SHOWN = 3;
 
   private final ReplicatedObject object;
@@ -58,12 +58,12 @@ public final class ObjectFiles {
   /**
    * Whether the queue has every row whose file needs work, in the directory that the config names.
    */
-  static boolean areFollowed(ReplicatedObject object, Checkpoint checkpoint) {
+  static boolean isQueueComplete(ReplicatedObject object, Checkpoint checkpoint) {
     FileMarks marks = checkpoint.tableState().files();
     return object.table().files().isEmpty()
         || (marks != null
             && marks.directory().equals(directoryOf(object).toString())
-            && marks.followed().equals(object.table().fileFieldNames()));
+            && marks.fullyQueued().equals(object.table().fileFieldNames()));
   }
 
   private static Path directoryOf(ReplicatedObject object) {
@@ -110,52 +110,53 @@ public final class ObjectFiles {
       return;
     }
     if (!object.table().files().isEmpty()) {
-      checkpoint = follow(table, checkpoint);
+      checkpoint = claimFolder(table, checkpoint);
     }
-    StoredFiles.of(table, checkpoint)
-        .ifPresent(
-            files -> {
-              // A repair trusts no file of the rows that it reads again.
-              Set<String> named = Set.copyOf(request.ids());
-              Predicate<String> readsContents =
-                  id ->
-                      request.has(Flag.OVERWRITE_NEWER)
-                          && (request.has(Flag.FULL) || named.contains(id));
-              for (FileField field : object.table().files()) {
-                Batches.of(request.ids(), IDS_PER_STATEMENT)
-                    .forEach(table.files(field.name())::check);
-                new FileChecker(files, field, readsContents).run();
-              }
-              files.marks().fields().stream()
-                  .filter(field -> !object.table().fileFieldNames().contains(field))
-                  .forEach(files::emptyQueue);
-            });
+    StoredFiles files = StoredFiles.of(table, checkpoint).orElse(null);
+    if (files == null) {
+      return;
+    }
+    Set<String> named = Set.copyOf(request.ids());
+    // A repair checks the SHA-256 of the files whose rows it reads again.
+    Predicate<String> readsContents =
+        id -> request.has(Flag.OVERWRITE_NEWER) && (request.has(Flag.FULL) || named.contains(id));
+    for (FileField field : object.table().files()) {
+      Batches.of(request.ids(), StoredFiles.IDS_PER_STATEMENT)
+          .forEach(table.files(field.name())::enqueue);
+      new FileChecker(files, field, readsContents).run();
+    }
+    for (String field : files.marks().fields()) {
+      if (!object.table().fileFieldNames().contains(field)) {
+        files.emptyQueue(
+            field, checkpoint.tableState().protection().containsKey(field), tally::warn);
+      }
+    }
     count(table);
   }
 
   /** Claims the folder, and queues every row unless the queue is known to be complete. */
-  private Checkpoint follow(LockedTable table, Checkpoint checkpoint) {
+  private Checkpoint claimFolder(LockedTable table, Checkpoint checkpoint) {
     FileStore store = storeOf(object);
     store.requireUsableBy(table.qualifiedName());
     FileMarks before = checkpoint.tableState().files();
-    Checkpoint followed = checkpoint;
-    if (!areFollowed(object, checkpoint) || !store.exists()) {
+    Checkpoint marked = checkpoint;
+    if (!isQueueComplete(object, checkpoint) || !store.exists()) {
       Set<String> fields = object.table().fileFieldNames();
-      fields.forEach(field -> table.files(field).checkAll());
+      fields.forEach(field -> table.files(field).enqueueAll());
       Set<String> all = new TreeSet<>(fields);
       if (before != null) {
         all.addAll(before.fields());
         warnOfLostFiles(before, store);
       }
-      followed =
+      marked =
           checkpoint.with(
               checkpoint
                   .tableState()
                   .withFiles(new FileMarks(directoryOf(object).toString(), all, fields)));
-      table.save(followed);
+      table.save(marked);
     }
     store.claimFor(table.qualifiedName());
-    return followed;
+    return marked;
   }
 
   private void warnOfLostFiles(FileMarks before, FileStore store) {

@@ -99,8 +99,7 @@ public final class ObjectSync {
         MassDeleteGuard.Screened screened = guard(table, changes, performed);
 
         // 6. Write the rows, their versions, the new checkpoint and the entry in the run history,
-        // in
-        // one commit. The checkpoint says what upkeep is owed.
+        // in one commit. The checkpoint says what upkeep is owed.
         checkpoint = commit(table, stage, screened, performed, run);
       }
       return finish(table, checkpoint, plan);
@@ -130,7 +129,7 @@ public final class ObjectSync {
     Checkpoint marked =
         aligner.withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable());
     Checkpoint next =
-        withFilesMarked(
+        withFileCheckIfNeeded(
             marked.with(owed).with(marked.tableState().withFilterChanged(plan.appliesNewFilter())),
             plan);
     ChangeSet changes = history.addTo(screened.changes(), stage, plan.checkpoint());
@@ -138,9 +137,9 @@ public final class ObjectSync {
         table.commit(changes, applied -> completion(plan, next, applied, tally, run)));
   }
 
-  private static Checkpoint withFilesMarked(Checkpoint checkpoint, SyncPlan plan) {
-    return plan.doubtsFiles()
-        ? checkpoint.with(checkpoint.tableState().withFilesInDoubt())
+  private static Checkpoint withFileCheckIfNeeded(Checkpoint checkpoint, SyncPlan plan) {
+    return plan.needsFullFileCheck()
+        ? checkpoint.with(checkpoint.tableState().withFullFileCheckDue())
         : checkpoint;
   }
 
@@ -150,7 +149,7 @@ public final class ObjectSync {
     // A resumed load reads only the rest of the rows. If a formula has changed since it began, the
     // catch-up refills that column.
     Checkpoint filled =
-        withFilesMarked(
+        withFileCheckIfNeeded(
             plan.resumesLoad()
                 ? plan.checkpoint()
                 : aligner.withFieldsMarked(table, plan.checkpoint(), true),
@@ -190,8 +189,7 @@ public final class ObjectSync {
 
   private SyncResult finish(LockedTable table, Checkpoint committed, SyncPlan plan) {
     tally.setCheckpoint(committed);
-    Optional<Checkpoint> marked =
-        history.afterChanges(table, committed, plan.readsEveryRowOfTable());
+    Optional<Checkpoint> marked = history.afterChanges(table, committed, plan.readsWholeObject());
     marked.ifPresent(table::save);
     // A field whose type has changed was kept as text until now. With its values refilled, its
     // column can take the new type.

@@ -16,7 +16,7 @@ import io.sfmirror.report.VerifyResult;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
-import io.sfmirror.sync.CopiesVerify.Faults;
+import io.sfmirror.sync.VersionsAndFilesVerify.Faults;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
@@ -85,13 +85,14 @@ public final class ObjectVerify {
                 : byParents
                     .map(read -> read.coveredRows(table).notIn(differences.inSalesforce()))
                     .orElseGet(() -> differences.absent(IdRange.ALL));
-        CopiesVerify copies = new CopiesVerify(object, table, checkpoint, tally);
+        VersionsAndFilesVerify copies =
+            new VersionsAndFilesVerify(object, table, checkpoint, tally);
         return count(
             differences,
             last == null ? null : last.seenUntil(),
             absent,
             copies.ofVersions(differences.inSalesforce(), MOST_TO_READ_BY_ID),
-            deep ? copies.ofFiles(MOST_TO_READ_BY_ID) : Faults.NONE);
+            deep ? copies.ofFiles(differences.inSalesforce(), MOST_TO_READ_BY_ID) : Faults.NONE);
       }
     }
   }

@@ -43,9 +43,10 @@ public final class Protector {
         steps.stream()
             .filter(
                 step ->
-                    step.action() != Action.NONE && table.scrubber().findsValuesOf(step.field()))
+                    step.action() != Action.NONE
+                        && table.scrubber().tableOrVersionsHoldValuesOf(step.field()))
             .toList();
-    checkpoint = removeFiles(fieldsOf(only(Action.CLEAR, steps)), checkpoint);
+    checkpoint = removeFiles(fieldsOf(only(Action.CLEAR, steps)), checkpoint, warnings);
     table.scrubber().removeCopies(fieldsOf(steps));
     table.scrubber().removeExactNumbers(fieldsOf(steps));
     checkpoint = checkpoint.with(checkpoint.upkeep().withoutError());
@@ -70,15 +71,18 @@ public final class Protector {
     return checkpoint;
   }
 
-  private Checkpoint removeFiles(List<String> fields, Checkpoint before) {
+  private Checkpoint removeFiles(
+      List<String> fields, Checkpoint before, Consumer<String> warnings) {
     StoredFiles files = StoredFiles.of(table, before).orElse(null);
     if (files == null || Collections.disjoint(fields, files.marks().fields())) {
       return before;
     }
     // Should the rule be lifted, the files are then fetched again.
-    Checkpoint marked = before.with(before.tableState().withFilesInDoubt());
+    Checkpoint marked = before.with(before.tableState().withFullFileCheckDue());
     table.save(marked);
-    fields.stream().filter(files.marks().fields()::contains).forEach(files::removeAll);
+    fields.stream()
+        .filter(files.marks().fields()::contains)
+        .forEach(field -> files.removeAll(field, warnings));
     return marked;
   }
 
@@ -129,7 +133,8 @@ public final class Protector {
               }
               return hash.apply(value);
             },
-            // Dropped from a version, a hash would be lost for good.
+            // Without a position, the values may be hashes already. The table reads those again.
+            // The versions cannot, so they keep them.
             before.position() == null ? unlessHashed(hash) : hash,
             after);
     return after.get();
@@ -139,7 +144,18 @@ public final class Protector {
    * A restored backup can bring plain values back, while the checkpoint says that they are gone.
    */
   void reapply() {
-    List<Step> steps = planner.toReapply();
+    List<Step> steps =
+        planner.toReapply().stream()
+            .filter(
+                step ->
+                    table.hasColumn(step.field())
+                        || planner
+                            .checkpoint()
+                            .tableState()
+                            .history()
+                            .fieldTypes()
+                            .containsKey(step.field()))
+            .toList();
     table.scrubber().removeExactNumbers(fieldsOf(steps));
     if (!only(Action.CLEAR, steps).isEmpty()) {
       table.scrubber().clear(fieldsOf(only(Action.CLEAR, steps)), planner.checkpoint());

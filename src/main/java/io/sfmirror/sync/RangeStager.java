@@ -63,6 +63,9 @@ final class RangeStager {
         whole.readLacking(table.incompleteRows().in(rangeRows.checkedIds()));
       }
     }
+    if (!plan.reconciles() && object.table().keepsVersions()) {
+      whole.readLacking(differences.outdated());
+    }
     if (updatesColumns()) {
       stage.compareWithTarget(rangeRows).forEachNeedingWholeRow(whole::read);
     }

@@ -104,29 +104,34 @@ public final class SchemaAligner {
     StaleColumns stale = new StaleColumns(object, table, warnings);
     stale.warnOfUnmatched(checkpoint, takenOver);
     TableState state =
-        withoutWhatIsTurnedOff(
+        withHistoryAndFiles(
             withColumns(table, stale.warnOfExcludedAndMarkEmpty(checkpoint.tableState())));
     return new Alignment(
         change, change.statements(), checkpoint.withFields(filled, retypes).with(state));
   }
 
-  /** From the next commit on, versions or files that are turned off fall behind the rows. */
-  private TableState withoutWhatIsTurnedOff(TableState state) {
+  /**
+   * Notes which fields are about to get versions. Versions or files that are turned off fall behind
+   * the rows from the next commit on.
+   */
+  private TableState withHistoryAndFiles(TableState state) {
     TableState next = state;
-    if (state.history() != null && object.settings().history() == null) {
+    if (object.settings().history() != null) {
+      next = next.withHistory(state.history().withFields(object.fields()));
+    } else if (state.history().isCaughtUp()) {
       warnings.accept(
           "History is off, so "
               + object.table().columns().names().versionsOf(object.table().name())
               + " is no longer updated. It stays until you drop it.");
-      next = next.withHistory(null);
+      next = next.withHistory(state.history().caughtUp(false));
     }
     FileMarks files = state.files();
-    if (files != null && !object.table().fileFieldNames().containsAll(files.followed())) {
+    if (files != null && !object.table().fileFieldNames().containsAll(files.fullyQueued())) {
       warnings.accept(
           "The files in "
               + files.directory()
               + " are no longer kept up to date. They stay until you delete them.");
-      next = next.withFilesInDoubt();
+      next = next.withFullFileCheckDue();
     }
     return next;
   }

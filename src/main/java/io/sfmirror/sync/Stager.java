@@ -5,6 +5,7 @@ import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncPlan.Setback;
+import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.soql.Query;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
@@ -61,16 +62,23 @@ final class Stager {
             new ChildStager(object, table, formulas(), source, parents, tally)
                 .perform(plan, changed);
         stage.compareWithTarget(formulas()).forEachNeedingWholeRow(whole::read);
+        if (object.table().keepsVersions()) {
+          whole.readLacking(stage.compareWithTarget(formulas()).outdated());
+        }
       } else if (!source.deliversAll(() -> stageRows(read, planned))) {
         plan = plan.with(Setback.SHORT_READ);
       }
     }
     plan.find(Read.NamedRows.class).ifPresent(named -> warnOfUnread(named.ids(), tally));
-    if (object.settings().deletes().appliesDeletes()
-        && !plan.request().allowsMassDeleteOf(object)) {
+    if (object.settings().deletes().appliesDeletes() && !deletesWithoutParents(plan)) {
       byParents.ifPresent(read -> read.warnOfUncoveredRows(table, rows.checkedIds(), tally::warn));
     }
     return plan;
+  }
+
+  /** Only on request: 'massDelete: allow' would do it unseen, whenever a parent is hidden. */
+  private static boolean deletesWithoutParents(SyncPlan plan) {
+    return plan.request().has(SyncRequest.Flag.ALLOW_MASS_DELETE);
   }
 
   private void warnOfUnread(List<String> ids, Tally tally) {
@@ -110,7 +118,7 @@ final class Stager {
   }
 
   private StagedRows formulas() {
-    return stage.table(Content.SOME_COLUMNS, object.withId(object.refreshedFields()));
+    return stage.table(Content.SOME_COLUMNS, object.forPartialRead(object.refreshedFields()));
   }
 
   private SyncPlan readDeleteLog(SyncPlan plan, Read.DeleteLog log) {
@@ -156,7 +164,7 @@ final class Stager {
         && object.settings().deletes().appliesDeletes()) {
       IdSet searched =
           byParents
-              .filter(read -> !plan.request().allowsMassDeleteOf(object))
+              .filter(read -> !deletesWithoutParents(plan))
               .map(read -> read.coveredRows(table))
               .orElseGet(table::liveRows);
       deletes.add(new Deletes(Reason.ABSENT, whole.lacking(searched), now));

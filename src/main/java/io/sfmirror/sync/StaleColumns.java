@@ -38,7 +38,7 @@ final class StaleColumns {
   /**
    * Warns of the fields that {@code fields} or {@code excludeFields} leaves out, if their columns
    * still have values. Those found empty are noted in the state, as finding that out reads every
-   * row.
+   * row, unless their versions may have values.
    */
   TableState warnOfExcludedAndMarkEmpty(TableState state) {
     if (object.settings().fields().isEmpty() && object.settings().excludeFields().isEmpty()) {
@@ -57,7 +57,7 @@ final class StaleColumns {
           && table.hasColumn(field.name())) {
         if (table.holdsValuesOf(field.name())) {
           holding.add(table.columnNames().of(field.name()));
-        } else {
+        } else if (!state.history().fieldTypes().containsKey(field.name())) {
           noted = noted.withProtection(field.name(), TableState.EMPTY);
         }
       }

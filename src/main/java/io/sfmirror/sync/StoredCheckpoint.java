@@ -1,11 +1,13 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.target.ReadOnlyTable;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +24,10 @@ public final class StoredCheckpoint {
       ReplicatedObject object, ReadOnlyTable table, @Nullable Checkpoint stored) {
     if (stored == null
         || !(table.wasWrittenBySfmirror() || isBeingTakenOver(object, table, stored))) {
-      Checkpoint fresh = Checkpoint.fresh(object.name(), object.fieldSignatures());
-      // Files outlast their table, and erasures and privacy rules must still find them.
-      return stored == null || !stored.object().equalsIgnoreCase(object.name())
-          ? fresh
-          : fresh.with(stored.tableState().afterDrop(/* versionsStay= */ false));
+      TableState kept = keptAfterDrop(object, stored);
+      // Another's table of that name may hold plain values.
+      return Checkpoint.fresh(object.name(), object.fieldSignatures())
+          .with(table.exists() ? kept.withProtection(Map.of()) : kept);
     }
     if (!stored.object().equalsIgnoreCase(object.name())) {
       throw new Failure(
@@ -36,6 +37,13 @@ public final class StoredCheckpoint {
           "Give it another 'table', or recreate the table with init --drop.");
     }
     return hasSameCase(table, stored) ? stored : checkpointAfterChangeOfCase(object, table);
+  }
+
+  /** What the checkpoint of a dropped table still says of the object's versions and files. */
+  public static TableState keptAfterDrop(ReplicatedObject object, @Nullable Checkpoint stored) {
+    return stored != null && stored.object().equalsIgnoreCase(object.name())
+        ? stored.tableState().afterDrop()
+        : TableState.NONE;
   }
 
   /** Throws if the table's columns were named under another {@code identifierCase}. */

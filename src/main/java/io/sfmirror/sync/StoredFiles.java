@@ -8,10 +8,13 @@ import io.sfmirror.rows.Ids;
 import io.sfmirror.target.FileQueue;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.text.Plural;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * {@code blobs}.
  */
 public record StoredFiles(LockedTable table, FileMarks marks, FileStore store) {
-  private static final int IDS_PER_STATEMENT = 500;
+  static final int IDS_PER_STATEMENT = 500;
 
   /** Empty unless files have been stored for the table. */
   public static Optional<StoredFiles> of(LockedTable table, @Nullable Checkpoint checkpoint) {
@@ -43,56 +46,64 @@ public record StoredFiles(LockedTable table, FileMarks marks, FileStore store) {
                 .forEach(batch -> action.accept(queue.entries(batch))));
   }
 
-  /**
-   * Removes the files of erased records. If they are on another machine, the table's next sync
-   * there does it.
-   */
-  public void removeErased(Consumer<String> warnings) {
-    if (store.exists()) {
-      marks.fields().forEach(this::removeThoseWithoutRows);
-    } else {
-      warnings.accept(
-          "No files were removed, as "
-              + store.folder()
-              + " is not on this machine. The table's next sync removes them.");
-    }
-  }
-
-  private void removeThoseWithoutRows(String field) {
-    FileQueue queue = table.files(field);
-    forEachBatch(
-        queue,
-        queue.unchecked(),
-        entries ->
-            remove(
-                field,
-                entries.stream()
-                    .filter(entry -> entry.row() == null)
-                    .map(FileQueue.Entry::id)
-                    .toList()));
-  }
-
-  /**
-   * For a field whose files are no longer downloaded. Erasures are all that is left to do for it.
-   */
-  void emptyQueue(String field) {
-    removeThoseWithoutRows(field);
-    FileQueue queue = table.files(field);
-    forEachBatch(
-        queue,
-        queue.queued(),
-        entries -> queue.dequeue(entries.stream().map(FileQueue.Entry::id).toList()));
+  /** Finishes the table's erasures, and returns how many rows went. */
+  public static long removeErased(LockedTable table, Consumer<String> warnings) {
+    long rows = table.removeErased();
+    of(table, table.checkpoint())
+        .ifPresent(
+            files ->
+                files
+                    .marks
+                    .fields()
+                    .forEach(
+                        field ->
+                            files.removeQueued(field, entry -> entry.row() == null, warnings)));
+    return rows;
   }
 
   /** For a field that a privacy rule now covers. */
-  void removeAll(String field) {
+  void removeAll(String field, Consumer<String> warnings) {
+    table.files(field).enqueueAll();
+    removeQueued(field, entry -> true, warnings);
+    table.files(field).clearSha256InVersions();
+  }
+
+  /**
+   * For a field whose files are no longer downloaded. All that may be left to do is to remove some.
+   */
+  void emptyQueue(String field, boolean isProtected, Consumer<String> warnings) {
+    Predicate<FileQueue.Entry> mustGo = entry -> isProtected || entry.row() == null;
+    removeQueued(field, mustGo, warnings);
     FileQueue queue = table.files(field);
-    queue.checkAll();
+    forEachBatch(queue, queue.queued(), entries -> queue.dequeue(idsOf(entries, mustGo.negate())));
+  }
+
+  /** If the folder is not to be found, as on another machine, its files stay in the queue. */
+  private void removeQueued(
+      String field, Predicate<FileQueue.Entry> which, Consumer<String> warnings) {
+    FileQueue queue = table.files(field);
+    Predicate<FileQueue.Entry> isOutOfReach =
+        store.exists() ? entry -> false : entry -> entry.stored() != null;
+    AtomicLong left = new AtomicLong();
     forEachBatch(
         queue,
         queue.unchecked(),
-        entries -> remove(field, entries.stream().map(FileQueue.Entry::id).toList()));
-    queue.clearHistory();
+        entries -> {
+          remove(field, idsOf(entries, which.and(isOutOfReach.negate())));
+          List<String> unreached = idsOf(entries, which.and(isOutOfReach));
+          queue.unlink(unreached);
+          left.addAndGet(unreached.size());
+        });
+    if (left.get() > 0) {
+      warnings.accept(
+          "%s yet to be removed, as %s is not on this machine. The next sync that finds that folder does it. If it is gone for good, create it empty."
+              .formatted(Plural.of(left.get(), "file has", "files have"), store.folder()));
+    }
+  }
+
+  private static List<String> idsOf(
+      List<FileQueue.Entry> entries, Predicate<FileQueue.Entry> which) {
+    return entries.stream().filter(which).map(FileQueue.Entry::id).toList();
   }
 
   /**

@@ -42,9 +42,9 @@ public interface FileQueue {
   }
 
   /** Queues every row and every stored file, as unchecked. */
-  void checkAll();
+  void enqueueAll();
 
-  void check(List<String> ids);
+  void enqueue(List<String> ids);
 
   IdSet queued();
 
@@ -78,7 +78,7 @@ public interface FileQueue {
   void forget(List<String> ids);
 
   /** Removes every SHA-256 from the rows' versions. */
-  void clearHistory();
+  void clearSha256InVersions();
 
   FileCounts counts();
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Scrubber {
   /** Whether any row or version has a value of the field. */
-  boolean findsValuesOf(String field);
+  boolean tableOrVersionsHoldValuesOf(String field);
 
   /** Removes the fields' values from wherever else they may be: rejects, work tables and errors. */
   void removeCopies(List<String> fields);

@@ -9,6 +9,7 @@ import java.util.List;
  *
  * @param seenAt when a change counts as made, if no stamp has moved
  * @param unversioned fields whose new values make no version, and are written into the current one
- * @param fillsBlanks whether the same goes for any value of which the current version has none
+ * @param fillsBlanks whether a null in the current version is filled in place too, and makes no
+ *     version
  */
 public record Versioning(Instant seenAt, List<FieldDescription> unversioned, boolean fillsBlanks) {}

@@ -28,8 +28,6 @@ public interface Versions {
     }
   }
 
-  boolean exists();
-
   boolean isEmpty();
 
   /** Creates the table of versions, or gives it the columns and types that the table has now. */

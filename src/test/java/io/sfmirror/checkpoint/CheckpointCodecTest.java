@@ -126,7 +126,7 @@ class CheckpointCodecTest {
                     "abc",
                     SetIn.OWN_ENTRY,
                     true,
-                    null,
+                    HistoryMarks.NONE,
                     null));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
@@ -187,13 +187,15 @@ class CheckpointCodecTest {
   @Test
   void theMarksOfHistoryAndFilesHaveAFixedSpelling() {
     String stored =
-        "{\"object\":\"Attachment\",\"fields\":{},\"retyping\":[],\"table\":{\"history\":{\"prunedUpTo\":\"2026-03-04T09:00:00Z\"},"
-            + "\"files\":{\"directory\":\"/files\",\"fields\":[\"Body\"],\"followed\":[]}}}";
+        "{\"object\":\"Attachment\",\"fields\":{},\"retyping\":[],\"table\":{\"history\":{\"caughtUp\":true,\"fields\":{\"Name\":\"string\"},\"prunedUpTo\":\"2026-03-04T09:00:00Z\"},"
+            + "\"files\":{\"directory\":\"/files\",\"fields\":[\"Body\"],\"fullyQueued\":[]}}}";
     Checkpoint checkpoint =
         Checkpoint.fresh("Attachment", Map.of())
             .with(
                 TableState.NONE
-                    .withHistory(new HistoryMarks(Instant.parse("2026-03-04T09:00:00Z")))
+                    .withHistory(
+                        new HistoryMarks(
+                            Map.of("Name", "string"), true, Instant.parse("2026-03-04T09:00:00Z")))
                     .withFiles(new FileMarks("/files", Set.of("Body"), Set.of())));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);

@@ -122,4 +122,32 @@ class HistoryCommandsTest extends ScenarioTest {
         .singleElement()
         .satisfies(row -> assertThat(String.join(" ", row)).matches("Negotiation 2 200\\.0*"));
   }
+
+  @Test
+  void anEditDuringARefreshIsNotSplitOverTwoVersions() {
+    accounts.putFormula("Shown__c", "Name");
+    s.load();
+    s.before(
+        request -> request.soql().contains("Shown__c") && !request.soql().contains("Name"),
+        () -> accounts.update(ids.get(0), Map.of("Name", "Edited")));
+    s.sync("--refresh-formulas");
+    s.endFault();
+    s.sync();
+    assertThat(new VersionsOf(s, "sf_account").values(ids.get(0), "shown__c"))
+        .containsExactly("Row 0", "Edited");
+  }
+
+  @Test
+  void erasedVersionsThatARestoreBringsBackGoAgain() {
+    s.load();
+    s.db.execute(
+        "CREATE TABLE {backup} AS SELECT * FROM {sf_account_versions} WHERE [id] = '"
+            + ids.get(0)
+            + "'");
+    s.json("erase", "Account", ids.get(0)).exits(Exit.OK);
+    s.db.execute("INSERT INTO {sf_account_versions} SELECT * FROM {backup}");
+    s.passDays(1);
+    s.sync();
+    assertThat(s.db.ids("sf_account_versions")).containsExactly(ids.get(1));
+  }
 }

@@ -52,6 +52,7 @@ class ParentFilterTest extends ContractTest {
     assertThat(s.queries(files.documents, "queryAll")).as("the plain query was enough").isEmpty();
 
     s.org.permit("PermissionsQueryAllFiles", false);
+    s.defaults.put("massDelete", "allow");
     files.documents.setVisible(files.documentOf(versions.get(0)), false);
     files.links.delete(links.get(1));
     s.refuse(

@@ -306,4 +306,19 @@ class VersionsTest extends ContractTest {
     assertThat(s.db.count("{sf_account_versions__part3}")).isEqualTo(3);
     versions.assertSound();
   }
+
+  @Test
+  void aRuleReachesAFieldThatOnlyTheVersionsStillHave() {
+    People people = new People(s, 2);
+    s.load();
+    people.contacts.hideField("SSN__c");
+    people.contacts.hideField("Email");
+    s.init("--drop");
+    s.sync();
+
+    people.protectAll();
+    s.sync();
+
+    people.assertNoTraceIn(s.db.everything());
+  }
 }

@@ -20,6 +20,7 @@ import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Phaser;
@@ -255,5 +256,28 @@ class DownloadsTest extends ScenarioTest {
         .containsExactly(version.text(), attachment.text());
     assertThat(s.json("sync").exits(Exit.PARTIAL).warnings())
         .contains("2 files could not", "NOT_FOUND");
+  }
+
+  @Test
+  void filesThatAreOutOfReachAreRemovedOnceTheyAreBack() throws IOException {
+    s.sync();
+    Path unmounted = Files.move(files.directory, folder.resolve("unmounted"));
+    assertThat(s.json("erase", "ContentVersion", ids.get(0)).exits(Exit.OK).warnings())
+        .contains("1 file has yet to be removed");
+    s.top.put("privacy", "{exclude: ['type:base64']}");
+    assertThat(s.sync().warnings()).contains("3 files have yet to be removed");
+
+    Files.move(unmounted, files.directory);
+    s.passHours(1);
+    s.sync();
+    files.assertHas(0);
+  }
+
+  @Test
+  void whereDeletesAreIgnoredARecordThatIsGoneIsNotAskedForAgain() {
+    s.defaults.put("deletes", "ignore");
+    s.before(bodyOf(ids.get(0)), () -> files.org.versions.delete(ids.get(0)));
+    assertThat(count(s.sync(), "owed")).isZero();
+    s.json("verify", "--deep").exits(Exit.OK);
   }
 }

@@ -87,21 +87,22 @@ final class JdbcFileQueue implements FileQueue {
   }
 
   @Override
-  public void checkAll() {
+  public void enqueueAll() {
     connection.atomically(
         () -> {
           state.uncheckAll();
-          check(table.allRows());
-          check(state.stored());
+          enqueue(table.allRows());
+          enqueue(state.stored());
         });
   }
 
   @Override
-  public void check(List<String> ids) {
-    check(table.allRows().among(ids));
+  public void enqueue(List<String> ids) {
+    state.uncheck(ids);
+    enqueue(table.allRows().among(ids));
   }
 
-  void check(SqlIdSet ids) {
+  void enqueue(SqlIdSet ids) {
     state.enqueue(ids);
   }
 
@@ -267,7 +268,7 @@ final class JdbcFileQueue implements FileQueue {
   }
 
   @Override
-  public void clearHistory() {
+  public void clearSha256InVersions() {
     versions.stored().ifPresent(stored -> clear(stored, sha256Column, DSL.noCondition()));
   }
 

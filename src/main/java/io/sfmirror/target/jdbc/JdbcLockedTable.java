@@ -52,8 +52,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A table under its lock. Rows, checkpoint and history are committed in one transaction, so readers
- * see all of a run or none of it.
+ * A table under its lock. Rows, checkpoint and the entry in the run history are committed in one
+ * transaction, so readers see all of a run or none of it.
  */
 final class JdbcLockedTable extends ObjectTable implements LockedTable {
   private static final Logger LOG = LoggerFactory.getLogger(JdbcLockedTable.class);
@@ -147,15 +147,18 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   private long removeErasedRecords() {
     boolean areNew = erased.areNew();
     long rows = erased.remove();
-    // Otherwise, looking for versions and files would cost every commit of every table.
-    if (areNew || rows > 0) {
+    // Looking for versions and files every time would cost the tables that have none.
+    boolean mayHaveCopies = areNew || rows > 0;
+    if (mayHaveCopies || (spec().keepsVersions() && !erased.ids().isEmpty())) {
       versions.stored().ifPresent(stored -> stored.remove(stored.ofRows(erased.asIdSet())));
+    }
+    if (mayHaveCopies) {
       Checkpoint stored = checkpoint();
       FileMarks files = stored == null ? null : stored.tableState().files();
       if (files != null) {
         files
             .fields()
-            .forEach(field -> new JdbcFileQueue(this, versions, field).check(erased.asIdSet()));
+            .forEach(field -> new JdbcFileQueue(this, versions, field).enqueue(erased.asIdSet()));
       }
     }
     return rows;

@@ -59,7 +59,7 @@ final class JdbcScrubber implements Scrubber {
   }
 
   @Override
-  public boolean findsValuesOf(String field) {
+  public boolean tableOrVersionsHoldValuesOf(String field) {
     return withVersions().stream().anyMatch(rows -> rows.holdsValuesOf(field));
   }
 

@@ -53,7 +53,7 @@ final class RowEncoder implements RowSink {
   private final @Nullable String[] values;
   private final List<int[]> positions = new ArrayList<>();
   private final int isDeletedIndex;
-  private final int versionIndex;
+  private final int editStampIndex;
   private final int sequenceIndex;
   private final int syncedAtIndex;
   private final int deletedAtIndex;
@@ -107,8 +107,8 @@ final class RowEncoder implements RowSink {
             .filter(i -> fields.get(i).is(TableSpec.IS_DELETED))
             .findFirst()
             .orElse(-1);
-    FieldDescription version = spec.changeFields().version();
-    this.versionIndex = version == null ? -1 : fields.indexOf(version);
+    FieldDescription editStamp = spec.changeFields().editStamp();
+    this.editStampIndex = editStamp == null ? -1 : fields.indexOf(editStamp);
     this.sequenceIndex = slots.indexOf(Column.SEQUENCE);
     this.syncedAtIndex = slots.indexOf(Column.SYNCED_AT);
     this.deletedAtIndex = slots.indexOf(Column.DELETED_AT);
@@ -165,7 +165,7 @@ final class RowEncoder implements RowSink {
     }
     values[sequenceIndex] = Long.toString(sequence++);
     // A delete is the row's last change, so its stamp says when that was.
-    String stamp = versionIndex < 0 ? null : values[versionIndex];
+    String stamp = editStampIndex < 0 ? null : values[editStampIndex];
     values[deletedAtIndex] = deleted ? requireNonNullElse(stamp, values[syncedAtIndex]) : null;
     boolean full = false;
     for (int i = 0; i < batches.size(); i++) {

@@ -257,10 +257,10 @@ public final class WorkTable implements StagedRows {
     if (distinct < rows) {
       // A retried call repeats rows. The newest stamp wins, and among equal stamps the copy that
       // came last.
-      FieldDescription version = target.spec().changeFields().version();
+      FieldDescription editStamp = target.spec().changeFields().editStamp();
       String stamp =
-          version != null && fields.contains(version)
-              ? sql.quote(target.column(version).name())
+          editStamp != null && fields.contains(editStamp)
+              ? sql.quote(target.column(editStamp).name())
               : "";
       String sequence = main.get(Column.SEQUENCE).name();
       connection.execute(

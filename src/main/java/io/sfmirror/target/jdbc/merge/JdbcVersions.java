@@ -27,6 +27,7 @@ public final class JdbcVersions implements Versions {
   private final ObjectTable table;
   private final SqlConnection connection;
   private @Nullable VersionsTable known;
+  private boolean hasLooked;
 
   public JdbcVersions(ObjectTable table) {
     this.table = table;
@@ -42,14 +43,14 @@ public final class JdbcVersions implements Versions {
 
   /** Empty if there is no table of versions. */
   public Optional<VersionsTable> stored() {
-    if (known == null) {
+    if (known == null && !hasLooked) {
+      hasLooked = true;
       known = VersionsTable.find(table).orElse(null);
     }
     return Optional.ofNullable(known).filter(VersionsTable::exists);
   }
 
-  @Override
-  public boolean exists() {
+  private boolean exists() {
     return stored().isPresent();
   }
 

@@ -144,12 +144,12 @@ public final class Merger {
   }
 
   private long discardOlderUpserts() {
-    FieldDescription version = table.spec().changeFields().version();
+    FieldDescription editStamp = table.spec().changeFields().editStamp();
     Instant upTo = changes.keepNewerUpTo();
-    return upTo == null || version == null || table.column(version).type().kind().isText()
+    return upTo == null || editStamp == null || table.column(editStamp).type().kind().isText()
         ? 0
         : upserts.remove(
-            new SqlComparison(connection, upserts).olderThanTarget(table.column(version), upTo));
+            new SqlComparison(connection, upserts).olderThanTarget(table.column(editStamp), upTo));
   }
 
   private Step remove(SqlIdSet gone) {

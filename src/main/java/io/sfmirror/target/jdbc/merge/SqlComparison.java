@@ -182,15 +182,15 @@ public final class SqlComparison implements Comparison {
    * The staged rows of which the target has a newer version, stamped no later than {@code upTo}.
    * Equal stamps do not count: two edits can fall within one second.
    */
-  SqlIdSet olderThanTarget(Column version, Instant upTo) {
+  SqlIdSet olderThanTarget(Column editStamp, Instant upTo) {
     return work.checkedIds().isNone()
         ? SqlIdSet.none(connection)
         : rowsOf(main)
             .where(
                 row ->
-                    inTarget(row, version.name())
-                        .gt(Sql.column(row, version.name()))
-                        .and(inTarget(row, version.name()).le(Sql.timestamp(upTo))));
+                    inTarget(row, editStamp.name())
+                        .gt(Sql.column(row, editStamp.name()))
+                        .and(inTarget(row, editStamp.name()).le(Sql.timestamp(upTo))));
   }
 
   /**

@@ -52,7 +52,8 @@ public final class VersionWriter {
   }
 
   /**
-   * Ends the versions of rows that are about to go. Afterwards the sets of their Ids may be empty.
+   * Ends the versions of rows that are about to go. It comes before the merge, as the sets of their
+   * Ids are queries on the table.
    */
   public List<String> beforeMerge(ChangeSet changes) {
     return changes.deletes().stream()
@@ -72,7 +73,7 @@ public final class VersionWriter {
     if (changes.columnUpdates() instanceof WorkTable updates && !updates.checkedIds().isNone()) {
       // The rows' other columns were not read, so they are not known to be right.
       statements.addAll(
-          follow(
+          writeVersions(
               new VersionJoin(table, versions, updates.checkedIds()),
               column ->
                   updates.layout().find(column.name()) != null
@@ -83,13 +84,13 @@ public final class VersionWriter {
     if (!upserts.checkedIds().isNone()) {
       statements.addAll(endForRecycleBin(upserts));
       statements.addAll(
-          follow(new VersionJoin(table, versions, upserts.checkedIds()), column -> true));
+          writeVersions(new VersionJoin(table, versions, upserts.checkedIds()), column -> true));
     }
     return statements;
   }
 
   public List<String> forAllRows() {
-    return follow(all, column -> true);
+    return writeVersions(all, column -> true);
   }
 
   /** Ends the current versions of these rows, at the time when that was seen. */
@@ -151,7 +152,7 @@ public final class VersionWriter {
    * Ends the versions that their rows have outgrown, updates the others, and begins one for each
    * row that is left without.
    */
-  private List<String> follow(VersionJoin join, Predicate<Column> wasRead) {
+  private List<String> writeVersions(VersionJoin join, Predicate<Column> wasRead) {
     Set<String> versioned = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     table.spec().fields().stream()
         .filter(field -> !versioning.unversioned().contains(field))

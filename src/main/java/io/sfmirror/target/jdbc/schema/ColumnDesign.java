@@ -20,7 +20,7 @@ import java.util.List;
  */
 final class ColumnDesign {
   // Enough for any number, date or boolean as text.
-  private static final int LONGEST_VALUE_AS_TEXT = 255;
+  static final int LONGEST_VALUE_AS_TEXT = 255;
   private static final int LONGEST_PATH = 255;
   private static final int SHA256_LENGTH = 64;
 

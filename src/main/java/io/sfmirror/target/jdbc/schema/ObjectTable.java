@@ -367,6 +367,7 @@ public class ObjectTable implements ReadOnlyTable {
   @Override
   public void assumeRecreated() {
     layout = creation().after();
+    columnNames = spec.columns().fittedTo(List.of());
   }
 
   /** Throws if the table is not sfmirror's to drop, or a view depends on it. */

@@ -16,8 +16,7 @@ import java.util.List;
  * or narrows one.
  */
 final class VersionsDesign {
-  // Enough for any number, date or boolean as text.
-  private static final int LONGEST_VALUE_AS_TEXT = 255;
+
   private static final int LONGEST_REASON = 20;
 
   private final ObjectTable target;
@@ -114,7 +113,8 @@ final class VersionsDesign {
     if (now.kind().isNumber() && wanted.kind().isNumber()) {
       change.alter(column, column.with(types.widest(ValueKind.DECIMAL)));
     } else if (wanted.kind().isText() || !now.kind().isText()) {
-      int length = Math.max(wanted.kind().isText() ? wanted.size() : 0, LONGEST_VALUE_AS_TEXT);
+      int length =
+          Math.max(wanted.kind().isText() ? wanted.size() : 0, ColumnDesign.LONGEST_VALUE_AS_TEXT);
       change.alter(column, column.with(types.textOf(length, neighbours)));
     }
   }

@@ -98,17 +98,17 @@ public final class VersionsTable extends ObjectTable {
    * old versions still have values such as 12. Those move to a text column beside it.
    */
   private void retype(Column column, ColumnType type) {
-    Condition ended = Sql.column(layout().main().get(Column.VALID_TO).name()).isNotNull();
-    // The current versions have the new values, unless history was off for a while.
-    for (Condition versions : List.of(ended, DSL.noCondition())) {
-      if (!layout().partOf(column.name()).convertsExactly(connection, column, type)) {
-        moveAside(column, versions);
-      }
-    }
+    moveAsideUnlessAllConvert(
+        column, type, Sql.column(layout().main().get(Column.VALID_TO).name()).isNotNull());
+    // The current versions have values of the new type, unless history was off for a while.
+    moveAsideUnlessAllConvert(column, type, DSL.noCondition());
     apply(altering(column, type));
   }
 
-  private void moveAside(Column column, Condition versions) {
+  private void moveAsideUnlessAllConvert(Column column, ColumnType type, Condition versions) {
+    if (layout().partOf(column.name()).convertsExactly(connection, column, type)) {
+      return;
+    }
     Sql sql = connection.sql();
     String former = formerValuesOf(column.name());
     Part part = layout().partOf(column.name());

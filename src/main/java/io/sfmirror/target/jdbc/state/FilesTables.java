@@ -196,6 +196,10 @@ public final class FilesTables {
                             .where(DSL.length(id.coerce(String.class)).le(Ids.LENGTH)))));
   }
 
+  public void uncheck(List<String> ids) {
+    connection.execute(DSL.update(queue.table()).set(CHECKED, false).where(ours, ID.in(ids)));
+  }
+
   public void uncheckAll() {
     connection.execute(DSL.update(queue.table()).set(CHECKED, false).where(ours));
   }

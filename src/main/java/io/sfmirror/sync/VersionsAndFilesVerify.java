@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Checks what is kept beside a table's rows against those rows: their versions, and their files.
  */
-record CopiesVerify(
+record VersionsAndFilesVerify(
     ReplicatedObject object, LockedTable table, @Nullable Checkpoint checkpoint, Tally tally) {
   /**
    * What is wrong with versions or with files.
@@ -36,7 +36,7 @@ record CopiesVerify(
     if (object.settings().history() == null) {
       return Faults.NONE;
     }
-    if (checkpoint == null || checkpoint.tableState().history() == null) {
+    if (checkpoint == null || !checkpoint.tableState().history().isCaughtUp()) {
       tally.warn("The versions are not compared, as history starts with the next sync.");
       return Faults.NONE;
     }
@@ -52,11 +52,11 @@ record CopiesVerify(
   }
 
   /** Reads every file. */
-  Faults ofFiles(int mostIds) {
+  Faults ofFiles(IdSet inSalesforce, int mostIds) {
     if (object.table().files().isEmpty()) {
       return Faults.NONE;
     }
-    if (checkpoint == null || !ObjectFiles.areFollowed(object, checkpoint)) {
+    if (checkpoint == null || !ObjectFiles.isQueueComplete(object, checkpoint)) {
       tally.warn("The files are not checked, as the next sync has yet to go through them.");
       return Faults.NONE;
     }
@@ -69,7 +69,7 @@ record CopiesVerify(
           table.allRows(),
           entries ->
               entries.stream()
-                  .filter(entry -> !isRight(field, entry))
+                  .filter(entry -> !isRight(field, entry, inSalesforce))
                   .forEach(
                       entry -> {
                         if (count.incrementAndGet() <= mostIds) {
@@ -85,7 +85,7 @@ record CopiesVerify(
   }
 
   /** A file that merely waits for its turn is no fault. */
-  private boolean isRight(FileField field, FileQueue.Entry entry) {
+  private boolean isRight(FileField field, FileQueue.Entry entry, IdSet inSalesforce) {
     FileQueue.Row row = entry.row();
     if (row == null || !Ids.usable(entry.id())) {
       return true;
@@ -94,12 +94,20 @@ record CopiesVerify(
       return false;
     }
     if (row.path() == null) {
-      return entry.isQueued() || row.isFlagged() || field.bodyOf(row.facts()).isEmpty();
+      return entry.isQueued()
+          || row.isFlagged()
+          || field.bodyOf(row.facts()).isEmpty()
+          || isDeletedAndKept(entry.id(), inSalesforce);
     }
     FileStore store = ObjectFiles.storeOf(object);
     StoredFile stored = entry.stored();
     return stored != null
         && row.pointsTo(store.pathOf(entry.id(), field.name()), stored)
         && store.has(entry.id(), field.name(), stored, /* deep= */ true);
+  }
+
+  private boolean isDeletedAndKept(String id, IdSet inSalesforce) {
+    return !object.settings().deletes().appliesDeletes()
+        && inSalesforce.among(List.of(id)).count() == 0;
   }
 }
