@@ -100,8 +100,11 @@ final class History {
    */
   void beforeChanges(LockedTable table, Checkpoint checkpoint) {
     Versioning versioning = versioning(checkpoint);
-    if (versioning != null
-        && (!checkpoint.tableState().history().isCaughtUp() || table.versions().isEmpty())) {
+    if (versioning == null) {
+      return;
+    }
+    table.versions().align();
+    if (!checkpoint.tableState().history().isCaughtUp() || table.versions().isEmpty()) {
       table.versions().catchUp(versioning);
     }
   }

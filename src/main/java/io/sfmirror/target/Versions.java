@@ -33,7 +33,7 @@ public interface Versions {
   /** Creates the table of versions, or gives it the columns and types that the table has now. */
   void align();
 
-  /** Gives every live row a current version that equals it. */
+  /** Gives every live row a current version that equals it. It comes after {@link #align}. */
   void catchUp(Versioning versioning);
 
   /** The live rows that have no current version, or differ from it. */

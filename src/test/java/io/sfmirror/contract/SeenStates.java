@@ -7,7 +7,6 @@ import io.sfmirror.support.Scenario;
 import io.sfmirror.support.VersionsOf;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,7 +19,7 @@ final class SeenStates {
   /** What makes a version. The formula and the columns that come and go do not. */
   private record State(String name, String amount, String partner, Instant stamp) {}
 
-  private record Version(State state, Instant from, Instant to) {}
+  private record Version(State state, Instant from, Instant to, boolean endedByChange) {}
 
   private final Scenario s;
   private final RandomChanges org;
@@ -61,7 +60,10 @@ final class SeenStates {
     for (int i = 0; i < earlier.size(); i++) {
       Version was = earlier.get(i);
       assertThat(later.get(i))
-          .isEqualTo(new Version(was.state, was.from, was.to != null ? was.to : later.get(i).to));
+          .isEqualTo(
+              was.to != null
+                  ? was
+                  : new Version(was.state, was.from, later.get(i).to, later.get(i).endedByChange));
     }
   }
 
@@ -70,9 +72,12 @@ final class SeenStates {
       assertThat(version.from).isEqualTo(version.state.stamp);
       return;
     }
-    if (version.state.stamp.isAfter(previous.state.stamp)) {
-      assertThat(version.from)
-          .isEqualTo(Collections.max(List.of(version.state.stamp, previous.to)));
+    // An earlier stamp came too late to be the start, as it would overlap the version before.
+    if (!version.state.stamp.isBefore(previous.to)) {
+      assertThat(version.from).isEqualTo(version.state.stamp);
+    }
+    if (version.state.stamp.isAfter(previous.from) && previous.endedByChange) {
+      assertThat(previous.to).isEqualTo(version.state.stamp);
     }
   }
 
@@ -90,11 +95,15 @@ final class SeenStates {
                 + ", [_end_reason] FROM {sf_account_versions} v ORDER BY v.[_valid_from]")) {
       State state = new State(row.get(1), row.get(2), row.get(3), VersionsOf.time(row.get(4)));
       Version version =
-          new Version(state, VersionsOf.time(row.get(5)), VersionsOf.time(row.get(6)));
+          new Version(
+              state,
+              VersionsOf.time(row.get(5)),
+              VersionsOf.time(row.get(6)),
+              "changed".equals(row.get(7)));
       assertThat(replaced)
           .as("a version that repeats the one before")
           .doesNotContain(List.of(row.get(0), state, version.from));
-      if ("changed".equals(row.get(7))) {
+      if (version.endedByChange) {
         replaced.add(List.of(row.get(0), state, version.to));
       }
       byId.computeIfAbsent(row.get(0), id -> new ArrayList<>()).add(version);

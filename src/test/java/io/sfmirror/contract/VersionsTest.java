@@ -198,6 +198,9 @@ class VersionsTest extends ContractTest {
     s.init();
     s.load();
     assertThat(s.sent("bulk.create")).hasSize(1);
+    assertThat(s.db.type("sf_account_versions", "id"))
+        .as("or joins could not use the index")
+        .isEqualTo(s.db.type("sf_account", "id"));
     versions.assertSound();
 
     s.init("--drop");

@@ -6,7 +6,6 @@ import io.sfmirror.target.IdSet;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.load.Loaders;
 import io.sfmirror.target.jdbc.load.RowBatch;
-import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.Ddl;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
@@ -42,7 +41,7 @@ final class JdbcAbsentList implements AbsentList {
         new Part(
             name,
             List.of(
-                WorkTable.idColumnFor(table),
+                table.idColumnForJoins(),
                 new Column(
                     sql.names().of(Column.SEQUENCE),
                     sql.properties().widest(ValueKind.INTEGER),

@@ -15,7 +15,6 @@ import io.sfmirror.target.jdbc.merge.VersionWriter;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.CatalogSnapshot;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
-import io.sfmirror.target.jdbc.schema.VersionsTable;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
@@ -29,6 +28,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -128,14 +128,13 @@ final class JdbcInspector implements Inspector {
     ObjectTable table = (ObjectTable) view;
     JdbcStage stage = JdbcStage.pretending(table, use);
     ChangeSet changeSet = changes.apply(stage);
-    List<String> commit = new ArrayList<>(new Merger(table, changeSet).statements());
-    if (changeSet.versioning() != null) {
-      VersionsTable versions = VersionsTable.of(table);
-      versions.assumeAligned();
-      VersionWriter writer = new VersionWriter(table, versions, changeSet.versioning());
-      commit.addAll(0, writer.beforeMerge(changeSet));
-      commit.addAll(writer.afterMerge(changeSet));
-    }
+    List<String> commit = new ArrayList<>();
+    Optional<VersionWriter> history =
+        Optional.ofNullable(changeSet.versioning())
+            .map(versioning -> VersionWriter.pretending(table, versioning, commit::addAll));
+    history.ifPresent(writer -> writer.beforeMerge(changeSet));
+    commit.addAll(new Merger(table, changeSet).statements());
+    history.ifPresent(writer -> writer.afterMerge(changeSet));
     return Stream.concat(stage.createStatements().stream(), commit.stream()).toList();
   }
 

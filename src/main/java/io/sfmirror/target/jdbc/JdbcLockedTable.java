@@ -267,10 +267,10 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
           Watermark highestRead =
               filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
           Instant start = Instant.now();
-          history.ifPresent(writer -> connection.execute(writer.beforeMerge(changes)));
+          history.ifPresent(writer -> writer.beforeMerge(changes));
           queues.forEach(queue -> queue.beforeMerge(changes));
           Counts merged = merger.apply();
-          history.ifPresent(writer -> versions.write(writer.afterMerge(changes)));
+          history.ifPresent(writer -> versions.write(() -> writer.afterMerge(changes)));
           queues.forEach(queue -> queue.afterMerge(changes, start));
           Counts counts = merged.plus(new Counts(0, 0, 0, removeErasedRecords(), 0));
           if (changes.retriedRejects()) {
@@ -311,7 +311,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
       return connection.transaction(
           () -> {
             if (versioning != null) {
-              versions.write(versions.writer(versioning).forAllRows());
+              versions.write(versions.writer(versioning)::forAllRows);
             }
             return store(unwritten, 0, 0, maxOf(spec().changeFields().filter()), completion);
           });

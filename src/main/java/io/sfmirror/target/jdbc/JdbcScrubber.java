@@ -212,7 +212,7 @@ final class JdbcScrubber implements Scrubber {
     return new Part(
         sql.names().derived(table.spec().name(), "hashes_" + unique),
         List.of(
-            rows.equals(table) ? WorkTable.idColumnFor(table) : VersionsTable.keyColumn(sql),
+            rows.equals(table) ? table.idColumnForJoins() : VersionsTable.keyColumn(sql),
             column.with(ColumnType.text(HashKey.HASH_LENGTH)),
             new Column(
                 sql.names().of(Column.SEQUENCE), sql.properties().widest(ValueKind.INTEGER), "")));

@@ -79,7 +79,7 @@ public final class WorkTable implements StagedRows {
 
   private void design(String name) {
     Layout layout = target.layout();
-    Column id = idColumnFor(target);
+    Column id = target.idColumnForJoins();
     Set<String> wanted =
         fields.stream().skip(1).map(field -> target.column(field).name()).collect(toSet());
     for (int i = 0; i < layout.parts().size(); i++) {
@@ -98,17 +98,6 @@ public final class WorkTable implements StagedRows {
       parts.add(new Part(i == 0 ? name : WideTable.partName(sql.names(), name, i), columns));
       targetParts.add(i);
     }
-  }
-
-  /** With the same collation as the target's key, or joins could not use an index. */
-  public static Column idColumnFor(ObjectTable target) {
-    Column key = target.layout().main().get(Column.ID);
-    return new Column(
-        key.name(),
-        target.connection().sql().properties().widest(ValueKind.ID),
-        "",
-        true,
-        key.declaration());
   }
 
   private Column staged(Column column) {
@@ -298,6 +287,12 @@ public final class WorkTable implements StagedRows {
   public SqlIdSet deleted() {
     return checkedIds()
         .where(row -> Sql.column(row, parts.get(0).get(Column.DELETED_AT).name()).isNotNull());
+  }
+
+  /** The rows that did not come from the recycle bin. */
+  public SqlIdSet live() {
+    return checkedIds()
+        .where(row -> Sql.column(row, parts.get(0).get(Column.DELETED_AT).name()).isNull());
   }
 
   @Override

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The versions of one locked table. Nothing is sent to the database until they are first needed.
  */
 public final class JdbcVersions implements Versions {
+
   private final ObjectTable table;
   private final SqlConnection connection;
   private @Nullable VersionsTable known;
@@ -66,29 +67,28 @@ public final class JdbcVersions implements Versions {
 
   /** For after {@link #align}. */
   public VersionWriter writer(Versioning versioning) {
-    return new VersionWriter(table, versions(), versioning);
+    return new VersionWriter(table, versions(), versioning, /* listing= */ null);
   }
 
   @Override
   public void catchUp(Versioning versioning) {
-    align();
     versions().indexIfMissing();
     if (!table.isEmpty()) {
-      connection.atomically(() -> write(writer(versioning).forAllRows()));
+      connection.atomically(() -> write(writer(versioning)::forAllRows));
     }
   }
 
   /** Without statistics of a table that has just been filled, PostgreSQL may join it row by row. */
-  public void write(List<String> statements) {
-    boolean fillsTable = !statements.isEmpty() && isEmpty();
-    connection.execute(statements);
-    if (fillsTable) {
+  public void write(Runnable writing) {
+    boolean wasEmpty = isEmpty();
+    writing.run();
+    if (wasEmpty && !isEmpty()) {
       Part main = versions().layout().main();
       connection.execute(
           new Ddl(connection.sql())
               .analyze(
                   main,
-                  Stream.of(Column.VERSION_ID, Column.ID, Column.VALID_FROM, Column.VALID_TO)
+                  Stream.of(Column.VERSION_ID, Column.ID, Column.VALID_TO)
                       .map(main::get)
                       .toList()));
     }
@@ -124,19 +124,14 @@ public final class JdbcVersions implements Versions {
 
   @Override
   public SqlIdSet withoutRow() {
-    if (!exists()) {
-      return SqlIdSet.none(connection);
-    }
-    Part main = versions().layout().main();
-    return SqlIdSet.ofTable(connection, main.name(), main.get(Column.ID).name())
-        .where(row -> Sql.column(row, main.get(Column.VALID_TO).name()).isNull())
-        .notIn(table.liveRows());
+    return exists()
+        ? versions().rowsWithCurrentVersion().notIn(table.liveRows())
+        : SqlIdSet.none(connection);
   }
 
   @Override
   public void end(List<String> ids, End reason, Instant time) {
-    connection.execute(
-        writer(new Versioning(time, List.of(), false)).end(withoutRow().among(ids), reason));
+    writer(new Versioning(time, List.of(), false)).end(withoutRow().among(ids), reason);
   }
 
   @Override
@@ -150,5 +145,6 @@ public final class JdbcVersions implements Versions {
   @Override
   public void drop() {
     stored().ifPresent(VersionsTable::dropTables);
+    known = null;
   }
 }

@@ -27,13 +27,16 @@ import org.jspecify.annotations.Nullable;
 final class VersionJoin {
   private static final String ROW = "t0";
   private static final String VERSION = "v0";
+  private static final String SUMMARY = "n";
+  private static final String LAST_END = "last_end";
+  private static final String CURRENT_VERSIONS = "current_versions";
 
   private final Sql sql;
   private final Layout rows;
   private final Layout versions;
   private final @Nullable SqlIdSet ids;
 
-  /** It covers the rows with these Ids, or with null all rows. */
+  /** It covers the rows with these Ids, which must all be live, or with null all rows. */
   VersionJoin(ObjectTable table, VersionsTable versions, @Nullable SqlIdSet ids) {
     this.sql = table.connection().sql();
     this.rows = table.layout();
@@ -86,7 +89,7 @@ final class VersionJoin {
   }
 
   Condition isLive() {
-    return rows.find(Column.DELETED_AT) == null
+    return ids != null || rows.find(Column.DELETED_AT) == null
         ? DSL.noCondition()
         : inRow(Column.DELETED_AT).isNull();
   }
@@ -117,24 +120,35 @@ final class VersionJoin {
     return withParts(rowsWithCurrentVersions(columns), "v", versions, columns);
   }
 
-  /** Each row beside its latest version, current or not, if it has any. */
-  Table<?> rowsWithLatestVersions(List<Column> columns) {
+  /**
+   * Each row beside a summary of its versions, which {@link #lastEnd} and {@link
+   * #hasNoCurrentVersion} read.
+   */
+  Table<?> rowsWithSummaries(List<Column> columns) {
     String id = rows.main().id();
-    String validFrom = versions.main().get(Column.VALID_FROM).name();
-    Table<?> latest =
+    Field<Object> validTo = Sql.column("m", versions.main().get(Column.VALID_TO).name());
+    Table<?> summaries =
         DSL.select(
                 Sql.column("m", id),
-                DSL.max(Sql.column("m", validFrom)).as(DSL.quotedName(validFrom)))
+                DSL.max(validTo).as(DSL.quotedName(LAST_END)),
+                DSL.count().minus(DSL.count(validTo)).as(DSL.quotedName(CURRENT_VERSIONS)))
             .from(narrowed(sql.table(versions.main().name(), "m"), "m"))
             .groupBy(Sql.column("m", id))
-            .asTable(DSL.unquotedName("n"));
-    return rows(columns)
-        .leftJoin(latest)
-        .on(Sql.column("n", id).eq(inRow(Column.ID)))
-        .leftJoin(mainOfVersions())
-        .on(
-            inVersion(Column.ID).eq(inRow(Column.ID)),
-            inVersion(Column.VALID_FROM).eq(Sql.column("n", validFrom)));
+            .asTable(DSL.unquotedName(SUMMARY));
+    return rows(columns).leftJoin(summaries).on(Sql.column(SUMMARY, id).eq(inRow(Column.ID)));
+  }
+
+  /** Null if no version of the row has ended. */
+  Field<Object> lastEnd() {
+    return Sql.column(SUMMARY, LAST_END);
+  }
+
+  Condition hasNoCurrentVersion() {
+    return currentVersions().isNull().or(currentVersions().eq(DSL.inline(0)));
+  }
+
+  private static Field<Integer> currentVersions() {
+    return Sql.column(SUMMARY, CURRENT_VERSIONS).coerce(Integer.class);
   }
 
   Table<?> mainOfVersions() {

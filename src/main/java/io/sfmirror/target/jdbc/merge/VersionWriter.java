@@ -1,10 +1,9 @@
 package io.sfmirror.target.jdbc.merge;
 
-import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Versioning;
-import io.sfmirror.target.Versions;
+import io.sfmirror.target.Versions.End;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
@@ -17,114 +16,193 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the statements that write versions. The caller runs them, in the transaction that changes
- * the rows.
+ * Writes versions, in the transaction that changes the rows.
  *
  * <p>A row is compared with its current version once it has been merged, and not with what the
  * table had before. So a row that comes back unchanged after a restore or a reload makes no
  * version.
  */
 public final class VersionWriter {
+  // As many as DuckDB looks up by key.
+  private static final int FEW_ROWS = 2048;
+  private static final String STAGED = "c";
+
   private final ObjectTable table;
   private final VersionsTable versions;
   private final Versioning versioning;
   private final Sql sql;
   private final Part main;
   private final VersionJoin all;
+  // A change in one of these makes a version.
+  private final Set<String> versionedColumns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  // Null unless this is a dry run, whose statements go here and not to the database.
+  private final @Nullable Consumer<List<String>> listing;
 
-  public VersionWriter(ObjectTable table, VersionsTable versions, Versioning versioning) {
+  VersionWriter(
+      ObjectTable table,
+      VersionsTable versions,
+      Versioning versioning,
+      @Nullable Consumer<List<String>> listing) {
     this.table = table;
     this.versions = versions;
     this.versioning = versioning;
     this.sql = table.connection().sql();
     this.main = versions.layout().main();
     this.all = new VersionJoin(table, versions, null);
+    this.listing = listing;
+    table.spec().fields().stream()
+        .filter(field -> !versioning.unversioned().contains(field))
+        .forEach(field -> versionedColumns.add(table.column(field).name()));
+  }
+
+  /** For a dry run: it lists what would be sent if every step had rows. */
+  public static VersionWriter pretending(
+      ObjectTable table, Versioning versioning, Consumer<List<String>> listing) {
+    VersionsTable versions = VersionsTable.of(table);
+    versions.assumeAligned();
+    return new VersionWriter(table, versions, versioning, listing);
+  }
+
+  private void send(List<String> statements) {
+    if (listing != null) {
+      listing.accept(statements);
+    } else {
+      table.connection().execute(statements);
+    }
+  }
+
+  /** A statement for no rows may still scan all versions. */
+  private boolean hasAny(SqlIdSet ids) {
+    return !ids.isNone() && (listing != null || !ids.first(1).isEmpty());
   }
 
   /**
    * Ends the versions of rows that are about to go. It comes before the merge, as the sets of their
    * Ids are queries on the table.
    */
-  public List<String> beforeMerge(ChangeSet changes) {
-    return changes.deletes().stream()
-        .flatMap(
-            deletes ->
-                end(
-                    (SqlIdSet) deletes.ids(),
-                    deletes.reason() == ChangeSet.Reason.LEFT_FILTER
-                        ? Versions.End.LEFT_FILTER
-                        : Versions.End.DELETED)
-                    .stream())
-        .toList();
+  public void beforeMerge(ChangeSet changes) {
+    for (ChangeSet.Deletes deletes : changes.deletes()) {
+      end(
+          (SqlIdSet) deletes.ids(),
+          deletes.reason() == ChangeSet.Reason.LEFT_FILTER ? End.LEFT_FILTER : End.DELETED);
+    }
   }
 
-  public List<String> afterMerge(ChangeSet changes) {
-    List<String> statements = new ArrayList<>();
-    if (changes.columnUpdates() instanceof WorkTable updates && !updates.checkedIds().isNone()) {
+  public void afterMerge(ChangeSet changes) {
+    if (changes.columnUpdates() instanceof WorkTable updates && hasAny(updates.checkedIds())) {
+      VersionJoin updated = new VersionJoin(table, versions, updates.checkedIds());
       // The rows' other columns were not read, so they are not known to be right.
-      statements.addAll(
-          writeVersions(
-              new VersionJoin(table, versions, updates.checkedIds()),
-              column ->
-                  updates.layout().find(column.name()) != null
-                      && !updates.isStamp(column)
-                      && !column.isOwn()));
+      compare(
+          updated,
+          column ->
+              updates.layout().find(column.name()) != null
+                  && !updates.isStamp(column)
+                  && !column.isOwn());
+      begin(updated);
     }
     WorkTable upserts = (WorkTable) changes.upserts();
-    if (!upserts.checkedIds().isNone()) {
-      statements.addAll(endForRecycleBin(upserts));
-      statements.addAll(
-          writeVersions(new VersionJoin(table, versions, upserts.checkedIds()), column -> true));
+    if (hasAny(upserts.checkedIds())) {
+      endForRecycleBin(upserts);
+      endForNewStamps(upserts);
+      SqlIdSet undecided = withCurrentVersion(upserts.live());
+      if (!undecided.isNone()) {
+        compare(new VersionJoin(table, versions, undecided), column -> true);
+      }
+      begin(new VersionJoin(table, versions, upserts.live()));
     }
-    return statements;
   }
 
-  public List<String> forAllRows() {
-    return writeVersions(all, column -> true);
+  public void forAllRows() {
+    compare(all, column -> true);
+    begin(all);
   }
 
   /** Ends the current versions of these rows, at the time when that was seen. */
-  public List<String> end(SqlIdSet ids, Versions.End reason) {
-    return ids.isNone()
-        ? List.of()
-        : end(
-            ids.selectIds()
-                .asTable(DSL.unquotedName("c"))
-                .join(all.mainOfVersions())
-                .on(all.isCurrentVersionOf(Sql.column("c", table.layout().main().id()))),
-            DSL.noCondition(),
-            Sql.timestamp(versioning.seenAt()),
-            reason);
+  void end(SqlIdSet ids, End reason) {
+    if (hasAny(ids)) {
+      end(
+          besideCurrentVersions(ids.selectIds().asTable(DSL.unquotedName(STAGED))),
+          DSL.noCondition(),
+          seenAt(),
+          reason);
+    }
   }
 
   /** A row in the recycle bin has the time of its delete as its stamp. */
-  private List<String> endForRecycleBin(WorkTable upserts) {
-    Part staged = upserts.layout().main();
-    return end(
-        sql.table(staged.name(), "c")
-            .join(all.mainOfVersions())
-            .on(all.isCurrentVersionOf(Sql.column("c", staged.id()))),
-        Sql.column("c", staged.get(Column.DELETED_AT).name()).isNotNull(),
-        timeOfChange(column -> Sql.column("c", column)),
-        Versions.End.DELETED);
+  private void endForRecycleBin(WorkTable upserts) {
+    if (hasAny(upserts.deleted())) {
+      endStaged(upserts, deletedAt(upserts).isNotNull(), End.DELETED);
+    }
+  }
+
+  /**
+   * Most rows have a new stamp, and that alone decides. Comparing every column of them would take
+   * twice as long.
+   */
+  private void endForNewStamps(WorkTable upserts) {
+    stampColumn()
+        .filter(versionedColumns::contains)
+        .ifPresent(
+            stamp ->
+                endStaged(
+                    upserts,
+                    deletedAt(upserts).isNull().and(staged(stamp).gt(all.inVersion(stamp))),
+                    End.CHANGED));
+  }
+
+  private void endStaged(WorkTable upserts, Condition which, End reason) {
+    end(
+        besideCurrentVersions(sql.table(upserts.layout().main().name(), STAGED)),
+        which,
+        timeOfChange(VersionWriter::staged),
+        reason);
+  }
+
+  private Table<?> besideCurrentVersions(Table<?> staged) {
+    return staged
+        .join(all.mainOfVersions())
+        .on(all.isCurrentVersionOf(staged(table.layout().main().id())));
+  }
+
+  private static Field<Object> deletedAt(WorkTable upserts) {
+    return staged(upserts.layout().main().get(Column.DELETED_AT).name());
+  }
+
+  private static Field<Object> staged(String column) {
+    return Sql.column(STAGED, column);
+  }
+
+  /**
+   * Given a short list, the database looks those rows up. Many are left as they are, for it to
+   * join.
+   */
+  private SqlIdSet withCurrentVersion(SqlIdSet ids) {
+    if (listing != null) {
+      return ids;
+    }
+    List<String> first = ids.in(versions.rowsWithCurrentVersion()).first(FEW_ROWS + 1);
+    return first.size() > FEW_ROWS ? ids : ids.among(first);
   }
 
   /** Every version lasts at least a millisecond, so two of one row never begin at the same time. */
-  private List<String> end(
-      Table<?> from, Condition which, Field<Object> time, Versions.End reason) {
+  private void end(Table<?> from, Condition which, Field<Object> time, End reason) {
     Field<Object> earliest =
         DSL.field("({0} + INTERVAL '0.001' SECOND)", all.inVersion(Column.VALID_FROM));
-    return update(
+    update(
         main,
         List.of(main.get(Column.VALID_TO), main.get(Column.END_REASON)),
         List.of(DSL.greatest(time, earliest), DSL.inline(reason.stored())),
@@ -132,48 +210,48 @@ public final class VersionWriter {
         which);
   }
 
+  private Field<Object> seenAt() {
+    return Sql.timestamp(versioning.seenAt());
+  }
+
+  /** Empty if the object has no stamp, or its column is text for now. */
+  private Optional<String> stampColumn() {
+    return Optional.ofNullable(table.spec().changeFields().changeTime())
+        .map(table::column)
+        .filter(column -> column.type().kind() == ValueKind.DATETIME)
+        .map(Column::name);
+  }
+
   /**
-   * The row's stamp, if that has moved on from the version's or there is no version. Otherwise,
-   * when the change was seen.
+   * The row's stamp, if that has moved on from the version's. Otherwise, when the change was seen.
    */
   private Field<Object> timeOfChange(Function<String, Field<Object>> inRow) {
-    Field<Object> seen = Sql.timestamp(versioning.seenAt());
-    FieldDescription stamp = table.spec().changeFields().changeTime();
-    if (stamp == null || table.column(stamp).type().kind() != ValueKind.DATETIME) {
-      return seen;
-    }
-    Field<Object> now = inRow.apply(table.column(stamp).name());
-    Field<Object> before = all.inVersion(table.column(stamp).name());
-    return DSL.when(now.gt(before).or(all.inVersion(Column.ID).isNull().and(now.isNotNull())), now)
-        .otherwise(seen);
+    return stampColumn()
+        .map(
+            stamp ->
+                DSL.when(inRow.apply(stamp).gt(all.inVersion(stamp)), inRow.apply(stamp))
+                    .otherwise(seenAt()))
+        .orElseGet(this::seenAt);
   }
 
   /**
-   * Ends the versions that their rows have outgrown, updates the others, and begins one for each
-   * row that is left without.
+   * Ends the current versions that differ from their rows in a way that counts, and updates the
+   * others in place.
    */
-  private List<String> writeVersions(VersionJoin join, Predicate<Column> wasRead) {
-    Set<String> versioned = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    table.spec().fields().stream()
-        .filter(field -> !versioning.unversioned().contains(field))
-        .forEach(field -> versioned.add(table.column(field).name()));
-    List<Column> read = join.copiedColumns().stream().filter(wasRead).toList();
-    List<Column> makeVersions =
-        read.stream().filter(column -> versioned.contains(column.name())).toList();
-    List<Column> inPlace =
-        read.stream()
-            .filter(column -> versioning.fillsBlanks() || !versioned.contains(column.name()))
-            .toList();
+  private void compare(VersionJoin join, Predicate<Column> wasRead) {
+    Map<Boolean, List<Column>> byEffect =
+        join.copiedColumns().stream()
+            .filter(wasRead)
+            .collect(Collectors.partitioningBy(column -> versionedColumns.contains(column.name())));
+    List<Column> versioned = byEffect.getOrDefault(true, List.of());
+    List<Column> inPlace = new ArrayList<>(byEffect.getOrDefault(false, List.of()));
+    inPlace.addAll(versioning.fillsBlanks() ? versioned : List.of());
 
-    List<String> statements = new ArrayList<>();
-    join.groups(makeVersions).forEach(columns -> statements.addAll(endChanged(join, columns)));
-    join.groups(inPlace).forEach(columns -> statements.addAll(updateInPlace(join, columns)));
-    statements.add(begin(join));
-    versions.layout().others().forEach(part -> statements.add(complete(join, part)));
-    return statements;
+    join.groups(versioned).forEach(columns -> endChanged(join, columns));
+    join.groups(inPlace).forEach(columns -> updateInPlace(join, columns));
   }
 
-  private List<String> endChanged(VersionJoin join, List<Column> columns) {
+  private void endChanged(VersionJoin join, List<Column> columns) {
     List<Condition> changes =
         columns.stream()
             .map(
@@ -182,15 +260,15 @@ public final class VersionWriter {
                         ? join.inVersion(column.name()).isNotNull().and(join.differs(column))
                         : join.differs(column))
             .toList();
-    return end(
+    end(
         join.forComparing(columns),
         join.isLive().and(DSL.or(changes)),
         timeOfChange(join::inRow),
-        Versions.End.CHANGED);
+        End.CHANGED);
   }
 
-  private List<String> updateInPlace(VersionJoin join, List<Column> columns) {
-    return update(
+  private void updateInPlace(VersionJoin join, List<Column> columns) {
+    update(
         versions.layout().partOf(columns.get(0).name()),
         columns,
         columns.stream().map(column -> join.inRow(column.name())).toList(),
@@ -199,7 +277,7 @@ public final class VersionWriter {
   }
 
   /** DISTINCT makes MySQL run the query first, which lets it read the table that is updated. */
-  private List<String> update(
+  private void update(
       Part part,
       List<Column> columns,
       List<? extends Field<?>> values,
@@ -209,44 +287,70 @@ public final class VersionWriter {
     for (int i = 0; i < columns.size(); i++) {
       selected.add(values.get(i).as(DSL.quotedName(columns.get(i).name())));
     }
-    return part.updateStatements(
-        sql, "(" + sql.text(DSL.selectDistinct(selected).from(from).where(which)) + ")", columns);
+    send(
+        part.updateStatements(
+            sql,
+            "(" + sql.text(DSL.selectDistinct(selected).from(from).where(which)) + ")",
+            columns));
   }
 
-  /** A new version never begins before the last one ended. */
-  private String begin(VersionJoin join) {
-    Field<Object> changed = timeOfChange(join::inRow);
-    Field<Object> lastEnd = join.inVersion(Column.VALID_TO);
-    Field<Object> start = DSL.when(lastEnd.gt(changed), lastEnd).otherwise(changed);
+  /** Gives each live row that has no current version a new one. */
+  private void begin(VersionJoin join) {
     Map<String, Field<?>> values = new LinkedHashMap<>();
+    // With the time first, new keys go to the end of the index, and do not split its pages.
     values.put(
         main.id(),
         DSL.function(
-            "CONCAT", String.class, join.inRow(Column.ID), DSL.inline(" "), Sql.asText(start)));
+            "CONCAT",
+            String.class,
+            DSL.inline(Instant.now().toEpochMilli() + "-"),
+            join.inRow(Column.ID)));
     values.put(main.get(Column.ID).name(), join.inRow(Column.ID));
-    values.put(main.get(Column.VALID_FROM).name(), start);
-    return insert(
-        main,
-        values,
-        join::rowsWithLatestVersions,
-        join.isLive().and(join.inVersion(Column.ID).isNull().or(lastEnd.isNotNull())));
+    values.put(main.get(Column.VALID_FROM).name(), startOfNewVersion(join));
+    insert(main, values, join::rowsWithSummaries, join.isLive().and(join.hasNoCurrentVersion()));
+
+    Field<Object> key = join.inVersion(Column.VERSION_ID);
+    for (Part part : versions.layout().others()) {
+      insert(
+          part,
+          Map.of(part.id(), key),
+          join::rowsWithCurrentVersions,
+          DSL.notExists(
+              DSL.select(DSL.inline(1))
+                  .from(sql.table(part.name(), "p"))
+                  .where(Sql.column("p", part.id()).eq(key))));
+    }
   }
 
-  /** Gives the current versions their rows in a further part. */
-  private String complete(VersionJoin join, Part part) {
-    Field<Object> key = join.inVersion(Column.VERSION_ID);
-    return insert(
-        part,
-        Map.of(part.id(), key),
-        join::rowsWithCurrentVersions,
-        DSL.notExists(
+  /**
+   * After a change, a version begins where the last one ended. A row that was gone comes back at
+   * its stamp, or if that has not moved since, when it was seen.
+   */
+  private Field<Object> startOfNewVersion(VersionJoin join) {
+    Field<Object> stamp =
+        stampColumn()
+            .map(column -> DSL.coalesce(join.inRow(column), seenAt()))
+            .orElseGet(this::seenAt);
+    Field<Object> lastEnd = join.lastEnd();
+    Condition followsChange =
+        DSL.exists(
             DSL.select(DSL.inline(1))
-                .from(sql.table(part.name(), "p"))
-                .where(Sql.column("p", part.id()).eq(key))));
+                .from(join.mainOfVersions())
+                .where(
+                    join.inVersion(Column.ID).eq(join.inRow(Column.ID)),
+                    join.inVersion(Column.VALID_TO).eq(lastEnd),
+                    join.inVersion(Column.END_REASON)
+                        .coerce(String.class)
+                        .eq(End.CHANGED.stored())));
+    // The first case is the usual one, and spares the subquery.
+    return DSL.when(lastEnd.isNull().or(lastEnd.eq(stamp)), stamp)
+        .when(followsChange, lastEnd)
+        .when(stamp.gt(lastEnd), stamp)
+        .otherwise(DSL.greatest(seenAt(), lastEnd));
   }
 
   /** {@code from} is given the columns that are copied from the rows. */
-  private String insert(
+  private void insert(
       Part part,
       Map<String, Field<?>> ownValues,
       Function<List<Column>, Table<?>> from,
@@ -255,8 +359,11 @@ public final class VersionWriter {
     Map<String, Field<?>> values = new LinkedHashMap<>(ownValues);
     values.put(part.get(Column.SYNCED_AT).name(), Sql.timestamp(Instant.now()));
     copied.forEach(column -> values.put(column.name(), all.inRow(column.name())));
-    return sql.text(
-        DSL.insertInto(sql.table(part.name()), values.keySet().stream().map(Sql::column).toList())
-            .select(DSL.select(values.values()).from(from.apply(copied)).where(which)));
+    send(
+        List.of(
+            sql.text(
+                DSL.insertInto(
+                        sql.table(part.name()), values.keySet().stream().map(Sql::column).toList())
+                    .select(DSL.select(values.values()).from(from.apply(copied)).where(which)))));
   }
 }

@@ -93,6 +93,19 @@ public class ObjectTable implements ReadOnlyTable {
     return findColumn(field) != null;
   }
 
+  /**
+   * The Id's column for another table. It has the same collation, or joins could not use an index.
+   */
+  public Column idColumnForJoins() {
+    Column key = layout.main().get(Column.ID);
+    return new Column(
+        key.name(),
+        connection.sql().properties().widest(ValueKind.ID),
+        "",
+        true,
+        key.declaration());
+  }
+
   /** Every column that may hold values of the field. */
   public List<Column> columnsOf(String field) {
     return Stream.ofNullable(findColumn(field)).toList();

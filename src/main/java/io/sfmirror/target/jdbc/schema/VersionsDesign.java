@@ -81,12 +81,13 @@ final class VersionsDesign {
 
   private List<Column> wantedColumns() {
     List<Column> wanted =
-        new ArrayList<>(List.of(VersionsTable.keyColumn(target.connection().sql())));
+        new ArrayList<>(
+            List.of(VersionsTable.keyColumn(target.connection().sql()), target.idColumnForJoins()));
     for (Part part : target.layout().parts()) {
       target.loadedColumns(part).stream()
           .filter(
               column ->
-                  part.equals(target.layout().main()) || !(column.is(Column.ID) || column.isOwn()))
+                  !column.is(Column.ID) && (part.equals(target.layout().main()) || !column.isOwn()))
           .forEach(wanted::add);
     }
     wanted.add(

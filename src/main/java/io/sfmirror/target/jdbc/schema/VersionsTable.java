@@ -69,7 +69,7 @@ public final class VersionsTable extends ObjectTable {
     return new Column(
         sql.names().of(Column.VERSION_ID),
         ColumnType.text(ColumnType.UNBOUNDED),
-        "The row's Id and the version's start",
+        "Identifies the version",
         true,
         sql.properties().text("type.version"));
   }
@@ -150,7 +150,7 @@ public final class VersionsTable extends ObjectTable {
         .toList();
   }
 
-  /** Commits and as-of queries both look a row's versions up by it. */
+  /** Commits find a row's current version by it, however many others there are. */
   public void indexIfMissing() {
     Part main = layout().main();
     Column id = main.get(Column.ID);
@@ -162,8 +162,15 @@ public final class VersionsTable extends ObjectTable {
               .createIndex(
                   main.name(),
                   catalog.freeIndexName(main.name(), id.name()),
-                  List.of(id, main.get(Column.VALID_FROM))));
+                  List.of(id, main.get(Column.VALID_TO))));
     }
+  }
+
+  /** The Ids of the rows that have a current version. */
+  public SqlIdSet rowsWithCurrentVersion() {
+    Part main = layout().main();
+    return SqlIdSet.ofTable(connection, main.name(), main.get(Column.ID).name())
+        .where(row -> Sql.column(row, main.get(Column.VALID_TO).name()).isNull());
   }
 
   /** All versions of these rows. */
