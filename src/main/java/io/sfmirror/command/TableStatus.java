@@ -135,27 +135,7 @@ public record TableStatus(
     boolean paused = !object.settings().enabled();
     Failure unreadable = checkpoints.unreadable().get(object.table());
     if (unreadable != null) {
-      Outcome outcome =
-          new Outcome(
-              object.name(),
-              object.table(),
-              Status.FAILED,
-              unreadable.code(),
-              List.of(),
-              unreadable.getMessage());
-      return new TableStatus(
-          outcome,
-          null,
-          null,
-          null,
-          null,
-          null,
-          rejected,
-          false,
-          paused,
-          Upkeep.NONE,
-          List.of(),
-          null);
+      return ofUnreadable(object, unreadable, rejected);
     }
     Checkpoint checkpoint = checkpoints.readable().get(object.table());
     Position position = checkpoints.position(object.table());
@@ -216,6 +196,25 @@ public record TableStatus(
         upkeep,
         checkpoint == null ? List.of() : backfills(checkpoint, names),
         checkpoint == null || checkpoint.tableState().files() == null ? null : queue);
+  }
+
+  private static TableStatus ofUnreadable(ConfiguredObject object, Failure why, long rejected) {
+    Outcome outcome =
+        new Outcome(
+            object.name(), object.table(), Status.FAILED, why.code(), List.of(), why.getMessage());
+    return new TableStatus(
+        outcome,
+        null,
+        null,
+        null,
+        null,
+        null,
+        rejected,
+        false,
+        !object.settings().enabled(),
+        Upkeep.NONE,
+        List.of(),
+        null);
   }
 
   private static List<String> backfills(Checkpoint checkpoint, Names names) {

@@ -17,13 +17,16 @@ import io.sfmirror.target.FileQueue.Entry;
 import io.sfmirror.target.LockedTable;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -62,13 +65,16 @@ final class FileDownloads {
   private final Tally tally;
   private final Instant now;
 
-  private final Deque<Wanted> waiting = new ArrayDeque<>();
-  private final List<Arrival> arrived = new ArrayList<>();
+  // The downloading threads share these with the one that runs this. They go on while it writes to
+  // the database.
+  private final Queue<Wanted> waiting = new ConcurrentLinkedQueue<>();
+  private final BlockingQueue<Arrival> arrived = new LinkedBlockingQueue<>();
+  private final AtomicInteger faultsInARow = new AtomicInteger();
+  // Once it is set, no further download begins.
+  private volatile @Nullable Failure stoppedBy;
+
   private @Nullable String lastId;
   private boolean queueHasMore = true;
-  private int faultsInARow;
-  // Once it is set, no further download begins.
-  private @Nullable Failure stoppedBy;
 
   /** {@code now} is by Salesforce's clock. */
   FileDownloads(
@@ -94,57 +100,44 @@ final class FileDownloads {
    * are finished first.
    */
   Optional<Failure> run(long owed, BooleanSupplier changesAreWaiting) {
-    try (SideBySide<Arrival> downloads = source.bodies().sideBySide();
-        Progress.Task progress = source.track(object.name(), " (files)", owed)) {
-      long recordedAt = System.nanoTime();
+    BooleanSupplier mayGoOn = () -> stoppedBy == null && !changesAreWaiting.getAsBoolean();
+    try (Progress.Task progress = source.track(object.name(), " (files)", owed);
+        SideBySide threads = source.bodies().sideBySide()) {
+      Runnable downloading = () -> downloadWhile(mayGoOn, progress);
       // Some begin whatever is waiting, so that the queue advances however short the interval is.
-      startMore(downloads, progress);
-      while (!downloads.isIdle()) {
-        downloads.next(LONGEST_BETWEEN_RECORDS).ifPresent(arrival -> note(arrival, progress));
-        if (stoppedBy == null && !changesAreWaiting.getAsBoolean()) {
-          startMore(downloads, progress);
-        }
-        if (System.nanoTime() - recordedAt >= LONGEST_BETWEEN_RECORDS.toNanos()
-            || arrived.size() >= FILES_PER_PAGE) {
-          recordArrivals();
-          recordedAt = System.nanoTime();
+      startMore(threads, downloading);
+      while (!threads.isIdle()) {
+        threads.awaitOne(LONGEST_BETWEEN_RECORDS);
+        recordArrivals(progress);
+        if (mayGoOn.getAsBoolean()) {
+          startMore(threads, downloading);
         }
       }
-      recordArrivals();
     }
     return Optional.ofNullable(stoppedBy);
   }
 
-  private void startMore(SideBySide<Arrival> downloads, Progress.Task progress) {
-    while (hasWaiting()) {
-      Wanted next = waiting.element();
-      if (!downloads.tryStart(() -> download(next, progress))) {
-        return;
-      }
-      waiting.remove();
+  private void startMore(SideBySide threads, Runnable downloading) {
+    while (queueHasMore && waiting.size() < FILES_PER_PAGE / 2) {
+      locking.run(table -> readPage(table.files(field)));
     }
+    threads.startUpTo(waiting.size(), downloading);
   }
 
-  private boolean hasWaiting() {
-    while (waiting.isEmpty() && queueHasMore) {
-      locking.run(
-          table -> {
-            FileQueue queue = table.files(field);
-            List<String> ids = queue.due(now).next(lastId, FILES_PER_PAGE);
-            if (!ids.isEmpty()) {
-              for (Entry entry : queue.entries(ids)) {
-                // If something else has taken the row out, the next check removes the entry.
-                bodyOf(entry)
-                    .ifPresentOrElse(
-                        body -> waiting.add(new Wanted(entry.id(), body)),
-                        () -> queue.enqueue(List.of(entry.id())));
-              }
-              lastId = ids.get(ids.size() - 1);
-            }
-            queueHasMore = ids.size() == FILES_PER_PAGE;
-          });
+  private void readPage(FileQueue queue) {
+    List<String> ids = queue.due(now).next(lastId, FILES_PER_PAGE);
+    queueHasMore = ids.size() == FILES_PER_PAGE;
+    if (ids.isEmpty()) {
+      return;
     }
-    return !waiting.isEmpty();
+    lastId = ids.get(ids.size() - 1);
+    for (Entry entry : queue.entries(ids)) {
+      // If something else has taken the row out, the next check removes the entry.
+      bodyOf(entry)
+          .ifPresentOrElse(
+              body -> waiting.add(new Wanted(entry.id(), body)),
+              () -> queue.enqueue(List.of(entry.id())));
+    }
   }
 
   /** Empty unless the entry still asks for a download. */
@@ -154,7 +147,15 @@ final class FileDownloads {
         .flatMap(row -> fileField.bodyOf(row.facts()));
   }
 
-  /** Runs on a thread of its own. */
+  /** Runs on several threads at once. */
+  private void downloadWhile(BooleanSupplier mayGoOn, Progress.Task progress) {
+    Wanted next = waiting.poll();
+    while (next != null) {
+      note(download(next, progress));
+      next = mayGoOn.getAsBoolean() ? waiting.poll() : null;
+    }
+  }
+
   private Arrival download(Wanted wanted, Progress.Task progress) {
     Supplier<StoredFile> once =
         () ->
@@ -180,40 +181,42 @@ final class FileDownloads {
     }
   }
 
-  private void note(Arrival arrival, Progress.Task progress) {
+  private void note(Arrival arrival) {
     Failure failure = arrival.failure;
-    faultsInARow = failure != null && failure.isTransient() ? faultsInARow + 1 : 0;
+    boolean isFault = failure != null && failure.isTransient();
+    boolean isOutage =
+        faultsInARow.updateAndGet(faults -> isFault ? faults + 1 : 0) >= MOST_FAULTS_IN_A_ROW;
     boolean concernsThisFile =
         failure == null
             || failure instanceof FileStore.Mismatch
             || failure.scope() == Failure.Scope.REQUEST;
+    if (isOutage || !concernsThisFile) {
+      stoppedBy = failure;
+    }
     if (concernsThisFile) {
       arrived.add(arrival);
-      progress.advance(1);
     } else {
       store.discardPartial(arrival.wanted.id, field);
     }
-    if (stoppedBy == null && (!concernsThisFile || faultsInARow >= MOST_FAULTS_IN_A_ROW)) {
-      stoppedBy = failure;
+  }
+
+  private void recordArrivals(Progress.Task progress) {
+    List<Arrival> batch = new ArrayList<>();
+    arrived.drainTo(batch);
+    if (!batch.isEmpty()) {
+      locking.run(table -> record(table.files(field), batch));
+      batch.forEach(arrival -> store.discardPartial(arrival.wanted.id, field));
+      progress.advance(batch.size());
     }
   }
 
-  private void recordArrivals() {
-    if (!arrived.isEmpty()) {
-      locking.run(table -> record(table.files(field)));
-      arrived.forEach(arrival -> store.discardPartial(arrival.wanted.id, field));
-      arrived.clear();
-    }
-  }
-
-  private void record(FileQueue queue) {
-    List<Entry> entries =
-        queue.entries(arrived.stream().map(arrival -> arrival.wanted.id).toList());
+  private void record(FileQueue queue, List<Arrival> batch) {
+    List<Entry> entries = queue.entries(batch.stream().map(arrival -> arrival.wanted.id).toList());
     Map<String, StoredFile> files = new HashMap<>();
     List<String> replaced = new ArrayList<>();
     for (int i = 0; i < entries.size(); i++) {
       Entry entry = entries.get(i);
-      Arrival arrival = arrived.get(i);
+      Arrival arrival = batch.get(i);
       // Since the download began, the row may have been changed, deleted or erased.
       if (!bodyOf(entry).equals(Optional.of(arrival.wanted.body))) {
         continue;

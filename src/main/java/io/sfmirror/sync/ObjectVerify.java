@@ -200,10 +200,7 @@ public final class ObjectVerify {
                 .distinct()
                 .limit(MOST_TO_READ_BY_ID)
                 .toList();
-    List<String> columns =
-        differentRows == 0
-            ? List.of()
-            : differences.stage().compareWithTarget(differences.org()).differingColumns(different);
+
     return new Findings(
         new VerifyResult(
             tally.completed(equal ? null : Code.ROWS_DIFFER),
@@ -214,15 +211,17 @@ public final class ObjectVerify {
             versions.count(),
             files.count(),
             samples,
-            columns.stream()
-                .map(
-                    column ->
-                        requireNonNullElse(
-                            differences.table().columnNames().fieldOf(column), column))
-                .toList(),
+            differentRows == 0 ? List.of() : differingFields(differences, different),
             false),
         toRead,
         toRead.size() == MOST_TO_READ_BY_ID);
+  }
+
+  private static List<String> differingFields(Differences differences, IdSet rows) {
+    return differences.stage().compareWithTarget(differences.org()).differingColumns(rows).stream()
+        .map(
+            column -> requireNonNullElse(differences.table().columnNames().fieldOf(column), column))
+        .toList();
   }
 
   private static void addSamples(Map<String, List<String>> samples, String kind, Faults faults) {

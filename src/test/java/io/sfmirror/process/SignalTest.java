@@ -167,7 +167,7 @@ class SignalTest extends ScenarioTest {
 
   @Test
   void simulatePrintsAConfigThatWorks() throws IOException {
-    try (Child child = new Child("simulate", "--objects", "5", "--rows", "30")) {
+    try (Child child = new Child("simulate", "--objects", "5", "--rows", "30", "--files", "4")) {
       child.await("Serving 5 objects");
       String config =
           s.write(
@@ -178,7 +178,8 @@ class SignalTest extends ScenarioTest {
           Scenario.main(Map.of(), "sync", "--create-missing", "--json", "-c", config)
               .exits(Exit.OK);
       assertThat(result.json().findValuesAsText("inserted"))
-          .containsExactly("30", "30", "30", "30", "30");
+          .containsExactlyInAnyOrder("30", "30", "30", "30", "30", "2", "2", "2", "2");
+      assertThat(result.json().findValuesAsText("downloaded")).containsExactly("2", "2");
       assertThat(Scenario.main(Map.of(), "check", "-c", config).exits(Exit.OK).out())
           .doesNotContain("warning");
       assertThat(child.terminate()).isZero();

@@ -147,15 +147,16 @@ class DownloadsTest extends ScenarioTest {
     s.on(
         bodyOf(ids.get(1)), (request, normal) -> normal.get().delivered(Response.Delivery.STALLED));
     try (Child child = new Child(s.arguments("sync", "--verbose"))) {
-      // The first file is being recorded, while the second has stalled halfway.
+      // The first file is being recorded, and the second never ends.
       child.await("\"versiondata\" = case");
       child.await("SQL: COMMIT");
     }
     files.assertWhole("sf_contentversion", "versiondata");
-    assertThat(files.all()).anyMatch(path -> path.contains(".partial/" + ids.get(1)));
+
     assertThat(files.pathOf(ids.get(1))).isNull();
 
     s.endFault();
+    s.write("my files/ContentVersion/.partial/of an earlier run", "Half");
     s.sync();
     files.assertHas(3);
   }

@@ -5,8 +5,6 @@ import io.sfmirror.threads.Threads;
 import io.sfmirror.threads.Workers;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
@@ -15,13 +13,13 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Calls that run at the same time: one on the object's own connection, and the others on spare
- * ones. One thread starts them and takes their results.
+ * Threads that make calls at the same time: one on the object's own connection, and the others on
+ * spare ones. One thread starts them and waits for them.
  */
-public final class SideBySide<R> implements AutoCloseable {
+public final class SideBySide implements AutoCloseable {
   private final Connections connections;
   private final ExecutorService threads;
-  private final CompletionService<R> results;
+  private final CompletionService<Boolean> results;
   private int running;
 
   public SideBySide(Connections connections, String threadName) {
@@ -30,29 +28,26 @@ public final class SideBySide<R> implements AutoCloseable {
     this.results = new ExecutorCompletionService<>(threads);
   }
 
-  /** False if no connection is free. */
-  public boolean tryStart(Callable<R> call) {
-    if (running > 0 && !connections.tryTakeSpare()) {
-      return false;
+  /** Starts the work on this many more threads, or on fewer if no connection is free. */
+  public void startUpTo(int most, Runnable work) {
+    for (int i = 0; i < most && (running == 0 || connections.tryTakeSpare()); i++) {
+      running++;
+      results.submit(work, true);
     }
-    running++;
-    results.submit(call);
-    return true;
   }
 
   public boolean isIdle() {
     return running == 0;
   }
 
-  /** The result of the next call to end, unless that takes longer. Throws what the call threw. */
-  public Optional<R> next(Duration longest) {
+  /** Waits until one of them ends, but no longer than this. Throws what that one threw. */
+  public void awaitOne(Duration longest) {
     try {
-      Future<R> ended = results.poll(longest.toNanos(), TimeUnit.NANOSECONDS);
-      if (ended == null) {
-        return Optional.empty();
+      Future<Boolean> ended = results.poll(longest.toNanos(), TimeUnit.NANOSECONDS);
+      if (ended != null) {
+        release();
+        Threads.await(ended);
       }
-      release();
-      return Optional.of(Threads.await(ended));
     } catch (InterruptedException e) {
       throw Cancellation.ofThisThread();
     }
@@ -64,7 +59,7 @@ public final class SideBySide<R> implements AutoCloseable {
     }
   }
 
-  /** Stops the calls that are still running. */
+  /** Stops those that are still running. */
   @Override
   public void close() {
     Workers.stop(List.of(threads));

@@ -32,7 +32,7 @@ public final class Bodies {
         reply -> receiver.receive(reply.body()));
   }
 
-  public <R> SideBySide<R> sideBySide() {
-    return new SideBySide<>(calls.link().connections(), "download");
+  public SideBySide sideBySide() {
+    return new SideBySide(calls.link().connections(), "download");
   }
 }

@@ -155,6 +155,7 @@ public final class FilesTables {
 
   public SqlIdSet due(Instant now) {
     return queued()
+        .where(row -> Sql.column(row, CHECKED.getName()).coerce(Boolean.class).eq(true))
         .where(
             row ->
                 DSL.coalesce(Sql.column(row, RETRY_AT.getName()), Sql.timestamp(now))
