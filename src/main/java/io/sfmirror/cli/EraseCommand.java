@@ -66,7 +66,10 @@ final class EraseCommand extends ConfigCommand {
                 result.rows()));
     table.print(terminal);
     if (!undo) {
-      terminal.out().println("Recorded in sfmirror_erasures. To take it back, add --undo.");
+      terminal
+          .out()
+          .println("Recorded in sfmirror_erasures. Any versions and files of theirs go too.");
+      terminal.out().println("To let syncs read them again, add --undo.");
     } else if (results.get(0).rows() > 0) {
       terminal.out().println("The next sync reads what Salesforce still has of them.");
     }

@@ -7,6 +7,7 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Counts;
+import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.LogContext;
 import io.sfmirror.report.Note;
 import io.sfmirror.report.Status;
@@ -19,6 +20,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -159,14 +161,20 @@ final class RunCommand extends ManyObjectsCommand {
         cycle.results().stream().filter(result -> result.outcome().status() == Status.OK).count();
     Counts total =
         cycle.results().stream().map(SyncResult::counts).reduce(Counts.NONE, Counts::plus);
+    long files =
+        cycle.results().stream()
+            .flatMap(result -> Stream.ofNullable(result.files()))
+            .mapToLong(FileCounts::downloaded)
+            .sum();
     log.info(
-        "Synced {} of {} in {} ms: {} inserted, {} updated, {} deleted, {}{}",
+        "Synced {} of {} in {} ms: {} inserted, {} updated, {} deleted, {}{}{}",
         synced,
         Plural.of(cycle.results().size(), "object"),
         cycle.elapsed().toMillis(),
         total.inserted(),
         total.updated(),
         total.deleted(),
+        files == 0 ? "" : Plural.of(files, "file") + ", ",
         Plural.of(cycle.apiCalls(), "API call"),
         cycle.unfinished().isEmpty()
             ? ""

@@ -118,7 +118,9 @@ final class SyncCommand extends ManyObjectsCommand {
           named.get(0) + " is paused, so --id would read nothing.",
           "Remove its 'enabled: false' first.");
     }
-    return request.withIds(ids(ids)).with(SyncRequest.Flag.OVERWRITE_NEWER);
+    return request
+        .withIds(ids(ids))
+        .with(SyncRequest.Flag.OVERWRITE_NEWER, SyncRequest.Flag.DOWNLOAD_AGAIN);
   }
 
   private void print(List<SyncResult> results, Wiring wiring) {

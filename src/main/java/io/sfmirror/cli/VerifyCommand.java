@@ -88,11 +88,12 @@ final class VerifyCommand extends ManyObjectsCommand {
           result.versions() == 0
               ? null
               : Plural.of(result.versions(), "Id has", "Ids have")
-                  + " a current version that does not match the table");
+                  + " no current version that matches the table");
       table.note(
           result.files() == 0
               ? null
-              : Plural.of(result.files(), "file is", "files are") + " missing or damaged");
+              : Plural.of(result.files(), "file is", "files are")
+                  + " missing, damaged or failing to download");
       result.samples().forEach((kind, ids) -> table.note(list(kind + ", such as", ids)));
       table.note(list("differs in", result.fields()));
     }

@@ -15,11 +15,13 @@ import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.secret.Secrets;
 import io.sfmirror.sync.StoredFiles;
+import io.sfmirror.target.IdSet;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import io.sfmirror.text.Lists;
+import io.sfmirror.text.Plural;
 import io.sfmirror.text.Suggestions;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -77,7 +79,7 @@ public final class Erase {
     String storedId = anyRow.get(0);
     List<String> otherPrefix =
         ids.stream().filter(id -> !id.regionMatches(0, storedId, 0, KEY_PREFIX_LENGTH)).toList();
-    List<String> refused = notIn(table, otherPrefix);
+    List<String> refused = notIn(table.allRows(), otherPrefix);
     if (!refused.isEmpty()) {
       throw Failure.usage(
           "The Ids in %s begin with %s, unlike %s. Nothing was erased."
@@ -122,18 +124,26 @@ public final class Erase {
     }
   }
 
-  private static List<String> notIn(ReadOnlyTable table, List<String> ids) {
+  private static List<String> notIn(IdSet stored, List<String> ids) {
     Set<String> unknown = new LinkedHashSet<>(ids);
     Batches.of(ids, Extractor.IDS_PER_QUERY)
-        .forEach(
-            batch -> table.allRows().among(batch).first(batch.size()).forEach(unknown::remove));
+        .forEach(batch -> stored.among(batch).first(Integer.MAX_VALUE).forEach(unknown::remove));
     return List.copyOf(unknown);
   }
 
   /** A mistyped Id would otherwise pass for done. */
   private static void warnOfUnknown(
       LockedTable table, String name, List<String> ids, Warnings warnings) {
-    List<String> unknown = notIn(table, ids);
+    List<String> withoutRow = notIn(table.allRows(), ids);
+    List<String> unknown = notIn(table.versions().rowIds(), withoutRow);
+    if (unknown.size() < withoutRow.size()) {
+      warnings.add(
+          "Only the history of "
+              + name
+              + " still had "
+              + Plural.of(withoutRow.size() - unknown.size(), "record")
+              + ", which is erased from there.");
+    }
     if (!unknown.isEmpty()) {
       warnings.add(
           "Not in "

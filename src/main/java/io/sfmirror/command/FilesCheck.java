@@ -3,7 +3,9 @@ package io.sfmirror.command;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.command.Check.Finding;
 import io.sfmirror.command.Check.Level;
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.files.FileStore;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.salesforce.Salesforce;
@@ -45,16 +47,35 @@ final class FilesCheck {
     List<ReplicatedObject> withFiles =
         workload.objects().stream().filter(object -> !object.table().files().isEmpty()).toList();
     if (withFiles.isEmpty()) {
-      if (workload.objects().stream().anyMatch(object -> object.settings().blobs() != null)) {
-        warn(
-            "'blobs' is set, but no object that it applies to has a base64 field to download. Files"
-                + " are in ContentVersion, Attachment and Document.");
-      }
+      warnIfBlobsDoesNothing();
       return findings;
     }
     Map<String, FileCounts> queues = target == null ? Map.of() : inspect(target, withFiles);
     withFiles.forEach(object -> noteCost(object, queues, rowCounts));
     return findings;
+  }
+
+  private void warnIfBlobsDoesNothing() {
+    List<ReplicatedObject> objects =
+        workload.objects().stream().filter(object -> object.settings().blobs() != null).toList();
+    List<String> leftOut =
+        objects.stream()
+            .flatMap(
+                object ->
+                    object.describe().fields().stream()
+                        .filter(FieldDescription::isBlob)
+                        .map(field -> object.name() + "." + field.name()))
+            .toList();
+    if (!leftOut.isEmpty()) {
+      warn(
+          "'blobs' downloads nothing, as 'fields', 'excludeFields' or a privacy rule leaves out "
+              + String.join(", ", leftOut)
+              + ".");
+    } else if (!objects.isEmpty()) {
+      warn(
+          "'blobs' downloads nothing, as none of its objects has a base64 field. Files are in"
+              + " ContentVersion, Attachment and Document.");
+    }
   }
 
   private void checkPermission() {
@@ -105,7 +126,15 @@ final class FilesCheck {
   private void noteCost(
       ReplicatedObject object, Map<String, FileCounts> queues, Map<String, Long> rowCounts) {
     Checkpoint checkpoint = workload.checkpoint(object);
-    boolean hasQueue = checkpoint != null && checkpoint.tableState().files() != null;
+    boolean wasStored = checkpoint != null && checkpoint.tableState().files() != null;
+    FileStore store = ObjectFiles.storeOf(object);
+    if (wasStored && !store.exists()) {
+      warn(
+          store.folder()
+              + " does not exist, so a sync would download all files again. Check 'blobs', or move"
+              + " the files there.");
+    }
+    boolean hasQueue = wasStored && store.exists();
     long files =
         hasQueue
             ? queues.getOrDefault(object.table().name(), FileCounts.NONE).owed()
@@ -116,7 +145,7 @@ final class FilesCheck {
         Finding.note(
             AREA,
             takesDays ? Level.WARNING : Level.OK,
-            "%s is owed %s%s, for one API call each.%s"
+            "%s is owed %s%s. A file costs one API call.%s"
                 .formatted(
                     object.name(),
                     hasQueue ? "" : "up to ",

@@ -88,6 +88,10 @@ final class TableCheck {
       table.requireFreeWorkName();
       if (!table.exists()) {
         missing.add(object.table().name());
+        if (object.table().keepsVersions()) {
+          table.assumeRecreated();
+          requireRoomForVersions(table);
+        }
         return tally.completed(null);
       }
       SchemaAligner.Alignment alignment =
@@ -102,12 +106,16 @@ final class TableCheck {
         liveRows.put(object.name(), table.liveRows().count());
       }
       if (object.table().keepsVersions()) {
-        // This throws if another table has their name, or a view is in the way.
         table.assume(alignment.change());
-        table.versionsStatements(/* anew= */ false);
+        requireRoomForVersions(table);
       }
     }
     return tally.completed(null);
+  }
+
+  /** Throws if another table has their name, or a view is in the way. */
+  private static void requireRoomForVersions(ReadOnlyTable table) {
+    table.versionsStatements(/* anew= */ false);
   }
 
   private static void warnOfValuesToProtect(

@@ -188,6 +188,10 @@ final class ObjectsSection {
         new HistorySettings(
             source("keepHistory").parsed("keepHistory", ObjectsSection::timeToKeep),
             source("historyOfFormulas").flag("historyOfFormulas", false));
+    boolean lacksHistory = !own.equals(defaults) && !source("history").has("history");
+    Stream.of("keepHistory", "historyOfFormulas")
+        .filter(key -> lacksHistory && own.has(key))
+        .forEach(key -> own.problem(key, key + " does nothing by itself. Add 'history: true'."));
     return source("history").flag("history", false) ? history : null;
   }
 
@@ -205,6 +209,11 @@ final class ObjectsSection {
     String text = section.text("blobs");
     if (text != null && text.matches("(?i)true|yes|on")) {
       section.problem("blobs", "blobs takes the directory for the files, as in 'blobs: files'.");
+      return null;
+    }
+    if (text != null && text.startsWith("~")) {
+      section.problem(
+          "blobs", "blobs cannot start with ~, which only a shell expands. Write ${HOME} instead.");
       return null;
     }
     return text == null || text.matches(OFF) ? null : section.path("blobs");

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SyncRequest(
     Set<Flag> flags, @Nullable Instant since, @Nullable String acceptOrg, List<String> ids) {
-  /** The last has no option on the command line. Repairs use it. */
+  /** The last two have no option of their own. --id sets both, and a repair the last. */
   public enum Flag {
     CREATE_MISSING,
     FULL,
@@ -24,6 +24,7 @@ public record SyncRequest(
     REFRESH_FORMULAS,
     ALLOW_MASS_DELETE,
     RECONCILE,
+    DOWNLOAD_AGAIN,
     OVERWRITE_NEWER
   }
 

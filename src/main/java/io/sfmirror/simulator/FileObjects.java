@@ -30,6 +30,7 @@ public final class FileObjects {
                     "PathOnClient:string:500",
                     "ContentUrl:url:255",
                     "ContentLocation:picklist:40",
+                    "IsLatest:boolean",
                     "VersionData:base64")
                 .put("replicateable", false));
     Stream.of("ContentSize:int", "Checksum:string:50")
@@ -75,6 +76,7 @@ public final class FileObjects {
     row.put(
         "ContentDocumentId", documents.insert(Map.of("Title", values.getOrDefault("Title", ""))));
     row.put("ContentLocation", "S");
+    row.put("IsLatest", "true");
     return versions.insert(row);
   }
 

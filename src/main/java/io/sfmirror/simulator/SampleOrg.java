@@ -81,6 +81,7 @@ public final class SampleOrg {
               "StageName:picklist:255",
               "Amount:currency",
               "CloseDate:date",
+              "IsClosed:boolean",
               "Description:textarea:32000");
       default ->
           Describes.object(
@@ -100,6 +101,9 @@ public final class SampleOrg {
         values.put(name, value(name, field.path("type").asText(), n));
       }
     }
+    values.computeIfPresent(
+        "IsClosed",
+        (name, any) -> String.valueOf(values.getOrDefault("StageName", "").startsWith("Closed")));
     return values;
   }
 

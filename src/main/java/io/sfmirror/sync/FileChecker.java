@@ -38,11 +38,18 @@ final class FileChecker {
   private final FileField field;
   private final FileQueue queue;
   private final Predicate<String> readsContents;
+  private final Predicate<String> downloadsAgain;
 
   /**
    * {@code readsContents} says for which Ids a file's SHA-256 is checked, and not only its size.
+   * {@code downloadsAgain} says for which it is fetched even if it seems unchanged.
    */
-  FileChecker(StoredFiles files, FileField field, Predicate<String> readsContents) {
+  FileChecker(
+      StoredFiles files,
+      FileField field,
+      Predicate<String> readsContents,
+      Predicate<String> downloadsAgain) {
+    this.downloadsAgain = downloadsAgain;
     this.files = files;
     this.field = field;
     this.queue = files.table().files(field.name());
@@ -102,8 +109,7 @@ final class FileChecker {
     if (!isOnDisk) {
       return Need.DOWNLOAD;
     }
-    return body.get().revision().equals(requireNonNull(stored).revision())
-        ? Need.KEEP
-        : Need.REPLACE;
+    boolean isUnchanged = body.get().revision().equals(requireNonNull(stored).revision());
+    return isUnchanged && !downloadsAgain.test(entry.id()) ? Need.KEEP : Need.REPLACE;
   }
 }

@@ -27,6 +27,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,14 +99,21 @@ final class History {
    * Starts from the rows as they are, so that this run's changes already leave their former states
    * behind.
    */
-  void beforeChanges(LockedTable table, Checkpoint checkpoint) {
+  void beforeChanges(LockedTable table, Checkpoint checkpoint, Consumer<String> warnings) {
     Versioning versioning = versioning(checkpoint);
     if (versioning == null) {
       return;
     }
     table.versions().align();
-    if (!checkpoint.tableState().history().isCaughtUp() || table.versions().isEmpty()) {
+    if (!checkpoint.tableState().history().isCaughtUp()) {
       table.versions().catchUp(versioning);
+    } else if (table.versions().isEmpty()) {
+      table.versions().catchUp(versioning);
+      if (checkpoint.loading() == null && !table.versions().isEmpty()) {
+        warnings.accept(
+            "The table of versions was dropped or emptied, so history starts again from the current"
+                + " rows.");
+      }
     }
   }
 

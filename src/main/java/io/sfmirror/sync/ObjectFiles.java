@@ -123,7 +123,12 @@ public final class ObjectFiles {
     for (FileField field : object.table().files()) {
       Batches.of(request.ids(), StoredFiles.IDS_PER_STATEMENT)
           .forEach(table.files(field.name())::enqueue);
-      new FileChecker(files, field, readsContents).run();
+      new FileChecker(
+              files,
+              field,
+              readsContents,
+              id -> request.has(Flag.DOWNLOAD_AGAIN) && named.contains(id))
+          .run();
     }
     for (String field : files.marks().fields()) {
       if (!object.table().fileFieldNames().contains(field)) {
@@ -161,15 +166,14 @@ public final class ObjectFiles {
 
   private void warnOfLostFiles(FileMarks before, FileStore store) {
     if (!store.exists()) {
-      FileStore former = new FileStore(Path.of(before.directory()), object.name());
+      tally.warn(store.folder() + " did not exist, so all files are downloaded again.");
+    }
+    FileStore former = new FileStore(Path.of(before.directory()), object.name());
+    if (former.exists() && !former.folder().equals(store.folder())) {
       tally.warn(
-          store.folder()
-              + " did not exist, so all files are downloaded again."
-              + (former.exists()
-                  ? " Delete "
-                      + former.folder()
-                      + ", which erasures and privacy rules no longer reach."
-                  : ""));
+          "Erasures and privacy rules no longer reach the files in "
+              + former.folder()
+              + ". Delete it, unless it is the same folder under another name.");
     }
   }
 

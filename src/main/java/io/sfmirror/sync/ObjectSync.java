@@ -70,7 +70,7 @@ public final class ObjectSync {
       if (plan.distrustsTable()) {
         aligner.reapply(table, checkpoint);
       }
-      history.beforeChanges(table, checkpoint);
+      history.beforeChanges(table, checkpoint, tally::warn);
       if (!plan.resumesLoad()) {
         source.abandonLoad(stored);
       }

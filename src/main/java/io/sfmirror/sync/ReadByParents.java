@@ -57,7 +57,7 @@ record ReadByParents(ReplicatedObject object, RequiredFilter filter, Stage stage
     long rows = table.liveRows().notIn(coveredRows(table)).notIn(arrived).count();
     if (rows > 0) {
       warnings.accept(
-          "%s kept, as Salesforce no longer lists their %s, which may be hidden from the user or deleted for good. To delete them, run sync --allow-mass-delete."
+          "%s kept, as Salesforce no longer lists the parent %s. It may be hidden from the user, or deleted for good. To delete such rows, run sync --allow-mass-delete."
               .formatted(Plural.of(rows, "row is", "rows are"), filter.parent()));
     }
   }

@@ -41,7 +41,7 @@ public interface FileQueue {
     }
   }
 
-  /** Queues every row and every stored file, as unchecked. */
+  /** Queues every row, stored file and erased record, as unchecked. */
   void enqueueAll();
 
   void enqueue(List<String> ids);

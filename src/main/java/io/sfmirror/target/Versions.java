@@ -39,6 +39,9 @@ public interface Versions {
   /** The live rows that have no current version, or differ from it. */
   IdSet differingRows();
 
+  /** The Id of each version, so most are in it several times. */
+  IdSet rowIds();
+
   /** The Ids that have a current version and no live row. */
   IdSet withoutRow();
 

@@ -47,6 +47,8 @@ class BadInputTest extends ScenarioTest {
               defaults.history | formulas | 2 | write true or false
               defaults.keepHistory| off  | 2 | or write all
               defaults.blobs   | true | 2 | takes the directory
+              defaults.blobs   | ~/files | 2 | cannot start with ~
+              objects          | [{name: Account, keepHistory: 30d}] | 2 | does nothing by itself
               objects          | [{name: Account, history: on}, {name: Contact, table: account_versions}] | 2 | history of Account would collide
               salesforce.clientSecret | ${SF_SECRET} | 2 | SF_SECRET is not set
               salesforce.clientSecret | wrong | 3 | consumer secret

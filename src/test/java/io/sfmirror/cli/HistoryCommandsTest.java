@@ -58,6 +58,8 @@ class HistoryCommandsTest extends ScenarioTest {
     assertThat(s.run("check").exits(Exit.USAGE).out()).contains("which another table has");
     assertThat(s.json("sync").exits(Exit.USAGE).text("error")).contains("which another table has");
     assertThat(s.db.ids("sf_account_versions")).hasSize(2);
+    s.db.execute("DROP TABLE {sf_account}");
+    assertThat(s.run("check").exits(Exit.USAGE).out()).contains("which another table has");
   }
 
   @Test
@@ -149,5 +151,19 @@ class HistoryCommandsTest extends ScenarioTest {
     s.passDays(1);
     s.sync();
     assertThat(s.db.ids("sf_account_versions")).containsExactly(ids.get(1));
+  }
+
+  @Test
+  void whatOnlyHistoryHadOrHasLostIsSaid() {
+    s.load();
+    accounts.delete(ids.get(0));
+    s.sync();
+    assertThat(s.json("erase", "Account", ids.get(0)).warnings())
+        .contains("Only the history")
+        .doesNotContain("Not in");
+
+    s.db.execute("DROP TABLE {sf_account_versions}");
+    assertThat(s.sync("--reconcile").warnings()).contains("history starts again");
+    new VersionsOf(s, "sf_account").assertSound();
   }
 }

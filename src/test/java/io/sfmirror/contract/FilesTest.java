@@ -76,7 +76,7 @@ class FilesTest extends ContractTest {
     assertThat(count(s.json("status"), "owed")).isEqualTo(owed);
     s.leaveApiCalls(1000);
     assertThat(s.run("check").out())
-        .contains("ContentVersion is owed " + owed + " files, for one API call each");
+        .contains("ContentVersion is owed " + owed + " files. A file costs one API call");
 
     s.passHours(1);
     s.sync();

@@ -233,6 +233,8 @@ class DownloadsTest extends ScenarioTest {
     s.org.permit("PermissionsQueryAllFiles", false);
     assertThat(s.run("check").exits(Exit.OK).out()).contains("The user lacks Query All Files");
     assertThat(files.directory).doesNotExist();
+    s.defaults.put("fields", "Title");
+    assertThat(s.run("check").out()).contains("leaves out ContentVersion.VersionData");
   }
 
   @Test
@@ -280,5 +282,26 @@ class DownloadsTest extends ScenarioTest {
     s.before(bodyOf(ids.get(0)), () -> files.org.versions.delete(ids.get(0)));
     assertThat(count(s.sync(), "owed")).isZero();
     s.json("verify", "--deep").exits(Exit.OK);
+  }
+
+  @Test
+  void aDirectoryThatIsBackInUseLosesTheFilesThatWereErasedMeanwhile() {
+    s.sync();
+    s.defaults.put("blobs", "mistyped");
+    assertThat(s.run("check").out())
+        .contains("would download all files again", "owed up to 3 files");
+    s.sync();
+    s.json("erase", "ContentVersion", ids.get(0)).exits(Exit.OK);
+
+    s.defaults.put("blobs", "my files");
+    assertThat(s.sync().warnings()).contains("no longer reach", "mistyped");
+    files.assertHas(2);
+  }
+
+  @Test
+  void aRecordThatIsNamedIsDownloadedAgain() {
+    s.sync();
+    s.sync("--objects", "ContentVersion", "--id", ids.get(1));
+    assertThat(files.downloaded()).containsExactly(ids.get(1));
   }
 }

@@ -19,6 +19,7 @@ import io.sfmirror.target.jdbc.schema.VersionsTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import io.sfmirror.target.jdbc.state.ErasuresTable;
 import io.sfmirror.target.jdbc.state.FilesTables;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -93,6 +94,8 @@ final class JdbcFileQueue implements FileQueue {
           state.uncheckAll();
           enqueue(table.allRows());
           enqueue(state.stored());
+          // A directory that is back in use may have files from before an erasure.
+          enqueue(new ErasuresTable(connection, table.spec().object()).erasedIds());
         });
   }
 

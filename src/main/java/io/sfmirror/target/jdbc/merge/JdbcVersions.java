@@ -123,6 +123,11 @@ public final class JdbcVersions implements Versions {
   }
 
   @Override
+  public SqlIdSet rowIds() {
+    return stored().map(VersionsTable::rowIds).orElseGet(() -> SqlIdSet.none(connection));
+  }
+
+  @Override
   public SqlIdSet withoutRow() {
     return exists()
         ? versions().rowsWithCurrentVersion().notIn(table.liveRows())

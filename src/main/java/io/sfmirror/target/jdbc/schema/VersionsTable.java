@@ -169,8 +169,13 @@ public final class VersionsTable extends ObjectTable {
   /** The Ids of the rows that have a current version. */
   public SqlIdSet rowsWithCurrentVersion() {
     Part main = layout().main();
-    return SqlIdSet.ofTable(connection, main.name(), main.get(Column.ID).name())
-        .where(row -> Sql.column(row, main.get(Column.VALID_TO).name()).isNull());
+    return rowIds().where(row -> Sql.column(row, main.get(Column.VALID_TO).name()).isNull());
+  }
+
+  /** Once for each version. */
+  public SqlIdSet rowIds() {
+    return SqlIdSet.ofTable(
+        connection, layout().main().name(), layout().main().get(Column.ID).name());
   }
 
   /** All versions of these rows. */
