@@ -30,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -281,11 +282,25 @@ class RecordedRepliesTest extends ScenarioTest {
   @ParameterizedTest
   @ValueSource(strings = {"rest-v37-shuffled-keys", "rest-v46", "rest-v48"})
   void everyObjectOfAWholeOrgIsPlannedOrSkipped(String file) {
+    // These can be read only through their lookups.
+    Map<String, String> requiredLookups =
+        Map.of(
+            "ContentFolderItem",
+            "ParentContentFolderId",
+            "ContentFolderMember",
+            "ParentContentFolderId",
+            "IdeaComment",
+            "IdeaId");
     Map<String, String> expected = new TreeMap<>();
     for (JsonNode summary : Recorded.json("global/" + file + ".json").path("sobjects")) {
       String name = summary.path("name").asText();
+      String[] lookups =
+          Stream.ofNullable(requiredLookups.get(name))
+              .map(field -> field + ":reference")
+              .toArray(String[]::new);
       s.org.define(
-          ((ObjectNode) summary).set("fields", Describes.object(name, "a00").path("fields")));
+          ((ObjectNode) summary)
+              .set("fields", Describes.object(name, "a00", lookups).path("fields")));
       expected.put(
           name,
           summary.path("queryable").asBoolean() && !summary.path("deprecatedAndHidden").asBoolean()
