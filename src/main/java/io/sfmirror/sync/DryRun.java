@@ -138,7 +138,7 @@ public final class DryRun {
       return List.of();
     }
     List<String> statements = table.versionsStatements(/* anew= */ false);
-    if (checkpoint.tableState().history() == null) {
+    if (!checkpoint.tableState().history().isCaughtUp()) {
       return List.of(sqlStep("history", "it starts from the rows that the table has", statements));
     }
     return statements.isEmpty()

@@ -47,6 +47,18 @@ class HistoryCommandsTest extends ScenarioTest {
   }
 
   @Test
+  void aDryRunSaysWhenHistoryStartsFromTheCurrentRows() {
+    String starts = "it starts from the rows that the table has";
+    s.defaults.remove("history");
+    s.load();
+    s.defaults.put("history", "true");
+    assertThat(s.run("sync", "--dry-run").exits(Exit.OK).out()).contains(starts);
+
+    s.sync();
+    assertThat(s.run("sync", "--dry-run").exits(Exit.OK).out()).doesNotContain(starts);
+  }
+
+  @Test
   void aTableOfTheUsersWithTheNameIsLeftAlone() {
     s.defaults.remove("history");
     s.load();
