@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * so that privacy rules still reach them.
  *
  * @param fieldTypes by name, the type of every field that the versions may have values of
- * @param isCaughtUp whether every commit since some catch-up has written its versions
+ * @param isCaughtUp whether the current versions were once made equal to the table, and every
+ *     commit since has written its versions
  * @param prunedUpTo the versions that had ended by then were removed; null if none ever were
  */
 public record HistoryMarks(

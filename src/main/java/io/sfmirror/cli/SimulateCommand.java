@@ -21,7 +21,8 @@ import picocli.CommandLine.Option;
 final class SimulateCommand extends Subcommand {
   private static final int MOST_OBJECTS = 1000;
   private static final int BYTES_A_ROW = 1500;
-  // A document, its version and its link, and as much again as one of them for the contents.
+  // The memory that a file takes, in rows: its document, version and link, and one for the
+  // contents.
   private static final int ROWS_A_FILE = 4;
 
   @Option(

@@ -173,7 +173,7 @@ public final class Init {
     }
   }
 
-  /** One that a dropped table has left behind is replaced, whatever state it is in. */
+  /** Null for a damaged checkpoint, which must not stop init, as init is about to replace it. */
   private static @Nullable Checkpoint checkpointIfReadable(LockedTable table) {
     try {
       return table.checkpoint();

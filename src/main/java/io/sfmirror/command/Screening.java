@@ -137,16 +137,19 @@ final class Screening {
   }
 
   private boolean hasReadableParents(ReplicatedObject object) {
-    List<Probe> probe =
-        RequiredFilter.of(object.describe())
-            .map(filter -> Probe.sample(filter.parentIds(object.fields().get(0))))
-            .stream()
-            .toList();
-    describer.probe(probe);
-    return !probe.isEmpty() && probe.get(0).refusal() == null;
+    RequiredFilter filter = RequiredFilter.of(object.describe()).orElse(null);
+    if (filter == null) {
+      return false;
+    }
+    Probe probe = Probe.sample(filter.parentIds(object.fields().get(0)));
+    describer.probe(List.of(probe));
+    return probe.refusal() == null;
   }
 
-  /** Those that have not been ruled out, each as a sample has shown that it is to be read. */
+  /**
+   * Those that have not been ruled out. One whose test query demanded a filter is returned as an
+   * object that is read by its parents.
+   */
   List<ReplicatedObject> passed(List<ReplicatedObject> objects) {
     return objects.stream()
         .filter(this::hasPassed)

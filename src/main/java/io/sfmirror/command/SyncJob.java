@@ -22,8 +22,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One object's part in a sync: first its changes, and then any upkeep and its files. The two are
- * called separately, so that every object's changes can come before anyone's upkeep. Neither
+ * One object's part in a sync: first its changes, and then any upkeep and its files. The changes
+ * are a call of their own, so that every object's changes can come before anyone's upkeep. No call
  * throws, unless it is cancelled.
  */
 public final class SyncJob {

@@ -69,8 +69,8 @@ public final class FileStore {
   }
 
   /**
-   * Relative to the directory, and with slashes on every system. Ids that are made in a row differ
-   * only at their ends, so a hash spreads them over 65,536 folders.
+   * Relative to the directory, and with slashes on every system. Consecutive Ids differ only at
+   * their ends, so a hash spreads them over 65,536 folders.
    */
   public String pathOf(String id, String field) {
     String hash = Hashes.hex(Ids.require(object, id));
@@ -168,7 +168,7 @@ public final class FileStore {
             });
         onProgress.run();
       }
-      // The row must not reach the disk before its file does.
+      // Flushed now, so that after a power cut no committed row points to a partly written file.
       onDisk(
           () -> {
             file.getFD().sync();

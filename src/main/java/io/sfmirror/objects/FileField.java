@@ -28,7 +28,7 @@ public record FileField(
     @Nullable FieldDescription stamp) {
   private static final String STORED_IN_SALESFORCE = "S";
 
-  /** A field that a privacy rule protects is done without. */
+  /** A size, checksum or location field that a privacy rule protects is treated as missing. */
   static FileField of(
       FieldDescription field,
       ObjectDescription object,
@@ -55,7 +55,10 @@ public record FileField(
     return field.name();
   }
 
-  /** The fields that {@link #bodyOf} goes by. They are always replicated. */
+  /**
+   * The size, checksum, location and stamp fields, which {@link #bodyOf} reads. They are always
+   * replicated.
+   */
   public List<FieldDescription> facts() {
     return Stream.concat(
             sizes.stream(), Stream.of(checksum, location, stamp).flatMap(Stream::ofNullable))

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SyncRequest(
     Set<Flag> flags, @Nullable Instant since, @Nullable String acceptOrg, List<String> ids) {
-  /** The last two have no option of their own. --id sets both, and a repair the last. */
+
   public enum Flag {
     CREATE_MISSING,
     FULL,
@@ -24,7 +24,9 @@ public record SyncRequest(
     REFRESH_FORMULAS,
     ALLOW_MASS_DELETE,
     RECONCILE,
+    /** Fetch the files of the named rows even if they look unchanged. Set by --id. */
     DOWNLOAD_AGAIN,
+    /** Replace a row even if the table has a newer stamp. Set by --id and by repairs. */
     OVERWRITE_NEWER
   }
 

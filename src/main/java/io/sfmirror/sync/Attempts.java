@@ -54,8 +54,9 @@ public final class Attempts {
   }
 
   /**
-   * If {@code where} supplies the filter, only the query for changes is refused, and a whole read
-   * is cheaper.
+   * Whether a refused query may be retried with lists of parent Ids. Not yet if it was the query
+   * for changes of an object with a {@code where}: that may supply the required filter, and reading
+   * all matching rows then takes fewer calls.
    */
   private boolean mayReadByParents() {
     ReplicatedObject object = approach.object();

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileDownloads {
   private static final int FILES_PER_PAGE = 500;
-  // What a kill can cost.
+  // Files that have arrived but are not yet recorded are downloaded again after a kill.
   private static final Duration LONGEST_BETWEEN_RECORDS = Duration.ofSeconds(2);
   // This many transient failures in a row mean an outage, and trying every file would waste calls.
   private static final int MOST_FAULTS_IN_A_ROW = 5;
@@ -104,7 +104,8 @@ final class FileDownloads {
     try (Progress.Task progress = source.track(object.name(), " (files)", owed);
         SideBySide threads = source.bodies().sideBySide()) {
       Runnable downloading = () -> downloadWhile(mayGoOn, progress);
-      // Some begin whatever is waiting, so that the queue advances however short the interval is.
+      // The first downloads start even if changes are waiting. Otherwise a short interval between
+      // syncs would keep the queue from ever advancing.
       startMore(threads, downloading);
       while (!threads.isIdle()) {
         threads.awaitOne(LONGEST_BETWEEN_RECORDS);
@@ -231,7 +232,8 @@ final class FileDownloads {
         replaced.add(entry.id());
       }
     }
-    // Otherwise a run that died here would leave a row with one file's SHA-256 and another's path.
+    // Rows stop pointing to a file before it is overwritten. Otherwise a kill here would leave the
+    // old SHA-256 in a row whose path leads to the new file.
     queue.unlink(replaced);
     queue.forget(replaced);
     store.publish(files.keySet(), field);

@@ -105,15 +105,15 @@ final class History {
       return;
     }
     table.versions().align();
-    if (!checkpoint.tableState().history().isCaughtUp()) {
-      table.versions().catchUp(versioning);
-    } else if (table.versions().isEmpty()) {
-      table.versions().catchUp(versioning);
-      if (checkpoint.loading() == null && !table.versions().isEmpty()) {
-        warnings.accept(
-            "The table of versions was dropped or emptied, so history starts again from the current"
-                + " rows.");
-      }
+    boolean wasCaughtUp = checkpoint.tableState().history().isCaughtUp();
+    if (wasCaughtUp && !table.versions().isEmpty()) {
+      return;
+    }
+    table.versions().catchUp(versioning);
+    if (wasCaughtUp && checkpoint.loading() == null && !table.versions().isEmpty()) {
+      warnings.accept(
+          "The table of versions was dropped or emptied, so history starts again from the current"
+              + " rows.");
     }
   }
 

@@ -62,8 +62,8 @@ final class RangeStager {
       if (plan.readsIncomplete()) {
         whole.readLacking(table.incompleteRows().in(rangeRows.checkedIds()));
       }
-    }
-    if (!plan.reconciles() && object.table().keepsVersions()) {
+    } else if (object.table().keepsVersions()) {
+      // A version needs the whole row, not just the columns that this pass reads.
       whole.readLacking(differences.outdated());
     }
     if (updatesColumns()) {

@@ -76,7 +76,11 @@ final class Stager {
     return plan;
   }
 
-  /** Only on request: 'massDelete: allow' would do it unseen, whenever a parent is hidden. */
+  /**
+   * Whether rows are deleted even though their parents were not read. Only --allow-mass-delete does
+   * that: with 'massDelete: allow', it would happen unnoticed whenever a parent is hidden from the
+   * user.
+   */
   private static boolean deletesWithoutParents(SyncPlan plan) {
     return plan.request().has(SyncRequest.Flag.ALLOW_MASS_DELETE);
   }

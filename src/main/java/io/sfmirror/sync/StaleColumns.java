@@ -37,8 +37,8 @@ final class StaleColumns {
 
   /**
    * Warns of the fields that {@code fields} or {@code excludeFields} leaves out, if their columns
-   * still have values. Those found empty are noted in the state, as finding that out reads every
-   * row, unless their versions may have values.
+   * still have values. Finding a column empty reads every row, so that is noted in the state and
+   * not checked again. It is not noted for a field that old versions may still have values of.
    */
   TableState warnOfExcludedAndMarkEmpty(TableState state) {
     if (object.settings().fields().isEmpty() && object.settings().excludeFields().isEmpty()) {

@@ -18,12 +18,13 @@ public interface Stage extends AutoCloseable {
     VERIFY
   }
 
-  /** What a work table holds. The last five hold Ids alone. */
+  /** What a work table holds. */
   enum Content {
     WHOLE_ROWS,
     IDS_AND_STAMPS,
     /** Perhaps with the stamps, which are then compared but never written. */
     SOME_COLUMNS,
+    // The rest hold Ids alone.
     DELETED_IDS,
     CHANGED_IDS,
     /** Ids whose absence from a query has an explanation. */

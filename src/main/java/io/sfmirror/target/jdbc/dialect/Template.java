@@ -42,7 +42,10 @@ public enum Template {
   KEEP_NEWEST("table id sequence stamp"),
   MERGE("table work id syncedAt deletedAt skipDeleted few now columns name type text"),
   UPDATE_COLUMNS("table work id syncedAt now columns name type text"),
-  /** Apart from update-columns.sql, as a user's own may set a column that the versions lack. */
+  /**
+   * Built from the same text as UPDATE_COLUMNS, but overridden separately: a user's
+   * update-columns.sql may set a column that the table of versions lacks.
+   */
   UPDATE_VERSIONS("table work id syncedAt now columns name type text"),
   DELETE("table id ids"),
   FLAG_DELETED("table id ids syncedAt deletedAt isDeleted now goneAt");

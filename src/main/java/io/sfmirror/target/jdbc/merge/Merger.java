@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /** Applies a change set to a table, statement by statement. The caller supplies the transaction. */
 public final class Merger {
   // As many as DuckDB looks up by key, which duckdb/session.sql sets.
-  private static final int FEW_ROWS = 2048;
+  static final int FEW_ROWS = 2048;
 
   /**
    * Statements that are sent only if the count, taken just before, finds rows for them. A merge

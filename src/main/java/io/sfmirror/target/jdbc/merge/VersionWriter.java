@@ -37,8 +37,7 @@ import org.jspecify.annotations.Nullable;
  * version.
  */
 public final class VersionWriter {
-  // As many as DuckDB looks up by key.
-  private static final int FEW_ROWS = 2048;
+
   private static final String STAGED = "c";
 
   private final ObjectTable table;
@@ -187,15 +186,15 @@ public final class VersionWriter {
   }
 
   /**
-   * Given a short list, the database looks those rows up. Many are left as they are, for it to
-   * join.
+   * Narrows the Ids to those with a current version, as a list that the database can look up by
+   * key. If there are too many for a list, returns all the Ids, and the database joins them.
    */
   private SqlIdSet withCurrentVersion(SqlIdSet ids) {
     if (listing != null) {
       return ids;
     }
-    List<String> first = ids.in(versions.rowsWithCurrentVersion()).first(FEW_ROWS + 1);
-    return first.size() > FEW_ROWS ? ids : ids.among(first);
+    List<String> first = ids.in(versions.rowsWithCurrentVersion()).first(Merger.FEW_ROWS + 1);
+    return first.size() > Merger.FEW_ROWS ? ids : ids.among(first);
   }
 
   /** Every version lasts at least a millisecond, so two of one row never begin at the same time. */

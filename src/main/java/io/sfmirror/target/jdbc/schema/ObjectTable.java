@@ -25,7 +25,6 @@ import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -363,10 +362,10 @@ public class ObjectTable implements ReadOnlyTable {
 
   @Override
   public List<String> versionsStatements(boolean anew) {
-    Optional<VersionsTable> existing = VersionsTable.find(this);
-    List<String> statements =
-        new ArrayList<>(
-            anew ? existing.map(ObjectTable::dropStatements).orElse(List.of()) : List.of());
+    List<String> statements = new ArrayList<>();
+    if (anew) {
+      VersionsTable.find(this).map(ObjectTable::dropStatements).ifPresent(statements::addAll);
+    }
     if (spec.keepsVersions()) {
       Layout before = VersionsTable.of(this).layout();
       statements.addAll(

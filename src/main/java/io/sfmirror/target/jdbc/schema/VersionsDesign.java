@@ -52,11 +52,10 @@ final class VersionsDesign {
       }
     }
     add(added);
-    for (int part = 1; !change.columns(part).isEmpty(); part++) {
-      if (part >= layout.parts().size()) {
-        change.add(part, VersionsTable.keyColumn(target.connection().sql()));
-        change.add(part, target.layout().main().get(Column.SYNCED_AT));
-      }
+    // Every new part after the main one needs these two columns of its own.
+    for (int part = Math.max(1, layout.parts().size()); !change.columns(part).isEmpty(); part++) {
+      change.add(part, VersionsTable.keyColumn(target.connection().sql()));
+      change.add(part, target.layout().main().get(Column.SYNCED_AT));
     }
     return change;
   }

@@ -66,8 +66,7 @@ public final class SqlIdSet implements IdSet {
 
   @Override
   public SqlIdSet in(IdSet other) {
-    SqlIdSet set = (SqlIdSet) other;
-    return set.isNone() ? set : where(row -> DSL.exists(set.matching(row, id(row))));
+    return pointingTo(other, idColumn);
   }
 
   /** The rows whose lookup holds one of the other set's Ids. */
