@@ -1,6 +1,7 @@
 package io.sfmirror.command;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.command.Check.Finding;
 import io.sfmirror.command.Check.Level;
 import io.sfmirror.describe.FieldDescription;
@@ -113,8 +114,8 @@ final class FilesCheck {
     try (Inspector inspector = target.inspect()) {
       for (ReplicatedObject object : objects) {
         try {
-          ObjectFiles.storeOf(object)
-              .requireUsableBy(inspector.table(object.table()).qualifiedName());
+          ObjectFiles.requireUsableFolder(
+              object, inspector.table(object.table()), workload.checkpoint(object));
         } catch (Failure e) {
           findings.add(new Finding(AREA, Level.PROBLEM, e.getMessage(), e.code(), true));
         }
@@ -126,15 +127,15 @@ final class FilesCheck {
   private void noteCost(
       ReplicatedObject object, Map<String, FileCounts> queues, Map<String, Long> rowCounts) {
     Checkpoint checkpoint = workload.checkpoint(object);
-    boolean wasStored = checkpoint != null && checkpoint.tableState().files() != null;
+    FileMarks marks = checkpoint == null ? null : checkpoint.tableState().files();
     FileStore store = ObjectFiles.storeOf(object);
-    if (wasStored && !store.exists()) {
+    if (marks != null && !ObjectFiles.hasSameDirectory(object, marks) && !store.exists()) {
       warn(
           store.folder()
               + " does not exist, so a sync would download all files again. Check 'blobs', or move"
               + " the files there.");
     }
-    boolean hasQueue = wasStored && store.exists();
+    boolean hasQueue = marks != null && store.isClaimed();
     long files =
         hasQueue
             ? queues.getOrDefault(object.table().name(), FileCounts.NONE).owed()

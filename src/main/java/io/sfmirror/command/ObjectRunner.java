@@ -6,7 +6,6 @@ import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.NotReplicable;
-import io.sfmirror.failure.Retries;
 import io.sfmirror.failure.Skipped;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ReplicatedObject;
@@ -196,10 +195,6 @@ public final class ObjectRunner {
           || (answer.mayRefuseObject()
               && extractor.refusesFirstRow(object.matching(object.fields())));
     }
-  }
-
-  Retries retries() {
-    return config.retries();
   }
 
   String redact(String text) {

@@ -115,8 +115,7 @@ public final class SyncJob {
       SyncResult done =
           begun.attempt(
               (approach, source, tally) ->
-                  new ObjectFiles(
-                          approach.object(), run.target(), run.runner().retries(), source, tally)
+                  new ObjectFiles(approach.object(), run.target(), source, tally)
                       .run(request, run.org().now(), changesAreWaiting));
       if (failure == null) {
         result = done;
@@ -125,12 +124,13 @@ public final class SyncJob {
         fail(failure);
       }
     } catch (Failure e) {
-      fail(
-          new Failure(
-              e.code(),
-              "Its rows are committed, but not all of their files are in. " + e.getMessage(),
-              "",
-              e));
+      String message =
+          "Its rows are committed, but not all of their files are in. " + e.getMessage();
+      if (failure != null) {
+        // The result has room for one error, and the upkeep's came first.
+        begun.tally().warn(message);
+      }
+      fail(new Failure(e.code(), message, "", e));
     }
   }
 

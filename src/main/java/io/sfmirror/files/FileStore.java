@@ -68,6 +68,11 @@ public final class FileStore {
     return Files.isDirectory(folder());
   }
 
+  /** False for a folder that is missing, or that someone has created empty. */
+  public boolean isClaimed() {
+    return Files.exists(folder().resolve(OWNER));
+  }
+
   /**
    * Relative to the directory, and with slashes on every system. Consecutive Ids differ only at
    * their ends, so a hash spreads them over 65,536 folders.

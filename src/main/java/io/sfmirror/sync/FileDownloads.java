@@ -15,6 +15,7 @@ import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.target.FileQueue;
 import io.sfmirror.target.FileQueue.Entry;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +32,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Downloads the files that one field is owed, several at once.
@@ -40,6 +43,7 @@ import org.jspecify.annotations.Nullable;
  * have arrived.
  */
 final class FileDownloads {
+  private static final Logger LOG = LoggerFactory.getLogger(FileDownloads.class);
   private static final int FILES_PER_PAGE = 500;
   // Files that have arrived but are not yet recorded are downloaded again after a kill.
   private static final Duration LONGEST_BETWEEN_RECORDS = Duration.ofSeconds(2);
@@ -206,6 +210,7 @@ final class FileDownloads {
     arrived.drainTo(batch);
     if (!batch.isEmpty()) {
       locking.run(table -> record(table.files(field), batch));
+      LOG.debug("{}: recorded {}", object.name(), Plural.of(batch.size(), "download"));
       batch.forEach(arrival -> store.discardPartial(arrival.wanted.id, field));
       progress.advance(batch.size());
     }

@@ -7,7 +7,6 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
-import io.sfmirror.failure.Retries;
 import io.sfmirror.files.FileStore;
 import io.sfmirror.objects.FileField;
 import io.sfmirror.objects.ReplicatedObject;
@@ -19,6 +18,7 @@ import io.sfmirror.report.SyncResult;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.target.FileQueue;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import io.sfmirror.text.Plural;
 import java.nio.file.Path;
@@ -42,15 +42,14 @@ public final class ObjectFiles {
 
   private final ReplicatedObject object;
   private final Target target;
-  private final Retries retries;
+
   private final Source source;
   private final Tally tally;
 
-  public ObjectFiles(
-      ReplicatedObject object, Target target, Retries retries, Source source, Tally tally) {
+  public ObjectFiles(ReplicatedObject object, Target target, Source source, Tally tally) {
     this.object = object;
     this.target = target;
-    this.retries = retries;
+
     this.source = source;
     this.tally = tally;
   }
@@ -62,8 +61,22 @@ public final class ObjectFiles {
     FileMarks marks = checkpoint.tableState().files();
     return object.table().files().isEmpty()
         || (marks != null
-            && marks.directory().equals(directoryOf(object).toString())
+            && hasSameDirectory(object, marks)
             && marks.fullyQueued().equals(object.table().fileFieldNames()));
+  }
+
+  /**
+   * Whether every row's file has to be checked, as the queue is incomplete or the folder is new or
+   * lost.
+   */
+  static boolean needsFullCheck(ReplicatedObject object, Checkpoint checkpoint) {
+    return !object.table().files().isEmpty()
+        && !(isQueueComplete(object, checkpoint) && storeOf(object).isClaimed());
+  }
+
+  /** Whether {@code blobs} still names the directory in which the files were stored. */
+  public static boolean hasSameDirectory(ReplicatedObject object, FileMarks marks) {
+    return marks.directory().equals(directoryOf(object).toString());
   }
 
   private static Path directoryOf(ReplicatedObject object) {
@@ -73,6 +86,25 @@ public final class ObjectFiles {
   /** For an object that has files. */
   public static FileStore storeOf(ReplicatedObject object) {
     return new FileStore(directoryOf(object), object.name());
+  }
+
+  /**
+   * Throws if the object's files cannot go into its folder. A folder that has vanished is not
+   * created again: its disk is more likely unmounted, and on its return would bring back erased
+   * files and hide the new ones.
+   */
+  public static void requireUsableFolder(
+      ReplicatedObject object, ReadOnlyTable table, @Nullable Checkpoint checkpoint) {
+    FileStore store = storeOf(object);
+    FileMarks marks = checkpoint == null ? null : checkpoint.tableState().files();
+    if (marks != null && hasSameDirectory(object, marks) && !store.exists()) {
+      throw new Failure(
+          Code.FILES_FAILED,
+          store.folder() + " does not exist, although files were stored there.",
+          "Mount it, or correct 'blobs'. If it is gone for good, create it empty, and the next sync"
+              + " downloads all files again.");
+    }
+    store.requireUsableBy(table.qualifiedName());
   }
 
   /**
@@ -92,13 +124,8 @@ public final class ObjectFiles {
     return tally.success();
   }
 
-  /** Another run may hold the lock for a moment, and the downloads should outlast that. */
   private void locked(Consumer<LockedTable> work) {
-    try (LockedTable table =
-        retries.run(
-            object.name(),
-            failure -> failure.code() == Code.TABLE_LOCKED,
-            () -> target.lock(object.table(), tally::warn))) {
+    try (LockedTable table = target.lock(object.table(), tally::warn)) {
       work.accept(table);
     }
   }
@@ -141,11 +168,11 @@ public final class ObjectFiles {
 
   /** Claims the folder, and queues every row unless the queue is known to be complete. */
   private Checkpoint claimFolder(LockedTable table, Checkpoint checkpoint) {
+    requireUsableFolder(object, table, checkpoint);
     FileStore store = storeOf(object);
-    store.requireUsableBy(table.qualifiedName());
     FileMarks before = checkpoint.tableState().files();
     Checkpoint marked = checkpoint;
-    if (!isQueueComplete(object, checkpoint) || !store.exists()) {
+    if (needsFullCheck(object, checkpoint)) {
       Set<String> fields = object.table().fileFieldNames();
       fields.forEach(field -> table.files(field).enqueueAll());
       Set<String> all = new TreeSet<>(fields);
@@ -158,9 +185,12 @@ public final class ObjectFiles {
               checkpoint
                   .tableState()
                   .withFiles(new FileMarks(directoryOf(object).toString(), all, fields)));
+    }
+    // The folder comes before the checkpoint that names it, or a kill would make it look lost.
+    store.claimFor(table.qualifiedName());
+    if (!marked.equals(checkpoint)) {
       table.save(marked);
     }
-    store.claimFor(table.qualifiedName());
     return marked;
   }
 

@@ -29,12 +29,7 @@ record ReadByParents(ReplicatedObject object, RequiredFilter filter, Stage stage
         parents(), " (parents of " + object.name() + ")", filter.parentIds(object.fields().get(0)));
     parents()
         .checkedIds()
-        .forEachPage(
-            ids ->
-                into.load(
-                    sink ->
-                        source.readByParentIds(
-                            query, filter.lookupIn(object.describe()), ids, sink)));
+        .forEachPage(ids -> into.load(sink -> source.readByParentIds(query, lookup(), ids, sink)));
   }
 
   private StagedRows parents() {
@@ -46,19 +41,36 @@ record ReadByParents(ReplicatedObject object, RequiredFilter filter, Stage stage
    * its parent may be hidden from the user.
    */
   IdSet coveredRows(ReadOnlyTable table) {
-    FieldDescription lookup = filter.lookupIn(object.describe());
-    // A privacy rule may have hashed or excluded the lookup.
-    return object.fields().contains(lookup)
-        ? table.childrenOf(parents().checkedIds(), lookup)
-        : table.liveRows().among(List.of());
+    return isLookupProtected()
+        ? table.liveRows().among(List.of())
+        : table.childrenOf(parents().checkedIds(), lookup());
+  }
+
+  private FieldDescription lookup() {
+    return filter.lookupIn(object.describe());
+  }
+
+  /**
+   * If a privacy rule hashes or excludes the lookup, the table does not say which parent a row has.
+   */
+  private boolean isLookupProtected() {
+    return !object.fields().contains(lookup());
   }
 
   void warnOfUncoveredRows(ReadOnlyTable table, IdSet arrived, Consumer<String> warnings) {
     long rows = table.liveRows().notIn(coveredRows(table)).notIn(arrived).count();
     if (rows > 0) {
+      String why =
+          isLookupProtected()
+              ? "a privacy rule covers "
+                  + lookup().name()
+                  + ", without which it is not known whether the parent was read."
+              : "Salesforce no longer lists the parent "
+                  + filter.parent()
+                  + ". It may be hidden from the user, or deleted for good.";
       warnings.accept(
-          "%s kept, as Salesforce no longer lists the parent %s. It may be hidden from the user, or deleted for good. To delete such rows, run sync --allow-mass-delete."
-              .formatted(Plural.of(rows, "row is", "rows are"), filter.parent()));
+          "%s kept, as %s To delete such rows, run sync --allow-mass-delete."
+              .formatted(Plural.of(rows, "row is", "rows are"), why));
     }
   }
 }

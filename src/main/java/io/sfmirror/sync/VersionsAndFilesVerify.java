@@ -90,7 +90,8 @@ record VersionsAndFilesVerify(
     if (row == null || !Ids.usable(entry.id())) {
       return true;
     }
-    if (entry.failures() > 0) {
+    // A failure does not count if the record is gone from Salesforce, as it has no file any more.
+    if (entry.failures() > 0 && isIn(inSalesforce, entry.id())) {
       return false;
     }
     if (row.path() == null) {
@@ -107,7 +108,10 @@ record VersionsAndFilesVerify(
   }
 
   private boolean isDeletedAndKept(String id, IdSet inSalesforce) {
-    return !object.settings().deletes().appliesDeletes()
-        && inSalesforce.among(List.of(id)).count() == 0;
+    return !object.settings().deletes().appliesDeletes() && !isIn(inSalesforce, id);
+  }
+
+  private static boolean isIn(IdSet ids, String id) {
+    return ids.among(List.of(id)).count() > 0;
   }
 }

@@ -35,8 +35,9 @@ public interface Target extends AutoCloseable {
   void prepare();
 
   /**
-   * Takes the table's lock, whether or not the table exists. Throws TABLE_LOCKED, without waiting,
-   * if another run has it. On return, no write of an earlier holder can still commit.
+   * Takes the table's lock, whether or not the table exists. Throws TABLE_LOCKED if another run has
+   * it: at once, or after the configured retries for a table with files. On return, no write of an
+   * earlier holder can still commit.
    */
   LockedTable lock(TableSpec table, Consumer<String> warnings);
 

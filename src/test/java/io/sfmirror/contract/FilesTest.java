@@ -140,6 +140,22 @@ class FilesTest extends ContractTest {
   }
 
   @Test
+  void endedVersionsPointToAFileAgainOnceItIsRepaired() throws IOException {
+    s.defaults.put("history", "true");
+    s.load();
+    files.org.versions.update(ids.get(0), Map.of("Title", "Renamed"));
+    s.passHours(1);
+    s.sync();
+    String path = files.pathOf(ids.get(0));
+    Files.delete(files.directory.resolve(path));
+
+    s.json("verify", "--deep", "--repair").exits(Exit.OK);
+
+    assertThat(new VersionsOf(s, "sf_contentversion").values(ids.get(0), "versiondata"))
+        .containsExactly(path, path);
+  }
+
+  @Test
   void versionsPointOnlyToFilesThatExistAndAPrivacyRuleRemovesThemAll() {
     s.defaults.put("history", "true");
     VersionsOf versions = new VersionsOf(s, "sf_contentversion");

@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -97,6 +98,7 @@ class DownloadsTest extends ScenarioTest {
     s.before(bodyOf(ids.get(0)), () -> files.org.versions.delete(ids.get(0)));
     assertThat(count(s.sync(), "owed")).isEqualTo(1);
     s.endFault();
+    assertThat(s.json("verify", "--deep").number("files")).isZero();
     assertThat(count(s.sync().changes(deleted(1)), "owed")).isZero();
     files.assertHas(2);
   }
@@ -147,17 +149,16 @@ class DownloadsTest extends ScenarioTest {
     s.on(
         bodyOf(ids.get(1)), (request, normal) -> normal.get().delivered(Response.Delivery.STALLED));
     try (Child child = new Child(s.arguments("sync", "--verbose"))) {
-      // The first file is being recorded, and the second never ends.
-      child.await("\"versiondata\" = case");
-      child.await("SQL: COMMIT");
+      // The second file never ends.
+      child.await("recorded 1 download");
     }
-    files.assertWhole("sf_contentversion", "versiondata");
-
+    assertThat(files.assertWhole("sf_contentversion", "versiondata")).hasSize(1);
     assertThat(files.pathOf(ids.get(1))).isNull();
 
     s.endFault();
     s.write("my files/ContentVersion/.partial/of an earlier run", "Half");
     s.sync();
+    assertThat(files.downloaded()).containsExactly(ids.get(1), ids.get(2));
     files.assertHas(3);
   }
 
@@ -274,6 +275,71 @@ class DownloadsTest extends ScenarioTest {
     s.passHours(1);
     s.sync();
     files.assertHas(0);
+  }
+
+  @Test
+  void aFolderThatIsNotMountedIsNotStartedAnew() throws IOException {
+    s.sync();
+    Path unmounted = Files.move(files.directory, folder.resolve("unmounted"));
+    s.json("erase", "ContentVersion", ids.get(0)).exits(Exit.OK);
+    files.upload(1);
+
+    assertThat(s.json("sync").exits(Exit.PARTIAL).changes(inserted(1)).text("error"))
+        .contains("does not exist", "create it empty");
+    assertThat(files.downloaded()).isEmpty();
+    assertThat(s.run("check").exits(Exit.PARTIAL).out()).contains("create it empty");
+    assertThat(s.json("verify", "--deep").exits(Exit.DIFFERENT).number("files")).isEqualTo(2);
+
+    Files.move(unmounted, files.directory);
+    s.sync();
+    assertThat(files.downloaded()).hasSize(1);
+    files.assertHas(3);
+  }
+
+  @Test
+  void aLostFolderThatIsCreatedEmptyGetsAllFilesAgain() throws IOException {
+    s.sync();
+    Files.move(files.directory, folder.resolve("lost"));
+    Files.createDirectories(files.directory.resolve("ContentVersion"));
+    s.sync();
+    files.assertHas(3);
+  }
+
+  @Test
+  void aSyncWaitsWhileAnotherRecordsItsFiles() {
+    s.top.put("retries", "10");
+    s.top.put("retryDelay", "50ms");
+    AtomicReference<CompletableFuture<Result>> second = new AtomicReference<>();
+    s.whenLogged(
+        "\"versiondata\" = case",
+        () -> {
+          CompletableFuture<Boolean> isWaiting = new CompletableFuture<>();
+          s.whenLogged("retry 1 of .* holds the lock", () -> isWaiting.complete(true));
+          files.org.versions.update(ids.get(1), Map.of("Title", "Renamed"));
+          second.set(CompletableFuture.supplyAsync(() -> s.json("sync")));
+          CompletableFuture.anyOf(isWaiting, second.get()).join();
+        });
+
+    s.run("sync", "--verbose").exits(Exit.OK);
+
+    second.get().join().exits(Exit.OK).changes(updated(1));
+    files.assertHas(3);
+  }
+
+  @Test
+  void aFaultOfTheFilesIsReportedBesideOneOfTheUpkeep() throws IOException {
+    s.sync();
+    Files.move(files.directory, folder.resolve("unmounted"));
+    s.passDays(1);
+    // This is how the reconcile's query begins.
+    s.refuse(
+        request -> request.soql().startsWith("SELECT Id, LastModifiedDate, SystemModstamp"),
+        "INSUFFICIENT_ACCESS",
+        "No");
+
+    Result both = s.json("sync").exits(Exit.PARTIAL);
+    assertThat(both.text("error")).contains("its upkeep is not done");
+    assertThat(both.warnings()).contains("create it empty");
   }
 
   @Test

@@ -62,6 +62,21 @@ class ReadByParentsTest extends ScenarioTest {
   }
 
   @Test
+  void aRuleOnTheLookupIsNamedAsWhatKeepsARemovedLink() {
+    FileObjects files = new FileObjects(s.org);
+    s.org.permit("PermissionsQueryAllFiles", false);
+    String link = files.links.insert(Map.of("ContentDocumentId", files.documents.insert(Map.of())));
+    s.top.put("objects", "[ContentDocumentLink]");
+    s.top.put("privacy", "{exclude: [ContentDocumentLink.ContentDocumentId]}");
+    s.load().changes(inserted(1));
+
+    files.links.hardDelete(link);
+    assertThat(s.sync().changesNothing().warnings())
+        .contains("1 row is kept", "privacy rule", "ContentDocumentId");
+    s.sync("--allow-mass-delete").changes(deleted(1));
+  }
+
+  @Test
   void aPatternSkipsItUntilItHasATable() {
     new FileObjects(s.org);
     s.org.permit("PermissionsQueryAllFiles", false);

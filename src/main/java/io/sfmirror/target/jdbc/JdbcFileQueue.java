@@ -235,12 +235,15 @@ final class JdbcFileQueue implements FileQueue {
         () -> {
           state.store(files);
           state.dequeue(files.keySet());
-          Map.of(pathColumn, paths, sha256Column, hashes)
-              .forEach(
-                  (column, values) -> {
-                    set(table, column, values, DSL.noCondition());
-                    history.ifPresent(stored -> set(stored, column, values, isCurrent(stored)));
-                  });
+          set(table, pathColumn, paths, DSL.noCondition());
+          set(table, sha256Column, hashes, DSL.noCondition());
+          history.ifPresent(
+              stored -> {
+                set(stored, sha256Column, hashes, isCurrent(stored));
+                // Ended versions with the same contents get back the path that they lost while the
+                // file was missing.
+                set(stored, pathColumn, paths, hasSha256(stored, hashes));
+              });
         });
   }
 
@@ -285,6 +288,13 @@ final class JdbcFileQueue implements FileQueue {
 
   private static Condition isCurrent(VersionsTable stored) {
     return Sql.column(stored.layout().main().get(Column.VALID_TO).name()).isNull();
+  }
+
+  private Condition hasSha256(VersionsTable stored, Map<String, String> byId) {
+    Column column = stored.layout().main().find(sha256Column);
+    return column == null
+        ? DSL.falseCondition()
+        : StateTable.text(column.name()).eq(DSL.choose(idIn(stored)).mapValues(byId));
   }
 
   private void set(ObjectTable rows, String column, Map<String, String> byId, Condition which) {

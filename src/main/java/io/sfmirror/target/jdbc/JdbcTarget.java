@@ -105,6 +105,16 @@ public final class JdbcTarget implements Target {
 
   @Override
   public LockedTable lock(TableSpec table, Consumer<String> warnings) {
+    // A run that downloads a table's files takes its lock for a moment every few seconds.
+    return config
+        .retries()
+        .run(
+            table.object(),
+            failure -> failure.code() == Code.TABLE_LOCKED && !table.files().isEmpty(),
+            () -> lockAtOnce(table, warnings));
+  }
+
+  private LockedTable lockAtOnce(TableSpec table, Consumer<String> warnings) {
     ConnectionPool open = pool(true);
     SqlConnection connection = open.connection();
     Locks locks = new Locks(open, connection, lostSessions);
