@@ -7,9 +7,9 @@ import java.util.Set;
  * rules still reach them.
  *
  * @param directory an absolute path
- * @param fields all whose files may be there
- * @param fullyQueued those of them for which every changed row has gone into the queue of files.
- *     For any other, all rows have to be checked first.
+ * @param fields every base64 field that may have files in the directory
+ * @param fullyQueued the fields whose queue has missed no change. For the others, the next sync
+ *     queues every row.
  */
 public record FileMarks(String directory, Set<String> fields, Set<String> fullyQueued) {
   public FileMarks withFullyQueued(Set<String> others) {

@@ -113,7 +113,10 @@ final class TableCheck {
     return tally.completed(null);
   }
 
-  /** Throws if another table has their name, or a view is in the way. */
+  /**
+   * Throws if another table has the name of the table of versions, or a view blocks a change to it.
+   * The statements are built only for those checks.
+   */
   private static void requireRoomForVersions(ReadOnlyTable table) {
     table.versionsStatements(/* anew= */ false);
   }

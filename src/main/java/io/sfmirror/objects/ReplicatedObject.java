@@ -184,8 +184,8 @@ public record ReplicatedObject(
   }
 
   /**
-   * The fields whose values Salesforce works out, and those that the config has read along with
-   * them.
+   * The fields whose values Salesforce works out, those in {@code refreshFields}, and those that
+   * tell when the row was last viewed.
    */
   public List<FieldDescription> computedFields() {
     // Without a stamp for edits, every field is refreshed, computed or not.

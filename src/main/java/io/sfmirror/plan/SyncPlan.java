@@ -117,10 +117,10 @@ public record SyncPlan(
   }
 
   /**
-   * The latest stamp that keeps a row in the table from being replaced by an older version. A stamp
-   * is not trusted if it is in the future, or was in the future when it was read. Say the run at
-   * 10:00 read a row stamped 12:00. An edit at 10:30 is the newer version, even if it is not read
-   * until 13:00.
+   * The latest stamp that keeps a row in the table from being replaced by an older copy. A stamp is
+   * not trusted if it is in the future, or was in the future when it was read. Say the run at 10:00
+   * read a row stamped 12:00. An edit at 10:30 is the newer one, even if it is not read until
+   * 13:00.
    */
   public @Nullable Instant keepNewerUpTo() {
     Position last = facts.last();

@@ -67,15 +67,15 @@ final class FileChecker {
 
     files.remove(field.name(), ids.apply(Need.REMOVE));
 
-    queue.unlink(ids.apply(Need.NOTHING_TO_GET));
+    queue.clearPaths(ids.apply(Need.NOTHING_TO_GET));
     queue.dequeue(ids.apply(Need.NOTHING_TO_GET));
 
-    queue.unlink(ids.apply(Need.DOWNLOAD));
+    queue.clearPaths(ids.apply(Need.DOWNLOAD));
     queue.markOwed(ids.apply(Need.DOWNLOAD));
     queue.markOwed(ids.apply(Need.REPLACE));
 
     // A row that has been loaded anew gets its file back without a download.
-    queue.link(
+    queue.recordStored(
         byNeed.getOrDefault(Need.KEEP, List.of()).stream()
             .filter(
                 entry ->

@@ -239,10 +239,10 @@ final class FileDownloads {
     }
     // Rows stop pointing to a file before it is overwritten. Otherwise a kill here would leave the
     // old SHA-256 in a row whose path leads to the new file.
-    queue.unlink(replaced);
-    queue.forget(replaced);
+    queue.clearPaths(replaced);
+    queue.forgetStored(replaced);
     store.publish(files.keySet(), field);
-    queue.link(files, id -> store.pathOf(id, field));
+    queue.recordStored(files, id -> store.pathOf(id, field));
     tally.addDownloads(files.size());
   }
 

@@ -90,7 +90,8 @@ final class History {
     List<FieldDescription> unversioned =
         new ArrayList<>(object.unfilledFields(before.filledFields()));
     unversioned.addAll(settings.ofFormulas() ? List.of() : object.computedFields());
-    // While history is starting, nothing says which columns are newer than the versions.
+    // Until history has caught up, a null in a version may only mean that its column was added
+    // later. So it is filled in, and makes no new version.
     return new Versioning(
         runStart, unversioned, /* fillsBlanks= */ !before.tableState().history().isCaughtUp());
   }
@@ -129,6 +130,7 @@ final class History {
       if (some.reason() == Reason.ABSENT && object.settings().where() != null) {
         StagedRows filtered = stage.idTable(Stage.Content.FILTERED_IDS);
         some.ids().forEachPage(ids -> filtered.add(outsideFilter(ids)));
+        // These come first, as a version keeps the first reason that ends it.
         deletes.add(new Deletes(Reason.LEFT_FILTER, filtered.checkedIds(), some.time()));
       }
       deletes.add(some);
@@ -183,6 +185,8 @@ final class History {
               filtered.addAll(outsideFilter(List.copyOf(gone)));
             });
     if (isComplete) {
+      // The filtered rows are among the gone ones too. A version keeps the first reason that ends
+      // it.
       versions.end(filtered, Versions.End.LEFT_FILTER, runStart);
       versions.end(List.copyOf(gone), Versions.End.DELETED, runStart);
     }

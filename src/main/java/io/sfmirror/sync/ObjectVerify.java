@@ -175,7 +175,7 @@ public final class ObjectVerify {
             + extraOrPendingRows
             - extraRows;
 
-    // A row that cannot be stored is not equal, whether the table has an older version of it or
+    // A row that cannot be stored is not equal, whether the table has an older copy of it or
     // none.
     IdSet neverStored = rejected.notIn(live);
     IdSet outdated = rejected.in(live);

@@ -133,8 +133,9 @@ public final class Protector {
               }
               return hash.apply(value);
             },
-            // Without a position, the values may be hashes already. The table reads those again.
-            // The versions cannot, so they keep them.
+            // A new or reset checkpoint does not say whether values are already hashed. In the
+            // table, what looks like a hash is cleared and read again. Versions cannot be read
+            // again, so they keep it.
             before.position() == null ? unlessHashed(hash) : hash,
             after);
     return after.get();

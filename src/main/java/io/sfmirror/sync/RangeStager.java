@@ -50,7 +50,7 @@ final class RangeStager {
   }
 
   /**
-   * Reads those rows of the range whole that the table lacks, has in another version, or cannot
+   * Reads those rows of the range whole that the table lacks, has with another stamp, or cannot
    * update in part.
    */
   void readWholeRows(RangeReader.Staged staged) {

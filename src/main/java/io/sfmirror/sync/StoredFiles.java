@@ -91,7 +91,7 @@ public record StoredFiles(LockedTable table, FileMarks marks, FileStore store) {
         entries -> {
           remove(field, idsOf(entries, which.and(isOutOfReach.negate())));
           List<String> unreached = idsOf(entries, which.and(isOutOfReach));
-          queue.unlink(unreached);
+          queue.clearPaths(unreached);
           left.addAndGet(unreached.size());
         });
     if (left.get() > 0) {
@@ -112,9 +112,9 @@ public record StoredFiles(LockedTable table, FileMarks marks, FileStore store) {
    */
   void remove(String field, List<String> ids) {
     FileQueue queue = table.files(field);
-    queue.unlink(ids);
+    queue.clearPaths(ids);
     ids.stream().filter(Ids::usable).forEach(id -> store.remove(id, field));
-    queue.forget(ids);
+    queue.forgetStored(ids);
     queue.dequeue(ids);
   }
 }

@@ -66,16 +66,16 @@ public interface FileQueue {
   void dequeue(List<String> ids);
 
   /** By Id: notes the files as stored, points their rows to them, and dequeues them. */
-  void link(Map<String, StoredFile> files, UnaryOperator<String> pathOfId);
+  void recordStored(Map<String, StoredFile> files, UnaryOperator<String> pathOfId);
 
   /**
    * Comes before the files are removed or replaced. No row and no version points to them
    * afterwards.
    */
-  void unlink(List<String> ids);
+  void clearPaths(List<String> ids);
 
   /** No longer counts their files as stored. */
-  void forget(List<String> ids);
+  void forgetStored(List<String> ids);
 
   /** Removes every SHA-256 from the rows' versions. */
   void clearSha256InVersions();

@@ -18,7 +18,7 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
   /**
    * What writing some rows did.
    *
-   * @param skippedAsOlder upserts that were left out, as the table has a newer version of the row
+   * @param skippedAsOlder upserts that were left out, as the table has a newer copy of the row
    * @param notReturned those of the deleted rows that a query no longer returned, as opposed to
    *     those known to be deleted
    * @param highestRead the highest watermark among the rows that were read
@@ -71,7 +71,7 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
 
   Scrubber scrubber();
 
-  /** They may exist although the table no longer keeps them. */
+  /** The table's versions, which may exist even when {@code history} is off. */
   Versions versions();
 
   /** The queue for the files of one base64 field. */

@@ -71,8 +71,8 @@ final class JdbcFileQueue implements FileQueue {
   }
 
   /**
-   * Queues the rows that it has written since {@code start}. Those that were read again unchanged
-   * stay out.
+   * Queues the staged rows that the merge, which began at {@code start}, has changed. Those that
+   * were read again unchanged stay out.
    */
   void afterMerge(ChangeSet changes, Instant start) {
     for (Part part : table.layout().parts()) {
@@ -221,7 +221,7 @@ final class JdbcFileQueue implements FileQueue {
   }
 
   @Override
-  public void link(Map<String, StoredFile> files, UnaryOperator<String> pathOfId) {
+  public void recordStored(Map<String, StoredFile> files, UnaryOperator<String> pathOfId) {
     if (files.isEmpty()) {
       return;
     }
@@ -249,7 +249,7 @@ final class JdbcFileQueue implements FileQueue {
 
   /** An ended version keeps its SHA-256, which still says what the file was. */
   @Override
-  public void unlink(List<String> ids) {
+  public void clearPaths(List<String> ids) {
     if (ids.isEmpty()) {
       return;
     }
@@ -267,7 +267,7 @@ final class JdbcFileQueue implements FileQueue {
   }
 
   @Override
-  public void forget(List<String> ids) {
+  public void forgetStored(List<String> ids) {
     if (!ids.isEmpty()) {
       state.forget(ids);
     }

@@ -179,8 +179,8 @@ public final class SqlComparison implements Comparison {
   }
 
   /**
-   * The staged rows of which the target has a newer version, stamped no later than {@code upTo}.
-   * Equal stamps do not count: two edits can fall within one second.
+   * The staged rows of which the target has a newer copy, stamped no later than {@code upTo}. Equal
+   * stamps do not count: two edits can fall within one second.
    */
   SqlIdSet olderThanTarget(Column editStamp, Instant upTo) {
     return work.checkedIds().isNone()

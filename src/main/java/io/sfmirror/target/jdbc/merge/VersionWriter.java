@@ -104,7 +104,8 @@ public final class VersionWriter {
   public void afterMerge(ChangeSet changes) {
     if (changes.columnUpdates() instanceof WorkTable updates && hasAny(updates.checkedIds())) {
       VersionJoin updated = new VersionJoin(table, versions, updates.checkedIds());
-      // The rows' other columns were not read, so they are not known to be right.
+      // Merger has left only the live rows that were not also read whole in this work table. Only
+      // the columns that this commit read are compared.
       compare(
           updated,
           column ->
