@@ -93,6 +93,11 @@ public record TableState(
         columns, protection, indexes, fieldsHash, flagSetIn, filterChanged, history, marks);
   }
 
+  /** Whether any were ever stored. */
+  public boolean hasVersionsOrFiles() {
+    return !history.fieldTypes().isEmpty() || files != null;
+  }
+
   /** Has the files of every row checked, and not only those of the rows that change. */
   public TableState withFullFileCheckDue() {
     return files == null ? this : withFiles(files.withFullyQueued(Set.of()));

@@ -3,16 +3,23 @@ package io.sfmirror.command;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.config.Config;
+import io.sfmirror.config.Privacy;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.files.FileStore;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -25,13 +32,12 @@ record UnprotectedTables(Config config, Target target) {
       return List.of();
     }
     Set<String> written = configured.stream().map(ConfiguredObject::table).collect(toSet());
-    return checkpoints.readable().entrySet().stream()
+    return checkpoints.withStoredValues().entrySet().stream()
         .filter(
             table ->
                 !written.contains(table.getKey())
                     && isUnprotected(table.getKey(), table.getValue()))
-        .sorted(Map.Entry.comparingByKey())
-        .map(table -> warning(table.getKey(), table.getValue().object()))
+        .flatMap(table -> warning(table.getKey(), table.getValue()).stream())
         .toList();
   }
 
@@ -39,22 +45,50 @@ record UnprotectedTables(Config config, Target target) {
     String object = checkpoint.object();
     return (config.entryFor(object) != null
             || ObjectList.isUsualTableOf(object, table, target.names()))
-        && new ProtectionPlanner(config.privacy(), checkpoint, null, List.of()).mayHoldPlainValues()
-        && exists(object, table);
+        && new ProtectionPlanner(config.privacy(), checkpoint, null, List.of())
+            .mayHoldPlainValues();
   }
 
-  /** A checkpoint outlives a table that was dropped by hand. */
-  private boolean exists(String object, String table) {
-    try (Inspector inspector = target.inspect()) {
-      return inspector.table(TableSpec.ofIdsOnly(object, table, target.names())).exists();
+  /** Empty once nothing is left, as a checkpoint outlives a table that was dropped by hand. */
+  private Optional<String> warning(String table, Checkpoint checkpoint) {
+    String places = String.join(", ", placesWithValues(table, checkpoint));
+    if (places.isEmpty()) {
+      return Optional.empty();
     }
+    String object = checkpoint.object();
+    return Optional.of(
+        config.entryFor(object) == null
+            ? "The privacy rules do not reach %s, as the config does not select %s. Remove that data, or list the object with 'enabled: false'."
+                .formatted(places, object)
+            : "The privacy rules do not reach %s, as the config writes %s to another table. Remove that data, or give the rules to the config that writes it."
+                .formatted(places, object));
   }
 
-  private String warning(String table, String object) {
-    return config.entryFor(object) == null
-        ? "The privacy rules do not reach %s, as the config does not select %s. Drop the table, or list the object with 'enabled: false'."
-            .formatted(table, object)
-        : "The privacy rules do not reach %s, as the config writes %s to another table. Drop it, or give the rules to the config that writes it."
-            .formatted(table, object);
+  /** The table, its versions and its folder of files, as far as they exist. */
+  private List<String> placesWithValues(String name, Checkpoint checkpoint) {
+    List<String> places = new ArrayList<>();
+    try (Inspector inspector = target.inspect()) {
+      ReadOnlyTable table =
+          inspector.table(TableSpec.ofIdsOnly(checkpoint.object(), name, target.names()));
+      if (table.exists()) {
+        places.add(name);
+      }
+      if (table.hasVersions()) {
+        places.add(target.names().versionsOf(name));
+      }
+    }
+    FileMarks files = checkpoint.tableState().files();
+    if (files != null && files.fields().stream().anyMatch(field -> isCovered(checkpoint, field))) {
+      FileStore store = new FileStore(Path.of(files.directory()), checkpoint.object());
+      if (store.exists()) {
+        places.add(store.folder().toString());
+      }
+    }
+    return places;
+  }
+
+  private boolean isCovered(Checkpoint checkpoint, String fileField) {
+    return config.privacy().treatmentOf(checkpoint.object(), fileField, FieldDescription.BLOB_TYPE)
+        != Privacy.Treatment.NONE;
   }
 }

@@ -38,7 +38,8 @@ record UnsyncedTables(Workload workload, Target target) {
 
   /** Returns the workload, with a failure for each table that could not be protected. */
   Workload protect() {
-    List<ConfiguredObject> others = toLookAt();
+    Map<String, Checkpoint> checkpoints = workload.checkpoints().withStoredValues();
+    List<ConfiguredObject> others = toLookAt(checkpoints.keySet());
     if (others.isEmpty()) {
       return workload;
     }
@@ -58,7 +59,12 @@ record UnsyncedTables(Workload workload, Target target) {
       try {
         LogContext.log(
             List.of(object.name()),
-            () -> protect(object, stored == null ? null : stored.describe(), erases));
+            () ->
+                protect(
+                    object,
+                    requireNonNull(checkpoints.get(object.table())),
+                    stored == null ? null : stored.describe(),
+                    erases));
       } catch (Failure e) {
         failed.add(new RuledOut(object.name(), object.table(), /* named= */ true, e));
       }
@@ -67,14 +73,12 @@ record UnsyncedTables(Workload workload, Target target) {
         failed.stream().map(RuledOut::name).collect(toSet()), List.of(), failed);
   }
 
-  private List<ConfiguredObject> toLookAt() {
+  private List<ConfiguredObject> toLookAt(Set<String> stored) {
     Set<String> synced =
         workload.objects().stream().map(object -> object.table().name()).collect(toSet());
+
     return workload.selected().stream()
-        .filter(
-            object ->
-                !synced.contains(object.table())
-                    && workload.checkpoints().readable().containsKey(object.table()))
+        .filter(object -> !synced.contains(object.table()) && stored.contains(object.table()))
         .filter(object -> object.settings().privacy().hasRules() || isRuledOut(object))
         .toList();
   }
@@ -84,9 +88,12 @@ record UnsyncedTables(Workload workload, Target target) {
   }
 
   private void protect(
-      ConfiguredObject object, @Nullable ObjectDescription describe, boolean erases) {
+      ConfiguredObject object,
+      Checkpoint seen,
+      @Nullable ObjectDescription describe,
+      boolean erases) {
     Privacy privacy = object.settings().privacy();
-    Checkpoint seen = requireNonNull(workload.checkpoints().readable().get(object.table()));
+
     if (!erases && new ProtectionPlanner(privacy, seen, describe, List.of()).changes().isEmpty()) {
       return;
     }
@@ -101,7 +108,8 @@ record UnsyncedTables(Workload workload, Target target) {
         StoredFiles.removeErased(table, warnings);
       }
       Checkpoint checkpoint = table.checkpoint();
-      if (checkpoint != null && table.wasWrittenBySfmirror()) {
+      // A dropped table may have left its versions and files behind.
+      if (checkpoint != null && (table.wasWrittenBySfmirror() || !table.exists())) {
         StoredCheckpoint.requireSameCase(table, checkpoint, object.table());
         new Protector(table, new ProtectionPlanner(privacy, checkpoint, describe, List.of()))
             .applyChanges(warnings);

@@ -73,6 +73,11 @@ public final class FileStore {
     return Files.exists(folder().resolve(OWNER));
   }
 
+  /** The table whose files are in the folder; empty if there is none. */
+  public String owner() {
+    return isClaimed() ? onDisk(() -> Files.readString(folder().resolve(OWNER)).strip()) : "";
+  }
+
   /**
    * Relative to the directory, and with slashes on every system. Consecutive Ids differ only at
    * their ends, so a hash spreads them over 65,536 folders.
@@ -96,7 +101,7 @@ public final class FileStore {
    */
   public void requireUsableBy(String table) {
     Path note = folder().resolve(OWNER);
-    String owner = onDisk(() -> Files.exists(note) ? Files.readString(note).strip() : "");
+    String owner = owner();
     if (!owner.isEmpty() && !owner.equals(table)) {
       throw new Failure(
           Code.FILES_FAILED,

@@ -20,10 +20,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -114,6 +116,7 @@ final class FileDownloads {
       while (!threads.isIdle()) {
         threads.awaitOne(LONGEST_BETWEEN_RECORDS);
         recordArrivals(progress);
+        dropUnwanted();
         if (mayGoOn.getAsBoolean()) {
           startMore(threads, downloading);
         }
@@ -202,6 +205,20 @@ final class FileDownloads {
       arrived.add(arrival);
     } else {
       store.discardPartial(arrival.wanted.id, field);
+    }
+  }
+
+  /** Records may have been erased or deleted since their page of the queue was read. */
+  private void dropUnwanted() {
+    List<String> ids = waiting.stream().map(Wanted::id).toList();
+    if (ids.isEmpty()) {
+      return;
+    }
+    Set<String> gone = new HashSet<>(ids);
+    locking.run(
+        table -> table.files(field).queued().among(ids).first(ids.size()).forEach(gone::remove));
+    if (waiting.removeIf(wanted -> gone.contains(wanted.id))) {
+      LOG.debug("{}: {} left the queue", object.name(), Plural.of(gone.size(), "file"));
     }
   }
 

@@ -87,13 +87,15 @@ final class History {
     if (settings == null) {
       return null;
     }
-    List<FieldDescription> unversioned =
-        new ArrayList<>(object.unfilledFields(before.filledFields()));
-    unversioned.addAll(settings.ofFormulas() ? List.of() : object.computedFields());
+
     // Until history has caught up, a null in a version may only mean that its column was added
     // later. So it is filled in, and makes no new version.
+    List<FieldDescription> beingFilled =
+        before.tableState().history().isCaughtUp()
+            ? object.unfilledFields(before.filledFields())
+            : object.fields();
     return new Versioning(
-        runStart, unversioned, /* fillsBlanks= */ !before.tableState().history().isCaughtUp());
+        runStart, settings.ofFormulas() ? List.of() : object.computedFields(), beingFilled);
   }
 
   /**

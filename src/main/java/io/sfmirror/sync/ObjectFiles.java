@@ -2,9 +2,11 @@ package io.sfmirror.sync;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.files.FileStore;
@@ -77,6 +79,23 @@ public final class ObjectFiles {
   /** Whether {@code blobs} still names the directory in which the files were stored. */
   public static boolean hasSameDirectory(ReplicatedObject object, FileMarks marks) {
     return marks.directory().equals(directoryOf(object).toString());
+  }
+
+  /**
+   * For a checkpoint that names no files, as after its loss: those that the table has in the
+   * directory of {@code blobs}. Null if it has none.
+   */
+  static @Nullable FileMarks findStored(ReplicatedObject object, ReadOnlyTable table) {
+    Set<String> fields =
+        object.describe().fields().stream()
+            .filter(FieldDescription::isBlob)
+            .map(FieldDescription::name)
+            .collect(toSet());
+    boolean hasFolder =
+        object.settings().blobs() != null
+            && !fields.isEmpty()
+            && storeOf(object).owner().equals(table.qualifiedName());
+    return hasFolder ? new FileMarks(directoryOf(object).toString(), fields, Set.of()) : null;
   }
 
   private static Path directoryOf(ReplicatedObject object) {

@@ -105,7 +105,7 @@ public final class SchemaAligner {
     stale.warnOfUnmatched(checkpoint, takenOver);
     TableState state =
         withHistoryAndFiles(
-            withColumns(table, stale.warnOfExcludedAndMarkEmpty(checkpoint.tableState())));
+            table, withColumns(table, stale.warnOfExcludedAndMarkEmpty(checkpoint.tableState())));
     return new Alignment(
         change, change.statements(), checkpoint.withFields(filled, retypes).with(state));
   }
@@ -114,8 +114,9 @@ public final class SchemaAligner {
    * Notes which fields are about to get versions. Versions or files that are turned off fall behind
    * the rows from the next commit on.
    */
-  private TableState withHistoryAndFiles(TableState state) {
-    TableState next = state;
+  private TableState withHistoryAndFiles(ReadOnlyTable table, TableState state) {
+    TableState next =
+        state.files() == null ? state.withFiles(ObjectFiles.findStored(object, table)) : state;
     if (object.settings().history() != null) {
       next = next.withHistory(state.history().withFields(object.fields()));
     } else if (state.history().isCaughtUp()) {

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +22,26 @@ import org.jspecify.annotations.Nullable;
  * Looks at the target without locking or writing. Another run may change what it saw at any moment.
  */
 public interface Inspector extends AutoCloseable {
-  /** By table name: the checkpoints, and for those that cannot be read, why not. */
-  record Checkpoints(Map<String, Checkpoint> readable, Map<String, Failure> unreadable) {
-    public static final Checkpoints NONE = new Checkpoints(Map.of(), Map.of());
+  /**
+   * The checkpoints, by table name.
+   *
+   * @param readable those of the tables that exist
+   * @param unreadable for those that cannot be read, why not
+   * @param ofDroppedTables those of dropped tables that had versions or files, which may still be
+   *     there
+   */
+  record Checkpoints(
+      Map<String, Checkpoint> readable,
+      Map<String, Failure> unreadable,
+      Map<String, Checkpoint> ofDroppedTables) {
+    public static final Checkpoints NONE = new Checkpoints(Map.of(), Map.of(), Map.of());
+
+    /** All under which values may be stored that privacy rules have to reach. */
+    public Map<String, Checkpoint> withStoredValues() {
+      Map<String, Checkpoint> all = new TreeMap<>(ofDroppedTables);
+      all.putAll(readable);
+      return all;
+    }
 
     /** Null unless a run of the table has succeeded. */
     public @Nullable Position position(String table) {
@@ -56,7 +74,6 @@ public interface Inspector extends AutoCloseable {
   /** An entry of the run history. */
   record PastRun(Instant startedAt, Status status, @Nullable String error) {}
 
-  /** Leaves out the checkpoints of tables that have been dropped. */
   Checkpoints checkpoints();
 
   /** By table name, the describes that were saved for these tables and can still be read. */

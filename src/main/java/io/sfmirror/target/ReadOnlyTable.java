@@ -111,6 +111,9 @@ public interface ReadOnlyTable {
    */
   List<String> versionsStatements(boolean anew);
 
+  /** Whether there is a table of versions, which can outlast this table. */
+  boolean hasVersions();
+
   /**
    * From here on this view describes the columns as if the change had been made. The database stays
    * as it is.

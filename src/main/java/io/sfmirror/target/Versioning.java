@@ -9,7 +9,8 @@ import java.util.List;
  *
  * @param seenAt when a change counts as made, if no stamp has moved
  * @param unversioned fields whose new values make no version, and are written into the current one
- * @param fillsBlanks whether a null in the current version is filled in place too, and makes no
- *     version
+ * @param beingFilled fields for which a null in the current version is filled in, and makes no
+ *     version. Any other change of theirs does make one.
  */
-public record Versioning(Instant seenAt, List<FieldDescription> unversioned, boolean fillsBlanks) {}
+public record Versioning(
+    Instant seenAt, List<FieldDescription> unversioned, List<FieldDescription> beingFilled) {}

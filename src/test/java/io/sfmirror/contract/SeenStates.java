@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** Remembers what each run left in sf_account, and holds its history against that. */
 final class SeenStates {
-  /** What makes a version. The formula and the columns that come and go do not. */
+  /** The values that never change in a version. The formula does, and a new column is filled in. */
   private record State(String name, String amount, String partner, Instant stamp) {}
 
   private record Version(State state, Instant from, Instant to, boolean endedByChange) {}
@@ -86,13 +86,21 @@ final class SeenStates {
         Stream.of("[systemmodstamp]", "[_valid_from]", "[_valid_to]")
             .map(s.db::asText)
             .collect(joining(", "));
+    // A new type gives these other values without a new stamp, which makes a version too.
+    String retyped =
+        s.db.columns("sf_account_versions").stream()
+            .filter(column -> column.startsWith("extra"))
+            .map(column -> ", " + s.db.asText("[" + column + "]"))
+            .collect(joining());
     Map<String, List<Version>> byId = new HashMap<>();
     Set<List<Object>> replaced = new HashSet<>();
     for (List<String> row :
         s.db.rows(
             "SELECT [id], [name], [amount], [partnerid], "
                 + times
-                + ", [_end_reason] FROM {sf_account_versions} v ORDER BY v.[_valid_from]")) {
+                + ", [_end_reason]"
+                + retyped
+                + " FROM {sf_account_versions} v ORDER BY v.[_valid_from]")) {
       State state = new State(row.get(1), row.get(2), row.get(3), VersionsOf.time(row.get(4)));
       Version version =
           new Version(
@@ -100,11 +108,12 @@ final class SeenStates {
               VersionsOf.time(row.get(5)),
               VersionsOf.time(row.get(6)),
               "changed".equals(row.get(7)));
+      List<String> extras = row.subList(8, row.size());
       assertThat(replaced)
           .as("a version that repeats the one before")
-          .doesNotContain(List.of(row.get(0), state, version.from));
+          .doesNotContain(List.of(row.get(0), state, extras, version.from));
       if (version.endedByChange) {
-        replaced.add(List.of(row.get(0), state, version.to));
+        replaced.add(List.of(row.get(0), state, extras, version.to));
       }
       byId.computeIfAbsent(row.get(0), id -> new ArrayList<>()).add(version);
     }

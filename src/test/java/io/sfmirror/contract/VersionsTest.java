@@ -151,15 +151,54 @@ class VersionsTest extends ContractTest {
     syncAfter(() -> accounts.update(id, Map.of("Amount", "2026-01-03")));
 
     assertThat(s.db.type("sf_account_versions", "amount")).isEqualTo("date");
-    assertThat(versions.values(id, "amount")).containsExactly(null, "2026-01-02", "2026-01-03");
-    assertThat(new BigDecimal(versions.values(id, "amount__former").get(0)))
+    assertThat(versions.values(id, "amount"))
+        .containsExactly(null, null, "2026-01-02", "2026-01-03");
+    assertThat(versions.values(id, "amount__former").subList(0, 2))
+        .extracting(Double::valueOf)
+        .containsExactly(5.0, 6.5);
+    assertThat(new BigDecimal(versions.values(ids.get(1), "amount__former").get(0)))
+        .as("the value that was current when the type changed")
         .isEqualByComparingTo("5");
-    assertThat(versions.count()).isEqualTo(6);
+    assertThat(versions.count()).isEqualTo(10);
     versions.assertSound();
 
     s.top.put("privacy", "{exclude: [Account.Amount]}");
     s.sync();
     assertThat(versions.values(id, "amount__former")).containsOnlyNulls();
+  }
+
+  @Test
+  void aBackfillKeepsTheValuesThatChangedWhileAFieldWasLeftOut() {
+    s.load();
+    s.defaults.put("excludeFields", "Amount");
+    s.sync();
+    accounts.changeSilently(ids.get(0), Map.of("Amount", "7"));
+    s.defaults.remove("excludeFields");
+    syncAfter(() -> {});
+
+    assertThat(versions.values(ids.get(0), "amount")).containsExactly("5", "7");
+    assertThat(versions.count()).isEqualTo(5);
+    versions.assertSound();
+  }
+
+  @Test
+  void rulesReachTheVersionsOfATableThatWasDropped() {
+    People people = new People(s, 2);
+    s.load();
+    s.top.put("objects", "[Account]");
+    people.protectAll();
+    assertThat(s.load().err()).contains("do not reach sf_contact, sf_contact_versions,");
+    s.db.execute("DROP TABLE {sf_contact}");
+    assertThat(s.sync().err()).contains("do not reach sf_contact_versions,");
+
+    s.top.put("objects", "[Account, {name: Contact, enabled: false}]");
+    s.sync();
+    people.assertNoTraceIn(s.db.everything());
+
+    s.top.put("objects", "[Contact]");
+    s.sync("--create-missing");
+    assertThat(new VersionsOf(s, "sf_contact").values(people.ids.get(0), "email"))
+        .containsExactly(People.hash(People.KEY, People.email(0)));
   }
 
   @Test

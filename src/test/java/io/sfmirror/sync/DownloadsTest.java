@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeEach;
@@ -141,6 +142,45 @@ class DownloadsTest extends ScenarioTest {
     assertThat(second.get().exits(Exit.OK).changes(updated(1)).warnings())
         .contains("Another run is downloading");
     files.assertHas(2);
+  }
+
+  @Test
+  void recordsThatAreErasedWhileTheyWaitAreNotDownloaded() {
+    s.salesforce.put("connections", "1");
+    CompletableFuture<Boolean> noticed = new CompletableFuture<>();
+    s.whenLogged("2 files left the queue", () -> noticed.complete(true));
+    s.before(
+        first("rest.body"),
+        () -> {
+          s.json("erase", "--verbose", "ContentVersion", ids.get(1), ids.get(2)).exits(Exit.OK);
+          noticed.orTimeout(1, TimeUnit.MINUTES).join();
+        });
+    s.run("sync", "--verbose").exits(Exit.OK);
+    assertThat(files.downloaded()).doesNotContain(ids.get(1), ids.get(2));
+    files.assertHas(1);
+  }
+
+  @Test
+  void aRuleFindsTheFilesAfterTheCheckpointIsLost() {
+    s.sync();
+    s.db.execute("DELETE FROM {sfmirror_checkpoints}");
+    s.top.put("privacy", "{exclude: [ContentVersion.VersionData]}");
+    s.sync();
+    files.assertHas(0);
+  }
+
+  @Test
+  void theFilesOfADroppedTableAreNamedUntilARuleReachesThem() {
+    s.sync();
+    s.db.execute("DROP TABLE {sf_contentversion}");
+    s.top.put("privacy", "{exclude: ['type:base64']}");
+    s.top.put("objects", "[ContentDocument]");
+    assertThat(s.load().err())
+        .contains("do not reach " + files.directory.resolve("ContentVersion"));
+
+    s.top.put("objects", "[ContentDocument, {name: ContentVersion, enabled: false}]");
+    s.sync();
+    assertThat(files.all()).isEmpty();
   }
 
   @Test

@@ -48,8 +48,7 @@ final class JdbcInspector implements Inspector {
 
   @Override
   public Checkpoints checkpoints() {
-    return new CheckpointTable(connection)
-        .ofExistingTables(CatalogSnapshot.read(connection, List.of()));
+    return new CheckpointTable(connection).readAll(CatalogSnapshot.read(connection, List.of()));
   }
 
   @Override

@@ -136,7 +136,7 @@ public final class JdbcVersions implements Versions {
 
   @Override
   public void end(List<String> ids, End reason, Instant time) {
-    writer(new Versioning(time, List.of(), false)).end(withoutRow().among(ids), reason);
+    writer(new Versioning(time, List.of(), List.of())).end(withoutRow().among(ids), reason);
   }
 
   @Override

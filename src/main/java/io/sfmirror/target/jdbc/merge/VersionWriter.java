@@ -48,6 +48,8 @@ public final class VersionWriter {
   private final VersionJoin all;
   // A change in one of these makes a version.
   private final Set<String> versionedColumns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  // In these, a null that gets a value is no change.
+  private final Set<String> columnsBeingFilled = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   // Null unless this is a dry run, whose statements go here and not to the database.
   private final @Nullable Consumer<List<String>> listing;
 
@@ -66,6 +68,7 @@ public final class VersionWriter {
     table.spec().fields().stream()
         .filter(field -> !versioning.unversioned().contains(field))
         .forEach(field -> versionedColumns.add(table.column(field).name()));
+    versioning.beingFilled().forEach(field -> columnsBeingFilled.add(table.column(field).name()));
   }
 
   /** For a dry run: it lists what would be sent if every step had rows. */
@@ -245,7 +248,9 @@ public final class VersionWriter {
             .collect(Collectors.partitioningBy(column -> versionedColumns.contains(column.name())));
     List<Column> versioned = byEffect.getOrDefault(true, List.of());
     List<Column> inPlace = new ArrayList<>(byEffect.getOrDefault(false, List.of()));
-    inPlace.addAll(versioning.fillsBlanks() ? versioned : List.of());
+    versioned.stream()
+        .filter(column -> columnsBeingFilled.contains(column.name()))
+        .forEach(inPlace::add);
 
     join.groups(versioned).forEach(columns -> endChanged(join, columns));
     join.groups(inPlace).forEach(columns -> updateInPlace(join, columns));
@@ -256,7 +261,7 @@ public final class VersionWriter {
         columns.stream()
             .map(
                 column ->
-                    versioning.fillsBlanks()
+                    columnsBeingFilled.contains(column.name())
                         ? join.inVersion(column.name()).isNotNull().and(join.differs(column))
                         : join.differs(column))
             .toList();

@@ -377,6 +377,11 @@ public class ObjectTable implements ReadOnlyTable {
   }
 
   @Override
+  public boolean hasVersions() {
+    return VersionsTable.find(this).isPresent();
+  }
+
+  @Override
   public void assumeRecreated() {
     layout = creation().after();
     columnNames = spec.columns().fittedTo(List.of());

@@ -50,17 +50,23 @@ public final class CheckpointTable {
             stored.column(STATE, ValueKind.TEXT)));
   }
 
-  public Checkpoints ofExistingTables(Catalog catalog) {
-    Checkpoints all = new Checkpoints(new TreeMap<>(), new TreeMap<>());
+  public Checkpoints readAll(Catalog catalog) {
+    Checkpoints all = new Checkpoints(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
     if (!catalog.exists(NAME)) {
       return all;
     }
     for (Record3<String, Integer, String> row : read(DSL.noCondition())) {
-      if (catalog.exists(row.value1())) {
-        try {
-          all.readable().put(row.value1(), parse(row.value1(), row.value2(), row.value3()));
-        } catch (Failure e) {
-          all.unreadable().put(row.value1(), e);
+      String table = row.value1();
+      try {
+        Checkpoint checkpoint = parse(table, row.value2(), row.value3());
+        if (catalog.exists(table)) {
+          all.readable().put(table, checkpoint);
+        } else if (checkpoint.tableState().hasVersionsOrFiles()) {
+          all.ofDroppedTables().put(table, checkpoint);
+        }
+      } catch (Failure e) {
+        if (catalog.exists(table)) {
+          all.unreadable().put(table, e);
         }
       }
     }
