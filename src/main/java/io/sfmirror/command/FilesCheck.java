@@ -12,7 +12,7 @@ import io.sfmirror.report.FileCounts;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
-import io.sfmirror.sync.ObjectFiles;
+import io.sfmirror.sync.FilesFolder;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Target;
 import io.sfmirror.text.Plural;
@@ -114,8 +114,8 @@ final class FilesCheck {
     try (Inspector inspector = target.inspect()) {
       for (ReplicatedObject object : objects) {
         try {
-          ObjectFiles.requireUsableFolder(
-              object, inspector.table(object.table()), workload.checkpoint(object));
+          new FilesFolder(object)
+              .requireUsable(inspector.table(object.table()), workload.checkpoint(object));
         } catch (Failure e) {
           findings.add(new Finding(AREA, Level.PROBLEM, e.getMessage(), e.code(), true));
         }
@@ -128,8 +128,9 @@ final class FilesCheck {
       ReplicatedObject object, Map<String, FileCounts> queues, Map<String, Long> rowCounts) {
     Checkpoint checkpoint = workload.checkpoint(object);
     FileMarks marks = checkpoint == null ? null : checkpoint.tableState().files();
-    FileStore store = ObjectFiles.storeOf(object);
-    if (marks != null && !ObjectFiles.hasSameDirectory(object, marks) && !store.exists()) {
+    FilesFolder folder = new FilesFolder(object);
+    FileStore store = folder.store();
+    if (marks != null && !folder.hasSameDirectory(marks) && !store.exists()) {
       warn(
           store.folder()
               + " does not exist, so a sync would download all files again. Check 'blobs', or move"

@@ -76,7 +76,6 @@ record UnsyncedTables(Workload workload, Target target) {
   private List<ConfiguredObject> toLookAt(Set<String> stored) {
     Set<String> synced =
         workload.objects().stream().map(object -> object.table().name()).collect(toSet());
-
     return workload.selected().stream()
         .filter(object -> !synced.contains(object.table()) && stored.contains(object.table()))
         .filter(object -> object.settings().privacy().hasRules() || isRuledOut(object))
@@ -93,7 +92,6 @@ record UnsyncedTables(Workload workload, Target target) {
       @Nullable ObjectDescription describe,
       boolean erases) {
     Privacy privacy = object.settings().privacy();
-
     if (!erases && new ProtectionPlanner(privacy, seen, describe, List.of()).changes().isEmpty()) {
       return;
     }

@@ -35,7 +35,7 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
         || !stored.equals(plan.checkpoint())
         || !isUpToDate(stored, plan.facts().org())
         || !History.isUpToDate(plan.facts().object(), stored, plan.facts().org().now())
-        || ObjectFiles.needsFullCheck(plan.facts().object(), stored)
+        || new FilesFolder(plan.facts().object()).needsFullCheck(stored)
         || !plan.reads().stream().allMatch(IdlePlan::isNeedlessAfterEmptyProbe)
         || UpkeepPlanner.owedAfter(plan).isOwed()) {
       return Optional.empty();

@@ -1,12 +1,9 @@
 package io.sfmirror.sync;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
-import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.files.FileStore;
@@ -20,7 +17,6 @@ import io.sfmirror.report.SyncResult;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.target.FileQueue;
 import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import io.sfmirror.text.Plural;
 import java.nio.file.Path;
@@ -43,87 +39,17 @@ public final class ObjectFiles {
   private static final int MOST_ERRORS_SHOWN = 3;
 
   private final ReplicatedObject object;
+  private final FilesFolder folder;
   private final Target target;
-
   private final Source source;
   private final Tally tally;
 
   public ObjectFiles(ReplicatedObject object, Target target, Source source, Tally tally) {
     this.object = object;
+    this.folder = new FilesFolder(object);
     this.target = target;
-
     this.source = source;
     this.tally = tally;
-  }
-
-  /**
-   * Whether the queue has every row whose file needs work, in the directory that the config names.
-   */
-  static boolean isQueueComplete(ReplicatedObject object, Checkpoint checkpoint) {
-    FileMarks marks = checkpoint.tableState().files();
-    return object.table().files().isEmpty()
-        || (marks != null
-            && hasSameDirectory(object, marks)
-            && marks.fullyQueued().equals(object.table().fileFieldNames()));
-  }
-
-  /**
-   * Whether every row's file has to be checked, as the queue is incomplete or the folder is new or
-   * lost.
-   */
-  static boolean needsFullCheck(ReplicatedObject object, Checkpoint checkpoint) {
-    return !object.table().files().isEmpty()
-        && !(isQueueComplete(object, checkpoint) && storeOf(object).isClaimed());
-  }
-
-  /** Whether {@code blobs} still names the directory in which the files were stored. */
-  public static boolean hasSameDirectory(ReplicatedObject object, FileMarks marks) {
-    return marks.directory().equals(directoryOf(object).toString());
-  }
-
-  /**
-   * For a checkpoint that names no files, as after its loss: those that the table has in the
-   * directory of {@code blobs}. Null if it has none.
-   */
-  static @Nullable FileMarks findStored(ReplicatedObject object, ReadOnlyTable table) {
-    Set<String> fields =
-        object.describe().fields().stream()
-            .filter(FieldDescription::isBlob)
-            .map(FieldDescription::name)
-            .collect(toSet());
-    boolean hasFolder =
-        object.settings().blobs() != null
-            && !fields.isEmpty()
-            && storeOf(object).owner().equals(table.qualifiedName());
-    return hasFolder ? new FileMarks(directoryOf(object).toString(), fields, Set.of()) : null;
-  }
-
-  private static Path directoryOf(ReplicatedObject object) {
-    return requireNonNull(object.settings().blobs()).toAbsolutePath().normalize();
-  }
-
-  /** For an object that has files. */
-  public static FileStore storeOf(ReplicatedObject object) {
-    return new FileStore(directoryOf(object), object.name());
-  }
-
-  /**
-   * Throws if the object's files cannot go into its folder. A folder that has vanished is not
-   * created again: its disk is more likely unmounted, and on its return would bring back erased
-   * files and hide the new ones.
-   */
-  public static void requireUsableFolder(
-      ReplicatedObject object, ReadOnlyTable table, @Nullable Checkpoint checkpoint) {
-    FileStore store = storeOf(object);
-    FileMarks marks = checkpoint == null ? null : checkpoint.tableState().files();
-    if (marks != null && hasSameDirectory(object, marks) && !store.exists()) {
-      throw new Failure(
-          Code.FILES_FAILED,
-          store.folder() + " does not exist, although files were stored there.",
-          "Mount it, or correct 'blobs'. If it is gone for good, create it empty, and the next sync"
-              + " downloads all files again.");
-    }
-    store.requireUsableBy(table.qualifiedName());
   }
 
   /**
@@ -187,11 +113,11 @@ public final class ObjectFiles {
 
   /** Claims the folder, and queues every row unless the queue is known to be complete. */
   private Checkpoint claimFolder(LockedTable table, Checkpoint checkpoint) {
-    requireUsableFolder(object, table, checkpoint);
-    FileStore store = storeOf(object);
+    folder.requireUsable(table, checkpoint);
+    FileStore store = folder.store();
     FileMarks before = checkpoint.tableState().files();
     Checkpoint marked = checkpoint;
-    if (needsFullCheck(object, checkpoint)) {
+    if (folder.needsFullCheck(checkpoint)) {
       Set<String> fields = object.table().fileFieldNames();
       fields.forEach(field -> table.files(field).enqueueAll());
       Set<String> all = new TreeSet<>(fields);
@@ -203,7 +129,7 @@ public final class ObjectFiles {
           checkpoint.with(
               checkpoint
                   .tableState()
-                  .withFiles(new FileMarks(directoryOf(object).toString(), all, fields)));
+                  .withFiles(new FileMarks(folder.directory().toString(), all, fields)));
     }
     // The folder comes before the checkpoint that names it, or a kill would make it look lost.
     store.claimFor(table.qualifiedName());
@@ -232,7 +158,7 @@ public final class ObjectFiles {
         tally.warn("Another run is downloading its files, so this one leaves them in the queue.");
         return Optional.empty();
       }
-      FileStore store = storeOf(object);
+      FileStore store = folder.store();
       store.removePartialFiles();
       for (FileField field : object.table().files()) {
         Optional<Failure> stoppedBy =

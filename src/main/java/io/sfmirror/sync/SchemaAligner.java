@@ -116,7 +116,7 @@ public final class SchemaAligner {
    */
   private TableState withHistoryAndFiles(ReadOnlyTable table, TableState state) {
     TableState next =
-        state.files() == null ? state.withFiles(ObjectFiles.findStored(object, table)) : state;
+        state.files() == null ? state.withFiles(new FilesFolder(object).findStored(table)) : state;
     if (object.settings().history() != null) {
       next = next.withHistory(state.history().withFields(object.fields()));
     } else if (state.history().isCaughtUp()) {

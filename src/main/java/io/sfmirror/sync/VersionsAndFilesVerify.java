@@ -56,7 +56,7 @@ record VersionsAndFilesVerify(
     if (object.table().files().isEmpty()) {
       return Faults.NONE;
     }
-    if (checkpoint == null || !ObjectFiles.isQueueComplete(object, checkpoint)) {
+    if (checkpoint == null || !new FilesFolder(object).isQueueComplete(checkpoint)) {
       tally.warn("The files are not checked, as the next sync has yet to go through them.");
       return Faults.NONE;
     }
@@ -100,7 +100,7 @@ record VersionsAndFilesVerify(
           || field.bodyOf(row.facts()).isEmpty()
           || isDeletedAndKept(entry.id(), inSalesforce);
     }
-    FileStore store = ObjectFiles.storeOf(object);
+    FileStore store = new FilesFolder(object).store();
     StoredFile stored = entry.stored();
     return stored != null
         && row.pointsTo(store.pathOf(entry.id(), field.name()), stored)

@@ -36,7 +36,10 @@ public interface Inspector extends AutoCloseable {
       Map<String, Checkpoint> ofDroppedTables) {
     public static final Checkpoints NONE = new Checkpoints(Map.of(), Map.of(), Map.of());
 
-    /** All under which values may be stored that privacy rules have to reach. */
+    /**
+     * The readable checkpoints together with those of dropped tables, as privacy rules have to
+     * reach the data of both.
+     */
     public Map<String, Checkpoint> withStoredValues() {
       Map<String, Checkpoint> all = new TreeMap<>(ofDroppedTables);
       all.putAll(readable);

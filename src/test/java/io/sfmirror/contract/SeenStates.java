@@ -86,7 +86,8 @@ final class SeenStates {
         Stream.of("[systemmodstamp]", "[_valid_from]", "[_valid_to]")
             .map(s.db::asText)
             .collect(joining(", "));
-    // A new type gives these other values without a new stamp, which makes a version too.
+    // The test changes the types of the Extra fields. Their new values make a version without a new
+    // stamp.
     String retyped =
         s.db.columns("sf_account_versions").stream()
             .filter(column -> column.startsWith("extra"))

@@ -105,7 +105,8 @@ public final class JdbcTarget implements Target {
 
   @Override
   public LockedTable lock(TableSpec table, Consumer<String> warnings) {
-    // A run that downloads a table's files takes its lock for a moment every few seconds.
+    // A run that downloads a table's files takes its lock for a moment every few seconds, so that
+    // lock is worth waiting for.
     return config
         .retries()
         .run(

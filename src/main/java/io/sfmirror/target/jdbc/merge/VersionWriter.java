@@ -37,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * version.
  */
 public final class VersionWriter {
-
   private static final String STAGED = "c";
 
   private final ObjectTable table;
@@ -107,8 +106,8 @@ public final class VersionWriter {
   public void afterMerge(ChangeSet changes) {
     if (changes.columnUpdates() instanceof WorkTable updates && hasAny(updates.checkedIds())) {
       VersionJoin updated = new VersionJoin(table, versions, updates.checkedIds());
-      // Merger has left only the live rows that were not also read whole in this work table. Only
-      // the columns that this commit read are compared.
+      // By now Merger has taken the deleted rows, and those that were also read whole, out of this
+      // work table. Only the columns that this commit read are compared.
       compare(
           updated,
           column ->

@@ -57,15 +57,16 @@ public final class CheckpointTable {
     }
     for (Record3<String, Integer, String> row : read(DSL.noCondition())) {
       String table = row.value1();
+      boolean exists = catalog.exists(table);
       try {
         Checkpoint checkpoint = parse(table, row.value2(), row.value3());
-        if (catalog.exists(table)) {
+        if (exists) {
           all.readable().put(table, checkpoint);
         } else if (checkpoint.tableState().hasVersionsOrFiles()) {
           all.ofDroppedTables().put(table, checkpoint);
         }
       } catch (Failure e) {
-        if (catalog.exists(table)) {
+        if (exists) {
           all.unreadable().put(table, e);
         }
       }

@@ -1,0 +1,91 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.FileMarks;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.files.FileStore;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.target.ReadOnlyTable;
+import java.nio.file.Path;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The folder that {@code blobs} gives an object, and whether it is the one that its checkpoint
+ * knows.
+ */
+public record FilesFolder(ReplicatedObject object) {
+  /**
+   * Whether the queue has every row whose file needs work, in the directory that the config names.
+   */
+  boolean isQueueComplete(Checkpoint checkpoint) {
+    FileMarks marks = checkpoint.tableState().files();
+    return object.table().files().isEmpty()
+        || (marks != null
+            && hasSameDirectory(marks)
+            && marks.fullyQueued().equals(object.table().fileFieldNames()));
+  }
+
+  /**
+   * Whether every row's file has to be checked, as the queue is incomplete or the folder is new or
+   * lost.
+   */
+  boolean needsFullCheck(Checkpoint checkpoint) {
+    return !object.table().files().isEmpty()
+        && !(isQueueComplete(checkpoint) && store().isClaimed());
+  }
+
+  /** Whether {@code blobs} still names the directory in which the files were stored. */
+  public boolean hasSameDirectory(FileMarks marks) {
+    return marks.directory().equals(directory().toString());
+  }
+
+  /**
+   * Rebuilds what a lost checkpoint said about the files, from the folder itself. Null unless the
+   * folder belongs to this table.
+   */
+  @Nullable FileMarks findStored(ReadOnlyTable table) {
+    Set<String> fields =
+        object.describe().fields().stream()
+            .filter(FieldDescription::isBlob)
+            .map(FieldDescription::name)
+            .collect(toSet());
+    boolean hasFolder =
+        object.settings().blobs() != null
+            && !fields.isEmpty()
+            && store().owner().equals(table.qualifiedName());
+    return hasFolder ? new FileMarks(directory().toString(), fields, Set.of()) : null;
+  }
+
+  Path directory() {
+    return requireNonNull(object.settings().blobs()).toAbsolutePath().normalize();
+  }
+
+  /** For an object that has files. */
+  public FileStore store() {
+    return new FileStore(directory(), object.name());
+  }
+
+  /**
+   * Throws if the object's files cannot go into its folder. A folder that has vanished is not
+   * created again: its disk is more likely unmounted, and on its return would bring back erased
+   * files and hide the new ones.
+   */
+  public void requireUsable(ReadOnlyTable table, @Nullable Checkpoint checkpoint) {
+    FileStore store = store();
+    FileMarks marks = checkpoint == null ? null : checkpoint.tableState().files();
+    if (marks != null && hasSameDirectory(marks) && !store.exists()) {
+      throw new Failure(
+          Code.FILES_FAILED,
+          store.folder() + " does not exist, although files were stored there.",
+          "Mount it, or correct 'blobs'. If it is gone for good, create it empty, and the next sync"
+              + " downloads all files again.");
+    }
+    store.requireUsableBy(table.qualifiedName());
+  }
+}
