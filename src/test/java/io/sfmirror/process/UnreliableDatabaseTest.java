@@ -39,8 +39,9 @@ class UnreliableDatabaseTest extends ServerTest {
   void aConnectionThatGoesSilentIsReplaced() throws IOException {
     s.target.put("timeout", "1s");
     // The silence may catch a connection in its login. The pool opens one at a time, so the retries
-    // must outlast the driver's limit for that.
+    // must outlast the driver's limit for that, which is up to 30 seconds. These take over 40.
     s.top.put("retries", "20");
+    s.top.put("retryDelay", "50ms");
     try (Relay relay = relay()) {
       s.whenAt(PausePoint.BETWEEN_MERGE_AND_CHECKPOINT, relay::silenceOpenConnections);
       assertThat(s.sync("--verbose").changes(inserted(3)).err())
