@@ -319,7 +319,7 @@
         <version>3.6.1</version>
         <configuration>
           <!-- An awkward zone, locale and charset, so that any reliance on the defaults shows. -->
-          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED -Duser.timezone=America/St_Johns -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-1</argLine>
+          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m --enable-native-access=ALL-UNNAMED -Duser.timezone=America/St_Johns -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-1</argLine>
           <forkCount>2</forkCount>
           <systemPropertyVariables>
             <sfmirror.recorded>${sfmirror.recorded}</sfmirror.recorded>

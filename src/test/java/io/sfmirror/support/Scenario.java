@@ -373,7 +373,7 @@ public final class Scenario implements AutoCloseable {
   @Override
   public void close() {
     simulator.close();
-    db.dropSchema();
+    db.close();
     faults.checkAll();
   }
 }

@@ -18,9 +18,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
@@ -32,6 +34,8 @@ public final class Tables {
   private final TestDatabase database;
   private final Path folder;
   private final String schema;
+  // Logging in to a server takes longer than most queries, so connections for reading are kept.
+  private final Queue<Connection> idle = new ConcurrentLinkedQueue<>();
 
   Tables(TestDatabase database, Path folder, String schema) {
     this.database = database;
@@ -64,7 +68,15 @@ public final class Tables {
     execute("CREATE SCHEMA IF NOT EXISTS \"" + schema + "\"");
   }
 
-  void dropSchema() {
+  /** Closes the kept connections, and drops the schema. */
+  void close() {
+    try {
+      for (Connection connection : idle) {
+        connection.close();
+      }
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
     if (database.url() != null) {
       execute(
           "DROP SCHEMA IF EXISTS \"" + schema + "\"" + (database.is(Kind.MYSQL) ? "" : " CASCADE"));
@@ -72,8 +84,27 @@ public final class Tables {
   }
 
   public List<List<String>> rows(String sql) {
-    try (Connection connection = connect();
-        Statement statement = connection.createStatement();
+    try {
+      if (database.url() == null) {
+        // An open connection would lock other processes out of the file.
+        try (Connection connection = connect()) {
+          return rows(connection, sql);
+        }
+      }
+      Connection kept = idle.poll();
+      Connection connection = kept != null && kept.isValid(0) ? kept : connect();
+      try {
+        return rows(connection, sql);
+      } finally {
+        idle.add(connection);
+      }
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private List<List<String>> rows(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(expand(sql))) {
       List<List<String>> rows = new ArrayList<>();
       int columns = result.getMetaData().getColumnCount();
@@ -85,8 +116,6 @@ public final class Tables {
         rows.add(row);
       }
       return rows;
-    } catch (SQLException e) {
-      throw new AssertionError(e);
     }
   }
 
