@@ -24,6 +24,7 @@ class LayoutTest {
   private static final List<String> TOP_DOWN =
       List.of(
           "cli",
+          "events",
           "schedule",
           "command",
           "sync",
@@ -38,6 +39,7 @@ class LayoutTest {
           "target",
           "objects",
           "salesforce",
+          "salesforce.events",
           "salesforce.extract",
           "salesforce.api",
           "salesforce.auth",
@@ -77,6 +79,7 @@ class LayoutTest {
       textBlock =
           """
           cli          | ..soql org.jooq..
+          events       | ..target.jdbc.. ..soql java.sql.. org.jooq.. picocli..
           schedule     | ..command ..sync ..plan ..target.. ..salesforce..
           command      | ..target.jdbc.. java.sql.. org.jooq.. picocli..
           sync         | ..target.jdbc.. java.sql.. org.jooq.. java.net..

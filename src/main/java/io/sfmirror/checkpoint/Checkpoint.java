@@ -44,7 +44,7 @@ public record Checkpoint(
    * Where the last successful run left off. Times are by Salesforce's clock, apart from {@code
    * syncedAt} and {@code localStart}.
    *
-   * @param tableMax the highest watermark in the table after the run
+   * @param tableMax the highest watermark in the table after the last commit
    * @param highest the highest watermark that any run has read, whether or not the row is still in
    *     the table
    * @param settled every change stamped before this has been read; null if nothing is sure
@@ -56,6 +56,7 @@ public record Checkpoint(
    * @param quietSince the start of the last run that found a change, or of the first run; null if
    *     that was not stored
    * @param formulas null unless the object's formulas are followed
+   * @param events null unless rows were committed for change events since the run
    */
   public record Position(
       Scope scope,
@@ -70,14 +71,29 @@ public record Checkpoint(
       Instant syncedAt,
       @Nullable Instant localStart,
       @Nullable Instant quietSince,
-      @Nullable FormulaMarks formulas) {
+      @Nullable FormulaMarks formulas,
+      @Nullable EventMarks events) {
 
     /** For how long runs had found no change, as of the last of them. */
     public Duration quietTime() {
       return quietSince == null ? Duration.ZERO : Duration.between(quietSince, runStart);
     }
 
+    /** The table's highest watermark, without the rows that events have brought since the run. */
+    public @Nullable Watermark maxOfLastRun() {
+      return events == null ? tableMax : events.maxOfLastRun();
+    }
+
+    /** After a commit for change events, which leaves this maximum in the table. */
+    public Position afterEvents(@Nullable Watermark max, Instant committedAt) {
+      return with(max, new EventMarks(maxOfLastRun(), committedAt));
+    }
+
     public Position withTableMax(@Nullable Watermark max) {
+      return with(max, events);
+    }
+
+    private Position with(@Nullable Watermark max, @Nullable EventMarks marks) {
       return new Position(
           scope,
           max,
@@ -91,7 +107,8 @@ public record Checkpoint(
           syncedAt,
           localStart,
           quietSince,
-          formulas);
+          formulas,
+          marks);
     }
 
     public Position withUpkeepTimes(@Nullable Instant reconciled, @Nullable Instant refreshed) {
@@ -108,7 +125,8 @@ public record Checkpoint(
           syncedAt,
           localStart,
           quietSince,
-          formulas);
+          formulas,
+          events);
     }
 
     /** As if no change after this time had been read. */
@@ -126,7 +144,8 @@ public record Checkpoint(
           syncedAt,
           localStart,
           quietSince,
-          formulas == null ? null : formulas.rewoundTo(time));
+          formulas == null ? null : formulas.rewoundTo(time),
+          events);
     }
   }
 

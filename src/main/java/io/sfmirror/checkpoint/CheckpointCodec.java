@@ -137,6 +137,12 @@ public final class CheckpointCodec {
       put(stored, "userZone", formulas.userZone());
       put(stored, "massRefreshAt", formulas.massRefreshAt());
     }
+    EventMarks events = position.events();
+    if (events != null) {
+      ObjectNode stored = json.putObject("events");
+      put(stored, "maxOfLastRun", events.maxOfLastRun());
+      put(stored, "committedAt", events.committedAt());
+    }
   }
 
   private static void write(Upkeep upkeep, ObjectNode json) {
@@ -295,7 +301,14 @@ public final class CheckpointCodec {
         required(json, "syncedAt", Instant::parse),
         optional(json, "localStart", Instant::parse),
         optional(json, "quietSince", Instant::parse),
-        json.hasNonNull("formulas") ? formulaMarks(json.path("formulas")) : null);
+        json.hasNonNull("formulas") ? formulaMarks(json.path("formulas")) : null,
+        json.hasNonNull("events") ? eventMarks(json.path("events")) : null);
+  }
+
+  private static EventMarks eventMarks(JsonNode json) {
+    return new EventMarks(
+        optional(json, "maxOfLastRun", Watermark::parse),
+        required(json, "committedAt", Instant::parse));
   }
 
   private static FormulaMarks formulaMarks(JsonNode json) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import io.prometheus.metrics.core.metrics.Counter;
+import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.Gauge;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
@@ -12,6 +13,7 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.command.TableStatus;
 import io.sfmirror.config.ObjectEntry;
+import io.sfmirror.events.EventFollower;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.report.Counts;
@@ -28,6 +30,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,8 +50,6 @@ final class Metrics implements AutoCloseable {
           "status");
   private final Counter objectCalls =
       counter("sfmirror_object_api_calls_total", "API calls made for one object alone", OBJECT);
-  private final Counter calls =
-      counter("sfmirror_api_calls_total", "All API calls, the shared ones included");
   private final Counter cycles =
       counter("sfmirror_cycles_total", "Cycles, by whether they ended with exit code 0", "result");
   private final Gauge rejected =
@@ -66,6 +67,8 @@ final class Metrics implements AutoCloseable {
   private final Gauge quota = gauge("sfmirror_org_api_calls", "The org's daily API calls", "kind");
   private final Gauge duration =
       gauge("sfmirror_cycle_duration_seconds", "How long the last cycle took");
+  private final EventMetrics events = new EventMetrics(registry);
+  private volatile LongSupplier callsForEvents = () -> 0;
   private final Map<String, Instant> lastSuccess =
       new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Instant started = Instant.now();
@@ -90,6 +93,12 @@ final class Metrics implements AutoCloseable {
         "sfmirror_every_seconds",
         "The time that 'every' now leaves between runs",
         gauge -> health.ownIntervals().forEach(gauge));
+    CounterWithCallback.builder()
+        .name("sfmirror_api_calls_total")
+        .help("All API calls, the shared ones included")
+        .callback(
+            counter -> counter.call((double) (wiring.apiCalls() + callsForEvents.getAsLong())))
+        .register(registry);
     recallLag(filter);
     try {
       server =
@@ -174,24 +183,35 @@ final class Metrics implements AutoCloseable {
   void record(Cycle cycle) {
     cycles.labelValues(cycle.code() == ExitCode.OK ? "ok" : "failed").inc();
     duration.set(cycle.elapsed().toMillis() / 1000.0);
-    calls.inc(cycle.apiCalls());
-    ApiUsage org = wiring.salesforce().usage();
-    if (org.limit() > 0) {
-      quota.labelValues("used").set((double) org.used());
-      quota.labelValues("limit").set((double) org.limit());
-    }
+    recordQuota();
     if (cycle.failure() != null) {
       Status status = cycle.failure().code().postpones() ? Status.POSTPONED : Status.FAILED;
       lastSuccess.keySet().forEach(object -> failures.labelValues(object, status.toString()).inc());
     }
   }
 
-  void record(SyncResult result) {
-    if (result.outcome().status() == Status.SKIPPED) {
-      return;
+  private void recordQuota() {
+    ApiUsage org = wiring.salesforce().usage();
+    if (org.limit() > 0) {
+      quota.labelValues("used").set((double) org.used());
+      quota.labelValues("limit").set((double) org.limit());
     }
-    String object = result.outcome().name();
-    Counts counts = result.counts();
+  }
+
+  void watch(EventFollower follower, LongSupplier itsApiCalls) {
+    events.watch(follower::statuses);
+    callsForEvents = itsApiCalls;
+  }
+
+  /** For a read of the records that events have named. */
+  void recordRead(String object, Counts counts, List<Duration> delays) {
+    recordRows(object, counts);
+    rejected.labelValues(object).set((double) counts.rejected());
+    events.record(object, delays);
+    recordQuota();
+  }
+
+  private void recordRows(String object, Counts counts) {
     Map.of(
             "extracted",
             counts.extracted(),
@@ -202,6 +222,15 @@ final class Metrics implements AutoCloseable {
             "deleted",
             counts.deleted())
         .forEach((action, count) -> rows.labelValues(object, action).inc(count));
+  }
+
+  void record(SyncResult result) {
+    if (result.outcome().status() == Status.SKIPPED) {
+      return;
+    }
+    String object = result.outcome().name();
+    Counts counts = result.counts();
+    recordRows(object, counts);
     objectCalls.labelValues(object).inc(result.apiCalls());
     for (Status bad : List.of(Status.FAILED, Status.POSTPONED)) {
       failures.labelValues(object, bad.toString()).inc(result.outcome().status() == bad ? 1 : 0);

@@ -1,6 +1,7 @@
 package io.sfmirror.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.events.EventFollower;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
@@ -12,6 +13,7 @@ import io.sfmirror.report.LogContext;
 import io.sfmirror.report.Note;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.schedule.Schedule;
 import io.sfmirror.schedule.Scheduler;
 import io.sfmirror.text.Plural;
@@ -89,17 +91,42 @@ final class RunCommand extends ManyObjectsCommand {
     ObjectFilter filter = filter(shard);
     SyncRequest request = SyncRequest.USUAL.withIf(createMissing, SyncRequest.Flag.CREATE_MISSING);
     Health health = new Health(schedule, Instant::now);
+    Scheduler scheduler = new Scheduler(schedule, wiring.config().parallelism());
     try (Metrics metrics =
-        metricsPort == null
-            ? null
-            : new Metrics(metricsHost, metricsPort, wiring, filter, health)) {
-      SyncCycles work = new SyncCycles(wiring, filter, request, health, metrics, this::log);
-      new Scheduler(schedule, wiring.config().parallelism()).run(cycles, work);
+            metricsPort == null
+                ? null
+                : new Metrics(metricsHost, metricsPort, wiring, filter, health);
+        EventFollower events = follower(wiring, scheduler, schedule, metrics)) {
+      if (events.isConfigured()) {
+        // A stream starts after a poll, and the first start of --cron may be hours away.
+        scheduler.startEarly();
+      }
+      SyncCycles work = new SyncCycles(wiring, filter, request, health, metrics, events, this::log);
+      scheduler.run(cycles, work);
       return work.lastCode();
     } catch (Cancellation e) {
       // Being stopped is how this command usually ends.
       return ExitCode.OK;
     }
+  }
+
+  private static EventFollower follower(
+      Wiring wiring, Scheduler scheduler, Schedule schedule, @Nullable Metrics metrics) {
+    // A cycle reports its own calls, and not those that events have made since the one before.
+    Salesforce salesforce = wiring.salesforce().countingApart();
+    EventFollower events =
+        new EventFollower(
+            wiring.config(),
+            salesforce,
+            wiring.target(),
+            wiring.secrets(),
+            scheduler,
+            schedule.averageInterval(Instant.now()),
+            metrics == null ? (object, counts, delays) -> {} : metrics::recordRead);
+    if (metrics != null) {
+      metrics.watch(events, salesforce::apiCalls);
+    }
+    return events;
   }
 
   private Schedule schedule() {

@@ -13,6 +13,7 @@ import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
 import io.sfmirror.objects.Shard;
+import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Status;
 import io.sfmirror.target.Inspector;
@@ -91,7 +92,35 @@ final class StatusCommand extends ManyObjectsCommand {
           if (result.files() != null) {
             Documents.addFiles(entry, result.files());
           }
+          if (result.events() != null) {
+            addEvents(entry, result.events());
+          }
         });
+  }
+
+  private static void addEvents(ObjectNode entry, EventStatus events) {
+    entry
+        .putObject("events")
+        .put("state", events.state().toString())
+        .put("reason", events.reason())
+        .put("received", events.received())
+        .put("lastEvent", Objects.toString(events.lastEventAt(), null))
+        .put(
+            "delaySeconds",
+            events.delay() == null ? null : Double.valueOf(events.delay().toMillis() / 1000.0));
+  }
+
+  private static @Nullable String describe(@Nullable EventStatus events) {
+    if (events == null) {
+      return null;
+    }
+    return "Change events: "
+        + events.state()
+        + ", "
+        + events.received()
+        + " received"
+        + (events.lastEventAt() == null ? "" : ", the last at " + events.lastEventAt())
+        + (events.delay() == null ? "" : ", " + time(events.delay()) + " from commit to table");
   }
 
   private static @Nullable String owed(TableStatus result) {
@@ -141,6 +170,7 @@ final class StatusCommand extends ManyObjectsCommand {
               : "The last run began at " + last.startedAt());
       table.note(owed(result));
       table.note(owed(result.files()));
+      table.note(describe(result.events()));
       table.note(
           result.every() == null || result.paused()
               ? null

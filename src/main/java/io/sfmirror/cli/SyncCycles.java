@@ -1,13 +1,16 @@
 package io.sfmirror.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.sfmirror.command.Sync;
 import io.sfmirror.command.SyncJob;
+import io.sfmirror.events.EventFollower;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Due;
 import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.SyncResult;
@@ -34,6 +37,7 @@ final class SyncCycles implements Scheduler.Work {
   private final @Nullable Metrics metrics;
   private final Consumer<Cycle> report;
   private final SkippedObjects skipped;
+  private final EventFollower events;
 
   // Filled by the objects' threads. An object that finishes twice between two reports has one
   // result.
@@ -50,6 +54,7 @@ final class SyncCycles implements Scheduler.Work {
       SyncRequest request,
       Health health,
       @Nullable Metrics metrics,
+      EventFollower events,
       Consumer<Cycle> report) {
     this.wiring =
         metrics == null ? wiring : wiring.with(new Monitored(wiring.progress(), health, metrics));
@@ -58,6 +63,7 @@ final class SyncCycles implements Scheduler.Work {
     this.health = health;
     this.metrics = metrics;
     this.report = report;
+    this.events = events;
     this.skipped = new SkippedObjects(wiring.config());
   }
 
@@ -79,7 +85,12 @@ final class SyncCycles implements Scheduler.Work {
                   filter,
                   request,
                   (object, every, lastStart, now) -> {
-                    boolean isDue = skipped.isDue(due, object, every, lastStart, now);
+                    boolean isDue =
+                        skipped.isDue(due, object, every, lastStart, now)
+                            || events.needsFirstPoll(object);
+                    if (isDue) {
+                      events.pollBegins(object);
+                    }
                     boolean hasSynced = lastStart != null;
                     // A skipped object that has never synced has no table that could fall behind.
                     if (isDue || hasSynced || !skipped.contains(object)) {
@@ -94,8 +105,11 @@ final class SyncCycles implements Scheduler.Work {
     }
     order = List.copyOf(all.keySet());
     health.cycleBegan(all);
+    events.cycleBegan(all.keySet(), sync.objects(), sync.org());
+    Map<String, ReplicatedObject> byName =
+        sync.objects().stream().collect(toMap(ReplicatedObject::name, object -> object));
     for (SyncResult result : sync.finished()) {
-      noteCommit(result);
+      noteChanges(result, byName.get(result.outcome().name()));
       finish(result);
     }
     return sync.jobs().stream().<Job>map(Reported::new).toList();
@@ -114,11 +128,18 @@ final class SyncCycles implements Scheduler.Work {
     }
     failure = why;
     health.cycleFailed(code);
+    events.cycleFailed();
   }
 
-  private void noteCommit(SyncResult result) {
-    if (metrics != null && result.committedChanges()) {
-      metrics.resetLag(result.outcome().name());
+  /** The object is null if it was ruled out. */
+  private void noteChanges(SyncResult result, @Nullable ReplicatedObject object) {
+    if (object == null || !result.committedChanges()) {
+      events.pollFailed(result);
+      return;
+    }
+    events.pollSucceeded(object);
+    if (metrics != null) {
+      metrics.resetLag(object.name());
     }
   }
 
@@ -158,7 +179,7 @@ final class SyncCycles implements Scheduler.Work {
 
   @Override
   public void idle() {
-    wiring.target().release();
+    events.releaseTargetIfUnused();
   }
 
   /** An object's part in the sync, as the scheduler sees it. */
@@ -181,14 +202,18 @@ final class SyncCycles implements Scheduler.Work {
 
     @Override
     public boolean syncChanges() {
-      job.syncChanges();
-      noteCommit(job.result());
+      events.inTurn(
+          object(),
+          () -> {
+            job.syncChanges();
+            noteChanges(job.result(), job.asSynced());
+          });
       return job.upkeepFollows();
     }
 
     @Override
     public void doUpkeep(BooleanSupplier changesAreWaiting) {
-      job.doUpkeep(changesAreWaiting);
+      events.inTurns(object(), job::doUpkeep, changesAreWaiting);
     }
 
     @Override

@@ -184,6 +184,7 @@ public final class Check {
     Map<String, Long> rowCounts = salesforce.recordCounts();
     findings.addAll(
         new FilesCheck(salesforce, workload).run(databaseWorks ? target : null, rowCounts));
+    findings.addAll(new EventsCheck(config, salesforce, workload).run());
     checkApiCalls(withParents.objects(), rowCounts, interval);
   }
 

@@ -64,8 +64,14 @@ public final class Sync {
    * @param jobs the largest first, so that it is not left running alone at the end
    * @param finished the results of the objects that need no job, being idle or ruled out
    * @param order the names of all of them, as the config lists them
+   * @param objects those that have a job, or are idle
    */
-  public record Prepared(List<SyncJob> jobs, List<SyncResult> finished, List<String> order) {}
+  public record Prepared(
+      List<SyncJob> jobs,
+      List<SyncResult> finished,
+      List<String> order,
+      List<ReplicatedObject> objects,
+      OrgFacts org) {}
 
   /** Throws only for what stops the whole run. An object's failure is in its result. */
   public List<SyncResult> run(ObjectFilter filter, SyncRequest request) {
@@ -143,7 +149,11 @@ public final class Sync {
         runner.ruledOut(workload).stream().map(SyncResult::untouched).toList();
     run.recordFailures(ruledOut);
     return new Prepared(
-        jobs, Stream.concat(idle.values().stream(), ruledOut.stream()).toList(), workload.order());
+        jobs,
+        Stream.concat(idle.values().stream(), ruledOut.stream()).toList(),
+        workload.order(),
+        workload.objects(),
+        org);
   }
 
   /** Logs each table that {@code newObjects: create} is about to add. */

@@ -31,6 +31,7 @@ public final class SyncJob {
   private final ReplicatedObject object;
   private final SyncRequest request;
   private final @Nullable Lookahead lookahead;
+  private ReplicatedObject asLastAttempted;
   // Both are set by syncChanges. The object's elapsed time counts from when its ObjectRun is
   // created, so the constructor does not create it.
   private ObjectRunner.@Nullable ObjectRun objectRun;
@@ -42,12 +43,18 @@ public final class SyncJob {
       SyncRun run, ReplicatedObject object, SyncRequest request, @Nullable Lookahead lookahead) {
     this.run = run;
     this.object = object;
+    this.asLastAttempted = object;
     this.request = request;
     this.lookahead = lookahead;
   }
 
   public String object() {
     return object.name();
+  }
+
+  /** The object as its changes were read. An attempt may have described it again. */
+  public ReplicatedObject asSynced() {
+    return asLastAttempted;
   }
 
   /** How many rows have changed, as far as is known in advance. */
@@ -66,9 +73,11 @@ public final class SyncJob {
     try {
       result =
           begun.attempt(
-              (approach, source, tally) ->
-                  new ObjectSync(approach, run.org(), source.with(lookahead), tally)
-                      .run(run.target(), request, run.id(), run.parents()));
+              (approach, source, tally) -> {
+                asLastAttempted = approach.object();
+                return new ObjectSync(approach, run.org(), source.with(lookahead), tally)
+                    .run(run.target(), request, run.id(), run.parents());
+              });
     } catch (Failure e) {
       fail(e);
       return;
@@ -98,7 +107,7 @@ public final class SyncJob {
 
   /**
    * {@code changesAreWaiting} is asked between two ranges or files whether to leave the rest to the
-   * object's next run.
+   * object's next run, or to another call of this method.
    */
   public void doUpkeep(BooleanSupplier changesAreWaiting) {
     ObjectRunner.ObjectRun begun = requireNonNull(objectRun);

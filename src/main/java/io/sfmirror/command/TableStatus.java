@@ -15,6 +15,7 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.plan.FillMarks;
 import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
@@ -31,6 +32,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,7 @@ import org.jspecify.annotations.Nullable;
  * @param rejected how many rejects are waiting
  * @param backfills the columns that a back-fill is owed for
  * @param files null unless the table has files
+ * @param events null unless the object has {@code events: true}
  */
 public record TableStatus(
     Outcome outcome,
@@ -56,7 +59,8 @@ public record TableStatus(
     boolean paused,
     Upkeep upkeep,
     List<String> backfills,
-    @Nullable FileCounts files)
+    @Nullable FileCounts files,
+    @Nullable EventStatus events)
     implements Report {
   /**
    * What counts as a problem.
@@ -83,6 +87,7 @@ public record TableStatus(
       }
       Map<String, Long> rejects = inspector.rejectCounts();
       Map<String, FileCounts> queues = inspector.fileCounts();
+      Map<String, EventStatus> events = eventStatuses(inspector, configured);
       return configured.stream()
           .filter(object -> filter.has(object.name()))
           .map(
@@ -93,6 +98,7 @@ public record TableStatus(
                       inspector.lastRun(object.table()),
                       rejects.getOrDefault(object.table(), 0L),
                       queues.getOrDefault(object.table(), FileCounts.NONE),
+                      events.get(object.table()),
                       target.names(),
                       object.settings().enabled() ? limits : Limits.NONE))
           .toList();
@@ -119,6 +125,22 @@ public record TableStatus(
     return objects;
   }
 
+  /** By table name, for the objects that follow events. */
+  private static Map<String, EventStatus> eventStatuses(
+      Inspector inspector, List<ConfiguredObject> objects) {
+    List<String> tables =
+        objects.stream()
+            .filter(object -> object.settings().followsEvents())
+            .map(ConfiguredObject::table)
+            .toList();
+    Map<String, EventStatus> stored = tables.isEmpty() ? Map.of() : inspector.eventStatuses();
+    Instant now = Instant.now();
+    Map<String, EventStatus> statuses = new HashMap<>();
+    tables.forEach(
+        table -> statuses.put(table, stored.getOrDefault(table, EventStatus.never(now)).asOf(now)));
+    return statuses;
+  }
+
   private static boolean hasFailed(@Nullable PastRun run) {
     return run != null && (run.status() == Status.FAILED || run.status() == Status.POSTPONED);
   }
@@ -129,6 +151,7 @@ public record TableStatus(
       @Nullable PastRun recorded,
       long rejected,
       FileCounts queue,
+      @Nullable EventStatus events,
       Names names,
       Limits limits) {
     Duration maxLag = limits.maxLag;
@@ -161,6 +184,7 @@ public record TableStatus(
             ? checkpoint.object()
             : object.name();
     List<String> warnings = new ArrayList<>(overdue);
+    Optional.ofNullable(events).map(EventStatus::warning).ifPresent(warnings::add);
     Code problem = overdue.isEmpty() ? null : Code.OVERDUE;
     if (limits.strict && queue.failed() > 0) {
       warnings.add(
@@ -195,7 +219,8 @@ public record TableStatus(
         paused,
         upkeep,
         checkpoint == null ? List.of() : backfills(checkpoint, names),
-        checkpoint == null || checkpoint.tableState().files() == null ? null : queue);
+        checkpoint == null || checkpoint.tableState().files() == null ? null : queue,
+        events);
   }
 
   private static TableStatus ofUnreadable(ConfiguredObject object, Failure why, long rejected) {
@@ -214,6 +239,7 @@ public record TableStatus(
         !object.settings().enabled(),
         Upkeep.NONE,
         List.of(),
+        null,
         null);
   }
 

@@ -3,7 +3,10 @@ package io.sfmirror.config;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The part of the org's daily API calls that is left for other integrations. */
+/**
+ * The part of the org's daily API calls, or of its deliveries of events, that is left for other
+ * integrations.
+ */
 public record ApiReserve(double amount, boolean percent) {
   private static final Pattern FORM = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?)\\s*(%?)");
 
@@ -16,8 +19,7 @@ public record ApiReserve(double amount, boolean percent) {
         return new ApiReserve(amount, percent);
       }
     }
-    throw new IllegalArgumentException(
-        "write a share below 100% such as 20%, or a number of calls");
+    throw new IllegalArgumentException("write a share below 100% such as 20%, or a whole number");
   }
 
   public long calls(long dailyLimit) {

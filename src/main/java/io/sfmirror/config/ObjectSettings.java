@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param bulkTimeout how long a Bulk job may take before SOAP takes over
  * @param upkeepRows the most rows that upkeep reads between two commits
  * @param every how often the scheduler syncs it
+ * @param eventInterval the least time between two reads for change events; null without {@code
+ *     events}
  * @param history null unless the rows' versions are kept
  * @param blobs the directory for the contents of base64 fields; null if those are left out
  * @param namedFields fields that this very object's entry names, so that a typo can be reported;
@@ -36,6 +38,7 @@ public record ObjectSettings(
     @Nullable Duration reconcile,
     @Nullable Duration window,
     Pace every,
+    @Nullable Duration eventInterval,
     @Nullable HistorySettings history,
     @Nullable Path blobs,
     @Nullable Instant startDate,
@@ -58,6 +61,10 @@ public record ObjectSettings(
     return !deletes.removesRows()
         || deletesSetIn == SetIn.NOWHERE
         || deletesSetIn.compareTo(flagWasSetIn) < 0;
+  }
+
+  public boolean followsEvents() {
+    return enabled && eventInterval != null;
   }
 
   public boolean indexesLookups() {

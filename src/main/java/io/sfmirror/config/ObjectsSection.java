@@ -31,6 +31,8 @@ final class ObjectsSection {
           "reconcile",
           "window",
           "every",
+          "events",
+          "eventInterval",
           "startDate",
           "watermarkField",
           "where",
@@ -132,6 +134,7 @@ final class ObjectsSection {
         interval("reconcile", strategy == Strategy.TARGET_MAX ? DAILY : null),
         source("window").parsed("window", Times::positiveDuration),
         pace(),
+        eventInterval(),
         history(),
         blobs(),
         source("startDate").parsed("startDate", Times::instant),
@@ -181,6 +184,16 @@ final class ObjectsSection {
       return fallback;
     }
     return text.matches(OFF) ? null : source(key).parsed(key, Times::duration);
+  }
+
+  private @Nullable Duration eventInterval() {
+    Duration interval =
+        source("eventInterval")
+            .parsed("eventInterval", Times::positiveDuration, Duration.ofSeconds(10));
+    if (!own.equals(defaults) && own.has("eventInterval") && !source("events").has("events")) {
+      own.problem("eventInterval", "eventInterval does nothing by itself. Add 'events: true'.");
+    }
+    return source("events").flag("events", false) ? interval : null;
   }
 
   private @Nullable HistorySettings history() {

@@ -9,11 +9,40 @@ import java.util.regex.Pattern;
 public final class OrgUrls {
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
+  private static final int HIGHEST_PORT = 65_535;
+  static final URI DEFAULT_EVENTS_URL = URI.create("https://api.pubsub.salesforce.com:443");
 
   private OrgUrls() {}
 
   /** Reduces a host, or any URL of the org's pages, to the address of its API. */
   public static URI parse(String text) {
+    URI uri = origin(text, "write your My Domain URL, such as https://acme.my.salesforce.com");
+    String host =
+        uri.getHost()
+            .replaceFirst(
+                "\\.(lightning\\.force|my\\.salesforce-setup)\\.com$", ".my.salesforce.com");
+    return URI.create(
+        uri.getScheme() + "://" + host + (uri.getPort() < 0 ? "" : ":" + uri.getPort()));
+  }
+
+  /** The address of the Pub/Sub API, with the scheme's port if it names none. */
+  static URI parseEventsUrl(String text) {
+    String remedy = "write the address of the Pub/Sub API, such as " + DEFAULT_EVENTS_URL;
+    URI uri = origin(text, remedy);
+    if (uri.getPort() == 0 || uri.getPort() > HIGHEST_PORT) {
+      throw new IllegalArgumentException(remedy);
+    }
+    return uri.getPort() > 0
+        ? uri
+        : URI.create(
+            uri.getScheme()
+                + "://"
+                + uri.getHost()
+                + (uri.getScheme().equals("https") ? ":443" : ":80"));
+  }
+
+  /** The scheme, host and port. Throws unless a token may be sent there. */
+  private static URI origin(String text, String remedy) {
     // A pasted path may hold characters that URI refuses, and is not needed.
     String origin =
         (text.contains("://") ? text : "https://" + text).replaceFirst("(://[^/?#]*).*", "$1");
@@ -24,19 +53,13 @@ public final class OrgUrls {
       uri = URI.create("");
     }
     if (uri.getHost() == null || uri.getUserInfo() != null) {
-      throw new IllegalArgumentException(
-          "write your My Domain URL, such as https://acme.my.salesforce.com");
+      throw new IllegalArgumentException(remedy);
     }
     if (!uri.getScheme().equals("https") && !(uri.getScheme().equals("http") && isLoopback(uri))) {
       throw new IllegalArgumentException(
           "credentials are sent over https only, except to this machine");
     }
-    String host =
-        uri.getHost()
-            .replaceFirst(
-                "\\.(lightning\\.force|my\\.salesforce-setup)\\.com$", ".my.salesforce.com");
-    return URI.create(
-        uri.getScheme() + "://" + host + (uri.getPort() < 0 ? "" : ":" + uri.getPort()));
+    return uri;
   }
 
   public static boolean isLoopback(URI uri) {

@@ -17,4 +17,5 @@ public record SalesforceConfig(
     ApiReserve apiReserve,
     Duration readTimeout,
     int connections,
-    @Nullable Integer apiVersion) {}
+    @Nullable Integer apiVersion,
+    EventsConfig events) {}

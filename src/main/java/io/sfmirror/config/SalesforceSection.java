@@ -25,7 +25,15 @@ final class SalesforceSection {
           "cliAlias");
   static final List<String> KEYS =
       Stream.concat(
-              Stream.of("url", "apiReserve", "readTimeout", "connections", "apiVersion"),
+              Stream.of(
+                  "url",
+                  "apiReserve",
+                  "readTimeout",
+                  "connections",
+                  "apiVersion",
+                  "eventsUrl",
+                  "eventsReserve",
+                  "eventsTimeout"),
               LOGIN_KEYS.stream())
           .toList();
 
@@ -56,7 +64,16 @@ final class SalesforceSection {
         section.parsed("apiReserve", ApiReserve::parse, new ApiReserve(20, true)),
         section.parsed("readTimeout", Times::positiveDuration, Duration.ofMinutes(10)),
         section.number("connections", 1, 20, 5),
-        section.parsed("apiVersion", SalesforceSection::version));
+        section.parsed("apiVersion", SalesforceSection::version),
+        events(section));
+  }
+
+  private static EventsConfig events(Section section) {
+    return new EventsConfig(
+        section.parsed("eventsUrl", OrgUrls::parseEventsUrl, OrgUrls.DEFAULT_EVENTS_URL),
+        section.parsed("eventsReserve", ApiReserve::parse, new ApiReserve(20, true)),
+        // Salesforce sends a keepalive at least every 270 seconds.
+        section.parsed("eventsTimeout", Times::positiveDuration, Duration.ofMinutes(5)));
   }
 
   private static Integer version(String text) {

@@ -60,7 +60,8 @@ public final class NextPosition {
         syncedAt,
         expected.localStart(),
         foundChanges ? expected.runStart() : expected.quietSince(),
-        expected.formulas());
+        expected.formulas(),
+        /* events= */ null);
   }
 
   /**
@@ -105,7 +106,8 @@ public final class NextPosition {
         /* syncedAt= */ now,
         facts.org().localNow(),
         quietSince(facts),
-        FormulaPlanner.marksAfter(plan, settled));
+        FormulaPlanner.marksAfter(plan, settled),
+        /* events= */ null);
   }
 
   private static Instant quietSince(Facts facts) {

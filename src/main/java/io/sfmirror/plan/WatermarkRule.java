@@ -25,9 +25,13 @@ public enum WatermarkRule {
   TARGET_MAX {
     @Override
     @Nullable Watermark start(Marks marks) {
-      Watermark tableMax = marks.tableMax();
       Watermark settled = marks.settled();
       boolean trusted = !tableChangedExternally(marks);
+      // A row that an event has brought does not show that the rows before it have come.
+      Watermark tableMax =
+          trusted && marks.tableMax() != null
+              ? requireNonNull(marks.last()).maxOfLastRun()
+              : marks.tableMax();
       if (tableMax == null || (trusted && settled == null)) {
         return null;
       }
@@ -43,7 +47,7 @@ public enum WatermarkRule {
 
     @Override
     @Nullable Watermark watermark(Position position) {
-      return position.tableMax();
+      return position.maxOfLastRun();
     }
   },
 

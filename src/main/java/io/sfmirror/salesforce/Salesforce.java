@@ -11,6 +11,7 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.rows.Batches;
+import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.ApiUsage;
 import io.sfmirror.salesforce.api.ApiVersion;
@@ -20,6 +21,7 @@ import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.auth.Authenticator;
 import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
+import io.sfmirror.salesforce.events.ChangeEvents;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.salesforce.extract.OpenTransactions;
 import io.sfmirror.salesforce.extract.Probe;
@@ -38,6 +40,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one org. It logs in on first use, and is safe to share between threads. */
@@ -47,29 +50,40 @@ public final class Salesforce {
 
   private final SalesforceConfig config;
   private final Retries retries;
-  private final Secrets secrets;
-  private final Map<String, String> environment;
   private final ApiUsage usage;
-  // Counts all calls of the process. Null until the first call, as setting up HTTP takes time.
+  private final Supplier<ApiCalls.Link> link;
+  // Null until the first call, as setting up HTTP takes time.
   private @Nullable ApiCalls calls;
 
   public Salesforce(
       SalesforceConfig config, Retries retries, Secrets secrets, Map<String, String> environment) {
     this.config = config;
     this.retries = retries;
-    this.secrets = secrets;
-    this.environment = environment;
     this.usage = new ApiUsage(config.apiReserve());
+    this.link = () -> connect(secrets, environment);
+  }
+
+  private Salesforce(
+      SalesforceConfig config, Retries retries, ApiUsage usage, Supplier<ApiCalls.Link> link) {
+    this.config = config;
+    this.retries = retries;
+    this.usage = usage;
+    this.link = link;
+  }
+
+  /** The same session and reserve, with a count of calls of its own. */
+  public Salesforce countingApart() {
+    return new Salesforce(config, retries, usage, () -> calls().link());
   }
 
   private synchronized ApiCalls calls() {
     if (calls == null) {
-      calls = new ApiCalls(connect(), null);
+      calls = new ApiCalls(link.get(), null);
     }
     return calls;
   }
 
-  private ApiCalls.Link connect() {
+  private ApiCalls.Link connect(Secrets secrets, Map<String, String> environment) {
     ApiVersion version = new ApiVersion(config.apiVersion());
     Http http = new Http(config.readTimeout(), environment);
     Authenticator authenticator =
@@ -106,6 +120,17 @@ public final class Salesforce {
         ? new Caller(
             session.orgId(), requireNonNullElse(session.user(), ""), calls().link().version())
         : new SoapApi(calls()).caller();
+  }
+
+  /** False if the session is known to belong to another org. It costs no call. */
+  public boolean mayBeOrg(String orgId) {
+    String current = calls().link().login().current().orgId();
+    return current == null || Ids.same(current, orgId);
+  }
+
+  /** {@code orgClock} tells Salesforce's time without a call. */
+  public ChangeEvents changeEvents(Supplier<Instant> orgClock) {
+    return new ChangeEvents(calls(), config.events(), orgClock);
   }
 
   /** The zone by which formulas tell what day it is. */

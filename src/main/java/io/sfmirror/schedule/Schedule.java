@@ -15,6 +15,18 @@ public interface Schedule {
   /** The next start, given the previous one if there was any. */
   Instant next(@Nullable Instant previous, Instant now);
 
+  /** The average time between starts over the next day, or the next thousand starts. */
+  default Duration averageInterval(Instant now) {
+    Instant first = next(now, now);
+    Instant last = first;
+    int intervals = 0;
+    do {
+      last = next(last, last);
+      intervals++;
+    } while (intervals < 1000 && last.isBefore(first.plus(Duration.ofDays(1))));
+    return Duration.between(first, last).dividedBy(intervals);
+  }
+
   /** Starts at once, and then keeps to the beat however long a cycle takes. */
   static Schedule every(Duration interval) {
     return (previous, now) ->

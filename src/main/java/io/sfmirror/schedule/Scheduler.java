@@ -48,6 +48,7 @@ public final class Scheduler {
   private final Set<String> madeDue = new ConcurrentSkipListSet<>(String.CASE_INSENSITIVE_ORDER);
   // Released by other threads, whenever what the scheduler waits for may have happened.
   private final Semaphore wakeUps = new Semaphore(0);
+  private volatile boolean startsEarly;
 
   public Scheduler(Schedule schedule, int parallelism) {
     this.schedule = schedule;
@@ -61,6 +62,17 @@ public final class Scheduler {
    */
   public void makeDue(String object) {
     madeDue.add(object);
+    wakeUps.release();
+  }
+
+  /** Has a cycle start at once, in which the schedule makes no object due. */
+  public void startEarly() {
+    startsEarly = true;
+    wakeUps.release();
+  }
+
+  /** Has {@link Work#idle} called again, if no job is running. Any thread may call this. */
+  public void wake() {
     wakeUps.release();
   }
 
@@ -116,7 +128,7 @@ public final class Scheduler {
           }
         };
     notifyIfIdle.run();
-    if (start.isAfter(Instant.now().plusSeconds(1))) {
+    if (!isCycleDue(start, Instant.now().plusSeconds(1), running)) {
       LOG.info("The next cycle starts at {}", start.truncatedTo(ChronoUnit.SECONDS));
     }
     await(
@@ -128,10 +140,13 @@ public final class Scheduler {
   }
 
   private boolean isCycleDue(Instant start, Instant now, RunningJobs running) {
-    return !now.isBefore(start) || madeDue.stream().anyMatch(object -> !running.isBusy(object));
+    return !now.isBefore(start)
+        || startsEarly
+        || madeDue.stream().anyMatch(object -> !running.isBusy(object));
   }
 
   private Due dueInThisCycle(boolean scheduled, RunningJobs running) {
+    startsEarly = false;
     Set<String> asked = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     madeDue.stream().filter(object -> !running.isBusy(object)).forEach(asked::add);
     asked.forEach(madeDue::remove);

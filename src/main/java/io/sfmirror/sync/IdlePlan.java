@@ -3,7 +3,6 @@ package io.sfmirror.sync;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.plan.OrgFacts;
-import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.UpkeepPlanner;
@@ -42,14 +41,9 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
     }
     List<String> warnings = new ArrayList<>();
     SchemaAligner aligner = new SchemaAligner(plan.facts().object(), warnings::add);
-    SchemaAligner.Alignment alignment = aligner.prepare(table, stored);
+    boolean isAligned = aligner.isAligned(table, stored, plan.readsEveryRowOfTable());
     aligner.warnOfLostFields(table, stored);
-    boolean fieldsAreAsStored =
-        alignment.statements().isEmpty()
-            && ProtectionPlanner.of(plan.facts().object(), stored).changes().isEmpty()
-            && alignment.checkpoint().equals(stored)
-            && aligner.withFieldsMarked(table, stored, plan.readsEveryRowOfTable()).equals(stored);
-    return fieldsAreAsStored ? Optional.of(new IdlePlan(plan, warnings)) : Optional.empty();
+    return isAligned ? Optional.of(new IdlePlan(plan, warnings)) : Optional.empty();
   }
 
   private static boolean isUpToDate(Checkpoint stored, OrgFacts org) {

@@ -111,6 +111,18 @@ public final class SchemaAligner {
   }
 
   /**
+   * Whether rows can be written with no change to the columns, the stored values or what the
+   * checkpoint says of them. {@code allRows} is as for {@link #withFieldsMarked}.
+   */
+  boolean isAligned(ReadOnlyTable table, Checkpoint stored, boolean allRows) {
+    Alignment alignment = prepare(table, stored);
+    return alignment.statements().isEmpty()
+        && ProtectionPlanner.of(object, stored).changes().isEmpty()
+        && alignment.checkpoint().equals(stored)
+        && withFieldsMarked(table, stored, allRows).equals(stored);
+  }
+
+  /**
    * Notes which fields are about to get versions. Versions or files that are turned off fall behind
    * the rows from the next commit on.
    */

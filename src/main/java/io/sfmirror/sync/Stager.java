@@ -157,7 +157,7 @@ final class Stager {
     boolean isComplete = !plan.had(Setback.SHORT_READ);
     if (plan.find(Read.DeleteLog.class).isPresent()) {
       IdSet logged = stage.idTable(Content.DELETED_IDS).checkedIds();
-      deletes.add(new Deletes(Reason.IN_DELETE_LOG, logged.notIn(rows.checkedIds()), now));
+      deletes.add(new Deletes(Reason.KNOWN_DELETED, logged.notIn(rows.checkedIds()), now));
     }
     if (isComplete && plan.find(Read.ChangedIds.class).isPresent()) {
       IdSet changed = stage.idTable(Content.CHANGED_IDS).checkedIds();

@@ -54,7 +54,8 @@ public record ChangeSet(
 
   /** How it is known that rows are gone. */
   public enum Reason {
-    IN_DELETE_LOG,
+    /** The delete log or a change event says so, and a query agrees. */
+    KNOWN_DELETED,
     LEFT_FILTER,
     /**
      * A reconcile, or a query by Id, did not find them. They may have been deleted, or hidden from

@@ -8,6 +8,7 @@ import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Status;
 import java.time.Duration;
@@ -95,6 +96,9 @@ public interface Inspector extends AutoCloseable {
 
   /** By table name, how long its queue of files is. A table with an empty one is left out. */
   Map<String, FileCounts> fileCounts();
+
+  /** By table name, what {@code run} last reported of its change events. */
+  Map<String, EventStatus> eventStatuses();
 
   /** What sfmirror_fields says of these tables, each one's fields in their order. */
   List<PublishedField> publishedFields(List<String> tables);

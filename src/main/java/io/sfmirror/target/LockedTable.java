@@ -37,8 +37,7 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
   @Nullable Checkpoint checkpoint();
 
   /**
-   * Saves a checkpoint that claims no new rows. Those that do go through {@link #commit} and {@link
-   * #load}.
+   * Saves a checkpoint that claims no new rows. Those that do go through a commit or {@link #load}.
    */
   void save(Checkpoint checkpoint);
 
@@ -94,6 +93,9 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    * promise, and so does writing the rows first and the checkpoint last.
    */
   Completion commit(ChangeSet changes, Function<Applied, Completion> completion);
+
+  /** The same, for changes that are not part of a run, and get no entry in the run history. */
+  Applied commitBetweenRuns(ChangeSet changes, Function<Applied, Checkpoint> checkpoint);
 
   /**
    * Writes rows straight into the table, each once, and commits them page by page together with the

@@ -3,6 +3,7 @@ package io.sfmirror.target;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.report.EventStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -66,6 +67,9 @@ public interface Target extends AutoCloseable {
    * yet.
    */
   void recordRuns(List<RunRecord> runs);
+
+  /** Keeps the statuses, by table name, for {@link Inspector#eventStatuses}. It takes no lock. */
+  void saveEventStatuses(Map<String, EventStatus> statuses);
 
   /** Tries each kind of statement that a sync needs, and throws for the first that is refused. */
   Readiness testPrivileges();

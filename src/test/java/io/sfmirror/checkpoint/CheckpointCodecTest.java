@@ -30,7 +30,7 @@ class CheckpointCodecTest {
       "reconciledAt":"2026-01-06T00:00:00Z","refreshedAt":"2026-01-07T00:00:00Z","syncedAt":"2026-01-08T00:00:00Z",\
       "localStart":"2026-01-09T00:00:00Z","quietSince":"2026-01-09T00:00:01Z",\
       "formulas":{"parentsFrom":"2026-01-09T00:00:02Z","hash":"def","userZone":"Asia/Tokyo",\
-      "massRefreshAt":"2026-01-09T00:00:03Z"}}\
+      "massRefreshAt":"2026-01-09T00:00:03Z"},"events":{"maxOfLastRun":"39","committedAt":"2026-01-09T00:00:04Z"}}\
       """;
   private static final String STORED =
       """
@@ -64,7 +64,8 @@ class CheckpointCodecTest {
                 january(9).plusSeconds(2),
                 "def",
                 ZoneId.of("Asia/Tokyo"),
-                january(9).plusSeconds(3)));
+                january(9).plusSeconds(3)),
+            new EventMarks(Watermark.of(new BigDecimal("39")), january(9).plusSeconds(4)));
     Checkpoint checkpoint =
         new Checkpoint(
             "Account",

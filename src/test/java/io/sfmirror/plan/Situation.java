@@ -188,6 +188,7 @@ final class Situation {
             at("10:00"),
             at("10:00").minus(Times.duration(valueOf("clock was ahead by").orElse("0"))),
             at("10:00"),
+            null,
             null));
   }
 

@@ -43,7 +43,8 @@ public final class ApiUsage {
     return Math.max(0, limit - reserve.calls(limit));
   }
 
-  private long keptForRows() {
+  /** The calls above the reserve that downloads and change events leave to the runs. */
+  public synchronized long keptForRows() {
     return allowance() * PERCENT_KEPT_FOR_ROWS / 100;
   }
 

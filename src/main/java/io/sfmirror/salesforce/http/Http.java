@@ -20,7 +20,10 @@ import java.time.Duration;
 import java.util.Map;
 import javax.net.ssl.SSLHandshakeException;
 
-/** The one way out to Salesforce: time-outs, gzip and the proxy. Redirects are never followed. */
+/**
+ * The one way out to the org's own APIs: time-outs, gzip and the proxy. Redirects are never
+ * followed.
+ */
 public final class Http {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
 
@@ -41,6 +44,10 @@ public final class Http {
             .connectTimeout(CONNECT_TIMEOUT)
             .proxy(proxy)
             .build();
+  }
+
+  public ProxySettings proxy() {
+    return proxy;
   }
 
   public Reply send(HttpRequest.Builder builder) throws IOException {

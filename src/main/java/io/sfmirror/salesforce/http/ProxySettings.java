@@ -18,7 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Follows HTTPS_PROXY and NO_PROXY, and the JVM's proxy properties where those are unset. */
-final class ProxySettings extends ProxySelector {
+public final class ProxySettings extends ProxySelector {
   private final @Nullable URI proxy;
   private final List<String> exempt;
 
@@ -66,10 +66,28 @@ final class ProxySettings extends ProxySelector {
                 entry -> entry.equals("*") || (!entry.isEmpty() && host.endsWith("." + entry)));
   }
 
-  /** Adds the proxy's login. An unusable proxy is refused here, so only where it would be used. */
   void authorize(URI uri, HttpRequest.Builder request) {
+    String login = loginFor(uri);
+    if (login != null) {
+      request.header(
+          "Proxy-Authorization",
+          "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
+    }
+  }
+
+  /** The HTTP proxy on the way to the address, or null if there is none. */
+  public @Nullable InetSocketAddress addressFor(URI uri) {
+    Proxy chosen = select(uri).get(0);
+    return chosen.type() == Proxy.Type.HTTP ? (InetSocketAddress) chosen.address() : null;
+  }
+
+  /**
+   * The proxy's {@code user:password}, or null. An unusable proxy is refused here, so only where it
+   * would be used.
+   */
+  public @Nullable String loginFor(URI uri) {
     if (proxy == null || !applies(uri)) {
-      return;
+      return null;
     }
     // java.net.http speaks plain HTTP to every proxy, so it would send the password in clear.
     if (!proxy.getScheme().equalsIgnoreCase("http")) {
@@ -82,11 +100,7 @@ final class ProxySettings extends ProxySelector {
               + uri.getHost()
               + " to NO_PROXY.");
     }
-    if (proxy.getUserInfo() != null) {
-      request.header(
-          "Proxy-Authorization",
-          "Basic " + Base64.getEncoder().encodeToString(proxy.getUserInfo().getBytes(UTF_8)));
-    }
+    return proxy.getUserInfo();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.sfmirror.target.jdbc;
 
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Inspector;
@@ -20,6 +21,7 @@ import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.DescribesTable;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
+import io.sfmirror.target.jdbc.state.EventsTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
 import io.sfmirror.target.jdbc.state.FilesTables;
 import io.sfmirror.target.jdbc.state.RejectsTable;
@@ -85,6 +87,11 @@ final class JdbcInspector implements Inspector {
   @Override
   public Map<String, FileCounts> fileCounts() {
     return FilesTables.counts(connection);
+  }
+
+  @Override
+  public Map<String, EventStatus> eventStatuses() {
+    return new EventsTable(connection).readAll();
   }
 
   @Override

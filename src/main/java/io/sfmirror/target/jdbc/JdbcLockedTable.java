@@ -224,6 +224,21 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
 
   @Override
   public Completion commit(ChangeSet changes, Function<Applied, Completion> completion) {
+    return commitWith(changes, applied -> store(completion.apply(applied)));
+  }
+
+  @Override
+  public Applied commitBetweenRuns(ChangeSet changes, Function<Applied, Checkpoint> checkpoint) {
+    return commitWith(
+        changes,
+        applied -> {
+          save(checkpoint.apply(applied));
+          return applied;
+        });
+  }
+
+  /** {@code lastStep} is part of the transaction, and gives the result. */
+  private <T> T commitWith(ChangeSet changes, Function<Applied, T> lastStep) {
     // Checking a work table may change it, and a rollback must not undo that.
     changes.upserts().checkedIds();
     if (changes.columnUpdates() != null) {
@@ -237,27 +252,26 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             failure instanceof DatabaseFailure refusal
                 && refusal.kind() == DatabaseFailure.Kind.CONFLICT;
     try {
-      return config.retries().run(spec().object(), blocked, () -> commitOnce(changes, completion));
+      return config.retries().run(spec().object(), blocked, () -> commitOnce(changes, lastStep));
     } catch (DatabaseFailure e) {
       throw blocked.test(e) ? e.markRetried() : e;
     }
   }
 
-  private Completion commitOnce(ChangeSet changes, Function<Applied, Completion> completion) {
+  private <T> T commitOnce(ChangeSet changes, Function<Applied, T> lastStep) {
     try {
-      return merge(new Merger(this, changes), changes, completion);
+      return merge(new Merger(this, changes), changes, lastStep);
     } catch (DatabaseFailure e) {
       if (e.kind() != DatabaseFailure.Kind.FOREIGN_KEY) {
         throw e;
       }
       // DuckDB's merge of few rows sets the key, which a foreign key to the row forbids. Looking
       // for such keys beforehand would scan its whole catalog.
-      return merge(new Merger(this, changes).withoutFewRowsForm(), changes, completion);
+      return merge(new Merger(this, changes).withoutFewRowsForm(), changes, lastStep);
     }
   }
 
-  private Completion merge(
-      Merger merger, ChangeSet changes, Function<Applied, Completion> completion) {
+  private <T> T merge(Merger merger, ChangeSet changes, Function<Applied, T> lastStep) {
     List<JdbcFileQueue> queues = spec().files().stream().map(file -> files(file.name())).toList();
     Optional<VersionWriter> history =
         Optional.ofNullable(changes.versioning()).map(versions::writer);
@@ -277,8 +291,8 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             rejects.forgetEarlier();
             erased.noteRestored();
           }
-          return store(
-              counts, merger.skippedAsOlder(), merger.notReturned(), highestRead, completion);
+          return lastStep.apply(
+              applied(counts, merger.skippedAsOlder(), merger.notReturned(), highestRead));
         });
   }
 
@@ -313,7 +327,8 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             if (versioning != null) {
               versions.write(versions.writer(versioning)::forAllRows);
             }
-            return store(unwritten, 0, 0, maxOf(spec().changeFields().filter()), completion);
+            return store(
+                completion.apply(applied(unwritten, 0, 0, maxOf(spec().changeFields().filter()))));
           });
     }
   }
@@ -347,21 +362,18 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
     return field == null ? null : max(field);
   }
 
-  private Completion store(
-      Counts counts,
-      long skippedAsOlder,
-      long notReturned,
-      @Nullable Watermark highestRead,
-      Function<Applied, Completion> completion) {
+  private Applied applied(
+      Counts counts, long skippedAsOlder, long notReturned, @Nullable Watermark highestRead) {
     Watermark tableMax = maxOf(spec().changeFields().watermark());
-    Completion completed =
-        completion.apply(
-            new Applied(
-                counts.withRejected(rejects.all().count()),
-                skippedAsOlder,
-                notReturned,
-                highestRead,
-                tableMax));
+    return new Applied(
+        counts.withRejected(rejects.all().count()),
+        skippedAsOlder,
+        notReturned,
+        highestRead,
+        tableMax);
+  }
+
+  private Completion store(Completion completed) {
     save(completed.checkpoint());
     new RunsTable(connection).record(List.of(completed.run()), config.keepRuns());
     return completed;

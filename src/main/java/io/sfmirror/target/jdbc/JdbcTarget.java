@@ -9,6 +9,7 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.report.EventStatus;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.target.IdleCommit;
 import io.sfmirror.target.Inspector;
@@ -23,6 +24,7 @@ import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.DescribesTable;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
+import io.sfmirror.target.jdbc.state.EventsTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
 import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.LostSessions;
@@ -169,6 +171,13 @@ public final class JdbcTarget implements Target {
             .forEach(
                 batch -> connection.atomically(() -> history.record(batch, config.keepRuns())));
       }
+    }
+  }
+
+  @Override
+  public void saveEventStatuses(Map<String, EventStatus> statuses) {
+    try (SqlConnection connection = pool(true).connection()) {
+      new EventsTable(connection).save(statuses);
     }
   }
 

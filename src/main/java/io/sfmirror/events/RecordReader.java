@@ -1,0 +1,94 @@
+package io.sfmirror.events;
+
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.report.Counts;
+import io.sfmirror.report.Warnings;
+import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.secret.Secrets;
+import io.sfmirror.sync.EventSync;
+import io.sfmirror.sync.Source;
+import io.sfmirror.text.Plural;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads waiting records into their tables, for all objects, and reports what that did. */
+final class RecordReader {
+  private static final Logger LOG = LoggerFactory.getLogger(RecordReader.class);
+
+  /**
+   * @param notShown the records whose changes the read did not show
+   * @param delays for each of the others, the time from its commit in Salesforce to the table
+   */
+  record Outcome(Counts counts, List<WaitingRecords.Entry> notShown, List<Duration> delays) {}
+
+  private final Salesforce salesforce;
+  private final SharedTarget target;
+  private final Secrets secrets;
+  private final OrgClock clock;
+
+  RecordReader(Salesforce salesforce, SharedTarget target, Secrets secrets, OrgClock clock) {
+    this.salesforce = salesforce;
+    this.target = target;
+    this.secrets = secrets;
+    this.clock = clock;
+  }
+
+  /** Empty if the object needs a poll first. */
+  Optional<Outcome> read(
+      ReplicatedObject object, String orgId, List<WaitingRecords.Entry> entries) {
+    // A cycle may just have logged in to a refreshed sandbox, whose rows do not belong in the
+    // table.
+    if (!salesforce.mayBeOrg(orgId)) {
+      return Optional.empty();
+    }
+    Instant now = clock.get();
+    Warnings warnings = new Warnings(secrets);
+    Extractor extractor = salesforce.extractor(object.settings(), now, warnings::add);
+    // These rows are not reported as progress, or they would hide stalled polls from /health.
+    Source source = new Source(extractor, now, (name, what, total) -> rows -> {}, null);
+    Optional<Outcome> outcome =
+        target
+            .use(
+                database ->
+                    new EventSync(object, orgId, now, source, warnings::add)
+                        .run(database, entries.stream().map(WaitingRecords.Entry::notice).toList()))
+            .map(result -> outcome(result, entries));
+    warnings.list().forEach(warning -> LOG.warn("{}: {}", object.name(), warning));
+    outcome.ifPresent(done -> log(object.name(), entries.size(), done, extractor.apiCalls()));
+    return outcome;
+  }
+
+  private Outcome outcome(EventSync.Result result, List<WaitingRecords.Entry> entries) {
+    Instant now = clock.get();
+    return new Outcome(
+        result.counts(),
+        entries.stream().filter(entry -> result.notShown().contains(entry.notice().id())).toList(),
+        entries.stream()
+            .filter(entry -> !result.notShown().contains(entry.notice().id()))
+            .map(
+                entry ->
+                    Collections.max(
+                        List.of(Duration.ZERO, Duration.between(entry.firstCommit(), now))))
+            .toList());
+  }
+
+  private static void log(String object, int records, Outcome outcome, long apiCalls) {
+    Counts counts = outcome.counts();
+    LOG.info(
+        "{}: events named {}: {} inserted, {} updated, {} deleted, {}{}{}",
+        object,
+        Plural.of(records, "record"),
+        counts.inserted(),
+        counts.updated(),
+        counts.deleted(),
+        outcome.notShown().isEmpty() ? "" : outcome.notShown().size() + " not shown yet, ",
+        counts.rejected() == 0 ? "" : counts.rejected() + " in sfmirror_rejects, ",
+        Plural.of(apiCalls, "API call"));
+  }
+}

@@ -1,0 +1,80 @@
+package io.sfmirror.events;
+
+import io.sfmirror.failure.Cancellation;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.EventStatus;
+import io.sfmirror.secret.Secrets;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Stores the streams' statuses for {@code sfmirror status}, on a thread that nothing waits for. */
+final class StatusSaver {
+  private static final Logger LOG = LoggerFactory.getLogger(StatusSaver.class);
+
+  private final SharedTarget target;
+  private final Secrets secrets;
+  private final Supplier<Map<String, EventStatus>> byTable;
+  private final Runnable afterEachSave;
+  private final Semaphore changes = new Semaphore(0);
+  private boolean isFailing;
+
+  StatusSaver(
+      SharedTarget target,
+      Secrets secrets,
+      Supplier<Map<String, EventStatus>> byTable,
+      Runnable afterEachSave) {
+    this.target = target;
+    this.secrets = secrets;
+    this.byTable = byTable;
+    this.afterEachSave = afterEachSave;
+  }
+
+  /** Never blocks. */
+  void saveSoon() {
+    changes.release();
+  }
+
+  /** Until the thread is interrupted. */
+  void run() {
+    try {
+      while (true) {
+        save(byTable.get());
+        afterEachSave.run();
+        if (changes.tryAcquire(EventStatus.REPORTED_EVERY.toSeconds(), TimeUnit.SECONDS)) {
+          changes.drainPermits();
+        }
+      }
+    } catch (InterruptedException | Cancellation e) {
+      LOG.debug("The statuses of the streams are no longer stored");
+    }
+  }
+
+  synchronized void save(Map<String, EventStatus> statuses) {
+    if (statuses.isEmpty()) {
+      return;
+    }
+    Map<String, EventStatus> masked = new TreeMap<>();
+    statuses.forEach((table, status) -> masked.put(table, status.withReason(secrets::redact)));
+    try {
+      target.use(
+          database -> {
+            database.saveEventStatuses(masked);
+            return true;
+          });
+      isFailing = false;
+      LOG.debug("Stored the statuses of the streams");
+    } catch (Failure e) {
+      if (!isFailing) {
+        LOG.warn(
+            "'sfmirror status' may show an outdated state of the change events. {}",
+            e.getMessage());
+      }
+      isFailing = true;
+    }
+  }
+}

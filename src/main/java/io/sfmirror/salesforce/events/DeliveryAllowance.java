@@ -1,0 +1,125 @@
+package io.sfmirror.salesforce.events;
+
+import io.sfmirror.salesforce.events.ChangeEvents.Deliveries;
+import io.sfmirror.salesforce.events.StreamFailure.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps all streams together from taking the org's daily deliveries below the reserve. Salesforce
+ * delivers only what has been requested, so no more is requested than there is to spare.
+ */
+final class DeliveryAllowance {
+  /** The most events that Salesforce lets a stream have on request. */
+  static final int FULL_REQUEST = 100;
+
+  // Salesforce's figure can be this old.
+  private static final Duration STALENESS = Duration.ofMinutes(5);
+  // Other subscribers spend deliveries too, so even a trickle of events gets a new figure in time.
+  private static final Duration LONGEST_USE = Duration.ofHours(1);
+
+  private final boolean hasReserve;
+  private final Supplier<Deliveries> askOrg;
+  private final Supplier<Instant> clock;
+  private final NavigableMap<Instant, Long> deliveredByMinute = new TreeMap<>();
+  private Deliveries figure = new Deliveries(0, 0, 0);
+  private @Nullable Instant askedAt;
+  private long deliveredSince;
+  // The deliveries above the reserve that no stream has had or requested.
+  private long spare;
+  private long onRequest;
+
+  /** {@code askOrg} costs an API call. Without a reserve it is never called. */
+  DeliveryAllowance(boolean hasReserve, Supplier<Deliveries> askOrg, Supplier<Instant> clock) {
+    this.hasReserve = hasReserve;
+    this.askOrg = askOrg;
+    this.clock = clock;
+  }
+
+  /** One stream's requests. Throws unless there are enough deliveries for a full one. */
+  synchronized Requests open() {
+    if (available(FULL_REQUEST) < FULL_REQUEST) {
+      throw reserveReached();
+    }
+    Requests requests = new Requests();
+    requests.add(FULL_REQUEST);
+    return requests;
+  }
+
+  /** The events that one stream has requested, and has not had yet. */
+  final class Requests implements AutoCloseable {
+    private int open;
+
+    private void add(int events) {
+      open += events;
+      onRequest += events;
+      spare -= events;
+    }
+
+    /**
+     * Counts the events as delivered, and returns how many more to request. Throws at the reserve.
+     */
+    int replace(int delivered) {
+      synchronized (DeliveryAllowance.this) {
+        open -= delivered;
+        onRequest -= delivered;
+        deliveredSince += delivered;
+        deliveredByMinute.merge(
+            clock.get().truncatedTo(ChronoUnit.MINUTES), (long) delivered, Long::sum);
+        int wanted = FULL_REQUEST - open;
+        long granted = Math.min(wanted, available(wanted));
+        // Below zero, others have spent the deliveries that are still on request.
+        if (granted < 0 || open + granted <= 0) {
+          throw reserveReached();
+        }
+        add((int) granted);
+        return (int) granted;
+      }
+    }
+
+    @Override
+    public void close() {
+      synchronized (DeliveryAllowance.this) {
+        add(-open);
+      }
+    }
+  }
+
+  private long available(int wanted) {
+    Instant now = clock.get();
+    deliveredByMinute.headMap(now.minus(STALENESS).truncatedTo(ChronoUnit.MINUTES)).clear();
+    if (!hasReserve) {
+      return wanted;
+    }
+    if (needsNewFigure(wanted, now)) {
+      figure = askOrg.get();
+      askedAt = now;
+      deliveredSince = 0;
+      long mayBeUncounted = deliveredByMinute.values().stream().mapToLong(Long::longValue).sum();
+      spare = figure.remaining() - figure.reserved() - mayBeUncounted - onRequest;
+    }
+    return spare;
+  }
+
+  private boolean needsNewFigure(int wanted, Instant now) {
+    if (askedAt == null) {
+      return true;
+    }
+    Duration age = Duration.between(askedAt, now).abs();
+    return age.compareTo(LONGEST_USE) >= 0
+        || (age.compareTo(STALENESS) >= 0 && (deliveredSince >= FULL_REQUEST || spare < wanted));
+  }
+
+  private StreamFailure reserveReached() {
+    return new StreamFailure(
+        Kind.DELIVERIES,
+        "The org's %s daily deliveries of events are nearly down to the %s that are left for others."
+            .formatted(figure.max(), figure.reserved()),
+        "It listens again once some have come free; to go on now, lower salesforce.eventsReserve.");
+  }
+}

@@ -1,0 +1,93 @@
+package io.sfmirror.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.report.Counts;
+import io.sfmirror.rows.ChangeNotice;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.Target;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Brings the records that change events have named into their table, between two runs.
+ *
+ * <p>It is only a shortcut. It leaves the watermark where it is, so the next run reads these
+ * changes again, along with those whose events were lost.
+ */
+public final class EventSync {
+  /** {@code notShown} are the Ids whose changes the queries did not show yet. */
+  public record Result(Counts counts, Set<String> notShown) {}
+
+  private final ReplicatedObject object;
+  private final String orgId;
+  private final Instant now;
+  private final Source source;
+  private final Consumer<String> warnings;
+
+  /** The object is as its last run has left it. {@code now} is by Salesforce's clock. */
+  public EventSync(
+      ReplicatedObject object,
+      String orgId,
+      Instant now,
+      Source source,
+      Consumer<String> warnings) {
+    this.object = object;
+    this.orgId = orgId;
+    this.now = now;
+    this.source = source;
+    this.warnings = warnings;
+  }
+
+  /** Empty, with nothing read, if the table needs a whole run first. */
+  public Optional<Result> run(Target target, List<ChangeNotice> notices) {
+    try (LockedTable table = target.lock(object.table(), warnings)) {
+      Checkpoint stored = table.checkpoint();
+      if (stored == null || !isAsLastRunLeftIt(table, stored)) {
+        return Optional.empty();
+      }
+      Position position = requireNonNull(stored.position());
+      try (Stage stage = table.openStage(Stage.Use.SYNC)) {
+        NoticeStager stager = new NoticeStager(object, table, stage, source, notices);
+        ChangeSet changes =
+            new History(object, source, now).addTo(stager.stage(now), stage, stored);
+        LockedTable.Applied applied =
+            table.commitBetweenRuns(
+                changes,
+                written ->
+                    stored.at(orgId, position.afterEvents(written.tableMax(), Instant.now())));
+        return Optional.of(new Result(applied.counts(), stager.notShown()));
+      }
+    }
+  }
+
+  /** Since then, another process may have run with other settings, or someone restored a backup. */
+  private boolean isAsLastRunLeftIt(LockedTable table, Checkpoint stored) {
+    Position position = stored.position();
+    return position != null
+        && position.scope().equals(object.scope())
+        && !stored.isOfAnotherOrg(orgId)
+        && new SchemaAligner(object, warning -> {}).isAligned(table, stored, /* allRows= */ false)
+        && (object.settings().history() == null || stored.tableState().history().isCaughtUp())
+        && hasExpectedMaximum(table, position);
+  }
+
+  /** A new row would hide from the next run that the table has lost its newest ones. */
+  private boolean hasExpectedMaximum(LockedTable table, Position position) {
+    FieldDescription watermark = object.changeFields().watermark();
+    return watermark == null
+        || !WatermarkRule.of(object.settings().watermark()).usesTableMax()
+        || Objects.equals(table.max(watermark), position.tableMax());
+  }
+}
