@@ -1,6 +1,7 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.simulator.EventBus;
 import io.sfmirror.simulator.LinkModel;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.Org;
@@ -43,7 +44,7 @@ final class SimulateCommand extends Subcommand {
   @Option(
       names = "--changes",
       paramLabel = "N",
-      description = "Random changes a second (default: none).")
+      description = "Random changes a second, with their change events (default: none).")
   int changes;
 
   @Option(
@@ -66,6 +67,12 @@ final class SimulateCommand extends Subcommand {
 
   @Option(names = "--port", paramLabel = "N", description = "The port (default: a free one).")
   int port;
+
+  @Option(
+      names = "--events-port",
+      paramLabel = "N",
+      description = "The port for change events (default: a free one).")
+  int eventsPort;
 
   SimulateCommand(Terminal terminal) {
     super(terminal);
@@ -107,7 +114,7 @@ final class SimulateCommand extends Subcommand {
       terminal
           .out()
           .print(
-              config(simulator, "\"*\"")
+              (changes > 0 ? serveEvents(simulator, org, sample) : config(simulator, "\"*\""))
                   + "target:\n  url: jdbc:duckdb:simulated.duckdb\n"
                   + (files > 0 ? "defaults:\n  blobs: simulated-files\n" : ""));
       terminal.out().flush();
@@ -129,24 +136,53 @@ final class SimulateCommand extends Subcommand {
         }
       }
     } catch (IOException | IllegalArgumentException e) {
-      throw new Failure(
-          Failure.Code.USAGE,
-          "Cannot serve on port " + port + " (" + e.getMessage() + ").",
-          "Choose another --port.",
-          e);
+      throw cannotServe("--port", port, e);
     } catch (InterruptedException e) {
       return ExitCode.OK.number();
     }
   }
 
+  private static Failure cannotServe(String option, int port, Exception cause) {
+    return new Failure(
+        Failure.Code.USAGE,
+        "Cannot serve on port " + port + " (" + cause.getMessage() + ").",
+        "Choose another " + option + ".",
+        cause);
+  }
+
+  /**
+   * Turns Change Data Capture on for as many objects as an org can, and returns a config for that.
+   */
+  private String serveEvents(Simulator simulator, Org org, SampleOrg sample) {
+    StringBuilder entries = new StringBuilder("objects:\n  - \"*\"\n");
+    for (String object : sample.objectNames().stream().limit(EventBus.MOST_OBJECTS).toList()) {
+      org.events().capture(object);
+      entries.append("  - name: ").append(object).append("\n    events: true\n");
+    }
+    // A real org's allocation would be spent within hours, or at a high --changes within minutes.
+    org.events().limitDeliveries(0, Duration.ofDays(2).toSeconds() * changes);
+    try {
+      return login(simulator)
+          + "  eventsUrl: "
+          + simulator.serveEvents(eventsPort).url()
+          + "\n"
+          + entries;
+    } catch (IOException | IllegalArgumentException e) {
+      throw cannotServe("--events-port", eventsPort, e);
+    }
+  }
+
   static String config(Simulator simulator, String objects) {
+    return login(simulator) + "objects: [" + objects + "]\n";
+  }
+
+  private static String login(Simulator simulator) {
     return String.join(
         "\n",
         "salesforce:",
         "  url: " + simulator.url(),
         "  clientId: " + Logins.CLIENT_ID,
         "  clientSecret: " + Logins.CLIENT_SECRET,
-        "objects: [" + objects + "]",
         "");
   }
 }

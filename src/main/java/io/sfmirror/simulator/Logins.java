@@ -98,20 +98,32 @@ public final class Logins {
 
   synchronized void checkForSoap(String session, int version) {
     String complaint = "Invalid Session ID found in SessionHeader: Illegal Session";
-    if (session.startsWith("eyJ") && version < FIRST_SOAP_WITH_JWT_TOKENS) {
+    if (isJwt(session) && version < FIRST_SOAP_WITH_JWT_TOKENS) {
       throw new Refusal("INVALID_SESSION_ID", complaint);
     }
     check(session, complaint);
   }
 
-  synchronized void check(String session, String complaint) {
+  static boolean isJwt(String session) {
+    return session.startsWith("eyJ");
+  }
+
+  void check(String session, String complaint) {
+    if (!use(session)) {
+      throw new Refusal("INVALID_SESSION_ID", complaint);
+    }
+  }
+
+  /** False if the session has ended. Using it keeps it alive. */
+  synchronized boolean use(String session) {
     Use last = lastUse.get(session);
     if (last == null
         || last.time.plus(IDLE_LIMIT).isBefore(org.now())
         || !last.orgId.equals(org.id())) {
-      throw new Refusal("INVALID_SESSION_ID", complaint);
+      return false;
     }
     lastUse.put(session, new Use(org.id(), org.now()));
+    return true;
   }
 
   synchronized String login(int version, String username, String given) {

@@ -24,6 +24,7 @@ public final class Org {
   private final Map<String, OrgObject> objects = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<Transaction> open = new ArrayList<>();
   private final Random random = new Random(1);
+  private final EventBus events = new EventBus(this);
   private Supplier<Instant> clock;
   private Duration moved = Duration.ZERO;
   private String id = "00D000000000001EAA";
@@ -42,6 +43,7 @@ public final class Org {
     permit("PermissionsViewAllData", true);
     permit("PermissionsViewEncryptedData", true);
     permit("PermissionsQueryAllFiles", true);
+    permit("PermissionsViewSetup", true);
   }
 
   public synchronized Instant now() {
@@ -50,6 +52,11 @@ public final class Org {
 
   public synchronized void advance(Duration by) {
     moved = moved.plus(by);
+    events.wakeStreams();
+  }
+
+  public EventBus events() {
+    return events;
   }
 
   /** Adds an object from a REST describe. */
@@ -209,14 +216,18 @@ public final class Org {
     /** Makes the changes with the clock turned back to the transaction's start. */
     public void commit(Runnable changes) {
       synchronized (Org.this) {
-        Supplier<Instant> running = clock;
-        clock = () -> start.minus(moved);
-        try {
-          changes.run();
-        } finally {
-          clock = running;
-          open.remove(this);
-        }
+        events.inTransaction(() -> runAtStart(changes));
+      }
+    }
+
+    private void runAtStart(Runnable changes) {
+      Supplier<Instant> running = clock;
+      clock = () -> start.minus(moved);
+      try {
+        changes.run();
+      } finally {
+        clock = running;
+        open.remove(this);
       }
     }
   }

@@ -215,7 +215,7 @@ public final class OrgObject {
       Stream.of("CreatedDate", "LastModifiedDate", "LoginTime")
           .forEach(name -> row.put(name, stamp(org.now())));
       rows.put(id, row);
-      touch(id, values);
+      change("CREATE", id, values);
       return id;
     }
   }
@@ -224,7 +224,7 @@ public final class OrgObject {
   public void update(String id, Map<String, String> values) {
     Map<String, String> changes = new HashMap<>(values);
     changes.put("LastModifiedDate", stamp(org.now()));
-    touch(id, changes);
+    change("UPDATE", id, changes);
   }
 
   /** A user's edit that sets a base64 field, along with the fields that describe its contents. */
@@ -245,12 +245,29 @@ public final class OrgObject {
 
   /** A change by the system, which moves SystemModstamp alone. */
   public void touch(String id, Map<String, String> values) {
-    Map<String, String> changes = new HashMap<>(values);
-    changes.put("SystemModstamp", stamp(org.now()));
-    changeSilently(id, changes);
+    change("UPDATE", id, values);
   }
 
-  /** A change that moves no stamp, as when a formula's inputs change. */
+  /** Moves SystemModstamp, and fires a change event of this type unless nothing else changes. */
+  private void change(String type, String id, Map<String, String> values) {
+    synchronized (org) {
+      Map<String, String> changes = new HashMap<>(values);
+      changes.put("SystemModstamp", stamp(org.now()));
+      changeSilently(id, changes);
+      switch (type) {
+        case "CREATE", "UNDELETE" ->
+            org.events().changed(this, type, id, requireNonNull(rows.get(id)));
+        case "DELETE" -> org.events().changed(this, type, id, Map.of());
+        default -> {
+          if (!values.isEmpty()) {
+            org.events().changed(this, type, id, Map.copyOf(values));
+          }
+        }
+      }
+    }
+  }
+
+  /** A change that moves no stamp and fires no event, as when a formula's inputs change. */
   public void changeSilently(String id, Map<String, String> values) {
     synchronized (org) {
       // Rows are replaced and never changed, so a Bulk job can hold on to what it read.
@@ -265,7 +282,7 @@ public final class OrgObject {
   public void delete(String id) {
     synchronized (org) {
       if (fields.containsKey("isdeleted") && describe.path("undeletable").asBoolean(true)) {
-        update(id, Map.of("IsDeleted", "true"));
+        change("DELETE", id, Map.of("IsDeleted", "true", "LastModifiedDate", stamp(org.now())));
         log.add(id, org.now());
         org.objects().forEach(child -> child.clearLookupsTo(id));
       } else {
@@ -275,13 +292,14 @@ public final class OrgObject {
   }
 
   public void undelete(String id) {
-    touch(id, Map.of("IsDeleted", "false"));
+    change("UNDELETE", id, Map.of("IsDeleted", "false"));
   }
 
   /** Deletes the row past the bin, or empties it from there. */
   public void hardDelete(String id) {
     synchronized (org) {
       if (!isDeleted(requireNonNull(rows.remove(id), id))) {
+        org.events().changed(this, "DELETE", id, Map.of());
         log.add(id, org.now());
         org.objects().forEach(child -> child.clearLookupsTo(id));
       }

@@ -41,6 +41,7 @@ public record Request(String method, URI uri, Map<String, String> headers, Strin
       case "GET query", "GET queryAll" -> "rest.query";
       case "GET sobjects/X/deleted" -> "rest.deleted";
       case "GET sobjects/X/describe" -> "rest.describe";
+      case "GET tooling/query" -> "tooling.query";
       case "GET limits" -> "rest.limits";
       case "GET limits/recordCount" -> "rest.recordCount";
       case "POST jobs/query" -> "bulk.create";

@@ -38,11 +38,8 @@ final class RestApi {
         case "rest.deleted" -> deleted(request);
         case "rest.describe" -> describe(request);
         case "rest.body" -> body(request);
-        case "rest.limits" ->
-            Response.json(
-                Map.of(
-                    "DailyApiRequests",
-                    Map.of("Max", org.apiLimit(), "Remaining", org.apiLimit() - org.apiCalls())));
+        case "rest.limits" -> limits();
+        case "tooling.query" -> channelMembers(request);
         case "rest.recordCount" -> recordCount();
         case "bulk.create" -> bulk.create(request);
         case "bulk.status" -> bulk.status(request);
@@ -178,7 +175,45 @@ final class RestApi {
             stamp(answer.latestDateCovered())));
   }
 
+  private void requireViewSetup() {
+    if (!org.permits("PermissionsViewSetup")) {
+      throw new Refusal("INSUFFICIENT_ACCESS", "View Setup and Configuration is required");
+    }
+  }
+
+  private Response limits() {
+    requireViewSetup();
+    return Response.json(
+        Map.of(
+            "DailyApiRequests",
+            Map.of("Max", org.apiLimit(), "Remaining", org.apiLimit() - org.apiCalls()),
+            "DailyDeliveredPlatformEvents",
+            org.events().reportedLimit()));
+  }
+
+  /** Of the Tooling API, only the list of the objects that have Change Data Capture on. */
+  private Response channelMembers(Request request) {
+    requireViewSetup();
+    if (!request
+        .soql()
+        .matches("SELECT SelectedEntity(, EventChannel)? FROM PlatformEventChannelMember")) {
+      throw new Refusal("MALFORMED_QUERY", "The simulated org answers no other Tooling query");
+    }
+    List<Map<String, String>> members =
+        org.events().captured().stream()
+            .map(
+                object ->
+                    Map.of(
+                        "SelectedEntity",
+                        EventBus.eventName(object),
+                        "EventChannel",
+                        "ChangeEvents"))
+            .toList();
+    return Response.json(Map.of("totalSize", members.size(), "done", true, "records", members));
+  }
+
   private Response recordCount() {
+    requireViewSetup();
     ArrayNode counts = Response.JSON.createArrayNode();
     for (OrgObject object : org.objects()) {
       long count = object.rows().stream().filter(row -> !OrgObject.isDeleted(row)).count();

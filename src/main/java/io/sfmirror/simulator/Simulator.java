@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Serves an {@link Org} on loopback. */
 public final class Simulator implements AutoCloseable {
@@ -43,6 +44,7 @@ public final class Simulator implements AutoCloseable {
   private final SoapApi soap;
   private final RestApi rest;
   private volatile Hook hook = Hook.NONE;
+  private volatile @Nullable PubSubApi pubSub;
 
   /** Starts serving; port 0 picks a free one. */
   public Simulator(Org org, int port) throws IOException {
@@ -62,6 +64,14 @@ public final class Simulator implements AutoCloseable {
 
   public String url() {
     return logins.url();
+  }
+
+  /** Starts the Pub/Sub API, on a port of its own. Until then, gRPC and Avro are not loaded. */
+  public PubSubApi serveEvents(int port) throws IOException {
+    PubSubApi started =
+        new PubSubApi(org, logins, new InetSocketAddress(server.getAddress().getAddress(), port));
+    pubSub = started;
+    return started;
   }
 
   public Logins logins() {
@@ -221,6 +231,9 @@ public final class Simulator implements AutoCloseable {
 
   @Override
   public void close() {
+    if (pubSub != null) {
+      pubSub.close();
+    }
     server.stop(0);
     threads.shutdownNow();
   }
