@@ -46,6 +46,12 @@ class BadInputTest extends ScenarioTest {
               defaults.deletes | soft | 2 | remove, flag, ignore
               defaults.history | formulas | 2 | write true or false
               defaults.keepHistory| off  | 2 | or write all
+              defaults.events  | often | 2 | write true or false
+              defaults.eventInterval | 0s | 2 | eventInterval cannot be '0s'
+              objects          | [{name: Account, eventInterval: 5s}] | 2 | Add 'events: true'
+              salesforce.eventsUrl | http://api.pubsub.example:443 | 2 | over https only
+              salesforce.eventsUrl | https://localhost:70000 | 2 | the address of the Pub/Sub API
+              salesforce.eventsReserve | 100% | 2 | a share below 100%
               defaults.blobs   | true | 2 | takes the directory
               defaults.blobs   | ~/files | 2 | cannot start with ~
               objects          | [{name: Account, keepHistory: 30d}] | 2 | does nothing by itself

@@ -4,11 +4,14 @@ import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.simulator.ChangeEvent;
+import io.sfmirror.simulator.EventBus;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Refusal;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.Following;
 import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
@@ -35,9 +38,9 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random histories, from fixed seeds. The org changes, and syncs fail, overlap or start late.
- * Whatever happened, a plain sync then leaves the table as {@link Promises} says, and after every
- * sync its versions are as {@link SeenStates} says.
+ * Random histories, from fixed seeds. The org changes, syncs fail, overlap or start late, and
+ * change events go astray. Whatever happened, a plain sync then leaves the table as {@link
+ * Promises} says, and after every sync its versions are as {@link SeenStates} says.
  */
 class HistoryPropertyTest {
   private static final List<String> STRATEGIES =
@@ -46,6 +49,7 @@ class HistoryPropertyTest {
   private static final int PAIRS = STRATEGIES.size() * MODES.size();
   private static final int HISTORIES_ON_OTHER_DATABASES = 2;
   private static final int MOST_CHANGES_BETWEEN_RUNS = 12;
+  private static final int ROUNDS_OF_EVENTS = 3;
   private static final int MOST_TRIES = 20;
   private static final Pattern GAP_ADVICE = Pattern.compile("sync --since ([\\dT:-]+Z)");
 
@@ -56,7 +60,8 @@ class HistoryPropertyTest {
     OVERTAKEN_BEFORE_THE_LOCK,
     OVERLAPPED_UNDER_THE_LOCK,
     LATE_SINCE,
-    LATE_COMMIT
+    LATE_COMMIT,
+    UNRELIABLE_EVENTS
   }
 
   /**
@@ -179,6 +184,7 @@ class HistoryPropertyTest {
       case OVERLAPPED_UNDER_THE_LOCK -> overlap();
       case LATE_SINCE -> startLate();
       case LATE_COMMIT -> commitLate();
+      case UNRELIABLE_EVENTS -> followEvents();
     };
   }
 
@@ -299,6 +305,46 @@ class HistoryPropertyTest {
     return true;
   }
 
+  /** While {@code run} follows the org, events are lost, come twice, and come out of order. */
+  private boolean followEvents() {
+    EventBus bus = s.org.events();
+    bus.capture("Account");
+    try (Following run = new Following(s)) {
+      run.listen();
+      List<ChangeEvent> events = new ArrayList<>();
+      for (int round = 0; round < ROUNDS_OF_EVENTS; round++) {
+        events.addAll(
+            bus.withhold(
+                () -> {
+                  changes.insertWanted();
+                  changeTheOrg();
+                }));
+        Collections.shuffle(events, random);
+        events.remove(0);
+        // They stay in the list, so the next round may repeat them after newer changes.
+        events.forEach(
+            event -> IntStream.range(0, random.nextInt(3)).forEach(i -> bus.publish(event)));
+        String last = changes.insertWanted();
+        s.log.awaitThat(() -> assertThat(s.db.ids("sf_account")).contains(last));
+      }
+    } catch (IOException | SQLException e) {
+      throw new AssertionError(e);
+    }
+    s.defaults.remove("events");
+    s.log.lines(" warning ").forEach(this::noteGap);
+    promises.assertDeletesFollowTheMode();
+    seenStates.checkAfterRun();
+    return !s.log.lines(": events named").isEmpty();
+  }
+
+  private void noteGap(String warnings) {
+    Matcher advice = GAP_ADVICE.matcher(warnings);
+    if (advice.find()) {
+      assertThat(history.strategy).as("only a fixed window leaves gaps").isEqualTo("window");
+      gaps.add(Instant.parse(advice.group(1)));
+    }
+  }
+
   private void catchUp() {
     assertKeptItsPromise(sync().exits(Exit.OK));
     if (!gaps.isEmpty()) {
@@ -323,11 +369,7 @@ class HistoryPropertyTest {
       // Past its back-off, so that the next run is free to finish it.
       s.passHours(24);
     }
-    Matcher advice = GAP_ADVICE.matcher(result.warnings());
-    if (advice.find()) {
-      assertThat(history.strategy).as("only a fixed window leaves gaps").isEqualTo("window");
-      gaps.add(Instant.parse(advice.group(1)));
-    }
+    noteGap(result.warnings());
     promises.assertDeletesFollowTheMode();
     // A direct load writes the versions with its last commit.
     if (s.db.count("{sfmirror_checkpoints} WHERE [state] LIKE '%\"loading\"%'") == 0) {

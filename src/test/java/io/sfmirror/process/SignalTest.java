@@ -166,6 +166,42 @@ class SignalTest extends ScenarioTest {
   }
 
   @Test
+  void runFollowsTheEventsOfSimulateAndStopsCleanly() throws IOException {
+    try (Child org = new Child("simulate", "--objects", "6", "--rows", "5", "--changes", "20")) {
+      org.await("Serving 6 objects");
+      String config =
+          s.write(
+                  "simulated.yaml",
+                  String.join("\n", org.lines().subList(0, org.lines().size() - 1)))
+              .toString();
+      try (Child run = new Child("run", "--every", "1h", "--create-missing", "-c", config)) {
+        run.await("events named");
+        assertThat(run.terminate()).isZero();
+        assertThat(run.lines()).allMatch(line -> line.matches("\\S+Z info .*"));
+      }
+      Result status = Scenario.main(Map.of(), "status", "--json", "-c", config);
+      assertThat(status.json().findValuesAsText("state")).hasSize(5).containsOnly("stopped");
+    }
+  }
+
+  @Test
+  void aCommandThatUsesNoEventsLoadsNoneOfTheirLibraries() throws IOException {
+    s.insert(s.accounts(), 1);
+    Map<String, String> showClasses = Map.of("JAVA_TOOL_OPTIONS", "-verbose:class");
+    try (Child run =
+        new Child(
+            showClasses,
+            s.arguments("run", "--every", "1h", "--cycles", "1", "--create-missing"))) {
+      assertThat(run.finish()).isZero();
+      assertThat(run.lines())
+          .anyMatch(line -> line.contains("] io.sfmirror.cli.RunCommand "))
+          .noneMatch(
+              line ->
+                  line.matches(".*] (io.grpc|org.apache.avro|com.google.protobuf|eventbus)\\..*"));
+    }
+  }
+
+  @Test
   void simulatePrintsAConfigThatWorks() throws IOException {
     try (Child child = new Child("simulate", "--objects", "5", "--rows", "30", "--files", "4")) {
       child.await("Serving 5 objects");

@@ -15,9 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * A TCP relay on loopback, between sfmirror and a test's database, that can fail as networks do.
- */
+/** A TCP relay on loopback, between sfmirror and a test's server, that can fail as networks do. */
 public final class Relay implements AutoCloseable {
   private static final Pattern ADDRESS = Pattern.compile("//([^:/]+):(\\d+)");
 
@@ -52,21 +50,25 @@ public final class Relay implements AutoCloseable {
     }
   }
 
-  private final String databaseUrl;
+  private final String serverUrl;
   private final Matcher address;
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final List<Link> links = new CopyOnWriteArrayList<>();
   private volatile boolean silent;
 
   public Relay(TestDatabase database) throws IOException {
-    databaseUrl = database.url();
-    address = ADDRESS.matcher(databaseUrl);
-    assertThat(address.find()).as("a host and port in %s", databaseUrl).isTrue();
+    this(database.url());
+  }
+
+  public Relay(String url) throws IOException {
+    serverUrl = url;
+    address = ADDRESS.matcher(serverUrl);
+    assertThat(address.find()).as("a host and port in %s", serverUrl).isTrue();
     Threads.daemon("relay", this::accept).start();
   }
 
   public String url() {
-    return databaseUrl.replace(address.group(), "//127.0.0.1:" + listener.getLocalPort());
+    return serverUrl.replace(address.group(), "//127.0.0.1:" + listener.getLocalPort());
   }
 
   private void accept() {

@@ -65,6 +65,9 @@ public final class Scenario implements AutoCloseable {
   /** All that the commands have printed so far. */
   public final StringBuffer printed = new StringBuffer();
 
+  /** The lines that the commands log, as they come. */
+  public final Log log = new Log();
+
   private final Faults faults = new Faults();
 
   public Scenario(TestDatabase database, Path folder) throws IOException {
@@ -287,7 +290,12 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Result run(String... command) {
-    Result result = main(environment, null, faults::logged, arguments(command));
+    return runWith(arguments(command));
+  }
+
+  Result runWith(String[] arguments) {
+    Consumer<String> listener = log::add;
+    Result result = main(environment, null, listener.andThen(faults::logged), arguments);
     printed.append(result.out()).append(result.err());
     return result;
   }

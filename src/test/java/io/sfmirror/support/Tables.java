@@ -92,7 +92,10 @@ public final class Tables {
         }
       }
       Connection kept = idle.poll();
-      Connection connection = kept != null && kept.isValid(0) ? kept : connect();
+      if (kept != null && !kept.isValid(0)) {
+        kept.close();
+      }
+      Connection connection = kept == null || kept.isClosed() ? connect() : kept;
       try {
         return rows(connection, sql);
       } finally {
