@@ -66,6 +66,7 @@ public final class Benchmark {
         System.out.println("\nFiles, " + targets.get(0).label());
         Downloads.measure(targets.get(0));
       }
+      Events.measure(targets);
       for (Target target : includes("org") ? targets : List.<Target>of()) {
         System.out.println("\nA whole org, " + target.label());
         try (WholeOrg org = new WholeOrg()) {

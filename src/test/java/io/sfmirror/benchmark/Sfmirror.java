@@ -27,11 +27,32 @@ record Sfmirror(String org, Target target, int connections) {
    * printed.
    */
   JsonNode run(String objects, String... arguments) throws Exception {
+    return new ObjectMapper()
+        .readTree(
+            execute(command("", objects, arguments)).lines().reduce("", (earlier, later) -> later));
+  }
+
+  /** Starts {@code run --every 1h} for change events. It prints a line for each cycle. */
+  Process follow(String eventsUrl, String objects) throws IOException {
+    return new ProcessBuilder(
+            command(
+                ", eventsUrl: '" + eventsUrl + "'",
+                objects,
+                "run",
+                "--every",
+                "1h",
+                "--create-missing"))
+        .redirectError(LOG.toFile())
+        .start();
+  }
+
+  private List<String> command(String moreOfSalesforce, String objects, String... arguments)
+      throws IOException {
     Path config =
         Files.writeString(
             Benchmark.FOLDER.resolve("sfmirror.yaml"),
             """
-            salesforce: {url: '%s', clientId: %s, clientSecret: %s, connections: %s}
+            salesforce: {url: '%s', clientId: %s, clientSecret: %s, connections: %s%s}
             target: {url: '%s', schema: %s}
             objects: [%s]
             """
@@ -40,6 +61,7 @@ record Sfmirror(String org, Target target, int connections) {
                     Logins.CLIENT_ID,
                     Logins.CLIENT_SECRET,
                     connections,
+                    moreOfSalesforce,
                     target.url(),
                     Target.SCHEMA,
                     objects));
@@ -47,8 +69,7 @@ record Sfmirror(String org, Target target, int connections) {
         new ArrayList<>(List.of(JAVA, "-Xmx256m", "-jar", "target/sfmirror.jar"));
     command.addAll(List.of(arguments));
     command.addAll(List.of("--json", "--config", config.toString()));
-    return new ObjectMapper()
-        .readTree(execute(command).lines().reduce("", (earlier, later) -> later));
+    return command;
   }
 
   /** How many SQL statements the last command logged, which it does with --verbose. */

@@ -28,7 +28,7 @@ record Target(String url) {
     return url.startsWith("jdbc:" + kind);
   }
 
-  private Connection connect() throws SQLException {
+  Connection connect() throws SQLException {
     Properties properties = new Properties();
     if (is("mysql")) {
       properties.put("allowLoadLocalInfile", "true");
