@@ -27,6 +27,9 @@ salesforce:
   readTimeout: 10m # the longest silence within one reply
   connections: 5 # how many probes, describes or pages of a Bulk job are asked for side by side
   # apiVersion: "65.0"   # up to 68.0, which JWT-based access tokens need and get by default
+  eventsUrl: https://api.pubsub.salesforce.com:443 # for change events; see docs/events.md
+  eventsReserve: 20% # of the org's daily deliveries of events, left for others; or a number
+  eventsTimeout: 5m # a stream of events that is silent for this long is replaced
 
 target:
   url: jdbc:postgresql://localhost/crm # default: jdbc:duckdb:salesforce.duckdb
@@ -79,6 +82,8 @@ objects:
     where: Amount > 0 # SOQL, combined with the change filter
     excludeFields: [Description]
     deletes: flag
+    events: true # under `sfmirror run`, its changes arrive within seconds; default: false
+    eventInterval: 10s # the least time between two reads for its events
   - name: User
     table: People # sf_people
     fields: [Name, Email, LastLoginDate] # Id and the stamps always come along

@@ -42,6 +42,14 @@ groups:
         annotations:
           summary: "The reconcile, formula refresh or back-fill of {{ $labels.object }} keeps failing."
 
+      - alert: SfmirrorEventsNotArriving
+        expr: sfmirror_event_stream{state="listening"} == 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.object }} gets no change events, and is only polled. `sfmirror status` says why."
+
       # With the default apiReserve, syncing stops at 80%.
       - alert: SfmirrorApiCallsLow
         expr: sfmirror_org_api_calls{kind="used"} / ignoring (kind) sfmirror_org_api_calls{kind="limit"} > 0.7

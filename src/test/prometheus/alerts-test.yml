@@ -77,6 +77,18 @@ tests:
           - exp_labels: {object: Account, severity: warning}
             exp_annotations: {summary: "The reconcile, formula refresh or back-fill of Account keeps failing."}
 
+  - name: a stream that is lost for a while, but not for a moment
+    interval: 1m
+    input_series:
+      - {series: 'sfmirror_event_stream{object="Account",state="listening"}', values: 1 0 0 1+0x10 0+0x20}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: SfmirrorEventsNotArriving}
+      - eval_time: 32m
+        alertname: SfmirrorEventsNotArriving
+        exp_alerts:
+          - exp_labels: {object: Account, state: listening, severity: warning}
+            exp_annotations: {summary: "Account gets no change events, and is only polled. `sfmirror status` says why."}
+
   - name: API calls that run low
     interval: 1m
     input_series:

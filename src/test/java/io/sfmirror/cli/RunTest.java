@@ -91,7 +91,7 @@ class RunTest extends ScenarioTest {
   }
 
   @Test
-  void aFailedCycleDoesNotEndItAndShowsInTheMetrics() throws IOException {
+  void aFailedCycleDoesNotEndItAndShowsInTheMetrics() {
     OrgObject accounts = s.accounts();
     s.insert(accounts, 3);
     s.top.put("retries", "0");
@@ -131,17 +131,6 @@ class RunTest extends ScenarioTest {
             "sfmirror_cycles_total{result=\"failed\"} 2.0",
             "sfmirror_object_api_calls_total{object=\"Account\"} 3.0",
             "sfmirror_lag_seconds{object=\"Account\"}");
-    String rules =
-        Files.readString(Path.of("sample-config/deploy/prometheus-alerts.yml"))
-            .replaceAll("summary:.*", "");
-    assertThat(
-            Pattern.compile("sfmirror_\\w+")
-                .matcher(rules)
-                .results()
-                .map(match -> "\n" + match.group() + "{"))
-        .as("the metrics that the alert rules use")
-        .isNotEmpty()
-        .allMatch(metrics.get()::contains);
     assertThat(
             result.err().lines().map(line -> new Result(0, line, "").json().path("level").asText()))
         .containsExactly("info", "info", "error", "error", "info", "info", "info");

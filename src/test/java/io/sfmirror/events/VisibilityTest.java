@@ -1,5 +1,8 @@
 package io.sfmirror.events;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
 import static io.sfmirror.support.Web.get;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -35,7 +38,7 @@ class VisibilityTest extends EventsScenarioTest {
   }
 
   @Test
-  void theMetricsAndStatusFollowTheStreamAndALostOneIsOnlyAWarning() {
+  void theMetricsAndStatusFollowTheStreamAndALostOneIsOnlyAWarning() throws IOException {
     int port = Scenario.closedPort();
     run.listen("--metrics-port", "" + port);
     rename(0, "Renamed");
@@ -50,6 +53,7 @@ class VisibilityTest extends EventsScenarioTest {
             "sfmirror_event_delay_seconds_count{object=\"Account\"} 1",
             "sfmirror_rows_total{action=\"updated\",object=\"Account\"} 1.0",
             "sfmirror_api_calls_total " + s.org.apiCalls() + ".0");
+    assertHasWhatTheAlertRulesUse(get(port, "/metrics"));
     Result listening = run.beside("status", "--json").exits(Exit.OK);
     JsonNode events = listening.first().path("events");
     assertThat(events.path("state").asText()).isEqualTo("listening");
@@ -68,6 +72,20 @@ class VisibilityTest extends EventsScenarioTest {
         .contains("state=\"listening\"} 0.0", "state=\"unavailable\"} 1.0");
     assertThat(run.beside("status", "--json", "--strict").exits(Exit.OK).warnings())
         .contains("Change events are not arriving", "org.migrated", "half an hour");
+  }
+
+  private static void assertHasWhatTheAlertRulesUse(String metrics) throws IOException {
+    String rules =
+        Files.readString(Path.of("sample-config/deploy/prometheus-alerts.yml"))
+            .replaceAll("summary:.*", "");
+    assertThat(
+            Pattern.compile("sfmirror_\\w+")
+                .matcher(rules)
+                .results()
+                .map(match -> "\n" + match.group() + "{"))
+        .as("the metrics that the alert rules use")
+        .isNotEmpty()
+        .allMatch(metrics::contains);
   }
 
   @Test
