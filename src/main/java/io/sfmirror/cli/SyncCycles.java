@@ -128,7 +128,7 @@ final class SyncCycles implements Scheduler.Work {
     }
     failure = why;
     health.cycleFailed(code);
-    events.cycleFailed();
+    events.cycleFailed(why);
   }
 
   /** The object is null if it was ruled out. */
@@ -213,7 +213,7 @@ final class SyncCycles implements Scheduler.Work {
 
     @Override
     public void doUpkeep(BooleanSupplier changesAreWaiting) {
-      events.inTurns(object(), job::doUpkeep, changesAreWaiting);
+      events.upkeepBetweenReads(object(), job::doUpkeep, changesAreWaiting);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.events.ChangeEvents;
+import io.sfmirror.salesforce.events.EventSetup;
 import io.sfmirror.salesforce.events.StreamFailure;
 import io.sfmirror.text.Lists;
 import java.util.ArrayList;
@@ -49,7 +50,7 @@ final class EventsCheck {
 
   /** Setup's list says what is on, if the user may read it. The Pub/Sub API is asked as well. */
   private void checkObjects(ChangeEvents events, List<String> objects) {
-    Optional<Set<String>> captured = events.captured();
+    Optional<Set<String>> captured = events.setup().captured();
     List<String> working = new ArrayList<>();
     List<String> off = new ArrayList<>();
     boolean isReachable = true;
@@ -104,7 +105,7 @@ final class EventsCheck {
       return;
     }
     try {
-      ChangeEvents.Deliveries daily = events.deliveries();
+      EventSetup.Deliveries daily = events.setup().deliveries();
       boolean hasSpare = daily.isEnoughToListen();
       note(
           hasSpare ? Level.OK : Level.WARNING,

@@ -17,8 +17,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Backlog {
   private static final Logger LOG = LoggerFactory.getLogger(Backlog.class);
-  private static final Duration LONGEST_BACK_OFF = Duration.ofMinutes(10);
-  private static final int MOST_DOUBLINGS = 20;
 
   /** What the worker does next. */
   enum Step {
@@ -39,7 +37,7 @@ final class Backlog {
   private final WaitingRecords records;
   private Poll poll = Poll.NOT_NEEDED;
   private Instant nextPollAt = Instant.MIN;
-  private int failures;
+  private int failedReads;
 
   Backlog(String object, Duration interval) {
     this.object = object;
@@ -80,26 +78,26 @@ final class Backlog {
   }
 
   synchronized void pollSucceeded() {
+    // A timed poll ends any longer wait after failed reads.
+    nextPollAt = Collections.min(List.of(nextPollAt, now().plus(interval)));
     if (poll == Poll.BEGUN) {
       poll = Poll.NOT_NEEDED;
       notifyAll();
     }
   }
 
-  /**
-   * After a failed poll or read, only a poll can show that all is well again. Each further failure
-   * doubles the wait for it.
-   */
-  synchronized void failed() {
-    Duration wait =
-        failures == 0
-            ? Duration.ZERO
-            : interval.multipliedBy(1L << Math.min(failures, MOST_DOUBLINGS));
-    failures++;
+  /** No record is read until a poll has succeeded. {@link PollRetries} asks for that one. */
+  synchronized void pollFailed() {
+    poll = Poll.ASKED_FOR;
+  }
+
+  /** A poll makes up for it: at once, or after a growing wait if reads keep failing. */
+  synchronized void readFailed() {
+    if (failedReads > 0) {
+      nextPollAt = now().plus(BackOff.after(failedReads, interval));
+    }
+    failedReads++;
     poll = Poll.NEEDED;
-    nextPollAt =
-        Collections.max(
-            List.of(nextPollAt, now().plus(Collections.min(List.of(wait, LONGEST_BACK_OFF)))));
     notifyAll();
   }
 
@@ -136,7 +134,7 @@ final class Backlog {
   }
 
   synchronized void readSucceeded(List<WaitingRecords.Entry> notShown) {
-    failures = 0;
+    failedReads = 0;
     afterAdding(records.askAgain(notShown));
   }
 

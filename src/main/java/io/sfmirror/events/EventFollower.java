@@ -2,6 +2,7 @@ package io.sfmirror.events;
 
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ObjectEntry;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.report.Counts;
@@ -27,6 +28,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,12 +51,13 @@ public final class EventFollower implements AutoCloseable {
   private final ExecutorService threads =
       Executors.newCachedThreadPool(task -> Threads.daemon("events", task));
   private final FollowedObject.Shared shared;
+  private final PollRetries retries;
   private final Map<String, FollowedObject> objects =
       new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
   // Null until the first object is followed.
   private @Nullable ChangeEvents events;
   private volatile String orgId = "";
-  private boolean hasReachedObjects;
+  private boolean firstCycleHasBegun;
 
   /** {@code pollInterval} is the average time between timed polls. */
   public EventFollower(
@@ -68,6 +71,8 @@ public final class EventFollower implements AutoCloseable {
     this.config = config;
     this.salesforce = salesforce;
     this.target = new SharedTarget(target, config.parallelism());
+    // Each poll has had its own quick retries already.
+    this.retries = new PollRetries(scheduler, config.retries().delay().multipliedBy(10));
     OrgClock clock = new OrgClock();
     this.shared =
         new FollowedObject.Shared(
@@ -87,8 +92,12 @@ public final class EventFollower implements AutoCloseable {
 
   /** After a start, an object with events is polled whatever its schedule says. */
   public boolean needsFirstPoll(String object) {
+    return !firstCycleHasBegun && followsEvents(object);
+  }
+
+  private boolean followsEvents(String object) {
     ObjectEntry entry = config.entryFor(object);
-    return !hasReachedObjects && entry != null && entry.settings().followsEvents();
+    return entry != null && entry.settings().followsEvents();
   }
 
   /** Before the object's first query of a cycle. */
@@ -100,7 +109,8 @@ public final class EventFollower implements AutoCloseable {
    * {@code all} are the names of the objects that there are, and {@code due} this cycle's share.
    */
   public void cycleBegan(Set<String> all, List<ReplicatedObject> due, OrgFacts org) {
-    hasReachedObjects = true;
+    firstCycleHasBegun = true;
+    retries.firstCycleHasBegun();
     if (isConfigured()) {
       orgId = org.orgId();
       shared.clock().set(org.now(), org.localNow());
@@ -110,8 +120,18 @@ public final class EventFollower implements AutoCloseable {
   }
 
   /** For a cycle that did not reach its objects. */
-  public void cycleFailed() {
-    objects.values().forEach(followed -> followed.backlog().failed());
+  public void cycleFailed(Failure why) {
+    objects.values().forEach(followed -> followed.backlog().pollFailed());
+    if (!isConfigured() || !PollRetries.isWorthRetrying(why)) {
+      return;
+    }
+    if (firstCycleHasBegun) {
+      Stream.concat(objects.keySet().stream(), retries.objects().stream())
+          .distinct()
+          .forEach(retries::retry);
+    } else {
+      retries.retryFirstCycle();
+    }
   }
 
   /** For a poll that has committed its changes. */
@@ -119,6 +139,7 @@ public final class EventFollower implements AutoCloseable {
     if (!object.settings().followsEvents() || threads.isShutdown()) {
       return;
     }
+    retries.cancel(object.name());
     if (events == null) {
       events = salesforce.changeEvents(shared.clock());
       threads.execute(shared.statuses()::run);
@@ -134,12 +155,16 @@ public final class EventFollower implements AutoCloseable {
     String object = result.outcome().name();
     if (result.outcome().status() == Status.SKIPPED) {
       forget(object);
-    } else {
-      find(object).ifPresent(followed -> followed.backlog().failed());
+    } else if (followsEvents(object)) {
+      find(object).ifPresent(followed -> followed.backlog().pollFailed());
+      if (result.outcome().problem() != Failure.Code.API_LIMIT) {
+        retries.retry(object);
+      }
     }
   }
 
   private void forget(String object) {
+    retries.cancel(object);
     Optional.ofNullable(objects.remove(object)).ifPresent(FollowedObject::stop);
   }
 
@@ -156,7 +181,7 @@ public final class EventFollower implements AutoCloseable {
    * The same, for upkeep, which can take hours. It is asked to stop when a read for events is
    * waiting, and is called again after that read.
    */
-  public void inTurns(
+  public void upkeepBetweenReads(
       String object, Consumer<BooleanSupplier> upkeep, BooleanSupplier changesAreWaiting) {
     AtomicBoolean madeWay = new AtomicBoolean();
     BooleanSupplier shouldStop =
@@ -193,6 +218,7 @@ public final class EventFollower implements AutoCloseable {
   @Override
   public void close() {
     objects.values().forEach(FollowedObject::stop);
+    retries.objects().forEach(retries::cancel);
     Workers.stop(List.of(threads));
     Map<String, EventStatus> last = statusesByTable();
     last.replaceAll((table, status) -> status.stopped("'sfmirror run' has ended."));

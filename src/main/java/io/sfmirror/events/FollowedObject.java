@@ -130,7 +130,7 @@ final class FollowedObject {
               () -> fallBackToPoll("Its table has been changed since the last poll."));
     } catch (Cancellation e) {
       throw e;
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       LOG.debug("{}: the read for its events failed", name, e);
       Failure why = Failure.of(e);
       if (why.code().postpones()) {
@@ -152,7 +152,7 @@ final class FollowedObject {
 
   private void fallBackToPoll(String why) {
     LOG.warn("{}: the records that events named are left to a poll. {}", name, why);
-    backlog.failed();
+    backlog.readFailed();
   }
 
   /** Waits until no other thread works on the object's table. */

@@ -32,7 +32,7 @@ final class ObjectStream implements ChangeEvents.Listener {
   // Null while it is stopped. A thread that has been told to stop no longer sets the state.
   private @Nullable Thread thread;
   private Instant stoppedAt = Instant.EPOCH;
-  private Duration pause = Duration.ZERO;
+  private Duration retryAfter = Duration.ZERO;
   private State state = State.STARTING;
   private @Nullable String reason;
   private long received;
@@ -47,7 +47,8 @@ final class ObjectStream implements ChangeEvents.Listener {
 
   /** Does nothing if it is listening, or if a refusal is too recent for another try. */
   synchronized void start(ChangeEvents events, String orgId) {
-    if (thread == null && Duration.between(stoppedAt, clock.get()).abs().compareTo(pause) >= 0) {
+    if (thread == null
+        && Duration.between(stoppedAt, clock.get()).abs().compareTo(retryAfter) >= 0) {
       thread =
           Threads.daemon(
               "events-" + object,
@@ -73,12 +74,12 @@ final class ObjectStream implements ChangeEvents.Listener {
     }
     thread = null;
     stoppedAt = clock.get();
-    pause = why instanceof StreamFailure refusal ? refusal.pause() : Duration.ZERO;
-    boolean isShort =
+    retryAfter = why instanceof StreamFailure refusal ? refusal.retryAfter() : Duration.ZERO;
+    boolean isOutOfAllowance =
         why.code() == Failure.Code.API_LIMIT
             || (why instanceof StreamFailure refusal
                 && refusal.kind() == StreamFailure.Kind.DELIVERIES);
-    enter(isShort ? State.PAUSED : State.UNAVAILABLE, why.getMessage());
+    enter(isOutOfAllowance ? State.PAUSED : State.UNAVAILABLE, why.getMessage());
   }
 
   /** Stops listening until the next {@link #start}. */

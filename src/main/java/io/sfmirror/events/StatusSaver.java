@@ -68,11 +68,13 @@ final class StatusSaver {
           });
       isFailing = false;
       LOG.debug("Stored the statuses of the streams");
-    } catch (Failure e) {
+    } catch (Cancellation e) {
+      throw e;
+    } catch (RuntimeException e) {
       if (!isFailing) {
         LOG.warn(
             "'sfmirror status' may show an outdated state of the change events. {}",
-            e.getMessage());
+            Failure.of(e).getMessage());
       }
       isFailing = true;
     }

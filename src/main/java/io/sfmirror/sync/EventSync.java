@@ -79,7 +79,7 @@ public final class EventSync {
         && position.scope().equals(object.scope())
         && !stored.isOfAnotherOrg(orgId)
         && new SchemaAligner(object, warning -> {}).isAligned(table, stored, /* allRows= */ false)
-        && (object.settings().history() == null || stored.tableState().history().isCaughtUp())
+        && History.hasAllVersions(object, table, stored)
         && hasExpectedMaximum(table, position);
   }
 

@@ -120,6 +120,13 @@ final class History {
     }
   }
 
+  /** Whether {@link #beforeChanges} would find no versions to make up for. */
+  static boolean hasAllVersions(ReplicatedObject object, LockedTable table, Checkpoint checkpoint) {
+    return object.settings().history() == null
+        || (checkpoint.tableState().history().isCaughtUp()
+            && (!table.versions().isEmpty() || table.liveRows().count() == 0));
+  }
+
   /** The changes, with all that the target needs to write their versions. */
   ChangeSet addTo(ChangeSet changes, Stage stage, Checkpoint before) {
     Versioning versioning = versioning(before);

@@ -39,7 +39,7 @@ final class NoticeStager {
   private final Map<String, ChangeNotice> notices;
   // The records that Salesforce has, inside 'where' or not, and those of them that have the change.
   private final Set<String> found = new HashSet<>();
-  private final Set<String> current = new TreeSet<>();
+  private final Set<String> upToDate = new TreeSet<>();
   // Those that an event calls deleted, and that are not in the recycle bin either.
   private final Set<String> gone = new TreeSet<>();
 
@@ -99,7 +99,7 @@ final class NoticeStager {
           found.add(id);
           ChangeNotice notice = notices.get(id);
           if (notice != null && hasChange(stampAt < 0 ? null : values[stampAt], notice)) {
-            current.add(id);
+            upToDate.add(id);
           }
           sink.row(values);
         });
@@ -117,7 +117,7 @@ final class NoticeStager {
 
   private List<Deletes> deletes() {
     Instant seenAt = Instant.now();
-    Set<String> mayBeFiltered = object.settings().where() == null ? Set.of() : current;
+    Set<String> mayBeFiltered = object.settings().where() == null ? Set.of() : upToDate;
     return List.of(
         new Deletes(Reason.KNOWN_DELETED, inTable(gone), seenAt),
         new Deletes(Reason.LEFT_FILTER, whole.lacking(inTable(mayBeFiltered)), seenAt));
@@ -130,7 +130,7 @@ final class NoticeStager {
   /** After {@link #stage}: the records that were missing, or older than their events. */
   Set<String> notShown() {
     Set<String> ids = new HashSet<>(notices.keySet());
-    ids.removeAll(current);
+    ids.removeAll(upToDate);
     ids.removeAll(gone);
     return ids;
   }

@@ -36,6 +36,11 @@ public final class Threads {
         action, first.toNanos(), thenEvery.toNanos(), TimeUnit.NANOSECONDS);
   }
 
+  /** Runs the action once, unless it is cancelled. It may not block either. */
+  public static Future<?> later(Duration delay, Runnable action) {
+    return TIMER.schedule(action, delay.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
   /**
    * Does the work on a thread of its own. Empty if it has not ended in time; it is then
    * interrupted.

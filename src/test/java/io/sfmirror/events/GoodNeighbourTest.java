@@ -98,19 +98,21 @@ class GoodNeighbourTest extends EventsScenarioTest {
   void eventsLeaveTheCallsThatADayOfPollsNeeds() {
     s.leaveApiCalls(1000);
     run.listen();
-    // Other integrations leave only a little more than 24 hourly polls need.
-    s.org.limitApiCalls(1000 - 200, 1100);
+    // Other integrations spend calls too. A tenth of the 1000 is always kept; the polls' come on
+    // top.
+    s.org.limitApiCalls(1000 - 250, 1100);
     s.log.awaitThat(
         () -> {
           makeChanges(1);
-          s.org.limitApiCalls(s.org.apiCalls() + 2, 1100);
           assertThat(s.log.lines("kept for the timed polls")).isNotEmpty();
         });
     awaitState("paused");
     run.stop();
 
-    assertThat(1000 - s.org.apiCalls()).as("calls above the reserve").isBetween(24 * 3L, 200L);
+    long before = s.org.apiCalls();
     s.sync();
+    long dayOfPolls = 24 * (s.org.apiCalls() - before);
+    assertThat(1000 - before).as("calls above the reserve").isBetween(100 + dayOfPolls - 2, 250L);
     s.assertMirrored(accounts);
   }
 }

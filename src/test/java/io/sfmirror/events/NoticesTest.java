@@ -8,6 +8,7 @@ import io.sfmirror.simulator.Describes;
 import io.sfmirror.support.EventsScenarioTest;
 import io.sfmirror.support.People;
 import io.sfmirror.support.Recorded;
+import io.sfmirror.support.VersionsOf;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -82,7 +83,7 @@ class NoticesTest extends EventsScenarioTest {
   }
 
   @Test
-  void aConversionThatLosesValuesIsReadAgainAfterItsWildcard() {
+  void aConversionThatLosesValuesIsReadAgain() {
     ids.forEach(id -> accounts.update(id, Map.of("Amount", "12345")));
     s.passHours(1);
     run.listen();
@@ -203,24 +204,37 @@ class NoticesTest extends EventsScenarioTest {
 
   @Test
   void upkeepMakesWayForEvents() {
-    s.defaults.put("upkeepRows", "2");
-    s.load();
-    accounts.putField(Describes.field("Added__c:int"));
-    ids.forEach(id -> accounts.changeSilently(id, Map.of("Added__c", "1")));
+    s.defaults.put("upkeepRows", "1");
+    s.org.limitPages(1);
+    run.listen();
     // The back-fill's first range waits until an event has come.
     s.whenLogged(
         "upkeep has come as far as",
         () -> {
-          run.awaitStream();
+          s.log.skip();
           rename(0, "During the back-fill");
           s.log.await("more of its events");
         });
-    run.start("--every", "1h");
+    accounts.putField(Describes.field("Added__c:int"));
+    ids.forEach(id -> accounts.changeSilently(id, Map.of("Added__c", "1")));
+    s.org.events().publish(accounts, "GAP_UPDATE", List.of("001*"));
 
+    s.log.awaitThat(() -> assertThat(s.log.lines("events named")).isNotEmpty());
     run.awaitMirrored(accounts);
-    assertThat(s.log.lines("upkeep has come as far as|events named|1 updated"))
+    assertThat(s.log.lines("upkeep has come as far as|events named"))
         .last()
         .asString()
         .contains("upkeep");
+  }
+
+  @Test
+  void emptiedHistoryIsStartedAgainByAPoll() {
+    s.defaults.put("history", "true");
+    run.listen();
+    s.db.execute("DELETE FROM {sf_account_versions}");
+    rename(0, "Renamed");
+
+    s.log.await("history starts again from the current rows");
+    new VersionsOf(s, "sf_account").assertSound();
   }
 }

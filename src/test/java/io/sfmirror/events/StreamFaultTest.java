@@ -1,5 +1,6 @@
 package io.sfmirror.events;
 
+import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** After each fault, the changes of the gap arrive with no timed poll, and events work again. */
 class StreamFaultTest extends EventsScenarioTest {
@@ -29,6 +31,7 @@ class StreamFaultTest extends EventsScenarioTest {
 
   @Test
   void aSilentStreamIsReplaced() {
+    // The org's clock stands still, so no keepalive comes. Only a new stream can bring the event.
     s.salesforce.put("eventsTimeout", "1s");
     run.listen();
     run.pubSub.silenceStreams();
@@ -36,6 +39,7 @@ class StreamFaultTest extends EventsScenarioTest {
     changeInTheGap();
 
     s.log.await("warning .*The stream has been silent for 1s");
+    s.log.await("more of its events");
     run.awaitMirrored(accounts);
     assertEventsWork();
   }
@@ -195,6 +199,30 @@ class StreamFaultTest extends EventsScenarioTest {
     run.awaitSubscription();
     rename(1, "Just after subscribing");
     s.passMinutes(5);
+    run.awaitMirrored(accounts);
+    assertEventsWork();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"token", "getServerTimestamp", "queryAll"})
+  void aFirstPollThatFailsIsTriedAgain(String operation) {
+    s.top.put("retries", "0");
+    s.refuse(first(operation), "SERVER_UNAVAILABLE", "Down");
+    run.start("--cron", "0 0 29 2 *");
+
+    run.awaitStream();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aPollAfterAGapThatFailsIsTriedAgain() {
+    s.top.put("retries", "0");
+    run.listen();
+    s.refuse(first("getServerTimestamp"), "SERVER_UNAVAILABLE", "Down");
+    changeInTheGap();
+    run.pubSub.resetStreams();
+
+    s.log.await("The cycle failed");
     run.awaitMirrored(accounts);
     assertEventsWork();
   }

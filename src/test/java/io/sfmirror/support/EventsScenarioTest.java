@@ -37,12 +37,13 @@ public abstract class EventsScenarioTest extends ScenarioTest {
     s.org.events().withhold(changes);
   }
 
-  /** One more change arrives through its event. */
+  /** One more change is read by its Id, which no poll would do. */
   protected void assertEventsWork() {
     s.log.skip();
     s.passMinutes(1);
-    accounts.insert(Map.of("Name", "Through an event"));
-    s.log.await("more of its events");
+    String id = accounts.insert(Map.of("Name", "Through an event"));
+    // Queries name an Id by its first 15 characters.
+    s.log.await("SOQL: .* Id IN .*" + id.substring(0, 15));
     run.awaitMirrored(accounts);
   }
 }

@@ -1,23 +1,16 @@
 package io.sfmirror.salesforce.events;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sfmirror.config.EventsConfig;
 import io.sfmirror.config.OrgUrls;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.ChangeNotice;
 import io.sfmirror.salesforce.api.ApiCalls;
-import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
 import io.sfmirror.salesforce.events.StreamFailure.Kind;
-import io.sfmirror.salesforce.http.Http;
-import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.threads.Threads;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeEvents {
   // Of the wait before a reconnect. With the default retryDelay it grows to about a minute.
   private static final int MOST_DOUBLINGS = 6;
-  private static final String MEMBERS = "SELECT SelectedEntity FROM PlatformEventChannelMember";
 
   /** Hears from one object's stream, on the stream's thread. None of its methods may block. */
   public interface Listener {
@@ -43,26 +35,25 @@ public final class ChangeEvents {
     void reconnecting(String why);
   }
 
-  /** The org's daily deliveries, and how many of them are left for other subscribers. */
-  public record Deliveries(long max, long remaining, long reserved) {
-    public boolean isEnoughToListen() {
-      return remaining - reserved >= DeliveryAllowance.FULL_REQUEST;
-    }
-  }
-
   private final ApiCalls calls;
   private final SharedLogin login;
   private final EventsConfig config;
+  private final EventSetup setup;
   private final DeliveryAllowance allowance;
   // A session that was renewed for the Pub/Sub API, until that has accepted it.
-  private @Nullable OrgSession unproven;
+  private @Nullable OrgSession renewedButNotAccepted;
 
   public ChangeEvents(ApiCalls calls, EventsConfig config, Supplier<Instant> orgClock) {
     this.calls = calls;
     this.login = calls.link().login();
     this.config = config;
+    this.setup = new EventSetup(calls, config.reserve());
     this.allowance =
-        new DeliveryAllowance(config.reserve().amount() > 0, this::deliveries, orgClock);
+        new DeliveryAllowance(config.reserve().amount() > 0, setup::deliveries, orgClock);
+  }
+
+  public EventSetup setup() {
+    return setup;
   }
 
   /** AccountChangeEvent for Account, and Item__ChangeEvent for Item__c. */
@@ -142,58 +133,15 @@ public final class ChangeEvents {
    * too.
    */
   private synchronized boolean renew(OrgSession refused) {
-    if (refused.equals(unproven)) {
+    if (refused.equals(renewedButNotAccepted)) {
       return false;
     }
     login.renew(refused);
-    unproven = login.current();
+    renewedButNotAccepted = login.current();
     return true;
   }
 
   private synchronized void sessionWorks() {
-    unproven = null;
-  }
-
-  /** Throws if the org does not say. It costs an API call. */
-  public Deliveries deliveries() {
-    JsonNode daily =
-        unlessRefused("Reading the org's limits", "limits")
-            .map(limits -> limits.path("DailyDeliveredPlatformEvents"))
-            .filter(found -> found.has("Max") && found.has("Remaining"))
-            .orElseThrow(
-                () ->
-                    new StreamFailure(
-                        Kind.REFUSED,
-                        "The org does not say how many of its daily deliveries of events are left,"
-                            + " so the reserve cannot be kept.",
-                        "Grant the user View Setup and Configuration, or set"
-                            + " salesforce.eventsReserve to 0."));
-    long max = daily.path("Max").asLong();
-    return new Deliveries(max, daily.path("Remaining").asLong(), config.reserve().calls(max));
-  }
-
-  /**
-   * The {@link #eventName}s of the objects that have Change Data Capture on, if the org will tell.
-   */
-  public Optional<Set<String>> captured() {
-    return unlessRefused(
-            "Reading the Change Data Capture settings", "tooling/query?q=" + Http.encode(MEMBERS))
-        .map(
-            reply -> {
-              Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-              names.addAll(reply.path("records").findValuesAsText("SelectedEntity"));
-              return names;
-            });
-  }
-
-  private Optional<JsonNode> unlessRefused(String what, String resource) {
-    try {
-      return Optional.of(new RestApi(calls).json(what, "GET", resource, null));
-    } catch (SalesforceFailure e) {
-      if (!e.isRefusal()) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    renewedButNotAccepted = null;
   }
 }

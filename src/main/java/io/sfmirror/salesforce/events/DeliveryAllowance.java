@@ -1,6 +1,6 @@
 package io.sfmirror.salesforce.events;
 
-import io.sfmirror.salesforce.events.ChangeEvents.Deliveries;
+import io.sfmirror.salesforce.events.EventSetup.Deliveries;
 import io.sfmirror.salesforce.events.StreamFailure.Kind;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,28 +53,31 @@ final class DeliveryAllowance {
 
   /** The events that one stream has requested, and has not had yet. */
   final class Requests implements AutoCloseable {
-    private int open;
+    private int owed;
 
     private void add(int events) {
-      open += events;
+      owed += events;
       onRequest += events;
       spare -= events;
     }
 
-    /**
-     * Counts the events as delivered, and returns how many more to request. Throws at the reserve.
-     */
-    int replace(int delivered) {
+    void delivered(int events) {
       synchronized (DeliveryAllowance.this) {
-        open -= delivered;
-        onRequest -= delivered;
-        deliveredSince += delivered;
+        owed -= events;
+        onRequest -= events;
+        deliveredSince += events;
         deliveredByMinute.merge(
-            clock.get().truncatedTo(ChronoUnit.MINUTES), (long) delivered, Long::sum);
-        int wanted = FULL_REQUEST - open;
+            clock.get().truncatedTo(ChronoUnit.MINUTES), (long) events, Long::sum);
+      }
+    }
+
+    /** How many more events to request. Throws at the reserve. */
+    int topUp() {
+      synchronized (DeliveryAllowance.this) {
+        int wanted = FULL_REQUEST - owed;
         long granted = Math.min(wanted, available(wanted));
         // Below zero, others have spent the deliveries that are still on request.
-        if (granted < 0 || open + granted <= 0) {
+        if (granted < 0 || owed + granted <= 0) {
           throw reserveReached();
         }
         add((int) granted);
@@ -85,11 +88,12 @@ final class DeliveryAllowance {
     @Override
     public void close() {
       synchronized (DeliveryAllowance.this) {
-        add(-open);
+        add(-owed);
       }
     }
   }
 
+  /** It may ask the org, and the other streams then wait for that figure too. */
   private long available(int wanted) {
     Instant now = clock.get();
     deliveredByMinute.headMap(now.minus(STALENESS).truncatedTo(ChronoUnit.MINUTES)).clear();

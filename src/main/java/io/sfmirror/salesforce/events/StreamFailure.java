@@ -92,7 +92,7 @@ public final class StreamFailure extends Failure {
   }
 
   /** For one that is not transient: how long another try is of no use. */
-  public Duration pause() {
+  public Duration retryAfter() {
     return Duration.ofMinutes(kind == Kind.ORG_MIGRATED ? 30 : 10);
   }
 }

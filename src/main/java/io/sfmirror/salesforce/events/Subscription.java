@@ -71,20 +71,21 @@ final class Subscription {
       if (replayId.isEmpty()) {
         listener.needsPoll("the stream has begun, and lacks the changes before it");
       }
-      for (FetchResponse response = first.orElseGet(() -> next(stream));
-          ;
-          response = next(stream)) {
-        if (response.getEventsCount() > 0) {
-          listener.received(
-              response.getEventsCount(), notices(response.getEventsList(), connection));
-          replayId = response.getEvents(response.getEventsCount() - 1).getReplayId();
-          stream.request(requests.replace(response.getEventsCount()));
+      FetchResponse response = first.orElseGet(() -> next(stream));
+      while (true) {
+        int events = response.getEventsCount();
+        if (events > 0) {
+          requests.delivered(events);
+          listener.received(events, notices(response.getEventsList(), connection));
+          replayId = response.getEvents(events - 1).getReplayId();
+          stream.request(requests.topUp());
         } else if (!response.getLatestReplayId().isEmpty()) {
           LOG.debug("A keepalive has come");
           replayId = response.getLatestReplayId();
         }
         onAnswer.run();
         failuresInARow = 0;
+        response = next(stream);
       }
     }
   }
@@ -143,10 +144,11 @@ final class Subscription {
         || (why instanceof StreamFailure failure && failure.kind() == Kind.REPLAY_ID)) {
       replayId = ByteString.EMPTY;
     }
-    if (isListening) {
-      isListening = false;
+    // Streams that keep dying unanswered get one poll each, when the next one begins.
+    if (isListening && (failuresInARow == 1 || !replayId.isEmpty())) {
       listener.needsPoll("the stream has ended");
     }
+    isListening = false;
     return failuresInARow;
   }
 }

@@ -1,0 +1,79 @@
+package io.sfmirror.salesforce.events;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sfmirror.config.ApiReserve;
+import io.sfmirror.salesforce.api.ApiCalls;
+import io.sfmirror.salesforce.api.RestApi;
+import io.sfmirror.salesforce.events.StreamFailure.Kind;
+import io.sfmirror.salesforce.http.Http;
+import io.sfmirror.salesforce.http.SalesforceFailure;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * What the REST API says of an org's change events: which objects have them, and the deliveries
+ * left.
+ */
+public final class EventSetup {
+  private static final String MEMBERS = "SELECT SelectedEntity FROM PlatformEventChannelMember";
+
+  /** The org's daily deliveries, and how many of them are left for other subscribers. */
+  public record Deliveries(long max, long remaining, long reserved) {
+    public boolean isEnoughToListen() {
+      return remaining - reserved >= DeliveryAllowance.FULL_REQUEST;
+    }
+  }
+
+  private final ApiCalls calls;
+  private final ApiReserve reserve;
+
+  EventSetup(ApiCalls calls, ApiReserve reserve) {
+    this.calls = calls;
+    this.reserve = reserve;
+  }
+
+  /** Throws if the org does not say. It costs an API call. */
+  public Deliveries deliveries() {
+    JsonNode daily =
+        unlessRefused("Reading the org's limits", "limits")
+            .map(limits -> limits.path("DailyDeliveredPlatformEvents"))
+            .filter(found -> found.has("Max") && found.has("Remaining"))
+            .orElseThrow(
+                () ->
+                    new StreamFailure(
+                        Kind.REFUSED,
+                        "The org does not say how many of its daily deliveries of events are left,"
+                            + " so the reserve cannot be kept.",
+                        "Grant the user View Setup and Configuration, or set"
+                            + " salesforce.eventsReserve to 0."));
+    long max = daily.path("Max").asLong();
+    return new Deliveries(max, daily.path("Remaining").asLong(), reserve.calls(max));
+  }
+
+  /**
+   * The {@link ChangeEvents#eventName}s of the objects that have Change Data Capture on, if the org
+   * will tell.
+   */
+  public Optional<Set<String>> captured() {
+    return unlessRefused(
+            "Reading the Change Data Capture settings", "tooling/query?q=" + Http.encode(MEMBERS))
+        .map(
+            reply -> {
+              Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+              names.addAll(reply.path("records").findValuesAsText("SelectedEntity"));
+              return names;
+            });
+  }
+
+  private Optional<JsonNode> unlessRefused(String what, String resource) {
+    try {
+      return Optional.of(new RestApi(calls).json(what, "GET", resource, null));
+    } catch (SalesforceFailure e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+}
