@@ -120,7 +120,9 @@ final class StatusCommand extends ManyObjectsCommand {
         + events.received()
         + " received"
         + (events.lastEventAt() == null ? "" : ", the last at " + events.lastEventAt())
-        + (events.delay() == null ? "" : ", " + time(events.delay()) + " from commit to table");
+        + (events.delay() == null
+            ? ""
+            : "; the latest read took up to " + time(events.delay()) + " from commit to table");
   }
 
   private static @Nullable String owed(TableStatus result) {

@@ -28,7 +28,7 @@ public record ApiEstimate(long idle, long busy) {
   // The count and the plain query that are refused, and the count of the parents.
   private static final int CALLS_BEFORE_PARENTS = 3;
 
-  public static ApiEstimate of(
+  static ApiEstimate of(
       List<ReplicatedObject> objects, Map<String, Long> rowCounts, Duration interval) {
     return new ApiEstimate(
         callsADay(objects, rowCounts, interval, false),

@@ -184,7 +184,7 @@ public final class Check {
     Map<String, Long> rowCounts = salesforce.recordCounts();
     findings.addAll(
         new FilesCheck(salesforce, workload).run(databaseWorks ? target : null, rowCounts));
-    findings.addAll(new EventsCheck(config, salesforce, workload).run());
+    findings.addAll(new EventsCheck(config, salesforce, workload).run(interval));
     checkApiCalls(withParents.objects(), rowCounts, interval);
   }
 

@@ -10,6 +10,7 @@ import io.sfmirror.salesforce.events.ChangeEvents;
 import io.sfmirror.salesforce.events.EventSetup;
 import io.sfmirror.salesforce.events.StreamFailure;
 import io.sfmirror.text.Lists;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,7 @@ import java.util.Set;
 final class EventsCheck {
   private static final int OBJECTS_WITHOUT_ADD_ON = 5;
   private static final int MOST_NAMED = 20;
+  private static final Duration LONGEST_HEALTHY_SILENCE = Duration.ofSeconds(270);
 
   private final Config config;
   private final Salesforce salesforce;
@@ -34,7 +36,8 @@ final class EventsCheck {
     this.workload = workload;
   }
 
-  List<Finding> run() {
+  /** {@code pollInterval} is the time between timed polls. */
+  List<Finding> run(Duration pollInterval) {
     List<String> objects =
         workload.objects().stream()
             .filter(object -> object.settings().followsEvents())
@@ -42,14 +45,18 @@ final class EventsCheck {
             .toList();
     if (!objects.isEmpty()) {
       ChangeEvents events = salesforce.changeEvents(workload::now);
-      checkObjects(events, objects);
-      checkDeliveries(events);
+      checkDeliveries(events, checkObjects(events, objects));
+      checkApiCalls(pollInterval);
+      checkTimeout();
     }
     return findings;
   }
 
-  /** Setup's list says what is on, if the user may read it. The Pub/Sub API is asked as well. */
-  private void checkObjects(ChangeEvents events, List<String> objects) {
+  /**
+   * Setup's list says what is on, if the user may read it. The Pub/Sub API is asked as well.
+   * Returns how many objects can have a stream.
+   */
+  private int checkObjects(ChangeEvents events, List<String> objects) {
     Optional<Set<String>> captured = events.setup().captured();
     List<String> working = new ArrayList<>();
     List<String> off = new ArrayList<>();
@@ -65,8 +72,12 @@ final class EventsCheck {
             && refusal.kind() == StreamFailure.Kind.CAPTURE_OFF) {
           off.add(object);
         } else {
-          note(Level.WARNING, object + " gets no change events. " + failure.get().getMessage());
           isReachable = !failure.get().isTransient();
+          note(
+              Level.WARNING,
+              (isReachable ? object + " gets no" : "No object gets")
+                  + " change events. "
+                  + failure.get().getMessage());
         }
       }
     }
@@ -78,6 +89,7 @@ final class EventsCheck {
     if (!off.isEmpty()) {
       warnOfCaptureOff(off, captured);
     }
+    return working.size();
   }
 
   private Optional<Failure> trySubscribing(ChangeEvents events, String object) {
@@ -100,13 +112,13 @@ final class EventsCheck {
                 captured.map(names -> ", and this one has " + names.size()).orElse("")));
   }
 
-  private void checkDeliveries(ChangeEvents events) {
+  private void checkDeliveries(ChangeEvents events, int streams) {
     if (config.salesforce().events().reserve().amount() == 0) {
       return;
     }
     try {
       EventSetup.Deliveries daily = events.setup().deliveries();
-      boolean hasSpare = daily.isEnoughToListen();
+      boolean hasSpare = daily.isEnoughFor(streams);
       note(
           hasSpare ? Level.OK : Level.WARNING,
           "The org has %s of its %s daily deliveries of events left, and sfmirror leaves %s for others.%s"
@@ -116,10 +128,28 @@ final class EventsCheck {
                   daily.reserved(),
                   hasSpare
                       ? ""
-                      : " So 'run' only polls until more come free. To listen now, lower"
-                          + " salesforce.eventsReserve."));
+                      : " That is too few for all objects, so 'run' only polls some or all until"
+                          + " more come free. To listen now, lower salesforce.eventsReserve."));
     } catch (StreamFailure e) {
       note(Level.WARNING, "'run' will not listen to change events. " + e.getMessage());
+    }
+  }
+
+  private void checkApiCalls(Duration pollInterval) {
+    EventCallBudget budget = new EventCallBudget(salesforce.usage(), pollInterval);
+    budget.addPolled(workload.objects());
+    budget
+        .shortage()
+        .ifPresent(
+            why -> note(Level.WARNING, "'run' will not listen to change events for now. " + why));
+  }
+
+  private void checkTimeout() {
+    if (config.salesforce().events().timeout().compareTo(LONGEST_HEALTHY_SILENCE) <= 0) {
+      note(
+          Level.WARNING,
+          "A healthy stream can be silent for 270 seconds, so salesforce.eventsTimeout would"
+              + " replace it, for the API calls of a poll each time. Raise it, or leave it out.");
     }
   }
 

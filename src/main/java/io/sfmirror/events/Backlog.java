@@ -6,8 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,6 +16,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Backlog {
   private static final Logger LOG = LoggerFactory.getLogger(Backlog.class);
+  // Polls come at once. But if they are needed all the time, only one comes in each interval.
+  private static final int POLLS_IN_A_BURST = 3;
+  private static final Instant NEVER = Instant.MAX;
 
   /** What the worker does next. */
   enum Step {
@@ -24,7 +26,6 @@ final class Backlog {
     ASK_FOR_POLL
   }
 
-  /** Records are read only while no poll is needed, as that may have to add a column first. */
   private enum Poll {
     NOT_NEEDED,
     NEEDED,
@@ -36,7 +37,10 @@ final class Backlog {
   private final Duration interval;
   private final WaitingRecords records;
   private Poll poll = Poll.NOT_NEEDED;
-  private Instant nextPollAt = Instant.MIN;
+  // Each poll that is asked for moves this on by one interval.
+  private Instant pollsSpacedUntil = now();
+  // After a failed read, no other is tried until a poll has succeeded, which is due at this time.
+  private @Nullable Instant recoveryPollAt;
   private int failedReads;
 
   Backlog(String object, Duration interval) {
@@ -78,12 +82,11 @@ final class Backlog {
   }
 
   synchronized void pollSucceeded() {
-    // A timed poll ends any longer wait after failed reads.
-    nextPollAt = Collections.min(List.of(nextPollAt, now().plus(interval)));
+    recoveryPollAt = null;
     if (poll == Poll.BEGUN) {
       poll = Poll.NOT_NEEDED;
-      notifyAll();
     }
+    notifyAll();
   }
 
   /** No record is read until a poll has succeeded. {@link PollRetries} asks for that one. */
@@ -93,9 +96,7 @@ final class Backlog {
 
   /** A poll makes up for it: at once, or after a growing wait if reads keep failing. */
   synchronized void readFailed() {
-    if (failedReads > 0) {
-      nextPollAt = now().plus(BackOff.after(failedReads, interval));
-    }
+    recoveryPollAt = failedReads == 0 ? now() : now().plus(BackOff.after(failedReads, interval));
     failedReads++;
     poll = Poll.NEEDED;
     notifyAll();
@@ -105,28 +106,40 @@ final class Backlog {
   synchronized Step awaitStep() {
     try {
       while (true) {
-        Optional<Instant> due =
-            switch (poll) {
-              case NOT_NEEDED -> records.nextReadAt();
-              case NEEDED -> Optional.of(nextPollAt);
-              case ASKED_FOR, BEGUN -> Optional.empty();
-            };
         Instant now = now();
-        if (due.isEmpty()) {
-          wait();
-        } else if (due.get().isAfter(now)) {
-          TimeUnit.MILLISECONDS.timedWait(this, Duration.between(now, due.get()).toMillis() + 1);
-        } else if (poll == Poll.NEEDED) {
+        Instant pollAt = nextPollAt();
+        Instant readAt = nextReadAt();
+        if (!pollAt.isAfter(now)) {
           poll = Poll.ASKED_FOR;
-          nextPollAt = now.plus(interval);
+          pollsSpacedUntil = Collections.max(List.of(pollsSpacedUntil, now)).plus(interval);
           return Step.ASK_FOR_POLL;
-        } else {
+        }
+        if (!readAt.isAfter(now)) {
           return Step.READ_RECORDS;
+        }
+        Instant next = Collections.min(List.of(pollAt, readAt));
+        if (next.equals(NEVER)) {
+          wait();
+        } else {
+          wait(Duration.between(now, next).toMillis() + 1);
         }
       }
     } catch (InterruptedException e) {
       throw Cancellation.ofThisThread();
     }
+  }
+
+  private Instant nextPollAt() {
+    if (poll != Poll.NEEDED) {
+      return NEVER;
+    }
+    Instant allowedAt = pollsSpacedUntil.minus(interval.multipliedBy(POLLS_IN_A_BURST - 1));
+    return recoveryPollAt == null ? allowedAt : Collections.max(List.of(allowedAt, recoveryPollAt));
+  }
+
+  private Instant nextReadAt() {
+    boolean waitsForPoll = poll == Poll.ASKED_FOR || poll == Poll.BEGUN || recoveryPollAt != null;
+    return waitsForPoll ? NEVER : records.nextReadAt().orElse(NEVER);
   }
 
   synchronized List<WaitingRecords.Entry> takeRecords() {

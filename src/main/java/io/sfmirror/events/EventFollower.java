@@ -1,5 +1,6 @@
 package io.sfmirror.events;
 
+import io.sfmirror.command.EventCallBudget;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.failure.Failure;
@@ -77,7 +78,7 @@ public final class EventFollower implements AutoCloseable {
     this.shared =
         new FollowedObject.Shared(
             new RecordReader(salesforce, this.target, secrets, clock),
-            new CallBudget(salesforce.usage(), pollInterval),
+            new EventCallBudget(salesforce.usage(), pollInterval),
             clock,
             // Each read is followed by a save. The scheduler then lets go of a database file again.
             new StatusSaver(this.target, secrets, this::statusesByTable, scheduler::wake),

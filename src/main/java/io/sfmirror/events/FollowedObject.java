@@ -2,6 +2,7 @@ package io.sfmirror.events;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sfmirror.command.EventCallBudget;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
@@ -31,7 +32,7 @@ final class FollowedObject {
   /** What all followed objects share. */
   record Shared(
       RecordReader reader,
-      CallBudget budget,
+      EventCallBudget budget,
       OrgClock clock,
       StatusSaver statuses,
       Executor threads,
@@ -127,7 +128,10 @@ final class FollowedObject {
           .read(polled.object, polled.orgId, entries)
           .ifPresentOrElse(
               this::noteRead,
-              () -> fallBackToPoll("Its table has been changed since the last poll."));
+              () ->
+                  fallBackToPoll(
+                      "Its table has been changed since the last poll, as by 'erase' or another"
+                          + " program."));
     } catch (Cancellation e) {
       throw e;
     } catch (RuntimeException | Error e) {

@@ -64,6 +64,24 @@ class StreamFaultTest extends EventsScenarioTest {
   }
 
   @Test
+  void gapsArePolledAtOnceAndWhenTheyKeepComingEventsAreStillRead() {
+    s.defaults.put("eventInterval", "1h");
+    run.listen();
+    for (int gap = 0; gap < 2; gap++) {
+      run.pubSub.resetStreams();
+      run.awaitPoll();
+      run.awaitStream();
+    }
+    run.pubSub.resetStreams();
+    run.awaitStream();
+    rename(0, "The next poll is an hour away");
+
+    run.awaitRead();
+    s.assertMirrored(accounts);
+    assertThat(s.sent("getServerTimestamp")).as("polls").hasSize(2);
+  }
+
+  @Test
   void aCutConnectionIsOpenedAgain() throws IOException {
     try (Relay relay = new Relay(run.pubSub.url())) {
       s.salesforce.put("eventsUrl", relay.url());

@@ -130,6 +130,12 @@ class VisibilityTest extends EventsScenarioTest {
 
   @Test
   void checkNamesWhatElseKeepsEventsAway() {
+    s.org.limitApiCalls(/* used= */ 11_000, /* limit= */ 15_000);
+    s.org.events().limitDeliveries(/* used= */ 7950, /* limit= */ 10_000);
+    s.salesforce.put("eventsTimeout", "1m");
+    assertThat(s.run("check").exits(Exit.OK).out())
+        .contains("kept for the timed polls", "too few for all objects", "silent for 270 seconds");
+
     s.org.permit("PermissionsViewAllData", false);
     assertThat(s.run("check").exits(Exit.OK).out())
         .contains("topic.meta.permission", "View All Records");
@@ -137,6 +143,11 @@ class VisibilityTest extends EventsScenarioTest {
     s.org.permit("PermissionsViewAllData", true);
     s.salesforce.put("eventsUrl", "http://127.0.0.1:" + Scenario.closedPort());
     assertThat(s.run("check").exits(Exit.OK).out()).contains("check salesforce.eventsUrl");
+
+    s.salesforce.put("eventsUrl", run.pubSub.url().replace("http:", "https:"));
+    assertThat(s.run("check").exits(Exit.OK).out())
+        .contains("No object gets change events")
+        .doesNotContainPattern("\\p{XDigit}{40}");
 
     s.simulator.logins().issueJwtTokens();
     assertThat(s.run("check").out()).contains("turn off JWT-based access tokens");

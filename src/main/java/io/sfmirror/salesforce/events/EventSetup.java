@@ -20,8 +20,9 @@ public final class EventSetup {
 
   /** The org's daily deliveries, and how many of them are left for other subscribers. */
   public record Deliveries(long max, long remaining, long reserved) {
-    public boolean isEnoughToListen() {
-      return remaining - reserved >= DeliveryAllowance.FULL_REQUEST;
+    /** Each stream keeps a full request open. */
+    public boolean isEnoughFor(int streams) {
+      return remaining - reserved >= (long) Math.max(1, streams) * DeliveryAllowance.FULL_REQUEST;
     }
   }
 

@@ -180,13 +180,21 @@ final class PubSubConnection implements AutoCloseable {
     }
     Status status = error.getStatus();
     Metadata trailers = requireNonNullElse(error.getTrailers(), new Metadata());
-    String detail = requireNonNullElse(status.getDescription(), "");
-    Throwable cause = status.getCause();
     return StreamFailure.of(
         status.getCode().name(),
         requireNonNullElse(trailers.get(key("error-code")), ""),
-        (cause == null || cause.getMessage() == null ? detail : cause.getMessage())
-            .replaceAll("\\s+", " "));
+        detail(status));
+  }
+
+  /**
+   * The innermost cause says most, as of a certificate that is not trusted. Some quote raw bytes.
+   */
+  private static String detail(Status status) {
+    String text = requireNonNullElse(status.getDescription(), "");
+    for (Throwable cause = status.getCause(); cause != null; cause = cause.getCause()) {
+      text = requireNonNullElse(cause.getMessage(), text);
+    }
+    return text.replaceAll("\\s+", " ").replaceAll("\\p{XDigit}{40,}", "...");
   }
 
   @Override

@@ -51,13 +51,15 @@ public final class StreamFailure extends Failure {
     Kind kind = kindOf(status, errorCode);
     return new StreamFailure(
         kind,
-        problem,
+        kind == Kind.CAPTURE_OFF
+            ? "Change Data Capture is off for the object. " + problem
+            : problem,
         switch (kind) {
           case CONNECTION ->
               "If it lasts, check salesforce.eventsUrl, the network and HTTPS_PROXY.";
           case SESSION -> "If it lasts, check the app's session and IP policies.";
           case REPLAY_ID -> "A poll catches up.";
-          case CAPTURE_OFF -> "Change Data Capture is off for the object. " + TURN_CAPTURE_ON;
+          case CAPTURE_OFF -> TURN_CAPTURE_ON;
           case DELIVERIES -> "It listens again once the org has deliveries to spare.";
           case ORG_MIGRATED -> "It listens again in half an hour.";
           case REFUSED -> GRANT_ACCESS;

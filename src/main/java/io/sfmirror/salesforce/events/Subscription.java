@@ -98,8 +98,8 @@ final class Subscription {
                 new StreamFailure(
                     Kind.CONNECTION,
                     "The stream has been silent for " + Times.format(longestSilence) + ".",
-                    "If that keeps happening, try port 443 in salesforce.eventsUrl, and check any"
-                        + " firewall."));
+                    "If that keeps happening, keep salesforce.eventsTimeout above 270s, try port"
+                        + " 443 in salesforce.eventsUrl, and check any firewall."));
   }
 
   private List<ChangeNotice> notices(List<ConsumerEvent> events, PubSubConnection connection) {

@@ -1,6 +1,5 @@
-package io.sfmirror.events;
+package io.sfmirror.command;
 
-import io.sfmirror.command.ApiEstimate;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.api.ApiUsage;
 import java.time.Duration;
@@ -11,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Keeps events from using the API calls that the timed polls need. */
-final class CallBudget {
+public final class EventCallBudget {
   private static final Duration DAY = Duration.ofDays(1);
 
   private final ApiUsage usage;
@@ -21,7 +20,7 @@ final class CallBudget {
   private final Map<String, ReplicatedObject> polled = new HashMap<>();
   private volatile long pollsADay;
 
-  CallBudget(ApiUsage usage, Duration pollInterval) {
+  public EventCallBudget(ApiUsage usage, Duration pollInterval) {
     this.usage = usage;
     this.pollInterval = pollInterval;
   }
@@ -29,7 +28,7 @@ final class CallBudget {
   /**
    * It assumes that the objects with events change between any two polls, and the others do not.
    */
-  void addPolled(List<ReplicatedObject> objects) {
+  public void addPolled(List<ReplicatedObject> objects) {
     objects.forEach(object -> polled.put(object.name(), object));
     List<ReplicatedObject> all = List.copyOf(polled.values());
     ApiEstimate followed =
@@ -42,7 +41,7 @@ final class CallBudget {
   }
 
   /** Empty while events may make calls. */
-  Optional<String> shortage() {
+  public Optional<String> shortage() {
     long kept =
         usage.keptForRows() + stillToSpend(pollsADay, Duration.between(startedAt, Instant.now()));
     long left = usage.callsLeft();
