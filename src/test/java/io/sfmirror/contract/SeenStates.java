@@ -8,10 +8,9 @@ import io.sfmirror.support.VersionsOf;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Remembers what each run left in sf_account, and holds its history against that. */
@@ -88,19 +87,18 @@ final class SeenStates {
             .collect(joining(", "));
     // The test changes the types of the Extra fields. Their new values make a version without a new
     // stamp.
-    String retyped =
-        s.db.columns("sf_account_versions").stream()
-            .filter(column -> column.startsWith("extra"))
-            .map(column -> ", " + s.db.asText("[" + column + "]"))
-            .collect(joining());
+    List<String> retyped = columnsStartingWith("extra");
+    List<String> added = columnsStartingWith("added");
     Map<String, List<Version>> byId = new HashMap<>();
-    Set<List<Object>> replaced = new HashSet<>();
+    // For each version that a change has ended, its values of the Added fields.
+    Map<List<Object>, List<String>> replaced = new HashMap<>();
     for (List<String> row :
         s.db.rows(
             "SELECT [id], [name], [amount], [partnerid], "
                 + times
                 + ", [_end_reason]"
-                + retyped
+                + String.join("", retyped)
+                + String.join("", added)
                 + " FROM {sf_account_versions} v ORDER BY v.[_valid_from]")) {
       State state = new State(row.get(1), row.get(2), row.get(3), VersionsOf.time(row.get(4)));
       Version version =
@@ -109,15 +107,33 @@ final class SeenStates {
               VersionsOf.time(row.get(5)),
               VersionsOf.time(row.get(6)),
               "changed".equals(row.get(7)));
-      List<String> extras = row.subList(8, row.size());
-      assertThat(replaced)
-          .as("a version that repeats the one before")
-          .doesNotContain(List.of(row.get(0), state, extras, version.from));
+      List<String> extras = row.subList(8, 8 + retyped.size());
+      List<String> addedValues = row.subList(8 + retyped.size(), row.size());
+      List<String> addedBefore = replaced.get(List.of(row.get(0), state, extras, version.from));
+      assertThat(addedBefore == null || hasReplacedAValue(addedBefore, addedValues))
+          .as("%s of %s does not repeat the one before", version, row.get(0))
+          .isTrue();
       if (version.endedByChange) {
-        replaced.add(List.of(row.get(0), state, extras, version.to));
+        replaced.put(List.of(row.get(0), state, extras, version.to), addedValues);
       }
       byId.computeIfAbsent(row.get(0), id -> new ArrayList<>()).add(version);
     }
     return byId;
+  }
+
+  /** Each as a further item of a SELECT list. */
+  private List<String> columnsStartingWith(String prefix) {
+    return s.db.columns("sf_account_versions").stream()
+        .filter(column -> column.startsWith(prefix))
+        .map(column -> ", " + s.db.asText("[" + column + "]"))
+        .toList();
+  }
+
+  /**
+   * As a second edit within one second does. A back-fill, which only replaces nulls, is no change.
+   */
+  private static boolean hasReplacedAValue(List<String> before, List<String> after) {
+    return IntStream.range(0, before.size())
+        .anyMatch(i -> before.get(i) != null && !before.get(i).equals(after.get(i)));
   }
 }
