@@ -1,5 +1,6 @@
 package io.sfmirror.events;
 
+import static io.sfmirror.support.Count.inserted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -119,6 +120,21 @@ class NoticesTest extends EventsScenarioTest {
     delete.forEach(s.org.events()::publish);
 
     assertThat(run.awaitRead()).contains("0 deleted");
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void anEventDoesNotMoveAWatermarkThatGoesByTheTablesMaximum() {
+    accounts.update(ids.get(0), Map.of("Amount", "1"));
+    s.account("watermarkField: Amount, reconcile: off");
+    run.listen();
+    withoutEvents(() -> accounts.insert(Map.of("Amount", "5")));
+    accounts.insert(Map.of("Amount", "9"));
+    run.awaitRead();
+    run.stop();
+
+    assertThat(s.json("status").text("watermark")).isEqualTo("1");
+    s.sync().changes(inserted(1));
     s.assertMirrored(accounts);
   }
 
