@@ -11,8 +11,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,6 +26,7 @@ import picocli.CommandLine;
 /** What the help and the docs say is what the program does. */
 class ManualTest {
   private static final Pattern OPTION = Pattern.compile("(?<![\\w-])--[a-z][a-z-]+");
+  private static final Pattern LINK = Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]+))?\\)");
 
   private static CommandLine commandLine() {
     return Main.commandLine(Terminal.ofProcess(), name -> true);
@@ -78,12 +81,24 @@ class ManualTest {
   void linksBetweenPagesLeadSomewhere() throws IOException {
     try (Stream<Path> docs = Files.list(Path.of("docs"))) {
       for (Path page : Stream.concat(docs, Stream.of(Path.of("./README.md"))).toList()) {
-        Pattern.compile("]\\((?!http)([^)#]+)")
-            .matcher(Files.readString(page))
-            .results()
-            .forEach(link -> assertThat(page.resolveSibling(link.group(1))).exists());
+        for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
+          Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+          assertThat(target).exists();
+          if (link.group(2) != null) {
+            assertThat(anchors(target)).as("%s in %s", link.group(), page).contains(link.group(2));
+          }
+        }
       }
     }
+  }
+
+  /** The names by which links reach a page's headings, as GitHub makes them. */
+  private static List<String> anchors(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.matches("#+ .*"))
+        .map(heading -> heading.replaceFirst("#+ ", "").toLowerCase(Locale.ROOT))
+        .map(title -> title.replaceAll("[^\\w -]", "").replace(' ', '-'))
+        .toList();
   }
 
   @Test
