@@ -190,9 +190,7 @@ final class ObjectsSection {
     Duration interval =
         source("eventInterval")
             .parsed("eventInterval", Times::positiveDuration, Duration.ofSeconds(10));
-    if (!own.equals(defaults) && own.has("eventInterval") && !source("events").has("events")) {
-      own.problem("eventInterval", "eventInterval does nothing by itself. Add 'events: true'.");
-    }
+    requireSwitchFor("events", "eventInterval");
     return source("events").flag("events", false) ? interval : null;
   }
 
@@ -201,11 +199,17 @@ final class ObjectsSection {
         new HistorySettings(
             source("keepHistory").parsed("keepHistory", ObjectsSection::timeToKeep),
             source("historyOfFormulas").flag("historyOfFormulas", false));
-    boolean lacksHistory = !own.equals(defaults) && !source("history").has("history");
-    Stream.of("keepHistory", "historyOfFormulas")
-        .filter(key -> lacksHistory && own.has(key))
-        .forEach(key -> own.problem(key, key + " does nothing by itself. Add 'history: true'."));
+    requireSwitchFor("history", "keepHistory", "historyOfFormulas");
     return source("history").flag("history", false) ? history : null;
+  }
+
+  /** Reports an object's own keys that tune a feature which nothing turns on or off. */
+  private void requireSwitchFor(String feature, String... keys) {
+    boolean lacksSwitch = !own.equals(defaults) && !source(feature).has(feature);
+    Stream.of(keys)
+        .filter(key -> lacksSwitch && own.has(key))
+        .forEach(
+            key -> own.problem(key, key + " does nothing by itself. Add '" + feature + ": true'."));
   }
 
   /** 'off' and 0 are refused: some would mean "keep all" by them, and others "keep none". */

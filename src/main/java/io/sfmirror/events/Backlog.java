@@ -1,5 +1,6 @@
 package io.sfmirror.events;
 
+import io.sfmirror.failure.BackOff;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.rows.ChangeNotice;
 import java.time.Duration;
@@ -96,7 +97,8 @@ final class Backlog {
 
   /** A poll makes up for it: at once, or after a growing wait if reads keep failing. */
   synchronized void readFailed() {
-    recoveryPollAt = failedReads == 0 ? now() : now().plus(BackOff.after(failedReads, interval));
+    BackOff backOff = new BackOff(interval, PollRetries.LONGEST_WAIT);
+    recoveryPollAt = failedReads == 0 ? now() : now().plus(backOff.after(failedReads));
     failedReads++;
     poll = Poll.NEEDED;
     notifyAll();

@@ -1,5 +1,6 @@
 package io.sfmirror.events;
 
+import io.sfmirror.failure.BackOff;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.schedule.Scheduler;
 import io.sfmirror.threads.Threads;
@@ -16,18 +17,20 @@ import java.util.stream.Stream;
  * succeeded, and its next timed one may be hours away.
  */
 final class PollRetries {
+  static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+
   // Stands for all objects, while no cycle has got as far as to find out which there are.
   private static final String FIRST_CYCLE = "";
 
   private record Retry(int failuresInARow, Future<?> timer) {}
 
   private final Scheduler scheduler;
-  private final Duration firstWait;
+  private final BackOff backOff;
   private final Map<String, Retry> byObject = new HashMap<>();
 
   PollRetries(Scheduler scheduler, Duration firstWait) {
     this.scheduler = scheduler;
-    this.firstWait = firstWait;
+    this.backOff = new BackOff(firstWait, LONGEST_WAIT);
   }
 
   /**
@@ -56,8 +59,7 @@ final class PollRetries {
 
   private synchronized void schedule(String object, Runnable retry) {
     int failures = cancel(object) + 1;
-    byObject.put(
-        object, new Retry(failures, Threads.later(BackOff.after(failures, firstWait), retry)));
+    byObject.put(object, new Retry(failures, Threads.later(backOff.after(failures), retry)));
   }
 
   /** The objects whose last polls have failed. */

@@ -8,13 +8,12 @@ import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Upkeep.Failed;
 import io.sfmirror.checkpoint.Upkeep.Pass;
 import io.sfmirror.checkpoint.Upkeep.Task;
+import io.sfmirror.failure.BackOff;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest.Flag;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Decides what upkeep a table is owed, and when it is tried. It looks at nothing but its arguments.
  */
 public final class UpkeepPlanner {
-  private static final Duration FIRST_BACK_OFF = Duration.ofHours(1);
-  private static final Duration LONGEST_BACK_OFF = Duration.ofHours(24);
-  private static final int MOST_DOUBLINGS = 5;
+  private static final BackOff BACK_OFF = new BackOff(Duration.ofHours(1), Duration.ofHours(24));
   private static final Set<Flag> GO_AHEAD_AT_ONCE =
       Set.of(
           Flag.ALLOW_MASS_DELETE,
@@ -173,10 +170,8 @@ public final class UpkeepPlanner {
 
   /** The wait after this many failures in a row. */
   public static Duration backOff(int times, boolean isTransient) {
-    int doublings = Math.min(times - (isTransient ? 2 : 1), MOST_DOUBLINGS);
-    return doublings < 0
-        ? Duration.ZERO
-        : Collections.min(List.of(FIRST_BACK_OFF.multipliedBy(1L << doublings), LONGEST_BACK_OFF));
+    int counted = isTransient ? times - 1 : times;
+    return counted < 1 ? Duration.ZERO : BACK_OFF.after(counted);
   }
 
   /** Whether the upkeep that is owed has to be left for a later run, because it has failed. */

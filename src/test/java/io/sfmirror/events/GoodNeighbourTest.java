@@ -14,13 +14,6 @@ class GoodNeighbourTest extends EventsScenarioTest {
     IntStream.range(0, changes).forEach(i -> rename(i % ids.size(), "Change " + i));
   }
 
-  private void awaitState(String state) {
-    s.log.awaitThat(
-        () ->
-            assertThat(s.db.column("SELECT [state] FROM {sfmirror_events}"))
-                .containsExactly(state));
-  }
-
   @Test
   void onlyTheConfiguredObjectsAreSubscribedTo() {
     OrgObject contacts = s.contacts();

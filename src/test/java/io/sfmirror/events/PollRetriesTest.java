@@ -2,6 +2,7 @@ package io.sfmirror.events;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.failure.BackOff;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.salesforce.http.SalesforceFailure;
@@ -31,6 +32,7 @@ class PollRetriesTest {
   @ParameterizedTest
   @CsvSource({"1, 10", "2, 20", "6, 320", "7, 600", "1000, 600"})
   void theWaitDoublesUpToTenMinutes(int failures, int seconds) {
-    assertThat(BackOff.after(failures, Duration.ofSeconds(10))).hasSeconds(seconds);
+    assertThat(new BackOff(Duration.ofSeconds(10), PollRetries.LONGEST_WAIT).after(failures))
+        .hasSeconds(seconds);
   }
 }

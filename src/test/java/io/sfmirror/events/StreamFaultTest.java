@@ -141,10 +141,7 @@ class StreamFaultTest extends EventsScenarioTest {
     run.pubSub.failWith(PubSubError.BAD_TOKEN);
 
     s.log.await("warning .*service.auth.error");
-    s.log.awaitThat(
-        () ->
-            assertThat(s.db.column("SELECT [state] FROM {sfmirror_events}"))
-                .containsExactly("unavailable"));
+    awaitState("unavailable");
     assertThat(s.sent("token")).hasSize(1);
   }
 

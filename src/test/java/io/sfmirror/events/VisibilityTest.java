@@ -9,20 +9,13 @@ import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.PubSubError;
 import io.sfmirror.support.EventsScenarioTest;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.RefusingProxy;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,13 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the metrics, status and check say of change events. */
 class VisibilityTest extends EventsScenarioTest {
-  private void awaitStored(String column, String value) {
-    s.log.awaitThat(
-        () ->
-            assertThat(s.db.column("SELECT [" + column + "] FROM {sfmirror_events}"))
-                .containsExactly(value));
-  }
-
   @Test
   void theMetricsAndStatusFollowTheStreamAndALostOneIsOnlyAWarning() throws IOException {
     int port = Scenario.closedPort();
@@ -65,7 +51,7 @@ class VisibilityTest extends EventsScenarioTest {
         .contains("Change events: listening, 1 received", "from commit to table");
 
     run.pubSub.failWith(PubSubError.ORG_MIGRATED);
-    awaitStored("state", "unavailable");
+    awaitState("unavailable");
 
     assertThat(get(port, "/health")).startsWith("200");
     assertThat(get(port, "/metrics"))
@@ -157,36 +143,18 @@ class VisibilityTest extends EventsScenarioTest {
   void theConnectionGoesThroughTheProxy() throws IOException {
     String pubSub = "localhost:" + Scenario.closedPort();
     s.salesforce.put("eventsUrl", "https://" + pubSub);
-    try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
-      s.environment.put("HTTPS_PROXY", "http://me:s3cret@127.0.0.1:" + proxy.getLocalPort());
-      CompletableFuture<List<String>> request =
-          CompletableFuture.supplyAsync(() -> refuseOne(proxy));
+    try (RefusingProxy proxy = new RefusingProxy("403")) {
+      s.environment.put("HTTPS_PROXY", "http://me:s3cret@127.0.0.1:" + proxy.port());
 
       Result check = s.run("check").exits(Exit.OK);
 
       assertThat(check.out()).contains("403", "HTTPS_PROXY").doesNotContain("s3cret");
-      assertThat(request.join())
+      assertThat(proxy.request().join())
           .startsWith("CONNECT " + pubSub + " HTTP/1.1")
           .anyMatch(
               header ->
                   header.endsWith(
                       "Basic " + Base64.getEncoder().encodeToString("me:s3cret".getBytes(UTF_8))));
-    }
-  }
-
-  private static List<String> refuseOne(ServerSocket proxy) {
-    try (Socket client = proxy.accept()) {
-      List<String> head =
-          new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8))
-              .lines()
-              .takeWhile(line -> !line.isEmpty())
-              .toList();
-      client
-          .getOutputStream()
-          .write("HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
-      return head;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

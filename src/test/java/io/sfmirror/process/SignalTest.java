@@ -165,15 +165,18 @@ class SignalTest extends ScenarioTest {
     }
   }
 
+  /** Saves what {@code simulate} has printed before its last line, and returns the file's path. */
+  private String saveConfigOf(Child simulate) {
+    List<String> lines = simulate.lines();
+    return s.write("simulated.yaml", String.join("\n", lines.subList(0, lines.size() - 1)))
+        .toString();
+  }
+
   @Test
   void runFollowsTheEventsOfSimulateAndStopsCleanly() throws IOException {
     try (Child org = new Child("simulate", "--objects", "6", "--rows", "5", "--changes", "20")) {
       org.await("Serving 6 objects");
-      String config =
-          s.write(
-                  "simulated.yaml",
-                  String.join("\n", org.lines().subList(0, org.lines().size() - 1)))
-              .toString();
+      String config = saveConfigOf(org);
       try (Child run = new Child("run", "--every", "1h", "--create-missing", "-c", config)) {
         run.await("events named");
         assertThat(run.terminate()).isZero();
@@ -205,11 +208,7 @@ class SignalTest extends ScenarioTest {
   void simulatePrintsAConfigThatWorks() throws IOException {
     try (Child child = new Child("simulate", "--objects", "5", "--rows", "30", "--files", "4")) {
       child.await("Serving 5 objects");
-      String config =
-          s.write(
-                  "simulated.yaml",
-                  String.join("\n", child.lines().subList(0, child.lines().size() - 1)))
-              .toString();
+      String config = saveConfigOf(child);
       Result result =
           Scenario.main(Map.of(), "sync", "--create-missing", "--json", "-c", config)
               .exits(Exit.OK);

@@ -4,7 +4,6 @@ import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.updated;
 import static io.sfmirror.support.Requests.first;
 import static io.sfmirror.support.Requests.nth;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
@@ -13,17 +12,13 @@ import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Child;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.RefusingProxy;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.threads.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +31,6 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -366,44 +360,25 @@ class LoginTest extends ScenarioTest {
   @ParameterizedTest
   @ValueSource(strings = {"502", "407"})
   void httpsProxyAndNoProxyAreHonoured(String status) throws Exception {
-    try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      CompletableFuture<List<String>> head =
-          CompletableFuture.supplyAsync(
-              () -> {
-                try (Socket client = proxy.accept()) {
-                  List<String> lines =
-                      new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8))
-                          .lines()
-                          .takeWhile(line -> !line.isEmpty())
-                          .toList();
-                  client
-                      .getOutputStream()
-                      .write(
-                          ("HTTP/1.1 " + status + " No\r\nContent-Length: 0\r\n\r\n")
-                              .getBytes(UTF_8));
-                  return lines;
-                } catch (IOException e) {
-                  throw new UncheckedIOException(e);
-                }
-              });
+    try (RefusingProxy proxy = new RefusingProxy(status)) {
       String host = "localhost:" + Scenario.closedPort();
       s.salesforce.put("url", host);
       s.top.put("retries", "0");
       s.environment.putAll(
           Map.of(
               "HTTPS_PROXY",
-              "http://me:s3cret@127.0.0.1:" + proxy.getLocalPort(),
+              "http://me:s3cret@127.0.0.1:" + proxy.port(),
               "no_proxy",
               "example.com, localhost"));
       s.run("init").fails(Exit.SALESFORCE, "Cannot connect to Salesforce at " + host);
-      assertThat(head).isNotDone();
+      assertThat(proxy.request()).isNotDone();
       // In a process of its own, as the JDK decides once whether a tunnel may carry a password.
       s.environment.putAll(Map.of("no_proxy", "", "NO_PROXY", "example.com"));
       try (Child child = new Child(s.environment, s.arguments("init"))) {
         assertThat(child.finish()).isEqualTo(3);
         assertThat(child.lines().toString()).contains("the proxy", status).doesNotContain("s3cret");
       }
-      assertThat(head.get())
+      assertThat(proxy.request().get())
           .contains("CONNECT " + host + " HTTP/1.1", "Proxy-Authorization: Basic bWU6czNjcmV0");
     }
   }

@@ -1,5 +1,7 @@
 package io.sfmirror.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.sfmirror.simulator.OrgObject;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -35,6 +37,14 @@ public abstract class EventsScenarioTest extends ScenarioTest {
   /** Makes changes whose events are lost, so that only a poll can bring them. */
   protected void withoutEvents(Runnable changes) {
     s.org.events().withhold(changes);
+  }
+
+  /** Waits until the stream's state, as stored for {@code status}, is this one. */
+  protected void awaitState(String state) {
+    s.log.awaitThat(
+        () ->
+            assertThat(s.db.column("SELECT [state] FROM {sfmirror_events}"))
+                .containsExactly(state));
   }
 
   /** One more change is read by its Id, which no poll would do. */

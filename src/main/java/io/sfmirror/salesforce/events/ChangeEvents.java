@@ -2,6 +2,7 @@ package io.sfmirror.salesforce.events;
 
 import io.sfmirror.config.EventsConfig;
 import io.sfmirror.config.OrgUrls;
+import io.sfmirror.failure.BackOff;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.ChangeNotice;
 import io.sfmirror.salesforce.api.ApiCalls;
@@ -9,6 +10,7 @@ import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
 import io.sfmirror.salesforce.events.StreamFailure.Kind;
 import io.sfmirror.threads.Threads;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One org's change events. It only ever reads, and is safe to share between threads. */
 public final class ChangeEvents {
-  // Of the wait before a reconnect. With the default retryDelay it grows to about a minute.
-  private static final int MOST_DOUBLINGS = 6;
+  // The longest wait before a reconnect, as a multiple of retryDelay: about a minute by default.
+  private static final int LONGEST_WAIT_IN_DELAYS = 64;
 
   /** Hears from one object's stream, on the stream's thread. None of its methods may block. */
   public interface Listener {
@@ -68,6 +70,8 @@ public final class ChangeEvents {
   public void listen(String object, String orgId, Listener listener) {
     Subscription subscription =
         new Subscription(allowance, config.timeout(), listener, this::sessionWorks);
+    Duration delay = calls.link().retries().delay();
+    BackOff backOff = new BackOff(delay, delay.multipliedBy(LONGEST_WAIT_IN_DELAYS));
     while (true) {
       try {
         connected(object, orgId, subscription::receive);
@@ -77,12 +81,7 @@ public final class ChangeEvents {
           throw e;
         }
         listener.reconnecting(e.getMessage());
-        Threads.sleep(
-            calls
-                .link()
-                .retries()
-                .delay()
-                .multipliedBy(1L << Math.min(failuresInARow - 1, MOST_DOUBLINGS)));
+        Threads.sleep(backOff.after(failuresInARow));
       }
     }
   }
