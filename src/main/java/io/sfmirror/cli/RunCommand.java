@@ -113,7 +113,7 @@ final class RunCommand extends ManyObjectsCommand {
   private static EventFollower follower(
       Wiring wiring, Scheduler scheduler, Schedule schedule, @Nullable Metrics metrics) {
     // A cycle reports its own calls, and not those that events have made since the one before.
-    Salesforce salesforce = wiring.salesforce().countingApart();
+    Salesforce salesforce = wiring.salesforce().withOwnCallCount();
     EventFollower events =
         new EventFollower(
             wiring.config(),

@@ -131,7 +131,9 @@ final class SyncCycles implements Scheduler.Work {
     events.cycleFailed(why);
   }
 
-  /** The object is null if it was ruled out. */
+  /**
+   * Tells the events and the metrics how a poll ended. {@code object} is null if it was ruled out.
+   */
   private void noteChanges(SyncResult result, @Nullable ReplicatedObject object) {
     if (object == null || !result.committedChanges()) {
       events.pollFailed(result);
@@ -206,7 +208,7 @@ final class SyncCycles implements Scheduler.Work {
           object(),
           () -> {
             job.syncChanges();
-            noteChanges(job.result(), job.asSynced());
+            noteChanges(job.result(), job.asLastAttempted());
           });
       return job.upkeepFollows();
     }

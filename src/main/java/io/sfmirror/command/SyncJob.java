@@ -53,7 +53,7 @@ public final class SyncJob {
   }
 
   /** The object as its changes were read. An attempt may have described it again. */
-  public ReplicatedObject asSynced() {
+  public ReplicatedObject asLastAttempted() {
     return asLastAttempted;
   }
 

@@ -38,7 +38,9 @@ final class Backlog {
   private final Duration interval;
   private final WaitingRecords records;
   private Poll poll = Poll.NOT_NEEDED;
-  // Each poll that is asked for moves this on by one interval.
+  // Limits the rate of polls. Each one that is asked for moves this time on by one interval, and
+  // the
+  // next may come once this time is at most POLLS_IN_A_BURST - 1 intervals ahead.
   private Instant pollsSpacedUntil = now();
   // After a failed read, no other is tried until a poll has succeeded, which is due at this time.
   private @Nullable Instant recoveryPollAt;

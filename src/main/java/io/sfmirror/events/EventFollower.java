@@ -106,9 +106,7 @@ public final class EventFollower implements AutoCloseable {
     find(object).ifPresent(followed -> followed.backlog().pollBegins());
   }
 
-  /**
-   * {@code all} are the names of the objects that there are, and {@code due} this cycle's share.
-   */
+  /** {@code all} names every object that is replicated, and {@code due} are those in this cycle. */
   public void cycleBegan(Set<String> all, List<ReplicatedObject> due, OrgFacts org) {
     firstCycleHasBegun = true;
     retries.firstCycleHasBegun();
@@ -151,7 +149,7 @@ public final class EventFollower implements AutoCloseable {
     shared.statuses().saveSoon();
   }
 
-  /** For a poll that has not. */
+  /** For a poll that has committed no changes, because it failed, was postponed or was skipped. */
   public void pollFailed(SyncResult result) {
     String object = result.outcome().name();
     if (result.outcome().status() == Status.SKIPPED) {
@@ -179,8 +177,8 @@ public final class EventFollower implements AutoCloseable {
   }
 
   /**
-   * The same, for upkeep, which can take hours. It is asked to stop when a read for events is
-   * waiting, and is called again after that read.
+   * Like {@link #inTurn}, but for upkeep, which can take hours. It is asked to stop when a read for
+   * events is waiting, and is called again after that read.
    */
   public void upkeepBetweenReads(
       String object, Consumer<BooleanSupplier> upkeep, BooleanSupplier changesAreWaiting) {
@@ -198,7 +196,7 @@ public final class EventFollower implements AutoCloseable {
     } while (madeWay.get() && !changesAreWaiting.getAsBoolean());
   }
 
-  /** In place of {@link Target#release}. */
+  /** Calls {@link Target#release}, unless a thread for events is using the database. */
   public void releaseTargetIfUnused() {
     target.releaseIfUnused();
   }

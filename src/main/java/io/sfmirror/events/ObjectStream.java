@@ -117,10 +117,10 @@ final class ObjectStream implements ChangeEvents.Listener {
   }
 
   synchronized EventStatus status(@Nullable Duration delay) {
-    return new EventStatus(state, reason, received, lastEventAt, delay, wholeSeconds());
+    return new EventStatus(state, reason, received, lastEventAt, delay, nowInWholeSeconds());
   }
 
-  private static Instant wholeSeconds() {
+  private static Instant nowInWholeSeconds() {
     return Instant.now().truncatedTo(ChronoUnit.SECONDS);
   }
 
@@ -142,7 +142,7 @@ final class ObjectStream implements ChangeEvents.Listener {
   public void received(int events, List<ChangeNotice> notices) {
     synchronized (this) {
       received += events;
-      lastEventAt = wholeSeconds();
+      lastEventAt = nowInWholeSeconds();
     }
     backlog.add(notices);
     LOG.debug("{}: received {} more of its events", object, events);

@@ -22,7 +22,7 @@ final class RecordReader {
   private static final Logger LOG = LoggerFactory.getLogger(RecordReader.class);
 
   /**
-   * @param notShown the records whose changes the read did not show
+   * @param notShown the records whose changes Salesforce's queries did not return yet
    * @param delays for each of the others, the time from its commit in Salesforce to the table
    */
   record Outcome(Counts counts, List<WaitingRecords.Entry> notShown, List<Duration> delays) {}

@@ -72,7 +72,7 @@ public final class Salesforce {
   }
 
   /** The same session and reserve, with a count of calls of its own. */
-  public Salesforce countingApart() {
+  public Salesforce withOwnCallCount() {
     return new Salesforce(config, retries, usage, () -> calls().link());
   }
 

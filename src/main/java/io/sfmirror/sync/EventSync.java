@@ -83,7 +83,10 @@ public final class EventSync {
         && hasExpectedMaximum(table, position);
   }
 
-  /** A new row would hide from the next run that the table has lost its newest ones. */
+  /**
+   * A run sees from the table's highest watermark that its newest rows are missing, as after a
+   * restored backup. Writing a newer row now would hide that.
+   */
   private boolean hasExpectedMaximum(LockedTable table, Position position) {
     FieldDescription watermark = object.changeFields().watermark();
     return watermark == null

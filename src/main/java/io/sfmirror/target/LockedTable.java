@@ -94,7 +94,10 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    */
   Completion commit(ChangeSet changes, Function<Applied, Completion> completion);
 
-  /** The same, for changes that are not part of a run, and get no entry in the run history. */
+  /**
+   * Like {@link #commit}, for changes that are not part of a run, and get no entry in the run
+   * history.
+   */
   Applied commitBetweenRuns(ChangeSet changes, Function<Applied, Checkpoint> checkpoint);
 
   /**

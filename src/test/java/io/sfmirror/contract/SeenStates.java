@@ -130,7 +130,8 @@ final class SeenStates {
   }
 
   /**
-   * As a second edit within one second does. A back-fill, which only replaces nulls, is no change.
+   * Whether a value that was not null differs, as after a second edit within one second. A
+   * back-fill only replaces nulls, so it does not count.
    */
   private static boolean hasReplacedAValue(List<String> before, List<String> after) {
     return IntStream.range(0, before.size())

@@ -27,7 +27,7 @@ public final class ChangeEvents {
     /** The stream is open. */
     void listening();
 
-    /** {@code events} can be fewer than the notices, or more. */
+    /** There is a notice for each record that the events name; one event may name many, or none. */
     void received(int events, List<ChangeNotice> notices);
 
     /** There may be changes that no notice will name. {@code why} is a clause for the log. */

@@ -18,16 +18,16 @@ final class DeliveryAllowance {
   /** The most events that Salesforce lets a stream have on request. */
   static final int FULL_REQUEST = 100;
 
-  // Salesforce's figure can be this old.
+  // Salesforce's count of the deliveries left can be this old.
   private static final Duration STALENESS = Duration.ofMinutes(5);
-  // Other subscribers spend deliveries too, so even a trickle of events gets a new figure in time.
-  private static final Duration LONGEST_USE = Duration.ofHours(1);
+  // Other subscribers spend deliveries too, so even a trickle of events gets a new count in time.
+  private static final Duration LONGEST_USE_OF_A_COUNT = Duration.ofHours(1);
 
   private final boolean hasReserve;
   private final Supplier<Deliveries> askOrg;
   private final Supplier<Instant> clock;
   private final NavigableMap<Instant, Long> deliveredByMinute = new TreeMap<>();
-  private Deliveries figure = new Deliveries(0, 0, 0);
+  private Deliveries lastCount = new Deliveries(0, 0, 0);
   private @Nullable Instant askedAt;
   private long deliveredSince;
   // The deliveries above the reserve that no stream has had or requested.
@@ -76,7 +76,8 @@ final class DeliveryAllowance {
       synchronized (DeliveryAllowance.this) {
         int wanted = FULL_REQUEST - owed;
         long granted = Math.min(wanted, available(wanted));
-        // Below zero, others have spent the deliveries that are still on request.
+        // A negative number means that other subscribers have spent so much that even the events
+        // requested already would go into the reserve.
         if (granted < 0 || owed + granted <= 0) {
           throw reserveReached();
         }
@@ -93,29 +94,29 @@ final class DeliveryAllowance {
     }
   }
 
-  /** It may ask the org, and the other streams then wait for that figure too. */
+  /** It may ask the org, and the other streams then wait for its answer too. */
   private long available(int wanted) {
     Instant now = clock.get();
     deliveredByMinute.headMap(now.minus(STALENESS).truncatedTo(ChronoUnit.MINUTES)).clear();
     if (!hasReserve) {
       return wanted;
     }
-    if (needsNewFigure(wanted, now)) {
-      figure = askOrg.get();
+    if (needsNewCount(wanted, now)) {
+      lastCount = askOrg.get();
       askedAt = now;
       deliveredSince = 0;
       long mayBeUncounted = deliveredByMinute.values().stream().mapToLong(Long::longValue).sum();
-      spare = figure.remaining() - figure.reserved() - mayBeUncounted - onRequest;
+      spare = lastCount.remaining() - lastCount.reserved() - mayBeUncounted - onRequest;
     }
     return spare;
   }
 
-  private boolean needsNewFigure(int wanted, Instant now) {
+  private boolean needsNewCount(int wanted, Instant now) {
     if (askedAt == null) {
       return true;
     }
     Duration age = Duration.between(askedAt, now).abs();
-    return age.compareTo(LONGEST_USE) >= 0
+    return age.compareTo(LONGEST_USE_OF_A_COUNT) >= 0
         || (age.compareTo(STALENESS) >= 0 && (deliveredSince >= FULL_REQUEST || spare < wanted));
   }
 
@@ -123,7 +124,7 @@ final class DeliveryAllowance {
     return new StreamFailure(
         Kind.DELIVERIES,
         "The org's %s daily deliveries of events are nearly down to the %s that are left for others."
-            .formatted(figure.max(), figure.reserved()),
+            .formatted(lastCount.max(), lastCount.reserved()),
         "It listens again once some have come free; to go on now, lower salesforce.eventsReserve.");
   }
 }

@@ -114,7 +114,8 @@ final class Subscription {
     } catch (Cancellation e) {
       throw e;
     } catch (IOException | RuntimeException e) {
-      // A stream outlives its session, which only the request for a schema then shows.
+      // An open stream goes on after its session has expired. The request for a schema is then the
+      // first to be refused, and the session has to be renewed.
       if (e instanceof StreamFailure failure && failure.kind() == Kind.SESSION) {
         throw failure;
       }
@@ -144,7 +145,8 @@ final class Subscription {
         || (why instanceof StreamFailure failure && failure.kind() == Kind.REPLAY_ID)) {
       replayId = ByteString.EMPTY;
     }
-    // Streams that keep dying unanswered get one poll each, when the next one begins.
+    // If streams keep failing and there is no position, the next one asks for a poll when it
+    // begins. Asking here too would make two polls for each.
     if (isListening && (failuresInARow == 1 || !replayId.isEmpty())) {
       listener.needsPoll("the stream has ended");
     }
