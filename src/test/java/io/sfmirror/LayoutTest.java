@@ -29,6 +29,7 @@ class LayoutTest {
           "command",
           "sync",
           "plan",
+          "target.jdbc.trino",
           "target.jdbc",
           "target.jdbc.merge",
           "target.jdbc.load",

@@ -10,7 +10,6 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.secret.Secrets;
 import io.sfmirror.target.Target;
-import io.sfmirror.target.jdbc.JdbcTarget;
 import java.io.File;
 import java.util.List;
 import java.util.Locale;
@@ -121,7 +120,7 @@ final class SetupConnections {
         retry -> {
           isRetry = retry;
           askForDatabase(session.draft().target);
-          try (Target target = new JdbcTarget(session.config())) {
+          try (Target target = Wiring.targetOf(session.config())) {
             session.show(Check.ofDatabase(target));
           }
           return true;

@@ -53,7 +53,8 @@ final class VerifyCommand extends ManyObjectsCommand {
           entry
               .put("missing", result.missing())
               .put("extra", result.extra())
-              .put("different", result.different());
+              .put("different", result.different())
+              .put("duplicates", result.duplicates());
           entry.put("versions", result.versions()).put("files", result.files());
           entry.put("pending", result.pending()).put("repaired", result.repaired());
           ObjectNode samples = entry.putObject("samples");
@@ -84,6 +85,11 @@ final class VerifyCommand extends ManyObjectsCommand {
           result.extra(),
           result.different(),
           result.pending());
+      table.note(
+          result.duplicates() == 0
+              ? null
+              : Plural.of(result.duplicates(), "Id is", "Ids are")
+                  + " in the table more than once");
       table.note(
           result.versions() == 0
               ? null

@@ -4,11 +4,13 @@ import io.sfmirror.command.ObjectRunner;
 import io.sfmirror.command.Preflight;
 import io.sfmirror.command.Sync;
 import io.sfmirror.config.Config;
+import io.sfmirror.config.TrinoConfig;
 import io.sfmirror.report.Progress;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.secret.Secrets;
 import io.sfmirror.target.Target;
-import io.sfmirror.target.jdbc.JdbcTarget;
+import io.sfmirror.target.jdbc.TransactionalTarget;
+import io.sfmirror.target.jdbc.trino.TrinoTarget;
 
 /**
  * Puts together what the commands are made of. Nothing connects until it is used, and connections
@@ -20,7 +22,12 @@ record Wiring(
     Salesforce salesforce =
         new Salesforce(
             config.salesforce(), config.retries(), terminal.secrets(), terminal.environment());
-    return new Wiring(config, salesforce, new JdbcTarget(config), terminal.secrets(), progress);
+    return new Wiring(config, salesforce, targetOf(config), terminal.secrets(), progress);
+  }
+
+  static Target targetOf(Config config) {
+    TrinoConfig trino = config.target().trino();
+    return trino == null ? new TransactionalTarget(config) : new TrinoTarget(config, trino);
   }
 
   Wiring with(Progress other) {

@@ -102,7 +102,7 @@ public final class Erase {
                   () -> {
                     try (LockedTable locked = target.lock(spec, warnings::add)) {
                       warnOfUnknown(locked, table, ids, warnings);
-                      return StoredFiles.removeErased(locked, warnings::add);
+                      return StoredFiles.removeErased(locked, config.s3(), warnings::add);
                     }
                   });
       return new Result(new Outcome(object, table, Status.OK, null, warnings.list(), null), rows);

@@ -6,7 +6,7 @@ import io.sfmirror.command.Check.Finding;
 import io.sfmirror.command.Check.Level;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.files.FileStore;
+import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.salesforce.Salesforce;
@@ -129,10 +129,10 @@ final class FilesCheck {
     Checkpoint checkpoint = workload.checkpoint(object);
     FileMarks marks = checkpoint == null ? null : checkpoint.tableState().files();
     FilesFolder folder = new FilesFolder(object);
-    FileStore store = folder.store();
+    ObjectFolder store = folder.store();
     if (marks != null && !folder.hasSameDirectory(marks) && !store.exists()) {
       warn(
-          store.folder()
+          store.name()
               + " does not exist, so a sync would download all files again. Check 'blobs', or move"
               + " the files there.");
     }

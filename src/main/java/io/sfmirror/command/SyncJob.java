@@ -12,6 +12,7 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.report.LogContext;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.sync.Lookahead;
 import io.sfmirror.sync.ObjectFiles;
@@ -20,13 +21,17 @@ import io.sfmirror.sync.ObjectUpkeep;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * One object's part in a sync: first its changes, and then any upkeep and its files. The changes
- * are a call of their own, so that every object's changes can come before anyone's upkeep. No call
- * throws, unless it is cancelled.
+ * One object's part in a sync: first its changes, and then any upkeep, its files and its
+ * compaction. The changes are a call of their own, so that every object's changes can come before
+ * anyone's upkeep. No call throws, unless it is cancelled.
  */
 public final class SyncJob {
+  private static final Logger LOG = LoggerFactory.getLogger(SyncJob.class);
+
   private final SyncRun run;
   private final ReplicatedObject object;
   private final SyncRequest request;
@@ -90,11 +95,15 @@ public final class SyncJob {
 
   /** Whether {@link #doUpkeep} has anything to do. */
   public boolean upkeepFollows() {
-    return owesUpkeep() || mayOweFiles();
+    return owesUpkeep() || mayOweFiles() || owesCompaction();
   }
 
   private boolean owesUpkeep() {
     return failure == null && requireNonNull(result().upkeep()).isOwed();
+  }
+
+  private boolean owesCompaction() {
+    return result().committedChanges() && run.target().isDueForCompaction(object.table().name());
   }
 
   /** Files that were stored before 'blobs' was turned off may have to be erased. */
@@ -116,6 +125,13 @@ public final class SyncJob {
     }
     if (mayOweFiles()) {
       doFiles(begun, changesAreWaiting);
+    }
+    if (owesCompaction()) {
+      LogContext.log(
+          List.of(object.name()),
+          () ->
+              run.target()
+                  .compact(object.table(), warning -> LOG.warn("{}: {}", object.name(), warning)));
     }
   }
 

@@ -6,8 +6,9 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.Privacy;
+import io.sfmirror.config.StoreLocation;
 import io.sfmirror.describe.FieldDescription;
-import io.sfmirror.files.FileStore;
+import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.TableSpec;
@@ -16,7 +17,6 @@ import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -79,9 +79,10 @@ record UnprotectedTables(Config config, Target target) {
     }
     FileMarks files = checkpoint.tableState().files();
     if (files != null && files.fields().stream().anyMatch(field -> isCovered(checkpoint, field))) {
-      FileStore store = new FileStore(Path.of(files.directory()), checkpoint.object());
+      ObjectFolder store =
+          new ObjectFolder(new StoreLocation(files.directory(), config.s3()), checkpoint.object());
       if (store.exists()) {
-        places.add(store.folder().toString());
+        places.add(store.name());
       }
     }
     return places;

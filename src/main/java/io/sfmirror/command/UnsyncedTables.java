@@ -103,14 +103,14 @@ record UnsyncedTables(Workload workload, Target target) {
     try (LockedTable table =
         target.lock(TableSpec.withoutFields(object.name(), object.table(), columns), warnings)) {
       if (erases) {
-        StoredFiles.removeErased(table, warnings);
+        StoredFiles.removeErased(table, object.settings().s3(), warnings);
       }
       Checkpoint checkpoint = table.checkpoint();
       // A dropped table may have left its versions and files behind.
       if (checkpoint != null && (table.wasWrittenBySfmirror() || !table.exists())) {
         StoredCheckpoint.requireSameCase(table, checkpoint, object.table());
         new Protector(table, new ProtectionPlanner(privacy, checkpoint, describe, List.of()))
-            .applyChanges(warnings);
+            .applyChanges(object.settings().s3(), warnings);
       }
     }
   }

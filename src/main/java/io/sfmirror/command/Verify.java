@@ -78,6 +78,7 @@ public final class Verify {
         .with(Flag.OVERWRITE_NEWER)
         .withIds(findings.toRead())
         .withIf(findings.hasMoreToRead(), Flag.FULL)
+        .withIf(found.duplicates() > 0, Flag.REMOVE_DUPLICATES)
         .withIf(found.extra() + found.versions() > 0, Flag.RECONCILE);
   }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record Config(
     SalesforceConfig salesforce,
     TargetConfig target,
+    S3Config s3,
     int parallelism,
     Retries retries,
     RunRetention keepRuns,

@@ -18,6 +18,7 @@ public final class ConfigReader {
       List.of(
           "salesforce",
           "target",
+          "s3",
           "parallelism",
           "retries",
           "retryDelay",
@@ -94,8 +95,9 @@ public final class ConfigReader {
       file.problems().retainAll(atTop);
     }
     int afterSalesforce = file.problems().size();
+    S3Config s3 = S3Section.read(top.section("s3", S3Section.KEYS), secrets);
     TargetConfig target =
-        TargetSection.read(top.section("target", TargetSection.KEYS), file, secrets);
+        TargetSection.read(top.section("target", TargetSection.KEYS), file, secrets, s3);
     int afterTarget = file.problems().size();
     Privacy privacy =
         PrivacySection.read(
@@ -105,6 +107,7 @@ public final class ConfigReader {
         new Config(
             salesforce,
             target,
+            s3,
             top.number("parallelism", 1, 32, 4),
             new Retries(
                 top.number("retries", 0, 20, 5),
@@ -112,8 +115,8 @@ public final class ConfigReader {
             retention(top),
             top.choice("newObjects", NewObjects.FAIL),
             privacy,
-            ObjectsSection.defaults(top, privacy),
-            ObjectsSection.read(top, file, privacy),
+            ObjectsSection.defaults(top, privacy, s3),
+            ObjectsSection.read(top, file, privacy, s3),
             top.names("excludeObjects"));
     if (config.objects().isEmpty()
         && unneeded != Unneeded.OBJECTS

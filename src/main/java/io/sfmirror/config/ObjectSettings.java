@@ -1,6 +1,5 @@
 package io.sfmirror.config;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param eventInterval the least time between two reads for change events; null without {@code
  *     events}
  * @param history null unless the rows' versions are kept
- * @param blobs the directory for the contents of base64 fields; null if those are left out
+ * @param blobs the place for the contents of base64 fields; null if those are left out
  * @param namedFields fields that this very object's entry names, so that a typo can be reported;
  *     lists from the defaults or a pattern apply only where the fields exist
  */
@@ -40,7 +39,7 @@ public record ObjectSettings(
     Pace every,
     @Nullable Duration eventInterval,
     @Nullable HistorySettings history,
-    @Nullable Path blobs,
+    @Nullable StoreLocation blobs,
     @Nullable Instant startDate,
     @Nullable String watermarkField,
     @Nullable String where,
@@ -50,7 +49,8 @@ public record ObjectSettings(
     List<String> refreshFields,
     List<String> indexes,
     List<String> namedFields,
-    Privacy privacy) {
+    Privacy privacy,
+    S3Config s3) {
   public static final String LOOKUPS = "lookups";
 
   /**

@@ -46,27 +46,29 @@ final class ObjectsSection {
           "blobs");
   static final List<String> OBJECT_KEYS =
       Stream.concat(Stream.of("name", "table"), DEFAULT_KEYS.stream()).toList();
-  private static final String OFF = "(?i)off|false|no|never";
+  static final String OFF = "(?i)off|false|no|never";
   private static final Duration DAILY = Duration.ofHours(24);
 
   private final Section defaults;
   private final Section own;
   private final Privacy privacy;
+  private final S3Config s3;
 
-  private ObjectsSection(Section defaults, Section own, Privacy privacy) {
+  private ObjectsSection(Section defaults, Section own, Privacy privacy, S3Config s3) {
     this.privacy = privacy;
+    this.s3 = s3;
     this.defaults = defaults;
     this.own = own;
   }
 
-  static ObjectSettings defaults(Section top, Privacy privacy) {
+  static ObjectSettings defaults(Section top, Privacy privacy, S3Config s3) {
     Section defaults = top.section("defaults", DEFAULT_KEYS);
-    return new ObjectsSection(defaults, defaults, privacy).settings(false);
+    return new ObjectsSection(defaults, defaults, privacy, s3).settings(false);
   }
 
-  static List<ObjectEntry> read(Section top, YamlFile file, Privacy privacy) {
+  static List<ObjectEntry> read(Section top, YamlFile file, Privacy privacy, S3Config s3) {
     Section defaults = top.section("defaults", DEFAULT_KEYS);
-    ObjectSettings plain = defaults(top, privacy);
+    ObjectSettings plain = defaults(top, privacy, s3);
     Map<NamePattern, ObjectEntry> entries = new LinkedHashMap<>();
     Set<NamePattern> detailed = new HashSet<>();
     Consumer<NamePattern> addPlain =
@@ -93,7 +95,7 @@ final class ObjectsSection {
         entries.put(
             name,
             new ObjectEntry(
-                name, new ObjectsSection(defaults, own, privacy).settings(!name.isWildcard())));
+                name, new ObjectsSection(defaults, own, privacy, s3).settings(!name.isWildcard())));
       }
     }
     Path list = top.path("objectsFile");
@@ -146,7 +148,8 @@ final class ObjectsSection {
         fieldList(source("refreshFields"), "refreshFields"),
         fieldList(source("indexes"), "indexes"),
         named ? namedFields() : List.of(),
-        privacy);
+        privacy,
+        s3);
   }
 
   private List<String> namedFields() {
@@ -221,19 +224,14 @@ final class ObjectsSection {
     }
   }
 
-  private @Nullable Path blobs() {
+  private @Nullable StoreLocation blobs() {
     Section section = source("blobs");
     String text = section.text("blobs");
     if (text != null && text.matches("(?i)true|yes|on")) {
       section.problem("blobs", "blobs takes the directory for the files, as in 'blobs: files'.");
       return null;
     }
-    if (text != null && text.startsWith("~")) {
-      section.problem(
-          "blobs", "blobs cannot start with ~, which only a shell expands. Write ${HOME} instead.");
-      return null;
-    }
-    return text == null || text.matches(OFF) ? null : section.path("blobs");
+    return text == null || text.matches(OFF) ? null : StoreLocation.read(section, "blobs", s3);
   }
 
   private Pace pace() {

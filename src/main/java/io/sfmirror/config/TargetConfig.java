@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param url a secret, as it may carry a password
  * @param driver a JDBC driver jar, for a database that is not built in
  * @param timeout how long the database may be silent before sfmirror asks whether it is still there
+ * @param trino null unless the database is Trino
  */
 public record TargetConfig(
     Secret url,
@@ -22,4 +23,5 @@ public record TargetConfig(
     IdentifierCase identifierCase,
     @Nullable Path templates,
     @Nullable Path driver,
-    Duration timeout) {}
+    Duration timeout,
+    @Nullable TrinoConfig trino) {}

@@ -8,26 +8,30 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the {@code target} section. */
 final class TargetSection {
   static final List<String> KEYS =
-      List.of(
-          "url",
-          "user",
-          "password",
-          "schema",
-          "tablePrefix",
-          "workPrefix",
-          "identifierCase",
-          "templates",
-          "driver",
-          "timeout");
+      Stream.concat(
+              Stream.of(
+                  "url",
+                  "user",
+                  "password",
+                  "schema",
+                  "tablePrefix",
+                  "workPrefix",
+                  "identifierCase",
+                  "templates",
+                  "driver",
+                  "timeout"),
+              TrinoSection.KEYS.stream())
+          .toList();
   private static final String DUCKDB = "jdbc:duckdb:";
 
   private TargetSection() {}
 
-  static TargetConfig read(Section section, YamlFile file, Secrets secrets) {
+  static TargetConfig read(Section section, YamlFile file, Secrets secrets, S3Config s3) {
     String tablePrefix = prefix(section, "tablePrefix", "SF_");
     String workPrefix = prefix(section, "workPrefix", "SFW_");
     if (workPrefix.isEmpty() || workPrefix.equalsIgnoreCase(tablePrefix)) {
@@ -37,17 +41,22 @@ final class TargetSection {
               + " other than tablePrefix.");
     }
     String password = section.verbatim("password");
+    String url = url(section, file);
+    TrinoConfig trino = TrinoSection.read(section, url, s3);
+    String schema = section.text("schema");
     return new TargetConfig(
-        secrets.addUrl(url(section, file)),
+        secrets.addUrl(url),
         section.text("user"),
         password == null ? null : secrets.add(password),
-        section.text("schema"),
+        // Trino has every name in lower case.
+        trino == null || schema == null ? schema : schema.toLowerCase(Locale.ROOT),
         tablePrefix,
         workPrefix,
         section.choice("identifierCase", IdentifierCase.LOWER),
         section.path("templates"),
         section.path("driver"),
-        section.parsed("timeout", TargetSection::timeout, Duration.ofSeconds(20)));
+        section.parsed("timeout", TargetSection::timeout, Duration.ofSeconds(20)),
+        trino);
   }
 
   private static Duration timeout(String text) {
@@ -64,10 +73,10 @@ final class TargetSection {
 
   /** The driver would quote such a password in its error, or send it to name resolution. */
   private static boolean hidesPassword(String prefix, String rest) {
-    return prefix.matches("jdbc:(postgresql|mysql|mariadb):")
+    return prefix.matches("jdbc:(postgresql|mysql|mariadb|trino):")
         && (rest.matches("//[^/?#@:,\\[(]*:\\d*[^\\d/?#@,][^/?#@]*[/?#].*@.*")
             || rest.matches("(?is)[^?]*\\s(password|pwd)\\b.*")
-            || (prefix.contains("postgresql") && rest.matches("//[^/?]*@.*")));
+            || (prefix.matches("jdbc:(postgresql|trino):") && rest.matches("//[^/?]*@.*")));
   }
 
   private static String url(Section section, YamlFile file) {

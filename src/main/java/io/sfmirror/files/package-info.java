@@ -1,4 +1,4 @@
-/** The contents of base64 fields, as files on disk. */
+/** Files in a directory or an S3 bucket, and the contents of base64 fields among them. */
 @NullMarked
 package io.sfmirror.files;
 

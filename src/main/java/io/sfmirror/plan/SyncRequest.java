@@ -24,6 +24,8 @@ public record SyncRequest(
     REFRESH_FORMULAS,
     ALLOW_MASS_DELETE,
     RECONCILE,
+    /** Set by a repair that has found some. */
+    REMOVE_DUPLICATES,
     /** Fetch the files of the named rows even if they look unchanged. Set by --id. */
     DOWNLOAD_AGAIN,
     /** Replace a row even if the table has a newer stamp. Set by --id and by repairs. */

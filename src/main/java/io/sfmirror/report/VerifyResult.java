@@ -6,6 +6,7 @@ import java.util.Map;
 /**
  * How one table differs from Salesforce.
  *
+ * @param duplicates Ids that several rows have
  * @param pending rows that have changed since the last sync, and are not counted as differences
  * @param versions Ids whose current version is missing, left over or not equal to the row
  * @param files rows whose file is missing, damaged or cannot be downloaded
@@ -17,6 +18,7 @@ public record VerifyResult(
     long missing,
     long extra,
     long different,
+    long duplicates,
     long pending,
     long versions,
     long files,
@@ -26,11 +28,11 @@ public record VerifyResult(
     implements Report {
   /** An object that was not compared. */
   public static VerifyResult untouched(Outcome outcome) {
-    return new VerifyResult(outcome, 0, 0, 0, 0, 0, 0, Map.of(), List.of(), false);
+    return new VerifyResult(outcome, 0, 0, 0, 0, 0, 0, 0, Map.of(), List.of(), false);
   }
 
   public long differences() {
-    return missing + extra + different + versions + files;
+    return missing + extra + different + duplicates + versions + files;
   }
 
   public VerifyResult afterRepair(Outcome repair) {
@@ -39,6 +41,7 @@ public record VerifyResult(
         missing,
         extra,
         different,
+        duplicates,
         pending,
         versions,
         files,

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.failure.Failure;
 import io.sfmirror.files.Body;
-import io.sfmirror.files.FileStore;
+import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.files.StoredFile;
 import io.sfmirror.objects.FileField;
 import io.sfmirror.objects.ReplicatedObject;
@@ -65,7 +65,7 @@ final class FileDownloads {
   private final ReplicatedObject object;
   private final String field;
   private final FileField fileField;
-  private final FileStore store;
+  private final ObjectFolder store;
   private final Source source;
   private final Locking locking;
   private final Tally tally;
@@ -86,7 +86,7 @@ final class FileDownloads {
   FileDownloads(
       ReplicatedObject object,
       FileField field,
-      FileStore store,
+      ObjectFolder store,
       Source source,
       Locking locking,
       Tally tally,
@@ -179,7 +179,7 @@ final class FileDownloads {
     try {
       try {
         return new Arrival(wanted, once.get(), null);
-      } catch (FileStore.Mismatch e) {
+      } catch (ObjectFolder.Mismatch e) {
         // It may have been damaged on the way. If it differs again, it has more likely been
         // replaced.
         return new Arrival(wanted, once.get(), null);
@@ -196,7 +196,7 @@ final class FileDownloads {
         faultsInARow.updateAndGet(faults -> isFault ? faults + 1 : 0) >= MOST_FAULTS_IN_A_ROW;
     boolean concernsThisFile =
         failure == null
-            || failure instanceof FileStore.Mismatch
+            || failure instanceof ObjectFolder.Mismatch
             || failure.scope() == Failure.Scope.REQUEST;
     if (isOutage || !concernsThisFile) {
       stoppedBy = failure;

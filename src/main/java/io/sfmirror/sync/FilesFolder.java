@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
+import io.sfmirror.config.StoreLocation;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
-import io.sfmirror.files.FileStore;
+import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.target.ReadOnlyTable;
-import java.nio.file.Path;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -62,13 +62,13 @@ public record FilesFolder(ReplicatedObject object) {
     return hasFolder ? new FileMarks(directory().toString(), fields, Set.of()) : null;
   }
 
-  Path directory() {
-    return requireNonNull(object.settings().blobs()).toAbsolutePath().normalize();
+  StoreLocation directory() {
+    return requireNonNull(object.settings().blobs());
   }
 
   /** For an object that has files. */
-  public FileStore store() {
-    return new FileStore(directory(), object.name());
+  public ObjectFolder store() {
+    return new ObjectFolder(directory(), object.name());
   }
 
   /**
@@ -77,12 +77,12 @@ public record FilesFolder(ReplicatedObject object) {
    * files and hide the new ones.
    */
   public void requireUsable(ReadOnlyTable table, @Nullable Checkpoint checkpoint) {
-    FileStore store = store();
+    ObjectFolder store = store();
     FileMarks marks = checkpoint == null ? null : checkpoint.tableState().files();
     if (marks != null && hasSameDirectory(marks) && !store.exists()) {
       throw new Failure(
           Code.FILES_FAILED,
-          store.folder() + " does not exist, although files were stored there.",
+          store.name() + " does not exist, although files were stored there.",
           "Mount it, or correct 'blobs'. If it is gone for good, create it empty, and the next sync"
               + " downloads all files again.");
     }

@@ -4,9 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
+import io.sfmirror.config.StoreLocation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
-import io.sfmirror.files.FileStore;
+import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.objects.FileField;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.TableSpec;
@@ -19,7 +20,6 @@ import io.sfmirror.target.FileQueue;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Target;
 import io.sfmirror.text.Plural;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
@@ -84,7 +84,7 @@ public final class ObjectFiles {
     if (!object.table().files().isEmpty()) {
       checkpoint = claimFolder(table, checkpoint);
     }
-    StoredFiles files = StoredFiles.of(table, checkpoint).orElse(null);
+    StoredFiles files = StoredFiles.of(table, checkpoint, object.settings().s3()).orElse(null);
     if (files == null) {
       return;
     }
@@ -114,7 +114,7 @@ public final class ObjectFiles {
   /** Claims the folder, and queues every row unless the queue is known to be complete. */
   private Checkpoint claimFolder(LockedTable table, Checkpoint checkpoint) {
     folder.requireUsable(table, checkpoint);
-    FileStore store = folder.store();
+    ObjectFolder store = folder.store();
     FileMarks before = checkpoint.tableState().files();
     Checkpoint marked = checkpoint;
     if (folder.needsFullCheck(checkpoint)) {
@@ -139,15 +139,17 @@ public final class ObjectFiles {
     return marked;
   }
 
-  private void warnOfLostFiles(FileMarks before, FileStore store) {
+  private void warnOfLostFiles(FileMarks before, ObjectFolder store) {
     if (!store.exists()) {
-      tally.warn(store.folder() + " did not exist, so all files are downloaded again.");
+      tally.warn(store.name() + " did not exist, so all files are downloaded again.");
     }
-    FileStore former = new FileStore(Path.of(before.directory()), object.name());
-    if (former.exists() && !former.folder().equals(store.folder())) {
+    ObjectFolder former =
+        new ObjectFolder(
+            new StoreLocation(before.directory(), object.settings().s3()), object.name());
+    if (former.exists() && !former.name().equals(store.name())) {
       tally.warn(
           "Erasures and privacy rules no longer reach the files in "
-              + former.folder()
+              + former.name()
               + ". Delete it, unless it is the same folder under another name.");
     }
   }
@@ -158,7 +160,7 @@ public final class ObjectFiles {
         tally.warn("Another run is downloading its files, so this one leaves them in the queue.");
         return Optional.empty();
       }
-      FileStore store = folder.store();
+      ObjectFolder store = folder.store();
       store.removePartialFiles();
       for (FileField field : object.table().files()) {
         Optional<Failure> stoppedBy =

@@ -62,6 +62,9 @@ public final class ObjectSync {
       // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
       // Apply any new privacy rules to the values that it has.
       Checkpoint checkpoint = aligner.align(table, stored);
+      if (request.has(Flag.REMOVE_DUPLICATES)) {
+        table.removeDuplicates();
+      }
 
       // 3. Decide what to read: the rows changed since the last run, the log of deletes, and the
       // formulas of rows whose parents have changed.

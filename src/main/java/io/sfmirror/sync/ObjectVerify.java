@@ -182,18 +182,26 @@ public final class ObjectVerify {
     missingRows += neverStored.count();
     differentRows += outdated.count();
 
-    boolean equal = missingRows + extraRows + differentRows + versions.count() + files.count() == 0;
+    IdSet duplicates = differences.table().duplicateIds();
+    long duplicateIds = duplicates.count();
+    boolean equal =
+        missingRows + extraRows + differentRows + duplicateIds + versions.count() + files.count()
+            == 0;
     Map<String, List<String>> samples = new LinkedHashMap<>();
     samples.put("missing", first(SAMPLES, missing, neverStored));
     samples.put("extra", first(SAMPLES, extra));
     samples.put("different", first(SAMPLES, different, outdated));
+    if (duplicateIds > 0) {
+      samples.put("duplicates", first(SAMPLES, duplicates));
+    }
     addSamples(samples, "versions", versions);
     addSamples(samples, "files", files);
     List<String> toRead =
         equal
             ? List.of()
             : Stream.of(
-                    first(MOST_TO_READ_BY_ID, missing, different, neverStored, outdated),
+                    first(
+                        MOST_TO_READ_BY_ID, missing, different, neverStored, outdated, duplicates),
                     versions.toRead(),
                     files.toRead())
                 .flatMap(List::stream)
@@ -207,6 +215,7 @@ public final class ObjectVerify {
             missingRows,
             extraRows,
             differentRows,
+            duplicateIds,
             pending,
             versions.count(),
             files.count(),

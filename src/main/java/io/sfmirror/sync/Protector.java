@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.config.S3Config;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.HashedText;
 import io.sfmirror.plan.FillMarks;
@@ -33,7 +34,7 @@ public final class Protector {
   }
 
   /** For a new rule or key. Returns the checkpoint, which is saved with each step. */
-  public Checkpoint applyChanges(Consumer<String> warnings) {
+  public Checkpoint applyChanges(S3Config s3, Consumer<String> warnings) {
     List<Step> steps = planner.changes();
     Checkpoint checkpoint = planner.checkpoint();
     if (steps.isEmpty()) {
@@ -46,7 +47,7 @@ public final class Protector {
                     step.action() != Action.NONE
                         && table.scrubber().tableOrVersionsHoldValuesOf(step.field()))
             .toList();
-    checkpoint = removeFiles(fieldsOf(only(Action.CLEAR, steps)), checkpoint, warnings);
+    checkpoint = removeFiles(fieldsOf(only(Action.CLEAR, steps)), checkpoint, s3, warnings);
     table.scrubber().removeCopies(fieldsOf(steps));
     table.scrubber().removeExactNumbers(fieldsOf(steps));
     checkpoint = checkpoint.with(checkpoint.upkeep().withoutError());
@@ -72,8 +73,8 @@ public final class Protector {
   }
 
   private Checkpoint removeFiles(
-      List<String> fields, Checkpoint before, Consumer<String> warnings) {
-    StoredFiles files = StoredFiles.of(table, before).orElse(null);
+      List<String> fields, Checkpoint before, S3Config s3, Consumer<String> warnings) {
+    StoredFiles files = StoredFiles.of(table, before, s3).orElse(null);
     if (files == null || Collections.disjoint(fields, files.marks().fields())) {
       return before;
     }

@@ -212,7 +212,7 @@ public final class SchemaAligner {
             : object.unfilledFields(alignment.checkpoint().filledFields());
     object.unknownTypesAmong(toFill).forEach(warnings);
     return new Protector(table, ProtectionPlanner.of(object, alignment.checkpoint()))
-        .applyChanges(warnings);
+        .applyChanges(object.settings().s3(), warnings);
   }
 
   /**
@@ -236,7 +236,7 @@ public final class SchemaAligner {
             List.of());
     return planner.changes().isEmpty()
         ? stored
-        : new Protector(table, planner).applyChanges(warnings);
+        : new Protector(table, planner).applyChanges(object.settings().s3(), warnings);
   }
 
   /** A new field is copied without anyone having chosen it, and may hold personal data. */

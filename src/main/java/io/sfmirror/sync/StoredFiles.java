@@ -2,14 +2,15 @@ package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
-import io.sfmirror.files.FileStore;
+import io.sfmirror.config.S3Config;
+import io.sfmirror.config.StoreLocation;
+import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.target.FileQueue;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.text.Plural;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,14 +19,15 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that a table has on disk, and their removal. It needs neither Salesforce nor the key
+ * The files that a table has stored, and their removal. It needs neither Salesforce nor the key
  * {@code blobs}.
  */
-public record StoredFiles(LockedTable table, FileMarks marks, FileStore store) {
+public record StoredFiles(LockedTable table, FileMarks marks, ObjectFolder store) {
   static final int IDS_PER_STATEMENT = 500;
 
   /** Empty unless files have been stored for the table. */
-  public static Optional<StoredFiles> of(LockedTable table, @Nullable Checkpoint checkpoint) {
+  public static Optional<StoredFiles> of(
+      LockedTable table, @Nullable Checkpoint checkpoint, S3Config s3) {
     return Optional.ofNullable(checkpoint)
         .flatMap(
             known ->
@@ -35,7 +37,8 @@ public record StoredFiles(LockedTable table, FileMarks marks, FileStore store) {
                             new StoredFiles(
                                 table,
                                 marks,
-                                new FileStore(Path.of(marks.directory()), known.object()))));
+                                new ObjectFolder(
+                                    new StoreLocation(marks.directory(), s3), known.object()))));
   }
 
   /** Hands over the entries of these Ids, a batch at a time. */
@@ -47,9 +50,9 @@ public record StoredFiles(LockedTable table, FileMarks marks, FileStore store) {
   }
 
   /** Finishes the table's erasures, and returns how many rows went. */
-  public static long removeErased(LockedTable table, Consumer<String> warnings) {
+  public static long removeErased(LockedTable table, S3Config s3, Consumer<String> warnings) {
     long rows = table.removeErased();
-    of(table, table.checkpoint())
+    of(table, table.checkpoint(), s3)
         .ifPresent(
             files ->
                 files
@@ -97,7 +100,7 @@ public record StoredFiles(LockedTable table, FileMarks marks, FileStore store) {
     if (left.get() > 0) {
       warnings.accept(
           "%s yet to be removed, as %s is not on this machine. The next sync that finds that folder does it. If it is gone for good, create it empty."
-              .formatted(Plural.of(left.get(), "file has", "files have"), store.folder()));
+              .formatted(Plural.of(left.get(), "file has", "files have"), store.name()));
     }
   }
 

@@ -1,7 +1,7 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.files.FileStore;
+import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.files.StoredFile;
 import io.sfmirror.objects.FileField;
 import io.sfmirror.objects.ReplicatedObject;
@@ -100,7 +100,7 @@ record VersionsAndFilesVerify(
           || field.bodyOf(row.facts()).isEmpty()
           || isDeletedAndKept(entry.id(), inSalesforce);
     }
-    FileStore store = new FilesFolder(object).store();
+    ObjectFolder store = new FilesFolder(object).store();
     StoredFile stored = entry.stored();
     return stored != null
         && row.pointsTo(store.pathOf(entry.id(), field.name()), stored)

@@ -70,5 +70,15 @@ public record ChangeSet(
    * Rows to remove or to flag, as the table's delete mode says. The time is when they were found to
    * be gone.
    */
-  public record Deletes(Reason reason, IdSet ids, Instant time) {}
+  public record Deletes(Reason reason, IdSet ids, Instant time) {
+    /** Whether a query no longer returned them, as opposed to their being known to be deleted. */
+    public boolean wereNotReturned() {
+      return reason == Reason.ABSENT || reason == Reason.LEFT_FILTER;
+    }
+
+    /** Why their versions end. */
+    public Versions.End end() {
+      return reason == Reason.LEFT_FILTER ? Versions.End.LEFT_FILTER : Versions.End.DELETED;
+    }
+  }
 }

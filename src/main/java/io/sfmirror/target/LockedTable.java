@@ -68,6 +68,9 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    */
   long removeErased();
 
+  /** Leaves one row of each of the {@link #duplicateIds}. */
+  void removeDuplicates();
+
   Scrubber scrubber();
 
   /** The table's versions, which may exist even when {@code history} is off. */

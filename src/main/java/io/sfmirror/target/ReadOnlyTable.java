@@ -78,8 +78,14 @@ public interface ReadOnlyTable {
    */
   boolean takesDirectLoad();
 
-  /** Throws unless the table is sure to hold each Id once, in a text column. */
+  /**
+   * Throws unless the Id is a text column and the primary key. Where there are no keys, another
+   * tool's table must have no {@link #duplicateIds}.
+   */
   void requireUniqueIds();
+
+  /** The Ids that several rows have. There are none under a primary key. */
+  IdSet duplicateIds();
 
   /** Describes each foreign key that leads from or to the table. */
   List<String> foreignKeys();

@@ -27,7 +27,7 @@ public interface Scrubber {
 
   /**
    * Gives the field a text column, and replaces each value in it. The checkpoint is saved along
-   * with that: both are durable, or neither.
+   * with that, or after it. If a run dies in between, the next call hashes no value twice.
    *
    * @param hash may give null, or the value as it is
    * @param hashInVersions the same for the versions, whose values cannot be read again

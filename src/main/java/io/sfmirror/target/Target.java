@@ -45,10 +45,21 @@ public interface Target extends AutoCloseable {
   /**
    * Stores the completions of many tables at once, and returns the names of those for which it did.
    * It leaves out a table that another run has locked or has written since, and one with rejects,
-   * leftover work tables, queued files or an unfinished erasure. If it fails, it leaves out the
-   * rest. All those need a run of their own.
+   * leftover work tables, queued files, an unfinished erasure or a compaction due. If it fails, it
+   * leaves out the rest. All those need a run of their own.
    */
   Set<String> commitIdle(List<IdleCommit> commits);
+
+  /**
+   * Whether the table's storage needs {@link #compact}, as far as the last {@link #prepare} could
+   * tell. A database that tidies up by itself never does.
+   */
+  default boolean isDueForCompaction(String table) {
+    return false;
+  }
+
+  /** Changes no row. It takes the table's lock, and a failure is only a warning. */
+  default void compact(TableSpec table, Consumer<String> warnings) {}
 
   /** Keeps the describes, by table name, for {@link Inspector#describes}. */
   void saveDescribes(Map<String, StoredDescribe> describes);

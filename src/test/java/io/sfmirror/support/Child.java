@@ -47,6 +47,7 @@ public final class Child implements AutoCloseable {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx256m",
+                "-Daws.disableEc2Metadata=true",
                 "-Djava.io.tmpdir="
                     + environment.getOrDefault(
                         "TMPDIR", Path.of("target").toAbsolutePath().toString()),

@@ -91,6 +91,9 @@ public final class Scenario implements AutoCloseable {
     if (database.user() != null) {
       target.putAll(Map.of("user", database.user(), "password", database.password()));
     }
+    if (database.stagesParquet()) {
+      target.put("staging", "staging");
+    }
     if (database.is(Kind.H2)) {
       target.put("templates", Path.of("sample-config/h2").toAbsolutePath().toString());
     }

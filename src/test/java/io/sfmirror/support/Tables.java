@@ -256,7 +256,8 @@ public final class Tables {
       case "int", "long", "double", "currency", "percent" ->
           new BigDecimal(value).stripTrailingZeros().toPlainString();
       case "datetime" ->
-          LocalDateTime.parse(value.replace(' ', 'T').replaceFirst("(Z|\\+00)$", "")).toString();
+          LocalDateTime.parse(value.replaceFirst("(Z|\\+00| UTC)$", "").replace(' ', 'T'))
+              .toString();
       case "time" -> LocalTime.parse(value.replace("Z", "")).toString();
       default -> value;
     };

@@ -9,14 +9,20 @@ import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A real database that tests run on. Each test gets a schema, or a file, of its own. */
-public record TestDatabase(Kind kind, String label, String url, String user, String password) {
+public record TestDatabase(
+    Kind kind, String label, String url, String user, String password, boolean stagesParquet) {
+  public TestDatabase(Kind kind, String label, String url, String user, String password) {
+    this(kind, label, url, user, password, false);
+  }
+
   private static final AtomicInteger SCHEMAS = new AtomicInteger();
 
   public enum Kind {
     DUCKDB,
     POSTGRESQL,
     MYSQL,
-    H2
+    H2,
+    TRINO
   }
 
   public static TestDatabase duckDb() {
@@ -25,6 +31,11 @@ public record TestDatabase(Kind kind, String label, String url, String user, Str
 
   public static String newSchema() {
     return "scenario_" + ProcessHandle.current().pid() + "_" + SCHEMAS.incrementAndGet();
+  }
+
+  /** The same Trino, with target.staging set. */
+  public TestDatabase byParquet() {
+    return new TestDatabase(kind, label + " by Parquet", url, user, password, true);
   }
 
   public boolean is(Kind other) {

@@ -33,7 +33,9 @@ import org.testcontainers.containers.wait.strategy.Wait;
 public final class TestDatabases {
   private static final List<String> REPORT = new ArrayList<>();
   private static final String PASSWORD = "test-password";
+  private static final String TRINO_URL = System.getenv("SFMIRROR_TEST_TRINO");
   private static List<TestDatabase> all;
+  private static TestDatabase trino;
 
   private TestDatabases() {}
 
@@ -60,6 +62,10 @@ public final class TestDatabases {
             "url" + sources.size(), () -> new TestDatabase(kind, "by URL", url, null, null));
       }
       String wanted = System.getProperty("sfmirror.databases", "");
+      // The whole contract suite takes hours on Trino, so it runs there only on request.
+      if (wanted.equals("trino")) {
+        sources.put("trino", TestDatabases::trinoByUrl);
+      }
       sources
           .keySet()
           .removeIf(
@@ -69,8 +75,44 @@ public final class TestDatabases {
       if (all.stream().noneMatch(database -> database.label().startsWith("MySQL"))) {
         REPORT.add("NOT MySQL (it needs Docker, or a URL in SFMIRROR_TEST_URLS)");
       }
+      if (!wanted.equals("trino")) {
+        REPORT.add(
+            trinoIfAny()
+                .map(trino -> "in part " + trino.label())
+                .findFirst()
+                .orElse("NOT Trino (it needs SFMIRROR_TEST_TRINO)"));
+      }
     }
     return all;
+  }
+
+  /** For the tests that also run on Trino. */
+  public static Stream<TestDatabase> withTrino() {
+    return Stream.concat(all().stream(), trinoIfAny()).distinct();
+  }
+
+  /** The same, with rows that reach Trino as Parquet. */
+  public static Stream<TestDatabase> withTrinoByParquet() {
+    return withTrino().map(database -> database.is(Kind.TRINO) ? database.byParquet() : database);
+  }
+
+  /** For the tests of Trino alone. They are reported as skipped without it. */
+  public static TestDatabase trino() {
+    Optional<TestDatabase> found = trinoIfAny().findFirst();
+    assumeTrue(found.isPresent(), "Trino was not run: it needs SFMIRROR_TEST_TRINO");
+    return found.get();
+  }
+
+  private static synchronized Stream<TestDatabase> trinoIfAny() {
+    String wanted = System.getProperty("sfmirror.databases", "trino");
+    if (trino == null && TRINO_URL != null && wanted.contains("trino")) {
+      trino = start(TestDatabases::trinoByUrl);
+    }
+    return Stream.ofNullable(trino);
+  }
+
+  private static TestDatabase trinoByUrl() {
+    return new TestDatabase(Kind.TRINO, "by URL", TRINO_URL, null, null);
   }
 
   public static Stream<TestDatabase> of(Kind kind) {

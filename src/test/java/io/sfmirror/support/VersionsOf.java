@@ -43,7 +43,9 @@ public record VersionsOf(Scenario s, String table) {
   }
 
   public static Instant time(String text) {
-    return text == null ? null : Instant.parse(text.replace(' ', 'T').replace("+00", "") + "Z");
+    return text == null
+        ? null
+        : Instant.parse(text.replaceFirst("\\+00| UTC", "").replace(' ', 'T') + "Z");
   }
 
   /**

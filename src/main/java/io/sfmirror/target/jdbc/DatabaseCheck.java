@@ -6,7 +6,7 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.target.Target;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
-import io.sfmirror.target.jdbc.load.Loaders;
+import io.sfmirror.target.jdbc.load.Loader;
 import io.sfmirror.target.jdbc.load.RowBatch;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.Ddl;
@@ -139,7 +139,7 @@ final class DatabaseCheck {
     }
 
     Part scratch = new Part(scratchName, List.of(id, stamp));
-    RowBatch batch = Loaders.newBatch(sql.dialect(), scratch);
+    RowBatch batch = Loader.of(sql.dialect()).newBatch(scratch);
     batch.add(new @Nullable String[] {ID, null}, new int[] {0, 1});
     batch.write(connection);
     if (locksRows()) {

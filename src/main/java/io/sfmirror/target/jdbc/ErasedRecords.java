@@ -69,8 +69,11 @@ final class ErasedRecords {
     rejects.remove(erased);
     if (!erasures().toRemove().isEmpty()) {
       new RunsTable(connection).removeDatabaseErrors(table.spec().name());
-      stored.noteRemoved(table.spec().name(), erasures().toRemove());
     }
     return rows;
+  }
+
+  void noteRemoved() {
+    stored.noteRemoved(table.spec().name(), erasures().toRemove());
   }
 }

@@ -4,7 +4,7 @@ import io.sfmirror.describe.ValueKind;
 import io.sfmirror.target.AbsentList;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.jdbc.dialect.Column;
-import io.sfmirror.target.jdbc.load.Loaders;
+import io.sfmirror.target.jdbc.load.Loader;
 import io.sfmirror.target.jdbc.load.RowBatch;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.Ddl;
@@ -80,7 +80,7 @@ final class JdbcAbsentList implements AbsentList {
             .numbers(
                 DSL.select(DSL.max(Sql.column(part.get(Column.SEQUENCE).name())))
                     .from(sql.table(part.name())))[0];
-    RowBatch batch = Loaders.newBatch(sql.dialect(), part);
+    RowBatch batch = Loader.of(sql.dialect()).newBatch(part);
     for (String id : ids) {
       batch.add(new @Nullable String[] {id, Long.toString(++sequence)}, new int[] {0, 1});
     }

@@ -37,7 +37,7 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the queue of one field's files, and the two columns by which rows point to them. */
-final class JdbcFileQueue implements FileQueue {
+public final class JdbcFileQueue implements FileQueue {
   private final ObjectTable table;
   private final JdbcVersions versions;
   private final SqlConnection connection;
@@ -105,7 +105,7 @@ final class JdbcFileQueue implements FileQueue {
     enqueue(table.allRows().among(ids));
   }
 
-  void enqueue(SqlIdSet ids) {
+  public void enqueue(SqlIdSet ids) {
     state.enqueue(ids);
   }
 
@@ -234,9 +234,8 @@ final class JdbcFileQueue implements FileQueue {
     connection.atomically(
         () -> {
           state.store(files);
-          state.dequeue(files.keySet());
-          set(table, pathColumn, paths, DSL.noCondition());
           set(table, sha256Column, hashes, DSL.noCondition());
+          set(table, pathColumn, paths, DSL.noCondition());
           history.ifPresent(
               stored -> {
                 set(stored, sha256Column, hashes, isCurrent(stored));
@@ -244,6 +243,8 @@ final class JdbcFileQueue implements FileQueue {
                 // file was missing.
                 set(stored, pathColumn, paths, hasSha256(stored, hashes));
               });
+          // Last, so that without a transaction, a run that dies here leaves them in the queue.
+          state.dequeue(files.keySet());
         });
   }
 

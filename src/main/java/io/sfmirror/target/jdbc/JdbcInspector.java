@@ -37,12 +37,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Looks at the database through one connection. */
-final class JdbcInspector implements Inspector {
+public class JdbcInspector implements Inspector {
   private final ConnectionPool pool;
-  private final SqlConnection connection;
-  private Catalog catalog;
+  protected final SqlConnection connection;
+  protected Catalog catalog;
 
-  JdbcInspector(ConnectionPool pool, SqlConnection connection) {
+  protected JdbcInspector(ConnectionPool pool, SqlConnection connection) {
     this.pool = pool;
     this.connection = connection;
     this.catalog = new Catalog(connection);
@@ -134,6 +134,13 @@ final class JdbcInspector implements Inspector {
     ObjectTable table = (ObjectTable) view;
     JdbcStage stage = JdbcStage.pretending(table, use);
     ChangeSet changeSet = changes.apply(stage);
+    return Stream.concat(
+            stage.createStatements().stream(), mergeStatements(table, changeSet).stream())
+        .toList();
+  }
+
+  /** What a commit sends to the table and its versions, if every step has rows. */
+  protected List<String> mergeStatements(ObjectTable table, ChangeSet changeSet) {
     List<String> commit = new ArrayList<>();
     Optional<VersionWriter> history =
         Optional.ofNullable(changeSet.versioning())
@@ -141,7 +148,7 @@ final class JdbcInspector implements Inspector {
     history.ifPresent(writer -> writer.beforeMerge(changeSet));
     commit.addAll(new Merger(table, changeSet).statements());
     history.ifPresent(writer -> writer.afterMerge(changeSet));
-    return Stream.concat(stage.createStatements().stream(), commit.stream()).toList();
+    return commit;
   }
 
   @Override

@@ -1,9 +1,6 @@
 package io.sfmirror.target.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.Checkpoint.Loading;
 import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Config;
@@ -11,73 +8,50 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Counts;
-import io.sfmirror.rows.RowSink;
 import io.sfmirror.target.AbsentList;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Scrubber;
 import io.sfmirror.target.Stage;
-import io.sfmirror.target.Versioning;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
-import io.sfmirror.target.jdbc.load.DirectLoad;
-import io.sfmirror.target.jdbc.load.RowPipeline;
+import io.sfmirror.target.jdbc.load.Loader;
 import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.merge.JdbcVersions;
-import io.sfmirror.target.jdbc.merge.Merger;
-import io.sfmirror.target.jdbc.merge.VersionWriter;
+import io.sfmirror.target.jdbc.merge.MergeCounts;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
-import io.sfmirror.target.jdbc.schema.OwnIndexes;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
-import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
 import io.sfmirror.target.jdbc.state.FilesTables;
-import io.sfmirror.target.jdbc.state.Locks;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
-import io.sfmirror.text.Hashes;
-import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * A table under its lock. Rows, checkpoint and the entry in the run history are committed in one
- * transaction, so readers see all of a run or none of it.
+ * A table under its lock. Its subclasses say how it is locked, and how rows and checkpoint commit.
  */
-final class JdbcLockedTable extends ObjectTable implements LockedTable {
-  private static final Logger LOG = LoggerFactory.getLogger(JdbcLockedTable.class);
-
-  private final ConnectionPool pool;
-  private final Locks locks;
+public abstract class JdbcLockedTable extends ObjectTable implements LockedTable {
   private final CheckpointTable checkpoints;
   private final Config config;
-  private final Consumer<String> warnings;
-  private final RejectsTable rejects;
-  private final ErasedRecords erased;
+  protected final Consumer<String> warnings;
+  final RejectsTable rejects;
+  final ErasedRecords erased;
   private final JdbcVersions versions;
   private boolean hasFilesTables;
 
-  JdbcLockedTable(
-      ConnectionPool pool,
-      SqlConnection connection,
-      Locks locks,
-      TableSpec spec,
-      Config config,
-      Consumer<String> warnings) {
+  protected JdbcLockedTable(
+      SqlConnection connection, TableSpec spec, Config config, Consumer<String> warnings) {
     super(connection, spec, new Catalog(connection));
-    this.pool = pool;
-    this.locks = locks;
+
     this.checkpoints = new CheckpointTable(connection);
     this.config = config;
     this.warnings = warnings;
@@ -161,6 +135,8 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
             .forEach(field -> new JdbcFileQueue(this, versions, field).enqueue(erased.asIdSet()));
       }
     }
+    // Last, so that without a transaction, a run that dies here leaves the erasure pending.
+    erased.noteRemoved();
     return rows;
   }
 
@@ -170,7 +146,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
   }
 
   /** It cannot be part of a transaction, as DDL commits on MySQL. */
-  private void alignVersions() {
+  void alignVersions() {
     if (spec().keepsVersions()) {
       versions.align();
     }
@@ -187,7 +163,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
 
   @Override
   public Scrubber scrubber() {
-    return new JdbcScrubber(this, rejects);
+    return new JdbcScrubber(this);
   }
 
   /** For when they hold values that have to go. Throws if one cannot be dropped. */
@@ -204,22 +180,9 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
     }
   }
 
-  @Override
-  public Stage openStage(Stage.Use use) {
-    // Two configs in one schema may share a work prefix and run at the same time. The second then
-    // takes another name.
-    String name =
-        locks.tryLock(spec().workName())
-            ? spec().workName()
-            : connection.sql().names().derived(spec().workName(), Hashes.hex(spec().name()));
-    Stage stage = JdbcStage.open(this, name, use, rejects, erased, warnings);
-    if (use != Stage.Use.UPKEEP) {
-      new OwnedTables(connection).runDeferred(spec().name());
-    }
-    if (use == Stage.Use.SYNC || use == Stage.Use.SYNC_AND_KEEP) {
-      new OwnIndexes(this).buildIfOwed(warnings);
-    }
-    return stage;
+  /** {@code name} is that of the stage's main work table. */
+  protected Stage openStage(String name, Stage.Use use, Supplier<Loader> loaders) {
+    return JdbcStage.open(this, name, use, loaders);
   }
 
   @Override
@@ -237,7 +200,7 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
         });
   }
 
-  /** {@code lastStep} is part of the transaction, and gives the result. */
+  /** {@code lastStep} saves the checkpoint, and gives the result. */
   private <T> T commitWith(ChangeSet changes, Function<Applied, T> lastStep) {
     // Checking a work table may change it, and a rollback must not undo that.
     changes.upserts().checkedIds();
@@ -258,111 +221,35 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
     }
   }
 
-  private <T> T commitOnce(ChangeSet changes, Function<Applied, T> lastStep) {
-    try {
-      return merge(new Merger(this, changes), changes, lastStep);
-    } catch (DatabaseFailure e) {
-      if (e.kind() != DatabaseFailure.Kind.FOREIGN_KEY) {
-        throw e;
-      }
-      // DuckDB's merge of few rows sets the key, which a foreign key to the row forbids. Looking
-      // for such keys beforehand would scan its whole catalog.
-      return merge(new Merger(this, changes).withoutFewRowsForm(), changes, lastStep);
-    }
+  /** Applies the changes, and gives what {@link #afterMerge} returns to the last step. */
+  protected abstract <T> T commitOnce(ChangeSet changes, Function<Applied, T> lastStep);
+
+  protected List<JdbcFileQueue> fileQueues() {
+    return spec().files().stream().map(file -> files(file.name())).toList();
   }
 
-  private <T> T merge(Merger merger, ChangeSet changes, Function<Applied, T> lastStep) {
-    List<JdbcFileQueue> queues = spec().files().stream().map(file -> files(file.name())).toList();
-    Optional<VersionWriter> history =
-        Optional.ofNullable(changes.versioning()).map(versions::writer);
+  /** It comes before the merge, which may take rows out of the work table. */
+  protected @Nullable Watermark highestRead(ChangeSet changes) {
     FieldDescription filter = spec().changeFields().filter();
-    return connection.transaction(
-        () -> {
-          Watermark highestRead =
-              filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
-          Instant start = Instant.now();
-          history.ifPresent(writer -> writer.beforeMerge(changes));
-          queues.forEach(queue -> queue.beforeMerge(changes));
-          Counts merged = merger.apply();
-          history.ifPresent(writer -> versions.write(() -> writer.afterMerge(changes)));
-          queues.forEach(queue -> queue.afterMerge(changes, start));
-          Counts counts = merged.plus(new Counts(0, 0, 0, removeErasedRecords(), 0));
-          if (changes.retriedRejects()) {
-            rejects.forgetEarlier();
-            erased.noteRestored();
-          }
-          return lastStep.apply(
-              applied(counts, merger.skippedAsOlder(), merger.notReturned(), highestRead));
-        });
+    return filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
   }
 
-  @Override
-  public Completion load(
-      Checkpoint start,
-      @Nullable Versioning versioning,
-      Consumer<RowSink> rows,
-      LongConsumer committed,
-      Function<Applied, Completion> completion) {
-    Loading from = requireNonNull(start.loading());
-    save(start);
-    OwnIndexes indexes = new OwnIndexes(this);
-    try (DirectLoad load =
-        new DirectLoad(
-            this,
-            (cursor, written) -> save(start.loading(start.orgId(), from.advanced(cursor, written))),
-            committed)) {
-      if (from.rows() == 0) {
-        indexes.drop();
-        // Two connections can block each other, on an Id that comes twice or through a trigger. The
-        // load then fails, and resumes on one.
-        load.allowSecondConnection(this::secondConnection);
-      }
-      long delivered = connection.transaction(() -> writeAll(rows, load, from));
-      indexes.buildIfOwed(warnings);
-      // The rows that were written have been counted with their commits.
-      Counts unwritten = new Counts(delivered - load.written(), 0, 0, 0, 0);
-      alignVersions();
-      return connection.transaction(
-          () -> {
-            if (versioning != null) {
-              versions.write(versions.writer(versioning)::forAllRows);
-            }
-            return store(
-                completion.apply(applied(unwritten, 0, 0, maxOf(spec().changeFields().filter()))));
-          });
-    }
-  }
-
-  /** Returns how many rows were delivered, rejects included. */
-  private long writeAll(Consumer<RowSink> rows, DirectLoad load, Loading from) {
-    long delivered =
-        new RowPipeline(this, rejects, erased::ids, warnings)
-            .run(rows, spec().fields(), load, spec().deletes().flagsRows(), 0);
-    // A resumed load has not read the rows that its first attempt rejected. Its catch-up does.
-    if (from.cursor().isEmpty()) {
+  /** The rest of a commit, up to its checkpoint: erased records go, and so do settled rejects. */
+  protected Applied afterMerge(
+      ChangeSet changes, MergeCounts merged, @Nullable Watermark highestRead) {
+    Counts counts = merged.counts().plus(new Counts(0, 0, 0, removeErasedRecords(), 0));
+    if (changes.retriedRejects()) {
       rejects.forgetEarlier();
+      erased.noteRestored();
     }
-    load.finish();
-    return delivered;
+    return applied(counts, merged.skippedAsOlder(), merged.notReturned(), highestRead);
   }
 
-  /** Empty if the server gives none, as when the user's connections are limited. */
-  private Optional<SqlConnection> secondConnection() {
-    try {
-      SqlConnection second = pool.connection();
-      FailureCauses.addTo(second, pool, spec().name());
-      return Optional.of(second);
-    } catch (DatabaseFailure e) {
-      LOG.debug("{}: the load goes on with one connection", spec().object(), e);
-      return Optional.empty();
-    }
-  }
-
-  private @Nullable Watermark maxOf(@Nullable FieldDescription field) {
+  @Nullable Watermark maxOf(@Nullable FieldDescription field) {
     return field == null ? null : max(field);
   }
 
-  private Applied applied(
+  Applied applied(
       Counts counts, long skippedAsOlder, long notReturned, @Nullable Watermark highestRead) {
     Watermark tableMax = maxOf(spec().changeFields().watermark());
     return new Applied(
@@ -373,14 +260,9 @@ final class JdbcLockedTable extends ObjectTable implements LockedTable {
         tableMax);
   }
 
-  private Completion store(Completion completed) {
+  Completion store(Completion completed) {
     save(completed.checkpoint());
     new RunsTable(connection).record(List.of(completed.run()), config.keepRuns());
     return completed;
-  }
-
-  @Override
-  public void close() {
-    locks.close();
   }
 }

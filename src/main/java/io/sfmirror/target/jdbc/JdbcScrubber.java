@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.toMap;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.ValueKind;
+import io.sfmirror.rows.Batches;
+import io.sfmirror.rows.Ids;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.target.Scrubber;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.load.ColumnJson;
-import io.sfmirror.target.jdbc.load.Loaders;
+import io.sfmirror.target.jdbc.load.Loader;
 import io.sfmirror.target.jdbc.load.RowBatch;
 import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.schema.Ddl;
@@ -29,6 +31,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -40,20 +43,21 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Clears and hashes columns. Not every database has HMAC, so values are hashed here. */
-final class JdbcScrubber implements Scrubber {
+public class JdbcScrubber implements Scrubber {
   // A value may have 131,072 characters.
   private static final int ROWS_PER_PAGE = 500;
   private static final int SHORT_ROWS_PER_PAGE = 20_000;
   private static final int LONGEST_SHORT_VALUE = 255;
+  private static final int EXACT_CHARACTERS_PER_STATEMENT = 20_000;
 
   private final JdbcLockedTable table;
   private final RejectsTable rejects;
   private final SqlConnection connection;
   private final Sql sql;
 
-  JdbcScrubber(JdbcLockedTable table, RejectsTable rejects) {
+  protected JdbcScrubber(JdbcLockedTable table) {
     this.table = table;
-    this.rejects = rejects;
+    this.rejects = table.rejects;
     this.connection = table.connection();
     this.sql = connection.sql();
   }
@@ -106,16 +110,27 @@ final class JdbcScrubber implements Scrubber {
     forEachPage(
         main,
         exact,
-        page ->
-            page.forEach(
-                (id, json) -> {
-                  if (columns.stream().anyMatch(ColumnJson.map(json)::containsKey)) {
-                    connection.execute(
-                        DSL.update(sql.table(main.name()))
-                            .set(StateTable.text(exact.name()), ColumnJson.without(columns, json))
-                            .where(StateTable.text(main.id()).eq(id)));
-                  }
-                }));
+        page -> {
+          List<Map.Entry<String, String>> affected =
+              page.entrySet().stream()
+                  .filter(
+                      row -> columns.stream().anyMatch(ColumnJson.map(row.getValue())::containsKey))
+                  .toList();
+          for (List<Map.Entry<String, String>> batch :
+              Batches.bySize(
+                  affected,
+                  EXACT_CHARACTERS_PER_STATEMENT,
+                  row -> Ids.LENGTH + row.getValue().length())) {
+            Map<String, @Nullable String> kept = new TreeMap<>();
+            batch.forEach(
+                row -> kept.put(row.getKey(), ColumnJson.without(columns, row.getValue())));
+            Field<String> id = StateTable.text(main.id());
+            connection.execute(
+                DSL.update(sql.table(main.name()))
+                    .set(StateTable.text(exact.name()), DSL.choose(id).mapValues(kept))
+                    .where(id.in(kept.keySet())));
+          }
+        });
   }
 
   private static List<Column> columnsOf(ObjectTable rows, List<String> fields) {
@@ -224,7 +239,7 @@ final class JdbcScrubber implements Scrubber {
       Function<String, @Nullable String> hash,
       AtomicLong staged) {
     long before = staged.get();
-    RowBatch batch = Loaders.newBatch(sql.dialect(), work);
+    RowBatch batch = Loader.of(sql.dialect()).newBatch(work);
     page.forEach(
         (id, value) -> {
           String hashed = hash.apply(value);

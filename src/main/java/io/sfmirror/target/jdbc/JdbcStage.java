@@ -7,6 +7,7 @@ import io.sfmirror.target.IdSet;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.StagedRows;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.load.Loader;
 import io.sfmirror.target.jdbc.load.RowPipeline;
 import io.sfmirror.target.jdbc.load.WorkTable;
 import io.sfmirror.target.jdbc.merge.SqlComparison;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Work tables in the target's own schema. */
 final class JdbcStage implements Stage {
@@ -29,6 +31,7 @@ final class JdbcStage implements Stage {
   private final RejectsTable rejects;
   private final ErasedRecords erased;
   private final Consumer<String> warnings;
+  private final Supplier<Loader> loaders;
   private final Map<Content, WorkTable> tables = new EnumMap<>(Content.class);
   // A dry run only pretends to have work tables.
   private boolean pretends;
@@ -39,7 +42,9 @@ final class JdbcStage implements Stage {
       Use use,
       RejectsTable rejects,
       ErasedRecords erased,
-      Consumer<String> warnings) {
+      Consumer<String> warnings,
+      Supplier<Loader> loaders) {
+    this.loaders = loaders;
     this.target = target;
     this.name = name;
     this.use = use;
@@ -52,13 +57,7 @@ final class JdbcStage implements Stage {
    * The caller holds the locks of the target and of the name. If earlier work tables have to stay,
    * the new ones get other names.
    */
-  static JdbcStage open(
-      ObjectTable target,
-      String name,
-      Use use,
-      RejectsTable rejects,
-      ErasedRecords erased,
-      Consumer<String> warnings) {
+  static JdbcStage open(JdbcLockedTable target, String name, Use use, Supplier<Loader> loaders) {
     OwnedTables owned = new OwnedTables(target.connection());
     List<String> earlier = owned.tablesOf(target.spec().name(), Role.WORK);
     boolean namesAreFree =
@@ -71,7 +70,8 @@ final class JdbcStage implements Stage {
                 .sql()
                 .names()
                 .derived(name, Hashes.hex(UUID.randomUUID().toString()).substring(0, 8));
-    return new JdbcStage(target, ownName, use, rejects, erased, warnings);
+    return new JdbcStage(
+        target, ownName, use, target.rejects, target.erased, target.warnings, loaders);
   }
 
   static JdbcStage pretending(ObjectTable target, Use use) {
@@ -83,7 +83,8 @@ final class JdbcStage implements Stage {
             use,
             rejects,
             new ErasedRecords(target, rejects),
-            warning -> {});
+            warning -> {},
+            () -> Loader.of(target.connection().sql().dialect()));
     stage.pretends = true;
     return stage;
   }
@@ -97,6 +98,7 @@ final class JdbcStage implements Stage {
               new WorkTable(
                   target,
                   new RowPipeline(target, rejects, erased::ids, warnings),
+                  loaders,
                   use == Use.VERIFY ? target::assume : target::apply,
                   nameFor(content),
                   content,

@@ -1,7 +1,5 @@
 package io.sfmirror.target.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sfmirror.config.Config;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
@@ -11,7 +9,6 @@ import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.rows.Batches;
-import io.sfmirror.target.IdleCommit;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.RunRecord;
@@ -26,31 +23,30 @@ import io.sfmirror.target.jdbc.state.DescribesTable;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
 import io.sfmirror.target.jdbc.state.EventsTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
-import io.sfmirror.target.jdbc.state.Locks;
-import io.sfmirror.target.jdbc.state.LostSessions;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A database that is reached through JDBC, and has transactions. */
-public final class JdbcTarget implements Target {
+/**
+ * What all databases that are reached through JDBC have in common: a pool, and sfmirror's own
+ * tables.
+ */
+public abstract class JdbcTarget implements Target {
   private static final int FILE_RETRIES = 3;
   private static final int FAILURES_PER_COMMIT = 50;
 
-  private final Config config;
-  private final LostSessions lostSessions = new LostSessions();
+  protected final Config config;
   private volatile @Nullable ConnectionPool pool;
 
-  public JdbcTarget(Config config) {
+  protected JdbcTarget(Config config) {
     this.config = config;
   }
 
   /** Unless {@code mayCreate}, a missing database file stays missing. */
-  private synchronized ConnectionPool pool(boolean mayCreate) {
+  protected synchronized ConnectionPool pool(boolean mayCreate) {
     ConnectionPool open = pool;
     if (open == null || (mayCreate && open.isStandIn())) {
       close();
@@ -60,10 +56,14 @@ public final class JdbcTarget implements Target {
               .run(
                   "Opening the database",
                   failure -> failure.code() == Code.FILE_IN_USE,
-                  () -> ConnectionPool.open(config.target(), config.parallelism(), mayCreate));
+                  () -> openPool(mayCreate));
       pool = open;
     }
     return open;
+  }
+
+  protected ConnectionPool openPool(boolean mayCreate) {
+    return ConnectionPool.open(config.target(), config.parallelism(), mayCreate);
   }
 
   @Override
@@ -93,16 +93,20 @@ public final class JdbcTarget implements Target {
                 }
                 StateTable.unlessCreatedMeanwhile(
                     () -> connection.execute(schema), new Catalog(connection)::hasSchema);
-                new OwnedTables(connection).createIfMissing();
-                RejectsTable.createIfMissing(connection);
-                new RunsTable(connection).createIfMissing();
-                new CheckpointTable(connection).createIfMissing();
-                new DescribesTable(connection).createIfMissing();
-                new FieldsTables(connection).createIfMissing();
-                ErasuresTable.createIfMissing(connection);
+                createOwnTables(connection);
                 return true;
               }
             });
+  }
+
+  protected void createOwnTables(SqlConnection connection) {
+    new OwnedTables(connection).createIfMissing();
+    RejectsTable.createIfMissing(connection);
+    new RunsTable(connection).createIfMissing();
+    new CheckpointTable(connection).createIfMissing();
+    new DescribesTable(connection).createIfMissing();
+    new FieldsTables(connection).createIfMissing();
+    ErasuresTable.createIfMissing(connection);
   }
 
   @Override
@@ -117,28 +121,14 @@ public final class JdbcTarget implements Target {
             () -> lockAtOnce(table, warnings));
   }
 
-  private LockedTable lockAtOnce(TableSpec table, Consumer<String> warnings) {
-    ConnectionPool open = pool(true);
-    SqlConnection connection = open.connection();
-    Locks locks = new Locks(open, connection, lostSessions);
-    try {
-      if (!locks.tryLock(table.name())) {
-        throw new Failure(
-            Code.TABLE_LOCKED,
-            "Another run holds the lock on " + table.name() + ".",
-            "The next run goes on once that one has ended.");
-      }
-      FailureCauses.addTo(connection, open, table.name());
-      return new JdbcLockedTable(open, connection, locks, table, config, warnings);
-    } catch (RuntimeException e) {
-      locks.close();
-      throw e;
-    }
-  }
+  /** Throws {@link #heldByAnother} if it cannot have the lock. */
+  protected abstract LockedTable lockAtOnce(TableSpec table, Consumer<String> warnings);
 
-  @Override
-  public Set<String> commitIdle(List<IdleCommit> commits) {
-    return new IdleCommitWriter(pool(true), lostSessions, config.keepRuns()).commit(commits);
+  protected static Failure heldByAnother(String table) {
+    return new Failure(
+        Code.TABLE_LOCKED,
+        "Another run holds the lock on " + table + ".",
+        "The next run goes on once that one has ended.");
   }
 
   @Override
@@ -179,17 +169,6 @@ public final class JdbcTarget implements Target {
     try (SqlConnection connection = pool(true).connection()) {
       new EventsTable(connection).save(statuses);
     }
-  }
-
-  @Override
-  public Readiness testPrivileges() {
-    ConnectionPool open = pool(false);
-    if (open.isStandIn()) {
-      ConnectionPool.requireWritableFolder(
-          requireNonNull(open.sql().dialect().file(config.target().url().reveal())));
-      return Readiness.FILE_MISSING;
-    }
-    return new DatabaseCheck(open).run();
   }
 
   @Override

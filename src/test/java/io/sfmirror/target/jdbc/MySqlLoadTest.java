@@ -15,7 +15,7 @@ import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.support.TestDatabases;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
-import io.sfmirror.target.jdbc.load.Loaders;
+import io.sfmirror.target.jdbc.load.Loader;
 import io.sfmirror.target.jdbc.load.RowBatch;
 import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
@@ -129,9 +129,8 @@ class MySqlLoadTest {
                   ConfigReader.read(s.writeConfig(), Map.of(), new Secrets()).target(), 1, true);
           SqlConnection connection = pool.connection()) {
         RowBatch batch =
-            Loaders.newBatch(
-                connection.sql().dialect(),
-                new Part("loot", List.of(new Column("line", ColumnType.text(9), ""))));
+            Loader.of(connection.sql().dialect())
+                .newBatch(new Part("loot", List.of(new Column("line", ColumnType.text(9), ""))));
         batch.add(new String[] {"streamed"}, new int[] {0});
         batch.write(connection);
         assertThatThrownBy(

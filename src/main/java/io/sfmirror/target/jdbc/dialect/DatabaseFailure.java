@@ -45,6 +45,11 @@ public final class DatabaseFailure extends Failure {
         Code.DATABASE_STATEMENT,
         "The database gave up on a lock",
         "End that transaction, or let the next run try again."),
+    /** Another run has taken the table's lease over. */
+    LEASE_LOST(
+        Code.TABLE_LOCKED,
+        "Another run has taken the table over",
+        "That run goes on with it. If this one was merely slow, raise target.lease."),
     DUPLICATE(
         Code.DUPLICATE_KEY,
         REFUSED + " a duplicate",

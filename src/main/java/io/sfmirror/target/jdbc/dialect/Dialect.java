@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jooq.Condition;
 import org.jooq.Field;
+import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,10 @@ public class Dialect {
     COPY,
     LOAD_DATA,
     MULTI_ROW_INSERT,
-    APPENDER
+    APPENDER,
+    JSON,
+    /** Only with target.staging, in place of JSON. */
+    PARQUET
   }
 
   /** The URL to connect to. Without {@code mayCreate}, connecting must not create a database. */
@@ -71,6 +75,21 @@ public class Dialect {
   public Optional<String> adminSqlForSchema(Connection connection, String quotedSchema)
       throws SQLException {
     return Optional.empty();
+  }
+
+  /** Without them, each statement commits by itself. */
+  public boolean hasTransactions() {
+    return true;
+  }
+
+  /** Whether tables can have primary keys, foreign keys and indexes. */
+  public boolean hasKeys() {
+    return true;
+  }
+
+  /** The query for when only its first rows are read. Not every database has LIMIT. */
+  public Select<?> firstRows(Select<?> select, int most) {
+    return select;
   }
 
   public LoadMethod loadMethod() {

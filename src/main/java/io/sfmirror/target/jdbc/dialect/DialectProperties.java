@@ -34,6 +34,11 @@ public final class DialectProperties {
     return Boolean.parseBoolean(text("index.stamps"));
   }
 
+  /** Whether work tables keep whole numbers as decimals, so that they never need widening. */
+  public boolean stagesDecimals() {
+    return Boolean.parseBoolean(text("work.decimals"));
+  }
+
   /** The roomiest type for values of this kind. */
   public ColumnType widest(ValueKind kind) {
     return switch (kind) {

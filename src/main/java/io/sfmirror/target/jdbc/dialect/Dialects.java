@@ -16,12 +16,13 @@ public final class Dialects {
       case "postgresql" -> new PostgresDialect();
       case "mysql", "mariadb" -> new MySqlDialect();
       case "duckdb" -> new DuckDbDialect();
+      case "trino" -> new TrinoDialect();
       default -> {
         if (!new TemplateFiles(List.of(), Map.of(), templates).hasOwnProperties()) {
           throw Failure.usage(
               "sfmirror has no dialect for jdbc:" + scheme + ".",
-              "Use jdbc:postgresql, jdbc:mysql, jdbc:mariadb or jdbc:duckdb, or add one with"
-                  + " target.templates and target.driver (docs/adding-a-database.md).");
+              "Use jdbc:postgresql, jdbc:mysql, jdbc:mariadb, jdbc:duckdb or jdbc:trino, or add one"
+                  + " with target.templates and target.driver (docs/adding-a-database.md).");
         }
         yield new Dialect();
       }

@@ -22,6 +22,10 @@ public final class StatementLog {
   /** The start of the statement, on one line and without rows' values. */
   public static String excerpt(String statement, int longest) {
     int values = statement.startsWith("INSERT") ? statement.indexOf(" VALUES (") : -1;
+    if (values < 0) {
+      // Rows that travel as JSON.
+      values = statement.indexOf("'[[");
+    }
     return statement
         .substring(0, Math.min(longest, values < 0 ? statement.length() : values))
         .replaceAll("\\s+", " ");

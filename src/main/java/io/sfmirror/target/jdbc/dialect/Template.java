@@ -23,7 +23,7 @@ public enum Template {
   FIND_VIEWS("schemaName tableName columnName"),
   FIND_GRANTS("schemaName tableName"),
   FIND_BLOCKING_INDEXES("schemaName tableName columnName unbounded"),
-  CREATE_TABLE("table key comment columns name type text"),
+  CREATE_TABLE("table key partition comment columns name type text"),
   COMMENT_TABLE("table comment"),
   COMMENT_COLUMN("table name comment"),
   CREATE_INDEX("table index columns"),
@@ -33,14 +33,17 @@ public enum Template {
   DROP_TABLE("table"),
   RENAME_TABLE("table newName newTable"),
   ADD_COLUMN("table name type comment text"),
-  ALTER_COLUMN("table name type comment text fromText boolean temporal"),
+  ALTER_COLUMN("table name newColumn type comment text fromText boolean temporal"),
   BEFORE_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),
   AFTER_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),
   ALLOW_NULL("table name type comment text"),
   CREATE_WORK_TABLE("table id sequence index columns name type text"),
   ANALYZE("table id"),
   KEEP_NEWEST("table id sequence stamp"),
-  MERGE("table work id syncedAt deletedAt skipDeleted few now columns name type text"),
+  /** The variables from {@code changes} on are for a database without transactions. */
+  MERGE(
+      "table work id syncedAt deletedAt skipDeleted few now columns name type text changes fence"
+          + " remove flag update updateColumns insert updatedColumns isDeleted goneAt"),
   UPDATE_COLUMNS("table work id syncedAt now columns name type text"),
   /**
    * Built from the same text as UPDATE_COLUMNS, but overridden separately: a user's
@@ -48,7 +51,18 @@ public enum Template {
    */
   UPDATE_VERSIONS("table work id syncedAt now columns name type text"),
   DELETE("table id ids"),
-  FLAG_DELETED("table id ids syncedAt deletedAt isDeleted now goneAt");
+  FLAG_DELETED("table id ids syncedAt deletedAt isDeleted now goneAt"),
+
+  // Only Trino has the rest.
+  JSON_ROWS("json columns name type"),
+  ADD_FILES("table location"),
+  REPLACE_ROWS("table rows which fence columns name"),
+  REMOVE_DUPLICATES("table id ids syncedAt columns name"),
+  FINISH_ALTER_COLUMN("table name newColumn hasOldColumn"),
+  FIND_QUERIES("tag"),
+  CANCEL_QUERY("query message"),
+  COUNT_SNAPSHOTS("snapshots table since"),
+  COMPACT("catalog table keepSnapshots keepOrphans");
 
   private final String variables;
 

@@ -9,6 +9,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.util.List;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
@@ -36,17 +37,22 @@ final class AppenderBatch extends TypedBatch {
                   .unwrap(DuckDBConnection.class)
                   .createAppender(
                       sql.dialect().place(sql.schema()).catalog(), sql.schema(), part.name())) {
-            for (@Nullable Object[] row : rows()) {
-              appender.beginRow();
-              for (Object value : row) {
-                append(appender, value);
-              }
-              appender.endRow();
-            }
-            // Closing flushes too, but swallows errors.
-            return appender.flush();
+            return appendAll(appender, rows());
           }
         });
+  }
+
+  static long appendAll(DuckDBAppender appender, List<@Nullable Object[]> rows)
+      throws SQLException {
+    for (@Nullable Object[] row : rows) {
+      appender.beginRow();
+      for (Object value : row) {
+        append(appender, value);
+      }
+      appender.endRow();
+    }
+    // Closing flushes too, but swallows errors.
+    return appender.flush();
   }
 
   private static void append(DuckDBAppender appender, @Nullable Object value) throws SQLException {

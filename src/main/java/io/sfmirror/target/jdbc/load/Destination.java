@@ -12,6 +12,8 @@ public interface Destination {
   /** The tables, with the columns to fill. */
   List<Part> parts();
 
+  Loader loader();
+
   void write(List<RowBatch> batches, int rows);
 
   void widen(FieldDescription field, ColumnType type);

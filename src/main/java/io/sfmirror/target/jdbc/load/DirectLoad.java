@@ -61,6 +61,11 @@ public final class DirectLoad implements Destination, AutoCloseable {
   }
 
   @Override
+  public Loader loader() {
+    return Loader.of(connection.sql().dialect());
+  }
+
+  @Override
   public void write(List<RowBatch> batches, int rows) {
     startSecondWriterIfDue();
     secondWritesNext = !secondWritesNext;

@@ -5,13 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.rows.Ids;
 import io.sfmirror.target.jdbc.dialect.Dialect;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.sql.JsonRows;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * MySQL's max_allowed_packet, which bounds a statement and any one value. Other databases have no
- * such limit.
+ * MySQL's max_allowed_packet, which bounds a statement and any one value, or Trino's
+ * query.max-length, which bounds a statement. Other databases have no such limit.
  */
 final class PacketLimit {
   // UTF-8 takes at most three bytes for a Java char, and an escaped one takes two.
@@ -24,16 +26,21 @@ final class PacketLimit {
   private static final int LARGEST_MEDIUMTEXT = (1 << 24) - 1;
 
   private final int limit;
-  private final boolean rowsTravelInStatements;
+  private final Dialect.LoadMethod method;
 
-  PacketLimit(Dialect dialect) {
+  PacketLimit(Dialect dialect, Dialect.LoadMethod method) {
     this.limit = dialect.largestPacket();
-    this.rowsTravelInStatements = dialect.loadMethod() == Dialect.LoadMethod.MULTI_ROW_INSERT;
+    this.method = method;
   }
 
   /** A batch ends only after the row that fills it, so room is left for that row. */
   int largestBatch() {
-    return limit / 4;
+    return switch (method) {
+      // JsonRows splits a batch that is too long, so this only keeps most to one statement.
+      case JSON -> limit / 10 * 9;
+      case PARQUET -> Integer.MAX_VALUE;
+      default -> limit / 4;
+    };
   }
 
   /**
@@ -45,19 +52,25 @@ final class PacketLimit {
   }
 
   /** Whether the values at these positions can be sent as one row. */
-  boolean admits(@Nullable String[] values, int[] positions) {
+  boolean admits(Part part, @Nullable String[] values, int[] positions) {
     Stream<String> sent = IntStream.of(positions).mapToObj(i -> requireNonNullElse(values[i], ""));
-    return rowsTravelInStatements
-        ? sent.mapToLong(value -> bytes(value) + TextBatch.escapesIn(value)).sum()
-                + overhead(positions.length)
-            <= limit
-        : sent.allMatch(value -> bytes(value) <= limit);
+    return switch (method) {
+      case PARQUET -> true;
+      case JSON -> new JsonRows(part.columns()).fits(JsonBatch.pick(values, positions), limit);
+      case MULTI_ROW_INSERT ->
+          sent.mapToLong(value -> bytes(value) + TextBatch.escapesIn(value)).sum()
+                  + overhead(positions.length)
+              <= limit;
+      default -> sent.allMatch(value -> bytes(value) <= limit);
+    };
   }
 
   String refusal() {
-    return "The row is too large for the database's max_allowed_packet of "
-        + limit
-        + " bytes. Raise that limit";
+    return method == Dialect.LoadMethod.JSON
+        ? "The row is too large for a statement of " + limit + " characters. Set target.staging"
+        : "The row is too large for the database's max_allowed_packet of "
+            + limit
+            + " bytes. Raise that limit";
   }
 
   /** The row's values, with long ones cut if the whole would not fit into sfmirror_rejects. */

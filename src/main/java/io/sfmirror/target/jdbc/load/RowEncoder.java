@@ -9,7 +9,6 @@ import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
-import io.sfmirror.target.jdbc.dialect.Dialect;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.sql.Sql;
@@ -36,8 +35,10 @@ final class RowEncoder implements RowSink {
   private static final List<String> OWN_COLUMNS =
       List.of(Column.SEQUENCE, Column.SYNCED_AT, Column.DELETED_AT, Column.EXACT);
 
+  private static final int REJECTS_PER_WRITE = 100;
+
   private final TableSpec spec;
-  private final Dialect dialect;
+  private final Loader loader;
   private final List<FieldDescription> fields;
   private final Destination destination;
   private final RejectsTable rejects;
@@ -61,6 +62,8 @@ final class RowEncoder implements RowSink {
 
   private List<RowBatch> batches = List.of();
   private int batchRows;
+  private final List<RejectsTable.Row> rejected = new ArrayList<>();
+  private long rejectedLength;
   private long sequence;
   private long delivered;
 
@@ -74,7 +77,7 @@ final class RowEncoder implements RowSink {
       long firstSequence) {
     Sql sql = table.connection().sql();
     this.spec = table.spec();
-    this.dialect = sql.dialect();
+    this.loader = destination.loader();
     this.fields = fields;
     this.destination = destination;
     this.rejects = rejects;
@@ -83,7 +86,7 @@ final class RowEncoder implements RowSink {
     this.sequence = firstSequence;
     this.converter = new RowConverter(fields, table::column, sql.properties(), this::widen);
     this.parts = new ArrayList<>(destination.parts());
-    this.packet = new PacketLimit(dialect);
+    this.packet = new PacketLimit(sql.dialect(), loader.method());
     this.batchBytes =
         Math.min(table.connection().batchBytes() / parts.size(), packet.largestBatch());
 
@@ -151,7 +154,8 @@ final class RowEncoder implements RowSink {
 
   private void makeRoomIfLarge() throws RowConverter.Unstorable {
     if (packet.isLarge(values)) {
-      if (!positions.stream().allMatch(ofPart -> packet.admits(values, ofPart))) {
+      if (!IntStream.range(0, parts.size())
+          .allMatch(i -> packet.admits(parts.get(i), values, positions.get(i)))) {
         throw new RowConverter.Unstorable(packet.refusal());
       }
       flush();
@@ -160,7 +164,7 @@ final class RowEncoder implements RowSink {
 
   private void add(boolean deleted) {
     if (batchRows == 0) {
-      batches = parts.stream().map(part -> Loaders.newBatch(dialect, part)).toList();
+      batches = parts.stream().map(loader::newBatch).toList();
       values[syncedAtIndex] = Values.of(Instant.now());
     }
     values[sequenceIndex] = Long.toString(sequence++);
@@ -184,9 +188,21 @@ final class RowEncoder implements RowSink {
     for (int i = 0; i < raw.length; i++) {
       named.put(fields.get(i).name(), "".equals(raw[i]) ? null : raw[i]);
     }
-    RejectsTable.Row rejected =
-        new RejectsTable.Row(id, requireNonNull(reason.getMessage()), ColumnJson.text(named));
-    handOver.accept(() -> rejects.add(rejected));
+    String json = ColumnJson.text(named);
+    rejected.add(new RejectsTable.Row(id, requireNonNull(reason.getMessage()), json));
+    rejectedLength += json.length();
+    if (rejected.size() == REJECTS_PER_WRITE || rejectedLength >= batchBytes) {
+      flushRejects();
+    }
+  }
+
+  private void flushRejects() {
+    if (!rejected.isEmpty()) {
+      List<RejectsTable.Row> rows = List.copyOf(rejected);
+      handOver.accept(() -> rejects.add(rows));
+      rejected.clear();
+      rejectedLength = 0;
+    }
   }
 
   /**
@@ -213,6 +229,7 @@ final class RowEncoder implements RowSink {
   }
 
   void flush() {
+    flushRejects();
     List<RowBatch> full = batches;
     int rows = batchRows;
     if (rows > 0) {

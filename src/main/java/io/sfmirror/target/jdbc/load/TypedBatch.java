@@ -58,6 +58,11 @@ abstract class TypedBatch implements RowBatch {
     return size >= limit;
   }
 
+  /** About how many bytes of heap it takes. */
+  long size() {
+    return size;
+  }
+
   List<@Nullable Object[]> rows() {
     return rows;
   }

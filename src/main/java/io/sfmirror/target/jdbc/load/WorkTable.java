@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jooq.Field;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
@@ -47,6 +48,7 @@ public final class WorkTable implements StagedRows {
   private final SqlConnection connection;
   private final Sql sql;
   private final RowPipeline pipeline;
+  private final Supplier<Loader> loaders;
   private final Consumer<SchemaChange> widenTarget;
   private final Content content;
   private final List<FieldDescription> fields;
@@ -63,6 +65,7 @@ public final class WorkTable implements StagedRows {
   public WorkTable(
       ObjectTable target,
       RowPipeline pipeline,
+      Supplier<Loader> loaders,
       Consumer<SchemaChange> widenTarget,
       String name,
       Content content,
@@ -71,6 +74,7 @@ public final class WorkTable implements StagedRows {
     this.connection = target.connection();
     this.sql = connection.sql();
     this.pipeline = pipeline;
+    this.loaders = loaders;
     this.widenTarget = widenTarget;
     this.content = content;
     this.fields = fields;
@@ -101,10 +105,12 @@ public final class WorkTable implements StagedRows {
   }
 
   private Column staged(Column column) {
-    return column.with(
-        column.type().kind().isText()
-            ? column.type()
-            : sql.properties().widest(column.type().kind()));
+    ValueKind kind = column.type().kind();
+    if (kind.isText()) {
+      return column.with(column.type());
+    }
+    boolean asDecimal = kind.isNumber() && sql.properties().stagesDecimals();
+    return column.with(sql.properties().widest(asDecimal ? ValueKind.DECIMAL : kind));
   }
 
   private Column own(String column, ValueKind kind) {
@@ -162,13 +168,16 @@ public final class WorkTable implements StagedRows {
   public void load(Consumer<RowSink> source) {
     // Another work table may have widened a column since.
     fields.stream().skip(1).forEach(this::followTarget);
-    delivered +=
-        pipeline.run(
-            source,
-            fields,
-            new IntoWorkTable(),
-            target.spec().deletes().appliesDeletes(),
-            nextSequence);
+    try (Loader loader = loaders.get()) {
+      delivered +=
+          pipeline.run(
+              source,
+              fields,
+              new IntoWorkTable(loader),
+              target.spec().deletes().appliesDeletes(),
+              nextSequence);
+      loader.finish(connection);
+    }
   }
 
   @Override
@@ -176,7 +185,8 @@ public final class WorkTable implements StagedRows {
     if (ids.isEmpty()) {
       return;
     }
-    RowBatch batch = Loaders.newBatch(sql.dialect(), parts.get(0));
+    Loader loader = Loader.of(sql.dialect());
+    RowBatch batch = loader.newBatch(parts.get(0));
     long sequence = nextSequence;
     for (String id : ids) {
       // The columns are the Id, _exact, _deleted_at and _seq.
@@ -184,7 +194,7 @@ public final class WorkTable implements StagedRows {
           new @Nullable String[] {id, null, null, Long.toString(sequence++)},
           new int[] {0, 1, 2, 3});
     }
-    new IntoWorkTable().write(List.of(batch), ids.size());
+    new IntoWorkTable(loader).write(List.of(batch), ids.size());
   }
 
   private void create() {
@@ -333,6 +343,17 @@ public final class WorkTable implements StagedRows {
   }
 
   private final class IntoWorkTable implements Destination {
+    private final Loader loader;
+
+    IntoWorkTable(Loader loader) {
+      this.loader = loader;
+    }
+
+    @Override
+    public Loader loader() {
+      return loader;
+    }
+
     @Override
     public List<Part> parts() {
       return parts;

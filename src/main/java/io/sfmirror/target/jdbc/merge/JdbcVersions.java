@@ -117,9 +117,7 @@ public final class JdbcVersions implements Versions {
                   .from(join.forComparing(columns))
                   .where(join.isLive(), DSL.or(columns.stream().map(join::differs).toList())));
     }
-    Select<?> differing = union;
-    return SqlIdSet.from(
-        connection, table.layout().main().id(), row -> differing.asTable(DSL.unquotedName(row)));
+    return SqlIdSet.ofQuery(connection, union, table.layout().main().id());
   }
 
   @Override

@@ -49,7 +49,7 @@ public final class Merger {
   private final ChangeSet changes;
   private final WorkTable upserts;
   private boolean hasFewRowsForm = true;
-  private long skippedAsOlder;
+
   private long notReturned;
 
   public Merger(ObjectTable table, ChangeSet changes) {
@@ -66,22 +66,13 @@ public final class Merger {
     return this;
   }
 
-  public Counts apply() {
+  public MergeCounts apply() {
     Counts counts =
         new Counts(upserts.delivered(), 0, 0, 0, 0).plus(run(deletesAndColumnUpdates()));
     // Not sooner: an upsert that is discarded here must still keep its row out of the deletes
     // above.
-    skippedAsOlder = discardOlderUpserts();
-    return counts.plus(run(wholeRows()));
-  }
-
-  public long skippedAsOlder() {
-    return skippedAsOlder;
-  }
-
-  /** How many rows were deleted because a query no longer returned them. */
-  public long notReturned() {
-    return notReturned;
+    long skippedAsOlder = discardOlderUpserts();
+    return new MergeCounts(counts.plus(run(wholeRows())), skippedAsOlder, notReturned);
   }
 
   /** What {@link #apply} would send to the table if every step had rows. */
@@ -110,10 +101,10 @@ public final class Merger {
       SqlIdSet ids = (SqlIdSet) deletes.ids();
       if (!ids.isNone()) {
         Step step = table.spec().deletes().flagsRows() ? flag(ids, deletes.time()) : remove(ids);
-        boolean wasNotReturned =
-            deletes.reason() == ChangeSet.Reason.ABSENT
-                || deletes.reason() == ChangeSet.Reason.LEFT_FILTER;
-        steps.add(wasNotReturned ? step.noting(counts -> notReturned += counts.deleted()) : step);
+        steps.add(
+            deletes.wereNotReturned()
+                ? step.noting(counts -> notReturned += counts.deleted())
+                : step);
       }
     }
     if (changes.columnUpdates() instanceof WorkTable columns) {
@@ -181,7 +172,7 @@ public final class Merger {
       work.layout().parts().stream()
           .filter(work::mayInsert)
           .map(work::targetOf)
-          .forEach(table::requireUniqueIds);
+          .forEach(table::requirePrimaryKey);
     }
     return counts;
   }

@@ -11,6 +11,7 @@ import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.schema.VersionsTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import io.sfmirror.target.jdbc.state.PendingVersionsTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -23,6 +24,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Table;
@@ -30,7 +32,7 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes versions, in the transaction that changes the rows.
+ * Writes versions, in the transaction that changes the rows, or without one just after them.
  *
  * <p>A row is compared with its current version once it has been merged, and not with what the
  * table had before. So a row that comes back unchanged after a restore or a reload makes no
@@ -97,9 +99,7 @@ public final class VersionWriter {
    */
   public void beforeMerge(ChangeSet changes) {
     for (ChangeSet.Deletes deletes : changes.deletes()) {
-      end(
-          (SqlIdSet) deletes.ids(),
-          deletes.reason() == ChangeSet.Reason.LEFT_FILTER ? End.LEFT_FILTER : End.DELETED);
+      end((SqlIdSet) deletes.ids(), deletes.end());
     }
   }
 
@@ -126,6 +126,32 @@ public final class VersionWriter {
       }
       begin(new VersionJoin(table, versions, upserts.live()));
     }
+  }
+
+  /**
+   * Makes the versions of the pending rows agree with the table as it is. That is right whether or
+   * not their merge has committed, and whatever an earlier call has done.
+   */
+  public void forPendingRows(PendingVersionsTable pending) {
+    SqlIdSet gone = pending.aboutToGo().notIn(table.liveRows());
+    if (hasAny(gone)) {
+      String row = SqlIdSet.ROW;
+      List<Field<Object>> columns =
+          Stream.of(
+                  table.layout().main().id(),
+                  PendingVersionsTable.END_REASON,
+                  PendingVersionsTable.STAMP)
+              .map(column -> Sql.column(row, column))
+              .toList();
+      end(
+          besideCurrentVersions(gone.select(row, columns).asTable(DSL.unquotedName(STAGED))),
+          DSL.noCondition(),
+          timeOfChange(stamp -> staged(PendingVersionsTable.STAMP)),
+          staged(PendingVersionsTable.END_REASON));
+    }
+    VersionJoin live = new VersionJoin(table, versions, pending.ids().in(table.liveRows()));
+    compare(live, column -> true);
+    begin(live);
   }
 
   public void forAllRows() {
@@ -200,14 +226,18 @@ public final class VersionWriter {
     return first.size() > Merger.FEW_ROWS ? ids : ids.among(first);
   }
 
-  /** Every version lasts at least a millisecond, so two of one row never begin at the same time. */
   private void end(Table<?> from, Condition which, Field<Object> time, End reason) {
+    end(from, which, time, DSL.inline(reason.stored()));
+  }
+
+  /** Every version lasts at least a millisecond, so two of one row never begin at the same time. */
+  private void end(Table<?> from, Condition which, Field<Object> time, Field<?> reason) {
     Field<Object> earliest =
         DSL.field("({0} + INTERVAL '0.001' SECOND)", all.inVersion(Column.VALID_FROM));
     update(
         main,
         List.of(main.get(Column.VALID_TO), main.get(Column.END_REASON)),
-        List.of(DSL.greatest(time, earliest), DSL.inline(reason.stored())),
+        List.of(DSL.greatest(time, earliest), reason),
         from,
         which);
   }
@@ -216,8 +246,12 @@ public final class VersionWriter {
     return Sql.timestamp(versioning.seenAt());
   }
 
-  /** Empty if the object has no stamp, or its column is text for now. */
   private Optional<String> stampColumn() {
+    return stampColumn(table);
+  }
+
+  /** Empty if the object has no stamp, or its column is text for now. */
+  static Optional<String> stampColumn(ObjectTable table) {
     return Optional.ofNullable(table.spec().changeFields().changeTime())
         .map(table::column)
         .filter(column -> column.type().kind() == ValueKind.DATETIME)

@@ -108,6 +108,14 @@ public sealed class Catalog permits CatalogSnapshot {
     return row.wasNull() ? -1 : number;
   }
 
+  /**
+   * Whether the table has the key that sfmirror gives to its own. Where there are no keys, NOT NULL
+   * on that column stands for it.
+   */
+  boolean hasKey(Part part) {
+    return sql.dialect().hasKeys() ? !primaryKey(part.name()).isEmpty() : !part.key().nullable();
+  }
+
   List<String> primaryKey(String table) {
     return metadata(
         (all, place) -> all.getPrimaryKeys(place.catalog(), place.schema(), table),
@@ -162,6 +170,9 @@ public sealed class Catalog permits CatalogSnapshot {
 
   /** Leaves out the rows for which the reader gives an empty text. */
   private List<String> metadata(MetadataQuery query, SqlConnection.RowReader<String> reader) {
+    if (!sql.dialect().hasKeys()) {
+      return List.of();
+    }
     return connection.call(
         () -> {
           List<String> found = new ArrayList<>();

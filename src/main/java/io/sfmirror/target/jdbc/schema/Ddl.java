@@ -12,6 +12,10 @@ import java.util.stream.Stream;
 
 /** Renders the statements that create and change tables. */
 public final class Ddl {
+  // Ends the name of the column that is to replace another, where a type cannot be altered in
+  // place.
+  private static final String NEW_TYPE = "__new_type";
+
   private final Sql sql;
 
   public Ddl(Sql sql) {
@@ -20,6 +24,16 @@ public final class Ddl {
 
   /** The first {@code keyColumns} columns are the primary key. */
   public List<String> createTable(Part part, String label, int keyColumns) {
+    return createTable(part, label, keyColumns, "");
+  }
+
+  /** All objects write to it, each to the rows that have its table's name in the first column. */
+  List<String> createStateTable(Part part, int keyColumns) {
+    return createTable(
+        part, "Kept by sfmirror", keyColumns, sql.literal(part.columns().get(0).name()));
+  }
+
+  private List<String> createTable(Part part, String label, int keyColumns, String partition) {
     List<Map<String, Object>> columns = new ArrayList<>();
     for (Column column : part.columns()) {
       Map<String, Object> variables = about(part.name(), column);
@@ -32,6 +46,8 @@ public final class Ddl {
             sql.quotedTable(part.name()),
             "key",
             sql.quote(part.columns().subList(0, keyColumns)),
+            "partition",
+            partition,
             "comment",
             sql.comment(label),
             "columns",
@@ -81,7 +97,28 @@ public final class Ddl {
   }
 
   public List<String> alterColumn(String table, ColumnType from, Column to) {
-    return sql.render(Template.ALTER_COLUMN, aboutAltering(table, from, to));
+    Map<String, Object> variables = aboutAltering(table, from, to);
+    variables.put("newColumn", sql.quote(to.name() + NEW_TYPE));
+    return sql.render(Template.ALTER_COLUMN, variables);
+  }
+
+  /** Finishes or undoes each change of type that has stopped with its new column still there. */
+  public List<String> finishAlteringColumns(Part part) {
+    List<String> statements = new ArrayList<>();
+    for (Column column : part.columns()) {
+      if (column.name().endsWith(NEW_TYPE)) {
+        String name = column.name().substring(0, column.name().length() - NEW_TYPE.length());
+        statements.addAll(
+            sql.render(
+                Template.FINISH_ALTER_COLUMN,
+                Map.of(
+                    "table", sql.quotedTable(part.name()),
+                    "name", sql.quote(name),
+                    "newColumn", sql.quote(column.name()),
+                    "hasOldColumn", part.find(name) != null)));
+      }
+    }
+    return statements;
   }
 
   /** For the templates that run before and after a change of type. */

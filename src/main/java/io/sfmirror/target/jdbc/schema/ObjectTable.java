@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jooq.Field;
+import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -248,6 +249,9 @@ public class ObjectTable implements ReadOnlyTable {
    */
   @Override
   public boolean takesDirectLoad() {
+    if (!connection.sql().dialect().hasTransactions()) {
+      return false;
+    }
     if (!exists() || connection.sql().dialect().loadMethod() != Dialect.LoadMethod.APPENDER) {
       return true;
     }
@@ -282,10 +286,41 @@ public class ObjectTable implements ReadOnlyTable {
 
   @Override
   public void requireUniqueIds() {
-    requireUniqueIds(layout.main());
+    if (connection.sql().dialect().hasKeys()) {
+      requirePrimaryKey(layout.main());
+      return;
+    }
+    Column id = layout.main().find(Column.ID);
+    // In sfmirror's own table, duplicates are for verify to report and to repair.
+    if (id == null
+        || !id.type().kind().isText()
+        || (!wasWrittenBySfmirror() && !duplicateIds().first(1).isEmpty())) {
+      throw new Failure(
+          Code.UNUSABLE_TABLE,
+          "The table "
+              + spec.name()
+              + " does not have a text column id with each Id once, so sfmirror cannot take it"
+              + " over.",
+          "Correct that, or give the object another 'table'.");
+    }
   }
 
-  public void requireUniqueIds(Part part) {
+  @Override
+  public SqlIdSet duplicateIds() {
+    if (connection.sql().dialect().hasKeys()) {
+      return SqlIdSet.none(connection);
+    }
+    Field<Object> id = Sql.column(layout.main().id());
+    Select<?> repeated =
+        DSL.select(id)
+            .from(connection.sql().table(layout.main().name()))
+            .where(id.isNotNull())
+            .groupBy(id)
+            .having(DSL.count().gt(1));
+    return SqlIdSet.ofQuery(connection, repeated, id.getName());
+  }
+
+  public void requirePrimaryKey(Part part) {
     Column id = part.find(Column.ID);
     if (id == null
         || !id.type().kind().isText()

@@ -41,7 +41,9 @@ public final class OwnedTables {
     /** Not a table, but a statement that still has to run. */
     DEFERRED("OWED"),
     /** Not a table, but a note that a direct load has dropped sfmirror's own indexes. */
-    INDEXES_OWED("INDEXES OWED");
+    INDEXES_OWED("INDEXES OWED"),
+    /** Not a table, but a note that a column is being hashed without a transaction. */
+    HASHING("HASHING");
 
     private final String stored;
 
@@ -91,7 +93,7 @@ public final class OwnedTables {
     return isListed(part.name(), Role.TARGET)
         && layout.main().hasOwnColumns()
         && part.find(Column.SYNCED_AT) != null
-        && !catalog.primaryKey(part.name()).isEmpty();
+        && catalog.hasKey(part);
   }
 
   public void requireFreeForWork(String name) {

@@ -83,11 +83,12 @@ public record Part(String name, List<Column> columns) {
     return new Extent(row.value2() == 0, watermark(field, row.value1()));
   }
 
-  private static Field<String> maxAsText(Column column) {
+  public static Field<String> maxAsText(Column column) {
     return Sql.asText(DSL.max(Sql.column(column.name())));
   }
 
-  private static @Nullable Watermark watermark(FieldDescription field, @Nullable String text) {
+  /** Reads what {@link #maxAsText} yields. */
+  public static @Nullable Watermark watermark(FieldDescription field, @Nullable String text) {
     if (text == null) {
       return null;
     }

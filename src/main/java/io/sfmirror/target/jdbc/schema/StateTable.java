@@ -6,22 +6,21 @@ import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.Field;
-import org.jooq.InsertValuesStepN;
+import org.jooq.Record1;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One of the tables in which sfmirror keeps its own state. Each row says in which format it was
- * written.
+ * written. Times are given to it as Instants.
  */
 public final class StateTable {
   public static final int FORMAT = 1;
@@ -31,10 +30,15 @@ public final class StateTable {
 
   private final SqlConnection connection;
   private final String name;
+  private final StateWriter writer;
 
   public StateTable(SqlConnection connection, String name) {
     this.connection = connection;
     this.name = name;
+    this.writer =
+        connection.sql().dialect().hasTransactions()
+            ? new TransactionalStateWriter(connection, name)
+            : new MergingStateWriter(connection, name);
   }
 
   public static Field<String> text(String column) {
@@ -43,6 +47,18 @@ public final class StateTable {
 
   public static Field<Long> number(String column) {
     return DSL.field(DSL.quotedName(column), Long.class);
+  }
+
+  /** A field that is neither text, a flag nor a number is a time. */
+  public static ValueKind kindOf(Field<?> field) {
+    Class<?> type = field.getType();
+    if (type == String.class) {
+      return ValueKind.TEXT;
+    }
+    if (type == Boolean.class) {
+      return ValueKind.BOOLEAN;
+    }
+    return Number.class.isAssignableFrom(type) ? ValueKind.INTEGER : ValueKind.DATETIME;
   }
 
   public Table<?> table() {
@@ -71,8 +87,7 @@ public final class StateTable {
   public void createIfMissing(int keyColumns, List<Column> columns) {
     if (!exists()) {
       List<String> statements =
-          new Ddl(connection.sql())
-              .createTable(new Part(name, columns), "Kept by sfmirror", keyColumns);
+          new Ddl(connection.sql()).createStateTable(new Part(name, columns), keyColumns);
       unlessCreatedMeanwhile(
           () -> connection.atomically(() -> connection.execute(statements)), this::exists);
     }
@@ -94,45 +109,49 @@ public final class StateTable {
 
   /** Updates the row with this key, or inserts it. */
   public void put(Map<Field<?>, ?> key, Map<Field<?>, ?> values) {
-    if (connection.execute(
-            DSL.update(table())
-                .set(byName(values))
-                .set(FORMAT_VERSION, FORMAT)
-                .where(DSL.condition(byName(key))))
-        == 0) {
-      connection.execute(
-          DSL.insertInto(table()).set(byName(key)).set(byName(values)).set(FORMAT_VERSION, FORMAT));
-    }
+    putAll(Map.of(key, values));
   }
 
-  /** Inserts the rows in one statement. They all have the same columns. */
+  /** The same for several keys, whose values are for the same columns. */
+  public void putAll(Map<Map<Field<?>, ?>, Map<Field<?>, ?>> valuesByKey) {
+    writer.putAll(valuesByKey);
+  }
+
+  /** The rows all have the same columns. */
   public void insertAll(List<Map<Field<?>, @Nullable Object>> rows) {
-    List<Field<?>> columns = new ArrayList<>(byName(rows.get(0)).keySet());
-    columns.add(FORMAT_VERSION);
-    InsertValuesStepN<?> insert = DSL.insertInto(table(), columns);
-    for (Map<Field<?>, @Nullable Object> row : rows) {
-      List<@Nullable Object> values = new ArrayList<>(byName(row).values());
-      values.add(FORMAT);
-      insert = insert.values(values);
-    }
-    connection.execute(insert);
+    replace(List.of(), rows);
   }
 
-  /** For a state table that has one text for each table name: two statements, however many rows. */
+  /**
+   * Deletes the rows that meet any of the conditions, and inserts these. Where there are
+   * transactions, the caller supplies one.
+   */
+  public void replace(List<Condition> old, List<Map<Field<?>, @Nullable Object>> rows) {
+    writer.replace(old, rows);
+  }
+
+  /** For a state table that has one text for each table name. */
   public <T> void replaceAll(
       Field<String> column, Map<String, T> byTable, Function<T, String> text) {
-    delete(TABLE_NAME.in(byTable.keySet()));
     List<Map<Field<?>, @Nullable Object>> rows = new ArrayList<>();
     byTable.forEach(
         (table, value) -> rows.add(Map.of(TABLE_NAME, table, column, text.apply(value))));
-    insertAll(rows);
+    replace(List.of(TABLE_NAME.in(byTable.keySet())), rows);
   }
 
-  /** Map.of orders its keys differently in each process, and statements should not vary. */
-  private static Map<Field<?>, ?> byName(Map<Field<?>, ?> values) {
-    Map<Field<?>, @Nullable Object> sorted = new TreeMap<>(Comparator.comparing(Field::getName));
-    sorted.putAll(values);
-    return sorted;
+  /** Those of the tables that have a row in this one, which meets the conditions. */
+  public List<String> tablesWithRows(Collection<String> tables, Condition... which) {
+    return tables.isEmpty()
+        ? List.of()
+        : connection
+            .fetch(
+                DSL.selectDistinct(TABLE_NAME)
+                    .from(table())
+                    .where(TABLE_NAME.in(tables))
+                    .and(DSL.and(which)))
+            .stream()
+            .map(Record1::value1)
+            .toList();
   }
 
   public void delete(Condition... which) {

@@ -232,7 +232,10 @@ public final class ConnectionPool implements AutoCloseable {
     if (!isFile()) {
       watch.start();
     }
-    SqlConnection connection = new SqlConnection(jdbc, sql, batchBytes, watch, this::giveBack);
+    SqlConnection connection =
+        sql.dialect().hasTransactions()
+            ? new SqlConnection(jdbc, sql, batchBytes, watch, this::giveBack)
+            : new AutoCommitConnection(jdbc, sql, batchBytes, watch, this::giveBack);
     borrowed.add(connection);
     return connection;
   }

@@ -16,10 +16,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.ResultQuery;
 import org.jooq.Select;
 import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * One connection, used by one thread. Every statement goes through {@link #send}, which logs it and
  * lets another thread cancel it. Outside a transaction, each commits at once.
  */
-public final class SqlConnection implements AutoCloseable {
+public sealed class SqlConnection implements AutoCloseable permits AutoCommitConnection {
   private static final Logger LOG = LoggerFactory.getLogger(SqlConnection.class);
   private static final int EXCERPT_IN_WAITS = 100;
 
@@ -227,9 +229,9 @@ public final class SqlConnection implements AutoCloseable {
         .toList();
   }
 
-  /** Reads the first rows. Not every database has LIMIT, so the driver is told to stop instead. */
+  /** Reads the first rows. */
   public <T> List<T> query(Select<?> select, int most, RowReader<T> reader) {
-    return query(sql.text(select), most, reader);
+    return query(sql.text(sql.dialect().firstRows(select, most)), most, reader);
   }
 
   public <T> List<T> query(String text, int most, RowReader<T> reader) {
@@ -250,7 +252,7 @@ public final class SqlConnection implements AutoCloseable {
   /** For a query that yields one row of numbers. */
   public long[] numbers(Select<?> select) {
     return query(
-            select,
+            sql.text(select),
             1,
             row -> {
               long[] numbers = new long[select.getSelect().size()];
@@ -350,19 +352,31 @@ public final class SqlConnection implements AutoCloseable {
 
   /** Commits the work so far. The transaction goes on. */
   public void commit() {
-    if (Thread.currentThread().isInterrupted()) {
-      throw Cancellation.ofThisThread();
-    }
-    beforeCommit.run();
+    requireMayCommit();
     if (inTransaction) {
       StatementLog.log("COMMIT");
       run(jdbc::commit);
     }
   }
 
+  void requireMayCommit() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw Cancellation.ofThisThread();
+    }
+    beforeCommit.run();
+  }
+
   /** The check throws to prevent a commit. */
   public void checkBeforeEachCommit(Runnable check) {
     beforeCommit = check;
+  }
+
+  /**
+   * A condition for a statement that writes. It fails that statement if the lock has gone to
+   * another run. A lock that ends with its connection needs none.
+   */
+  public Condition fence() {
+    return DSL.trueCondition();
   }
 
   /** False once nothing more can be done on this connection, cleaning up included. */

@@ -55,6 +55,10 @@ public final class SqlIdSet implements IdSet {
     return from(connection, idColumn, row -> connection.sql().table(table, row));
   }
 
+  public static SqlIdSet ofQuery(SqlConnection connection, Select<?> query, String idColumn) {
+    return from(connection, idColumn, row -> query.asTable(DSL.unquotedName(row)));
+  }
+
   public SqlIdSet where(Function<String, Condition> further) {
     return new SqlIdSet(
         connection, idColumn, source, row -> condition.apply(row).and(further.apply(row)));
@@ -107,7 +111,7 @@ public final class SqlIdSet implements IdSet {
     return source == null;
   }
 
-  public SelectConditionStep<?> select(String row, List<? extends Field<?>> fields) {
+  public SelectConditionStep<org.jooq.Record> select(String row, List<? extends Field<?>> fields) {
     return DSL.select(fields).from(requireNonNull(source).apply(row)).where(condition.apply(row));
   }
 

@@ -4,12 +4,14 @@ import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
 import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.CheckpointCodec;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.rows.Batches;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.StateTable;
@@ -18,7 +20,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Record3;
@@ -118,5 +122,46 @@ public final class CheckpointTable {
   /** By table name. The caller supplies the transaction. */
   public void replaceAll(Map<String, Checkpoint> checkpoints) {
     stored.replaceAll(STATE, checkpoints, CheckpointCodec::write);
+  }
+
+  /** A table's checkpoint as it was read, and the one that is to follow it. */
+  public record Advance(String table, Checkpoint from, Checkpoint to) {}
+
+  /**
+   * Without a lock: replaces each checkpoint that is still as it was read. Returns the names of
+   * their tables.
+   */
+  public Set<String> advanceIfUnchanged(List<Advance> advances) {
+    // Each checkpoint is in the statement twice. The rest is room for names and escapes.
+    int room = connection.sql().dialect().largestPacket() * 3 / 4;
+    int replaced = 0;
+    for (List<Advance> batch :
+        Batches.bySize(
+            advances, room, advance -> 2L * CheckpointCodec.write(advance.to).length())) {
+      replaced +=
+          connection.execute(
+              DSL.update(stored.table())
+                  .set(STATE, byTable(batch, Advance::to))
+                  .where(
+                      TABLE_NAME.in(batch.stream().map(Advance::table).toList()),
+                      STATE.eq(byTable(batch, Advance::from))));
+    }
+    Set<String> tables = advances.stream().map(Advance::table).collect(toSet());
+    if (replaced == advances.size()) {
+      return tables;
+    }
+    Map<String, Checkpoint> now = findAll(tables);
+    return advances.stream()
+        .filter(advance -> advance.to.equals(now.get(advance.table)))
+        .map(Advance::table)
+        .collect(toSet());
+  }
+
+  private static Field<String> byTable(
+      List<Advance> advances, Function<Advance, Checkpoint> which) {
+    return DSL.choose(TABLE_NAME)
+        .mapValues(
+            advances.stream()
+                .collect(toMap(Advance::table, which.andThen(CheckpointCodec::write))));
   }
 }

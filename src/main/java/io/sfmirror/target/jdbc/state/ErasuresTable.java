@@ -19,7 +19,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jooq.Condition;
 import org.jooq.Field;
-import org.jooq.Record1;
 import org.jooq.Record4;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -87,14 +86,7 @@ public final class ErasuresTable {
 
   private static List<String> withPending(
       SqlConnection connection, Collection<String> tables, Condition which) {
-    return connection
-        .fetch(
-            DSL.selectDistinct(TABLE_NAME)
-                .from(connection.sql().table(NAME))
-                .where(TABLE_NAME.in(tables), PENDING.eq(true), which))
-        .stream()
-        .map(Record1::value1)
-        .toList();
+    return new StateTable(connection, NAME).tablesWithRows(tables, PENDING.eq(true), which);
   }
 
   /** An object without a table is recorded as the user typed it. */
@@ -104,12 +96,12 @@ public final class ErasuresTable {
 
   /** The caller supplies the transaction. */
   public void record(List<String> tables, List<String> ids) {
-    Field<Object> now = Sql.timestamp(Instant.now());
+    Instant now = Instant.now();
     for (List<String> batch : Batches.of(ids, IDS_PER_STATEMENT)) {
       Condition these = isOfObject(OBJECT).and(ID.in(batch));
       connection.execute(
           DSL.update(stored.table())
-              .set(Map.of(ERASED_AT, now))
+              .set(Map.of(ERASED_AT, Sql.timestamp(now)))
               .setNull(UNDONE_AT)
               .where(these, UNDONE_AT.isNotNull()));
       addMissingRows(tables, batch, now);
@@ -119,7 +111,7 @@ public final class ErasuresTable {
 
   /** Returns those that were erased. The caller supplies the transaction. */
   public List<String> undo(List<String> tables, List<String> ids) {
-    Field<Object> now = Sql.timestamp(Instant.now());
+    Instant now = Instant.now();
     List<String> undone = new ArrayList<>();
     for (List<String> batch : Batches.of(ids, IDS_PER_STATEMENT)) {
       List<String> found =
@@ -128,7 +120,7 @@ public final class ErasuresTable {
         addMissingRows(tables, found, now);
         connection.execute(
             DSL.update(stored.table())
-                .set(Map.of(UNDONE_AT, now))
+                .set(Map.of(UNDONE_AT, Sql.timestamp(now)))
                 .set(PENDING, true)
                 .where(isOfObject(OBJECT), ID.in(found)));
         undone.addAll(found);
@@ -137,7 +129,7 @@ public final class ErasuresTable {
     return undone;
   }
 
-  private void addMissingRows(List<String> tables, List<String> ids, Field<Object> now) {
+  private void addMissingRows(List<String> tables, List<String> ids, Instant now) {
     for (String table : tables) {
       Set<String> missing = new TreeSet<>(ids);
       connection

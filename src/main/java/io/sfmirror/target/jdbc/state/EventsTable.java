@@ -55,13 +55,12 @@ public final class EventsTable {
             stored.column(DELAY, ValueKind.INTEGER),
             stored.column(REPORTED_AT, ValueKind.DATETIME)));
     connection.atomically(
-        () -> {
-          stored.delete(TABLE_NAME.in(byTable.keySet()));
-          stored.insertAll(
-              byTable.entrySet().stream()
-                  .map(entry -> row(entry.getKey(), entry.getValue()))
-                  .toList());
-        });
+        () ->
+            stored.replace(
+                List.of(TABLE_NAME.in(byTable.keySet())),
+                byTable.entrySet().stream()
+                    .map(entry -> row(entry.getKey(), entry.getValue()))
+                    .toList()));
   }
 
   private static Map<Field<?>, @Nullable Object> row(String table, EventStatus status) {
@@ -70,10 +69,9 @@ public final class EventsTable {
     values.put(STATE, status.state().toString());
     values.put(REASON, status.reason() == null ? null : Values.text(status.reason()));
     values.put(RECEIVED, status.received());
-    values.put(
-        LAST_EVENT_AT, status.lastEventAt() == null ? null : Sql.timestamp(status.lastEventAt()));
+    values.put(LAST_EVENT_AT, status.lastEventAt());
     values.put(DELAY, status.delay() == null ? null : Long.valueOf(status.delay().toMillis()));
-    values.put(REPORTED_AT, Sql.timestamp(status.reportedAt()));
+    values.put(REPORTED_AT, status.reportedAt());
     return values;
   }
 

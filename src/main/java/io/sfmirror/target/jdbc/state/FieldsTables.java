@@ -4,9 +4,7 @@ import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
 import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
 
 import io.sfmirror.describe.FieldDescription;
-import io.sfmirror.describe.ValueKind;
 import io.sfmirror.objects.TableSpec;
-import io.sfmirror.rows.Batches;
 import io.sfmirror.target.PublishedField;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
@@ -25,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** sfmirror_fields and sfmirror_picklists, in which analysts look up what a column means. */
 public final class FieldsTables {
-  private static final int ROWS_PER_STATEMENT = 100;
+
   private static final Field<String> FIELD = StateTable.text("field_name");
   private static final Field<Long> ORDER = StateTable.number("sort_order");
   private static final Field<String> OBJECT = StateTable.text("object_name");
@@ -84,12 +82,7 @@ public final class FieldsTables {
     if (List.of(TABLE_NAME, COLUMN).contains(name)) {
       return table.nameColumn(name);
     }
-    Class<?> type = name.getType();
-    return table.column(
-        name,
-        type == String.class
-            ? ValueKind.TEXT
-            : type == Boolean.class ? ValueKind.BOOLEAN : ValueKind.INTEGER);
+    return table.column(name, StateTable.kindOf(name));
   }
 
   public void publish(ObjectTable table) {
@@ -150,11 +143,7 @@ public final class FieldsTables {
     Set<List<?>> wanted = new HashSet<>();
     rows.forEach(row -> wanted.add(columns.stream().map(row::get).toList()));
     if (!stored.equals(wanted)) {
-      connection.atomically(
-          () -> {
-            state.delete(TABLE_NAME.eq(table));
-            Batches.of(rows, ROWS_PER_STATEMENT).forEach(state::insertAll);
-          });
+      connection.atomically(() -> state.replace(List.of(TABLE_NAME.eq(table)), rows));
     }
   }
 

@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
-import org.jooq.Record1;
 import org.jooq.Record2;
 import org.jooq.Record3;
 import org.jooq.Record4;
@@ -119,16 +118,7 @@ public final class FilesTables {
 
   /** Those of the tables whose queue is not empty. */
   public static List<String> withQueue(SqlConnection connection, List<String> tables) {
-    return tables.isEmpty()
-        ? List.of()
-        : connection
-            .fetch(
-                DSL.selectDistinct(TABLE_NAME)
-                    .from(connection.sql().table(QUEUE))
-                    .where(TABLE_NAME.in(tables)))
-            .stream()
-            .map(Record1::value1)
-            .toList();
+    return new StateTable(connection, QUEUE).tablesWithRows(tables);
   }
 
   public SqlIdSet queued() {
@@ -257,7 +247,7 @@ public final class FilesTables {
   }
 
   public void store(Map<String, StoredFile> files) {
-    forget(files.keySet());
+
     List<Map<Field<?>, @Nullable Object>> rows = new ArrayList<>();
     files.forEach(
         (id, file) ->
@@ -275,7 +265,7 @@ public final class FilesTables {
                     file.sha256(),
                     BYTES,
                     file.bytes())));
-    stored.insertAll(rows);
+    stored.replace(List.of(ours.and(ID.in(files.keySet()))), rows);
   }
 
   public void forget(Collection<String> ids) {

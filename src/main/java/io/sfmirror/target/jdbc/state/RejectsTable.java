@@ -11,13 +11,13 @@ import io.sfmirror.target.jdbc.sql.SqlIdSet;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.jooq.Condition;
 import org.jooq.Field;
-import org.jooq.Record1;
 import org.jooq.Record2;
 import org.jooq.impl.DSL;
 
@@ -64,14 +64,7 @@ public final class RejectsTable {
 
   /** Those of the tables that have rejects. */
   public static List<String> withRejects(SqlConnection connection, Collection<String> tables) {
-    return connection
-        .fetch(
-            DSL.selectDistinct(TABLE_NAME)
-                .from(connection.sql().table(NAME))
-                .where(TABLE_NAME.in(tables)))
-        .stream()
-        .map(Record1::value1)
-        .toList();
+    return new StateTable(connection, NAME).tablesWithRows(tables);
   }
 
   public static Map<String, Long> counts(SqlConnection connection) {
@@ -112,18 +105,22 @@ public final class RejectsTable {
     stored.delete(TABLE_NAME.eq(target), DSL.condition("{0} IN ({1})", ID, ids.selectIds()));
   }
 
-  public void add(Row row) {
-    stored.put(
-        Map.of(TABLE_NAME, target, ID, row.id),
-        Map.of(
-            REASON,
-            row.reason,
-            RAW_VALUES,
-            row.values,
-            SEEN_AT,
-            Sql.timestamp(Instant.now()),
-            ATTEMPT,
-            attempt));
+  public void add(List<Row> rows) {
+    Map<Map<Field<?>, ?>, Map<Field<?>, ?>> byKey = new LinkedHashMap<>();
+    for (Row row : rows) {
+      byKey.put(
+          Map.of(TABLE_NAME, target, ID, row.id),
+          Map.of(
+              REASON,
+              row.reason,
+              RAW_VALUES,
+              row.values,
+              SEEN_AT,
+              Instant.now(),
+              ATTEMPT,
+              attempt));
+    }
+    stored.putAll(byKey);
   }
 
   public SqlIdSet all() {

@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** sfmirror_runs: what each run did to each table, for auditors and for {@code status}. */
 public final class RunsTable {
+  public static final String NAME = "sfmirror_runs";
+
   private static final Field<Object> STARTED_AT = Sql.column("started_at");
   private static final Field<Object> FINISHED_AT = Sql.column("finished_at");
   private static final Field<String> RUN_ID = StateTable.text("run_id");
@@ -53,7 +55,7 @@ public final class RunsTable {
 
   public RunsTable(SqlConnection connection) {
     this.connection = connection;
-    this.stored = new StateTable(connection, "sfmirror_runs");
+    this.stored = new StateTable(connection, NAME);
   }
 
   public void createIfMissing() {
@@ -85,10 +87,9 @@ public final class RunsTable {
     Condition thisRun = STARTED_AT.eq(Sql.timestamp(run.startedAt())).and(RUN_ID.eq(run.id()));
     Condition tables =
         TABLE_NAME.in(records.stream().map(record -> record.result().outcome().table()).toList());
-    // Apart, each of the two is a range of the primary key.
-    stored.delete(tables, thisRun);
-    stored.delete(tables, expired(run.startedAt(), keep));
-    stored.insertAll(records.stream().map(RunsTable::row).toList());
+    stored.replace(
+        List.of(tables.and(thisRun), tables.and(expired(run.startedAt(), keep))),
+        records.stream().map(RunsTable::row).toList());
   }
 
   private static Condition expired(Instant now, RunRetention keep) {
@@ -113,9 +114,9 @@ public final class RunsTable {
     Counts counts = result.counts();
     Map<Field<?>, @Nullable Object> values = new HashMap<>();
     values.put(TABLE_NAME, outcome.table());
-    values.put(STARTED_AT, Sql.timestamp(record.run().startedAt()));
+    values.put(STARTED_AT, record.run().startedAt());
     values.put(RUN_ID, record.run().id());
-    values.put(FINISHED_AT, Sql.timestamp(result.finishedAt()));
+    values.put(FINISHED_AT, result.finishedAt());
     values.put(OBJECT, outcome.name());
     values.put(STATUS, outcome.status().toString());
     values.put(WINDOW_START, Objects.toString(result.windowStart(), null));

@@ -1,0 +1,1 @@
+ALTER TABLE {{table}} EXECUTE add_files(location => {{location}}, format => 'PARQUET')

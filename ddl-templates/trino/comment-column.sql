@@ -1,0 +1,1 @@
+{{! create-table.sql and add-column.sql have the comments. }}

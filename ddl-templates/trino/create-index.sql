@@ -1,0 +1,1 @@
+{{! Iceberg has no indexes. }}

@@ -1,0 +1,6 @@
+CREATE TABLE {{table}} (
+{{#columns}}
+  {{name}} {{type}},
+{{/columns}}
+  {{sequence}} BIGINT
+)

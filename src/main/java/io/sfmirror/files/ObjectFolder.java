@@ -1,0 +1,272 @@
+package io.sfmirror.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.sfmirror.config.StoreLocation;
+import io.sfmirror.config.TextFiles;
+import io.sfmirror.failure.Cancellation;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.text.Hashes;
+import io.sfmirror.text.Plural;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * One object's folder in the place that {@code blobs} names. A file is downloaded into a folder of
+ * partial files, and gets its name only once it is whole and checked.
+ *
+ * <p>A fault of the store is thrown as a {@link Failure}, so that it is not taken for one of the
+ * download.
+ */
+public final class ObjectFolder {
+  private static final int BUFFER = 1 << 16;
+
+  private final FileStore store;
+  private final String object;
+  private final String partialFolder;
+  private final String ownerNote;
+
+  /** A download that does not match its row. */
+  public static final class Mismatch extends Failure {
+    Mismatch(String what) {
+      super(
+          Code.FILES_FAILED,
+          "The download has " + what + ".",
+          "If the file was replaced meanwhile, the next sync gets it.");
+    }
+  }
+
+  private interface StoreCall<T> {
+    T run() throws IOException;
+  }
+
+  private interface StoreAction {
+    void run() throws IOException;
+  }
+
+  public ObjectFolder(StoreLocation blobs, String object) {
+    this.store = FileStore.at(blobs);
+    this.object = object;
+    this.partialFolder = object + "/.partial";
+    this.ownerNote = object + "/.table";
+  }
+
+  /** Its path or URL. */
+  public String name() {
+    return store.fullName(object);
+  }
+
+  public boolean exists() {
+    return ask(() -> store.hasFolder(object));
+  }
+
+  /** False for a folder that is missing, or that someone has created empty. */
+  public boolean isClaimed() {
+    return ask(() -> store.size(ownerNote).isPresent());
+  }
+
+  /** The table whose files are in the folder; empty if there is none. */
+  public String owner() {
+    return isClaimed() ? ask(this::readOwner) : "";
+  }
+
+  private String readOwner() throws IOException {
+    try (InputStream note = store.open(ownerNote)) {
+      return new String(note.readAllBytes(), UTF_8).strip();
+    }
+  }
+
+  /**
+   * Relative to {@code blobs}, and with slashes on every system. Consecutive Ids differ only at
+   * their ends, so a hash spreads them over 65,536 folders.
+   */
+  public String pathOf(String id, String field) {
+    String hash = Hashes.hex(Ids.require(object, id));
+    return String.join("/", object, hash.substring(0, 2), hash.substring(2, 4), id + "." + field);
+  }
+
+  private String partialOf(String id, String field) {
+    return partialFolder + "/" + Ids.require(object, id) + "." + field;
+  }
+
+  /**
+   * Throws if the folder is another table's, as each would remove files that the other points to,
+   * or if it cannot be written. It changes nothing.
+   */
+  public void requireUsableBy(String table) {
+    try {
+      store.requireWritable(object);
+    } catch (IOException e) {
+      throw new Failure(
+          Code.FILES_FAILED,
+          "Files cannot be stored in %s, as %s.".formatted(name(), e.getMessage()),
+          "Correct 'blobs', or the permissions.",
+          e);
+    }
+    String owner = owner();
+    if (!owner.isEmpty() && !owner.equals(table)) {
+      throw new Failure(
+          Code.FILES_FAILED,
+          "%s has the files of %s, and cannot also have those of %s."
+              .formatted(name(), owner, table),
+          "Set 'blobs' to another directory. If that table is no longer used, delete "
+              + store.fullName(ownerNote)
+              + ".");
+    }
+  }
+
+  /** Creates the folder, and notes in it whose it is. */
+  public void claimFor(String table) {
+    change(() -> store.createFolder(partialFolder));
+    if (!isClaimed()) {
+      change(() -> store.write(ownerNote, note -> Files.writeString(note, table + "\n")));
+    }
+  }
+
+  /** Removes what a run that died has left half downloaded. */
+  public void removePartialFiles() {
+    for (String name : ask(() -> store.list(partialFolder))) {
+      change(() -> store.delete(partialFolder + "/" + name));
+    }
+  }
+
+  /**
+   * Writes a download to its partial file, and checks it.
+   *
+   * @throws IOException if the download breaks off
+   * @throws Mismatch if it is not the body that was expected
+   */
+  public StoredFile receive(
+      String id, String field, Body expected, InputStream download, Runnable onProgress)
+      throws IOException {
+    AtomicReference<StoredFile> received = new AtomicReference<>();
+    FileStore.Contents contents =
+        local -> {
+          try (OutputStream file = Files.newOutputStream(local)) {
+            received.set(copy(download, file, expected, onProgress));
+          }
+        };
+    try {
+      change(() -> store.write(partialOf(id, field), contents));
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
+    }
+    return requireNonNull(received.get());
+  }
+
+  private static StoredFile copy(
+      InputStream download, OutputStream file, Body expected, Runnable onProgress)
+      throws IOException {
+    MessageDigest sha256 = Hashes.digest("SHA-256");
+    MessageDigest md5 = Hashes.digest("MD5");
+    long bytes = 0;
+    byte[] buffer = new byte[BUFFER];
+    for (int length = read(download, buffer); length >= 0; length = read(download, buffer)) {
+      bytes += length;
+      if (expected.bytes() != null && bytes > expected.bytes()) {
+        throw new Mismatch(
+            "more than the " + Plural.of(expected.bytes(), "byte") + " that its row says");
+      }
+      sha256.update(buffer, 0, length);
+      md5.update(buffer, 0, length);
+      file.write(buffer, 0, length);
+      onProgress.run();
+    }
+    if (expected.bytes() != null && bytes != expected.bytes()) {
+      throw new Mismatch(Plural.of(bytes, "byte") + ", and its row says " + expected.bytes());
+    }
+    if (expected.md5() != null && !expected.md5().equalsIgnoreCase(hex(md5))) {
+      throw new Mismatch("another checksum than its row");
+    }
+    return new StoredFile(expected.revision(), hex(sha256), bytes);
+  }
+
+  /** The download's fault is thrown unchecked, so that it does not pass for one of the store. */
+  private static int read(InputStream download, byte[] buffer) {
+    try {
+      return download.read(buffer);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Gives each received file its name in one step, in place of any earlier one. On return, the
+   * names outlast a power cut.
+   */
+  public void publish(Collection<String> ids, String field) {
+    Map<String, String> paths =
+        ids.stream().collect(toMap(id -> partialOf(id, field), id -> pathOf(id, field)));
+    change(() -> store.move(paths));
+  }
+
+  public void discardPartial(String id, String field) {
+    change(() -> store.delete(partialOf(id, field)));
+  }
+
+  public void remove(String id, String field) {
+    discardPartial(id, field);
+    change(() -> store.delete(pathOf(id, field)));
+  }
+
+  /**
+   * Whether the file is there and has its size. With {@code deep}, it is also read and must have
+   * its SHA-256.
+   */
+  public boolean has(String id, String field, StoredFile stored, boolean deep) {
+    String path = pathOf(id, field);
+    return ask(
+        () ->
+            store.size(path).equals(OptionalLong.of(stored.bytes()))
+                && (!deep || sha256Of(path).equals(stored.sha256())));
+  }
+
+  private String sha256Of(String path) throws IOException {
+    try (DigestInputStream in = new DigestInputStream(store.open(path), Hashes.digest("SHA-256"))) {
+      in.transferTo(OutputStream.nullOutputStream());
+      return hex(in.getMessageDigest());
+    }
+  }
+
+  private static String hex(MessageDigest digest) {
+    return HexFormat.of().formatHex(digest.digest());
+  }
+
+  private void change(StoreAction action) {
+    ask(
+        () -> {
+          action.run();
+          return true;
+        });
+  }
+
+  private <T> T ask(StoreCall<T> call) {
+    try {
+      return call.run();
+    } catch (IOException e) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw Cancellation.ofThisThread();
+      }
+      throw new Failure(
+          Code.FILES_FAILED,
+          "The files in %s cannot be read or written (%s).".formatted(name(), TextFiles.reason(e)),
+          "Check the free space and the permissions, and for a bucket the keys under 's3'. The next"
+              + " sync goes on.",
+          e);
+    }
+  }
+}

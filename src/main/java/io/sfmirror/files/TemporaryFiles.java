@@ -1,0 +1,37 @@
+package io.sfmirror.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Local files on their way to a bucket. They hold customers' data, so each has its process's id in
+ * its name, and the next process removes those that a killed one has left.
+ */
+final class TemporaryFiles {
+  private static final String PREFIX = "sfmirror-upload-";
+  private static final Pattern NAME = Pattern.compile(PREFIX + "(\\d{1,18})-.*");
+
+  private TemporaryFiles() {}
+
+  /** Only this user can read it. The caller deletes it. */
+  static Path create() throws IOException {
+    return Files.createTempFile(PREFIX + ProcessHandle.current().pid() + "-", "");
+  }
+
+  static void removeThoseOfDeadProcesses() {
+    File[] files = new File(System.getProperty("java.io.tmpdir")).listFiles();
+    for (File file : requireNonNullElse(files, new File[0])) {
+      Matcher name = NAME.matcher(file.getName());
+      if (name.matches() && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) {
+        // Another user's file cannot be deleted, and is theirs to remove.
+        file.delete();
+      }
+    }
+  }
+}

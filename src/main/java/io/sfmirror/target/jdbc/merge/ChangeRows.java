@@ -1,0 +1,134 @@
+package io.sfmirror.target.jdbc.merge;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.load.WorkTable;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jooq.Field;
+import org.jooq.Record;
+import org.jooq.Select;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A whole change set as one query, with a row for each Id. Beside the Id and the staged columns,
+ * each row says what kind of change it is.
+ */
+final class ChangeRows {
+  /** A whole row, some columns of one, or the index of the first of the deletes that has the Id. */
+  static final String KIND = "_kind";
+
+  static final int WHOLE_ROW = -1;
+  static final int SOME_COLUMNS = -2;
+
+  /** When a row from the recycle bin was deleted, or one of the deletes was found to be gone. */
+  static final String GONE_AT = "_gone_at";
+
+  private final SqlConnection connection;
+  private final String id;
+  private final List<ChangeSet.Deletes> deletes;
+  private final WorkTable upserts;
+  private final @Nullable WorkTable updates;
+
+  ChangeRows(ObjectTable table, ChangeSet changes) {
+    this.connection = table.connection();
+    this.id = table.layout().main().id();
+    this.deletes =
+        changes.deletes().stream().filter(some -> !((SqlIdSet) some.ids()).isNone()).toList();
+    this.upserts = (WorkTable) changes.upserts();
+    this.updates = (WorkTable) changes.columnUpdates();
+  }
+
+  /** Those that may have Ids. A row's kind is an index into these. */
+  List<ChangeSet.Deletes> deletes() {
+    return deletes;
+  }
+
+  /** The columns that whole rows write; none if there are no such rows. */
+  List<Column> columnsOfWholeRows() {
+    return writtenBy(upserts);
+  }
+
+  /** The columns that the column updates write; none if there are no such rows. */
+  List<Column> updatedColumns() {
+    return writtenBy(updates);
+  }
+
+  private List<Column> writtenBy(@Nullable WorkTable work) {
+    return work == null || work.checkedIds().isNone()
+        ? List.of()
+        : new SqlComparison(connection, work).columns(work.layout().main());
+  }
+
+  /** Empty if nothing is staged and nothing is to be deleted. */
+  Optional<Select<?>> query() {
+    List<Select<Record>> parts = new ArrayList<>();
+    if (!columnsOfWholeRows().isEmpty()) {
+      parts.add(staged(upserts.checkedIds(), WHOLE_ROW, columnsOfWholeRows()));
+    }
+    if (updates != null && !updatedColumns().isEmpty()) {
+      SqlIdSet ids = updates.checkedIds().notIn(upserts.checkedIds());
+      for (ChangeSet.Deletes some : deletes) {
+        ids = ids.notIn(some.ids());
+      }
+      parts.add(staged(ids, SOME_COLUMNS, updatedColumns()));
+    }
+    if (!deletes.isEmpty()) {
+      parts.add(deleted());
+    }
+    return parts.stream().reduce(Select::unionAll).map(union -> union);
+  }
+
+  private Select<Record> staged(SqlIdSet rows, int kind, List<Column> present) {
+    return rows.select(
+        SqlIdSet.ROW, fields(DSL.inline(kind), Sql.column(Column.DELETED_AT), present));
+  }
+
+  private Select<Record> deleted() {
+    Field<Integer> index = DSL.field(DSL.quotedName(KIND), Integer.class);
+    Map<Field<Integer>, Field<Object>> times = new LinkedHashMap<>();
+    List<Select<Record>> sets = new ArrayList<>();
+    for (int i = 0; i < deletes.size(); i++) {
+      times.put(DSL.inline(i), Sql.timestamp(deletes.get(i).time()));
+      Table<?> ids = ((SqlIdSet) deletes.get(i).ids()).selectIds().asTable(DSL.unquotedName("ids"));
+      sets.add(DSL.select(List.of(Sql.column(id), DSL.inline(i).as(index))).from(ids));
+    }
+    Field<Integer> first = DSL.min(index);
+    return DSL.select(fields(first, DSL.choose(first).mapFields(times), List.of()))
+        .from(
+            sets.stream().reduce(Select::unionAll).orElseThrow().asTable(DSL.unquotedName("gone")))
+        .groupBy(Sql.column(id));
+  }
+
+  /** Every part of the union has every column. Those that it has no values for are null. */
+  private List<Field<?>> fields(Field<?> kind, Field<?> goneAt, List<Column> present) {
+    List<Field<?>> fields =
+        new ArrayList<>(
+            List.of(
+                Sql.column(id), kind.as(DSL.quotedName(KIND)), goneAt.as(DSL.quotedName(GONE_AT))));
+    Set<String> names = present.stream().map(Column::name).collect(toSet());
+    Stream.concat(columnsOfWholeRows().stream(), updatedColumns().stream())
+        .map(Column::name)
+        .distinct()
+        .forEach(
+            name ->
+                fields.add(
+                    names.contains(name)
+                        ? Sql.column(name)
+                        : DSL.field("NULL").as(DSL.quotedName(name))));
+    return fields;
+  }
+}

@@ -1,0 +1,188 @@
+package io.sfmirror.target.jdbc.trino;
+
+import io.sfmirror.failure.Cancellation;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Wait;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
+import io.sfmirror.target.jdbc.dialect.TrinoDialect;
+import io.sfmirror.target.jdbc.sql.AutoCommitConnection;
+import io.sfmirror.target.jdbc.sql.ConnectionPool;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.threads.Threads;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The lock of one table: the right to write it until a time, which a thread keeps moving on. If the
+ * process dies, that time comes, and another run can take the lease over.
+ */
+final class Lease {
+  private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
+  private static final int RENEWALS_PER_LENGTH = 3;
+  private static final Duration POLL = Duration.ofSeconds(2);
+  // This process may have failed to give a lease back, so its being alive does not say enough.
+  private static final Set<String> HOLDERS_IN_THIS_PROCESS = ConcurrentHashMap.newKeySet();
+
+  private final ConnectionPool pool;
+  private final String table;
+  private final Duration length;
+  private final String holder = UUID.randomUUID().toString();
+  private final CountDownLatch released = new CountDownLatch(1);
+  private boolean wasTakenOver;
+  // When the statement that took it, or last renewed it, was about to be sent.
+  private volatile long renewedNanos;
+  private volatile boolean isLost;
+
+  private Lease(ConnectionPool pool, String table, Duration length) {
+    this.pool = pool;
+    this.table = table;
+    this.length = length;
+  }
+
+  /**
+   * Empty if another run has it.
+   *
+   * @param longestWait for a holder on another machine to show whether it is alive, by renewing the
+   *     lease or letting it expire
+   */
+  static Optional<Lease> take(
+      ConnectionPool pool, String table, Duration length, Duration longestWait) {
+    Lease lease = new Lease(pool, table, length);
+    HOLDERS_IN_THIS_PROCESS.add(lease.holder);
+    boolean isTaken = false;
+    try (SqlConnection connection = pool.connection()) {
+      LeasesTable leases = new LeasesTable(connection);
+      isTaken =
+          lease.takeIfFree(leases)
+              || Wait.during(
+                  "the lease on " + table, () -> lease.takeIfAbandoned(leases, longestWait));
+    } finally {
+      if (!isTaken) {
+        HOLDERS_IN_THIS_PROCESS.remove(lease.holder);
+      }
+    }
+    if (!isTaken) {
+      return Optional.empty();
+    }
+    Threads.daemon("lease-" + table, lease::keepRenewing).start();
+    return Optional.of(lease);
+  }
+
+  private boolean takeIfFree(LeasesTable leases) {
+    renewedNanos = System.nanoTime();
+    return leases.takeIfFree(table, holder, length);
+  }
+
+  private boolean takeIfAbandoned(LeasesTable leases, Duration longestWait) {
+    LeasesTable.State first = leases.read(table).orElse(null);
+    if (first == null) {
+      leases.addFreeRow(table);
+      return takeIfFree(leases);
+    }
+    long deadline = System.nanoTime() + longestWait.toNanos();
+    LeasesTable.State state = first;
+    while (state.holder() != null) {
+      LocalProcess.Status status = statusOfHolder(state);
+      if (state.hasExpired() || status == LocalProcess.Status.ENDED) {
+        wasTakenOver = true;
+        renewedNanos = System.nanoTime();
+        return leases.takeOver(table, holder, length, state);
+      }
+      boolean wasRenewed = !state.equals(first);
+      if (status == LocalProcess.Status.RUNNING
+          || wasRenewed
+          || System.nanoTime() - deadline >= 0) {
+        return false;
+      }
+      Threads.sleep(POLL);
+      state = leases.read(table).orElse(first);
+    }
+    return takeIfFree(leases);
+  }
+
+  private static LocalProcess.Status statusOfHolder(LeasesTable.State state) {
+    boolean wasLeftByThisProcess =
+        state.process().equals(LocalProcess.NAME)
+            && !HOLDERS_IN_THIS_PROCESS.contains(state.holder());
+    return wasLeftByThisProcess
+        ? LocalProcess.Status.ENDED
+        : LocalProcess.statusOf(state.process());
+  }
+
+  /** Whether the last holder died or failed. Its statements may then be running still. */
+  boolean wasTakenOver() {
+    return wasTakenOver;
+  }
+
+  private void keepRenewing() {
+    try {
+      while (!isLost
+          && !released.await(length.toMillis() / RENEWALS_PER_LENGTH, TimeUnit.MILLISECONDS)) {
+        try {
+          renew();
+        } catch (Failure e) {
+          LOG.debug("The lease on {} could not be renewed this time", table, e);
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private synchronized void renew() {
+    if (released.getCount() > 0) {
+      long start = System.nanoTime();
+      try (SqlConnection connection = pool.connection()) {
+        isLost = !new LeasesTable(connection).extend(table, holder, length);
+      }
+      renewedNanos = start;
+    }
+  }
+
+  /** From here on, the connection's writes fail once the lease is lost. */
+  void guard(AutoCommitConnection connection) {
+    connection.checkBeforeEachCommit(this::requireHeld);
+    // The check leaves a moment until the statement arrives, and a process can freeze in it.
+    connection.fenceWith(new LeasesTable(connection).fence(table, holder));
+  }
+
+  private void requireHeld() {
+    // With a renewal missed, the lease could expire before the next statement has begun.
+    Duration age = Duration.ofNanos(System.nanoTime() - renewedNanos);
+    if (!isLost && age.compareTo(length.minus(length.dividedBy(RENEWALS_PER_LENGTH))) > 0) {
+      renew();
+    }
+    if (isLost) {
+      throw new DatabaseFailure(
+          DatabaseFailure.Kind.LEASE_LOST, new SQLException(TrinoDialect.LEASE_LOST));
+    }
+  }
+
+  /**
+   * Lets the next run have it at once. Unless all the work under it has {@code finished}, it is
+   * left expired rather than free, so that the next run cleans up first.
+   */
+  synchronized void release(boolean finished) {
+    released.countDown();
+    try (SqlConnection connection = pool.connection()) {
+      LeasesTable leases = new LeasesTable(connection);
+      if (finished) {
+        leases.free(table, holder);
+      } else {
+        leases.extend(table, holder, Duration.ZERO);
+      }
+    } catch (Failure | Cancellation e) {
+      LOG.debug("The lease on {} could not be given back, so it is left to expire", table, e);
+    } finally {
+      HOLDERS_IN_THIS_PROCESS.remove(holder);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.sfmirror.target.jdbc.trino;
+
+import io.sfmirror.config.TrinoConfig;
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.target.Target;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.load.Loader;
+import io.sfmirror.target.jdbc.load.RowBatch;
+import io.sfmirror.target.jdbc.load.StagingArea;
+import io.sfmirror.target.jdbc.schema.Catalog;
+import io.sfmirror.target.jdbc.schema.Ddl;
+import io.sfmirror.target.jdbc.schema.Layout;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.text.Hashes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code check} tries out on Trino, with a table that it drops again. */
+final class TrinoCheck {
+  private static final String ID = "001000000000001AAA";
+
+  private final SqlConnection connection;
+  private final Sql sql;
+  private final String scratchName = "sfmirror_check_" + Hashes.hex(UUID.randomUUID().toString());
+  private final Optional<StagingArea> staging;
+
+  TrinoCheck(SqlConnection connection, TrinoConfig config) {
+    this.connection = connection;
+    this.sql = connection.sql();
+    this.staging = StagingArea.of(config, sql.quotedTable(scratchName));
+  }
+
+  Target.Readiness run() {
+    connection.query(Template.FIND_QUERIES, Map.of("tag", sql.literal(scratchName)), row -> true);
+    if (!new Catalog(connection).hasSchema()) {
+      return Target.Readiness.SCHEMA_MISSING;
+    }
+    Ddl ddl = new Ddl(sql);
+    Column id = new Column("id", sql.properties().widest(ValueKind.ID), "");
+    Column stamp = new Column(Column.SYNCED_AT, sql.properties().widest(ValueKind.DATETIME), "");
+    Column name = new Column("name", sql.properties().widest(ValueKind.TEXT), "");
+    connection.execute(
+        ddl.createTable(new Part(scratchName, List.of(id, stamp)), "A test by sfmirror check", 0));
+    try {
+      connection.execute(ddl.addColumn(scratchName, name));
+      Part scratch = new Part(scratchName, List.of(id, stamp, name));
+      load(scratch);
+      String changed =
+          sql.text(
+              DSL.select(
+                  DSL.inline(ID).as(DSL.quotedName(id.name())),
+                  DSL.inline("Merged").as(DSL.quotedName(name.name()))));
+      connection.execute(scratch.updateStatements(sql, "(" + changed + ")", List.of(name)));
+      connection.execute(
+          new Layout(scratchName, List.of(scratch)).deleteStatements(sql, scratch.ids(connection)));
+    } finally {
+      if (connection.isUsable()) {
+        connection.execute(ddl.dropTable(scratchName));
+        staging.ifPresent(area -> area.deleteUnused(List::of));
+      }
+    }
+    return Target.Readiness.READY;
+  }
+
+  private void load(Part scratch) {
+    try (Loader loader =
+        staging.map(StagingArea::newLoader).orElseGet(() -> Loader.of(sql.dialect()))) {
+      RowBatch batch = loader.newBatch(scratch);
+      batch.add(new @Nullable String[] {ID, null, null}, new int[] {0, 1, 2});
+      batch.write(connection);
+      loader.finish(connection);
+    }
+  }
+}

@@ -1,0 +1,185 @@
+package io.sfmirror.target.jdbc.trino;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.config.Config;
+import io.sfmirror.config.TrinoConfig;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.TableSpec;
+import io.sfmirror.rows.RowSink;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.LockedTable.Applied;
+import io.sfmirror.target.LockedTable.Completion;
+import io.sfmirror.target.Scrubber;
+import io.sfmirror.target.Stage;
+import io.sfmirror.target.Versioning;
+import io.sfmirror.target.jdbc.JdbcLockedTable;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.load.Loader;
+import io.sfmirror.target.jdbc.load.StagingArea;
+import io.sfmirror.target.jdbc.merge.MergeCounts;
+import io.sfmirror.target.jdbc.merge.SingleMerge;
+import io.sfmirror.target.jdbc.merge.VersionWriter;
+import io.sfmirror.target.jdbc.schema.Catalog;
+import io.sfmirror.target.jdbc.schema.Ddl;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.schema.OwnedTables;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.schema.VersionsTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.state.PendingVersionsTable;
+import io.sfmirror.text.Hashes;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An Iceberg table under its lease. A commit is one MERGE, so readers see all of its rows or none.
+ * Its checkpoint comes last. A run that dies in between is repeated, and finds its rows equal.
+ */
+final class TrinoTable extends JdbcLockedTable {
+  private final LeasedConnection leased;
+  private final Optional<StagingArea> staging;
+
+  private TrinoTable(
+      LeasedConnection leased,
+      TableSpec spec,
+      Config config,
+      TrinoConfig trino,
+      Consumer<String> warnings) {
+    super(leased.connection(), spec, config, warnings);
+    this.leased = leased;
+    this.staging = StagingArea.of(trino, connection.sql().quotedTable(spec.name()));
+  }
+
+  /** Closes the connection if it fails. */
+  static TrinoTable open(
+      LeasedConnection leased,
+      TableSpec spec,
+      Config config,
+      TrinoConfig trino,
+      Consumer<String> warnings) {
+    try {
+      if (leased.lease().wasTakenOver()) {
+        finishAlteringColumns(leased.connection(), spec);
+      }
+      return new TrinoTable(leased, spec, config, trino, warnings);
+    } catch (RuntimeException e) {
+      leased.closeUnfinished();
+      throw e;
+    }
+  }
+
+  /** A change of type takes several statements, and the last holder may have died among them. */
+  private static void finishAlteringColumns(SqlConnection connection, TableSpec spec) {
+    ObjectTable table = new ObjectTable(connection, spec, new Catalog(connection));
+    Stream.concat(Stream.of(table), VersionsTable.find(table).stream())
+        .flatMap(rows -> rows.layout().parts().stream())
+        .forEach(part -> connection.execute(new Ddl(connection.sql()).finishAlteringColumns(part)));
+  }
+
+  /** The name is new each time, so it needs no lease, and no other run's statement can touch it. */
+  @Override
+  public Stage openStage(Stage.Use use) {
+    String unique = Hashes.hex(UUID.randomUUID().toString()).substring(0, 8);
+    Stage stage =
+        openStage(
+            connection.sql().names().derived(spec().workName(), unique),
+            use,
+            () ->
+                staging
+                    .map(StagingArea::newLoader)
+                    .orElseGet(() -> Loader.of(connection.sql().dialect())));
+    deleteUnusedStagedFiles();
+    return stage;
+  }
+
+  private void deleteUnusedStagedFiles() {
+    staging.ifPresent(
+        area ->
+            area.deleteUnused(
+                () -> new OwnedTables(connection).tablesOf(spec().name(), OwnedTables.Role.WORK)));
+  }
+
+  @Override
+  protected <T> T commitOnce(ChangeSet changes, Function<Applied, T> lastStep) {
+    Optional<VersionWriter> history =
+        Optional.ofNullable(changes.versioning()).map(versions()::writer);
+    PendingVersionsTable pending = new PendingVersionsTable(connection, spec().name());
+    // First what a killed run has merged, as this merge may change those rows again.
+    history
+        .filter(writer -> !pending.ids().first(1).isEmpty())
+        .ifPresent(writer -> writeVersions(writer, pending));
+
+    SingleMerge merge = new SingleMerge(this, changes);
+    Watermark highestRead = highestRead(changes);
+    MergeCounts merged = merge.count();
+    boolean needsVersions = history.isPresent() && !merge.isEmpty();
+    // What has to follow the merge is noted before it. Afterwards, nothing shows which rows it
+    // changed.
+    if (needsVersions) {
+      connection.execute(pending.addStatement(merge.pendingVersions()));
+    }
+    if (merged.counts().hasChanges()) {
+      fileQueues().forEach(queue -> queue.enqueue(merge.changingIds()));
+      connection.execute(merge.statements());
+    }
+    if (needsVersions) {
+      writeVersions(history.get(), pending);
+    }
+    return lastStep.apply(afterMerge(changes, merged, highestRead));
+  }
+
+  private static void writeVersions(VersionWriter writer, PendingVersionsTable pending) {
+    writer.forPendingRows(pending);
+    pending.clear();
+  }
+
+  @Override
+  public Completion load(
+      Checkpoint start,
+      @Nullable Versioning versioning,
+      Consumer<RowSink> rows,
+      LongConsumer committed,
+      Function<Applied, Completion> completion) {
+    throw new IllegalStateException("takesDirectLoad says no");
+  }
+
+  @Override
+  public void removeDuplicates() {
+    Sql sql = connection.sql();
+    Part main = layout().main();
+    connection.execute(
+        sql.render(
+            Template.REMOVE_DUPLICATES,
+            Map.of(
+                "table", sql.quotedTable(main.name()),
+                "id", sql.quote(main.id()),
+                "ids", sql.text(duplicateIds().selectIds()),
+                "syncedAt", sql.quote(main.get(Column.SYNCED_AT).name()),
+                "columns", main.columns().stream().map(sql::variables).toList())));
+  }
+
+  @Override
+  public Scrubber scrubber() {
+    return new ResumingScrubber(this);
+  }
+
+  @Override
+  public void close() {
+    try (leased) {
+      if (connection.isUsable()) {
+        deleteUnusedStagedFiles();
+      }
+    } catch (Failure e) {
+      warnings.accept("Staged files stay until the next run. " + e.getMessage());
+    }
+  }
+}
