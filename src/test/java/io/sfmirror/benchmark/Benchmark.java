@@ -59,8 +59,18 @@ public final class Benchmark {
                   url -> !url.isEmpty() && url.contains(System.getProperty("benchmark.only", "")))
               .map(Target::new)
               .toList();
+      String trino = System.getenv("SFMIRROR_TEST_TRINO");
+      if (trino != null && trino.contains(System.getProperty("benchmark.only", ""))) {
+        Target target = new Target(trino);
+        System.out.println("\nA lakehouse, " + target.label());
+        withPageServer(1, (org, server) -> new Lakehouse(new Sfmirror(org, target)).measureLoads());
+        Lakehouse.measureIdleRun(target);
+      }
+      if (targets.isEmpty()) {
+        return;
+      }
       if (includes("loads") || includes("history") || includes("link")) {
-        measureRows(targets);
+        withPageServer(targets.size(), (org, server) -> measureRows(targets, org, server));
       }
       if (includes("files")) {
         System.out.println("\nFiles, " + targets.get(0).label());
@@ -80,7 +90,11 @@ public final class Benchmark {
     }
   }
 
-  private static void measureRows(List<Target> targets) throws Exception {
+  private interface Measurement {
+    void run(String org, Process server) throws Exception;
+  }
+
+  private static void withPageServer(int targets, Measurement measurement) throws Exception {
     System.out.printf(
         Locale.ROOT,
         "Rendering %,d rows of %d columns and %d bytes of CSV.%n",
@@ -98,27 +112,31 @@ public final class Benchmark {
                 CLASS_PATH,
                 PageServer.class.getName(),
                 "" + ROWS,
-                "" + Loads.CHANGE_RUNS * targets.size())
+                "" + Loads.CHANGE_RUNS * targets)
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     try {
-      String org = server.inputReader().readLine();
-      for (Target target : includes("loads") ? targets : List.<Target>of()) {
-        System.out.println("\nLoads, " + target.label());
-        new Loads(new Sfmirror(org, target)).measure();
-      }
-      for (Target target : includes("history") ? targets : List.<Target>of()) {
-        System.out.println("\nHistory, " + target.label());
-        Merges.measure(new Sfmirror(org, target));
-      }
-      if (includes("link")) {
-        System.out.println("\nOver the slow link, " + targets.get(0).label());
-        server.outputWriter().append("\n").flush();
-        SlowLink.measure(
-            new Sfmirror(org, targets.get(0)), Long.parseLong(server.inputReader().readLine()));
-      }
+      measurement.run(server.inputReader().readLine(), server);
     } finally {
       server.destroy();
+    }
+  }
+
+  private static void measureRows(List<Target> targets, String org, Process server)
+      throws Exception {
+    for (Target target : includes("loads") ? targets : List.<Target>of()) {
+      System.out.println("\nLoads, " + target.label());
+      new Loads(new Sfmirror(org, target)).measure();
+    }
+    for (Target target : includes("history") ? targets : List.<Target>of()) {
+      System.out.println("\nHistory, " + target.label());
+      Merges.measure(new Sfmirror(org, target));
+    }
+    if (includes("link")) {
+      System.out.println("\nOver the slow link, " + targets.get(0).label());
+      server.outputWriter().append("\n").flush();
+      SlowLink.measure(
+          new Sfmirror(org, targets.get(0)), Long.parseLong(server.inputReader().readLine()));
     }
   }
 }

@@ -13,13 +13,21 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Runs the packaged jar, in a process of its own, between an org and a database. */
-record Sfmirror(String org, Target target, int connections) {
+record Sfmirror(String org, Target target, int connections, String moreOfTarget) {
   private static final int DEFAULT_CONNECTIONS = 5;
   static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
   private static final Path LOG = Benchmark.FOLDER.resolve("stderr.log");
 
   Sfmirror(String org, Target target) {
     this(org, target, DEFAULT_CONNECTIONS);
+  }
+
+  Sfmirror(String org, Target target, int connections) {
+    this(org, target, connections, "");
+  }
+
+  Sfmirror stagingIn(Path folder) {
+    return new Sfmirror(org, target, connections, ", staging: '" + folder + "'");
   }
 
   /**
@@ -53,7 +61,7 @@ record Sfmirror(String org, Target target, int connections) {
             Benchmark.FOLDER.resolve("sfmirror.yaml"),
             """
             salesforce: {url: '%s', clientId: %s, clientSecret: %s, connections: %s%s}
-            target: {url: '%s', schema: %s}
+            target: {url: '%s', schema: %s%s}
             objects: [%s]
             """
                 .formatted(
@@ -64,6 +72,7 @@ record Sfmirror(String org, Target target, int connections) {
                     moreOfSalesforce,
                     target.url(),
                     Target.SCHEMA,
+                    moreOfTarget,
                     objects));
     List<String> command =
         new ArrayList<>(List.of(JAVA, "-Xmx256m", "-jar", "target/sfmirror.jar"));

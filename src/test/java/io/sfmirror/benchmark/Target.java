@@ -74,6 +74,9 @@ record Target(String url) {
   }
 
   void settle() throws SQLException, InterruptedException {
+    if (is("trino")) {
+      return;
+    }
     if (!is("mysql")) {
       execute("CHECKPOINT");
       return;

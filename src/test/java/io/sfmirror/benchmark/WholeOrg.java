@@ -73,7 +73,7 @@ final class WholeOrg implements AutoCloseable {
         .toList();
   }
 
-  private static JsonNode madeUp(String name, int fields) {
+  static JsonNode madeUp(String name, int fields) {
     return Describes.object(
         name,
         "a00",
@@ -141,7 +141,7 @@ final class WholeOrg implements AutoCloseable {
     }
   }
 
-  private static void requireIdle(JsonNode result) {
+  static void requireIdle(JsonNode result) {
     Benchmark.require(result.findValues("extracted").stream().mapToLong(JsonNode::asLong).sum(), 0);
   }
 

@@ -63,6 +63,15 @@ class BadInputTest extends ScenarioTest {
               salesforce.apiVersion | 99 | 2 | newer than the SOAP client
               target.url | jdbc:postgresql://127.0.0.1:PORT/crm | 4 | Cannot reach the database
               target.url | jdbc:mysql://127.0.0.1:PORT/crm | 4 | Cannot reach the database
+              target.url | jdbc:trino://127.0.0.1:PORT/lake/crm | 4 | Cannot reach the database
+              target.url | jdbc:trino://me:secret@127.0.0.1:PORT/lake/crm | 2 | target.user and target.password
+              target.staging | staging | 2 | only for jdbc:trino
+              target.compactEvery | 1h | 2 | only for jdbc:trino
+              defaults.blobs   | gs://bucket/files | 2 | a directory, or s3://bucket/folder
+              defaults.blobs   | s3:bucket | 2 | a directory, or s3://bucket/folder
+              defaults.blobs   | s3://bucket/a/../b | 2 | a directory, or s3://bucket/folder
+              s3 | {accessKeyId: mine} | 2 | go together
+              s3 | {endpoint: 's3.example.com'} | 2 | the server's URL
               target.url | jdbc:sqlite:crm.db | 2 | no dialect for jdbc:sqlite
               target.url | jdbc:duckdb: | 2 | would lose every row
               target.url | jdbc:duckdb:no/such.duckdb | 4 | Create that folder

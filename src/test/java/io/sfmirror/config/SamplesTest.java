@@ -31,6 +31,8 @@ class SamplesTest {
           SalesforceSection.KEYS,
           "/properties/target/properties",
           TargetSection.KEYS,
+          "/properties/s3/properties",
+          S3Section.KEYS,
           "/properties/privacy/properties",
           PrivacySection.KEYS,
           "/definitions/settings/properties",

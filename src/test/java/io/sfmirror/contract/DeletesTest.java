@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.Scenario;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@OnTrino
 class DeletesTest extends ContractTest {
   private OrgObject accounts;
   private List<String> ids;

@@ -3,12 +3,14 @@ package io.sfmirror.contract;
 import static io.sfmirror.support.Count.updated;
 import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Fields that come, go and change, and values that change without a stamp. */
+@OnTrino(byParquet = true)
 class DriftTest extends ContractTest {
   private OrgObject accounts;
   private List<String> ids;
@@ -115,9 +118,10 @@ class DriftTest extends ContractTest {
   @Test
   void aFieldGoesThroughEveryTypeAndUsersIndexesSurvive() throws SQLException {
     s.load();
-    s.db.execute(
-        "CREATE INDEX [mine] ON {sf_account} ([code__c])",
-        "CREATE VIEW {names} AS SELECT [id], [name] FROM {sf_account}");
+    if (!isTrino()) {
+      s.db.execute("CREATE INDEX [mine] ON {sf_account} ([code__c])");
+    }
+    s.db.execute("CREATE VIEW {names} AS SELECT [id], [name] FROM {sf_account}");
     String[][] steps = {
       {"textarea:32000", "x".repeat(2000), ".*text|varchar|character varying"},
       {"string:10", "12", ".*text|varchar|character varying"}
@@ -127,7 +131,7 @@ class DriftTest extends ContractTest {
       {"currency", "12.5", "numeric|decimal.*"},
       {"date", "2024-02-29", "date"},
       {"datetime", "2024-02-29T10:00:00.000Z", "timestamp.*|datetime"},
-      {"time", "10:00:00.250Z", "time( without.*)?"},
+      {"time", "10:00:00.250Z", "time(\\(6\\)| without.*)?"},
       {"boolean", "true", "boolean|tinyint"},
       {"string:20", "text", "text|varchar|character varying"}
     };
@@ -139,8 +143,10 @@ class DriftTest extends ContractTest {
       assertThat(s.db.type("sf_account", "code__c")).matches(step[2]);
     }
     assertThat(s.db.count("{names}")).isEqualTo(3);
-    s.db.execute(
-        database.is(Kind.MYSQL) ? "DROP INDEX [mine] ON {sf_account}" : "DROP INDEX {mine}");
+    if (!isTrino()) {
+      s.db.execute(
+          database.is(Kind.MYSQL) ? "DROP INDEX [mine] ON {sf_account}" : "DROP INDEX {mine}");
+    }
   }
 
   @Test
@@ -170,6 +176,10 @@ class DriftTest extends ContractTest {
       s.sync();
     } else {
       s.sync();
+      if (isTrino()) {
+        // Trino keeps a view's types, and refuses to read it once they are outdated.
+        s.db.execute("CREATE OR REPLACE VIEW {codes} AS SELECT [id], [code__c] FROM {sf_account}");
+      }
       assertThat(s.db.count("{codes} WHERE [code__c] = 1.5")).isEqualTo(3);
     }
     s.assertMirrored(accounts);
@@ -178,6 +188,7 @@ class DriftTest extends ContractTest {
   /** DuckDB's own ALTER undoes a column's updates while an older transaction is open. */
   @Test
   void changingTypesKeepsTheLatestValuesWhileAnotherTransactionIsOpen() throws SQLException {
+    assumeFalse(isTrino(), "Trino has no transactions");
     List.of("Count__c:int", "Day__c:int")
         .forEach(field -> accounts.putField(Describes.field(field)));
     set("Count__c", "1");

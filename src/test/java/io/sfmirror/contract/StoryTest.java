@@ -4,12 +4,14 @@ import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.sql.Connection;
@@ -21,6 +23,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** init and sync, as a user meets them. */
+@OnTrino
 class StoryTest extends ContractTest {
   @Test
   void mergesNineThenNoneThenOneThenADelete() {
@@ -89,6 +92,9 @@ class StoryTest extends ContractTest {
           connection.getMetaData().getColumns(catalog, s.schema, "sf_account", "order")) {
         column.next();
         assertThat(column.getString("REMARKS")).isEqualTo(odd.path("label").asText());
+      }
+      if (isTrino()) {
+        return;
       }
       List<String> indexed = new ArrayList<>();
       try (ResultSet index =
@@ -174,16 +180,17 @@ class StoryTest extends ContractTest {
     List<String> ids = s.insert(accounts, 3);
     s.passHours(1);
     s.sync("--create-missing", "--keep-work-tables");
-    assertThat(s.db.ids("sfw_account")).containsExactlyInAnyOrderElementsOf(ids);
+    assertThat(s.db.ids(s.db.workTable("sfw_account"))).containsExactlyInAnyOrderElementsOf(ids);
     accounts.hardDelete(ids.get(0));
     accounts.update(ids.get(1), Map.of("Name", "Edited"));
     s.sync().changes(updated(1), deleted(1));
     s.assertMirrored(accounts);
-    assertThat(s.db.names()).doesNotContain("sfw_account");
+    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
   }
 
   @Test
   void namesFollowThePrefixTheCaseAndTheLengthLimit() {
+    assumeFalse(isTrino(), "Trino has every name in lower case");
     String longName = "Very" + "Long".repeat(70);
     OrgObject object =
         s.org.define(
@@ -216,12 +223,16 @@ class StoryTest extends ContractTest {
     accounts.insert(Map.of("Name", "New"));
     s.db.createSchema();
     s.db.execute(
-        "CREATE TABLE {sf_account} ([id] VARCHAR(18) PRIMARY KEY, [name] VARCHAR(20) NOT NULL,"
-            + " [amount] DECIMAL(18,2), [lastmodifieddate] TIMESTAMP NULL, [mine] VARCHAR(10))",
+        "CREATE TABLE {sf_account} ([id] VARCHAR(18)"
+            + primaryKey()
+            + ", [name] VARCHAR(20) NOT NULL,"
+            + " [amount] DECIMAL(18,2), [lastmodifieddate] TIMESTAMP"
+            + (isTrino() ? "" : " NULL")
+            + ", [mine] VARCHAR(10))",
         "INSERT INTO {sf_account} VALUES ('"
             + old
-            + "', 'Old', 1.23, '2026-03-04 09:00:00', 'kept'),"
-            + " ('001000000000000AAA', 'Gone', 0, '2026-03-04 12:00:00', NULL)");
+            + "', 'Old', 1.23, TIMESTAMP '2026-03-04 09:00:00', 'kept'),"
+            + " ('001000000000000AAA', 'Gone', 0, TIMESTAMP '2026-03-04 12:00:00', NULL)");
     accounts.update(absent, Map.of("Name", ""));
 
     assertThat(s.sync().changes(inserted(2), updated(1), deleted(1)).text("windowStart"))
@@ -248,17 +259,19 @@ class StoryTest extends ContractTest {
     String recent = accounts.insert(Map.of());
     s.db.createSchema();
     s.db.execute(
-        "CREATE TABLE {sf_account} ([id] VARCHAR(18) PRIMARY KEY, [name] VARCHAR(6), [amount]"
+        "CREATE TABLE {sf_account} ([id] VARCHAR(18)"
+            + primaryKey()
+            + ", [name] VARCHAR(6), [amount]"
             + " DECIMAL(18,2), [lastmodifieddate] "
             + (database.is(Kind.MYSQL) ? "DATETIME" : "TIMESTAMP")
             + "(3))",
         "INSERT INTO {sf_account} VALUES ('"
             + old
             + "', '"
-            + (database.is(Kind.DUCKDB) ? "A long name" : "A long")
-            + "', 1.23, '2026-03-04 09:00:00'), ('"
+            + (database.is(Kind.DUCKDB) || isTrino() ? "A long name" : "A long")
+            + "', 1.23, TIMESTAMP '2026-03-04 09:00:00'), ('"
             + recent
-            + "', NULL, NULL, '2026-03-04 10:00:00')");
+            + "', NULL, NULL, TIMESTAMP '2026-03-04 10:00:00')");
     assertThat(s.sync().changes(updated(1)).warnings()).contains("Took over", "verify --deep");
     s.assertMirrored(accounts);
   }
@@ -276,7 +289,10 @@ class StoryTest extends ContractTest {
 
     s.target.put("workPrefix", "tmp_");
     s.db.execute("CREATE TABLE {sf_account} ([id] VARCHAR(18), [name] VARCHAR(20))");
-    s.run("sync").fails(Exit.USAGE, "sf_account", "primary key");
+    s.db.execute(
+        "INSERT INTO {sf_account} VALUES ('001000000000009AAA', 'Once'), ('001000000000009AAA',"
+            + " 'Twice')");
+    s.run("sync").fails(Exit.USAGE, "sf_account", isTrino() ? "each Id once" : "primary key");
     assertThat(s.db.columns("sf_account")).containsExactly("id", "name");
   }
 
@@ -293,5 +309,9 @@ class StoryTest extends ContractTest {
     s.sync().reads(0);
     s.assertMirrored(accounts);
     assertThat(s.db.count("{other_account}")).isEqualTo(1);
+  }
+
+  private String primaryKey() {
+    return isTrino() ? "" : " PRIMARY KEY";
   }
 }

@@ -4,6 +4,7 @@ import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
@@ -12,6 +13,7 @@ import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Fill;
 import io.sfmirror.support.Fill.Text;
+import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.Recorded;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.math.BigDecimal;
@@ -30,6 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Values arrive exactly. The JVM runs in an odd zone, locale and charset, and so do the servers.
  */
+@OnTrino(byParquet = true)
 class ValuesTest extends ContractTest {
   private static final Map<String, List<String>> AWKWARD =
       Map.of(
@@ -81,6 +84,11 @@ class ValuesTest extends ContractTest {
   @ParameterizedTest
   @CsvSource({"soap, 10000", "bulk, 10000", "bulk, 1"})
   void awkwardValuesSurvive(String api, String largeExtract) {
+    skipDirectLoadOnTrino(largeExtract);
+    if (api.equals("soap")) {
+      // On Trino, these rows travel as JSON.
+      s.target.remove("staging");
+    }
     OrgObject accounts = s.accounts(AWKWARD.keySet().toArray(String[]::new));
     AWKWARD.forEach(
         (field, values) ->
@@ -144,6 +152,7 @@ class ValuesTest extends ContractTest {
   @ParameterizedTest
   @ValueSource(strings = {"10000", "1"})
   void valuesBeyondTheirDescriptionWidenTheColumn(String largeExtract) {
+    skipDirectLoadOnTrino(largeExtract);
     OrgObject accounts = s.accounts("Short__c:string:10", "Count__c:int", "Link__c:reference");
     accounts.putField(Describes.field("Required__c:string:5").put("nillable", false));
     s.insert(accounts, 3);
@@ -167,7 +176,7 @@ class ValuesTest extends ContractTest {
         .forEach(value -> ids.put(value, accounts.insert(Map.of("Amount__c", value))));
     assertThat(s.load().warnings()).contains("Amount__c", "_exact");
     Map<String, String> nearest = new HashMap<>(Map.of("1.5E2000", "", "NaN", ""));
-    if (database.is(Kind.DUCKDB)) {
+    if (database.is(Kind.DUCKDB) || isTrino()) {
       nearest.putAll(
           Map.of("1.2E28", "", "1.2E-20", "0", "0.0033333333333333335", "0.0033333333333333"));
     }
@@ -201,6 +210,7 @@ class ValuesTest extends ContractTest {
   @ParameterizedTest
   @ValueSource(strings = {"10000", "1"})
   void anUnstorableRowIsSetAsideAndRetried(String largeExtract) {
+    skipDirectLoadOnTrino(largeExtract);
     OrgObject accounts = s.accounts("Day__c:date");
     String good = accounts.insert(Map.of("Day__c", "2024-01-01"));
     String mended = accounts.insert(Map.of("Name", "Bad date", "Day__c", "2024-02-30"));
@@ -235,6 +245,7 @@ class ValuesTest extends ContractTest {
 
   @Test
   void everyRecordedDescribeIsFilledToTheBrim() {
+    assumeFalse(isTrino(), "So many objects would take Trino ten minutes");
     Random random = new Random(1);
     List<OrgObject> objects = new ArrayList<>();
     for (String file : Recorded.list("describe")) {
@@ -258,5 +269,9 @@ class ValuesTest extends ContractTest {
     assertThat(s.db.names())
         .as("the 250-field Account is one plain table")
         .noneMatch(name -> name.contains("__part"));
+  }
+
+  private void skipDirectLoadOnTrino(String largeExtract) {
+    assumeFalse(isTrino() && largeExtract.equals("1"), "Trino takes no direct load");
   }
 }

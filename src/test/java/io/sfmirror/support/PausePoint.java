@@ -39,7 +39,17 @@ public enum PausePoint {
 
   // A new privacy rule hashes a column, of any table.
   BEFORE_COMMITTING_THE_HASHES(Line.PUT_HASHES, Line.COMMIT),
-  AFTER_COMMITTING_THE_HASHES(Line.PUT_HASHES, Line.COMMIT, Line.ANY_STATEMENT);
+  AFTER_COMMITTING_THE_HASHES(Line.PUT_HASHES, Line.COMMIT, Line.ANY_STATEMENT),
+
+  // On Trino, where each statement commits by itself, in order.
+  FILE_STAGED("Staged file 1 of"),
+  BEFORE_THE_SINGLE_MERGE(Line.SINGLE_MERGE),
+  AFTER_THE_SINGLE_MERGE(Line.SINGLE_MERGE, Line.ANY_STATEMENT),
+  BETWEEN_OLD_AND_NEW_VERSIONS("SQL: INSERT INTO \\S*_versions\" \\(\"_version_id"),
+  BEFORE_THE_CHECKPOINT(Line.SINGLE_MERGE, "SQL: MERGE INTO \\S*sfmirror_checkpoints"),
+  BEFORE_RENAMING_THE_RETYPED_COLUMN("SQL: .*RENAME COLUMN"),
+  AFTER_HASHING_THE_VERSIONS(
+      "SQL: MERGE INTO \\S*_versions\" t USING \\S*__hashes_", Line.ANY_STATEMENT);
 
   /** What the log shows, in any dialect and in either case. */
   private static final class Line {
@@ -53,6 +63,7 @@ public enum PausePoint {
     static final String COUNT_WORK_TABLE = "SQL: .*COUNT\\(DISTINCT .*FROM " + WORK_TABLE;
     static final String DELETE = "SQL: DELETE (FROM )?" + TABLE;
     static final String MERGE = "SQL: (MERGE|INSERT) INTO " + TABLE + ".* " + WORK_TABLE;
+    static final String SINGLE_MERGE = "SQL: MERGE INTO " + TABLE;
     static final String WRITE_PAGE = "SQL: (COPY|INSERT INTO|.* loads|LOAD DATA .*TABLE) " + TABLE;
     static final String CHECKPOINT = "Saving the checkpoint of sf_account";
     static final String COMMIT = "SQL: COMMIT$";

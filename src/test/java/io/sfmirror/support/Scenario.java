@@ -203,7 +203,11 @@ public final class Scenario implements AutoCloseable {
    * can act between two statements.
    */
   public void whenLogged(String pattern, Runnable action) {
-    faults.onLine(Pattern.compile(pattern).asPredicate(), action);
+    whenLogged(Pattern.compile(pattern).asPredicate(), action);
+  }
+
+  public void whenLogged(Predicate<String> line, Runnable action) {
+    faults.onLine(line, action);
   }
 
   /** Runs the action while a sync with --verbose waits at the point. */

@@ -22,6 +22,9 @@ public abstract class ScenarioTest {
 
   @AfterEach
   void closeScenario() {
-    s.close();
+    // There is none if the test was skipped for lack of its database.
+    if (s != null) {
+      s.close();
+    }
   }
 }

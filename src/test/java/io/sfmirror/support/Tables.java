@@ -149,6 +149,14 @@ public final class Tables {
         "SELECT table_name FROM information_schema.tables WHERE table_schema = '" + schema + "'");
   }
 
+  /** The name of the only work table with this beginning. On Trino, a random ending follows. */
+  public String workTable(String name) {
+    List<String> found =
+        names().stream().filter(table -> table.matches(name + "(__[0-9a-f]{8})?")).toList();
+    assertThat(found).hasSize(1);
+    return found.get(0);
+  }
+
   public List<String> columns(String table) {
     return column("SELECT column_name" + columnsOf(table) + " ORDER BY ordinal_position");
   }

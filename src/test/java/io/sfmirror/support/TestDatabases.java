@@ -86,16 +86,6 @@ public final class TestDatabases {
     return all;
   }
 
-  /** For the tests that also run on Trino. */
-  public static Stream<TestDatabase> withTrino() {
-    return Stream.concat(all().stream(), trinoIfAny()).distinct();
-  }
-
-  /** The same, with rows that reach Trino as Parquet. */
-  public static Stream<TestDatabase> withTrinoByParquet() {
-    return withTrino().map(database -> database.is(Kind.TRINO) ? database.byParquet() : database);
-  }
-
   /** For the tests of Trino alone. They are reported as skipped without it. */
   public static TestDatabase trino() {
     Optional<TestDatabase> found = trinoIfAny().findFirst();
@@ -103,7 +93,7 @@ public final class TestDatabases {
     return found.get();
   }
 
-  private static synchronized Stream<TestDatabase> trinoIfAny() {
+  static synchronized Stream<TestDatabase> trinoIfAny() {
     String wanted = System.getProperty("sfmirror.databases", "trino");
     if (trino == null && TRINO_URL != null && wanted.contains("trino")) {
       trino = start(TestDatabases::trinoByUrl);
