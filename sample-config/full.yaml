@@ -43,6 +43,20 @@ target:
   # templates: my-templates   # files that override those of ddl-templates
   # driver: h2.jar            # for a database that is not built in
 
+  # Only for jdbc:trino; see docs/trino.md.
+  # staging: s3://acme-lake/staging    # or a directory: rows travel through it as Parquet
+  # stagingInTrino: local:///staging   # Trino's name for that place, if it has another
+  # lease: 60s                         # how long a table's lock outlasts a run that has died
+  # compactEvery: 24h                  # how often tables are compacted, or off
+  # keepSnapshots: 7d                  # a compaction expires the snapshots that are older
+
+# For an s3:// URL in blobs or target.staging. What is left out comes from the environment.
+s3:
+  region: eu-west-1
+  # endpoint: https://s3.example.com:9000   # for a server other than Amazon's
+  # accessKeyId: ${S3_KEY}
+  # secretAccessKey: ${S3_SECRET}
+
 parallelism: 4 # objects at a time
 retries: 5 # after a transient fault
 retryDelay: 1s # the first wait; each further one doubles
@@ -72,7 +86,7 @@ defaults:
   history: false # true keeps every version of each row in <table>_versions
   keepHistory: all # or how long a version stays after it has ended, such as 730d
   historyOfFormulas: false # true lets a change of computed fields alone make a version
-  blobs: off # or the directory into which files are downloaded
+  blobs: off # or the directory or s3:// URL into which files are downloaded
 
 objects:
   - Account

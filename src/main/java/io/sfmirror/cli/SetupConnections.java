@@ -132,7 +132,7 @@ final class SetupConnections {
     if (given.database.isEmpty() || isRetry) {
       if (questions.canAsk()) {
         session.say(
-            "The rows can go to PostgreSQL, MySQL or MariaDB, as in"
+            "The rows can go to PostgreSQL, MySQL, MariaDB or Trino, as in"
                 + " jdbc:postgresql://localhost/crm, or to a DuckDB file.");
       }
       given.database =
