@@ -199,15 +199,7 @@ public final class ObjectVerify {
     List<String> toRead =
         equal
             ? List.of()
-            : Stream.of(
-                    first(
-                        MOST_TO_READ_BY_ID, missing, different, neverStored, outdated, duplicates),
-                    versions.toRead(),
-                    files.toRead())
-                .flatMap(List::stream)
-                .distinct()
-                .limit(MOST_TO_READ_BY_ID)
-                .toList();
+            : toRead(versions, files, missing, different, neverStored, outdated, duplicates);
 
     return new Findings(
         new VerifyResult(
@@ -224,6 +216,15 @@ public final class ObjectVerify {
             false),
         toRead,
         toRead.size() == MOST_TO_READ_BY_ID);
+  }
+
+  /** The Ids that a repair asks Salesforce for. */
+  private static List<String> toRead(Faults versions, Faults files, IdSet... wrongRows) {
+    return Stream.of(first(MOST_TO_READ_BY_ID, wrongRows), versions.toRead(), files.toRead())
+        .flatMap(List::stream)
+        .distinct()
+        .limit(MOST_TO_READ_BY_ID)
+        .toList();
   }
 
   private static List<String> differingFields(Differences differences, IdSet rows) {

@@ -25,7 +25,7 @@ public record VersionsOf(Scenario s, String table) {
     return s
         .db
         .rows(
-            "SELECT [id], [%s], %s, %s, [_end_reason] FROM {%s_versions} v ORDER BY [id], v.[_valid_from]"
+            "SELECT [id], [%s], %s, %s, [_end_reason] FROM {%s_versions} v ORDER BY v.[id], v.[_valid_from]"
                 .formatted(column, s.db.asText("[_valid_from]"), s.db.asText("[_valid_to]"), table))
         .stream()
         .map(

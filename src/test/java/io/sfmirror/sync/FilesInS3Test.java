@@ -85,7 +85,7 @@ class FilesInS3Test extends ScenarioTest {
     assertThat(s.run("check").exits(Exit.PARTIAL).out())
         .contains("Files cannot be stored in s3://")
         .doesNotContain("not-the-secret-key");
-    s.json("sync", "--create-missing").exits(Exit.PARTIAL).changes(inserted(3));
+    s.run("sync", "--create-missing").fails(Exit.PARTIAL, "s3://", "Forbidden");
 
     s.top.put("s3", working);
     s.defaults.put("blobs", "s3://no-such-bucket/files");
@@ -94,6 +94,21 @@ class FilesInS3Test extends ScenarioTest {
 
     s.defaults.put("blobs", bucket.url());
     s.sync();
+    assertHasJustTheRowsFiles();
+  }
+
+  @Test
+  void rowsGoOnWhileTheBucketRefusesAndTheirFilesFollow() {
+    s.passHours(1);
+    s.load();
+    String working = s.top.put("s3", bucket.section("not-the-secret-key"));
+    s.run("sync").fails(Exit.PARTIAL, "s3://", "Forbidden");
+    files.upload(1);
+
+    s.json("sync").exits(Exit.PARTIAL).changes(inserted(1));
+
+    s.top.put("s3", working);
+    assertThat(s.sync().first().at("/files/downloaded").asInt()).isEqualTo(1);
     assertHasJustTheRowsFiles();
   }
 

@@ -13,6 +13,7 @@ import java.util.Set;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Select;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +110,11 @@ public class Dialect {
   /** The condition that two values differ, where null equals null and text is compared exactly. */
   public Condition differs(Field<Object> one, Field<Object> other, ColumnType type) {
     return one.isDistinctFrom(other);
+  }
+
+  /** Whether any of the conditions holds. There may be one for each column; none may be null. */
+  public Condition anyOf(List<Condition> conditions) {
+    return conditions.isEmpty() ? DSL.falseCondition() : DSL.or(conditions);
   }
 
   public String comment(String label) {

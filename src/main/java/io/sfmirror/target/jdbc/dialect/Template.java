@@ -36,7 +36,7 @@ public enum Template {
   ALTER_COLUMN("table name newColumn type comment text fromText boolean temporal"),
   BEFORE_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),
   AFTER_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),
-  ALLOW_NULL("table name type comment text"),
+  ALLOW_NULL("table name newColumn type comment text"),
   CREATE_WORK_TABLE("table id sequence index columns name type text"),
   ANALYZE("table id"),
   KEEP_NEWEST("table id sequence stamp"),

@@ -9,12 +9,14 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.jooq.Condition;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,7 @@ public final class TrinoDialect extends Dialect {
 
   // The server's default for query.max-length, in characters.
   private static final int LONGEST_STATEMENT = 1_000_000;
+  private static final int LONGEST_OR = 200;
 
   // Trino's error codes. Its driver gives no SQLSTATE.
   private static final int PERMISSION_DENIED = 4;
@@ -138,6 +141,20 @@ public final class TrinoDialect extends Dialect {
   @Override
   public Select<?> firstRows(Select<?> select, int most) {
     return most == Integer.MAX_VALUE ? select : select.$limit(DSL.inline(most));
+  }
+
+  /**
+   * Trino compiles a chain of ORs into one Java method, whose size is limited. It spreads the
+   * fields of a row over several.
+   */
+  @Override
+  public Condition anyOf(List<Condition> conditions) {
+    if (conditions.size() <= LONGEST_OR) {
+      return super.anyOf(conditions);
+    }
+    return DSL.condition(
+        "ROW({0}) <> ROW({1})",
+        DSL.list(conditions), DSL.list(Collections.nCopies(conditions.size(), DSL.inline(false))));
   }
 
   @Override

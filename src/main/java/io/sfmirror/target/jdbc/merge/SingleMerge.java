@@ -238,9 +238,8 @@ public final class SingleMerge {
   }
 
   private Condition differsIn(List<Column> columns) {
-    return columns.isEmpty()
-        ? DSL.falseCondition()
-        : DSL.or(
+    return sql.dialect()
+        .anyOf(
             columns.stream()
                 .map(
                     column ->

@@ -134,7 +134,7 @@ public final class SqlComparison implements Comparison {
     List<Condition> any = new ArrayList<>(differences(main, row));
     otherPartsCompared()
         .forEach(part -> any.add(Sql.column(differingAlias(part, row), main.id()).isNotNull()));
-    return any.isEmpty() ? DSL.falseCondition() : DSL.or(any);
+    return sql.dialect().anyOf(any);
   }
 
   private Condition isMissing(String row) {

@@ -300,7 +300,7 @@ public final class VersionWriter {
             .toList();
     end(
         join.forComparing(columns),
-        join.isLive().and(DSL.or(changes)),
+        join.isLive().and(sql.dialect().anyOf(changes)),
         timeOfChange(join::inRow),
         End.CHANGED);
   }
@@ -311,7 +311,7 @@ public final class VersionWriter {
         columns,
         columns.stream().map(column -> join.inRow(column.name())).toList(),
         join.forComparing(columns),
-        join.isLive().and(DSL.or(columns.stream().map(join::differs).toList())));
+        join.isLive().and(sql.dialect().anyOf(columns.stream().map(join::differs).toList())));
   }
 
   /** DISTINCT makes MySQL run the query first, which lets it read the table that is updated. */

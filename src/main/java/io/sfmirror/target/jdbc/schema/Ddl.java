@@ -138,7 +138,9 @@ public final class Ddl {
   }
 
   List<String> allowNull(String table, Column column) {
-    return sql.render(Template.ALLOW_NULL, about(table, column));
+    Map<String, Object> variables = about(table, column);
+    variables.put("newColumn", sql.quote(column.name() + NEW_TYPE));
+    return sql.render(Template.ALLOW_NULL, variables);
   }
 
   public List<String> dropTable(String table) {

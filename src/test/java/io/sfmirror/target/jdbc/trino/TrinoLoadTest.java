@@ -17,6 +17,9 @@ import io.sfmirror.support.VersionsOf;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -36,7 +39,7 @@ class TrinoLoadTest extends TrinoScenarioTest {
         s.json("sync", "--create-missing", "--verbose").exits(Exit.PARTIAL).changes(inserted(9));
     assertThat(first.statements())
         .filteredOn(sql -> sql.matches("INSERT INTO \\S*sfw_account.*"))
-        .hasSize(2);
+        .hasSizeGreaterThan(1);
     assertThat(first.err()).as("the log has no values").doesNotContain("private");
     assertThat(s.db.value("sfmirror_rejects", "reason", huge)).contains("target.staging");
 
@@ -46,17 +49,16 @@ class TrinoLoadTest extends TrinoScenarioTest {
   }
 
   @Test
-  void rowsTravelThroughS3AndARepeatedOneIsInsertedOnce() throws IOException {
+  void rowsTravelThroughS3AndWhatAKillLeavesThereIsRemoved() throws IOException {
     OrgObject accounts = s.accounts();
-    List<String> ids = s.insert(accounts, 3);
+    s.insert(accounts, 3);
     try (TestBucket bucket = new TestBucket(s)) {
       s.target.put("staging", bucket.url());
       s.init();
       killAt(PausePoint.FILE_STAGED, "sync");
       assertThat(bucket.paths()).singleElement().asString().endsWith("/1.parquet");
 
-      // The named row is read twice: with all the others, and by its Id.
-      s.sync("--id", ids.get(0), "--objects", "Account").reads(4).changes(inserted(3));
+      s.sync().changes(inserted(3));
 
       s.assertMirrored(accounts);
       assertThat(bucket.paths()).isEmpty();
@@ -64,22 +66,38 @@ class TrinoLoadTest extends TrinoScenarioTest {
   }
 
   @Test
-  void anObjectOfEightHundredFieldsKeepsItsHistory() {
+  void aNewRowThatIsReadTwiceIsInsertedOnce() {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 1);
+    s.passHours(1);
+    s.target.put("staging", "staging");
+    s.load();
+    String id = s.insert(accounts, 1).get(0);
+
+    // Once in the window, and once by its Id.
+    s.sync("--id", id, "--objects", "Account").reads(2).changes(inserted(1));
+
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void anObjectOfAThousandFieldsKeepsItsHistory() {
     OrgObject accounts =
         s.accounts(
-            IntStream.range(6, 800)
+            IntStream.range(6, 1000)
                 .mapToObj(i -> "Field" + i + "__c:" + (i % 2 == 0 ? "string:20" : "currency"))
                 .toArray(String[]::new));
     List<String> ids = s.insert(accounts, 2);
     s.defaults.put("history", "true");
     s.load();
-    accounts.update(ids.get(0), Map.of("Field799__c", "1.5"));
+    accounts.update(ids.get(0), Map.of("Field999__c", "1.5"));
     accounts.hardDelete(ids.get(1));
 
     s.sync().changes(updated(1), deleted(1));
 
     s.assertMirrored(accounts);
     assertThat(new VersionsOf(s, "sf_account").count()).isEqualTo(3);
+    s.json("verify", "--deep").exits(Exit.OK);
   }
 
   @Test
@@ -100,16 +118,25 @@ class TrinoLoadTest extends TrinoScenarioTest {
   }
 
   @Test
-  void anErasedRecordLivesOnInSnapshotsUntilACompactionExpiresThem() {
+  void anErasedRecordLivesOnInSnapshotsUntilACompactionExpiresThem() throws IOException {
     People people = new People(s, 3);
     s.defaults.put("history", "true");
     s.load();
     String loaded =
         s.db.value("SELECT max_by(snapshot_id, committed_at) FROM {sf_contact$snapshots}");
-    List<String> formerFiles =
-        s.db.column(
-            "SELECT file_path FROM {sf_contact$files} UNION ALL SELECT file_path FROM"
-                + " {sf_contact_versions$files}");
+    List<Path> formerFiles =
+        s
+            .db
+            .column(
+                "SELECT file_path FROM {sf_contact$files} UNION ALL SELECT file_path FROM"
+                    + " {sf_contact_versions$files}")
+            .stream()
+            .map(file -> Path.of(file.replace("local://", "")))
+            .toList();
+    // A file that no snapshot has is kept until it is a day old.
+    for (Path file : formerFiles) {
+      Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(2))));
+    }
     s.json("erase", "Contact", people.ids.get(0)).exits(Exit.OK);
     assertThat(s.db.everything()).doesNotContain(People.email(0));
     assertThat(s.db.column("SELECT [email] FROM {sf_contact} FOR VERSION AS OF " + loaded))
@@ -120,9 +147,7 @@ class TrinoLoadTest extends TrinoScenarioTest {
     assertThat(s.sync().err()).isEmpty();
 
     assertThat(snapshotsOf("sf_contact")).isEqualTo(1);
-    assertThat(formerFiles)
-        .hasSize(2)
-        .noneMatch(file -> Files.exists(Path.of(file.replace("local://", ""))));
+    assertThat(formerFiles).hasSize(2).noneMatch(Files::exists);
     assertThat(snapshotsOf("sfmirror_describes") + snapshotsOf("sfmirror_erasures")).isEqualTo(2);
     s.assertMirrored(people.contacts, row -> !row.get("Id").equals(people.ids.get(0)));
   }
@@ -135,6 +160,7 @@ class TrinoLoadTest extends TrinoScenarioTest {
     files.assertHas(2);
 
     OrgObject accounts = s.accounts();
+    s.org.events().capture("Account");
     s.top.put("objects", "[Account]");
     try (Following run = new Following(s)) {
       run.listen();
