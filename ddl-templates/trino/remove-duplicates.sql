@@ -1,4 +1,5 @@
-{{! Equal rows cannot be told apart. So all copies are deleted, and the last one written is inserted again. }}
+{{! Equal rows cannot be told apart. So all copies are deleted, and the last one written is inserted again.
+    For that the source has it twice: once to match the copies, and once to match nothing. }}
 MERGE INTO {{table}} t
 USING (
   SELECT * FROM (

@@ -1,4 +1,5 @@
-{{! One more row, without values, matches all of the old ones. }}
+{{! MERGE cannot delete rows that its source lacks. So the source gets a marker row, which joins every
+    old row and deletes it. The real rows never match, and are inserted. }}
 MERGE INTO {{table}}
 USING (
   SELECT * FROM (

@@ -269,4 +269,9 @@ public final class ObjectFolder {
           e);
     }
   }
+
+  /** How to begin again without the files, as part of a remedy. */
+  public String howToStartEmpty() {
+    return store instanceof S3Store ? "put any file into it" : "create it empty";
+  }
 }

@@ -45,10 +45,11 @@ final class S3Store implements FileStore {
     this.location = location;
     this.bucket = bucketAndFolder[0];
     this.prefix = bucketAndFolder.length == 1 ? "" : bucketAndFolder[1] + "/";
+    UploadFiles.removeLeftoversOnce();
   }
 
   private static S3AsyncClient newClient(S3Config config) {
-    TemporaryFiles.removeThoseOfDeadProcesses();
+
     // One request can carry 5 GB at most, and a file in Salesforce can be larger.
     S3AsyncClientBuilder client = S3AsyncClient.builder().multipartEnabled(true);
     if (config.endpoint() != null) {
@@ -151,7 +152,7 @@ final class S3Store implements FileStore {
 
   @Override
   public void write(String path, Contents contents) throws IOException {
-    Path local = TemporaryFiles.create();
+    Path local = UploadFiles.create();
     try {
       contents.writeTo(local);
       send(s3 -> s3.putObject(put -> put.bucket(bucket).key(prefix + path), local));

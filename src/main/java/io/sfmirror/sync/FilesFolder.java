@@ -42,7 +42,7 @@ public record FilesFolder(ReplicatedObject object) {
 
   /** Whether {@code blobs} still names the directory in which the files were stored. */
   public boolean hasSameDirectory(FileMarks marks) {
-    return marks.directory().equals(directory().toString());
+    return marks.directory().equals(location().toString());
   }
 
   /**
@@ -59,16 +59,16 @@ public record FilesFolder(ReplicatedObject object) {
         object.settings().blobs() != null
             && !fields.isEmpty()
             && store().owner().equals(table.qualifiedName());
-    return hasFolder ? new FileMarks(directory().toString(), fields, Set.of()) : null;
+    return hasFolder ? new FileMarks(location().toString(), fields, Set.of()) : null;
   }
 
-  StoreLocation directory() {
+  StoreLocation location() {
     return requireNonNull(object.settings().blobs());
   }
 
   /** For an object that has files. */
   public ObjectFolder store() {
-    return new ObjectFolder(directory(), object.name());
+    return new ObjectFolder(location(), object.name());
   }
 
   /**
@@ -83,8 +83,10 @@ public record FilesFolder(ReplicatedObject object) {
       throw new Failure(
           Code.FILES_FAILED,
           store.name() + " does not exist, although files were stored there.",
-          "Mount it, or correct 'blobs'. If it is gone for good, create it empty, and the next sync"
-              + " downloads all files again.");
+          (location().isS3() ? "Check 'blobs' and 's3'." : "Mount it, or correct 'blobs'.")
+              + " If it is gone for good, "
+              + store.howToStartEmpty()
+              + ", and the next sync downloads all files again.");
     }
     store.requireUsableBy(table.qualifiedName());
   }

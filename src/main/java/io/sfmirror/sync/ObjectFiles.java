@@ -129,7 +129,7 @@ public final class ObjectFiles {
           checkpoint.with(
               checkpoint
                   .tableState()
-                  .withFiles(new FileMarks(folder.directory().toString(), all, fields)));
+                  .withFiles(new FileMarks(folder.location().toString(), all, fields)));
     }
     // The folder comes before the checkpoint that names it, or a kill would make it look lost.
     store.claimFor(table.qualifiedName());

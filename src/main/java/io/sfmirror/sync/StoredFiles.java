@@ -99,8 +99,11 @@ public record StoredFiles(LockedTable table, FileMarks marks, ObjectFolder store
         });
     if (left.get() > 0) {
       warnings.accept(
-          "%s yet to be removed, as %s is not on this machine. The next sync that finds that folder does it. If it is gone for good, create it empty."
-              .formatted(Plural.of(left.get(), "file has", "files have"), store.name()));
+          "%s yet to be removed, as %s is not to be found from this machine. The next sync that finds that folder does it. If it is gone for good, %s."
+              .formatted(
+                  Plural.of(left.get(), "file has", "files have"),
+                  store.name(),
+                  store.howToStartEmpty()));
     }
   }
 

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.UUID;
 
 /** A hash that stays the same across machines and releases, as stored names depend on it. */
 public final class Hashes {
@@ -27,5 +28,10 @@ public final class Hashes {
   /** Sixteen hex digits. */
   public static String hex(String text) {
     return HexFormat.of().toHexDigits(of(text));
+  }
+
+  /** Eight hex digits that make a name unique. */
+  public static String random() {
+    return hex(UUID.randomUUID().toString()).substring(0, 8);
   }
 }

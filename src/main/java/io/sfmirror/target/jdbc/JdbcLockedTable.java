@@ -234,7 +234,10 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
     return filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
   }
 
-  /** The rest of a commit, up to its checkpoint: erased records go, and so do settled rejects. */
+  /**
+   * The rest of a commit, up to its checkpoint: erased records go, and so do the earlier rejects
+   * that were read again.
+   */
   protected Applied afterMerge(
       ChangeSet changes, MergeCounts merged, @Nullable Watermark highestRead) {
     Counts counts = merged.counts().plus(new Counts(0, 0, 0, removeErasedRecords(), 0));

@@ -19,7 +19,6 @@ import io.sfmirror.text.Hashes;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -63,13 +62,7 @@ final class JdbcStage implements Stage {
     boolean namesAreFree =
         use == Use.UPKEEP ? earlier.isEmpty() : owned.drop(earlier, owned::looksLikeWorkTable);
     String ownName =
-        namesAreFree
-            ? name
-            : target
-                .connection()
-                .sql()
-                .names()
-                .derived(name, Hashes.hex(UUID.randomUUID().toString()).substring(0, 8));
+        namesAreFree ? name : target.connection().sql().names().derived(name, Hashes.random());
     return new JdbcStage(
         target, ownName, use, target.rejects, target.erased, target.warnings, loaders);
   }

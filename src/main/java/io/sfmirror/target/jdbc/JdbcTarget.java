@@ -118,11 +118,11 @@ public abstract class JdbcTarget implements Target {
         .run(
             table.object(),
             failure -> failure.code() == Code.TABLE_LOCKED && !table.files().isEmpty(),
-            () -> lockAtOnce(table, warnings));
+            () -> tryLockOnce(table, warnings));
   }
 
   /** Throws {@link #heldByAnother} if it cannot have the lock. */
-  protected abstract LockedTable lockAtOnce(TableSpec table, Consumer<String> warnings);
+  protected abstract LockedTable tryLockOnce(TableSpec table, Consumer<String> warnings);
 
   protected static Failure heldByAnother(String table) {
     return new Failure(

@@ -23,7 +23,7 @@ public final class TransactionalTarget extends JdbcTarget {
   }
 
   @Override
-  protected LockedTable lockAtOnce(TableSpec table, Consumer<String> warnings) {
+  protected LockedTable tryLockOnce(TableSpec table, Consumer<String> warnings) {
     ConnectionPool open = pool(true);
     SqlConnection connection = open.connection();
     Locks locks = new Locks(open, connection, lostSessions);

@@ -115,6 +115,8 @@ public final class DatabaseFailure extends Failure {
     String detail =
         requireNonNullElse(failure.getMessage(), failure.toString())
             .strip()
+            // Trino's driver puts the class of a cause into its own message.
+            .replaceAll("\\bjava\\.[\\w.]+Exception: ", "")
             .replaceAll("\\s+", " ")
             .replaceFirst("\\.$", "");
     return detail.length() > LONGEST_DETAIL ? detail.substring(0, LONGEST_DETAIL) : detail;

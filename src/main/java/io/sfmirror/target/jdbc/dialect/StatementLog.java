@@ -23,7 +23,7 @@ public final class StatementLog {
   public static String excerpt(String statement, int longest) {
     int values = statement.startsWith("INSERT") ? statement.indexOf(" VALUES (") : -1;
     if (values < 0) {
-      // Rows that travel as JSON.
+      // The literal that JsonRows writes begins like this.
       values = statement.indexOf("'[[");
     }
     return statement

@@ -43,7 +43,8 @@ public enum Template {
   /** The variables from {@code changes} on are for a database without transactions. */
   MERGE(
       "table work id syncedAt deletedAt skipDeleted few now columns name type text changes fence"
-          + " remove flag update updateColumns insert updatedColumns isDeleted goneAt"),
+          + " whenRemoved whenFlagged whenUpdated whenColumnsUpdated whenInserted"
+          + " updatedColumns isDeleted goneAt"),
   UPDATE_COLUMNS("table work id syncedAt now columns name type text"),
   /**
    * Built from the same text as UPDATE_COLUMNS, but overridden separately: a user's

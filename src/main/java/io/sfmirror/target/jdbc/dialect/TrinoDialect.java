@@ -37,7 +37,16 @@ public final class TrinoDialect extends Dialect {
   private static final int ICEBERG_COMMIT_ERROR = 84_148_236;
   // A worker is gone or does not answer, or the cluster is starting, stopping or has no workers.
   private static final Set<Integer> CLUSTER_ERRORS =
-      Set.of(65_537, 65_538, 65_539, 65_540, 65_541, 65_542, 65_544, 65_545, 65_548, 65_558);
+      Set.of(
+          65_537, // TOO_MANY_REQUESTS_FAILED
+          65_539, // PAGE_TRANSPORT_ERROR
+          65_540, // PAGE_TRANSPORT_TIMEOUT
+          65_541, // NO_NODES_AVAILABLE
+          65_542, // REMOTE_TASK_ERROR
+          65_544, // REMOTE_TASK_MISMATCH
+          65_545, // SERVER_SHUTTING_DOWN
+          65_548, // SERVER_STARTING_UP
+          65_558); // REMOTE_HOST_GONE
   // ICEBERG_COMMIT_ERROR also stands for refused changes of columns, and for unknown outcomes.
   private static final Pattern CONCURRENT_COMMIT =
       Pattern.compile(
@@ -108,6 +117,9 @@ public final class TrinoDialect extends Dialect {
     trino.setTimeZoneId("UTC");
     // They double the time of an INSERT, and a MERGE does not collect them anyway.
     trino.setSessionProperty(catalog + ".collect_extended_statistics_on_write", "false");
+    // sfmirror's own tables have a partition for each object, and by default one statement may
+    // write 100.
+    trino.setSessionProperty(catalog + ".max_partitions_per_writer", "100000");
     setSource(connection, "sfmirror");
   }
 

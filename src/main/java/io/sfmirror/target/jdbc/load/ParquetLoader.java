@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * they are.
  */
 final class ParquetLoader implements Loader {
-  // In the measure of a batch. DuckDB holds less than half as much, outside the Java heap.
+  // As TypedBatch.size() estimates it. DuckDB holds less than half as much, outside the Java heap.
   private static final long BYTES_PER_FILE = 1 << 28;
 
   private final StagingArea area;
@@ -63,7 +63,7 @@ final class ParquetLoader implements Loader {
     if (buffer != null) {
       area.store().write(folder + "/" + ++files + ".parquet", buffer::writeTo);
       LoggerFactory.getLogger(ParquetLoader.class).debug("Staged file {} of {}", files, table);
-      close();
+      discardBuffer();
     }
   }
 
@@ -75,9 +75,13 @@ final class ParquetLoader implements Loader {
     }
   }
 
-  /** Frees the buffer. The files stay for as long as their work table does. */
+  /** The files stay for as long as their work table does. */
   @Override
   public void close() {
+    discardBuffer();
+  }
+
+  private void discardBuffer() {
     if (buffer != null) {
       area.run(buffer::close);
       buffer = null;

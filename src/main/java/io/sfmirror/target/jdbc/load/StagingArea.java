@@ -55,10 +55,6 @@ public final class StagingArea {
         .map(location -> new StagingArea(location, config.stagingInTrino(), qualifiedTable));
   }
 
-  public Loader newLoader() {
-    return new ParquetLoader(this);
-  }
-
   FileStore store() {
     return store;
   }
@@ -106,7 +102,8 @@ public final class StagingArea {
         () -> {
           List<String> folders =
               store.list(ROOT).stream().filter(name -> name.startsWith(tablePrefix)).toList();
-          // Asked for second: a work table is listed before its first file is written.
+          // The folders are listed first. A work table is registered before its folder exists, so
+          // a folder in use is never taken for a leftover.
           List<String> inUse = folders.isEmpty() ? List.of() : workTables.get();
           for (String folder : folders) {
             if (inUse.stream().map(this::prefixOf).noneMatch(folder::startsWith)) {

@@ -107,6 +107,7 @@ public final class WorkTable implements StagedRows {
   private Column staged(Column column) {
     ValueKind kind = column.type().kind();
     if (kind.isText()) {
+      // This drops what the catalog said of the target's column, such as NOT NULL.
       return column.with(column.type());
     }
     boolean asDecimal = kind.isNumber() && sql.properties().stagesDecimals();

@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
  * each row says what kind of change it is.
  */
 final class ChangeRows {
-  /** A whole row, some columns of one, or the index of the first of the deletes that has the Id. */
+  /**
+   * WHOLE_ROW, SOME_COLUMNS, or for a delete the index in {@link #deletes} of the first set with
+   * the Id.
+   */
   static final String KIND = "_kind";
 
   static final int WHOLE_ROW = -1;

@@ -64,24 +64,23 @@ public final class SingleMerge {
     if (isEmpty()) {
       return new MergeCounts(new Counts(delivered, 0, 0, 0, 0), 0, 0);
     }
-    Condition goes = isRemoved().or(isFlagged());
+    Condition isDeleted = needsRemoval().or(needsFlag());
     // A row from the recycle bin that gets the flag counts as deleted, and not as updated.
-    Condition getsFlag = isUpdated().and(GONE_AT.isNotNull()).and(isLive());
-    List<Integer> notReturned =
+    Condition arrivesWithFlag = isUpdated().and(GONE_AT.isNotNull()).and(isLive());
+    List<Integer> kindsNotReturned =
         IntStream.range(0, rows.deletes().size())
             .filter(i -> rows.deletes().get(i).wereNotReturned())
             .boxed()
             .toList();
+    Condition inserted = isUpsert().andNot(isPresent());
+    Condition updated = isUpdated().andNot(arrivesWithFlag).or(hasColumnsUpdated());
+    Condition deleted = isDeleted.or(arrivesWithFlag);
+    Condition notReturned = isDeleted.and(KIND.in(kindsNotReturned));
     List<? extends Field<Integer>> counts =
-        Stream.of(
-                isInserted().andNot(isPresent()),
-                isUpdated().andNot(getsFlag).or(hasColumnsUpdated()),
-                goes.or(getsFlag),
-                isOlder(),
-                goes.and(KIND.in(notReturned)))
+        Stream.of(inserted, updated, deleted, isOlder(), notReturned)
             .map(condition -> DSL.count(DSL.when(condition, DSL.inline(1))))
             .toList();
-    long[] found = table.connection().numbers(DSL.select(counts).from(changesBesideTarget()));
+    long[] found = table.connection().numbers(DSL.select(counts).from(changesLeftJoinTarget()));
     return new MergeCounts(
         new Counts(delivered, found[0], found[1], found[2], 0), found[3], found[4]);
   }
@@ -106,12 +105,12 @@ public final class SingleMerge {
     variables.put("columns", rows.columnsOfWholeRows().stream().map(sql::variables).toList());
     variables.put("updatedColumns", rows.updatedColumns().stream().map(sql::variables).toList());
     // An empty condition leaves its clause out.
-    variables.put("remove", deletes.flagsRows() ? "" : sql.text(isRemoved()));
-    variables.put("flag", deletes.flagsRows() ? sql.text(isFlagged()) : "");
-    variables.put("update", hasWholeRows ? sql.text(isUpdated()) : "");
-    variables.put("insert", hasWholeRows ? sql.text(isInserted()) : "");
+    variables.put("whenRemoved", deletes.flagsRows() ? "" : sql.text(needsRemoval()));
+    variables.put("whenFlagged", deletes.flagsRows() ? sql.text(needsFlag()) : "");
+    variables.put("whenUpdated", hasWholeRows ? sql.text(isUpdated()) : "");
+    variables.put("whenInserted", hasWholeRows ? sql.text(isUpsert()) : "");
     variables.put(
-        "updateColumns", rows.updatedColumns().isEmpty() ? "" : sql.text(hasColumnsUpdated()));
+        "whenColumnsUpdated", rows.updatedColumns().isEmpty() ? "" : sql.text(hasColumnsUpdated()));
     return sql.render(Template.MERGE, variables);
   }
 
@@ -119,14 +118,14 @@ public final class SingleMerge {
   public SqlIdSet changingIds() {
     Condition changing =
         DSL.or(
-            isInserted().andNot(isPresent()),
+            isUpsert().andNot(isPresent()),
             isUpdated(),
             hasColumnsUpdated(),
-            isRemoved(),
-            isFlagged());
+            needsRemoval(),
+            needsFlag());
     return SqlIdSet.ofQuery(
         table.connection(),
-        DSL.select(inChange(main.id())).from(changesBesideTarget()).where(changing),
+        DSL.select(inChange(main.id())).from(changesLeftJoinTarget()).where(changing),
         main.id());
   }
 
@@ -156,7 +155,7 @@ public final class SingleMerge {
     return rows.query().orElseThrow().asTable(DSL.unquotedName(CHANGE));
   }
 
-  private Table<?> changesBesideTarget() {
+  private Table<?> changesLeftJoinTarget() {
     return changeRows()
         .leftJoin(sql.table(main.name(), TARGET))
         .on(inTarget(main.id()).eq(inChange(main.id())));
@@ -205,7 +204,7 @@ public final class SingleMerge {
     return DSL.condition(DSL.coalesce(DSL.field(older), DSL.inline(false)));
   }
 
-  private Condition isRemoved() {
+  private Condition needsRemoval() {
     if (deletes.flagsRows()) {
       return DSL.falseCondition();
     }
@@ -214,7 +213,7 @@ public final class SingleMerge {
         .and(table.spec().keepsFlaggedRows() ? isLive() : isPresent());
   }
 
-  private Condition isFlagged() {
+  private Condition needsFlag() {
     return deletes.flagsRows() ? isAmongDeletes().and(isLive()) : DSL.falseCondition();
   }
 
@@ -222,15 +221,12 @@ public final class SingleMerge {
    * Whether the row belongs in the table, if that lacks it. Where deletes are flagged, so does one
    * from the recycle bin, as it carries the flag.
    */
-  private Condition isInserted() {
+  private Condition isUpsert() {
     return deletes.flagsRows() ? isWholeRow() : isWholeRow().and(GONE_AT.isNull());
   }
 
   private Condition isUpdated() {
-    return isInserted()
-        .and(isPresent())
-        .andNot(isOlder())
-        .and(differsIn(rows.columnsOfWholeRows()));
+    return isUpsert().and(isPresent()).andNot(isOlder()).and(differsIn(rows.columnsOfWholeRows()));
   }
 
   private Condition hasColumnsUpdated() {

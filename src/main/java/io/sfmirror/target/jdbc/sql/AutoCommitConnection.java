@@ -72,7 +72,7 @@ public final class AutoCommitConnection extends SqlConnection {
     }
   }
 
-  /** If so, that statement may still be running, and the work that it was part of is half done. */
+  /** A write that has failed may still be running on the server, and its work is half done. */
   public boolean hasFailedWrite() {
     return hasFailedWrite;
   }

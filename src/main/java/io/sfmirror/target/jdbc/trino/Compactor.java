@@ -33,7 +33,7 @@ final class Compactor {
   private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
   // The lease under which sfmirror's own tables are compacted.
   private static final String OWN_TABLES = "sfmirror's own tables";
-  // They get snapshots in every run, so a short schedule cannot wait for the interval.
+  // With frequent runs, these tables gather too many snapshots within one compactEvery.
   private static final int MOST_OWN_SNAPSHOTS = 1000;
   private static final Duration KEEP_OWN_SNAPSHOTS = Duration.ofHours(1);
   // A file that no snapshot has may belong to a statement that is still running.
@@ -46,8 +46,8 @@ final class Compactor {
     this.config = config;
   }
 
-  /** Finds out what is due. sfmirror's own tables are small, and are compacted right here. */
-  void prepare(ConnectionPool pool, List<String> ownTables) {
+  /** sfmirror's own tables are small, so if they are due, they need not wait for any changes. */
+  void readTimesAndCompactOwnTables(ConnectionPool pool, List<String> ownTables) {
     if (config.compactEvery() == null) {
       return;
     }
@@ -58,12 +58,15 @@ final class Compactor {
         new LeasesTable(connection).addFreeRow(OWN_TABLES);
       } else if (isDue(OWN_TABLES) || ownSnapshotsSince(last, connection) > MOST_OWN_SNAPSHOTS) {
         Duration keep = Collections.min(List.of(config.keepSnapshots(), KEEP_OWN_SNAPSHOTS));
-        compact(pool, OWN_TABLES, any -> ownTables, keep, warning -> LOG.warn("{}", warning));
+        compactUnderLease(
+            pool, OWN_TABLES, any -> ownTables, keep, warning -> LOG.warn("{}", warning));
       }
+    } catch (Failure e) {
+      LOG.warn("Compaction is left to the next run. {}", e.getMessage());
     }
   }
 
-  /** One of these two is written by every run, and by every lock. */
+  /** Counts only those of leases and runs, as every run writes at least one of the two. */
   private static long ownSnapshotsSince(Instant time, SqlConnection connection) {
     Sql sql = connection.sql();
     Map<String, Object> variables =
@@ -82,18 +85,17 @@ final class Compactor {
     return every != null && last != null && !last.plus(every).isAfter(Instant.now());
   }
 
-  /** Compacts the table, and its versions if it has any. */
-  void compact(ConnectionPool pool, TableSpec table, Consumer<String> warnings) {
+  void compactWithVersions(ConnectionPool pool, TableSpec table, Consumer<String> warnings) {
     Function<SqlConnection, List<String>> tables =
         connection ->
             new ObjectTable(connection, table, new Catalog(connection)).hasVersions()
                 ? List.of(table.name(), connection.sql().names().versionsOf(table.name()))
                 : List.of(table.name());
-    compact(pool, table.name(), tables, config.keepSnapshots(), warnings);
+    compactUnderLease(pool, table.name(), tables, config.keepSnapshots(), warnings);
   }
 
   /** If another run has the lease, the compaction stays due. */
-  private void compact(
+  private void compactUnderLease(
       ConnectionPool pool,
       String lease,
       Function<SqlConnection, List<String>> tables,
@@ -102,8 +104,12 @@ final class Compactor {
     try (LeasedConnection leased =
         LeasedConnection.open(pool, lease, config.lease(), Duration.ZERO).orElse(null)) {
       if (leased != null) {
+        if (lease.equals(OWN_TABLES)) {
+          // Nothing but compaction is done under that lease. An object's clean-up is its sync's.
+          leased.lease().noteCleanedUp();
+        }
         SqlConnection connection = leased.connection();
-        tables.apply(connection).forEach(table -> compact(connection, table, keep, warnings));
+        tables.apply(connection).forEach(table -> compactOne(connection, table, keep, warnings));
         // After a failure too, or every run would spend its time on the same one.
         new LeasesTable(connection).noteCompacted(lease);
         lastCompacted.put(lease, Instant.now());
@@ -113,7 +119,7 @@ final class Compactor {
     }
   }
 
-  private static void compact(
+  private static void compactOne(
       SqlConnection connection, String table, Duration keep, Consumer<String> warnings) {
     Sql sql = connection.sql();
     try {

@@ -21,14 +21,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The lock of one table: the right to write it until a time, which a thread keeps moving on. If the
- * process dies, that time comes, and another run can take the lease over.
+ * The lock of one table. It expires unless a background thread renews it, and another run may then
+ * take it over.
  */
 final class Lease {
   private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
   private static final int RENEWALS_PER_LENGTH = 3;
   private static final Duration POLL = Duration.ofSeconds(2);
-  // This process may have failed to give a lease back, so its being alive does not say enough.
+  // A lease that names this process, and none of these holders, is one that it failed to release.
   private static final Set<String> HOLDERS_IN_THIS_PROCESS = ConcurrentHashMap.newKeySet();
 
   private final ConnectionPool pool;
@@ -36,7 +36,7 @@ final class Lease {
   private final Duration length;
   private final String holder = UUID.randomUUID().toString();
   private final CountDownLatch released = new CountDownLatch(1);
-  private boolean wasTakenOver;
+  private boolean needsCleanUp;
   // When the statement that took it, or last renewed it, was about to be sent.
   private volatile long renewedNanos;
   private volatile boolean isLost;
@@ -92,7 +92,7 @@ final class Lease {
     while (state.holder() != null) {
       LocalProcess.Status status = statusOfHolder(state);
       if (state.hasExpired() || status == LocalProcess.Status.ENDED) {
-        wasTakenOver = true;
+        needsCleanUp = true;
         renewedNanos = System.nanoTime();
         return leases.takeOver(table, holder, length, state);
       }
@@ -117,9 +117,17 @@ final class Lease {
         : LocalProcess.statusOf(state.process());
   }
 
-  /** Whether the last holder died or failed. Its statements may then be running still. */
-  boolean wasTakenOver() {
-    return wasTakenOver;
+  /**
+   * Whether the last holder died or failed. Its statements may then be running still, and a change
+   * of a column may be half done.
+   */
+  boolean needsCleanUp() {
+    return needsCleanUp;
+  }
+
+  /** Without this call, the clean-up passes to the next holder. */
+  void noteCleanedUp() {
+    needsCleanUp = false;
   }
 
   private void keepRenewing() {
@@ -174,7 +182,7 @@ final class Lease {
     released.countDown();
     try (SqlConnection connection = pool.connection()) {
       LeasesTable leases = new LeasesTable(connection);
-      if (finished) {
+      if (finished && !needsCleanUp) {
         leases.free(table, holder);
       } else {
         leases.extend(table, holder, Duration.ZERO);

@@ -55,7 +55,7 @@ record LeasedConnection(AutoCommitConnection connection, Lease lease) implements
 
   private static void tagAfterCancelling(SqlConnection connection, String table, Lease lease) {
     String tag = "sfmirror-" + Hashes.hex(connection.sql().quotedTable(table));
-    if (lease.wasTakenOver()) {
+    if (lease.needsCleanUp()) {
       LOG.debug("Took over the lease on {}", table);
       Wait.during(
           "Trino to cancel an earlier run's queries on " + table,
@@ -97,12 +97,6 @@ record LeasedConnection(AutoCommitConnection connection, Lease lease) implements
       // It has just ended, or the user may not cancel it. Waiting for it is as safe.
       LOG.debug("The query {} was not cancelled", query, e);
     }
-  }
-
-  /** For when the clean-up after an earlier holder has failed, so that the next one repeats it. */
-  void closeUnfinished() {
-    connection.close();
-    lease.release(/* finished= */ false);
   }
 
   @Override

@@ -66,7 +66,9 @@ final class LeasesTable {
             stored.column(COMPACTED_AT, ValueKind.DATETIME)));
   }
 
-  /** Empty if the table has no row yet. */
+  /**
+   * Empty if the table has no row yet. If {@link #addFreeRow} has left several, a held one counts.
+   */
   Optional<State> read(String table) {
     return connection
         .query(
@@ -85,7 +87,7 @@ final class LeasesTable {
         .findFirst();
   }
 
-  /** Two runs may both do this. That does no harm, as a lease is taken with all of its rows. */
+  /** Two runs may both add one. That is harmless, as each update covers all of the table's rows. */
   void addFreeRow(String table) {
     stored.insertAll(List.of(Map.of(TABLE_NAME, table, COMPACTED_AT, Instant.now())));
   }

@@ -6,6 +6,7 @@ import io.sfmirror.target.jdbc.JdbcLockedTable;
 import io.sfmirror.target.jdbc.JdbcScrubber;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
 import io.sfmirror.text.Hashes;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ final class ResumingScrubber extends JdbcScrubber {
       Function<String, @Nullable String> hash,
       Function<String, @Nullable String> hashInVersions,
       Supplier<Checkpoint> afterwards) {
-    String note = "hashing " + Hashes.hex(table + "." + field);
+    String note = noteFor(field);
     if (owned.tablesOf(table, OwnedTables.Role.HASHING).contains(note)) {
       super.hash(field, keepingHashes(hash), keepingHashes(hashInVersions), afterwards);
     } else {
@@ -38,6 +39,18 @@ final class ResumingScrubber extends JdbcScrubber {
       super.hash(field, hash, hashInVersions, afterwards);
     }
     owned.remove(note);
+  }
+
+  /** A kill just after the checkpoint leaves the note, which must not outlast the hashes. */
+  @Override
+  public void clear(List<String> fields, Checkpoint afterwards) {
+    super.clear(fields, afterwards);
+    List<String> notes = owned.tablesOf(table, OwnedTables.Role.HASHING);
+    fields.stream().map(this::noteFor).filter(notes::contains).forEach(owned::remove);
+  }
+
+  private String noteFor(String field) {
+    return "hashing " + Hashes.hex(table + "." + field);
   }
 
   /** The function still sees every value, as it decides whether the column is read again. */

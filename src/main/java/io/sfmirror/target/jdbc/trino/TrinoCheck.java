@@ -18,7 +18,6 @@ import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ final class TrinoCheck {
 
   private final SqlConnection connection;
   private final Sql sql;
-  private final String scratchName = "sfmirror_check_" + Hashes.hex(UUID.randomUUID().toString());
+  private final String scratchName = "sfmirror_check_" + Hashes.random();
   private final Optional<StagingArea> staging;
 
   TrinoCheck(SqlConnection connection, TrinoConfig config) {
@@ -70,8 +69,7 @@ final class TrinoCheck {
   }
 
   private void load(Part scratch) {
-    try (Loader loader =
-        staging.map(StagingArea::newLoader).orElseGet(() -> Loader.of(sql.dialect()))) {
+    try (Loader loader = Loader.of(sql.dialect(), staging)) {
       RowBatch batch = loader.newBatch(scratch);
       batch.add(new @Nullable String[] {ID, null, null}, new int[] {0, 1, 2});
       batch.write(connection);

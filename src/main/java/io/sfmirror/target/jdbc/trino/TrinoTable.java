@@ -33,7 +33,6 @@ import io.sfmirror.target.jdbc.state.PendingVersionsTable;
 import io.sfmirror.text.Hashes;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -67,12 +66,13 @@ final class TrinoTable extends JdbcLockedTable {
       TrinoConfig trino,
       Consumer<String> warnings) {
     try {
-      if (leased.lease().wasTakenOver()) {
+      if (leased.lease().needsCleanUp()) {
         finishAlteringColumns(leased.connection(), spec);
+        leased.lease().noteCleanedUp();
       }
       return new TrinoTable(leased, spec, config, trino, warnings);
     } catch (RuntimeException e) {
-      leased.closeUnfinished();
+      leased.close();
       throw e;
     }
   }
@@ -88,15 +88,12 @@ final class TrinoTable extends JdbcLockedTable {
   /** The name is new each time, so it needs no lease, and no other run's statement can touch it. */
   @Override
   public Stage openStage(Stage.Use use) {
-    String unique = Hashes.hex(UUID.randomUUID().toString()).substring(0, 8);
+
     Stage stage =
         openStage(
-            connection.sql().names().derived(spec().workName(), unique),
+            connection.sql().names().derived(spec().workName(), Hashes.random()),
             use,
-            () ->
-                staging
-                    .map(StagingArea::newLoader)
-                    .orElseGet(() -> Loader.of(connection.sql().dialect())));
+            () -> Loader.of(connection.sql().dialect(), staging));
     deleteUnusedStagedFiles();
     return stage;
   }
@@ -149,7 +146,7 @@ final class TrinoTable extends JdbcLockedTable {
       Consumer<RowSink> rows,
       LongConsumer committed,
       Function<Applied, Completion> completion) {
-    throw new IllegalStateException("takesDirectLoad says no");
+    throw new IllegalStateException("Trino has no direct load");
   }
 
   @Override

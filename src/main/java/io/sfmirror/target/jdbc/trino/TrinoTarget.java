@@ -25,7 +25,8 @@ import java.util.stream.Stream;
 
 /** Iceberg tables, written through Trino. */
 public final class TrinoTarget extends JdbcTarget {
-  private static final List<String> USUAL_OWN_TABLES =
+  // All that createOwnTables makes.
+  static final List<String> REQUIRED_OWN_TABLES =
       List.of(
           "sfmirror_tables",
           "sfmirror_rejects",
@@ -38,7 +39,7 @@ public final class TrinoTarget extends JdbcTarget {
           LeasesTable.NAME,
           PendingVersionsTable.NAME);
   // These exist only once they are needed.
-  private static final List<String> FURTHER_OWN_TABLES =
+  private static final List<String> OPTIONAL_OWN_TABLES =
       List.of("sfmirror_files", "sfmirror_file_queue", "sfmirror_events");
 
   private final TrinoConfig trino;
@@ -74,8 +75,8 @@ public final class TrinoTarget extends JdbcTarget {
   public void prepare() {
     List<String> present =
         config.retries().run("Preparing the schema", Failure::isTransient, this::existingOwnTables);
-    if (present.containsAll(USUAL_OWN_TABLES)) {
-      compactor.prepare(pool(true), present);
+    if (present.containsAll(REQUIRED_OWN_TABLES)) {
+      compactor.readTimesAndCompactOwnTables(pool(true), present);
     } else {
       super.prepare();
     }
@@ -84,7 +85,7 @@ public final class TrinoTarget extends JdbcTarget {
   private List<String> existingOwnTables() {
     try (SqlConnection connection = pool(true).connection()) {
       Catalog catalog = CatalogSnapshot.read(connection, List.of());
-      return Stream.concat(USUAL_OWN_TABLES.stream(), FURTHER_OWN_TABLES.stream())
+      return Stream.concat(REQUIRED_OWN_TABLES.stream(), OPTIONAL_OWN_TABLES.stream())
           .filter(catalog::exists)
           .toList();
     }
@@ -98,7 +99,7 @@ public final class TrinoTarget extends JdbcTarget {
   }
 
   @Override
-  protected LockedTable lockAtOnce(TableSpec table, Consumer<String> warnings) {
+  protected LockedTable tryLockOnce(TableSpec table, Consumer<String> warnings) {
     LeasedConnection leased =
         LeasedConnection.open(
                 pool(true), table.name(), trino.lease(), /* longestWait= */ trino.lease())
@@ -112,9 +113,9 @@ public final class TrinoTarget extends JdbcTarget {
   }
 
   /**
-   * Without leases, which would cost each table two writes of its own. A checkpoint advances only
-   * if it is unchanged. A run that has taken the lease meanwhile overwrites it with one that is as
-   * true.
+   * Takes no leases, which would cost two writes for each table. A checkpoint is replaced only if
+   * it is unchanged. A run that takes the lease meanwhile may overwrite it. That is safe, as its
+   * checkpoint covers only rows that it has committed.
    */
   private Set<String> commitIdleBatch(List<IdleCommit> batch) {
     Map<String, IdleCommit> idle = new TreeMap<>();
@@ -156,7 +157,7 @@ public final class TrinoTarget extends JdbcTarget {
 
   @Override
   public void compact(TableSpec table, Consumer<String> warnings) {
-    compactor.compact(pool(true), table, warnings);
+    compactor.compactWithVersions(pool(true), table, warnings);
   }
 
   @Override

@@ -122,6 +122,10 @@ class TrinoLoadTest extends TrinoScenarioTest {
     People people = new People(s, 3);
     s.defaults.put("history", "true");
     s.load();
+    assertThat(s.db.names())
+        .as("the tables that are compacted as sfmirror's own")
+        .filteredOn(name -> name.startsWith("sfmirror_"))
+        .containsExactlyInAnyOrderElementsOf(TrinoTarget.REQUIRED_OWN_TABLES);
     String loaded =
         s.db.value("SELECT max_by(snapshot_id, committed_at) FROM {sf_contact$snapshots}");
     List<Path> formerFiles =
@@ -142,8 +146,15 @@ class TrinoLoadTest extends TrinoScenarioTest {
     assertThat(s.db.column("SELECT [email] FROM {sf_contact} FOR VERSION AS OF " + loaded))
         .contains(People.email(0));
 
+    // More partitions than Trino writes at once by default, each with two files to compact.
+    String manyObjects =
+        "INSERT INTO {sfmirror_leases} ([table_name]) SELECT 'sf_' || CAST(n AS VARCHAR) FROM"
+            + " UNNEST(sequence(%d, %d)) u(n)";
+    for (int first : List.of(1, 1, 81, 81)) {
+      s.db.execute(manyObjects.formatted(first, first + 79));
+    }
     s.target.putAll(Map.of("compactEvery", "1s", "keepSnapshots", "0s"));
-    s.sync();
+    assertThat(s.sync().err()).isEmpty();
     assertThat(s.sync().err()).isEmpty();
 
     assertThat(snapshotsOf("sf_contact")).isEqualTo(1);

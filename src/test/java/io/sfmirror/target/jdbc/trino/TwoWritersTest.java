@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,6 +126,24 @@ class TwoWritersTest extends TrinoScenarioTest {
         taken.get(0).release(finishes);
       }
     }
+  }
+
+  @Test
+  void theCleanUpAfterAFailedRunIsOwedUntilAHolderHasDoneIt() {
+    s.init();
+    Config config = ConfigReader.read(s.writeConfig(), Map.of(), new Secrets());
+    try (ConnectionPool pool = ConnectionPool.open(config.target(), 1, true)) {
+      Supplier<Lease> next =
+          () -> Lease.take(pool, "sf_account", Duration.ofHours(1), Duration.ZERO).orElseThrow();
+      next.get().release(/* finished= */ false);
+      next.get().release(/* finished= */ true);
+
+      Lease lease = next.get();
+      assertThat(lease.needsCleanUp()).isTrue();
+      lease.noteCleanedUp();
+      lease.release(/* finished= */ true);
+    }
+    assertThat(s.db.value("SELECT [holder] FROM {sfmirror_leases}" + OF_ACCOUNT)).isNull();
   }
 
   @Test

@@ -13,25 +13,37 @@ import java.util.regex.Pattern;
  * Local files on their way to a bucket. They hold customers' data, so each has its process's id in
  * its name, and the next process removes those that a killed one has left.
  */
-final class TemporaryFiles {
+final class UploadFiles {
   private static final String PREFIX = "sfmirror-upload-";
   private static final Pattern NAME = Pattern.compile(PREFIX + "(\\d{1,18})-.*");
 
-  private TemporaryFiles() {}
+  private static boolean areLeftoversRemoved;
+
+  private UploadFiles() {}
 
   /** Only this user can read it. The caller deletes it. */
   static Path create() throws IOException {
     return Files.createTempFile(PREFIX + ProcessHandle.current().pid() + "-", "");
   }
 
-  static void removeThoseOfDeadProcesses() {
+  /** It must come before the first {@link #create}. */
+  static synchronized void removeLeftoversOnce() {
+    if (areLeftoversRemoved) {
+      return;
+    }
+    areLeftoversRemoved = true;
     File[] files = new File(System.getProperty("java.io.tmpdir")).listFiles();
     for (File file : requireNonNullElse(files, new File[0])) {
       Matcher name = NAME.matcher(file.getName());
-      if (name.matches() && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) {
+      if (name.matches() && hasEnded(Long.parseLong(name.group(1)))) {
         // Another user's file cannot be deleted, and is theirs to remove.
         file.delete();
       }
     }
+  }
+
+  /** A container that is restarted often gives the new process the id of the old one. */
+  private static boolean hasEnded(long pid) {
+    return pid == ProcessHandle.current().pid() || ProcessHandle.of(pid).isEmpty();
   }
 }
