@@ -56,7 +56,7 @@ final class ConfigDraft {
 
     # defaults:
     #   deletes: flag # keep deleted rows, marked in _deleted_at
-    #   indexes: lookups # for quicker joins
+    #   indexes: lookups # for quicker joins; not on Trino
     %s\
     """
         .formatted(keys(salesforce), keys(target), items("  - ", objects), privacy(hashKey));

@@ -107,7 +107,8 @@ public final class Check {
               Finding.note(
                   "database",
                   Level.WARNING,
-                  "Connected, but the schema does not exist yet. init creates it.");
+                  "Connected, but the schema does not exist yet. init creates it; run check again"
+                      + " then, to test the privileges in it.");
         });
   }
 

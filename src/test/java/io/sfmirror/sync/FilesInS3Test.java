@@ -93,7 +93,7 @@ class FilesInS3Test extends ScenarioTest {
         .contains("s3://no-such-bucket/files", "bucket does not exist");
 
     s.defaults.put("blobs", bucket.url());
-    s.sync();
+    s.load();
     assertHasJustTheRowsFiles();
   }
 
@@ -102,7 +102,7 @@ class FilesInS3Test extends ScenarioTest {
     s.passHours(1);
     s.load();
     String working = s.top.put("s3", bucket.section("not-the-secret-key"));
-    s.run("sync").fails(Exit.PARTIAL, "s3://", "Forbidden");
+    s.run("sync").fails(Exit.PARTIAL, "s3://", "Status Code: 403");
     files.upload(1);
 
     s.json("sync").exits(Exit.PARTIAL).changes(inserted(1));

@@ -55,6 +55,11 @@ public final class StagingArea {
         .map(location -> new StagingArea(location, config.stagingInTrino(), qualifiedTable));
   }
 
+  /** It writes nothing, and so finds only plain mistakes. */
+  public void requireWritable() {
+    run(() -> store.requireWritable(ROOT));
+  }
+
   FileStore store() {
     return store;
   }

@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jooq.Field;
+import org.jooq.Record1;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -310,14 +311,26 @@ public class ObjectTable implements ReadOnlyTable {
     if (connection.sql().dialect().hasKeys()) {
       return SqlIdSet.none(connection);
     }
-    Field<Object> id = Sql.column(layout.main().id());
-    Select<?> repeated =
-        DSL.select(id)
-            .from(connection.sql().table(layout.main().name()))
-            .where(id.isNotNull())
-            .groupBy(id)
-            .having(DSL.count().gt(1));
-    return SqlIdSet.ofQuery(connection, repeated, id.getName());
+    // A sync gives each copy of a row a version of its own.
+    Select<Record1<Object>> ids = withRepeatedKey(Column.ID);
+    return SqlIdSet.ofQuery(
+        connection,
+        VersionsTable.find(this)
+            .<Select<?>>map(versions -> ids.union(versions.withRepeatedKey(Column.ID)))
+            .orElse(ids),
+        layout.main().id());
+  }
+
+  /** Yields this column of the rows whose key is in the table more than once. */
+  public Select<Record1<Object>> withRepeatedKey(String column) {
+    Part main = layout.main();
+    Field<Object> key = Sql.column(main.id());
+    Field<Object> wanted = Sql.column(main.get(column).name());
+    return DSL.select(DSL.min(wanted).as(wanted.getUnqualifiedName()))
+        .from(connection.sql().table(main.name()))
+        .where(key.isNotNull())
+        .groupBy(key)
+        .having(DSL.count().gt(1));
   }
 
   public void requirePrimaryKey(Part part) {

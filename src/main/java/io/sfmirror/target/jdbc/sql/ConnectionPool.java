@@ -80,7 +80,7 @@ public final class ConnectionPool implements AutoCloseable {
       if (schema == null || schema.isEmpty()) {
         throw Failure.usage(
             "The connection has no default schema.",
-            "Name a database in target.url, or set target.schema.");
+            "Set target.schema, or end target.url with it (on MySQL, the database).");
       }
       ConnectionPool opening =
           new ConnectionPool(

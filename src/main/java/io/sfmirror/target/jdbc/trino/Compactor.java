@@ -106,7 +106,7 @@ final class Compactor {
       if (leased != null) {
         if (lease.equals(OWN_TABLES)) {
           // Nothing but compaction is done under that lease. An object's clean-up is its sync's.
-          leased.lease().noteCleanedUp();
+          leased.lease().setNeedsCleanUp(false);
         }
         SqlConnection connection = leased.connection();
         tables.apply(connection).forEach(table -> compactOne(connection, table, keep, warnings));

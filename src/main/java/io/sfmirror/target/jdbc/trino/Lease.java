@@ -11,6 +11,9 @@ import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.threads.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -38,8 +41,21 @@ final class Lease {
   private final CountDownLatch released = new CountDownLatch(1);
   private boolean needsCleanUp;
   // When the statement that took it, or last renewed it, was about to be sent.
-  private volatile long renewedNanos;
+  private volatile Moment renewed = Moment.now();
   private volatile boolean isLost;
+
+  /** Both clocks, as one stops while the machine is suspended, and the other can be set back. */
+  private record Moment(long nanos, Instant time) {
+    static Moment now() {
+      return new Moment(System.nanoTime(), Instant.now());
+    }
+
+    Duration age() {
+      Moment now = now();
+      return Collections.max(
+          List.of(Duration.ofNanos(now.nanos - nanos), Duration.between(time, now.time)));
+    }
+  }
 
   private Lease(ConnectionPool pool, String table, Duration length) {
     this.pool = pool;
@@ -77,7 +93,7 @@ final class Lease {
   }
 
   private boolean takeIfFree(LeasesTable leases) {
-    renewedNanos = System.nanoTime();
+    renewed = Moment.now();
     return leases.takeIfFree(table, holder, length);
   }
 
@@ -93,7 +109,7 @@ final class Lease {
       LocalProcess.Status status = statusOfHolder(state);
       if (state.hasExpired() || status == LocalProcess.Status.ENDED) {
         needsCleanUp = true;
-        renewedNanos = System.nanoTime();
+        renewed = Moment.now();
         return leases.takeOver(table, holder, length, state);
       }
       boolean wasRenewed = !state.equals(first);
@@ -125,9 +141,9 @@ final class Lease {
     return needsCleanUp;
   }
 
-  /** Without this call, the clean-up passes to the next holder. */
-  void noteCleanedUp() {
-    needsCleanUp = false;
+  /** If it is true at the release, the clean-up passes to the next holder. */
+  void setNeedsCleanUp(boolean needed) {
+    needsCleanUp = needed;
   }
 
   private void keepRenewing() {
@@ -147,11 +163,11 @@ final class Lease {
 
   private synchronized void renew() {
     if (released.getCount() > 0) {
-      long start = System.nanoTime();
+      Moment start = Moment.now();
       try (SqlConnection connection = pool.connection()) {
         isLost = !new LeasesTable(connection).extend(table, holder, length);
       }
-      renewedNanos = start;
+      renewed = start;
     }
   }
 
@@ -164,7 +180,7 @@ final class Lease {
 
   private void requireHeld() {
     // With a renewal missed, the lease could expire before the next statement has begun.
-    Duration age = Duration.ofNanos(System.nanoTime() - renewedNanos);
+    Duration age = renewed.age();
     if (!isLost && age.compareTo(length.minus(length.dividedBy(RENEWALS_PER_LENGTH))) > 0) {
       renew();
     }

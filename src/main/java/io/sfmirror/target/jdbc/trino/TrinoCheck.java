@@ -15,32 +15,47 @@ import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.text.Hashes;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code check} tries out on Trino, with a table that it drops again. */
 final class TrinoCheck {
   private static final String ID = "001000000000001AAA";
+  private static final Pattern SCRATCH_NAME =
+      Pattern.compile("sfmirror_check_(\\d{10})_[0-9a-f]{8}");
+  // An older scratch table is that of a check that was killed.
+  private static final Duration LONGEST_CHECK = Duration.ofHours(1);
 
   private final SqlConnection connection;
   private final Sql sql;
-  private final String scratchName = "sfmirror_check_" + Hashes.random();
-  private final Optional<StagingArea> staging;
+  private final TrinoConfig config;
+  private final String scratchName =
+      "sfmirror_check_" + Instant.now().getEpochSecond() + "_" + Hashes.random();
 
   TrinoCheck(SqlConnection connection, TrinoConfig config) {
     this.connection = connection;
     this.sql = connection.sql();
-    this.staging = StagingArea.of(config, sql.quotedTable(scratchName));
+    this.config = config;
+  }
+
+  private Optional<StagingArea> stagingOf(String table) {
+    return StagingArea.of(config, sql.quotedTable(table));
   }
 
   Target.Readiness run() {
     connection.query(Template.FIND_QUERIES, Map.of("tag", sql.literal(scratchName)), row -> true);
     if (!new Catalog(connection).hasSchema()) {
+      stagingOf(scratchName).ifPresent(StagingArea::requireWritable);
       return Target.Readiness.SCHEMA_MISSING;
     }
+    dropLeftovers();
     Ddl ddl = new Ddl(sql);
     Column id = new Column("id", sql.properties().widest(ValueKind.ID), "");
     Column stamp = new Column(Column.SYNCED_AT, sql.properties().widest(ValueKind.DATETIME), "");
@@ -61,15 +76,30 @@ final class TrinoCheck {
           new Layout(scratchName, List.of(scratch)).deleteStatements(sql, scratch.ids(connection)));
     } finally {
       if (connection.isUsable()) {
-        connection.execute(ddl.dropTable(scratchName));
-        staging.ifPresent(area -> area.deleteUnused(List::of));
+        drop(scratchName);
       }
     }
     return Target.Readiness.READY;
   }
 
+  private void dropLeftovers() {
+    long oldestInUse = Instant.now().minus(LONGEST_CHECK).getEpochSecond();
+    Map<String, Object> schema = Map.of("schemaName", sql.literal(sql.schema()));
+    for (String table : connection.query(Template.LIST_TABLES, schema, row -> row.getString(2))) {
+      Matcher name = SCRATCH_NAME.matcher(table);
+      if (name.matches() && Long.parseLong(name.group(1)) < oldestInUse) {
+        drop(table);
+      }
+    }
+  }
+
+  private void drop(String table) {
+    connection.execute(new Ddl(sql).dropTable(table));
+    stagingOf(table).ifPresent(area -> area.deleteUnused(List::of));
+  }
+
   private void load(Part scratch) {
-    try (Loader loader = Loader.of(sql.dialect(), staging)) {
+    try (Loader loader = Loader.of(sql.dialect(), stagingOf(scratchName))) {
       RowBatch batch = loader.newBatch(scratch);
       batch.add(new @Nullable String[] {ID, null, null}, new int[] {0, 1, 2});
       batch.write(connection);

@@ -68,7 +68,7 @@ final class TrinoTable extends JdbcLockedTable {
     try {
       if (leased.lease().needsCleanUp()) {
         finishAlteringColumns(leased.connection(), spec);
-        leased.lease().noteCleanedUp();
+        leased.lease().setNeedsCleanUp(false);
       }
       return new TrinoTable(leased, spec, config, trino, warnings);
     } catch (RuntimeException e) {
@@ -80,7 +80,7 @@ final class TrinoTable extends JdbcLockedTable {
   /** A change of type takes several statements, and the last holder may have died among them. */
   private static void finishAlteringColumns(SqlConnection connection, TableSpec spec) {
     ObjectTable table = new ObjectTable(connection, spec, new Catalog(connection));
-    Stream.concat(Stream.of(table), VersionsTable.find(table).stream())
+    withVersions(table)
         .flatMap(rows -> rows.layout().parts().stream())
         .forEach(part -> connection.execute(new Ddl(connection.sql()).finishAlteringColumns(part)));
   }
@@ -151,15 +151,23 @@ final class TrinoTable extends JdbcLockedTable {
 
   @Override
   public void removeDuplicates() {
+    withVersions(this).forEach(this::removeDuplicatesFrom);
+  }
+
+  private static Stream<ObjectTable> withVersions(ObjectTable table) {
+    return Stream.concat(Stream.of(table), VersionsTable.find(table).stream());
+  }
+
+  private void removeDuplicatesFrom(ObjectTable rows) {
     Sql sql = connection.sql();
-    Part main = layout().main();
+    Part main = rows.layout().main();
     connection.execute(
         sql.render(
             Template.REMOVE_DUPLICATES,
             Map.of(
                 "table", sql.quotedTable(main.name()),
                 "id", sql.quote(main.id()),
-                "ids", sql.text(duplicateIds().selectIds()),
+                "ids", sql.text(rows.withRepeatedKey(main.id())),
                 "syncedAt", sql.quote(main.get(Column.SYNCED_AT).name()),
                 "columns", main.columns().stream().map(sql::variables).toList())));
   }
@@ -171,12 +179,16 @@ final class TrinoTable extends JdbcLockedTable {
 
   @Override
   public void close() {
-    try (leased) {
+    try {
       if (connection.isUsable()) {
         deleteUnusedStagedFiles();
       }
     } catch (Failure e) {
+      // Otherwise the next run might find the object idle, and leave it alone.
+      leased.lease().setNeedsCleanUp(true);
       warnings.accept("Staged files stay until the next run. " + e.getMessage());
+    } finally {
+      leased.close();
     }
   }
 }

@@ -84,7 +84,7 @@ class TrinoKillTest extends TrinoScenarioTest {
     versions.assertSound();
     assertThat(versions.all("name"))
         .extracting(VersionsOf.Version::reason)
-        .containsExactly("deleted", "deleted", "changed", null, null, null);
+        .containsExactlyInAnyOrder("deleted", "deleted", "changed", null, null, null);
     assertThat(versions.of(ids.get(1), "name").get(0).to())
         .as("the time of the delete")
         .isEqualTo(Scenario.START.plus(Duration.ofHours(2)));

@@ -5,6 +5,7 @@ import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.FilesOnDisk;
@@ -104,16 +105,22 @@ class TrinoLoadTest extends TrinoScenarioTest {
   void verifyFindsDuplicatesAndARepairLeavesOneOfEach() {
     OrgObject accounts = s.accounts();
     List<String> ids = s.insert(accounts, 3);
+    s.defaults.put("history", "true");
     s.load();
+    String copy = "INSERT INTO {%1$s} SELECT * FROM {%1$s} WHERE [id] = '%2$s'";
     s.db.execute(
-        "INSERT INTO {sf_account} SELECT * FROM {sf_account} WHERE [id] = '" + ids.get(1) + "'");
+        copy.formatted("sf_account", ids.get(1)),
+        copy.formatted("sf_account_versions", ids.get(2)));
 
     Result found = s.json("verify").exits(Exit.DIFFERENT).findsNothing();
-    assertThat(found.number("duplicates")).isEqualTo(1);
-    assertThat(found.first().at("/samples/duplicates/0").asText()).isEqualTo(ids.get(1));
+    assertThat(found.number("duplicates")).isEqualTo(2);
+    assertThat(found.first().at("/samples/duplicates"))
+        .map(JsonNode::asText)
+        .containsExactlyInAnyOrder(ids.get(1), ids.get(2));
 
     assertThat(s.run("verify", "--deep", "--repair").exits(Exit.OK).out())
-        .contains("1 Id is in the table more than once");
+        .contains("2 Ids are in the table more than once");
+    assertThat(new VersionsOf(s, "sf_account").count()).isEqualTo(3);
     s.assertMirrored(accounts);
   }
 

@@ -58,8 +58,12 @@ class TrinoRefusalsTest extends TrinoScenarioTest {
 
   @Test
   void checkTriesTheCatalogAndTheStagingAndLeavesNothing() throws IOException {
-    assertThat(s.run("check").exits(Exit.OK).out()).contains("schema does not exist yet");
+    assertThat(s.run("check").exits(Exit.OK).out()).contains("run check again");
+    s.write("a-file", "");
+    s.target.put("staging", "a-file/staging");
+    assertThat(s.run("check").exits(Exit.DATABASE).out()).contains("Rows cannot be staged");
     s.db.createSchema();
+    s.db.execute("CREATE TABLE {sfmirror_check_1700000000_0123abcd} ([id] VARCHAR)");
     s.target.put("staging", "staging");
 
     useCatalog("/read_only");
@@ -74,7 +78,7 @@ class TrinoRefusalsTest extends TrinoScenarioTest {
     s.target.put("stagingInTrino", "local://" + folder.resolve("staging"));
     assertThat(s.run("check").exits(Exit.OK).out()).contains("the user can lock, create, load");
 
-    assertThat(s.db.names()).isEmpty();
+    assertThat(s.db.names()).as("nor the table of a check that was killed").isEmpty();
     assertThat(stagedFiles()).isEmpty();
   }
 }

@@ -140,7 +140,7 @@ class TwoWritersTest extends TrinoScenarioTest {
 
       Lease lease = next.get();
       assertThat(lease.needsCleanUp()).isTrue();
-      lease.noteCleanedUp();
+      lease.setNeedsCleanUp(false);
       lease.release(/* finished= */ true);
     }
     assertThat(s.db.value("SELECT [holder] FROM {sfmirror_leases}" + OF_ACCOUNT)).isNull();
