@@ -117,9 +117,6 @@ public final class TrinoDialect extends Dialect {
     trino.setTimeZoneId("UTC");
     // They double the time of an INSERT, and a MERGE does not collect them anyway.
     trino.setSessionProperty(catalog + ".collect_extended_statistics_on_write", "false");
-    // sfmirror's own tables have a partition for each object, and by default one statement may
-    // write 100.
-    trino.setSessionProperty(catalog + ".max_partitions_per_writer", "100000");
     setSource(connection, "sfmirror");
   }
 

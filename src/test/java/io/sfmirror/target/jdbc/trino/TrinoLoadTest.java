@@ -153,13 +153,11 @@ class TrinoLoadTest extends TrinoScenarioTest {
     assertThat(s.db.column("SELECT [email] FROM {sf_contact} FOR VERSION AS OF " + loaded))
         .contains(People.email(0));
 
-    // More partitions than Trino writes at once by default, each with two files to compact.
+    // More objects than Trino writes partitions at once by default, and in two commits to compact.
     String manyObjects =
         "INSERT INTO {sfmirror_leases} ([table_name]) SELECT 'sf_' || CAST(n AS VARCHAR) FROM"
-            + " UNNEST(sequence(%d, %d)) u(n)";
-    for (int first : List.of(1, 1, 81, 81)) {
-      s.db.execute(manyObjects.formatted(first, first + 79));
-    }
+            + " UNNEST(sequence(1, 150)) u(n)";
+    s.db.execute(manyObjects, manyObjects);
     s.target.putAll(Map.of("compactEvery", "1s", "keepSnapshots", "0s"));
     assertThat(s.sync().err()).isEmpty();
     assertThat(s.sync().err()).isEmpty();
