@@ -63,7 +63,7 @@ public enum PausePoint {
     static final String COUNT_WORK_TABLE = "SQL: .*COUNT\\(DISTINCT .*FROM " + WORK_TABLE;
     static final String DELETE = "SQL: DELETE (FROM )?" + TABLE;
     static final String MERGE = "SQL: (MERGE|INSERT) INTO " + TABLE + ".* " + WORK_TABLE;
-    static final String SINGLE_MERGE = "SQL: MERGE INTO " + TABLE;
+    static final String SINGLE_MERGE = "SQL: (MERGE|INSERT) INTO " + TABLE;
     static final String WRITE_PAGE = "SQL: (COPY|INSERT INTO|.* loads|LOAD DATA .*TABLE) " + TABLE;
     static final String CHECKPOINT = "Saving the checkpoint of sf_account";
     static final String COMMIT = "SQL: COMMIT$";

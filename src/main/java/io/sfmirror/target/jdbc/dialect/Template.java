@@ -55,6 +55,7 @@ public enum Template {
   FLAG_DELETED("table id ids syncedAt deletedAt isDeleted now goneAt"),
 
   // Only Trino has the rest.
+  FILL_EMPTY_TABLE("table id changes fence whenInserted syncedAt now columns name"),
   JSON_ROWS("json columns name type"),
   ADD_FILES("table location"),
   REPLACE_ROWS("table rows which fence columns name"),

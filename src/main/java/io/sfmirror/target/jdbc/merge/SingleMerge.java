@@ -86,9 +86,15 @@ public final class SingleMerge {
   }
 
   public List<String> statements() {
-    if (isEmpty()) {
-      return List.of();
-    }
+    return isEmpty() ? List.of() : sql.render(Template.MERGE, variables());
+  }
+
+  /** The same for a table without rows, by an INSERT. That takes Trino less than half as long. */
+  public List<String> statementsForEmptyTable() {
+    return sql.render(Template.FILL_EMPTY_TABLE, variables());
+  }
+
+  private Map<String, Object> variables() {
     boolean hasWholeRows = !rows.columnsOfWholeRows().isEmpty();
     Column deletedAt = main.find(Column.DELETED_AT);
     Column isDeleted = table.findColumn(TableSpec.IS_DELETED);
@@ -111,7 +117,7 @@ public final class SingleMerge {
     variables.put("whenInserted", hasWholeRows ? sql.text(isUpsert()) : "");
     variables.put(
         "whenColumnsUpdated", rows.updatedColumns().isEmpty() ? "" : sql.text(hasColumnsUpdated()));
-    return sql.render(Template.MERGE, variables);
+    return variables;
   }
 
   /** The Ids of the rows that the MERGE is going to change in any way. */

@@ -126,7 +126,9 @@ final class TrinoTable extends JdbcLockedTable {
     }
     if (merged.counts().hasChanges()) {
       fileQueues().forEach(queue -> queue.enqueue(merge.changingIds()));
-      connection.execute(merge.statements());
+      boolean onlyInserts = merged.counts().updated() + merged.counts().deleted() == 0;
+      connection.execute(
+          onlyInserts && isEmpty() ? merge.statementsForEmptyTable() : merge.statements());
     }
     if (needsVersions) {
       writeVersions(history.get(), pending);

@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The real process is killed between two statements, each of which has committed by itself. */
 class TrinoKillTest extends TrinoScenarioTest {
@@ -151,33 +153,41 @@ class TrinoKillTest extends TrinoScenarioTest {
     assertThat(s.db.everything()).doesNotContain(People.email(0));
   }
 
-  @Test
-  void aMergeThatOutlivesItsClientIsCancelled() throws IOException {
-    s.init();
+  @ParameterizedTest
+  @CsvSource({"fill-empty-table.sql, INSERT, 5", "merge.sql, MERGE, 1"})
+  void aStatementThatOutlivesItsClientIsCancelled(String template, String verb, int newRows)
+      throws IOException {
+    if (verb.equals("MERGE")) {
+      s.load();
+    } else {
+      s.init();
+    }
+    s.insert(accounts, 1);
     String endless =
         "(SELECT count(*) FROM TABLE(sequence(1, 9000000000000)) WHERE sequential_number % 2 = 2) ="
             + " 0";
     s.write(
-        "slow/merge.sql",
-        Files.readString(Path.of("ddl-templates/trino/merge.sql")).replace("{{fence}}", endless));
+        "slow/" + template,
+        Files.readString(Path.of("ddl-templates/trino", template)).replace("{{fence}}", endless));
     s.target.put("templates", "slow");
-    String ofThatMerge =
-        "system.runtime.queries WHERE query LIKE 'MERGE INTO %\""
+    String ofThatStatement =
+        "system.runtime.queries WHERE query LIKE '"
+            + verb
+            + " INTO %\""
             + s.schema
             + "\".\"sf_account\"%sequential_number%'";
     try (Child child = new Child(s.arguments("sync"))) {
-      askUntil(
-          "the MERGE is running", () -> s.db.count(ofThatMerge + " AND state = 'RUNNING'") == 1);
+      askUntil("it is running", () -> s.db.count(ofThatStatement + " AND state = 'RUNNING'") == 1);
       child.kill();
     }
     s.target.remove("templates");
     s.whenLogged(
         "Account: took the lock",
         () ->
-            assertThat(s.db.value("SELECT error_code FROM " + ofThatMerge))
+            assertThat(s.db.value("SELECT error_code FROM " + ofThatStatement))
                 .isEqualTo("ADMINISTRATIVELY_KILLED"));
 
-    s.sync("--verbose").changes(inserted(4));
+    s.sync("--verbose").changes(inserted(newRows));
 
     s.assertMirrored(accounts);
   }
