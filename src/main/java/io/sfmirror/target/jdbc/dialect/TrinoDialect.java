@@ -183,7 +183,9 @@ public final class TrinoDialect extends Dialect {
     if (message.contains(LEASE_LOST)) {
       return Kind.LEASE_LOST;
     }
-    if (code == PERMISSION_DENIED || message.contains("Authentication failed")) {
+    if (code == PERMISSION_DENIED
+        || message.contains("Authentication failed")
+        || message.contains("TLS/SSL is required")) {
       return Kind.ACCESS;
     }
     if (code == TRANSACTION_CONFLICT

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Record1;
@@ -147,8 +148,8 @@ public final class StateTable {
             .fetch(
                 DSL.selectDistinct(TABLE_NAME)
                     .from(table())
-                    .where(TABLE_NAME.in(tables))
-                    .and(DSL.and(which)))
+                    .where(
+                        Stream.concat(Stream.of(TABLE_NAME.in(tables)), Stream.of(which)).toList()))
             .stream()
             .map(Record1::value1)
             .toList();

@@ -15,6 +15,7 @@ class TrinoDialectTest {
           """
           4        | Query failed (#1): Access Denied: Cannot create table          | ACCESS
           0        | Authentication failed: Unauthorized                            | ACCESS
+          0        | TLS/SSL is required for authentication with username           | ACCESS
           46       | Query failed (#1): Table 'lake.s.t' does not exist             | NO_SUCH_TABLE
           84148236 | Query failed (#1): Failed to commit: Found conflicting files   | CONFLICT
           84148236 | Query failed (#1): Found new conflicting delete files          | CONFLICT
