@@ -289,9 +289,12 @@ class StoryTest extends ContractTest {
 
     s.target.put("workPrefix", "tmp_");
     s.db.execute("CREATE TABLE {sf_account} ([id] VARCHAR(18), [name] VARCHAR(20))");
-    s.db.execute(
-        "INSERT INTO {sf_account} VALUES ('001000000000009AAA', 'Once'), ('001000000000009AAA',"
-            + " 'Twice')");
+    if (isTrino()) {
+      // No table has a key there, so only duplicates make one unusable.
+      s.db.execute(
+          "INSERT INTO {sf_account} VALUES ('001000000000009AAA', 'Once'), ('001000000000009AAA',"
+              + " 'Twice')");
+    }
     s.run("sync").fails(Exit.USAGE, "sf_account", isTrino() ? "each Id once" : "primary key");
     assertThat(s.db.columns("sf_account")).containsExactly("id", "name");
   }
