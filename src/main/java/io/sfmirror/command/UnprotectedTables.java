@@ -6,7 +6,6 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.Privacy;
-import io.sfmirror.config.StoreLocation;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.objects.ConfiguredObject;
@@ -80,7 +79,7 @@ record UnprotectedTables(Config config, Target target) {
     FileMarks files = checkpoint.tableState().files();
     if (files != null && files.fields().stream().anyMatch(field -> isCovered(checkpoint, field))) {
       ObjectFolder store =
-          new ObjectFolder(new StoreLocation(files.directory(), config.s3()), checkpoint.object());
+          ObjectFolder.storedAt(files.directory(), config.s3(), checkpoint.object());
       if (store.exists()) {
         places.add(store.name());
       }

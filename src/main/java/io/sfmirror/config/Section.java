@@ -23,7 +23,8 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  * One YAML mapping with a fixed set of keys. A bad value is noted as a problem and reads as absent.
  */
 final class Section {
-  private static final String SECRET_KEY = "(?i).*(password|secret|token|hashKey|secretAccessKey)";
+  private static final String SECRET_WORD = "(password|secret|token|hashKey|secretAccessKey)";
+  private static final String SECRET_KEY = "(?i).*" + SECRET_WORD;
 
   private final YamlFile file;
   private final Node node;
@@ -151,9 +152,7 @@ final class Section {
     } catch (IllegalArgumentException e) {
       // An over-indented line becomes part of the value above it.
       boolean secret =
-          text != null
-              && text.matches(
-                  "(?is).*((password|secret|token|hashKey|secretAccessKey)\\s*[:=]|://.*@).*");
+          text != null && text.matches("(?is).*(" + SECRET_WORD + "\\s*[:=]|://.*@).*");
       problem(
           key,
           key

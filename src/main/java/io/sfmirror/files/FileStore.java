@@ -31,7 +31,7 @@ public sealed interface FileStore permits DirectoryStore, S3Store {
 
   void createFolder(String folder) throws IOException;
 
-  /** Throws if it is plain, without writing anything, that the folder cannot be written. */
+  /** Throws if the folder cannot be written, as far as that shows without writing to it. */
   void requireWritable(String folder) throws IOException;
 
   /** The names of the files and folders in it; none if it does not exist. */

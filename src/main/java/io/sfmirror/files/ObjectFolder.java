@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import io.sfmirror.config.S3Config;
 import io.sfmirror.config.StoreLocation;
 import io.sfmirror.config.TextFiles;
 import io.sfmirror.failure.Cancellation;
@@ -63,6 +64,11 @@ public final class ObjectFolder {
     this.object = object;
     this.partialFolder = object + "/.partial";
     this.ownerNote = object + "/.table";
+  }
+
+  /** {@code location} is the directory or URL in which a checkpoint says that files were stored. */
+  public static ObjectFolder storedAt(String location, S3Config s3, String object) {
+    return new ObjectFolder(new StoreLocation(location, s3), object);
   }
 
   /** Its path or URL. */

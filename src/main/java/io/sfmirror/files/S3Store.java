@@ -49,7 +49,6 @@ final class S3Store implements FileStore {
   }
 
   private static S3AsyncClient newClient(S3Config config) {
-
     // One request can carry 5 GB at most, and a file in Salesforce can be larger.
     S3AsyncClientBuilder client = S3AsyncClient.builder().multipartEnabled(true);
     if (config.endpoint() != null) {
@@ -103,7 +102,7 @@ final class S3Store implements FileStore {
     // A bucket has no folders, only names with slashes in them.
   }
 
-  /** This shows a missing bucket and wrong credentials. Only writing shows more. */
+  /** Listing finds a missing bucket and wrong credentials, but not a missing right to write. */
   @Override
   public void requireWritable(String folder) throws IOException {
     hasFolder(folder);

@@ -24,7 +24,7 @@ public record SyncRequest(
     REFRESH_FORMULAS,
     ALLOW_MASS_DELETE,
     RECONCILE,
-    /** Set by a repair that has found some. */
+    /** Leave one row for each Id that the table has more than once. Set by repairs. */
     REMOVE_DUPLICATES,
     /** Fetch the files of the named rows even if they look unchanged. Set by --id. */
     DOWNLOAD_AGAIN,

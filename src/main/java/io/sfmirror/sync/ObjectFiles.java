@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
-import io.sfmirror.config.StoreLocation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.files.ObjectFolder;
@@ -144,8 +143,7 @@ public final class ObjectFiles {
       tally.warn(store.name() + " did not exist, so all files are downloaded again.");
     }
     ObjectFolder former =
-        new ObjectFolder(
-            new StoreLocation(before.directory(), object.settings().s3()), object.name());
+        ObjectFolder.storedAt(before.directory(), object.settings().s3(), object.name());
     if (former.exists() && !former.name().equals(store.name())) {
       tally.warn(
           "Erasures and privacy rules no longer reach the files in "

@@ -3,7 +3,6 @@ package io.sfmirror.sync;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.config.S3Config;
-import io.sfmirror.config.StoreLocation;
 import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Ids;
@@ -37,8 +36,7 @@ public record StoredFiles(LockedTable table, FileMarks marks, ObjectFolder store
                             new StoredFiles(
                                 table,
                                 marks,
-                                new ObjectFolder(
-                                    new StoreLocation(marks.directory(), s3), known.object()))));
+                                ObjectFolder.storedAt(marks.directory(), s3, known.object()))));
   }
 
   /** Hands over the entries of these Ids, a batch at a time. */

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What committing idle tables comes to on any database. */
+/** The steps of committing idle tables that are the same on every database. */
 public final class IdleCommits {
   public static final int TABLES_PER_BATCH = 50;
   private static final Logger LOG = LoggerFactory.getLogger(IdleCommits.class);

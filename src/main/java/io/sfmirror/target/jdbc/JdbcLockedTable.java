@@ -51,7 +51,6 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
   protected JdbcLockedTable(
       SqlConnection connection, TableSpec spec, Config config, Consumer<String> warnings) {
     super(connection, spec, new Catalog(connection));
-
     this.checkpoints = new CheckpointTable(connection);
     this.config = config;
     this.warnings = warnings;

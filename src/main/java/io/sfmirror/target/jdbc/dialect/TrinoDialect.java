@@ -115,7 +115,7 @@ public final class TrinoDialect extends Dialect {
   public void prepare(Connection connection) throws SQLException {
     TrinoConnection trino = connection.unwrap(TrinoConnection.class);
     trino.setTimeZoneId("UTC");
-    // They double the time of an INSERT, and a MERGE does not collect them anyway.
+    // Extended statistics slow an INSERT down, and a MERGE does not collect them anyway.
     trino.setSessionProperty(catalog + ".collect_extended_statistics_on_write", "false");
     setSource(connection, "sfmirror");
   }

@@ -55,7 +55,9 @@ public final class StagingArea {
         .map(location -> new StagingArea(location, config.stagingInTrino(), qualifiedTable));
   }
 
-  /** It writes nothing, and so finds only plain mistakes. */
+  /**
+   * It writes nothing, so it finds a wrong path, bucket or key, but not every missing permission.
+   */
   public void requireWritable() {
     run(() -> store.requireWritable(ROOT));
   }

@@ -45,6 +45,8 @@ final class ChangeRows {
   private final List<ChangeSet.Deletes> deletes;
   private final WorkTable upserts;
   private final @Nullable WorkTable updates;
+  private final List<Column> columnsOfWholeRows;
+  private final List<Column> updatedColumns;
 
   ChangeRows(ObjectTable table, ChangeSet changes) {
     this.connection = table.connection();
@@ -53,6 +55,8 @@ final class ChangeRows {
         changes.deletes().stream().filter(some -> !((SqlIdSet) some.ids()).isNone()).toList();
     this.upserts = (WorkTable) changes.upserts();
     this.updates = (WorkTable) changes.columnUpdates();
+    this.columnsOfWholeRows = writtenBy(connection, upserts);
+    this.updatedColumns = writtenBy(connection, updates);
   }
 
   /** Those that may have Ids. A row's kind is an index into these. */
@@ -62,15 +66,15 @@ final class ChangeRows {
 
   /** The columns that whole rows write; none if there are no such rows. */
   List<Column> columnsOfWholeRows() {
-    return writtenBy(upserts);
+    return columnsOfWholeRows;
   }
 
   /** The columns that the column updates write; none if there are no such rows. */
   List<Column> updatedColumns() {
-    return writtenBy(updates);
+    return updatedColumns;
   }
 
-  private List<Column> writtenBy(@Nullable WorkTable work) {
+  private static List<Column> writtenBy(SqlConnection connection, @Nullable WorkTable work) {
     return work == null || work.checkedIds().isNone()
         ? List.of()
         : new SqlComparison(connection, work).columns(work.layout().main());

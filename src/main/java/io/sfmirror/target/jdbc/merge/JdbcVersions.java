@@ -115,7 +115,7 @@ public final class JdbcVersions implements Versions {
           union.union(
               DSL.select(id)
                   .from(join.forComparing(columns))
-                  .where(join.isLive(), DSL.or(columns.stream().map(join::differs).toList())));
+                  .where(join.isLive(), join.differsInAny(columns)));
     }
     return SqlIdSet.ofQuery(connection, union, table.layout().main().id());
   }

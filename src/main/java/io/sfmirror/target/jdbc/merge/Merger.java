@@ -49,7 +49,6 @@ public final class Merger {
   private final ChangeSet changes;
   private final WorkTable upserts;
   private boolean hasFewRowsForm = true;
-
   private long notReturned;
 
   public Merger(ObjectTable table, ChangeSet changes) {

@@ -88,6 +88,10 @@ final class VersionJoin {
     return sql.dialect().differs(inRow(column.name()), inVersion(column.name()), column.type());
   }
 
+  Condition differsInAny(List<Column> columns) {
+    return sql.dialect().anyOf(columns.stream().map(this::differs).toList());
+  }
+
   Condition isLive() {
     return ids != null || rows.find(Column.DELETED_AT) == null
         ? DSL.noCondition()

@@ -311,7 +311,7 @@ public final class VersionWriter {
         columns,
         columns.stream().map(column -> join.inRow(column.name())).toList(),
         join.forComparing(columns),
-        join.isLive().and(sql.dialect().anyOf(columns.stream().map(join::differs).toList())));
+        join.isLive().and(join.differsInAny(columns)));
   }
 
   /** DISTINCT makes MySQL run the query first, which lets it read the table that is updated. */

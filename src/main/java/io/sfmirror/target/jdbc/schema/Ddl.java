@@ -27,7 +27,10 @@ public final class Ddl {
     return createTable(part, label, keyColumns, "");
   }
 
-  /** All objects write to it, each to the rows that have its table's name in the first column. */
+  /**
+   * For one of sfmirror's own tables. Its first column says which object's table a row is about, so
+   * a template may partition by it.
+   */
   List<String> createStateTable(Part part, int keyColumns) {
     return createTable(
         part, "Kept by sfmirror", keyColumns, sql.literal(part.columns().get(0).name()));
@@ -97,9 +100,12 @@ public final class Ddl {
   }
 
   public List<String> alterColumn(String table, ColumnType from, Column to) {
-    Map<String, Object> variables = aboutAltering(table, from, to);
-    variables.put("newColumn", sql.quote(to.name() + NEW_TYPE));
-    return sql.render(Template.ALTER_COLUMN, variables);
+    return sql.render(Template.ALTER_COLUMN, withNewColumn(aboutAltering(table, from, to), to));
+  }
+
+  private Map<String, Object> withNewColumn(Map<String, Object> variables, Column column) {
+    variables.put("newColumn", sql.quote(column.name() + NEW_TYPE));
+    return variables;
   }
 
   /** Finishes or undoes each change of type that has stopped with its new column still there. */
@@ -138,9 +144,7 @@ public final class Ddl {
   }
 
   List<String> allowNull(String table, Column column) {
-    Map<String, Object> variables = about(table, column);
-    variables.put("newColumn", sql.quote(column.name() + NEW_TYPE));
-    return sql.render(Template.ALLOW_NULL, variables);
+    return sql.render(Template.ALLOW_NULL, withNewColumn(about(table, column), column));
   }
 
   public List<String> dropTable(String table) {

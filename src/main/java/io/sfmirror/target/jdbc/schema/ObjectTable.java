@@ -311,14 +311,13 @@ public class ObjectTable implements ReadOnlyTable {
     if (connection.sql().dialect().hasKeys()) {
       return SqlIdSet.none(connection);
     }
-    // A sync gives each copy of a row a version of its own.
-    Select<Record1<Object>> ids = withRepeatedKey(Column.ID);
-    return SqlIdSet.ofQuery(
-        connection,
-        VersionsTable.find(this)
-            .<Select<?>>map(versions -> ids.union(versions.withRepeatedKey(Column.ID)))
-            .orElse(ids),
-        layout.main().id());
+    // The versions count too, as a sync gives each copy of a duplicated row a version.
+    Select<Record1<Object>> ids =
+        VersionsTable.withVersions(this)
+            .map(rows -> rows.withRepeatedKey(Column.ID))
+            .reduce(Select::union)
+            .orElseThrow();
+    return SqlIdSet.ofQuery(connection, ids, layout.main().id());
   }
 
   /** Yields this column of the rows whose key is in the table more than once. */

@@ -52,6 +52,11 @@ public final class VersionsTable extends ObjectTable {
     return versions;
   }
 
+  /** The table, and its table of versions if that exists. */
+  public static Stream<ObjectTable> withVersions(ObjectTable target) {
+    return Stream.concat(Stream.of(target), find(target).stream());
+  }
+
   /** Empty unless it exists. A table or view of the user's with its name is passed over. */
   public static Optional<VersionsTable> find(ObjectTable target) {
     SqlConnection connection = target.connection();

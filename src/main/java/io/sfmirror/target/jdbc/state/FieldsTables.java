@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** sfmirror_fields and sfmirror_picklists, in which analysts look up what a column means. */
 public final class FieldsTables {
-
   private static final Field<String> FIELD = StateTable.text("field_name");
   private static final Field<Long> ORDER = StateTable.number("sort_order");
   private static final Field<String> OBJECT = StateTable.text("object_name");

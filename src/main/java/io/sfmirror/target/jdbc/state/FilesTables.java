@@ -247,7 +247,6 @@ public final class FilesTables {
   }
 
   public void store(Map<String, StoredFile> files) {
-
     List<Map<Field<?>, @Nullable Object>> rows = new ArrayList<>();
     files.forEach(
         (id, file) ->

@@ -46,7 +46,10 @@ final class Compactor {
     this.config = config;
   }
 
-  /** sfmirror's own tables are small, so if they are due, they need not wait for any changes. */
+  /**
+   * sfmirror's own tables are small, so if they are due, they are compacted at once, before any
+   * object's changes.
+   */
   void readTimesAndCompactOwnTables(ConnectionPool pool, List<String> ownTables) {
     if (config.compactEvery() == null) {
       return;
@@ -105,7 +108,8 @@ final class Compactor {
         LeasedConnection.open(pool, lease, config.lease(), Duration.ZERO).orElse(null)) {
       if (leased != null) {
         if (lease.equals(OWN_TABLES)) {
-          // Nothing but compaction is done under that lease. An object's clean-up is its sync's.
+          // This lease is only for compaction, which leaves nothing to clean up. An object's
+          // lease keeps the mark, so that its next sync does the clean-up.
           leased.lease().setNeedsCleanUp(false);
         }
         SqlConnection connection = leased.connection();

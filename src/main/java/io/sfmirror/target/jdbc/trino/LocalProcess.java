@@ -26,8 +26,8 @@ final class LocalProcess {
 
   /**
    * The same for processes that see each other's ids: those of one user, in one container, since
-   * one boot. A host name would not say that. Only Linux does, so elsewhere no two processes share
-   * it.
+   * one boot. Containers can share a host name, so that would not do. Only Linux has these facts;
+   * elsewhere each process gets a random value.
    */
   private static String machine() {
     try {

@@ -50,6 +50,7 @@ final class TrinoCheck {
   }
 
   Target.Readiness run() {
+    // Taking over a lease needs the right to list queries.
     connection.query(Template.FIND_QUERIES, Map.of("tag", sql.literal(scratchName)), row -> true);
     if (!new Catalog(connection).hasSchema()) {
       stagingOf(scratchName).ifPresent(StagingArea::requireWritable);

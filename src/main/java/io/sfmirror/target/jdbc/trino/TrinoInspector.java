@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks about the extents of many tables in one statement, as each statement takes Trino a while.
+ * Reads the highest watermark and the emptiness of many tables in one statement, as each statement
+ * takes Trino a while.
  */
 final class TrinoInspector extends JdbcInspector {
   // Each table takes two of a query's stages, of which Trino allows 150 and warns from 50 on.

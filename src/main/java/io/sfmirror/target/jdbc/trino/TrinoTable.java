@@ -36,7 +36,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,15 +79,17 @@ final class TrinoTable extends JdbcLockedTable {
   /** A change of type takes several statements, and the last holder may have died among them. */
   private static void finishAlteringColumns(SqlConnection connection, TableSpec spec) {
     ObjectTable table = new ObjectTable(connection, spec, new Catalog(connection));
-    withVersions(table)
+    VersionsTable.withVersions(table)
         .flatMap(rows -> rows.layout().parts().stream())
         .forEach(part -> connection.execute(new Ddl(connection.sql()).finishAlteringColumns(part)));
   }
 
-  /** The name is new each time, so it needs no lease, and no other run's statement can touch it. */
+  /**
+   * The work table's name is new each time, so it needs no lease, and no other run's statement can
+   * touch it.
+   */
   @Override
   public Stage openStage(Stage.Use use) {
-
     Stage stage =
         openStage(
             connection.sql().names().derived(spec().workName(), Hashes.random()),
@@ -110,7 +111,7 @@ final class TrinoTable extends JdbcLockedTable {
     Optional<VersionWriter> history =
         Optional.ofNullable(changes.versioning()).map(versions()::writer);
     PendingVersionsTable pending = new PendingVersionsTable(connection, spec().name());
-    // First what a killed run has merged, as this merge may change those rows again.
+    // The versions that a killed run left pending come first, as this merge may change their rows.
     history
         .filter(writer -> !pending.ids().first(1).isEmpty())
         .ifPresent(writer -> writeVersions(writer, pending));
@@ -119,8 +120,8 @@ final class TrinoTable extends JdbcLockedTable {
     Watermark highestRead = highestRead(changes);
     MergeCounts merged = merge.count();
     boolean needsVersions = history.isPresent() && !merge.isEmpty();
-    // What has to follow the merge is noted before it. Afterwards, nothing shows which rows it
-    // changed.
+    // Rows that need versions or files are noted before the merge. Afterwards, nothing shows which
+    // rows it changed.
     if (needsVersions) {
       connection.execute(pending.addStatement(merge.pendingVersions()));
     }
@@ -153,11 +154,7 @@ final class TrinoTable extends JdbcLockedTable {
 
   @Override
   public void removeDuplicates() {
-    withVersions(this).forEach(this::removeDuplicatesFrom);
-  }
-
-  private static Stream<ObjectTable> withVersions(ObjectTable table) {
-    return Stream.concat(Stream.of(table), VersionsTable.find(table).stream());
+    VersionsTable.withVersions(this).forEach(this::removeDuplicatesFrom);
   }
 
   private void removeDuplicatesFrom(ObjectTable rows) {

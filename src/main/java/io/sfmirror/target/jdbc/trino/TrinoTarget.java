@@ -70,7 +70,7 @@ public final class TrinoTarget extends JdbcTarget {
     return new TrinoInspector(pool, pool.connection());
   }
 
-  /** One list of the schema stands in for a question about each of sfmirror's own tables. */
+  /** Lists the schema once, to save a query for each of sfmirror's own tables. */
   @Override
   public void prepare() {
     List<String> present =
