@@ -45,7 +45,8 @@ public record TestDatabase(
   public String url(Path folder) {
     return switch (kind) {
       case DUCKDB -> "jdbc:duckdb:" + folder.resolve("salesforce.duckdb");
-      case H2 -> "jdbc:h2:" + folder.resolve("salesforce");
+      // As in sample-config/h2.yaml, which says why.
+      case H2 -> "jdbc:h2:" + folder.resolve("salesforce") + ";WRITE_DELAY=0";
       default -> url;
     };
   }
