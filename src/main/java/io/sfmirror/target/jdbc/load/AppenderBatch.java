@@ -37,12 +37,14 @@ final class AppenderBatch extends TypedBatch {
                   .unwrap(DuckDBConnection.class)
                   .createAppender(
                       sql.dialect().place(sql.schema()).catalog(), sql.schema(), part.name())) {
-            return appendAll(appender, rows());
+            appendAll(appender, rows());
+            // Closing flushes too, but swallows errors.
+            return appender.flush();
           }
         });
   }
 
-  static long appendAll(DuckDBAppender appender, List<@Nullable Object[]> rows)
+  static void appendAll(DuckDBAppender appender, List<@Nullable Object[]> rows)
       throws SQLException {
     for (@Nullable Object[] row : rows) {
       appender.beginRow();
@@ -51,8 +53,6 @@ final class AppenderBatch extends TypedBatch {
       }
       appender.endRow();
     }
-    // Closing flushes too, but swallows errors.
-    return appender.flush();
   }
 
   private static void append(DuckDBAppender appender, @Nullable Object value) throws SQLException {

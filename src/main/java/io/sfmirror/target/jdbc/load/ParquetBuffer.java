@@ -23,6 +23,7 @@ final class ParquetBuffer implements AutoCloseable {
   private static final String TABLE = "buffer";
 
   private final DuckDBConnection duckDb;
+  private final DuckDBAppender appender;
 
   ParquetBuffer(Part part) throws SQLException {
     Properties settings = new Properties();
@@ -30,12 +31,15 @@ final class ParquetBuffer implements AutoCloseable {
     // Otherwise it could spill rows into the working directory.
     settings.setProperty("temp_directory", "");
     duckDb = DriverManager.getConnection("jdbc:duckdb:", settings).unwrap(DuckDBConnection.class);
+    // The rows are never committed, as that would copy them once more.
+    duckDb.setAutoCommit(false);
     List<QueryPart> columns =
         part.columns().stream()
             .<QueryPart>map(
                 column -> DSL.sql("{0} " + typeOf(column.type()), DSL.quotedName(column.name())))
             .toList();
     execute(DSL.sql("CREATE TABLE {0} ({1})", DSL.name(TABLE), DSL.list(columns)));
+    appender = duckDb.createAppender(TABLE);
   }
 
   /** The type that DuckDB writes in the way that Iceberg reads. */
@@ -52,13 +56,12 @@ final class ParquetBuffer implements AutoCloseable {
   }
 
   void add(List<@Nullable Object[]> rows) throws SQLException {
-    try (DuckDBAppender appender = duckDb.createAppender(TABLE)) {
-      AppenderBatch.appendAll(appender, rows);
-    }
+    AppenderBatch.appendAll(appender, rows);
   }
 
   void writeTo(Path file) throws IOException {
     try {
+      appender.flush();
       // With a temporary file of DuckDB's own, a kill could leave one that nothing knows of.
       execute(
           DSL.sql(
@@ -77,6 +80,8 @@ final class ParquetBuffer implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    duckDb.close();
+    try (duckDb) {
+      appender.close();
+    }
   }
 }
