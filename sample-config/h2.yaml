@@ -5,9 +5,9 @@ salesforce:
   clientId: ${SF_CLIENT_ID}
   clientSecret: ${SF_CLIENT_SECRET}
 target:
-  # H2 2.5 can fail to read a row of over 1 MB that it has not yet written to its file.
-  # WRITE_DELAY=0 makes it write first.
-  url: jdbc:h2:~/crm;WRITE_DELAY=0
+  # async: keeps H2's file open when sfmirror interrupts a thread, as it does to stop.
+  # Without WRITE_DELAY=0, H2 2.5 can fail to read a row of over 1 MB that it has not yet written.
+  url: jdbc:h2:async:~/crm;WRITE_DELAY=0
   templates: h2
   driver: ${H2_JAR:-h2.jar} # com.h2database:h2
 objects: [Account, Contact, Opportunity]

@@ -46,7 +46,7 @@ public record TestDatabase(
     return switch (kind) {
       case DUCKDB -> "jdbc:duckdb:" + folder.resolve("salesforce.duckdb");
       // As in sample-config/h2.yaml, which says why.
-      case H2 -> "jdbc:h2:" + folder.resolve("salesforce") + ";WRITE_DELAY=0";
+      case H2 -> "jdbc:h2:async:" + folder.resolve("salesforce") + ";WRITE_DELAY=0";
       default -> url;
     };
   }

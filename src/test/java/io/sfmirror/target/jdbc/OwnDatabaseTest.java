@@ -13,6 +13,8 @@ import io.sfmirror.target.jdbc.dialect.Template;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,6 +22,25 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Overriding templates, and adding a database through them. */
 class OwnDatabaseTest extends ScenarioTest {
+  @Test
+  void theUrlOfTheH2SampleIsTheTestedOneAndSurvivesAnInterrupt() throws Exception {
+    TestDatabase h2 = new TestDatabase(Kind.H2, "H2", null, null, null);
+    assertThat(Files.readString(Path.of("sample-config/h2.yaml")))
+        .contains(h2.url(folder).replace(folder.resolve("salesforce").toString(), "~/crm"));
+
+    try (Connection connection = h2.connect(folder);
+        Statement statement = connection.createStatement()) {
+      statement.execute("CREATE TABLE t (id INT)");
+      Thread.currentThread().interrupt();
+      try {
+        statement.execute("INSERT INTO t VALUES (1)");
+      } finally {
+        Thread.interrupted();
+      }
+      assertThat(statement.executeUpdate("DELETE FROM t")).isEqualTo(1);
+    }
+  }
+
   @Test
   void aSingleStatementIsOverridden() {
     OrgObject accounts = s.accounts();
