@@ -29,6 +29,10 @@ public record TestDatabase(
     return new TestDatabase(Kind.DUCKDB, "DuckDB", null, null, null);
   }
 
+  public static TestDatabase h2() {
+    return new TestDatabase(Kind.H2, "H2", null, null, null);
+  }
+
   public static String newSchema() {
     return "scenario_" + ProcessHandle.current().pid() + "_" + SCHEMAS.incrementAndGet();
   }

@@ -54,7 +54,7 @@ public final class TestDatabases {
       if (docker) {
         sources.put("mysql", () -> mySqlContainer("mysql:8.4"));
       }
-      sources.put("h2", () -> new TestDatabase(Kind.H2, "H2", null, null, null));
+      sources.put("h2", TestDatabase::h2);
       String urls = System.getenv().getOrDefault("SFMIRROR_TEST_URLS", "").strip();
       for (String url : urls.isEmpty() ? new String[0] : urls.split("\\s+")) {
         Kind kind = url.startsWith("jdbc:postgresql:") ? Kind.POSTGRESQL : Kind.MYSQL;

@@ -8,7 +8,6 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.support.TestDatabase;
-import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.target.jdbc.dialect.Template;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class OwnDatabaseTest extends ScenarioTest {
   @Test
   void theUrlOfTheH2SampleIsTheTestedOneAndSurvivesAnInterrupt() throws Exception {
-    TestDatabase h2 = new TestDatabase(Kind.H2, "H2", null, null, null);
+    TestDatabase h2 = TestDatabase.h2();
     assertThat(Files.readString(Path.of("sample-config/h2.yaml")))
         .contains(h2.url(folder).replace(folder.resolve("salesforce").toString(), "~/crm"));
 
@@ -75,7 +74,7 @@ class OwnDatabaseTest extends ScenarioTest {
 
   @Test
   void aDriverComesFromItsOwnJar() throws Exception {
-    try (Scenario on = new Scenario(new TestDatabase(Kind.H2, "H2", null, null, null), folder)) {
+    try (Scenario on = new Scenario(TestDatabase.h2(), folder)) {
       OrgObject accounts = on.accounts();
       on.insert(accounts, 2);
       on.target.put("driver", "absent.jar");

@@ -109,7 +109,7 @@ final class Compactor {
       if (leased != null) {
         if (lease.equals(OWN_TABLES)) {
           // This lease is only for compaction, which leaves nothing to clean up. An object's
-          // lease keeps the mark, so that its next sync does the clean-up.
+          // lease that needs a clean-up stays that way, so that its next sync does it.
           leased.lease().setNeedsCleanUp(false);
         }
         SqlConnection connection = leased.connection();
