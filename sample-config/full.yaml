@@ -82,6 +82,8 @@ defaults:
   upkeepRows: 500000 # the most rows that a reconcile or refresh reads between two commits
   formulaRefresh: 24h # how often all formula fields are read again; off also stops following parents
   reconcile: 24h # how often all Ids and stamps are compared, or off
+  deepReconcile: 30d # within what time the reconciles compare every value of every row, or off
+  accept: [] # kinds of problem that are accepted in advance, such as stale-column
   indexes: lookups # or a list of fields; default: none
   history: false # true keeps every version of each row in <table>_versions
   keepHistory: all # or how long a version stays after it has ended, such as 730d

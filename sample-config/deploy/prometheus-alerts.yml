@@ -27,20 +27,14 @@ groups:
         annotations:
           summary: "{{ $labels.object }} keeps failing. `sfmirror status` has the error."
 
-      - alert: SfmirrorRowsRejected
-        expr: sfmirror_rejected_rows > 0
+      # Rejects, failed downloads, failed upkeep and held changes are all problems.
+      - alert: SfmirrorProblemOpen
+        expr: sfmirror_problems > 0
         for: 30m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.object }} has rows that cannot be stored. See sfmirror_rejects."
-
-      - alert: SfmirrorUpkeepFailing
-        expr: sfmirror_upkeep_failures >= 3
-        labels:
-          severity: warning
-        annotations:
-          summary: "The reconcile, formula refresh or back-fill of {{ $labels.object }} keeps failing."
+          summary: "{{ $labels.object }} has the problem {{ $labels.kind }}. `sfmirror status` has the remedy."
 
       - alert: SfmirrorEventsNotArriving
         expr: sfmirror_event_stream{state="listening"} == 0

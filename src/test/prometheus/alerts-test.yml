@@ -58,24 +58,17 @@ tests:
           - exp_labels: {object: Account, status: failed, severity: warning}
             exp_annotations: {summary: "Account keeps failing. `sfmirror status` has the error."}
 
-  - name: rejects that stay, and upkeep that keeps failing
+  - name: a problem that stays, but not one that closes by itself
     interval: 1m
     input_series:
-      - {series: 'sfmirror_rejected_rows{object="Account"}', values: 2+0x40}
-      - {series: 'sfmirror_rejected_rows{object="User"}', values: 1+0x10 0+0x30}
-      - {series: 'sfmirror_upkeep_failures{object="Account"}', values: 3+0x40}
-      - {series: 'sfmirror_upkeep_failures{object="User"}', values: 1+0x40}
+      - {series: 'sfmirror_problems{object="Account",kind="rejected-rows"}', values: 1+0x40}
+      - {series: 'sfmirror_problems{object="User",kind="short-read"}', values: 1+0x10 stale}
     alert_rule_test:
       - eval_time: 35m
-        alertname: SfmirrorRowsRejected
+        alertname: SfmirrorProblemOpen
         exp_alerts:
-          - exp_labels: {object: Account, severity: warning}
-            exp_annotations: {summary: "Account has rows that cannot be stored. See sfmirror_rejects."}
-      - eval_time: 35m
-        alertname: SfmirrorUpkeepFailing
-        exp_alerts:
-          - exp_labels: {object: Account, severity: warning}
-            exp_annotations: {summary: "The reconcile, formula refresh or back-fill of Account keeps failing."}
+          - exp_labels: {object: Account, kind: rejected-rows, severity: warning}
+            exp_annotations: {summary: "Account has the problem rejected-rows. `sfmirror status` has the remedy."}
 
   - name: a stream that is lost for a while, but not for a moment
     interval: 1m

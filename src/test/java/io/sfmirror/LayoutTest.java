@@ -51,6 +51,7 @@ class LayoutTest {
           "soql",
           "checkpoint",
           "config",
+          "problem",
           "describe",
           "rows",
           "threads",

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  *     type
  * @param position null until a run has succeeded
  * @param loading null unless a direct load is under way or was interrupted
+ * @param slices null until a run has committed
+ * @param predatesProblems whether no release that keeps problems has synced the table yet
  */
 public record Checkpoint(
     String object,
@@ -30,7 +32,10 @@ public record Checkpoint(
     @Nullable Position position,
     @Nullable Loading loading,
     Upkeep upkeep,
-    TableState tableState) {
+    TableState tableState,
+    LastWrites lastWrites,
+    @Nullable Slices slices,
+    boolean predatesProblems) {
 
   /** The settings that decide which rows the table holds. */
   public record Scope(
@@ -165,31 +170,145 @@ public record Checkpoint(
 
   public static Checkpoint fresh(String object, Map<String, String> filledFields) {
     return new Checkpoint(
-        object, null, filledFields, Set.of(), null, null, Upkeep.NONE, TableState.NONE);
+        object,
+        null,
+        filledFields,
+        Set.of(),
+        null,
+        null,
+        Upkeep.NONE,
+        TableState.NONE,
+        LastWrites.NONE,
+        null,
+        false);
   }
 
   public Checkpoint withFields(Map<String, String> filled, Set<String> retypes) {
-    return new Checkpoint(object, orgId, filled, retypes, position, loading, upkeep, tableState);
+    return new Checkpoint(
+        object,
+        orgId,
+        filled,
+        retypes,
+        position,
+        loading,
+        upkeep,
+        tableState,
+        lastWrites,
+        slices,
+        predatesProblems);
   }
 
   public Checkpoint with(Upkeep owed) {
     return new Checkpoint(
-        object, orgId, filledFields, pendingRetypes, position, loading, owed, tableState);
+        object,
+        orgId,
+        filledFields,
+        pendingRetypes,
+        position,
+        loading,
+        owed,
+        tableState,
+        lastWrites,
+        slices,
+        predatesProblems);
   }
 
   public Checkpoint with(TableState other) {
     return new Checkpoint(
-        object, orgId, filledFields, pendingRetypes, position, loading, upkeep, other);
+        object,
+        orgId,
+        filledFields,
+        pendingRetypes,
+        position,
+        loading,
+        upkeep,
+        other,
+        lastWrites,
+        slices,
+        predatesProblems);
+  }
+
+  public Checkpoint with(LastWrites writes) {
+    return new Checkpoint(
+        object,
+        orgId,
+        filledFields,
+        pendingRetypes,
+        position,
+        loading,
+        upkeep,
+        tableState,
+        writes,
+        slices,
+        predatesProblems);
+  }
+
+  public Checkpoint with(Slices reached) {
+    return new Checkpoint(
+        object,
+        orgId,
+        filledFields,
+        pendingRetypes,
+        position,
+        loading,
+        upkeep,
+        tableState,
+        lastWrites,
+        reached,
+        predatesProblems);
+  }
+
+  /**
+   * For the commit of a run, which has noted the problems that the table had before the upgrade.
+   */
+  public Checkpoint withProblemsNoted() {
+    return new Checkpoint(
+        object,
+        orgId,
+        filledFields,
+        pendingRetypes,
+        position,
+        loading,
+        upkeep,
+        tableState,
+        lastWrites,
+        slices,
+        false);
+  }
+
+  /** The marks hold only as long as the upkeep that they were made for is owed. */
+  public DeleteMarks deleteMarks() {
+    return upkeep.isOwed() ? tableState.deletes() : DeleteMarks.NONE;
   }
 
   public Checkpoint at(@Nullable String org, Position reached) {
     return new Checkpoint(
-        object, org, filledFields, pendingRetypes, reached, null, upkeep, tableState);
+        object,
+        org,
+        filledFields,
+        pendingRetypes,
+        reached,
+        null,
+        upkeep,
+        tableState,
+        lastWrites,
+        slices,
+        predatesProblems);
   }
 
   public Checkpoint loading(@Nullable String org, Loading underWay) {
     return new Checkpoint(
-        object, org, filledFields, pendingRetypes, null, underWay, Upkeep.NONE, tableState);
+        object,
+        org,
+        filledFields,
+        pendingRetypes,
+        null,
+        underWay,
+        Upkeep.NONE,
+        tableState,
+        LastWrites.NONE,
+        null,
+        predatesProblems);
   }
 
   public boolean isOfAnotherOrg(String org) {

@@ -16,6 +16,7 @@ import io.sfmirror.config.Strategy;
 import io.sfmirror.config.Times;
 import io.sfmirror.text.Hashes;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.Map;
@@ -50,6 +51,10 @@ public final class CheckpointCodec {
           "RECONCILE",
           Task.MISSING_ROWS,
           "MISSING_ROWS",
+          Task.ALL_VALUES,
+          "ALL_VALUES",
+          Task.SLICE,
+          "SLICE",
           Task.FORMULA_REFRESH,
           "FORMULA_REFRESH",
           Task.BACKFILL,
@@ -81,7 +86,24 @@ public final class CheckpointCodec {
     if (!checkpoint.tableState().equals(TableState.NONE)) {
       write(checkpoint.tableState(), json.putObject("table"));
     }
+    write(checkpoint.lastWrites().ofTable(), json, "lastWrite");
+    write(checkpoint.lastWrites().ofVersions(), json, "lastVersionWrite");
+    Slices slices = checkpoint.slices();
+    if (slices != null) {
+      ObjectNode stored = json.putObject("slices");
+      put(stored, "roundBegan", slices.roundBegan());
+      put(stored, "afterId", slices.afterId());
+    }
+    putIfTrue(json, "problemsNoted", !checkpoint.predatesProblems());
     return json.toString();
+  }
+
+  private static void write(LastWrites.@Nullable Write write, ObjectNode json, String name) {
+    if (write != null) {
+      ObjectNode stored = json.putObject(name).put("id", write.id());
+      put(stored, "at", write.at());
+      putIfTrue(stored, "mayBeGone", write.mayBeGone());
+    }
   }
 
   private static void write(TableState state, ObjectNode json) {
@@ -94,20 +116,22 @@ public final class CheckpointCodec {
     if (state.mayHaveFlaggedRows()) {
       json.put("flagSetIn", PLACES.get(state.flagSetIn()));
     }
-    if (state.filterChanged()) {
-      json.put("filterChanged", true);
-    }
+    putIfTrue(json, "filterChanged", state.deletes().filterChanged());
+    putIfAny(json, "rowsBeforeFilter", state.deletes().rowsBeforeFilter());
+    putIfTrue(json, "logHasGap", state.deletes().logHasGap());
     HistoryMarks history = state.history();
     if (!history.equals(HistoryMarks.NONE)) {
       ObjectNode stored = json.putObject("history").put("caughtUp", history.isCaughtUp());
       new TreeMap<>(history.fieldTypes()).forEach(stored.putObject("fields")::put);
       put(stored, "prunedUpTo", history.prunedUpTo());
+      put(stored, "keep", history.keep());
     }
     FileMarks files = state.files();
     if (files != null) {
       ObjectNode stored = json.putObject("files").put("directory", files.directory());
       new TreeSet<>(files.fields()).forEach(stored.putArray("fields")::add);
       new TreeSet<>(files.fullyQueued()).forEach(stored.putArray("fullyQueued")::add);
+      put(stored, "searchedAt", files.searchedAt());
     }
   }
 
@@ -154,7 +178,14 @@ public final class CheckpointCodec {
       write(pass.tasks(), stored.putArray("tasks"));
       put(stored, "startedAt", pass.startedAt());
       put(stored, "afterId", pass.afterId());
+      put(stored, "upToId", pass.upToId());
       stored.put("rows", pass.rows());
+      putIfAny(stored, "withheld", pass.withheld());
+    }
+    Upkeep.ShortRead shortRead = upkeep.shortRead();
+    if (shortRead != null) {
+      ObjectNode stored = json.putObject("shortRead").put("rows", shortRead.rows());
+      write(shortRead.unfinished(), stored.putArray("unfinished"));
     }
     Upkeep.Failed failure = upkeep.failure();
     if (failure != null) {
@@ -163,6 +194,7 @@ public final class CheckpointCodec {
       put(stored, "at", failure.at());
       put(stored, "retryAt", failure.retryAt());
       put(stored, "message", failure.message());
+      putIfTrue(stored, "awaitsProblem", failure.awaitsProblem());
     }
   }
 
@@ -173,6 +205,18 @@ public final class CheckpointCodec {
   private static void put(ObjectNode json, String name, @Nullable Object value) {
     if (value != null) {
       json.put(name, value.toString());
+    }
+  }
+
+  private static void putIfTrue(ObjectNode json, String name, boolean value) {
+    if (value) {
+      json.put(name, true);
+    }
+  }
+
+  private static void putIfAny(ObjectNode json, String name, long count) {
+    if (count != 0) {
+      json.put(name, count);
     }
   }
 
@@ -192,10 +236,28 @@ public final class CheckpointCodec {
           json.hasNonNull("position") ? position(json.path("position")) : null,
           json.hasNonNull("loading") ? loading(json.path("loading")) : null,
           json.hasNonNull("upkeep") ? upkeep(json.path("upkeep")) : upkeepOfOlderCheckpoint(json),
-          state(json.path("table")));
+          state(json.path("table")),
+          new LastWrites(
+              lastWrite(json.path("lastWrite")), lastWrite(json.path("lastVersionWrite"))),
+          json.hasNonNull("slices") ? slices(json.path("slices")) : null,
+          !json.path("problemsNoted").asBoolean());
     } catch (JsonProcessingException | DateTimeException e) {
       throw new IllegalArgumentException(e);
     }
+  }
+
+  private static LastWrites.@Nullable Write lastWrite(JsonNode json) {
+    return json.isObject()
+        ? new LastWrites.Write(
+            required(json, "id", String::valueOf),
+            required(json, "at", Instant::parse),
+            json.path("mayBeGone").asBoolean())
+        : null;
+  }
+
+  private static Slices slices(JsonNode json) {
+    return new Slices(
+        required(json, "roundBegan", Instant::parse), optional(json, "afterId", String::valueOf));
   }
 
   private static TableState state(JsonNode json) {
@@ -206,7 +268,10 @@ public final class CheckpointCodec {
         optional(json, "fieldsHash", String::valueOf),
         requireNonNullElse(
             optional(json, "flagSetIn", name -> spelled(name, PLACES)), SetIn.NOWHERE),
-        json.path("filterChanged").asBoolean(),
+        new DeleteMarks(
+            json.path("filterChanged").asBoolean(),
+            json.path("rowsBeforeFilter").asLong(),
+            json.path("logHasGap").asBoolean()),
         historyMarks(json.path("history")),
         json.hasNonNull("files") ? fileMarks(json.path("files")) : null);
   }
@@ -215,14 +280,16 @@ public final class CheckpointCodec {
     return new HistoryMarks(
         textsByName(json.path("fields")),
         json.path("caughtUp").asBoolean(),
-        optional(json, "prunedUpTo", Instant::parse));
+        optional(json, "prunedUpTo", Instant::parse),
+        optional(json, "keep", Duration::parse));
   }
 
   private static FileMarks fileMarks(JsonNode json) {
     return new FileMarks(
         required(json, "directory", String::valueOf),
         texts(json.required("fields")),
-        texts(json.required("fullyQueued")));
+        texts(json.required("fullyQueued")),
+        optional(json, "searchedAt", Instant::parse));
   }
 
   private static Map<String, String> textsByName(JsonNode json) {
@@ -239,6 +306,7 @@ public final class CheckpointCodec {
 
   private static Upkeep upkeep(JsonNode json) {
     JsonNode pass = json.path("pass");
+    JsonNode shortRead = json.path("shortRead");
     JsonNode failure = json.path("failure");
     return new Upkeep(
         tasks(json.required("waiting")),
@@ -247,16 +315,28 @@ public final class CheckpointCodec {
                 tasks(pass.required("tasks")),
                 required(pass, "startedAt", Instant::parse),
                 optional(pass, "afterId", String::valueOf),
-                required(pass, "rows", Long::valueOf))
+                optional(pass, "upToId", String::valueOf),
+                required(pass, "rows", Long::valueOf),
+                pass.path("withheld").asLong())
             : null,
         required(json, "absentRows", Long::valueOf),
+        shortRead.isObject()
+            ? new Upkeep.ShortRead(
+                tasks(shortRead.required("unfinished")), required(shortRead, "rows", Long::valueOf))
+            : null,
         failure.isObject()
             ? new Upkeep.Failed(
                 required(failure, "times", Integer::valueOf),
                 required(failure, "since", Instant::parse),
                 required(failure, "at", Instant::parse),
                 required(failure, "retryAt", Instant::parse),
-                required(failure, "message", String::valueOf))
+                required(failure, "message", String::valueOf),
+                failure.path("awaitsProblem").asBoolean()
+                    // Older checkpoints mark held deletes only by these words.
+                    || failure
+                        .path("message")
+                        .asText()
+                        .contains("rows have vanished from Salesforce"))
             : null);
   }
 

@@ -1,5 +1,8 @@
 package io.sfmirror.checkpoint;
 
+import static java.util.stream.Collectors.toMap;
+
+import io.sfmirror.config.Privacy;
 import io.sfmirror.config.SetIn;
 import io.sfmirror.secret.HashKey;
 import java.util.Map;
@@ -12,12 +15,11 @@ import org.jspecify.annotations.Nullable;
  * knows without a look at the table that there is nothing to do.
  *
  * @param columns by field, its column. Only in snake case, where two fields can want one name.
- * @param protection by field, {@link #EMPTY} or the mark of the key that its column is hashed with.
- *     A column without an entry may hold plain values.
+ * @param protection by field, {@link #EMPTY}, {@link #UNUSED} or the mark of the key that its
+ *     column is hashed with. A column without an entry may hold plain values.
  * @param indexes the fields that were indexed because of the key {@code indexes}
  * @param fieldsHash of what sfmirror_fields and sfmirror_picklists say about the table
  * @param flagSetIn where {@code deletes: flag} was last set, if the table may have flagged rows
- * @param filterChanged whether the rows that are now being deleted are due to a new {@code where}
  * @param files null unless files have been stored for the table
  */
 public record TableState(
@@ -26,15 +28,28 @@ public record TableState(
     Set<String> indexes,
     @Nullable String fieldsHash,
     SetIn flagSetIn,
-    boolean filterChanged,
+    DeleteMarks deletes,
     HistoryMarks history,
     @Nullable FileMarks files) {
   public static final TableState NONE =
       new TableState(
-          Map.of(), Map.of(), Set.of(), null, SetIn.NOWHERE, false, HistoryMarks.NONE, null);
+          Map.of(),
+          Map.of(),
+          Set.of(),
+          null,
+          SetIn.NOWHERE,
+          DeleteMarks.NONE,
+          HistoryMarks.NONE,
+          null);
 
-  /** The field is not replicated, and the table has no value of it. */
+  /** A privacy rule keeps the field out, and the table has no value of it. */
   public static final String EMPTY = "empty";
+
+  /**
+   * The key {@code fields} or {@code excludeFields} leaves the field out, and the table has no
+   * value of it.
+   */
+  public static final String UNUSED = "unused";
 
   private static final String HASHED = "hashed:";
 
@@ -46,14 +61,23 @@ public record TableState(
     return protection.getOrDefault(field, "").startsWith(HASHED);
   }
 
+  /** By field, the protection that privacy rules have given its column. */
+  public Map<String, Privacy.Treatment> protectedFields() {
+    return protection.keySet().stream()
+        .filter(field -> !UNUSED.equals(protection.get(field)))
+        .collect(
+            toMap(
+                field -> field,
+                field -> isHashed(field) ? Privacy.Treatment.HASH : Privacy.Treatment.EXCLUDE));
+  }
+
   public TableState withColumns(Map<String, String> others) {
     return new TableState(
-        others, protection, indexes, fieldsHash, flagSetIn, filterChanged, history, files);
+        others, protection, indexes, fieldsHash, flagSetIn, deletes, history, files);
   }
 
   public TableState withProtection(Map<String, String> marks) {
-    return new TableState(
-        columns, marks, indexes, fieldsHash, flagSetIn, filterChanged, history, files);
+    return new TableState(columns, marks, indexes, fieldsHash, flagSetIn, deletes, history, files);
   }
 
   /** With a null mark, the field's column may hold plain values. */
@@ -66,36 +90,35 @@ public record TableState(
   /** Once the table has these indexes, and its fields are published. */
   public TableState aligned(Set<String> indexed, String published) {
     return new TableState(
-        columns, protection, indexed, published, flagSetIn, filterChanged, history, files);
+        columns, protection, indexed, published, flagSetIn, deletes, history, files);
   }
 
   public TableState withFlagSetIn(SetIn place) {
-    return new TableState(
-        columns, protection, indexes, fieldsHash, place, filterChanged, history, files);
+    return new TableState(columns, protection, indexes, fieldsHash, place, deletes, history, files);
   }
 
   public boolean mayHaveFlaggedRows() {
     return flagSetIn != SetIn.NOWHERE;
   }
 
-  public TableState withFilterChanged(boolean changed) {
+  public TableState withDeletes(DeleteMarks marks) {
     return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, changed, history, files);
+        columns, protection, indexes, fieldsHash, flagSetIn, marks, history, files);
   }
 
   public TableState withHistory(HistoryMarks marks) {
     return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, filterChanged, marks, files);
+        columns, protection, indexes, fieldsHash, flagSetIn, deletes, marks, files);
   }
 
   public TableState withFiles(@Nullable FileMarks marks) {
     return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, filterChanged, history, marks);
+        columns, protection, indexes, fieldsHash, flagSetIn, deletes, history, marks);
   }
 
-  /** Whether any were ever stored. */
-  public boolean hasVersionsOrFiles() {
-    return !history.fieldTypes().isEmpty() || files != null;
+  /** Whether {@link #afterDrop} leaves anything. */
+  public boolean outlastsDrop() {
+    return !history.fieldTypes().isEmpty() || files != null || !protectedFields().isEmpty();
   }
 
   /** Has the files of every row checked, and not only those of the rows that change. */
@@ -104,11 +127,11 @@ public record TableState(
   }
 
   /**
-   * What still holds once the table is dropped: its files and versions stay. So do the marks of
-   * protection if there are versions, or their hashes would be taken for plain values.
+   * What still holds once the table is dropped: its files and versions stay, and its fields stay
+   * protected.
    */
   public TableState afterDrop() {
-    return NONE.withProtection(history.fieldTypes().isEmpty() ? Map.of() : protection)
+    return NONE.withProtection(protection)
         .withHistory(history.caughtUp(false))
         .withFiles(files)
         .withFullFileCheckDue();

@@ -1,10 +1,13 @@
 package io.sfmirror.checkpoint;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,29 +17,61 @@ import org.jspecify.annotations.Nullable;
  * @param waiting the tasks of the next pass
  * @param pass null unless one is part of the way through the table
  * @param absentRows how many rows a reconcile has not found in Salesforce, and has not deleted yet
+ * @param shortRead null unless Salesforce has withheld rows that are still to be asked for
  * @param failure null unless the last try failed
  */
 public record Upkeep(
-    Set<Task> waiting, @Nullable Pass pass, long absentRows, @Nullable Failed failure) {
-  public static final Upkeep NONE = new Upkeep(Set.of(), null, 0, null);
+    Set<Task> waiting,
+    @Nullable Pass pass,
+    long absentRows,
+    @Nullable ShortRead shortRead,
+    @Nullable Failed failure) {
+  public static final Upkeep NONE = new Upkeep(Set.of(), null, 0, null, null);
 
   /** What a pass does. */
   public enum Task {
     RECONCILE,
     /** Goes with a reconcile, which then also reads the rows that the table lacks. */
     MISSING_ROWS,
+    /** Goes with a reconcile, which then compares every value of every row. */
+    ALL_VALUES,
+    /**
+     * Follows a reconcile, as a pass of its own, and compares every value of the next slice of the
+     * rows.
+     */
+    SLICE,
     FORMULA_REFRESH,
     BACKFILL
   }
 
   /**
-   * One read of all rows, range by range in order of Id.
+   * One read of all rows, or of a slice of them, range by range in order of Id.
    *
    * @param startedAt by Salesforce's clock
    * @param afterId the cursor: all ranges up to this Id are committed. Null at the start.
+   * @param upToId the last Id of a slice; null if the pass goes on to the last row
    * @param rows how many rows those ranges had
+   * @param withheld how many more Salesforce counted in them
    */
-  public record Pass(Set<Task> tasks, Instant startedAt, @Nullable String afterId, long rows) {}
+  public record Pass(
+      Set<Task> tasks,
+      Instant startedAt,
+      @Nullable String afterId,
+      @Nullable String upToId,
+      long rows,
+      long withheld) {
+    public Pass advanced(@Nullable String cursor, long moreRows, long moreWithheld) {
+      return new Pass(tasks, startedAt, cursor, upToId, rows + moreRows, withheld + moreWithheld);
+    }
+  }
+
+  /**
+   * Rows that Salesforce counts and does not deliver.
+   *
+   * @param unfinished the tasks of the passes that have ended without them
+   * @param rows how many there are, whether or not their Ids are known
+   */
+  public record ShortRead(Set<Task> unfinished, long rows) {}
 
   /**
    * Tries that have failed.
@@ -44,24 +79,23 @@ public record Upkeep(
    * @param times how many tries in a row have failed
    * @param since when the first of them did, by this machine's clock
    * @param at when the last did. This and {@code retryAt} are by Salesforce's clock.
+   * @param awaitsProblem whether nothing broke, and the upkeep waits for a problem: held deletes,
+   *     or a short read
    */
-  public record Failed(int times, Instant since, Instant at, Instant retryAt, String message) {
-    /**
-     * Only the message is stored of a failure, so these words mark those of the mass delete guard.
-     */
-    public static final String ROWS_VANISHED = "rows have vanished from Salesforce";
-
-    public boolean isOfGuard() {
-      return message.contains(ROWS_VANISHED);
-    }
-
+  public record Failed(
+      int times,
+      Instant since,
+      Instant at,
+      Instant retryAt,
+      String message,
+      boolean awaitsProblem) {
     public Failed withoutWait() {
-      return new Failed(times, since, at, at, message);
+      return new Failed(times, since, at, at, message, awaitsProblem);
     }
   }
 
   public boolean isOwed() {
-    return hasPassToDo() || absentRows > 0;
+    return hasPassToDo() || absentRows > 0 || shortRead != null;
   }
 
   public boolean hasPassToDo() {
@@ -76,12 +110,17 @@ public record Upkeep(
     return waiting.contains(task) || isUnderWay(task);
   }
 
+  /** Whether a pass has done the task for all rows but those that Salesforce withheld. */
+  public boolean isUnfinished(Task task) {
+    return shortRead != null && shortRead.unfinished.contains(task);
+  }
+
   /** By the names that users see, in order: whether each kind of upkeep is owed. */
   public Map<String, Boolean> byName() {
     Map<String, Boolean> owed = new LinkedHashMap<>();
-    owed.put("reconcile", owes(Task.RECONCILE));
-    owed.put("formula refresh", owes(Task.FORMULA_REFRESH));
-    owed.put("back-fill", owes(Task.BACKFILL));
+    owed.put("reconcile", owes(Task.RECONCILE) || owes(Task.SLICE) || shortRead != null);
+    owed.put("formula refresh", owes(Task.FORMULA_REFRESH) || isUnfinished(Task.FORMULA_REFRESH));
+    owed.put("back-fill", owes(Task.BACKFILL) || isUnfinished(Task.BACKFILL));
     owed.put("deletes", absentRows > 0);
     return owed;
   }
@@ -90,28 +129,44 @@ public record Upkeep(
     return byName().entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
   }
 
+  /** The message for upkeep that has stopped for this reason. */
+  public String notDone(String why) {
+    return "Its changes are committed, but its upkeep is not done"
+        + (isOwed() ? " (" + String.join(", ", owedNames()) + "). " : ". ")
+        + why;
+  }
+
   public long rowsDone() {
     return pass == null ? 0 : pass.rows;
   }
 
   public Upkeep withWaiting(Set<Task> tasks) {
-    return new Upkeep(tasks, pass, absentRows, failure);
+    return new Upkeep(tasks, pass, absentRows, shortRead, failure);
+  }
+
+  /** With these tasks waiting too. */
+  public Upkeep plus(Set<Task> tasks) {
+    return withWaiting(Stream.concat(waiting.stream(), tasks.stream()).collect(toSet()));
   }
 
   public Upkeep withPass(@Nullable Pass other) {
-    return new Upkeep(waiting, other, absentRows, failure);
+    return new Upkeep(waiting, other, absentRows, shortRead, failure);
   }
 
   public Upkeep withAbsentRows(long rows) {
-    return new Upkeep(waiting, pass, rows, failure);
+    return new Upkeep(waiting, pass, rows, shortRead, failure);
+  }
+
+  public Upkeep withShortRead(@Nullable ShortRead other) {
+    return new Upkeep(waiting, pass, absentRows, other, failure);
   }
 
   /** For when personal data is removed, as a database's error may quote a row. It is tried anew. */
   public Upkeep withoutError() {
-    return failure == null || failure.isOfGuard() ? this : withFailure(null);
+    return failure == null || failure.awaitsProblem ? this : withFailure(null);
   }
 
   public Upkeep withFailure(@Nullable Failed other) {
-    return new Upkeep(waiting, pass, absentRows, other);
+    return new Upkeep(waiting, pass, absentRows, shortRead, other);
   }
 }

@@ -81,12 +81,12 @@ final class CheckCommand extends ManyObjectsCommand {
   }
 
   private static ExitCode exitCode(Check.Finding finding) {
-    if (finding.problem() == null) {
+    if (finding.code() == null) {
       return ExitCode.OK;
     }
     return finding.ofOneObject()
-        ? ExitCode.ofObject(finding.problem())
-        : ExitCode.ofCommand(finding.problem());
+        ? ExitCode.ofObject(finding.code())
+        : ExitCode.ofCommand(finding.code());
   }
 
   private String message(Check.Finding finding) {
@@ -109,7 +109,11 @@ final class CheckCommand extends ManyObjectsCommand {
                 .put("level", level(finding))
                 .put("message", message(finding)));
     if (estimate != null) {
-      document.putObject("dailyApiCalls").put("idle", estimate.idle()).put("busy", estimate.busy());
+      document
+          .putObject("dailyApiCalls")
+          .put("idle", estimate.idle())
+          .put("busy", estimate.busy())
+          .put("deepReconcile", estimate.deepReconcile());
     }
     return document;
   }

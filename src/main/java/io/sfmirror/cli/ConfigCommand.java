@@ -98,7 +98,12 @@ abstract class ConfigCommand extends Subcommand {
         LogContext.log(note.objects(), () -> note(note.kind(), note.text()));
       }
     }
-    return ExitCode.of(reports);
+    return ExitCode.of(reports, exitCodeForProblems());
+  }
+
+  /** What the command exits with while a table that it reports on has an open problem. */
+  ExitCode exitCodeForProblems() {
+    return ExitCode.PARTIAL;
   }
 
   /** The last line under a table of results. */

@@ -20,7 +20,7 @@ record Cycle(
     Duration elapsed,
     long apiCalls) {
   ExitCode code() {
-    return ExitCode.of(results)
+    return ExitCode.of(results, ExitCode.PARTIAL)
         .and(failure == null ? ExitCode.OK : ExitCode.ofCommand(failure.code()));
   }
 }

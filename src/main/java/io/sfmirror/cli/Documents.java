@@ -7,15 +7,18 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.secret.Secrets;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +55,39 @@ final class Documents {
     return entry.put("error", outcome.error());
   }
 
+  /**
+   * Adds the open problems. With any, an entry that would say ok or skipped says failed, so that a
+   * program that looks at the status alone is not misled.
+   */
+  static ObjectNode withProblems(ObjectNode entry, Outcome outcome) {
+    entry.set("problems", problems(outcome.problems()));
+    if (outcome.hasOnlyProblems()) {
+      entry.put("status", Status.FAILED.toString());
+      entry.put(
+          "error",
+          outcome.problems().stream().map(Problem::toString).collect(Collectors.joining("\n")));
+    }
+    return entry;
+  }
+
+  static ArrayNode problems(List<Problem> problems) {
+    ArrayNode array = JsonNodeFactory.instance.arrayNode();
+    problems.forEach(
+        problem ->
+            array
+                .addObject()
+                .put("kind", problem.kind().toString())
+                .put("message", problem.message())
+                .put("since", problem.since().toString()));
+    return array;
+  }
+
   static ObjectNode entry(SyncResult result, Secrets secrets) {
+    return withProblems(withoutProblems(result, secrets), result.outcome());
+  }
+
+  /** For a dry run, which does not look at them all. */
+  static ObjectNode withoutProblems(SyncResult result, Secrets secrets) {
     Counts counts = result.counts();
     return entry(
         result.outcome(),

@@ -1,9 +1,9 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** How a command ended. The numbers are part of the public interface. */
 enum ExitCode {
@@ -32,7 +32,7 @@ enum ExitCode {
       case INCOMPLETE_READ,
           UNSAFE_CHANGE,
           UPKEEP_FAILED,
-          ROWS_REJECTED,
+          OPEN_PROBLEM,
           FILES_FAILED,
           OVERDUE,
           LAST_RUN_FAILED ->
@@ -42,7 +42,7 @@ enum ExitCode {
     };
   }
 
-  /** For a problem of one object, after which the others went on. */
+  /** For a failure of one object, after which the others went on. */
   static ExitCode ofObject(Failure.Code code) {
     return switch (code) {
       case NOT_REPLICABLE, SALESFORCE_REQUEST, DATABASE_STATEMENT, DUPLICATE_KEY -> PARTIAL;
@@ -50,11 +50,18 @@ enum ExitCode {
     };
   }
 
-  static ExitCode of(List<? extends Report> reports) {
+  /** {@code forProblems} is what the command exits with while a table has an open problem. */
+  static ExitCode of(List<? extends Report> reports, ExitCode forProblems) {
     return reports.stream()
-        .flatMap(report -> Stream.ofNullable(report.outcome().problem()))
-        .map(ExitCode::ofObject)
+        .map(report -> of(report.outcome(), forProblems))
         .reduce(OK, ExitCode::and);
+  }
+
+  private static ExitCode of(Outcome outcome, ExitCode forProblems) {
+    Failure.Code code = outcome.code();
+    ExitCode own =
+        code == null ? OK : code == Failure.Code.OPEN_PROBLEM ? forProblems : ofObject(code);
+    return outcome.problems().isEmpty() ? own : own.and(forProblems);
   }
 
   int number() {

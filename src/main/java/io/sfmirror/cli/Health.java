@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.config.Times;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.schedule.Schedule;
@@ -21,9 +22,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code /health} answers from. An object is unhealthy if its last run failed, if it has made
- * no progress for three of its intervals, or if its owed upkeep has not advanced through three
- * runs. Progress is a commit, or rows arriving.
+ * What {@code /health} answers from. An object is unhealthy if it has an open problem, if its last
+ * run failed, if it has made no progress for three of its intervals, or if its owed upkeep has not
+ * advanced through three runs. Progress is a commit, or rows arriving.
  */
 final class Health {
   private static final int INTERVALS_UNTIL_STALLED = 3;
@@ -31,10 +32,10 @@ final class Health {
   private static final Duration SHORTEST_STALL = Duration.ofSeconds(10);
 
   /** {@code every} is the object's own interval, if it has one. */
-  record Expected(@Nullable Duration every, boolean hasSynced) {}
+  record Expected(@Nullable Duration every) {}
 
   private static final class State {
-    private volatile Expected expected = new Expected(null, false);
+    private volatile Expected expected = new Expected(null);
     private volatile Instant progressAt;
     private volatile Instant committedAt;
     private volatile ExitCode failure = ExitCode.OK;
@@ -47,9 +48,16 @@ final class Health {
     }
   }
 
+  /**
+   * An object's open problems, which were read from the database no earlier than {@code readAt}.
+   */
+  private record Seen(Instant readAt, List<Problem> open) {}
+
   private final Schedule schedule;
   private final Supplier<Instant> clock;
   private final Map<String, State> objects =
+      new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, Seen> problems =
       new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
   private volatile Instant cycleBeganAt;
   private volatile ExitCode cycleFailure = ExitCode.OK;
@@ -66,6 +74,30 @@ final class Health {
     all.forEach((object, expected) -> state(object).expected = expected);
     cycleBeganAt = clock.get();
     cycleFailure = ExitCode.OK;
+  }
+
+  /**
+   * By name, for all objects. What an object's own run has reported since {@code readAt} stands.
+   */
+  void problemsAre(Map<String, List<Problem>> open, Instant readAt) {
+    problems.keySet().retainAll(open.keySet());
+    open.forEach(
+        (object, list) ->
+            problems.merge(
+                object,
+                new Seen(readAt, list),
+                (known, read) -> known.readAt.isAfter(readAt) ? known : read));
+  }
+
+  void problemsAre(String object, List<Problem> open) {
+    problems.put(object, new Seen(clock.get(), open));
+  }
+
+  /** By object name. */
+  Map<String, List<Problem>> openProblems() {
+    Map<String, List<Problem>> open = new TreeMap<>();
+    problems.forEach((object, seen) -> open.put(object, seen.open));
+    return open;
   }
 
   void cycleFailed(ExitCode code) {
@@ -104,15 +136,17 @@ final class Health {
 
   void finished(Outcome outcome) {
     State state = state(outcome.name());
-    if (outcome.status() == Status.SKIPPED && !state.expected.hasSynced()) {
-      // It has no table that could fall behind.
+    problemsAre(outcome.name(), outcome.problems());
+    if (outcome.status() == Status.SKIPPED) {
+      // It has no table that could fall behind, or else a problem says that it does.
       objects.remove(outcome.name());
     }
-    state.failure = outcome.problem() == null ? ExitCode.OK : ExitCode.ofObject(outcome.problem());
+    state.failure = outcome.code() == null ? ExitCode.OK : ExitCode.ofObject(outcome.code());
     // Rows that were read and then given up are no progress. Otherwise an object that meets the API
     // reserve in every run would look healthy.
     state.progressAt = state.committedAt;
-    if (state.upkeep.isOwed()) {
+    // Upkeep that has failed or is held has a problem to speak for it, which may be accepted.
+    if (state.upkeep.isOwed() && state.upkeep.failure() == null) {
       state.runsWithoutUpkeep.incrementAndGet();
     }
   }
@@ -135,29 +169,34 @@ final class Health {
   }
 
   /** A line for each; none if all is well. */
-  List<String> problems() {
-    List<String> problems = new ArrayList<>();
+  List<String> complaints() {
+    List<String> lines = new ArrayList<>();
+    openProblems()
+        .forEach(
+            (object, open) ->
+                open.forEach(
+                    problem -> lines.add(object + ": it has the open problem " + problem.kind())));
     if (isFailure(cycleFailure)) {
-      problems.add("the last cycle ended with exit code " + cycleFailure.number());
+      lines.add("the last cycle ended with exit code " + cycleFailure.number());
     }
     if (objects.isEmpty() && isStalled(cycleBeganAt, null)) {
-      problems.add("no cycle has reached its objects for " + since(cycleBeganAt));
+      lines.add("no cycle has reached its objects for " + since(cycleBeganAt));
     }
     objects.forEach(
         (object, state) -> {
           if (isFailure(state.failure)) {
-            problems.add(object + ": its last run ended with exit code " + state.failure.number());
+            lines.add(object + ": its last run ended with exit code " + state.failure.number());
           }
           // The run in which it last advanced is counted too.
           if (state.runsWithoutUpkeep.get() > INTERVALS_UNTIL_STALLED) {
-            problems.add(
+            lines.add(
                 object + ": its upkeep has not advanced for " + INTERVALS_UNTIL_STALLED + " runs");
           }
           if (isStalled(state.progressAt, state.expected.every())) {
-            problems.add(object + ": no progress for " + since(state.progressAt));
+            lines.add(object + ": no progress for " + since(state.progressAt));
           }
         });
-    return problems;
+    return lines;
   }
 
   private static boolean isFailure(ExitCode code) {

@@ -44,6 +44,7 @@ public final class Main {
     commands.put("run", RunCommand::new);
     commands.put("status", StatusCommand::new);
     commands.put("verify", VerifyCommand::new);
+    commands.put("accept", AcceptCommand::new);
     commands.put("erase", EraseCommand::new);
     commands.put("schema", SchemaCommand::new);
     commands.put("simulate", SimulateCommand::new);

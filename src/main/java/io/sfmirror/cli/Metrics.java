@@ -16,6 +16,7 @@ import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.events.EventFollower;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
@@ -93,6 +94,19 @@ final class Metrics implements AutoCloseable {
         "sfmirror_every_seconds",
         "The time that 'every' now leaves between runs",
         gauge -> health.ownIntervals().forEach(gauge));
+    GaugeWithCallback.builder()
+        .name("sfmirror_problems")
+        .help("1 if the object has an open problem of this kind")
+        .labelNames(OBJECT, "kind")
+        .callback(
+            gauge ->
+                health
+                    .openProblems()
+                    .forEach(
+                        (object, open) ->
+                            open.forEach(
+                                problem -> gauge.call(1, object, problem.kind().toString()))))
+        .register(registry);
     CounterWithCallback.builder()
         .name("sfmirror_api_calls_total")
         .help("All API calls, the shared ones included")
@@ -122,7 +136,7 @@ final class Metrics implements AutoCloseable {
     LOG.info("Metrics are at http://{}:{}/metrics", host, server.getPort());
   }
 
-  /** A restart must not hide how far behind a table is. */
+  /** A restart must not hide how far behind a table is, nor its problems. */
   private void recallLag(ObjectFilter filter) {
     try {
       TableStatus.of(
@@ -137,6 +151,7 @@ final class Metrics implements AutoCloseable {
                 lastSuccess.put(
                     result.outcome().name(), requireNonNullElse(result.lastSuccess(), started));
                 record(result.outcome().name(), result.upkeep());
+                health.problemsAre(result.outcome().name(), result.outcome().problems());
               });
     } catch (Failure e) {
       LOG.debug("Lag counts from the start, as the database cannot be read", e);
@@ -204,7 +219,10 @@ final class Metrics implements AutoCloseable {
   }
 
   /** For a read of the records that events have named. */
-  void recordRead(String object, Counts counts, List<Duration> delays) {
+  void recordRead(String object, Counts counts, List<Duration> delays, List<Problem> problems) {
+    if (!problems.isEmpty()) {
+      health.problemsAre(object, problems);
+    }
     recordRows(object, counts);
     rejected.labelValues(object).set((double) counts.rejected());
     events.record(object, delays);
@@ -263,11 +281,11 @@ final class Metrics implements AutoCloseable {
       reply(exchange, 404, "Try /metrics or /health");
       return;
     }
-    List<String> problems = health.problems();
+    List<String> complaints = health.complaints();
     reply(
         exchange,
-        problems.isEmpty() ? 200 : 503,
-        problems.isEmpty() ? "ok" : String.join("\n", problems));
+        complaints.isEmpty() ? 200 : 503,
+        complaints.isEmpty() ? "ok" : String.join("\n", complaints));
   }
 
   private static void reply(HttpExchange exchange, int status, String line) throws IOException {

@@ -122,7 +122,7 @@ final class RunCommand extends ManyObjectsCommand {
             wiring.secrets(),
             scheduler,
             schedule.averageInterval(Instant.now()),
-            metrics == null ? (object, counts, delays) -> {} : metrics::recordRead);
+            metrics == null ? (object, counts, delays, problems) -> {} : metrics::recordRead);
     if (metrics != null) {
       metrics.watch(events, salesforce::apiCalls);
     }

@@ -15,6 +15,7 @@ import io.sfmirror.config.Times;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
+import io.sfmirror.report.Note;
 import io.sfmirror.report.Status;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.text.Lists;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = "Show each table's watermark, lag and last result, without Salesforce.",
+    description = "Show each table's lag, last result and problems, without Salesforce.",
     footer = {"", "Example:", "  sfmirror status --max-lag 1h"})
 final class StatusCommand extends ManyObjectsCommand {
   @Option(
@@ -38,7 +39,7 @@ final class StatusCommand extends ManyObjectsCommand {
 
   @Option(
       names = "--strict",
-      description = "Exit 5 for rejects, failed downloads, or a last run that failed.")
+      description = "Exit 5 for an open problem, or a last run that failed.")
   boolean strict;
 
   StatusCommand(Terminal terminal) {
@@ -59,7 +60,16 @@ final class StatusCommand extends ManyObjectsCommand {
             wiring.target(),
             filter(Shard.ALL),
             new TableStatus.Limits(maxLag, strict));
-    return report(wiring, results, StatusCommand::entry, () -> print(results));
+    return report(
+        wiring,
+        results,
+        result -> Documents.withProblems(entry(result), result.outcome()),
+        () -> print(results));
+  }
+
+  @Override
+  ExitCode exitCodeForProblems() {
+    return strict ? ExitCode.PARTIAL : ExitCode.OK;
   }
 
   private static String state(TableStatus result) {
@@ -87,6 +97,7 @@ final class StatusCommand extends ManyObjectsCommand {
           entry.put(
               "lastRun", result.lastRun() == null ? null : result.lastRun().startedAt().toString());
           entry.put("rejected", result.rejected());
+          entry.set("acceptedProblems", Documents.problems(result.accepted()));
           entry.set("backfills", Documents.strings(result.backfills()));
           Documents.addUpkeep(entry, result.upkeep());
           if (result.files() != null) {
@@ -162,7 +173,7 @@ final class StatusCommand extends ManyObjectsCommand {
       table.add(
           result.outcome().name(),
           result.outcome().table(),
-          state(result),
+          result.outcome().hasOnlyProblems() ? Note.PROBLEM : state(result),
           result.lag() == null ? null : Times.format(result.lag()),
           result.watermark(),
           result.rejected());
@@ -170,6 +181,11 @@ final class StatusCommand extends ManyObjectsCommand {
           last == null || last.status() == Status.OK
               ? null
               : "The last run began at " + last.startedAt());
+      result
+          .outcome()
+          .problems()
+          .forEach(problem -> table.note("Open since " + problem.since() + ": " + problem.kind()));
+      result.accepted().forEach(problem -> table.note("Accepted: " + problem.kind()));
       table.note(owed(result));
       table.note(owed(result.files()));
       table.note(describe(result.events()));

@@ -12,6 +12,7 @@ import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.FileCounts;
+import io.sfmirror.report.Note;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.text.Plural;
@@ -62,7 +63,7 @@ final class SyncCommand extends ManyObjectsCommand {
 
   @Option(
       names = "--allow-mass-delete",
-      description = "Delete rows even if many vanished without a trace.")
+      description = "Let deletes go ahead that would be held, in this run.")
   boolean allowMassDelete;
 
   @Option(
@@ -100,7 +101,10 @@ final class SyncCommand extends ManyObjectsCommand {
     return report(
         wiring,
         results,
-        result -> Documents.entry(result, terminal.secrets()),
+        result ->
+            dryRun
+                ? Documents.withoutProblems(result, terminal.secrets())
+                : Documents.entry(result, terminal.secrets()),
         dryRun ? () -> printPlans(results) : () -> print(results, wiring));
   }
 
@@ -138,7 +142,7 @@ final class SyncCommand extends ManyObjectsCommand {
       Counts counts = result.counts();
       table.add(
           result.outcome().name(),
-          result.outcome().status(),
+          result.outcome().hasOnlyProblems() ? Note.PROBLEM : result.outcome().status(),
           counts.extracted(),
           counts.inserted(),
           counts.updated(),

@@ -17,6 +17,7 @@ import io.sfmirror.report.SyncResult;
 import io.sfmirror.schedule.Job;
 import io.sfmirror.schedule.Scheduler;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,7 @@ final class SyncCycles implements Scheduler.Work {
     startedNanos = System.nanoTime();
     failure = null;
     Map<String, Health.Expected> all = new LinkedHashMap<>();
+    Instant began = Instant.now();
     Sync.Prepared sync;
     try {
       sync =
@@ -91,11 +93,9 @@ final class SyncCycles implements Scheduler.Work {
                     if (isDue) {
                       events.pollBegins(object);
                     }
-                    boolean hasSynced = lastStart != null;
-                    // A skipped object that has never synced has no table that could fall behind.
-                    if (isDue || hasSynced || !skipped.contains(object)) {
-                      all.put(
-                          object, new Health.Expected(skipped.interval(object, every), hasSynced));
+                    // A skipped object is not expected to make progress.
+                    if (isDue || !skipped.contains(object)) {
+                      all.put(object, new Health.Expected(skipped.interval(object, every)));
                     }
                     return isDue;
                   });
@@ -105,6 +105,7 @@ final class SyncCycles implements Scheduler.Work {
     }
     order = List.copyOf(all.keySet());
     health.cycleBegan(all);
+    health.problemsAre(sync.problems(), began);
     events.cycleBegan(all.keySet(), sync.objects(), sync.org());
     Map<String, ReplicatedObject> byName =
         sync.objects().stream().collect(toMap(ReplicatedObject::name, object -> object));

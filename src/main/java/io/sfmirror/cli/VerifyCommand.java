@@ -1,16 +1,24 @@
 package io.sfmirror.cli;
 
+import static io.sfmirror.cli.TextTable.number;
 import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.total;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.command.Verify;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.VerifyResult;
+import io.sfmirror.sync.ObjectVerify;
 import io.sfmirror.text.Plural;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,8 +37,14 @@ final class VerifyCommand extends ManyObjectsCommand {
 
   @Option(
       names = "--allow-mass-delete",
-      description = "Let a repair delete rows even if many vanished without a trace.")
+      description = "Let a repair's deletes go ahead where they would be held.")
   boolean allowMassDelete;
+
+  @Option(
+      names = "--max-lag",
+      paramLabel = "DURATION",
+      description = "For how long after a sync changes count as pending (default: 2d).")
+  Duration maxLag = Duration.ofDays(2);
 
   VerifyCommand(Terminal terminal) {
     super(terminal);
@@ -42,11 +56,41 @@ final class VerifyCommand extends ManyObjectsCommand {
         SyncRequest.USUAL.withIf(allowMassDelete, SyncRequest.Flag.ALLOW_MASS_DELETE);
     List<VerifyResult> results =
         new Verify(wiring.preflight(), wiring.runner(), wiring.target())
-            .run(filter(Shard.ALL), deep, repair ? request : null);
+            .run(
+                filter(Shard.ALL), new ObjectVerify.Options(deep, maxLag), repair ? request : null);
     return report(wiring, results, VerifyCommand::entry, () -> print(results, wiring));
   }
 
+  @Override
+  ExitCode exitCodeForProblems() {
+    return ExitCode.DIFFERENT;
+  }
+
   private static ObjectNode entry(VerifyResult result) {
+    ObjectNode entry = Documents.withProblems(counts(result), result.outcome());
+    // Computed fields can differ without a problem being opened.
+    if (result.outcome().code() == Failure.Code.ROWS_DIFFER
+        && result.outcome().problems().isEmpty()) {
+      entry
+          .put("status", Status.FAILED.toString())
+          .put("error", "The table differs from Salesforce.");
+    }
+    VerifyResult.Evidence evidence = result.evidence();
+    if (evidence != null) {
+      entry
+          .put("orgId", evidence.orgId())
+          .put("comparedAt", Watermark.of(evidence.comparedAt()).toString())
+          .put("rows", evidence.rows());
+      entry.set("columns", Documents.strings(evidence.columns()));
+      ArrayNode leftOut = entry.putArray("leftOut");
+      evidence
+          .leftOut()
+          .forEach(item -> leftOut.addObject().put("what", item.what()).put("why", item.why()));
+    }
+    return entry;
+  }
+
+  private static ObjectNode counts(VerifyResult result) {
     return Documents.entry(
         result.outcome(),
         entry -> {
@@ -68,19 +112,19 @@ final class VerifyCommand extends ManyObjectsCommand {
         new TextTable(
             text("Object"),
             text("Result"),
+            total("Rows"),
+            number("Columns"),
             total("Missing"),
             total("Extra"),
             total("Different"),
             total("Pending"));
     for (VerifyResult result : results) {
-      Status status = result.outcome().status();
-      Object verdict =
-          status != Status.OK
-              ? status
-              : result.repaired() ? "repaired" : result.differences() > 0 ? "differs" : "equal";
+      VerifyResult.Evidence evidence = result.evidence();
       table.add(
           result.outcome().name(),
-          verdict,
+          result.verdict(),
+          evidence == null ? 0L : evidence.rows(),
+          evidence == null ? null : Integer.valueOf(evidence.columns().size()),
           result.missing(),
           result.extra(),
           result.different(),
@@ -102,10 +146,25 @@ final class VerifyCommand extends ManyObjectsCommand {
                   + " missing, damaged or failing to download");
       result.samples().forEach((kind, ids) -> table.note(list(kind + ", such as", ids)));
       table.note(list("differs in", result.fields()));
+      if (evidence != null) {
+        evidence.leftOut().forEach(item -> table.note("left out: " + item));
+      }
     }
     table.print(terminal);
+    results.stream()
+        .flatMap(result -> Stream.ofNullable(result.evidence()))
+        .findFirst()
+        .ifPresent(
+            evidence ->
+                terminal
+                    .out()
+                    .println(
+                        "Compared with org %s as of %s."
+                            .formatted(
+                                evidence.orgId(),
+                                evidence.comparedAt().truncatedTo(ChronoUnit.SECONDS))));
     printTimeAndCalls(wiring);
-    if (ExitCode.of(results) == ExitCode.DIFFERENT) {
+    if (results.stream().anyMatch(result -> result.outcome().code() == Failure.Code.ROWS_DIFFER)) {
       terminal.out().println("To mend the tables, run again with --repair.");
     }
   }

@@ -7,6 +7,7 @@ import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.objects.Parent;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.SlicePlanner;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.extract.BulkReader;
@@ -19,8 +20,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** API calls a day: if nothing changes, and if every object changes in every run. */
-public record ApiEstimate(long idle, long busy) {
+/**
+ * API calls a day.
+ *
+ * @param idle if nothing changes
+ * @param busy if every object changes in every run
+ * @param deepReconcile how many of either go into comparing slices of the rows
+ */
+public record ApiEstimate(long idle, long busy, long deepReconcile) {
   // Creating a job, polling it a few times, listing its pages and deleting it.
   private static final int BULK_JOB_CALLS = 10;
   // The clock, the list of objects and latestDateCovered.
@@ -30,9 +37,32 @@ public record ApiEstimate(long idle, long busy) {
 
   static ApiEstimate of(
       List<ReplicatedObject> objects, Map<String, Long> rowCounts, Duration interval) {
+    long slices =
+        Math.round(
+            objects.stream()
+                .mapToDouble(
+                    object ->
+                        callsOfSlices(object, rowCounts.getOrDefault(object.name(), 0L), interval))
+                .sum());
     return new ApiEstimate(
-        callsADay(objects, rowCounts, interval, false),
-        callsADay(objects, rowCounts, interval, true));
+        callsADay(objects, rowCounts, interval, false) + slices,
+        callsADay(objects, rowCounts, interval, true) + slices,
+        slices);
+  }
+
+  /** A day's. A table that fits one call is compared by the reconcile's own read. */
+  private static double callsOfSlices(ReplicatedObject object, long rows, Duration interval) {
+    ObjectSettings settings = object.settings();
+    double reconciles = perDay(settings.reconcile(), interval);
+    if (reconciles == 0
+        || settings.deepReconcile() == null
+        || object.changeFields().filter() == null
+        || object.parentFilter() != null
+        || SlicePlanner.fitOneCall(object, rows)) {
+      return 0;
+    }
+    double share = Math.min(1, perDay(settings.deepReconcile(), interval) / reconciles);
+    return reconciles * callsOfPass((long) Math.ceil((double) rows * share), settings);
   }
 
   private static long callsADay(

@@ -4,11 +4,15 @@ import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.KnownObjects;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.Note;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
@@ -33,11 +37,11 @@ public final class Check {
   /**
    * One line of the report.
    *
-   * @param problem null unless the level is PROBLEM
+   * @param code null unless the level is PROBLEM
    * @param ofOneObject whether a sync would go on with the other objects
    */
   public record Finding(
-      String area, Level level, String message, @Nullable Code problem, boolean ofOneObject) {
+      String area, Level level, String message, @Nullable Code code, boolean ofOneObject) {
     public static Finding note(String area, Level level, String message) {
       return new Finding(area, level, message, null, false);
     }
@@ -160,11 +164,11 @@ public final class Check {
     checkEncryptedFields(workload.objects());
     List<Outcome> ruledOut = runner.ruledOut(workload);
     Note.allOf(ruledOut).stream()
-        .filter(note -> note.problem() != null)
+        .filter(note -> note.code() != null)
         .forEach(
             note ->
                 findings.add(
-                    new Finding("objects", Level.PROBLEM, note.text(), note.problem(), true)));
+                    new Finding("objects", Level.PROBLEM, note.text(), note.code(), true)));
     long skipped = ruledOut.stream().filter(outcome -> outcome.status() == Status.SKIPPED).count();
     note(
         "objects",
@@ -174,19 +178,45 @@ public final class Check {
             + (skipped == 0
                 ? "."
                 : "; " + skipped + " will be skipped ('sfmirror objects' says why)."));
+    ruledOut.forEach(outcome -> warnOfHiddenObject(workload, outcome));
     TableCheck tables = new TableCheck(config, runner, target, workload);
     if (databaseWorks) {
       findings.addAll(tables.run());
     }
     FilterCheck.warnings(workload, tables.liveRows())
         .forEach(warning -> note("objects", Level.WARNING, warning));
-    Workload withParents = preflight.withFormulaInputs(workload, /* usesStoredDescribes= */ false);
+    Workload withParents = preflight.withParents(workload, /* usesStoredDescribes= */ false);
     withParents.revealingFields().forEach(warning -> note("objects", Level.WARNING, warning));
     Map<String, Long> rowCounts = salesforce.recordCounts();
     findings.addAll(
         new FilesCheck(salesforce, workload).run(databaseWorks ? target : null, rowCounts));
     findings.addAll(new EventsCheck(config, salesforce, workload).run(interval));
     checkApiCalls(withParents.objects(), rowCounts, interval);
+    nameOpenProblems(workload);
+  }
+
+  private void warnOfHiddenObject(Workload workload, Outcome outcome) {
+    if (Problem.find(ProblemKind.HIDDEN_OBJECT, workload.checkpoints().problemsOf(outcome.table()))
+        .isEmpty()) {
+      ProblemReview.hiddenObject(workload, outcome)
+          .ifPresent(
+              problem ->
+                  note(
+                      "objects",
+                      Level.WARNING,
+                      outcome.name() + ": " + TableCheck.foreseen(problem)));
+    }
+  }
+
+  private void nameOpenProblems(Workload workload) {
+    for (ConfiguredObject object : workload.selected()) {
+      for (Problem problem : workload.checkpoints().openProblemsOf(object)) {
+        // The check of the files' folder may have come to the same result.
+        findings.removeIf(finding -> finding.message().equals(problem.message()));
+        findings.add(
+            Finding.problem("problems", Code.OPEN_PROBLEM, object.name() + ": " + problem));
+      }
+    }
   }
 
   private void warnOfOddities(ReplicatedObject object) {
@@ -209,7 +239,7 @@ public final class Check {
             .flatMap(
                 object ->
                     object.fields().stream()
-                        .filter(field -> field.type().equals("encryptedstring"))
+                        .filter(FieldDescription::isEncrypted)
                         .map(field -> object.name() + "." + field.name()))
             .toList();
     if (!encrypted.isEmpty() && !salesforce.hasPermission("ViewEncryptedData").orElse(false)) {
@@ -219,7 +249,8 @@ public final class Check {
           "The user does not seem to have View Encrypted Data, so masks such as ****1234 are copied"
               + " as the values of "
               + String.join(", ", encrypted)
-              + ". Grant it and run sync --full, or list them in excludeFields.");
+              + ", which is a problem of the kind masked-field. Grant it, or list them in"
+              + " excludeFields.");
     }
   }
 
@@ -242,5 +273,12 @@ public final class Check {
                     ? " Sync less often, or set 'every' for objects that seldom change, to a"
                         + " duration or to auto."
                     : ""));
+    if (estimate.deepReconcile() > 0) {
+      note(
+          "api",
+          Level.OK,
+          "Of those calls, about %s a day compare every value of every row once in deepReconcile."
+              .formatted(estimate.deepReconcile()));
+    }
   }
 }

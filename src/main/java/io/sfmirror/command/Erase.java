@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sfmirror.config.Config;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Outcome;
@@ -26,6 +27,7 @@ import io.sfmirror.text.Suggestions;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -102,7 +104,14 @@ public final class Erase {
                   () -> {
                     try (LockedTable locked = target.lock(spec, warnings::add)) {
                       warnOfUnknown(locked, table, ids, warnings);
-                      return StoredFiles.removeErased(locked, config.s3(), warnings::add);
+                      long removed = StoredFiles.removeErased(locked, config.s3(), warnings::add);
+                      Optional.ofNullable(config.entryFor(object))
+                          .map(entry -> entry.settings().blobs())
+                          .ifPresent(
+                              blobs ->
+                                  StoredFiles.removeAllOf(
+                                      ids, new ObjectFolder(blobs, object), locked));
+                      return removed;
                     }
                   });
       return new Result(new Outcome(object, table, Status.OK, null, warnings.list(), null), rows);

@@ -2,7 +2,6 @@ package io.sfmirror.command;
 
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NamePattern;
-import io.sfmirror.config.Privacy;
 import io.sfmirror.config.Times;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectSummary;
@@ -66,7 +65,7 @@ public final class FieldList {
       ReplicatedObject object =
           ReplicatedObject.of(
               describer.get(summary.name()),
-              configured,
+              checkpoints.withProtection(configured),
               names,
               checkpoints.readable().get(configured.table()));
       ColumnNames columns = inspector.table(object.table()).columnNames();
@@ -108,8 +107,9 @@ public final class FieldList {
   }
 
   private static String whyLeftOut(ReplicatedObject object, FieldDescription field) {
-    if (object.settings().privacy().treatmentOf(object.describe(), field)
-        == Privacy.Treatment.EXCLUDE) {
+    if (object
+        .selection()
+        .isKeptOut(object.settings().privacy().treatmentOf(object.describe(), field))) {
       return "excluded by privacy";
     }
     if (!object.selection().isListed(field)) {

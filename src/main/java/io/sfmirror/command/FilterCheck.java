@@ -13,9 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * Finds each {@code where} that is probably a mistake, before a sync deletes rows because of it.
- */
+/** Finds each {@code where} that is probably a mistake, before a sync meets it. */
 final class FilterCheck {
   private FilterCheck() {}
 
@@ -49,12 +47,9 @@ final class FilterCheck {
       return Optional.empty();
     }
     String loss =
-        ", so a sync would %s %s of the %s in %s"
+        ", so it leaves out %s of the %s in %s"
             .formatted(
-                deletes.flagsRows() ? "flag" : "remove",
-                matching == 0 ? "all" : "most",
-                Plural.of(inTable, "row"),
-                object.table().name());
+                matching == 0 ? "all" : "most", Plural.of(inTable, "row"), object.table().name());
     return Optional.of(
         "The 'where' of %s matches %s%s. Check that this is meant."
             .formatted(

@@ -12,6 +12,7 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
+import io.sfmirror.sync.Problems;
 import io.sfmirror.sync.StoredCheckpoint;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.target.Inspector;
@@ -154,12 +155,13 @@ public final class Init {
       TableState kept = StoredCheckpoint.keptAfterDrop(object, checkpointIfReadable(table));
       if (existing == Existing.DROP_WITH_HISTORY) {
         table.versions().drop();
-        kept = kept.withHistory(HistoryMarks.NONE).withProtection(Map.of());
+        kept = kept.withHistory(HistoryMarks.NONE);
       }
       // The checkpoint is reset first. If the run died after the drop, the old one would claim that
       // the new table has been loaded.
       table.save(Checkpoint.fresh(object.name(), Map.of()).with(kept));
       table.drop();
+      new Problems(table.problems(), object.settings(), /* isUpgrade= */ false).closeAllButHolds();
       table.apply(table.alignment(false, List.of()));
       if (object.table().keepsVersions()) {
         table.versions().align();

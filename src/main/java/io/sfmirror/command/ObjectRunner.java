@@ -103,9 +103,7 @@ public final class ObjectRunner {
   }
 
   List<Outcome> ruledOut(Workload workload) {
-    return workload.ruledOut().stream()
-        .map(object -> outcome(workload, object, List.of()))
-        .toList();
+    return workload.ruledOut().stream().map(object -> outcome(object, List.of())).toList();
   }
 
   /** Attempts the work until it succeeds or is given up. Throws only if it is cancelled. */
@@ -144,7 +142,7 @@ public final class ObjectRunner {
       this.object = object;
       this.extractor = salesforce.extractor(object.settings(), workload.now(), warnings::add);
       this.tally = new Tally(object.table(), warnings, extractor::apiCalls, progress);
-      this.source = new Source(extractor, workload.now(), progress, null);
+      this.source = new Source(extractor, workload.now(), workload.localNow(), progress, null);
       this.attempts =
           new Attempts(object, config.retries(), old -> describeAgain(old, workload), tally);
     }
@@ -185,9 +183,7 @@ public final class ObjectRunner {
               ? answer.asRefusalOf(object.name())
               : failure;
       return outcome(
-          workload,
-          new RuledOut(object.name(), object.table().name(), object.named(), why),
-          warnings.list());
+          new RuledOut(object.name(), object.table().name(), object.named(), why), warnings.list());
     }
 
     private boolean refusesObject(SalesforceFailure answer) {
@@ -211,15 +207,16 @@ public final class ObjectRunner {
             .orElseThrow();
     return describe == null || describe.equals(object.describe())
         ? object
-        : ReplicatedObject.of(describe, configured, workload.names(), workload.checkpoint(object))
-            .withFormulaInputs(workload.describer()::find);
+        : workload.withParents(
+            ReplicatedObject.of(
+                describe, configured, workload.names(), workload.checkpoint(object)));
   }
 
   /**
    * An object that cannot be replicated is skipped if a pattern chose it, and fails if the user
    * named it.
    */
-  private Outcome outcome(Workload workload, RuledOut object, List<String> warnings) {
+  private Outcome outcome(RuledOut object, List<String> warnings) {
     Failure failure = object.why();
     if (failure instanceof Skipped) {
       return new Outcome(
@@ -228,15 +225,12 @@ public final class ObjectRunner {
     LogContext.log(
         List.of(object.name()), () -> LOG.debug("{} did not complete", object.name(), failure));
     if (failure instanceof NotReplicable obstacle && !object.named()) {
-      String stale =
-          object.table()
-              + " is no longer kept up to date. Restore the user's access, or drop the table.";
       return new Outcome(
           object.name(),
           object.table(),
           Status.SKIPPED,
           null,
-          workload.checkpoints().hasSynced(object.table()) ? List.of(stale) : warnings,
+          warnings,
           secrets.redact(obstacle.reason()));
     }
     return new Outcome(

@@ -128,8 +128,7 @@ public final class Preflight {
     Checkpoints checkpoints = Threads.await(reading);
     Names names = target == null ? Names.unlimited(config.target()) : target.names();
 
-    List<ConfiguredObject> configured =
-        ObjectList.resolve(config, orgObjects, checkpoints.objectsByTable(), names);
+    List<ConfiguredObject> configured = configured(orgObjects, checkpoints, names);
     SameOrg.check(caller.orgId(), request.acceptOrg(), configured, checkpoints.readable())
         .ifPresent(onWrongOrg);
 
@@ -176,12 +175,33 @@ public final class Preflight {
         checkpoints,
         selected,
         chosen,
+        replicatedWithDeleteLog(configured, objects, checkpoints),
         describer,
         objects,
         screening.ruledOut(),
         mistakes,
         warnings,
         new Outage());
+  }
+
+  private List<ConfiguredObject> configured(
+      List<ObjectSummary> org, Checkpoints checkpoints, Names names) {
+    return ObjectList.resolve(config, org, checkpoints.objectsByTable(), names).stream()
+        .map(checkpoints::withProtection)
+        .toList();
+  }
+
+  private static Set<String> replicatedWithDeleteLog(
+      List<ConfiguredObject> configured,
+      List<ReplicatedObject> inThisRun,
+      Checkpoints checkpoints) {
+    Set<String> names = inThisRun.stream().map(ReplicatedObject::name).collect(toSet());
+    return configured.stream()
+        .filter(object -> names.contains(object.name()) || checkpoints.hasSynced(object.table()))
+        .flatMap(object -> Stream.ofNullable(object.summary()))
+        .filter(ObjectSummary::hasDeleteLog)
+        .map(ObjectSummary::name)
+        .collect(toSet());
   }
 
   private static List<ConfiguredObject> selectedBy(
@@ -242,16 +262,14 @@ public final class Preflight {
   }
 
   /**
-   * Works out what the objects' formulas read. Which parents have to be described for that shows
-   * only level by level, as a parent's formula may read another.
+   * Works out on which parents the objects' lookups and formulas depend. Which parents have to be
+   * described for that shows only level by level, as a parent's formula may read another.
    */
-  Workload withFormulaInputs(Workload workload, boolean usesStoredDescribes) {
+  Workload withParents(Workload workload, boolean usesStoredDescribes) {
     Describer describer = workload.describer();
     while (true) {
       List<ReplicatedObject> objects =
-          workload.objects().stream()
-              .map(object -> object.withFormulaInputs(describer::find))
-              .toList();
+          workload.objects().stream().map(workload::withParents).toList();
       Set<String> undescribed =
           objects.stream()
               .flatMap(object -> object.formulaInputs().undescribedParents().stream())

@@ -1,22 +1,27 @@
 package io.sfmirror.command;
 
+import io.sfmirror.checkpoint.LastWrites;
 import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NewObjects;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Due;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.objects.TableSpec;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.LogContext;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.Wait;
 import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.sync.DifferingRows;
 import io.sfmirror.sync.DryRun;
 import io.sfmirror.sync.Lookahead;
 import io.sfmirror.sync.ObjectSync;
@@ -28,11 +33,13 @@ import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Target;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,12 +72,15 @@ public final class Sync {
    * @param finished the results of the objects that need no job, being idle or ruled out
    * @param order the names of all of them, as the config lists them
    * @param objects those that have a job, or are idle
+   * @param problems by the name of each selected object, due or not, those that were open when the
+   *     sync began
    */
   public record Prepared(
       List<SyncJob> jobs,
       List<SyncResult> finished,
       List<String> order,
       List<ReplicatedObject> objects,
+      Map<String, List<Problem>> problems,
       OrgFacts org) {}
 
   /** Throws only for what stops the whole run. An object's failure is in its result. */
@@ -121,7 +131,7 @@ public final class Sync {
 
     // The probes have also said which describes are outdated. Those objects get a second look.
     Workload described =
-        preflight.withFormulaInputs(
+        preflight.withParents(
             preflight.withCurrentDescribes(first, tables(request)),
             /* usesStoredDescribes= */ false);
     Workload workload = new UnsyncedTables(described, target).protect();
@@ -142,17 +152,30 @@ public final class Sync {
     List<SyncJob> jobs =
         workload.objects().stream()
             .filter(object -> !idle.containsKey(object.name()))
-            .map(object -> new SyncJob(run, object, request, lookaheads.get(object.name())))
+            .map(
+                object ->
+                    new SyncJob(
+                        run,
+                        object,
+                        request,
+                        workload.problems(object),
+                        lookaheads.get(object.name())))
             .sorted(Comparator.comparingLong(job -> -job.size()))
             .toList();
     List<SyncResult> ruledOut =
-        runner.ruledOut(workload).stream().map(SyncResult::untouched).toList();
+        runner.ruledOut(workload).stream()
+            .map(run.problems()::ofUnfinished)
+            .map(SyncResult::untouched)
+            .toList();
     run.recordFailures(ruledOut);
     return new Prepared(
         jobs,
         Stream.concat(idle.values().stream(), ruledOut.stream()).toList(),
         workload.order(),
         workload.objects(),
+        workload.selected().stream()
+            .collect(
+                Collectors.toMap(ConfiguredObject::name, workload.checkpoints()::openProblemsOf)),
         org);
   }
 
@@ -217,7 +240,11 @@ public final class Sync {
                 object,
                 (approach, source, tally) ->
                     new DryRun(approach, org, source.with(lookaheads.get(object.name())), tally)
-                        .run(target, workload.checkpoint(object), request),
+                        .run(
+                            target,
+                            workload.checkpoint(object),
+                            workload.problems(object),
+                            DifferingRows.mending(request, workload.problems(object))),
                 Tally::failure),
         SyncResult::untouched);
   }
@@ -228,7 +255,7 @@ public final class Sync {
         preflight.run(
             new Preflight.Request(
                 filter, tables(request), request.acceptOrg(), due, usesStoredDescribes));
-    return preflight.withFormulaInputs(workload, usesStoredDescribes);
+    return preflight.withParents(workload, usesStoredDescribes);
   }
 
   private static Tables tables(SyncRequest request) {
@@ -275,9 +302,16 @@ public final class Sync {
       for (ReplicatedObject object : objects) {
         try {
           ReadOnlyTable table = inspector.table(object.table());
+          List<Problem> problems = workload.problems(object);
           lookaheads.put(
               object.name(),
-              Lookahead.of(object, table, workload.checkpoint(object), org, request));
+              Lookahead.of(
+                  object,
+                  table,
+                  workload.checkpoint(object),
+                  problems,
+                  org,
+                  DifferingRows.mending(request, problems)));
         } catch (Failure e) {
           LOG.debug(
               "{}: its table cannot be inspected; the error is reported when its turn comes",
@@ -285,7 +319,29 @@ public final class Sync {
               e);
         }
       }
+      Set<String> restored = restoredAmongIdle(lookaheads.values(), inspector);
+      lookaheads.replaceAll(
+          (name, lookahead) ->
+              restored.contains(lookahead.plan().facts().object().table().name())
+                  ? lookahead.notIdle()
+                  : lookahead);
     }
     return lookaheads;
+  }
+
+  /** By table name. A restored table needs work, although Salesforce has no change for it. */
+  private static Set<String> restoredAmongIdle(
+      Collection<Lookahead> lookaheads, Inspector inspector) {
+    Map<TableSpec, LastWrites> idle = new LinkedHashMap<>();
+    lookaheads.stream()
+        .filter(lookahead -> lookahead.ifUnchanged() != null)
+        .map(Lookahead::plan)
+        .forEach(plan -> idle.put(plan.facts().object().table(), plan.checkpoint().lastWrites()));
+    try {
+      return inspector.restoredAmong(idle);
+    } catch (Failure e) {
+      LOG.debug("The tables cannot be looked at together, so each gets a turn of its own", e);
+      return idle.keySet().stream().map(TableSpec::name).collect(Collectors.toSet());
+    }
   }
 }

@@ -12,14 +12,20 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.LogContext;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.sync.DifferingRows;
 import io.sfmirror.sync.Lookahead;
 import io.sfmirror.sync.ObjectFiles;
 import io.sfmirror.sync.ObjectSync;
 import io.sfmirror.sync.ObjectUpkeep;
+import io.sfmirror.sync.Problems;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +41,8 @@ public final class SyncJob {
   private final SyncRun run;
   private final ReplicatedObject object;
   private final SyncRequest request;
+  private final SyncRequest mendingRequest;
+  private final List<Problem> problemsBefore;
   private final @Nullable Lookahead lookahead;
   private ReplicatedObject asLastAttempted;
   // Both are set by syncChanges. The object's elapsed time counts from when its ObjectRun is
@@ -43,9 +51,18 @@ public final class SyncJob {
   private @Nullable SyncResult result;
   // The first thing that went wrong. The files are still fetched if upkeep fails.
   private @Nullable Failure failure;
+  // Whether the upkeep that is owed is left to a later run.
+  private boolean upkeepWaits;
 
+  /** The job also mends the rows that {@code problemsBefore} names as differing. */
   SyncJob(
-      SyncRun run, ReplicatedObject object, SyncRequest request, @Nullable Lookahead lookahead) {
+      SyncRun run,
+      ReplicatedObject object,
+      SyncRequest request,
+      List<Problem> problemsBefore,
+      @Nullable Lookahead lookahead) {
+    this.problemsBefore = problemsBefore;
+    this.mendingRequest = DifferingRows.mending(request, problemsBefore);
     this.run = run;
     this.object = object;
     this.asLastAttempted = object;
@@ -81,15 +98,62 @@ public final class SyncJob {
               (approach, source, tally) -> {
                 asLastAttempted = approach.object();
                 return new ObjectSync(approach, run.org(), source.with(lookahead), tally)
-                    .run(run.target(), request, run.id(), run.parents());
+                    .run(run.target(), mendingRequest, run.id(), run.parents());
               });
+      backOffIfDue();
     } catch (Failure e) {
       fail(e);
+    }
+    if (!upkeepFollows()) {
+      reviewProblems();
+    }
+  }
+
+  private void backOffIfDue() {
+    Upkeep owed = requireNonNull(result().upkeep());
+    Upkeep.Failed failed = owed.failure();
+    if (failed == null) {
       return;
     }
-    Upkeep owed = requireNonNull(result.upkeep());
-    if (UpkeepPlanner.backsOff(object, owed, request, run.org().now())) {
-      fail(upkeepFailure(Code.UPKEEP_FAILED, owed, requireNonNull(owed.failure()).message()));
+    List<Problem> problems = currentProblems(stored -> {});
+    upkeepWaits = UpkeepPlanner.backsOff(object, owed, problems, request, run.org().now());
+    if (upkeepWaits && !failed.awaitsProblem() && !acceptsFailedUpkeep(problems)) {
+      fail(upkeepFailure(Code.UPKEEP_FAILED, owed, failed.message()));
+    }
+  }
+
+  private List<Problem> currentProblems(Consumer<Problems> update) {
+    return requireNonNull(objectRun)
+        .attempt((approach, source, tally) -> run.problems().after(object.table().name(), update));
+  }
+
+  private boolean acceptsFailedUpkeep(List<Problem> problems) {
+    return Problem.find(ProblemKind.FAILED_UPKEEP, problems)
+        .filter(object.settings()::accepts)
+        .isPresent();
+  }
+
+  /** The last step of the job. Without it, nothing says that the table is right. */
+  private void reviewProblems() {
+    if (failure != null) {
+      return;
+    }
+    Set<String> skipped = requireNonNull(objectRun).tally().skippedAsOlder();
+    Upkeep owed = requireNonNull(result().upkeep());
+    try {
+      List<Problem> open =
+          object
+              .settings()
+              .openAmong(
+                  currentProblems(
+                      problems ->
+                          DifferingRows.afterSync(problems, problemsBefore, owed, skipped)));
+      result = result().with(open);
+      if (!open.isEmpty()) {
+        run.recordAgain(result);
+      }
+    } catch (Failure e) {
+      fail(e);
     }
   }
 
@@ -99,7 +163,7 @@ public final class SyncJob {
   }
 
   private boolean owesUpkeep() {
-    return failure == null && requireNonNull(result().upkeep()).isOwed();
+    return failure == null && !upkeepWaits && requireNonNull(result().upkeep()).isOwed();
   }
 
   private boolean owesCompaction() {
@@ -133,6 +197,7 @@ public final class SyncJob {
               run.target()
                   .compact(object.table(), warning -> LOG.warn("{}: {}", object.name(), warning)));
     }
+    reviewProblems();
   }
 
   private void doFiles(ObjectRunner.ObjectRun begun, BooleanSupplier changesAreWaiting) {
@@ -141,7 +206,7 @@ public final class SyncJob {
           begun.attempt(
               (approach, source, tally) ->
                   new ObjectFiles(approach.object(), run.target(), source, tally)
-                      .run(request, run.org().now(), changesAreWaiting));
+                      .run(mendingRequest, run.org().now(), changesAreWaiting));
       if (failure == null) {
         result = done;
         run.recordAgain(done);
@@ -164,8 +229,9 @@ public final class SyncJob {
       result =
           begun.attempt(
               (approach, source, tally) ->
-                  new ObjectUpkeep(approach.object(), run.org(), request, source, tally)
+                  new ObjectUpkeep(approach.object(), run.org(), mendingRequest, source, tally)
                       .run(run.target(), run.id(), changesAreWaiting));
+      upkeepWaits = begun.tally().upkeepWaits();
     } catch (Failure e) {
       giveUpUpkeep(begun, e);
     }
@@ -178,19 +244,34 @@ public final class SyncJob {
     if (ownFault) {
       new ObjectUpkeep(object, run.org(), request, begun.source(), begun.tally())
           .noteFailure(run.target(), run.runner().redact(why.getMessage()), why.isTransient());
+      if (failsAsAccepted()) {
+        begun
+            .tally()
+            .warn(requireNonNull(begun.tally().success().upkeep()).notDone(why.getMessage()));
+        result = begun.tally().success();
+        upkeepWaits = true;
+        return;
+      }
     }
     // The object itself can be replicated, as its changes have just shown.
     Code code = why.code() == Code.NOT_REPLICABLE ? Code.UPKEEP_FAILED : why.code();
     fail(upkeepFailure(code, requireNonNull(begun.tally().success().upkeep()), why.getMessage()));
   }
 
+  private boolean failsAsAccepted() {
+    try {
+      return acceptsFailedUpkeep(problemsBefore)
+          && acceptsFailedUpkeep(currentProblems(stored -> {}));
+    } catch (Failure e) {
+      return false;
+    }
+  }
+
   private Failure upkeepFailure(Code code, Upkeep owed, String why) {
     Upkeep.Failed failed = owed.failure();
     return new Failure(
         code,
-        "Its changes are committed, but its upkeep is not done"
-            + (owed.isOwed() ? " (" + String.join(", ", owed.owedNames()) + "). " : ". ")
-            + why,
+        owed.notDone(why),
         failed != null && failed.retryAt().isAfter(run.org().now())
             ? "It is tried again from " + Watermark.of(failed.retryAt()) + "."
             : "");
@@ -199,7 +280,7 @@ public final class SyncJob {
   private void fail(Failure why) {
     failure = requireNonNullElse(failure, why);
     ObjectRunner.ObjectRun begun = requireNonNull(objectRun);
-    result = begun.tally().failure(begun.outcomeOf(failure));
+    result = begun.tally().failure(run.problems().ofUnfinished(begun.outcomeOf(failure)));
     run.recordFailures(List.of(result));
   }
 

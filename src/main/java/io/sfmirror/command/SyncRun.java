@@ -22,6 +22,10 @@ record SyncRun(
     ObjectRunner runner) {
   private static final Logger LOG = LoggerFactory.getLogger(SyncRun.class);
 
+  ProblemReview problems() {
+    return new ProblemReview(workload, target);
+  }
+
   /**
    * A success is recorded in its own commit. An object that is skipped is recorded only if it has a
    * table that goes stale against the user's will.
@@ -33,14 +37,15 @@ record SyncRun(
             .filter(
                 result ->
                     result.outcome().status() != Status.SKIPPED
-                        || (workload.checkpoints().hasSynced(result.outcome().table())
-                            && wasChosen(result)))
+                        || ProblemReview.hiddenObject(workload, result.outcome()).isPresent())
             .map(result -> new RunRecord(id, result))
             .toList();
     record(failures);
   }
 
-  /** For work after the last commit, whose calls and warnings belong in the run's entry. */
+  /**
+   * For work after the last commit, whose calls, warnings and problems belong in the run's entry.
+   */
   void recordAgain(SyncResult result) {
     record(List.of(new RunRecord(id, result)));
   }
@@ -54,10 +59,5 @@ record SyncRun(
       workload.outage().note(e);
       LOG.warn("Some results are not in the run history. {}", e.getMessage());
     }
-  }
-
-  private boolean wasChosen(SyncResult result) {
-    return workload.chosen().stream()
-        .anyMatch(object -> object.table().equals(result.outcome().table()));
   }
 }

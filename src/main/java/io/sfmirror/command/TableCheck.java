@@ -7,8 +7,11 @@ import io.sfmirror.config.Config;
 import io.sfmirror.config.NewObjects;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.ProtectionPlanner;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.Note;
 import io.sfmirror.report.Outcome;
+import io.sfmirror.sync.ColumnProblems;
 import io.sfmirror.sync.SchemaAligner;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.target.Inspector;
@@ -54,9 +57,9 @@ final class TableCheck {
             .toList();
     for (Note note : Note.allOf(outcomes)) {
       findings.add(
-          note.problem() == null
+          note.code() == null
               ? Finding.note("tables", Level.WARNING, note.text())
-              : Finding.problem("tables", note.problem(), note.text()));
+              : Finding.problem("tables", note.code(), note.text()));
     }
     foreignKeys.forEach(
         key ->
@@ -101,7 +104,7 @@ final class TableCheck {
       // This throws if the user may not read the table.
       table.isEmpty();
       foreignKeys.addAll(table.foreignKeys());
-      warnOfValuesToProtect(object, table, checkpoint, tally);
+      warnOfProblems(object, table, checkpoint, tally);
       if (object.settings().where() != null) {
         liveRows.put(object.name(), table.liveRows().count());
       }
@@ -119,6 +122,27 @@ final class TableCheck {
    */
   private static void requireRoomForVersions(ReadOnlyTable table) {
     table.versionsStatements(/* anew= */ false);
+  }
+
+  /** Of those that the next sync will open. Check names the open ones by itself. */
+  private void warnOfProblems(
+      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, Tally tally) {
+    List<Problem> stored = workload.problems(object);
+    List<Problem> open = object.settings().openAmong(stored);
+    List<Problem> found =
+        object
+            .settings()
+            .openAmong(ColumnProblems.findWithKeptRows(object, table, checkpoint, stored));
+    found.stream()
+        .filter(problem -> Problem.find(problem.kind(), open).isEmpty())
+        .forEach(problem -> tally.warn(foreseen(problem)));
+    if (Problem.find(ProblemKind.NEW_HASH_KEY, found).isEmpty()) {
+      warnOfValuesToProtect(object, table, checkpoint, tally);
+    }
+  }
+
+  static String foreseen(Problem problem) {
+    return "The next sync will record the problem " + problem;
   }
 
   private static void warnOfValuesToProtect(

@@ -15,6 +15,7 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.plan.FillMarks;
 import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Outcome;
@@ -24,7 +25,6 @@ import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.Inspector.PastRun;
 import io.sfmirror.target.Target;
-import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -39,6 +39,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one table's syncs have gone, from the database alone.
  *
+ * @param outcome has the open problems
+ * @param accepted the problems that someone has accepted, or that the config does
  * @param lag the time since the last successful sync; null if there has been none
  * @param every the time that the scheduler now leaves between runs; null for every cycle
  * @param lastRun null if no run is recorded
@@ -49,6 +51,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableStatus(
     Outcome outcome,
+    List<Problem> accepted,
     @Nullable Watermark watermark,
     @Nullable Instant lastSuccess,
     @Nullable Duration lag,
@@ -63,9 +66,9 @@ public record TableStatus(
     @Nullable EventStatus events)
     implements Report {
   /**
-   * What counts as a problem.
+   * What makes the command fail.
    *
-   * @param strict whether rejects, failed downloads and a failed last run do
+   * @param strict whether a failed last run does
    */
   public record Limits(@Nullable Duration maxLag, boolean strict) {
     public static final Limits NONE = new Limits(null, false);
@@ -185,30 +188,20 @@ public record TableStatus(
             : object.name();
     List<String> warnings = new ArrayList<>(overdue);
     Optional.ofNullable(events).map(EventStatus::warning).ifPresent(warnings::add);
-    Code problem = overdue.isEmpty() ? null : Code.OVERDUE;
-    if (limits.strict && queue.failed() > 0) {
-      warnings.add(
-          "sfmirror_file_queue has "
-              + Plural.of(queue.failed(), "file")
-              + " whose download failed.");
-      problem = Code.FILES_FAILED;
-    }
-    if (limits.strict && rejected > 0) {
-      warnings.add(
-          "sfmirror_rejects has " + Plural.of(rejected, "row") + " that cannot be stored.");
-      problem = Code.ROWS_REJECTED;
-    }
+    Code code = overdue.isEmpty() ? null : Code.OVERDUE;
     if (limits.strict && last != null && last.status() == Status.FAILED) {
-      problem = Code.LAST_RUN_FAILED;
+      code = Code.LAST_RUN_FAILED;
     }
     return new TableStatus(
         new Outcome(
             name,
             object.table(),
             last == null ? Status.SKIPPED : last.status(),
-            problem,
+            code,
             warnings,
-            last == null || paused ? null : last.error()),
+            last == null || paused ? null : last.error(),
+            checkpoints.openProblemsOf(object)),
+        checkpoints.problemsOf(object.table()).stream().filter(object.settings()::accepts).toList(),
         position == null ? null : WatermarkRule.shownFor(position),
         synced,
         lag,
@@ -229,6 +222,7 @@ public record TableStatus(
             object.name(), object.table(), Status.FAILED, why.code(), List.of(), why.getMessage());
     return new TableStatus(
         outcome,
+        List.of(),
         null,
         null,
         null,
@@ -245,7 +239,8 @@ public record TableStatus(
 
   private static List<String> backfills(Checkpoint checkpoint, Names names) {
     ColumnNames columns = ColumnNames.remembered(names, List.of(), checkpoint);
-    return checkpoint.upkeep().owes(Upkeep.Task.BACKFILL)
+    Upkeep upkeep = checkpoint.upkeep();
+    return upkeep.owes(Upkeep.Task.BACKFILL) || upkeep.isUnfinished(Upkeep.Task.BACKFILL)
         ? FillMarks.awaitingBackfill(checkpoint).stream().map(columns::of).toList()
         : List.of();
   }

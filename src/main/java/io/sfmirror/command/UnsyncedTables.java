@@ -13,7 +13,11 @@ import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.plan.ProtectionPlanner;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.LogContext;
+import io.sfmirror.sync.Problems;
+import io.sfmirror.sync.ProtectionHolds;
 import io.sfmirror.sync.Protector;
 import io.sfmirror.sync.StoredCheckpoint;
 import io.sfmirror.sync.StoredFiles;
@@ -23,6 +27,7 @@ import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +53,9 @@ record UnsyncedTables(Workload workload, Target target) {
     List<String> toErase;
     try (Inspector inspector = target.inspect()) {
       describes =
-          others.get(0).settings().privacy().hasRules() ? inspector.describes(tables) : Map.of();
+          others.stream().anyMatch(object -> object.settings().privacy().hasRules())
+              ? inspector.describes(tables)
+              : Map.of();
       toErase = inspector.withUnfinishedErasures(tables);
     }
     List<RuledOut> failed = new ArrayList<>();
@@ -92,7 +99,12 @@ record UnsyncedTables(Workload workload, Target target) {
       @Nullable ObjectDescription describe,
       boolean erases) {
     Privacy privacy = object.settings().privacy();
-    if (!erases && new ProtectionPlanner(privacy, seen, describe, List.of()).changes().isEmpty()) {
+    boolean holdsKey =
+        Problem.find(ProblemKind.NEW_HASH_KEY, workload.checkpoints().problemsOf(object.table()))
+            .isPresent();
+    if (!erases
+        && !holdsKey
+        && new ProtectionPlanner(privacy, seen, describe, List.of()).changes().isEmpty()) {
       return;
     }
     target.prepare();
@@ -109,8 +121,17 @@ record UnsyncedTables(Workload workload, Target target) {
       // A dropped table may have left its versions and files behind.
       if (checkpoint != null && (table.wasWrittenBySfmirror() || !table.exists())) {
         StoredCheckpoint.requireSameCase(table, checkpoint, object.table());
-        new Protector(table, new ProtectionPlanner(privacy, checkpoint, describe, List.of()))
-            .applyChanges(object.settings().s3(), warnings);
+        ProtectionPlanner planner = new ProtectionPlanner(privacy, checkpoint, describe, List.of());
+        Problems problems =
+            new Problems(table.problems(), object.settings(), /* isUpgrade= */ false);
+        Optional<Problem> held = ProtectionHolds.heldKey(table, planner, problems);
+        if (held.isPresent()) {
+          warnings.accept(held.get().toString());
+        } else {
+          new Protector(table, planner, /* hasLostCheckpoint= */ false)
+              .applyChanges(object.settings().s3(), warnings);
+          problems.close(ProblemKind.NEW_HASH_KEY);
+        }
       }
     }
   }

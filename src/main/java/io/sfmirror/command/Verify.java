@@ -1,10 +1,12 @@
 package io.sfmirror.command;
 
 import io.sfmirror.command.Preflight.Tables;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
-import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.SyncRequest;
-import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.report.Outcome;
 import io.sfmirror.report.VerifyResult;
 import io.sfmirror.sync.ObjectVerify;
 import io.sfmirror.sync.ObjectVerify.Findings;
@@ -12,10 +14,15 @@ import io.sfmirror.sync.ParentChanges;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Target;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Compares tables with Salesforce, and on request repairs them. */
+/** Compares tables with Salesforce, on request repairs them, and records what it has found. */
 public final class Verify {
+  private static final Logger LOG = LoggerFactory.getLogger(Verify.class);
+
   private final Preflight preflight;
   private final ObjectRunner runner;
   private final Target target;
@@ -27,58 +34,87 @@ public final class Verify {
   }
 
   /**
-   * A repair is a sync with this request, which also reads the rows that differ. Without one,
-   * differences are only reported.
+   * A repair is a sync with this request, which also reads the rows that differ. Without one, that
+   * is left to the next sync.
    */
-  public List<VerifyResult> run(ObjectFilter filter, boolean deep, @Nullable SyncRequest repair) {
-    RunId run = RunId.startingNow();
+  public List<VerifyResult> run(
+      ObjectFilter filter, ObjectVerify.Options options, @Nullable SyncRequest repair) {
+    RunId id = RunId.startingNow();
     Workload described = preflight.run(new Preflight.Request(filter, Tables.MUST_EXIST));
     Workload workload =
         repair == null
             ? described
-            : preflight.withFormulaInputs(described, /* usesStoredDescribes= */ false);
+            : preflight.withParents(described, /* usesStoredDescribes= */ false);
     if (!workload.objects().isEmpty()) {
       target.prepare();
     }
-    OrgFacts org = repair == null ? null : preflight.orgFacts(workload);
-    ParentChanges parents = new ParentChanges();
+    SyncRun repairs =
+        repair == null
+            ? null
+            : new SyncRun(
+                id, workload, preflight.orgFacts(workload), new ParentChanges(), target, runner);
+    ProblemReview review = new ProblemReview(workload, target);
+    Function<Outcome, VerifyResult> unfinished =
+        outcome -> VerifyResult.untouched(review.ofUnfinished(outcome));
     return runner.runAll(
         workload,
         workload.objects(),
         object -> {
-          Findings findings =
-              runner.run(
-                  workload,
-                  object,
-                  (approach, source, tally) ->
-                      new ObjectVerify(approach.object(), source, tally).run(target, deep),
-                  (tally, outcome) ->
-                      new Findings(VerifyResult.untouched(outcome), List.of(), false));
-          if (repair == null || org == null || findings.result().differences() == 0) {
-            return findings.result();
+          ObjectRunner.ObjectRun run = runner.begin(workload, object);
+          try {
+            Findings findings =
+                run.attempt(
+                    (approach, source, tally) ->
+                        new ObjectVerify(
+                                approach.object(),
+                                source,
+                                tally,
+                                options,
+                                workload.orgId(),
+                                workload.now())
+                            .run(target));
+            List<Problem> problems =
+                run.attempt(
+                    (approach, source, tally) -> review.after(object.table().name(), stored -> {}));
+            VerifyResult result = findings.result().with(object.settings().openAmong(problems));
+            boolean differs =
+                result.differences() > 0 || Problem.find(ProblemKind.DIFFERS, problems).isPresent();
+            if (repair != null && repairs != null && differs) {
+              result =
+                  result.afterRepair(
+                      mend(
+                          new SyncJob(
+                              repairs,
+                              object,
+                              repair.mending(findings.toRepair()),
+                              problems,
+                              null)));
+            }
+            record(id, result);
+            return result;
+          } catch (Failure e) {
+            return unfinished.apply(run.outcomeOf(e));
           }
-          SyncJob job =
-              new SyncJob(
-                  new SyncRun(run, workload, org, parents, target, runner),
-                  object,
-                  repairOf(findings, repair),
-                  null);
-          job.syncChanges();
-          if (job.upkeepFollows()) {
-            job.doUpkeep(() -> false);
-          }
-          return findings.result().afterRepair(job.result().outcome());
         },
-        VerifyResult::untouched);
+        unfinished);
   }
 
-  private static SyncRequest repairOf(Findings findings, SyncRequest repair) {
-    VerifyResult found = findings.result();
-    return repair
-        .with(Flag.OVERWRITE_NEWER)
-        .withIds(findings.toRead())
-        .withIf(findings.hasMoreToRead(), Flag.FULL)
-        .withIf(found.duplicates() > 0, Flag.REMOVE_DUPLICATES)
-        .withIf(found.extra() + found.versions() > 0, Flag.RECONCILE);
+  private static Outcome mend(SyncJob job) {
+    job.syncChanges();
+    if (job.upkeepFollows()) {
+      job.doUpkeep(() -> false);
+    }
+    return job.result().outcome();
+  }
+
+  private void record(RunId id, VerifyResult result) {
+    try {
+      target.recordVerification(id, result);
+    } catch (Failure e) {
+      LOG.warn(
+          "{}: its result is not in sfmirror_verifications. {}",
+          result.outcome().name(),
+          e.getMessage());
+    }
   }
 }

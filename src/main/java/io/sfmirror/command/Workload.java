@@ -9,6 +9,7 @@ import io.sfmirror.objects.ConfigWarnings;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.target.Inspector.Checkpoints;
 import java.time.Instant;
 import java.util.List;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param checkpoints as they were then; under an object's lock, read its own again
  * @param selected all objects that the command is for, as the config lists them
  * @param chosen those that are due, and not paused
+ * @param replicatedParents the names of all replicated objects that have a delete log, selected or
+ *     not
  * @param objects those that can be worked on
  * @param ruledOut the others
  * @param mistakes in the config; any of them stops the command
@@ -37,6 +40,7 @@ record Workload(
     Checkpoints checkpoints,
     List<ConfiguredObject> selected,
     List<ConfiguredObject> chosen,
+    Set<String> replicatedParents,
     Describer describer,
     List<ReplicatedObject> objects,
     List<RuledOut> ruledOut,
@@ -54,6 +58,16 @@ record Workload(
 
   @Nullable Checkpoint checkpoint(ReplicatedObject object) {
     return checkpoints.readable().get(object.table().name());
+  }
+
+  /** As they were when the command began, the accepted ones too. */
+  List<Problem> problems(ReplicatedObject object) {
+    return checkpoints.problemsOf(object.table().name());
+  }
+
+  /** With what it has to know of its parents, as far as they are described. */
+  ReplicatedObject withParents(ReplicatedObject object) {
+    return object.withFormulaInputs(describer::find).withParentsAmong(replicatedParents);
   }
 
   /**
@@ -89,6 +103,7 @@ record Workload(
         checkpoints,
         selected,
         chosen,
+        replicatedParents,
         describer,
         Stream.concat(
                 objects.stream().filter(object -> !again.contains(object.name())), passed.stream())

@@ -1,8 +1,11 @@
 package io.sfmirror.config;
 
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param largeExtract from how many rows Bulk is used, and a first load goes straight to the target
  * @param bulkTimeout how long a Bulk job may take before SOAP takes over
  * @param upkeepRows the most rows that upkeep reads between two commits
+ * @param deepReconcile within what time the reconciles compare every value of every row
  * @param every how often the scheduler syncs it
  * @param eventInterval the least time between two reads for change events; null without {@code
  *     events}
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param blobs the place for the contents of base64 fields; null if those are left out
  * @param namedFields fields that this very object's entry names, so that a typo can be reported;
  *     lists from the defaults or a pattern apply only where the fields exist
+ * @param accept the kinds of problem that are accepted in advance
  */
 public record ObjectSettings(
     boolean enabled,
@@ -35,6 +40,7 @@ public record ObjectSettings(
     int upkeepRows,
     @Nullable Duration formulaRefresh,
     @Nullable Duration reconcile,
+    @Nullable Duration deepReconcile,
     @Nullable Duration window,
     Pace every,
     @Nullable Duration eventInterval,
@@ -49,6 +55,7 @@ public record ObjectSettings(
     List<String> refreshFields,
     List<String> indexes,
     List<String> namedFields,
+    Set<ProblemKind> accept,
     Privacy privacy,
     S3Config s3) {
   public static final String LOOKUPS = "lookups";
@@ -61,6 +68,50 @@ public record ObjectSettings(
     return !deletes.removesRows()
         || deletesSetIn == SetIn.NOWHERE
         || deletesSetIn.compareTo(flagWasSetIn) < 0;
+  }
+
+  public ObjectSettings with(Privacy other) {
+    return new ObjectSettings(
+        enabled,
+        watermark,
+        lookback,
+        deletes,
+        deletesSetIn,
+        massDelete,
+        api,
+        largeExtract,
+        bulkTimeout,
+        upkeepRows,
+        formulaRefresh,
+        reconcile,
+        deepReconcile,
+        window,
+        every,
+        eventInterval,
+        history,
+        blobs,
+        startDate,
+        watermarkField,
+        where,
+        table,
+        fields,
+        excludeFields,
+        refreshFields,
+        indexes,
+        namedFields,
+        accept,
+        other,
+        s3);
+  }
+
+  /** Whether the config accepts it in advance, or someone has since it came up. */
+  public boolean accepts(Problem problem) {
+    return accept.contains(problem.kind()) || problem.isAccepted();
+  }
+
+  /** Those that every check reports. A paused object has none. */
+  public List<Problem> openAmong(List<Problem> problems) {
+    return problems.stream().filter(problem -> enabled && !accepts(problem)).toList();
   }
 
   public boolean followsEvents() {

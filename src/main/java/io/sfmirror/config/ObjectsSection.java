@@ -1,6 +1,9 @@
 package io.sfmirror.config;
 
+import static java.util.stream.Collectors.joining;
+
 import io.sfmirror.failure.Failure;
+import io.sfmirror.problem.ProblemKind;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -29,6 +32,7 @@ final class ObjectsSection {
           "upkeepRows",
           "formulaRefresh",
           "reconcile",
+          "deepReconcile",
           "window",
           "every",
           "events",
@@ -43,7 +47,8 @@ final class ObjectsSection {
           "history",
           "keepHistory",
           "historyOfFormulas",
-          "blobs");
+          "blobs",
+          "accept");
   static final List<String> OBJECT_KEYS =
       Stream.concat(Stream.of("name", "table"), DEFAULT_KEYS.stream()).toList();
   static final String OFF = "(?i)off|false|no|never";
@@ -134,6 +139,7 @@ final class ObjectsSection {
         source("upkeepRows").number("upkeepRows", 1, 999_999_999, 500_000),
         interval("formulaRefresh", DAILY),
         interval("reconcile", strategy == Strategy.TARGET_MAX ? DAILY : null),
+        interval("deepReconcile", Duration.ofDays(30)),
         source("window").parsed("window", Times::positiveDuration),
         pace(),
         eventInterval(),
@@ -148,8 +154,25 @@ final class ObjectsSection {
         fieldList(source("refreshFields"), "refreshFields"),
         fieldList(source("indexes"), "indexes"),
         named ? namedFields() : List.of(),
+        Set.copyOf(source("accept").list("accept", ObjectsSection::acceptableInAdvance)),
         privacy,
         s3);
+  }
+
+  private static ProblemKind acceptableInAdvance(String name) {
+    List<ProblemKind> allowed =
+        Stream.of(ProblemKind.values())
+            .filter(kind -> kind.group() == ProblemKind.Group.REPORT)
+            .toList();
+    return ProblemKind.find(name)
+        .filter(allowed::contains)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "accept cannot have '%s'. It takes the kinds of problem that only report: %s. Accept any other when it comes up, with 'sfmirror accept'"
+                        .formatted(
+                            name,
+                            allowed.stream().map(ProblemKind::toString).collect(joining(", ")))));
   }
 
   private List<String> namedFields() {

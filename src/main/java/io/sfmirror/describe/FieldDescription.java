@@ -123,6 +123,11 @@ public record FieldDescription(
     return type.equals("address") || type.equals("location");
   }
 
+  /** Salesforce sends masks in place of its values to a user without View Encrypted Data. */
+  public boolean isEncrypted() {
+    return type.equals("encryptedstring");
+  }
+
   public boolean isBlob() {
     return type.equals(BLOB_TYPE);
   }

@@ -6,6 +6,7 @@ import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.Status;
@@ -42,8 +43,11 @@ public final class EventFollower implements AutoCloseable {
 
   /** Hears of each read for events, on the object's worker. */
   public interface Observer {
-    /** {@code delays} has, for each record, the time from its commit in Salesforce to the table. */
-    void read(String object, Counts counts, List<Duration> delays);
+    /**
+     * {@code delays} has, for each record, the time from its commit in Salesforce to the table.
+     * {@code problems} are the table's open ones if rows were rejected, and otherwise none.
+     */
+    void read(String object, Counts counts, List<Duration> delays, List<Problem> problems);
   }
 
   private final Config config;
@@ -156,7 +160,7 @@ public final class EventFollower implements AutoCloseable {
       forget(object);
     } else if (followsEvents(object)) {
       find(object).ifPresent(followed -> followed.backlog().pollFailed());
-      if (result.outcome().problem() != Failure.Code.API_LIMIT) {
+      if (result.outcome().code() != Failure.Code.API_LIMIT) {
         retries.retry(object);
       }
     }

@@ -151,7 +151,7 @@ final class FollowedObject {
     outcome.delays().stream()
         .max(Comparator.naturalOrder())
         .ifPresent(longest -> lastDelay = longest);
-    shared.observer.read(name, outcome.counts(), outcome.delays());
+    shared.observer.read(name, outcome.counts(), outcome.delays(), outcome.problems());
   }
 
   private void fallBackToPoll(String why) {

@@ -1,6 +1,7 @@
 package io.sfmirror.events;
 
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Warnings;
 import io.sfmirror.salesforce.Salesforce;
@@ -12,8 +13,10 @@ import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,8 +27,13 @@ final class RecordReader {
   /**
    * @param notShown the records whose changes Salesforce's queries did not return yet
    * @param delays for each of the others, the time from its commit in Salesforce to the table
+   * @param problems the table's open ones if rows were rejected, and otherwise none
    */
-  record Outcome(Counts counts, List<WaitingRecords.Entry> notShown, List<Duration> delays) {}
+  record Outcome(
+      Counts counts,
+      List<WaitingRecords.Entry> notShown,
+      List<Duration> delays,
+      List<Problem> problems) {}
 
   private final Salesforce salesforce;
   private final SharedTarget target;
@@ -51,7 +59,13 @@ final class RecordReader {
     Warnings warnings = new Warnings(secrets);
     Extractor extractor = salesforce.extractor(object.settings(), now, warnings::add);
     // These rows are not reported as progress, or they would hide stalled polls from /health.
-    Source source = new Source(extractor, now, (name, what, total) -> rows -> {}, null);
+    Source source =
+        new Source(
+            extractor,
+            noEarlierThanTheirCommits(now, entries),
+            Instant.now(),
+            (name, what, total) -> rows -> {},
+            null);
     Optional<Outcome> outcome =
         target
             .use(
@@ -62,6 +76,15 @@ final class RecordReader {
     warnings.list().forEach(warning -> LOG.warn("{}: {}", object.name(), warning));
     outcome.ifPresent(done -> log(object.name(), entries.size(), done, extractor.apiCalls()));
     return outcome;
+  }
+
+  /** The clock is only an estimate. If it lagged, fresh stamps would seem to be in the future. */
+  private static Instant noEarlierThanTheirCommits(
+      Instant now, List<WaitingRecords.Entry> entries) {
+    return Stream.concat(
+            Stream.of(now), entries.stream().map(entry -> entry.notice().committedAt()))
+        .max(Comparator.naturalOrder())
+        .orElseThrow();
   }
 
   private Outcome outcome(EventSync.Result result, List<WaitingRecords.Entry> entries) {
@@ -75,7 +98,8 @@ final class RecordReader {
                 entry ->
                     Collections.max(
                         List.of(Duration.ZERO, Duration.between(entry.firstCommit(), now))))
-            .toList());
+            .toList(),
+        result.problems());
   }
 
   private static void log(String object, int records, Outcome outcome, long apiCalls) {

@@ -37,7 +37,8 @@ public class Failure extends RuntimeException {
     UNSAFE_CHANGE(Scope.OBJECT),
     /** The changes are committed, but a reconcile, a formula refresh or a back-fill is failing. */
     UPKEEP_FAILED(Scope.OBJECT),
-    ROWS_REJECTED(Scope.OBJECT),
+    /** The work waits until one of the table's problems closes, or is accepted. */
+    OPEN_PROBLEM(Scope.OBJECT),
     /** The rows are committed, but a file cannot be downloaded, stored or removed. */
     FILES_FAILED(Scope.OBJECT),
     /** A table has gone too long without a successful sync. */
@@ -61,22 +62,22 @@ public class Failure extends RuntimeException {
   }
 
   private final Code code;
-  private final String problem;
+  private final String what;
   private final String remedy;
 
-  public Failure(Code code, String problem, String remedy) {
-    this(code, problem, remedy, null);
+  public Failure(Code code, String what, String remedy) {
+    this(code, what, remedy, null);
   }
 
-  public Failure(Code code, String problem, String remedy, @Nullable Throwable cause) {
+  public Failure(Code code, String what, String remedy, @Nullable Throwable cause) {
     super(cause);
     this.code = code;
-    this.problem = problem;
+    this.what = what;
     this.remedy = remedy;
   }
 
-  public static Failure usage(String problem, String remedy) {
-    return new Failure(Code.USAGE, problem, remedy);
+  public static Failure usage(String what, String remedy) {
+    return new Failure(Code.USAGE, what, remedy);
   }
 
   /** Several mistakes at once, a line for each. Each line has its own remedy. */
@@ -97,12 +98,12 @@ public class Failure extends RuntimeException {
 
   /** The same message under another code. */
   public Failure as(Code other) {
-    return new Failure(other, problem, remedy, this);
+    return new Failure(other, what, remedy, this);
   }
 
   @Override
   public String getMessage() {
-    return remedy.isEmpty() ? problem : problem + " " + remedy;
+    return remedy.isEmpty() ? what : what + " " + remedy;
   }
 
   public Code code() {

@@ -2,8 +2,10 @@ package io.sfmirror.files;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,6 +53,21 @@ record DirectoryStore(Path directory) implements FileStore {
     }
     try (Stream<Path> entries = Files.list(directory.resolve(folder))) {
       return entries.map(entry -> entry.getFileName().toString()).toList();
+    }
+  }
+
+  @Override
+  public List<String> listAll(String folder) throws IOException {
+    if (!hasFolder(folder)) {
+      return List.of();
+    }
+    try (Stream<Path> entries = Files.walk(directory.resolve(folder))) {
+      return entries
+          .filter(Files::isRegularFile)
+          .map(file -> directory.relativize(file).toString().replace(File.separatorChar, '/'))
+          .toList();
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
     }
   }
 

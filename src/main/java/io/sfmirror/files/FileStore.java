@@ -37,6 +37,9 @@ public sealed interface FileStore permits DirectoryStore, S3Store {
   /** The names of the files and folders in it; none if it does not exist. */
   List<String> list(String folder) throws IOException;
 
+  /** The paths of the files in it, at any depth; none if it does not exist. */
+  List<String> listAll(String folder) throws IOException;
+
   /** Empty if there is no such file. */
   OptionalLong size(String path) throws IOException;
 

@@ -10,6 +10,7 @@ import io.sfmirror.config.TextFiles;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.text.Hashes;
 import io.sfmirror.text.Plural;
@@ -22,9 +23,12 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.Collection;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /**
  * One object's folder in the place that {@code blobs} names. A file is downloaded into a folder of
@@ -35,6 +39,7 @@ import java.util.concurrent.atomic.AtomicReference;
  */
 public final class ObjectFolder {
   private static final int BUFFER = 1 << 16;
+  private static final int IDS_PER_BATCH = 2000;
 
   private final FileStore store;
   private final String object;
@@ -86,13 +91,15 @@ public final class ObjectFolder {
   }
 
   /** The table whose files are in the folder; empty if there is none. */
-  public String owner() {
-    return isClaimed() ? ask(this::readOwner) : "";
+  public Optional<FolderOwner> owner() {
+    return isClaimed()
+        ? Optional.of(ask(this::readOwner)).filter(owner -> !owner.table().isEmpty())
+        : Optional.empty();
   }
 
-  private String readOwner() throws IOException {
+  private FolderOwner readOwner() throws IOException {
     try (InputStream note = store.open(ownerNote)) {
-      return new String(note.readAllBytes(), UTF_8).strip();
+      return FolderOwner.parse(new String(note.readAllBytes(), UTF_8));
     }
   }
 
@@ -111,9 +118,10 @@ public final class ObjectFolder {
 
   /**
    * Throws if the folder is another table's, as each would remove files that the other points to,
-   * or if it cannot be written. It changes nothing.
+   * or if it cannot be written. It changes nothing. {@code hasStoredFiles} is as for {@link
+   * FolderOwner#admits}.
    */
-  public void requireUsableBy(String table) {
+  public void requireUsableBy(FolderOwner table, boolean hasStoredFiles) {
     try {
       store.requireWritable(object);
     } catch (IOException e) {
@@ -123,12 +131,16 @@ public final class ObjectFolder {
           "Correct 'blobs', or the permissions.",
           e);
     }
-    String owner = owner();
-    if (!owner.isEmpty() && !owner.equals(table)) {
+    FolderOwner owner = owner().orElse(null);
+    if (owner != null && !owner.admits(table, hasStoredFiles)) {
       throw new Failure(
           Code.FILES_FAILED,
-          "%s has the files of %s, and cannot also have those of %s."
-              .formatted(name(), owner, table),
+          "%s has the files of %s%s, and cannot also have those of %s."
+              .formatted(
+                  name(),
+                  owner.table(),
+                  owner.table().equals(table.table()) ? " in another database" : "",
+                  table.table()),
           "Set 'blobs' to another directory. If that table is no longer used, delete "
               + store.fullName(ownerNote)
               + ".");
@@ -136,11 +148,42 @@ public final class ObjectFolder {
   }
 
   /** Creates the folder, and notes in it whose it is. */
-  public void claimFor(String table) {
+  public void claimFor(FolderOwner table) {
     change(() -> store.createFolder(partialFolder));
-    if (!isClaimed()) {
-      change(() -> store.write(ownerNote, note -> Files.writeString(note, table + "\n")));
+    if (!owner().equals(Optional.of(table))) {
+      // Written aside first, as half a note would free the folder or lock its owner out.
+      String draft = partialFolder + "/.table";
+      change(() -> store.write(draft, note -> Files.writeString(note, table.asNote())));
+      change(() -> store.move(Map.of(draft, ownerNote)));
     }
+  }
+
+  /**
+   * Hands over the Ids of the records that have a file of the field, some at a time. Files that
+   * sfmirror has not named are passed over.
+   */
+  public void forEachWithFile(String field, Consumer<List<String>> action) {
+    IdBatcher batches = new IdBatcher(IDS_PER_BATCH, action);
+    for (String folder : ask(() -> store.list(object))) {
+      if (folder.matches("[0-9a-f]{2}")) {
+        for (String path : ask(() -> store.listAll(object + "/" + folder))) {
+          String id = path.replaceFirst("^.*/([^/.]*)\\.[^/]*$", "$1");
+          if (Ids.usable(id) && path.equals(pathOf(id, field))) {
+            batches.add(id);
+          }
+        }
+      }
+    }
+    batches.flush();
+  }
+
+  /** Removes the record's files, whatever fields they are of. */
+  public void removeAllOf(String id) {
+    String path = pathOf(id, "");
+    String folder = path.substring(0, path.lastIndexOf('/'));
+    ask(() -> store.list(folder)).stream()
+        .filter(name -> name.startsWith(id + "."))
+        .forEach(name -> change(() -> store.delete(folder + "/" + name)));
   }
 
   /** Removes what a run that died has left half downloaded. */

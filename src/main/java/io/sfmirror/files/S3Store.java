@@ -127,6 +127,17 @@ final class S3Store implements FileStore {
   }
 
   @Override
+  public List<String> listAll(String folder) throws IOException {
+    List<String> paths = new ArrayList<>();
+    send(
+        s3 ->
+            s3.listObjectsV2Paginator(list -> list.bucket(bucket).prefix(prefix + folder + "/"))
+                .contents()
+                .subscribe(file -> paths.add(file.key().substring(prefix.length()))));
+    return paths;
+  }
+
+  @Override
   public OptionalLong size(String path) throws IOException {
     try {
       return OptionalLong.of(

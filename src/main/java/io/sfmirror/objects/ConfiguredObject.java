@@ -2,10 +2,17 @@ package io.sfmirror.objects;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.Privacy;
 import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +55,30 @@ public record ConfiguredObject(
   /** The config may have its name in another letter case than Salesforce. */
   ConfiguredObject spelled(String exactName) {
     return new ConfiguredObject(exactName, tableBase, table, settings, named, summary);
+  }
+
+  /**
+   * With the protection that its columns have so far, apart from any whose lifting has been
+   * accepted.
+   */
+  public ConfiguredObject keepingProtection(
+      @Nullable Checkpoint checkpoint, List<Problem> problems) {
+    if (checkpoint == null || !checkpoint.object().equalsIgnoreCase(name)) {
+      return this;
+    }
+    Map<String, Privacy.Treatment> kept = new HashMap<>(checkpoint.tableState().protectedFields());
+    Problem.find(ProblemKind.LIFTED_PROTECTION, problems)
+        .map(Problem::accepted)
+        .ifPresent(accepted -> accepted.items().forEach(kept::remove));
+    return kept.isEmpty()
+        ? this
+        : new ConfiguredObject(
+            name,
+            tableBase,
+            table,
+            settings.with(settings.privacy().keeping(name, kept)),
+            named,
+            summary);
   }
 
   public ConfiguredObject asNamed() {

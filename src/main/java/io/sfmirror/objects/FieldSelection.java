@@ -45,12 +45,21 @@ public record FieldSelection(ObjectDescription describe, ObjectSettings settings
         fields.add(field.equals(id) ? 0 : fields.size(), field);
       } else if (!field.isCompound()
           && !field.isBlob()
-          && treatment != Privacy.Treatment.EXCLUDE
+          && !isKeptOut(treatment)
           && (isListed(field) || needed.contains(field))) {
         fields.add(treatment == Privacy.Treatment.HASH ? field.asHashed() : field);
       }
     }
     return fields;
+  }
+
+  /**
+   * A column can stay hashed after its rule and its key have left the config. No value is asked for
+   * then.
+   */
+  public boolean isKeptOut(Privacy.Treatment treatment) {
+    return treatment == Privacy.Treatment.EXCLUDE
+        || (treatment == Privacy.Treatment.HASH && settings.privacy().key() == null);
   }
 
   private void requireUnprotected(FieldDescription field, Privacy.Treatment treatment) {

@@ -53,7 +53,7 @@ public final class PersonalData {
   }
 
   private static boolean isSensitive(ObjectDescription object, FieldDescription field) {
-    return field.type().equals("encryptedstring")
+    return field.isEncrypted()
         || (field.type().equals("address") && PEOPLE.contains(object.name()))
         || SENSITIVE.matcher(IdentifierCase.SNAKE.respell(field.name())).find();
   }

@@ -1,5 +1,7 @@
 package io.sfmirror.objects;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
@@ -7,6 +9,7 @@ import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.SetIn;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.formula.FormulaInputs;
 import io.sfmirror.soql.Query;
@@ -15,6 +18,7 @@ import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -27,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * @param parentFilter null unless Salesforce has refused a plain query, so that the rows are read
  *     by their parents' Ids
  * @param formulaInputs none until {@link #withFormulaInputs} has looked at the parents
+ * @param replicatedParents the replicated objects that its lookups can lead to, as far as they have
+ *     a delete log
  */
 public record ReplicatedObject(
     ObjectDescription describe,
@@ -34,7 +40,8 @@ public record ReplicatedObject(
     boolean named,
     TableSpec table,
     @Nullable RequiredFilter parentFilter,
-    FormulaInputs formulaInputs) {
+    FormulaInputs formulaInputs,
+    Set<String> replicatedParents) {
 
   /**
    * The checkpoint is that of its table, if there is one. It says which columns the fields have.
@@ -82,7 +89,7 @@ public record ReplicatedObject(
             settings.history() != null,
             files);
     return new ReplicatedObject(
-        describe, settings, configured.named(), table, null, FormulaInputs.NONE);
+        describe, settings, configured.named(), table, null, FormulaInputs.NONE, Set.of());
   }
 
   public FieldSelection selection() {
@@ -105,7 +112,8 @@ public record ReplicatedObject(
         named,
         table.with(changeFields().withoutWindow()),
         parentFilter,
-        formulaInputs);
+        formulaInputs,
+        replicatedParents);
   }
 
   /** For an object that turns out to refuse a query without its {@link RequiredFilter}. */
@@ -116,7 +124,8 @@ public record ReplicatedObject(
         named,
         table.with(changeFields().withoutWindow()),
         RequiredFilter.of(describe).orElseThrow(),
-        FormulaInputs.NONE);
+        FormulaInputs.NONE,
+        Set.of());
   }
 
   /** An object that is read whole, or whose formulas are never refreshed, needs none. */
@@ -129,7 +138,38 @@ public record ReplicatedObject(
             named,
             table,
             parentFilter,
-            FormulaInputs.of(describe, fields(), parents));
+            FormulaInputs.of(describe, fields(), parents),
+            replicatedParents);
+  }
+
+  /** {@code replicated} are the names of all replicated objects that have a delete log. */
+  public ReplicatedObject withParentsAmong(Set<String> replicated) {
+    Set<String> parents =
+        lookups()
+            .flatMap(lookup -> lookup.notes().referenceTo().stream())
+            .filter(replicated::contains)
+            .collect(toSet());
+    return new ReplicatedObject(
+        describe, settings, named, table, parentFilter, formulaInputs, parents);
+  }
+
+  /** By the name of each replicated parent, the lookups that can lead to it. */
+  public Map<String, List<FieldDescription>> lookupsToReplicated() {
+    Map<String, List<FieldDescription>> byParent = new TreeMap<>();
+    replicatedParents.forEach(
+        parent ->
+            byParent.put(
+                parent,
+                lookups()
+                    .filter(lookup -> lookup.notes().referenceTo().contains(parent))
+                    .toList()));
+    return byParent;
+  }
+
+  /** A hashed lookup is left out, as its column does not hold the parent's Id. */
+  private Stream<FieldDescription> lookups() {
+    return fields().stream()
+        .filter(field -> field.type().equals("reference") && field.kind() == ValueKind.ID);
   }
 
   /** The fields that are replicated, the Id first. */

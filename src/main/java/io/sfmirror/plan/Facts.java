@@ -4,6 +4,7 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Upkeep.Task;
+import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest.Flag;
@@ -108,6 +109,16 @@ public record Facts(
   boolean wantsMissingRows() {
     return WatermarkRule.wantsEveryRow(settings())
         || (filterMayHaveWidened() && !rule().hasFixedLength());
+  }
+
+  /** Whether a fixed window begins after the point up to which the last run saw changes. */
+  boolean leavesGap(Window window) {
+    Position last = last();
+    Watermark start = window.start();
+    return rule().hasFixedLength()
+        && last != null
+        && start != null
+        && start.time().isAfter(last.seenUntil());
   }
 
   boolean reconcileIsDue() {

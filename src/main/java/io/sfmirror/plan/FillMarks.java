@@ -1,6 +1,7 @@
 package io.sfmirror.plan;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
@@ -59,9 +60,12 @@ public final class FillMarks {
         : with(checkpoint, Map.of(field, UNFILLED));
   }
 
-  /** The unfilled fields that the current pass is filling. */
+  /**
+   * The unfilled fields that the current pass is filling, or that only withheld rows still lack.
+   */
   static List<FieldDescription> beingFilled(ReplicatedObject object, Checkpoint checkpoint) {
-    if (!checkpoint.upkeep().isUnderWay(Task.BACKFILL)) {
+    Upkeep upkeep = checkpoint.upkeep();
+    if (!upkeep.isUnderWay(Task.BACKFILL) && !upkeep.isUnfinished(Task.BACKFILL)) {
       return List.of();
     }
     Map<String, String> signatures = object.fieldSignatures();

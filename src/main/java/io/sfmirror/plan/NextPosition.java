@@ -120,7 +120,7 @@ public final class NextPosition {
   /**
    * If Salesforce does not say which transactions have ended, assume that none has since the last
    * run, for up to a day. A short read holds the settled time back in the same way, so that the
-   * missing row can still arrive.
+   * missing row can still arrive, unless upkeep is going to look for it.
    */
   private static Instant latestDateCovered(SyncPlan plan) {
     Facts facts = plan.facts();
@@ -129,7 +129,7 @@ public final class NextPosition {
     Instant held =
         last == null || last.deletesFrom().isBefore(dayAgo) ? dayAgo : last.deletesFrom();
     Instant covered = requireNonNullElse(facts.org().latestDateCovered(), held);
-    return plan.had(SyncPlan.Setback.SHORT_READ)
+    return plan.had(SyncPlan.Setback.SHORT_READ) && !plan.leavesSearchToUpkeep()
         ? Collections.min(List.of(covered, held))
         : covered;
   }

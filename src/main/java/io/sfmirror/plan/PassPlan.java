@@ -10,6 +10,7 @@ import io.sfmirror.soql.Query;
 import io.sfmirror.text.Lists;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
  *     a table.
  * @param unfilled fields that are new, changed, or back after being hidden
  * @param computed formula fields whose refresh is due
+ * @param compared the other fields, if the pass compares every value
  */
 public record PassPlan(
     ReplicatedObject object,
@@ -28,18 +30,26 @@ public record PassPlan(
     boolean readsMissing,
     boolean readsIncomplete,
     List<FieldDescription> unfilled,
-    List<FieldDescription> computed) {
+    List<FieldDescription> computed,
+    List<FieldDescription> compared) {
 
-  /** For the pass that the checkpoint has under way. */
-  public static PassPlan of(ReplicatedObject object, Checkpoint checkpoint) {
+  /**
+   * For the pass that the checkpoint has under way. {@code arrivesMasked} picks the fields whose
+   * stored values must not be replaced by what a comparison reads.
+   */
+  public static PassPlan of(
+      ReplicatedObject object, Checkpoint checkpoint, Predicate<FieldDescription> arrivesMasked) {
     Upkeep upkeep = checkpoint.upkeep();
     return new PassPlan(
         object,
         upkeep.isUnderWay(Task.RECONCILE),
         upkeep.isUnderWay(Task.MISSING_ROWS),
         object.unfilledFields(checkpoint.filledFields()).isEmpty(),
-        FillMarks.beingFilled(object, checkpoint),
-        upkeep.isUnderWay(Task.FORMULA_REFRESH) ? object.refreshedFields() : List.of());
+        upkeep.isUnderWay(Task.BACKFILL) ? FillMarks.beingFilled(object, checkpoint) : List.of(),
+        upkeep.isUnderWay(Task.FORMULA_REFRESH) ? object.refreshedFields() : List.of(),
+        upkeep.isUnderWay(Task.ALL_VALUES) || upkeep.isUnderWay(Task.SLICE)
+            ? object.fields().stream().skip(1).filter(arrivesMasked.negate()).toList()
+            : List.of());
   }
 
   /**
@@ -47,7 +57,9 @@ public record PassPlan(
    * would then look current.
    */
   public List<FieldDescription> updatedFields() {
-    return Stream.concat(unfilled.stream(), computed.stream())
+    return Stream.of(unfilled, computed, compared)
+        .flatMap(List::stream)
+        .distinct()
         .filter(field -> !object.changeFields().all().contains(field))
         .toList();
   }
@@ -57,6 +69,8 @@ public record PassPlan(
     List<String> tasks = new ArrayList<>();
     if (reconciles) {
       tasks.add("reconcile");
+    } else if (!compared.isEmpty()) {
+      tasks.add("reconcile of a slice's values");
     }
     if (!computed.isEmpty()) {
       tasks.add("formula refresh");

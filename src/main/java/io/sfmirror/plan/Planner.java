@@ -90,6 +90,12 @@ public final class Planner {
         && object.describe().hasDeleteLog()) {
       reads.add(new Read.DeleteLog(last.deletesFrom(), facts.lastStartOf(Task.RECONCILE)));
     }
+    if (last != null
+        && window.start() != null
+        && !facts.table().isEmpty()
+        && !object.lookupsToReplicated().isEmpty()) {
+      reads.add(new Read.ClearedLookups(last.deletesFrom()));
+    }
     FormulaPlanner.readOfParents(facts, window).ifPresent(reads::add);
     reasons.addAll(foundLater);
     if (window.start() == null && !reasons.isEmpty()) {
@@ -118,6 +124,9 @@ public final class Planner {
         || (window.start() == null
             && (facts.rule().usesTableMax() || facts.checkpoint().upkeep().isOwed()))) {
       reasons.add(ReconcileReason.EVERYTHING_READ);
+    }
+    if (facts.leavesGap(window) && facts.request().since() == null && facts.wantsMissingRows()) {
+      reasons.add(ReconcileReason.GAP_IN_WINDOW);
     }
     if (facts.scopeChanged()) {
       reasons.add(ReconcileReason.SCOPE_CHANGED);

@@ -77,6 +77,43 @@ public record ProtectionPlanner(
     return knownFields().flatMap(field -> Stream.ofNullable(change(field))).toList();
   }
 
+  /**
+   * The fields whose hashes are of another key than the config's, and would be cleared for that
+   * alone.
+   */
+  public List<String> hashedWithAnotherKey() {
+    return privacy.key() == null || checkpoint.tableState().protection().isEmpty()
+        ? List.of()
+        : knownFields()
+            .filter(
+                field ->
+                    field.treatment != Treatment.EXCLUDE
+                        && checkpoint.tableState().isHashed(field.name)
+                        && !keyMark().equals(markOf(field)))
+            .map(Known::name)
+            .toList();
+  }
+
+  /**
+   * The fields that the config's rules alone would replicate with less protection than their
+   * columns have.
+   */
+  public static List<String> lifted(ReplicatedObject object, Checkpoint checkpoint) {
+    Map<String, Treatment> stored = checkpoint.tableState().protectedFields();
+    Privacy rules = object.settings().privacy().rulesAlone();
+    return object.describe().fields().stream()
+        .filter(
+            field ->
+                stored.containsKey(field.name())
+                    && (object.selection().isListed(field) || object.fields().contains(field))
+                    && (!field.isBlob() || object.settings().blobs() != null))
+        .filter(
+            field ->
+                rules.treatmentOf(object.describe(), field).compareTo(stored.get(field.name())) < 0)
+        .map(FieldDescription::name)
+        .toList();
+  }
+
   /** Whether a rule covers a field whose column has not been cleared or hashed. */
   public boolean mayHoldPlainValues() {
     return knownFields()
@@ -97,7 +134,7 @@ public record ProtectionPlanner(
    */
   public List<Step> toReapply() {
     return knownFields()
-        .filter(field -> field.treatment != Treatment.NONE)
+        .filter(field -> field.treatment != Treatment.NONE && !lacksKey(field))
         .map(
             field ->
                 new Step(
@@ -114,7 +151,7 @@ public record ProtectionPlanner(
    * <pre>
    * the column holds   the rules say: exclude   hash    nothing
    * plain values                      clear     hash    -
-   * nothing                           -         note*   note*
+   * nothing                           note      note*   note*
    * this key's hashes                 clear     -       clear*
    * another's hashes                  clear     clear   clear
    *
@@ -122,6 +159,9 @@ public record ProtectionPlanner(
    * </pre>
    */
   private @Nullable Step change(Known field) {
+    if (lacksKey(field)) {
+      return null;
+    }
     String stored = markOf(field);
     boolean isReplicated = replicated.stream().anyMatch(other -> other.is(field.name));
     String wanted =
@@ -140,8 +180,10 @@ public record ProtectionPlanner(
           field.treatment == Treatment.HASH ? Action.HASH : Action.CLEAR,
           wanted);
     }
-    if (stored.equals(TableState.EMPTY)) {
-      return isReplicated ? new Step(field.name, field.kind, Action.NONE, wanted) : null;
+    if (!checkpoint.tableState().isHashed(field.name)) {
+      return isReplicated || isExcludedByRule(field)
+          ? new Step(field.name, field.kind, Action.NONE, wanted)
+          : null;
     }
     // No plain value will join these hashes, and their key has not been replaced.
     boolean keepsUnusedHashes =
@@ -149,6 +191,21 @@ public record ProtectionPlanner(
     return keepsUnusedHashes
         ? null
         : new Step(field.name, field.kind, Action.CLEAR, isReplicated ? wanted : TableState.EMPTY);
+  }
+
+  /**
+   * The column stays hashed although the config has neither its rule nor a key. It is left as it
+   * is.
+   */
+  private boolean lacksKey(Known field) {
+    return field.treatment == Treatment.HASH && privacy.key() == null;
+  }
+
+  private boolean isExcludedByRule(Known field) {
+    FieldDescription described = describe == null ? null : describe.field(field.name);
+    return describe != null
+        && described != null
+        && privacy.rulesAlone().treatmentOf(describe, described) == Treatment.EXCLUDE;
   }
 
   private String keyMark() {

@@ -139,6 +139,22 @@ public sealed interface Read {
     }
   }
 
+  /** The rows whose lookups lead to a replicated parent that has been deleted since then. */
+  record ClearedLookups(Instant since) implements Read {
+    @Override
+    public String name() {
+      return "children of deleted parents";
+    }
+
+    @Override
+    public String reason() {
+      return "a parent's delete clears the lookups to it and moves no stamp, so rows that point to"
+          + " parents deleted since "
+          + Watermark.of(since)
+          + " are read again";
+    }
+  }
+
   /**
    * The formulas of the rows whose parents have changed.
    *

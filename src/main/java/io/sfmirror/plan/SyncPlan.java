@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.soql.Query;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +40,17 @@ public record SyncPlan(
   public enum Setback {
     /** Salesforce delivered fewer rows than it counts. */
     SHORT_READ,
-    /** Changed parents have so many children that all formulas are refreshed instead. */
+    /**
+     * Changed parents have so many children, or are so incompletely delivered, that all formulas
+     * are refreshed instead.
+     */
     TOO_MANY_CHILDREN,
     /** Not all changes of the parents could be followed, so the next run asks for them again. */
     PARENTS_UNREAD
   }
+
+  // Salesforce's delete log reaches back no further.
+  private static final Duration REACH_OF_DELETE_LOG = Duration.ofDays(15);
 
   public SyncPlan with(Setback setback) {
     Set<Setback> all = EnumSet.of(setback);
@@ -98,6 +108,29 @@ public record SyncPlan(
   }
 
   /**
+   * Whether every column is filled once this is committed. A row that was withheld keeps what it
+   * had.
+   */
+  public boolean fillsEveryColumn() {
+    return facts.table().isEmpty() || (window.start() == null && !had(Setback.SHORT_READ));
+  }
+
+  /** Whether a read was short, and upkeep is going to look for the withheld rows. */
+  public boolean leavesSearchToUpkeep() {
+    return had(Setback.SHORT_READ) && UpkeepPlanner.searchesForWithheldRows(facts.object());
+  }
+
+  /**
+   * If a fixed window skips changes and no reconcile makes up for that: the time from which they
+   * are missing.
+   */
+  public Optional<Instant> gapSince() {
+    return facts.leavesGap(window) && !reconcileReasons.contains(ReconcileReason.GAP_IN_WINDOW)
+        ? Optional.of(requireNonNull(facts.last()).seenUntil())
+        : Optional.empty();
+  }
+
+  /**
    * Whether it reads every row that the object's settings ask for, and not only the changed ones.
    */
   public boolean readsWholeObject() {
@@ -113,6 +146,7 @@ public record SyncPlan(
         || checkpoint().loading() != null
         || request().has(SyncRequest.Flag.FULL)
         || request().has(SyncRequest.Flag.RECONCILE)
+        || checkpoint().upkeep().waiting().contains(Upkeep.Task.ALL_VALUES)
         || reconcileReasons.contains(ReconcileReason.TABLE_CHANGED_EXTERNALLY);
   }
 
@@ -137,11 +171,7 @@ public record SyncPlan(
 
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
-    if (checkpoint().isOfAnotherOrg(orgId()) && !facts.settings().deletes().appliesDeletes()) {
-      warnings.add(
-          "The former org's rows stay, as deletes are ignored. To be rid of them, run init"
-              + " --drop.");
-    }
+
     if (facts.clockWentBack()) {
       warnings.add(
           "Salesforce's clock has gone back, or this machine's ahead, since the last run began at %s. Recent changes are read again, and all Ids are compared."
@@ -157,18 +187,7 @@ public record SyncPlan(
               + " Those flagged so far stay; to remove them too, set 'deletes: remove' where 'flag'"
               + " was.");
     }
-    Watermark start = window.start();
-    if (facts.rule().hasFixedLength()
-        && last != null
-        && start != null
-        && start.time().isAfter(last.seenUntil())) {
-      warnings.add(
-          "The window leaves a gap: changes between %s and %s may not have been read. Close it with: sfmirror sync --since %s"
-              .formatted(
-                  Watermark.of(last.seenUntil()),
-                  start,
-                  Watermark.of(last.seenUntil().minus(facts.settings().lookback()))));
-    }
+
     return warnings;
   }
 
@@ -182,11 +201,39 @@ public record SyncPlan(
         && (!reconcileReasons.isEmpty() || checkpoint().tableState().mayHaveFlaggedRows());
   }
 
-  /** Whether {@code where} has changed, and the rows that it leaves out may not all be gone yet. */
-  public boolean appliesNewFilter() {
+  /**
+   * What the guard needs to judge the rows that this run, or the upkeep after it, does not find.
+   */
+  public DeleteMarks deleteMarks(LongSupplier liveRows) {
+    DeleteMarks before = checkpoint().deleteMarks();
+    boolean logHasGap = before.logHasGap() || findsGapInDeleteLog();
+    return hasNewFilter() && !before.filterChanged()
+        ? new DeleteMarks(true, liveRows.getAsLong(), logHasGap)
+        : new DeleteMarks(before.filterChanged(), before.rowsBeforeFilter(), logHasGap);
+  }
+
+  /** To a table that is taken over, or whose checkpoint is lost, any filter is new. */
+  private boolean hasNewFilter() {
     Position last = facts.last();
-    return (last != null && !Objects.equals(last.scope().where(), facts.settings().where()))
-        || (checkpoint().tableState().filterChanged() && checkpoint().upkeep().isOwed());
+    return last == null
+        ? facts.settings().where() != null
+            && !facts.table().isEmpty()
+            && checkpoint().loading() == null
+        : !Objects.equals(last.scope().where(), facts.settings().where());
+  }
+
+  private boolean findsGapInDeleteLog() {
+    Position last = facts.last();
+    if (last == null) {
+      return !facts.table().isEmpty();
+    }
+    return (facts.scopeChanged() && !last.scope().deletes().appliesDeletes())
+        || last.deletesFrom().plus(REACH_OF_DELETE_LOG).isBefore(facts.org().now())
+        || Stream.of(
+                ReconcileReason.GAP_IN_DELETE_LOG,
+                ReconcileReason.CLOCK_WENT_BACK,
+                ReconcileReason.TABLE_CHANGED_EXTERNALLY)
+            .anyMatch(reconcileReasons::contains);
   }
 
   /**
@@ -194,6 +241,10 @@ public record SyncPlan(
    */
   public boolean distrustsTable() {
     return request().has(SyncRequest.Flag.FULL)
+        || checkpoint().upkeep().waiting().contains(Upkeep.Task.ALL_VALUES)
+        || (facts.settings().history() != null
+            && facts.last() != null
+            && !checkpoint().tableState().history().isCaughtUp())
         || Stream.of(
                 ReconcileReason.DUE,
                 ReconcileReason.REQUESTED,

@@ -2,7 +2,8 @@ package io.sfmirror.plan;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.rows.Ids;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -38,10 +39,6 @@ public record SyncRequest(
     return flags.contains(flag);
   }
 
-  public boolean allowsMassDeleteOf(ReplicatedObject object) {
-    return has(Flag.ALLOW_MASS_DELETE) || object.allowsMassDelete();
-  }
-
   /**
    * Up to what time a newer stamp in the table keeps its row from being replaced: the time given,
    * or null if none does.
@@ -57,6 +54,20 @@ public record SyncRequest(
 
   public SyncRequest withIf(boolean wanted, Flag flag) {
     return wanted ? with(flag) : this;
+  }
+
+  /**
+   * With a repair of the rows that a {@code differs} problem names, and a reconcile for any that it
+   * does not.
+   */
+  public SyncRequest mending(Problem.Extent rows) {
+    return with(Flag.OVERWRITE_NEWER, Flag.REMOVE_DUPLICATES)
+        .withIds(
+            Stream.concat(ids.stream(), rows.items().stream().filter(Ids::usable))
+                .distinct()
+                .toList())
+        .withIf(!rows.namesAll(), Flag.RECONCILE)
+        .withIf(rows.items().size() == Problem.Extent.MOST_ITEMS, Flag.FULL);
   }
 
   public SyncRequest withIds(List<String> wanted) {

@@ -1,20 +1,31 @@
 package io.sfmirror.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.Slices;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Upkeep.Failed;
 import io.sfmirror.checkpoint.Upkeep.Pass;
+import io.sfmirror.checkpoint.Upkeep.ShortRead;
 import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.failure.BackOff;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.rows.IdRange;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +42,9 @@ public final class UpkeepPlanner {
           Flag.REFRESH_FORMULAS,
           Flag.OVERWRITE_NEWER);
 
+  private static final Set<ProblemKind> AWAITED =
+      Set.of(ProblemKind.SHORT_READ, ProblemKind.NEW_FILTER, ProblemKind.MASS_DELETE);
+
   private UpkeepPlanner() {}
 
   /**
@@ -40,25 +54,75 @@ public final class UpkeepPlanner {
    * need that comes up in every run would keep a long pass from ever ending.
    */
   public static Upkeep owedAfter(SyncPlan plan) {
+    Upkeep owed = owedButForShortRead(plan);
+    return plan.leavesSearchToUpkeep()
+        ? withSearchForWithheldRows(plan.facts().object(), owed)
+        : owed;
+  }
+
+  /**
+   * Whether a reconcile can tell which rows a short read has missed. It cannot for a table that is
+   * meant to lack rows, and an object that is read whole asks for them in every run anyway.
+   */
+  public static boolean searchesForWithheldRows(ReplicatedObject object) {
+    return WatermarkRule.wantsEveryRow(object.settings())
+        && object.changeFields().watermark() != null
+        && !object.settings().accept().contains(ProblemKind.SHORT_READ);
+  }
+
+  /** With a reconcile of Ids and stamps alone. Any back-off stands. */
+  public static Upkeep withSearchForWithheldRows(ReplicatedObject object, Upkeep upkeep) {
+    return upkeep
+        .plus(reconcileOf(object))
+        .withShortRead(requireNonNullElse(upkeep.shortRead(), new ShortRead(Set.of(), 0)));
+  }
+
+  private static Set<Task> reconcileOf(ReplicatedObject object) {
+    return WatermarkRule.wantsEveryRow(object.settings())
+        ? Set.of(Task.RECONCILE, Task.MISSING_ROWS)
+        : Set.of(Task.RECONCILE);
+  }
+
+  /** With a reconcile that does not wait for any back-off. */
+  public static Upkeep withReconcileAtOnce(ReplicatedObject object, Upkeep upkeep) {
+    return withoutWait(upkeep.plus(reconcileOf(object)));
+  }
+
+  private static Upkeep withoutWait(Upkeep upkeep) {
+    return upkeep.failure() == null ? upkeep : upkeep.withFailure(upkeep.failure().withoutWait());
+  }
+
+  /**
+   * A backup may lack any back-fill, refresh or hashing, and no stamp tells which. So every value
+   * is compared, and a pass that was under way starts over.
+   */
+  public static Checkpoint afterRestore(ReplicatedObject object, Checkpoint checkpoint) {
+    return checkpoint
+        .with(
+            withReconcileAtOnce(object, startedOver(checkpoint.upkeep()))
+                .plus(Set.of(Task.ALL_VALUES))
+                .withAbsentRows(checkpoint.upkeep().absentRows()))
+        .with(checkpoint.tableState().withDeletes(checkpoint.deleteMarks().withGapInLog()));
+  }
+
+  private static Upkeep owedButForShortRead(SyncPlan plan) {
     Facts facts = plan.facts();
     if (plan.resumesLoad() && !facts.object().describe().hasDeleteLog()) {
       // Without a delete log, only a reconcile shows which of the loaded rows were deleted while
       // the load was interrupted.
       return Upkeep.NONE.withWaiting(Set.of(Task.RECONCILE));
     }
+    boolean readsEverything = plan.readsEveryRowOfTable() && plan.readsWholeObject();
     if (plan.find(Read.DirectLoad.class).isPresent()
-        || (plan.readsEveryRowOfTable() && plan.window().coversEveryRowOf(facts.object()))) {
+        || (readsEverything && (facts.table().isEmpty() || !plan.leavesSearchToUpkeep()))) {
       return Upkeep.NONE;
     }
     Upkeep before = facts.checkpoint().upkeep();
-    Set<Task> waiting = newTasks(plan);
-    boolean hasNewWork = !before.waiting().containsAll(waiting);
-    waiting.addAll(before.waiting());
-    Failed failure = before.failure();
+    Set<Task> tasks = newTasks(plan);
     // New work is not kept waiting by the failure of earlier work.
-    return before
-        .withWaiting(waiting)
-        .withFailure(failure != null && hasNewWork ? failure.withoutWait() : failure);
+    return before.waiting().containsAll(tasks) && !facts.scopeChanged()
+        ? before
+        : withoutWait(before.plus(tasks));
   }
 
   private static Set<Task> newTasks(SyncPlan plan) {
@@ -69,6 +133,11 @@ public final class UpkeepPlanner {
     }
     if (!plan.reconcileReasons().isEmpty()) {
       tasks.add(Task.RECONCILE);
+    }
+    if (!plan.reconcileReasons().isEmpty()
+        && plan.window().start() != null
+        && facts.settings().deepReconcile() != null) {
+      tasks.add(Task.SLICE);
     }
     if (!plan.reconcileReasons().isEmpty() && facts.wantsMissingRows()) {
       tasks.add(Task.MISSING_ROWS);
@@ -84,29 +153,39 @@ public final class UpkeepPlanner {
   }
 
   /**
-   * Whether the next step of upkeep is a pass; if not, it is deleting the absent rows.
+   * Whether the next step of upkeep is a pass, and not the withheld or the absent rows.
    *
    * <p>A pass that is under way always goes on. A new pass waits for the deletes, or one that is
-   * due in every run would put them off for ever. It does not wait after a failure, as the mass
-   * delete guard may refuse those deletes for days.
+   * due in every run would put them off for ever. It does not wait after a failure, as the deletes
+   * may be held for days. Nor does the reconcile for a new filter, as the guard has to judge all of
+   * that filter's deletes together.
    */
-  public static boolean passComesNext(Upkeep upkeep) {
+  public static boolean passComesNext(Upkeep upkeep, DeleteMarks marks) {
     return upkeep.pass() != null
-        || (upkeep.hasPassToDo() && (upkeep.absentRows() == 0 || upkeep.failure() != null));
-  }
-
-  public static Upkeep withReconcile(Upkeep upkeep) {
-    Set<Task> tasks = EnumSet.of(Task.RECONCILE);
-    tasks.addAll(upkeep.waiting());
-    return upkeep.withWaiting(tasks);
+        || (upkeep.hasPassToDo() && (upkeep.absentRows() == 0 || upkeep.failure() != null))
+        || (marks.filterChanged() && upkeep.owes(Task.RECONCILE));
   }
 
   /**
-   * An object that is read whole finds the same absent rows in every run. That is no new failure,
-   * so its back-off stands.
+   * What is owed if the plan's own reads have left this many absent rows. An object that is read
+   * whole finds the same ones in every run. That is no new failure, so its back-off stands.
    */
-  public static Upkeep withAbsentRowsOfWholeRead(SyncPlan plan, long rows) {
-    return owedAfter(plan).withAbsentRows(rows).withFailure(plan.checkpoint().upkeep().failure());
+  public static Upkeep owedWithAbsentRows(SyncPlan plan, long rows) {
+    Upkeep owed = owedAfter(plan).withAbsentRows(rows);
+    return owed.failure() != null || plan.facts().scopeChanged()
+        ? owed
+        : owed.withFailure(plan.checkpoint().upkeep().failure());
+  }
+
+  /** Whether the next pass is one for a slice. Any other task comes first. */
+  public static boolean sliceComesNext(Upkeep upkeep) {
+    return upkeep.pass() == null && upkeep.waiting().equals(Set.of(Task.SLICE));
+  }
+
+  public static Upkeep withSliceBegun(Upkeep upkeep, IdRange slice, Instant now) {
+    return upkeep
+        .withWaiting(Set.of())
+        .withPass(new Pass(Set.of(Task.SLICE), now, slice.after(), slice.upTo(), 0, 0));
   }
 
   /** The checkpoint with a pass under way: the one it has, or else one for the waiting tasks. */
@@ -118,37 +197,91 @@ public final class UpkeepPlanner {
     }
     Checkpoint marked =
         upkeep.owes(Task.BACKFILL) ? FillMarks.begun(object, checkpoint) : checkpoint;
+    Set<Task> tasks = new HashSet<>(upkeep.waiting());
+    boolean sliceFollows = tasks.remove(Task.SLICE) && !tasks.contains(Task.ALL_VALUES);
     return marked.with(
-        upkeep.withWaiting(Set.of()).withPass(new Pass(upkeep.waiting(), now, null, 0)));
+        upkeep
+            .withWaiting(sliceFollows ? Set.of(Task.SLICE) : Set.of())
+            .withPass(new Pass(tasks, now, null, null, 0, 0)));
   }
 
-  /** The checkpoint once a range is committed. A range without an upper bound ends the pass. */
+  /**
+   * The checkpoint once a range is committed. {@code upTo} is null for the last range of the pass.
+   */
   public static Checkpoint afterRange(
-      ReplicatedObject object, Checkpoint checkpoint, @Nullable String upTo, long rows) {
-    // A range that goes through ends a series of failures.
-    Upkeep upkeep = checkpoint.upkeep().withFailure(null);
-    Pass pass = requireNonNull(upkeep.pass());
+      ReplicatedObject object,
+      Checkpoint checkpoint,
+      @Nullable String upTo,
+      long rows,
+      long withheld) {
+    // A range that goes through ends a series of failures. It does not end the problem that upkeep
+    // waits for, so that back-off goes on growing.
+    Failed failure = checkpoint.upkeep().failure();
+    Upkeep upkeep =
+        checkpoint
+            .upkeep()
+            .withFailure(failure != null && failure.awaitsProblem() ? failure.withoutWait() : null);
+    Pass pass = requireNonNull(upkeep.pass()).advanced(upTo, rows, withheld);
     if (upTo != null) {
-      return checkpoint.with(
-          upkeep.withPass(new Pass(pass.tasks(), pass.startedAt(), upTo, pass.rows() + rows)));
+      return checkpoint.with(upkeep.withPass(pass));
     }
     Position position = requireNonNull(checkpoint.position());
-    return FillMarks.finished(object, checkpoint)
-        .at(
-            checkpoint.orgId(),
-            position.withUpkeepTimes(
-                upkeep.isUnderWay(Task.RECONCILE) ? pass.startedAt() : position.reconciledAt(),
-                upkeep.isUnderWay(Task.FORMULA_REFRESH)
-                    ? pass.startedAt()
-                    : position.refreshedAt()))
-        .with(upkeep.withPass(null));
+    ShortRead shortRead = shortReadAfter(object, pass, upkeep.shortRead());
+    Checkpoint ended =
+        (shortRead == null ? FillMarks.finished(object, checkpoint) : checkpoint)
+            .at(
+                checkpoint.orgId(),
+                position.withUpkeepTimes(
+                    upkeep.isUnderWay(Task.RECONCILE) ? pass.startedAt() : position.reconciledAt(),
+                    upkeep.isUnderWay(Task.FORMULA_REFRESH)
+                        ? pass.startedAt()
+                        : position.refreshedAt()))
+            .with(upkeep.withPass(null).withShortRead(shortRead));
+    return upkeep.isUnderWay(Task.ALL_VALUES) || upkeep.isUnderWay(Task.SLICE)
+        ? ended.with(slicesAfter(pass, checkpoint.slices()))
+        : ended;
   }
 
-  /** For when the list of absent rows has been lost, as an unlogged table is in a crash. */
+  private static Slices slicesAfter(Pass pass, @Nullable Slices before) {
+    return new Slices(
+        pass.upToId() == null || before == null ? pass.startedAt() : before.roundBegan(),
+        pass.upToId());
+  }
+
+  /**
+   * Only a pass that asks for every row that the table should have can tell that fewer are withheld
+   * than before.
+   */
+  private static @Nullable ShortRead shortReadAfter(
+      ReplicatedObject object, Pass pass, @Nullable ShortRead before) {
+    if (before == null) {
+      return pass.withheld() == 0 ? null : new ShortRead(pass.tasks(), pass.withheld());
+    }
+    return new ShortRead(
+        Stream.concat(before.unfinished().stream(), pass.tasks().stream()).collect(toSet()),
+        pass.tasks().containsAll(reconcileOf(object))
+            ? pass.withheld()
+            : Math.max(before.rows(), pass.withheld()));
+  }
+
+  /**
+   * Once the withheld rows have come, or someone has accepted that they do not. The passes that
+   * lacked them now count as finished.
+   */
+  public static Checkpoint afterShortRead(ReplicatedObject object, Checkpoint checkpoint) {
+    return FillMarks.finished(object, checkpoint).with(checkpoint.upkeep().withShortRead(null));
+  }
+
+  /**
+   * With a reconcile, and without a pass or absent rows: for when their list has been lost, as an
+   * unlogged table is in a crash.
+   */
   public static Upkeep startedOver(Upkeep upkeep) {
     Set<Task> tasks = EnumSet.of(Task.RECONCILE);
-    Stream.of(Task.values()).filter(upkeep::owes).forEach(tasks::add);
-    return new Upkeep(tasks, null, 0, upkeep.failure());
+    Stream.of(Task.values())
+        .filter(task -> upkeep.owes(task) || upkeep.isUnfinished(task))
+        .forEach(tasks::add);
+    return upkeep.withWaiting(tasks).withPass(null).withAbsentRows(0);
   }
 
   /**
@@ -159,13 +292,26 @@ public final class UpkeepPlanner {
    * @param localNow this machine's
    */
   public static Upkeep afterFailure(
-      Upkeep upkeep, String message, boolean isTransient, Instant now, Instant localNow) {
-    Failed earlier = upkeep.failure();
+      Upkeep upkeep,
+      String message,
+      boolean isTransient,
+      boolean awaitsProblem,
+      Instant now,
+      Instant localNow) {
+    Failed earlier =
+        upkeep.failure() != null && upkeep.failure().awaitsProblem() == awaitsProblem
+            ? upkeep.failure()
+            : null;
     int times = earlier == null ? 1 : earlier.times() + 1;
     Duration wait = backOff(times, isTransient);
     return upkeep.withFailure(
         new Failed(
-            times, earlier == null ? localNow : earlier.since(), now, now.plus(wait), message));
+            times,
+            earlier == null ? localNow : earlier.since(),
+            now,
+            now.plus(wait),
+            message,
+            awaitsProblem));
   }
 
   /** The wait after this many failures in a row. */
@@ -174,15 +320,37 @@ public final class UpkeepPlanner {
     return counted < 1 ? Duration.ZERO : BACK_OFF.after(counted);
   }
 
-  /** Whether the upkeep that is owed has to be left for a later run, because it has failed. */
+  /**
+   * Whether the upkeep that is owed has to be left for a later run, because it has failed. {@code
+   * problems} are those of its table.
+   */
   public static boolean backsOff(
-      ReplicatedObject object, Upkeep upkeep, SyncRequest request, Instant now) {
+      ReplicatedObject object,
+      Upkeep upkeep,
+      List<Problem> problems,
+      SyncRequest request,
+      Instant now) {
     Failed failure = upkeep.failure();
     return failure != null
-        && !(failure.isOfGuard() && object.allowsMassDelete())
+        && (!failure.awaitsProblem() || isStillWaiting(object, problems))
         && now.isBefore(failure.retryAt())
         // If the org's clock has gone back, retryAt may be days too late.
         && !now.isBefore(failure.at())
         && GO_AHEAD_AT_ONCE.stream().noneMatch(request::has);
+  }
+
+  /** Whether upkeep has problems to wait for, and none of them has been cleared to go ahead. */
+  private static boolean isStillWaiting(ReplicatedObject object, List<Problem> problems) {
+    List<Problem> awaited =
+        problems.stream().filter(problem -> AWAITED.contains(problem.kind())).toList();
+    Predicate<Problem> isCleared =
+        problem ->
+            object.settings().accepts(problem)
+                || (problem.kind() == ProblemKind.MASS_DELETE && object.allowsMassDelete());
+    // An accepted short read stays on the list for good, and leaves nothing to do.
+    return awaited.stream().anyMatch(isCleared.negate())
+        && awaited.stream()
+            .filter(problem -> problem.kind() != ProblemKind.SHORT_READ)
+            .noneMatch(isCleared);
   }
 }

@@ -11,21 +11,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A warning or an error for people to read, and all the objects that it is about. When a server is
- * down, 800 objects fail for one cause, and that is said once.
+ * A warning, a problem or an error for people to read, and all the objects that it is about. When a
+ * server is down, 800 objects fail for one cause, and that is said once.
  *
- * @param kind warning, error, postponed or skipped
+ * @param kind warning, problem, error, postponed or skipped
  * @param message that of the first object
- * @param problem null for a warning, and for an object that is merely skipped
+ * @param code null for a warning or a problem, and for an object that is merely skipped
  * @param alsoIn what the other objects' messages name in place of the first one's table or name
  */
 public record Note(
     String kind,
     List<String> objects,
     String message,
-    Failure.@Nullable Code problem,
+    Failure.@Nullable Code code,
     List<String> alsoIn) {
   public static final String WARNING = "warning";
+  public static final String PROBLEM = "problem";
   public static final String ERROR = "error";
   private static final int MOST_NAMED = 20;
 
@@ -48,13 +49,18 @@ public record Note(
     outcome
         .warnings()
         .forEach(warning -> notes.add(new Note(WARNING, object, warning, null, List.of())));
+    // An error about work that waits for a problem has that problem's message in it.
+    outcome.problems().stream()
+        .filter(problem -> outcome.error() == null || !outcome.error().contains(problem.message()))
+        .forEach(
+            problem -> notes.add(new Note(PROBLEM, object, problem.toString(), null, List.of())));
     if (outcome.error() != null) {
       notes.add(
           new Note(
               outcome.status() == Status.FAILED ? ERROR : outcome.status().toString(),
               object,
               outcome.error(),
-              outcome.problem(),
+              outcome.code(),
               List.of()));
     }
     return notes;
@@ -74,7 +80,7 @@ public record Note(
         kind,
         Stream.concat(objects.stream(), Stream.of(other.name())).distinct().toList(),
         message,
-        problem,
+        code,
         Stream.concat(alsoIn.stream(), subject).toList());
   }
 

@@ -2,6 +2,7 @@ package io.sfmirror.report;
 
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.problem.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -55,6 +56,21 @@ public record SyncResult(
         List.of());
   }
 
+  public SyncResult with(List<Problem> open) {
+    return new SyncResult(
+        outcome.with(open),
+        counts,
+        windowStart,
+        watermark,
+        filter,
+        apiCalls,
+        elapsed,
+        finishedAt,
+        upkeep,
+        files,
+        plan);
+  }
+
   public boolean committedChanges() {
     return upkeep != null;
   }
@@ -66,7 +82,13 @@ public record SyncResult(
         Stream.concat(outcome.warnings().stream(), last.warnings().stream()).distinct().toList();
     return new SyncResult(
         new Outcome(
-            last.name(), last.table(), last.status(), last.problem(), warnings, last.error()),
+            last.name(),
+            last.table(),
+            last.status(),
+            last.code(),
+            warnings,
+            last.error(),
+            last.problems()),
         counts.plus(later.counts),
         later.windowStart,
         later.watermark,

@@ -1,7 +1,10 @@
 package io.sfmirror.report;
 
+import io.sfmirror.problem.Problem;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How one table differs from Salesforce.
@@ -12,6 +15,7 @@ import java.util.Map;
  * @param files rows whose file is missing, damaged or cannot be downloaded
  * @param samples some Ids for each kind of difference
  * @param fields the fields in which rows differ
+ * @param evidence null if the object was not compared
  */
 public record VerifyResult(
     Outcome outcome,
@@ -24,20 +28,66 @@ public record VerifyResult(
     long files,
     Map<String, List<String>> samples,
     List<String> fields,
-    boolean repaired)
+    boolean repaired,
+    @Nullable Evidence evidence)
     implements Report {
+
+  /**
+   * What was compared with what.
+   *
+   * @param comparedAt when the comparison began, by Salesforce's clock
+   * @param rows how many rows Salesforce delivered
+   */
+  public record Evidence(
+      String orgId,
+      Instant comparedAt,
+      boolean deep,
+      long rows,
+      List<String> columns,
+      List<LeftOut> leftOut) {}
+
+  /** Something that was not compared. */
+  public record LeftOut(String what, String why) {
+    @Override
+    public String toString() {
+      return what + " (" + why + ")";
+    }
+  }
+
   /** An object that was not compared. */
   public static VerifyResult untouched(Outcome outcome) {
-    return new VerifyResult(outcome, 0, 0, 0, 0, 0, 0, 0, Map.of(), List.of(), false);
+    return new VerifyResult(outcome, 0, 0, 0, 0, 0, 0, 0, Map.of(), List.of(), false, null);
   }
 
   public long differences() {
     return missing + extra + different + duplicates + versions + files;
   }
 
+  /** In one word, for people and for sfmirror_verifications. */
+  public String verdict() {
+    if (outcome.status() != Status.OK && !outcome.hasOnlyProblems()) {
+      return outcome.status().toString();
+    }
+    if (differences() > 0 && !repaired) {
+      return "differs";
+    }
+    if (outcome.hasOnlyProblems()) {
+      return Note.PROBLEM;
+    }
+    return repaired ? "repaired" : "equal";
+  }
+
+  public VerifyResult with(List<Problem> open) {
+    return with(outcome.with(open), repaired);
+  }
+
   public VerifyResult afterRepair(Outcome repair) {
+    return with(repair, repair.code() == null && repair.problems().isEmpty());
+  }
+
+  private VerifyResult with(Outcome other, boolean isRepaired) {
     return new VerifyResult(
-        repair,
+        other,
         missing,
         extra,
         different,
@@ -47,6 +97,7 @@ public record VerifyResult(
         files,
         samples,
         fields,
-        repair.problem() == null);
+        isRepaired,
+        evidence);
   }
 }

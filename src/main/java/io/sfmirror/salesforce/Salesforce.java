@@ -54,6 +54,8 @@ public final class Salesforce {
   private final Supplier<ApiCalls.Link> link;
   // Null until the first call, as setting up HTTP takes time.
   private @Nullable ApiCalls calls;
+  // Null until this run has asked.
+  private volatile @Nullable Boolean getsMasks;
 
   public Salesforce(
       SalesforceConfig config, Retries retries, Secrets secrets, Map<String, String> environment) {
@@ -99,6 +101,7 @@ public final class Salesforce {
   public void beginRun() {
     calls().link().login().beginRun();
     usage.beginRun();
+    getsMasks = null;
   }
 
   /** All calls so far. */
@@ -221,7 +224,18 @@ public final class Salesforce {
 
   /** A reader for one object, which also counts its own calls. */
   public Extractor extractor(ObjectSettings settings, Instant now, Consumer<String> warnings) {
-    return new Extractor(new ApiCalls(calls().link(), calls()), settings, now, warnings);
+    return new Extractor(
+        new ApiCalls(calls().link(), calls()), settings, now, this::getsMasks, warnings);
+  }
+
+  /** False if the org will not tell. */
+  private boolean getsMasks() {
+    Boolean known = getsMasks;
+    if (known == null) {
+      known = !hasPermission("ViewEncryptedData").orElse(true);
+      getsMasks = known;
+    }
+    return known;
   }
 
   /** Cached, approximate row counts; empty if the user may not see them. */

@@ -169,6 +169,10 @@ public final class OrgObject {
     locked(() -> queryRefusal = new Refusal(code, message));
   }
 
+  public void allowQueries() {
+    locked(() -> queryRefusal = null);
+  }
+
   void requireQueryable() {
     if (!describe.path("queryable").asBoolean()) {
       throw new Refusal(

@@ -1,57 +1,73 @@
 package io.sfmirror.sync;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.DeleteMarks;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.DeleteLimits;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.Problem.Extent;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
-import io.sfmirror.target.AbsentList;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
 import io.sfmirror.target.ChangeSet.Reason;
+import io.sfmirror.target.IdList;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
+import io.sfmirror.text.Hashes;
+import io.sfmirror.text.Plural;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /**
  * Deals with the rows that a pass has not found in Salesforce, once it has been through the whole
  * table. Days may have gone by, so each is asked for once more. One that is back is read whole, as
- * it may have missed a back-fill. The others are deleted.
+ * it may have missed a back-fill. The others are deleted, unless they are too many.
  */
 final class AbsentRows {
+  /**
+   * One of the guard's two tests.
+   *
+   * @param explaining the query that returns the rows which do not count against the limit
+   * @param tooMany is given how many rows no acceptance covers, and how many one does
+   * @param problem the hold for these rows
+   */
+  private record Test(
+      Query explaining, BiPredicate<Long, Long> tooMany, Function<Extent, Problem> problem) {}
+
   private final ReplicatedObject object;
   private final LockedTable table;
   private final Source source;
   private final UpkeepCommits commits;
-  private final @Nullable Instant keepNewerUpTo;
-  private final BooleanSupplier changesAreWaiting;
-  private final AbsentList list;
+  private final Problems problems;
+  private final DeleteLimits limits;
+  private final IdList list;
   private final IdSet stillInTable;
 
-  AbsentRows(
-      ReplicatedObject object,
-      LockedTable table,
-      Source source,
-      UpkeepCommits commits,
-      @Nullable Instant keepNewerUpTo,
-      BooleanSupplier changesAreWaiting) {
-    this.object = object;
-    this.table = table;
+  AbsentRows(UpkeepCommits commits, Source source) {
+    this.object = commits.object();
+    this.table = commits.table();
     this.source = source;
     this.commits = commits;
-    this.keepNewerUpTo = keepNewerUpTo;
-    this.changesAreWaiting = changesAreWaiting;
+    this.problems = commits.problems();
+    this.limits = commits.limits();
     this.list = table.absentList();
     this.stillInTable = list.ids().in(table.liveRows());
   }
@@ -65,63 +81,158 @@ final class AbsentRows {
     long total = table.liveRows().count();
     long absent = stillInTable.count();
     if (!object.settings().deletes().appliesDeletes()
-        || MassDeleteGuard.isMass(absent, total)
-        || !MassDeleteGuard.isMass(total, total)) {
+        || limits.tooManyVanished(absent, total)
+        || !limits.tooManyVanished(total, total)) {
       return false;
     }
     // The lowest Ids are those that were read longest ago.
     List<String> sample = table.liveRows().notIn(list.ids()).next(null, Extractor.IDS_PER_QUERY);
-    Set<String> gone = new HashSet<>(sample);
-    source.readByUncheckedIds(
-        object.liveRows(object.withId(List.of())), sample, values -> gone.remove(values[0]));
-    return !gone.isEmpty()
-        && MassDeleteGuard.isMass(absent + (total - absent) * gone.size() / sample.size(), total);
+    long gone = goneAmong(sample);
+    if (gone == 0) {
+      return false;
+    }
+    // Below a tenth, the estimate may rest on a few ordinary deletes.
+    long estimate = absent + (total - absent) * gone / sample.size();
+    return estimate * 10 > total && limits.tooManyVanished(estimate, total);
   }
 
-  /** Throws if the mass delete guard trips. It stops early if changes are waiting. */
-  void deleteOrReadAgain(boolean allowMassDelete) {
-    if (object.settings().deletes().appliesDeletes()) {
-      boolean passedGuard = allowMassDelete || applyGuard();
-      if (!passedGuard || !forEachBatch(this::readOrDelete)) {
-        return;
-      }
+  /**
+   * A count takes one call however small the pages are, which leaves the run's calls to the
+   * deletes.
+   */
+  private long goneAmong(List<String> ids) {
+    Query live = object.liveRows(object.withId(List.of()));
+    List<String> usable = ids.stream().filter(Ids::usable).map(Ids::shortForm).toList();
+    long counted = usable.isEmpty() ? 0 : source.count(live.withIds(usable));
+    if (counted != Probe.NOT_COUNTED && counted != Probe.TOO_MANY_TO_COUNT) {
+      return ids.size() - counted;
     }
-    commits.save(commits.checkpoint().with(commits.owed().withAbsentRows(0).withFailure(null)));
+    Set<String> gone = new HashSet<>(ids);
+    return source.deliversAll(
+            () -> source.readByUncheckedIds(live, ids, values -> gone.remove(values[0])))
+        ? gone.size()
+        : 0;
+  }
+
+  /** Throws {@link OpenProblem} if the deletes are held. It stops early if changes are waiting. */
+  void deleteOrReadAgain() {
+    if (object.settings().deletes().appliesDeletes()
+        && !(passesGuard() && forEachBatch(this::readOrDelete))) {
+      return;
+    }
+    commits.save(commits.owed().withAbsentRows(0).withFailure(null));
     list.clear();
+    problems.close(ProblemKind.NEW_FILTER, ProblemKind.MASS_DELETE);
+  }
+
+  /** False if it stopped for waiting changes before it could tell. */
+  private boolean passesGuard() {
+    long total = table.liveRows().count();
+    if (limits.guardsFilter() && !passes(ofNewFilter(total))) {
+      return false;
+    }
+    // With that decided, a row outside the filter is an ordinary delete. Rows that are withheld
+    // have yet to be judged.
+    Checkpoint checkpoint = commits.checkpoint();
+    if (limits.marks().filterChanged() && checkpoint.upkeep().shortRead() == null) {
+      commits.save(
+          checkpoint.with(
+              checkpoint
+                  .tableState()
+                  .withDeletes(new DeleteMarks(false, 0, limits.marks().logHasGap()))));
+      problems.close(ProblemKind.NEW_FILTER);
+    }
+    return passes(ofVanishing(total));
+  }
+
+  private Test ofNewFilter(long total) {
+    return new Test(
+        object.matching(object.withId(List.of())),
+        (rows, accepted) -> limits.tooManyFiltered(rows, total),
+        rows ->
+            Problem.of(
+                    ProblemKind.NEW_FILTER,
+                    rows,
+                    "The new 'where' leaves out %s of the %s that the table had, so they were kept. If that is a mistake, correct the filter. If they are meant to go, run: %s"
+                        .formatted(
+                            number(rows),
+                            Plural.of(limits.rowsBeforeFilter(total), "row"),
+                            ProblemKind.NEW_FILTER.acceptCommand(object.name())))
+                .causedBy(Hashes.hex(String.valueOf(object.settings().where()))));
+  }
+
+  private Test ofVanishing(long total) {
+    return new Test(
+        object.allIds(),
+        (rows, accepted) -> limits.tooManyVanished(rows, total - accepted),
+        rows ->
+            Problem.of(
+                ProblemKind.MASS_DELETE,
+                rows,
+                "%s of %s have vanished from Salesforce with no record of their deletion. The user may have lost permission to see them, so they were kept. Restore the user's access (View All Data) and run sync --reconcile. If this object's rows expire by themselves, set 'massDelete: allow' for it. If they are really gone, run sync --allow-mass-delete, or: %s"
+                    .formatted(
+                        number(rows),
+                        Plural.of(total, "row"),
+                        ProblemKind.MASS_DELETE.acceptCommand(object.name()))));
+  }
+
+  private static String number(Extent rows) {
+    return String.format(Locale.ROOT, "%,d", rows.size());
   }
 
   /**
    * If the absent rows are many, handles those whose absence has an explanation, and throws if too
-   * many have none. Returns false if it stopped for waiting changes before it had seen them all.
+   * many have none. Rows that have joined the list since it was accepted are judged by themselves.
+   * Returns false if it stopped for waiting changes.
    */
-  private boolean applyGuard() {
-    long total = table.liveRows().count();
-    if (!MassDeleteGuard.isMass(stillInTable.count(), total)) {
+  private boolean passes(Test test) {
+    Problem atStart = holdFor(test);
+    if (!isOverLimit(test, atStart)) {
       return true;
     }
+    long accepted = atStart.extent().size() - atStart.unaccepted();
     try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
       StagedRows logged = stage.idTable(Content.EXPLAINED_IDS);
       source.stageDeleteLog(logged, object, Instant.EPOCH);
-      AtomicLong vanished = new AtomicLong();
-      return forEachBatch(
-          ids -> {
-            List<String> explained = explained(ids, logged.checkedIds());
-            MassDeleteGuard.requireFew(vanished.addAndGet(ids.size() - explained.size()), total);
-            readOrDelete(explained);
-          });
+      AtomicLong unexplained = new AtomicLong();
+      boolean sawAll =
+          forEachBatch(
+              ids -> {
+                List<String> explained = explained(ids, logged.checkedIds(), test.explaining);
+                readOrDelete(explained);
+                // Asking for the rest would only spend calls.
+                if (test.tooMany.test(
+                    unexplained.addAndGet(ids.size() - explained.size()) - accepted, accepted)) {
+                  throw new OpenProblem(problems.raise(holdFor(test)));
+                }
+              });
+      if (sawAll && isOverLimit(test, holdFor(test))) {
+        throw new OpenProblem(problems.raise(holdFor(test)));
+      }
+      return sawAll;
     }
   }
 
+  private Problem holdFor(Test test) {
+    return problems.asStored(
+        test.problem.apply(
+            new Extent(stillInTable.count(), stillInTable.next(null, Extent.MOST_ITEMS))));
+  }
+
+  private static boolean isOverLimit(Test test, Problem hold) {
+    return test.tooMany.test(hold.unaccepted(), hold.extent().size() - hold.unaccepted());
+  }
+
   /**
-   * Those that are in the delete log or the recycle bin, outside {@code where}, visible again, or
-   * marked as deleted by the tool that had the table before.
+   * Those that are in the delete log, are marked as deleted by the tool that had the table before,
+   * or are returned by the query.
    */
-  private List<String> explained(List<String> ids, IdSet inDeleteLog) {
+  private List<String> explained(List<String> ids, IdSet inDeleteLog, Query query) {
     Set<String> known = new HashSet<>(inDeleteLog.among(ids).first(ids.size()));
     known.addAll(table.markedAsDeleted().among(ids).first(ids.size()));
     try {
       source.readByUncheckedIds(
-          object.allIds(),
+          query,
           ids.stream().filter(id -> !known.contains(id)).toList(),
           values -> known.add(Ids.require(object.name(), values[0])));
     } catch (SalesforceFailure e) {
@@ -133,19 +244,8 @@ final class AbsentRows {
     return ids.stream().filter(known::contains).toList();
   }
 
-  /**
-   * Each batch takes one query. False if it stopped for waiting changes. It does so only once it
-   * has taken some rows off the list, or it might start over in every run.
-   */
   private boolean forEachBatch(Consumer<List<String>> action) {
-    long atStart = commits.owed().absentRows();
-    List<String> ids = stillInTable.next(null, Extractor.IDS_PER_QUERY);
-    while (!ids.isEmpty()
-        && !(commits.owed().absentRows() < atStart && changesAreWaiting.getAsBoolean())) {
-      action.accept(ids);
-      ids = stillInTable.next(ids.get(ids.size() - 1), Extractor.IDS_PER_QUERY);
-    }
-    return ids.isEmpty();
+    return commits.forEachBatch(stillInTable, action);
   }
 
   private void readOrDelete(List<String> ids) {
@@ -155,22 +255,30 @@ final class AbsentRows {
     try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
       WholeRows whole = new WholeRows(object, stage, source);
       Query query = object.matching(object.fields());
-      boolean isComplete =
-          source.deliversAll(
+      long withheld =
+          source.withheldFrom(
               () -> whole.staged().load(sink -> source.readByUncheckedIds(query, ids, sink)));
-      Deletes gone =
-          new Deletes(
-              Reason.ABSENT,
-              whole.lacking(table.liveRows().among(isComplete ? ids : List.of())),
-              Instant.now());
-      Upkeep owed = commits.owed();
+      IdSet lacking = whole.lacking(table.liveRows().among(ids));
+      Upkeep owed =
+          commits.owed().withAbsentRows(Math.max(0, commits.owed().absentRows() - ids.size()));
+      if (withheld > 0) {
+        new WithheldRows(commits, source).add(List.of(lacking), withheld);
+        owed =
+            owed.withShortRead(
+                requireNonNullElse(owed.shortRead(), new Upkeep.ShortRead(Set.of(), withheld)));
+      }
+      List<Deletes> gone =
+          withheld > 0 ? List.of() : List.of(new Deletes(Reason.ABSENT, lacking, Instant.now()));
       commits.commit(
-          new ChangeSet(
-              whole.staged(), null, List.of(gone), keepNewerUpTo, /* retriedRejects= */ false),
+          commits.spareKeptRows(
+              new ChangeSet(
+                  whole.staged(),
+                  null,
+                  gone,
+                  commits.keepNewerUpTo(),
+                  /* retriedRejects= */ false)),
           stage,
-          commits
-              .checkpoint()
-              .with(owed.withAbsentRows(Math.max(0, owed.absentRows() - ids.size()))));
+          commits.checkpoint().with(owed));
     }
     list.remove(ids);
   }

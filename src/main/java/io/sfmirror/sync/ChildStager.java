@@ -9,6 +9,8 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncPlan.Setback;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
@@ -46,6 +48,7 @@ final class ChildStager {
   private final Source source;
   private final ParentChanges parents;
   private final Tally tally;
+  private final Problems problems;
   private final Set<Setback> setbacks = EnumSet.noneOf(Setback.class);
 
   ChildStager(
@@ -54,7 +57,9 @@ final class ChildStager {
       StagedRows formulas,
       Source source,
       ParentChanges parents,
-      Tally tally) {
+      Tally tally,
+      Problems problems) {
+    this.problems = problems;
     this.object = object;
     this.table = table;
     this.formulas = formulas;
@@ -66,7 +71,8 @@ final class ChildStager {
   /** Returns the plan with any setbacks. A read that fails here does not fail the object. */
   SyncPlan perform(SyncPlan plan, Read.ChangedParents read) {
     if (!source.deliversAll(() -> follow(read))) {
-      setbacks.add(Setback.SHORT_READ);
+      // A withheld parent does not tell who its children are. A refresh reaches them all.
+      setbacks.add(read.mayRefreshAll() ? Setback.TOO_MANY_CHILDREN : Setback.PARENTS_UNREAD);
     }
     SyncPlan performed = plan;
     for (Setback setback : setbacks) {
@@ -202,8 +208,13 @@ final class ChildStager {
       throw failure;
     }
     setbacks.add(Setback.PARENTS_UNREAD);
-    tally.leaveUndone(
-        "Formulas that read a parent may be outdated until a later run. " + failure.getMessage(),
-        failure.code());
+    String message =
+        "Formulas that read a parent may be outdated until a later run. "
+            + tally.masked(failure.getMessage());
+    if (failure.code().postpones()) {
+      tally.leaveUndone(message, failure.code());
+    } else {
+      problems.raise(Problem.of(ProblemKind.STALE_FORMULAS, Problem.Extent.WHOLE, message));
+    }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.LastWrites;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
@@ -14,9 +15,12 @@ import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.ReconcileReason;
+import io.sfmirror.plan.SlicePlanner;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.SyncResult.PlannedStep;
 import io.sfmirror.rows.IdRange;
@@ -32,6 +36,8 @@ import io.sfmirror.target.Versioning;
 import io.sfmirror.text.Plural;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,11 +62,18 @@ public final class DryRun {
     this.tally = tally;
   }
 
-  public SyncResult run(Target target, @Nullable Checkpoint stored, SyncRequest request) {
+  /** {@code problems} are the table's stored ones. */
+  public SyncResult run(
+      Target target, @Nullable Checkpoint stored, List<Problem> problems, SyncRequest request) {
     try (Inspector inspector = target.inspect()) {
       ReadOnlyTable table = inspector.table(object.table());
       SchemaAligner.Alignment alignment = aligner.prepare(table, stored);
-      SyncPlan plan = withAnyGapInDeleteLog(planning.plan(table, alignment.checkpoint(), request));
+      warnOfProblems(table, alignment.checkpoint(), problems);
+      Checkpoint checkpoint =
+          wasRestored(inspector, alignment.checkpoint())
+              ? UpkeepPlanner.afterRestore(object, alignment.checkpoint())
+              : alignment.checkpoint();
+      SyncPlan plan = withAnyGapInDeleteLog(planning.plan(table, checkpoint, request));
       tally.planned(plan);
       table.assume(alignment.change());
 
@@ -72,20 +85,7 @@ public final class DryRun {
                 "the table has to hold the fields that Salesforce describes",
                 alignment.statements()));
       }
-      for (ProtectionPlanner.Step step :
-          ProtectionPlanner.of(object, alignment.checkpoint()).changes()) {
-        if (step.action() != ProtectionPlanner.Action.NONE && table.hasColumn(step.field())) {
-          String done = step.action() == ProtectionPlanner.Action.HASH ? "hashed" : "cleared";
-          steps.add(
-              sqlStep(
-                  "protect",
-                  "the privacy rules have changed, so any stored values of "
-                      + step.field()
-                      + " are "
-                      + done,
-                  List.of()));
-        }
-      }
+      steps.addAll(protectionSteps(table, alignment.checkpoint()));
       steps.addAll(historySteps(table, alignment.checkpoint()));
       plan.reads().forEach(read -> steps.add(readStep(plan, read)));
       RequiredFilter.of(object.describe())
@@ -111,7 +111,7 @@ public final class DryRun {
                             new Stager(object, table, stage, source).changeSet(plan), plan))));
       }
       if (!plan.resumesLoad()) {
-        steps.addAll(upkeepSteps(inspector, table, plan));
+        steps.addAll(upkeepSteps(inspector, table, plan, problems));
       }
       for (FieldDescription field : aligner.pendingRetypes(alignment.checkpoint())) {
         steps.add(
@@ -133,6 +133,42 @@ public final class DryRun {
     }
   }
 
+  /** Throws as a run would if a new hash key is held. */
+  private void warnOfProblems(ReadOnlyTable table, Checkpoint checkpoint, List<Problem> stored) {
+    for (Problem problem :
+        object
+            .settings()
+            .openAmong(ColumnProblems.findWithKeptRows(object, table, checkpoint, stored))) {
+      if (problem.kind() == ProblemKind.NEW_HASH_KEY) {
+        throw new OpenProblem(problem);
+      }
+      tally.warn(problem.toString());
+    }
+  }
+
+  private boolean wasRestored(Inspector inspector, Checkpoint checkpoint) {
+    return !inspector
+        .restoredAmong(
+            Map.of(object.table(), new LastWrites(checkpoint.lastWrites().ofTable(), null)))
+        .isEmpty();
+  }
+
+  private List<PlannedStep> protectionSteps(ReadOnlyTable table, Checkpoint checkpoint) {
+    return ProtectionPlanner.of(object, checkpoint).changes().stream()
+        .filter(
+            step -> step.action() != ProtectionPlanner.Action.NONE && table.hasColumn(step.field()))
+        .map(
+            step ->
+                sqlStep(
+                    "protect",
+                    "the privacy rules have changed, so any stored values of "
+                        + step.field()
+                        + " are "
+                        + (step.action() == ProtectionPlanner.Action.HASH ? "hashed" : "cleared"),
+                    List.of()))
+        .toList();
+  }
+
   private List<PlannedStep> historySteps(ReadOnlyTable table, Checkpoint checkpoint) {
     if (object.settings().history() == null) {
       return List.of();
@@ -151,10 +187,11 @@ public final class DryRun {
     return versioning == null ? changes : changes.with(versioning);
   }
 
-  private List<PlannedStep> upkeepSteps(Inspector inspector, ReadOnlyTable table, SyncPlan plan) {
+  private List<PlannedStep> upkeepSteps(
+      Inspector inspector, ReadOnlyTable table, SyncPlan plan, List<Problem> problems) {
     Upkeep owed = UpkeepPlanner.owedAfter(plan);
     OrgFacts org = plan.facts().org();
-    if (UpkeepPlanner.backsOff(object, owed, plan.request(), org.now())) {
+    if (UpkeepPlanner.backsOff(object, owed, problems, plan.request(), org.now())) {
       Upkeep.Failed failure = requireNonNull(owed.failure());
       return List.of(
           sqlStep(
@@ -163,31 +200,31 @@ public final class DryRun {
               List.of()));
     }
     List<PlannedStep> steps = new ArrayList<>();
-    if (owed.hasPassToDo()) {
+    boolean sliceFollows =
+        owed.waiting().contains(Upkeep.Task.SLICE) && !owed.owes(Upkeep.Task.ALL_VALUES);
+    if (owed.hasPassToDo() && !UpkeepPlanner.sliceComesNext(owed)) {
+      boolean comparesAll =
+          sliceFollows
+              && owed.pass() == null
+              && SlicePlanner.fitOneCall(
+                  object,
+                  RangeReader.estimate(
+                      object, table, source, IdRange.ALL, owed.shortRead() != null));
+      sliceFollows &= !comparesAll;
       Checkpoint begun =
-          UpkeepPlanner.withPassBegun(object, plan.checkpoint().with(owed), org.now());
-      PassPlan pass = PassPlan.of(object, begun);
-      IdRange rest = new IdRange(requireNonNull(begun.upkeep().pass()).afterId(), null);
-      steps.add(
-          new PlannedStep(
-              String.join(" and ", Upkeep.NONE.withPass(begun.upkeep().pass()).owedNames()),
-              reasonFor(pass, plan),
-              pass.query().between(rest.after(), null).soql(),
-              null,
-              List.of()));
+          UpkeepPlanner.withPassBegun(
+              object,
+              plan.checkpoint()
+                  .with(comparesAll ? owed.plus(Set.of(Upkeep.Task.ALL_VALUES)) : owed),
+              org.now());
+      steps.addAll(passSteps(inspector, table, plan, begun));
+    }
+    if (owed.shortRead() != null) {
       steps.add(
           sqlStep(
-              "commit each range",
-              "that query is read one range of Ids at a time, and each range has a commit of its"
-                  + " own",
-              inspector.commitStatements(
-                  table,
-                  Stage.Use.UPKEEP,
-                  stage ->
-                      withVersions(
-                          new RangeStager(pass, table, stage, source)
-                              .changeSet(rest, plan.keepNewerUpTo()),
-                          plan))));
+              "withheld rows",
+              "the rows that a short read has missed are asked for by Id",
+              List.of()));
     }
     if (owed.absentRows() > 0) {
       steps.add(
@@ -198,19 +235,52 @@ public final class DryRun {
                       "row that a reconcile did not find is",
                       "rows that a reconcile did not find are")
                   + " asked for by Id, and deleted if the"
-                  + " mass delete guard allows it",
+                  + " guard allows it",
+              List.of()));
+    }
+    if (sliceFollows && object.settings().reconcile() != null) {
+      steps.add(
+          sqlStep(
+              "slice",
+              "every value of the next slice of the rows is compared, for deepReconcile",
               List.of()));
     }
     return steps;
   }
 
+  private List<PlannedStep> passSteps(
+      Inspector inspector, ReadOnlyTable table, SyncPlan plan, Checkpoint begun) {
+    PassPlan pass = PassPlan.of(object, begun, source::arrivesMasked);
+    Upkeep.Pass underWay = requireNonNull(begun.upkeep().pass());
+    IdRange rest = new IdRange(underWay.afterId(), underWay.upToId());
+    return List.of(
+        new PlannedStep(
+            String.join(" and ", Upkeep.NONE.withPass(underWay).owedNames()),
+            reasonFor(pass, plan),
+            pass.query().between(rest.after(), rest.upTo()).soql(),
+            null,
+            List.of()),
+        sqlStep(
+            "commit each range",
+            "that query is read one range of Ids at a time, and each range has a commit of its own",
+            inspector.commitStatements(
+                table,
+                Stage.Use.UPKEEP,
+                stage ->
+                    withVersions(
+                        new RangeStager(pass, table, stage, source)
+                            .changeSet(rest, plan.keepNewerUpTo()),
+                        plan))));
+  }
+
   private static String reasonFor(PassPlan pass, SyncPlan plan) {
     return Stream.of(
-            Stream.of("an earlier run left it unfinished")
+            Stream.of("an earlier run or a restore has left it to do")
                 .filter(reason -> plan.checkpoint().upkeep().hasPassToDo()),
             plan.reconcileReasons().stream().map(ReconcileReason::text),
             list("old rows need the values of ", pass.unfilled()),
-            list("no stamp moves with the values of ", pass.computed()))
+            list("no stamp moves with the values of ", pass.computed()),
+            Stream.of("every value is compared").filter(reason -> !pass.compared().isEmpty()))
         .flatMap(reasons -> reasons)
         .collect(joining("; "));
   }

@@ -7,6 +7,7 @@ import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
 import io.sfmirror.rows.ChangeNotice;
 import io.sfmirror.target.ChangeSet;
@@ -27,8 +28,11 @@ import java.util.function.Consumer;
  * changes again, along with those whose events were lost.
  */
 public final class EventSync {
-  /** {@code notShown} are the Ids whose changes the queries did not show yet. */
-  public record Result(Counts counts, Set<String> notShown) {}
+  /**
+   * {@code notShown} are the Ids whose changes the queries did not show yet. {@code problems} are
+   * the open ones, if there are rejects, and otherwise none.
+   */
+  public record Result(Counts counts, Set<String> notShown, List<Problem> problems) {}
 
   private final ReplicatedObject object;
   private final String orgId;
@@ -61,15 +65,33 @@ public final class EventSync {
       try (Stage stage = table.openStage(Stage.Use.SYNC)) {
         NoticeStager stager = new NoticeStager(object, table, stage, source, notices);
         ChangeSet changes =
-            new History(object, source, now).addTo(stager.stage(now), stage, stored);
+            new History(object, source, now)
+                .addTo(withoutHeldDeletes(stager.stage(now), table, stored), stage, stored);
         LockedTable.Applied applied =
             table.commitBetweenRuns(
                 changes,
                 written ->
                     stored.at(orgId, position.afterEvents(written.tableMax(), Instant.now())));
-        return Optional.of(new Result(applied.counts(), stager.notShown()));
+        List<Problem> problems =
+            applied.counts().rejected() == 0
+                ? List.of()
+                : object.settings().openAmong(table.problems().review());
+        return Optional.of(new Result(applied.counts(), stager.notShown(), problems));
       }
     }
+  }
+
+  /**
+   * The rows that a new filter leaves out are left to the next run, whose guard judges them
+   * together.
+   */
+  private ChangeSet withoutHeldDeletes(ChangeSet changes, LockedTable table, Checkpoint stored) {
+    return new KeptRows(object, table)
+        .spare(
+            stored.deleteMarks().filterChanged()
+                ? changes.without(ChangeSet.Reason.LEFT_FILTER)
+                : changes,
+            new Problems(table.problems(), object.settings(), /* isUpgrade= */ false));
   }
 
   /** Since then, another process may have run with other settings, or someone restored a backup. */
@@ -79,6 +101,7 @@ public final class EventSync {
         && position.scope().equals(object.scope())
         && !stored.isOfAnotherOrg(orgId)
         && new SchemaAligner(object, warning -> {}).isAligned(table, stored, /* allRows= */ false)
+        && !table.wasRestored()
         && History.hasAllVersions(object, table, stored)
         && hasExpectedMaximum(table, position);
   }

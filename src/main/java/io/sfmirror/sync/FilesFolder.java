@@ -9,10 +9,16 @@ import io.sfmirror.config.StoreLocation;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.files.FolderOwner;
 import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,8 +64,11 @@ public record FilesFolder(ReplicatedObject object) {
     boolean hasFolder =
         object.settings().blobs() != null
             && !fields.isEmpty()
-            && store().owner().equals(table.qualifiedName());
-    return hasFolder ? new FileMarks(location().toString(), fields, Set.of()) : null;
+            && store()
+                .owner()
+                .filter(owner -> owner.admits(table.filesOwner(), /* hasStoredFiles= */ false))
+                .isPresent();
+    return hasFolder ? new FileMarks(location().toString(), fields, Set.of(), null) : null;
   }
 
   StoreLocation location() {
@@ -88,6 +97,36 @@ public record FilesFolder(ReplicatedObject object) {
               + store.howToStartEmpty()
               + ", and the next sync downloads all files again.");
     }
-    store.requireUsableBy(table.qualifiedName());
+    store.requireUsableBy(table.filesOwner(), /* hasStoredFiles= */ marks != null);
+  }
+
+  /**
+   * Notes in the folder, and in the database, that they belong together. It comes after {@link
+   * #requireUsable}.
+   */
+  void claim(LockedTable table) {
+    FolderOwner owner = table.filesOwner();
+    if (owner.id() == null) {
+      // A backup from before the database had an id gets that id back.
+      owner =
+          owner.withId(
+              store().owner().map(FolderOwner::id).orElseGet(() -> UUID.randomUUID().toString()));
+      table.saveFilesOwnerId(requireNonNull(owner.id()));
+    }
+    store().claimFor(owner);
+  }
+
+  /** The problem, if the object's files cannot go into its folder. */
+  Optional<Problem> obstacle(ReadOnlyTable table, @Nullable Checkpoint checkpoint) {
+    try {
+      requireUsable(table, checkpoint);
+      return Optional.empty();
+    } catch (Failure e) {
+      if (e.code() != Code.FILES_FAILED) {
+        throw e;
+      }
+      return Optional.of(
+          Problem.of(ProblemKind.UNUSABLE_FOLDER, Problem.Extent.WHOLE, e.getMessage()));
+    }
   }
 }

@@ -1,10 +1,15 @@
 package io.sfmirror.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.HistoryMarks;
 import io.sfmirror.config.HistorySettings;
+import io.sfmirror.config.Times;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.extract.Extractor;
@@ -18,6 +23,7 @@ import io.sfmirror.target.Stage;
 import io.sfmirror.target.StagedRows;
 import io.sfmirror.target.Versioning;
 import io.sfmirror.target.Versions;
+import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -25,9 +31,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +49,9 @@ import org.jspecify.annotations.Nullable;
 final class History {
   private static final int PRUNES_PER_KEPT_TIME = 30;
   private static final Duration LONGEST_BETWEEN_PRUNES = Duration.ofDays(1);
+
+  // An estimate of Salesforce's clock lags by the time that its reply took.
+  private static final Duration CLOCK_MARGIN = Duration.ofSeconds(1);
 
   private final ReplicatedObject object;
   private final Source source;
@@ -60,7 +71,10 @@ final class History {
   static boolean isUpToDate(ReplicatedObject object, Checkpoint checkpoint, Instant now) {
     HistorySettings settings = object.settings().history();
     HistoryMarks marks = checkpoint.tableState().history();
-    return settings == null || (marks.isCaughtUp() && dueToPrune(settings, marks, now).isEmpty());
+    return settings == null
+        || (marks.isCaughtUp()
+            && Objects.equals(marks.keep(), settings.keep())
+            && dueToPrune(settings, marks, now).isEmpty());
   }
 
   /**
@@ -83,6 +97,29 @@ final class History {
 
   /** For a commit that follows this checkpoint. Null without history. */
   @Nullable Versioning versioning(Checkpoint before) {
+    return versioning(before, this::estimatedNow);
+  }
+
+  private Instant estimatedNow() {
+    return source.estimatedNow().plus(CLOCK_MARGIN);
+  }
+
+  /** Salesforce's clock is read only if a stamp seems to be in the future, as that costs a call. */
+  private Supplier<Instant> clockFor(StagedRows rows) {
+    FieldDescription stamp = object.changeFields().changeTime();
+    if (stamp == null || rows.since(stamp, estimatedNow()).first(1).isEmpty()) {
+      return this::estimatedNow;
+    }
+    Instant now = source.now();
+    return () -> now;
+  }
+
+  /** For the first run after an upgrade. */
+  void moveVersionsOutOfTheFuture(LockedTable table) {
+    table.versions().moveBackTo(estimatedNow());
+  }
+
+  private @Nullable Versioning versioning(Checkpoint before, Supplier<Instant> now) {
     HistorySettings settings = object.settings().history();
     if (settings == null) {
       return null;
@@ -95,7 +132,7 @@ final class History {
             ? object.unfilledFields(before.filledFields())
             : object.fields();
     return new Versioning(
-        runStart, settings.ofFormulas() ? List.of() : object.computedFields(), beingFilled);
+        runStart, now, settings.ofFormulas() ? List.of() : object.computedFields(), beingFilled);
   }
 
   /**
@@ -129,8 +166,7 @@ final class History {
 
   /** The changes, with all that the target needs to write their versions. */
   ChangeSet addTo(ChangeSet changes, Stage stage, Checkpoint before) {
-    Versioning versioning = versioning(before);
-    if (versioning == null) {
+    if (object.settings().history() == null) {
       return changes;
     }
     List<Deletes> deletes = new ArrayList<>();
@@ -144,27 +180,69 @@ final class History {
       }
       deletes.add(some);
     }
-    return changes.withDeletes(deletes).with(versioning);
+    return changes
+        .withDeletes(deletes)
+        .with(requireNonNull(versioning(before, clockFor(changes.upserts()))));
   }
 
   /** Returns the checkpoint to save, if it has changed. */
   Optional<Checkpoint> afterChanges(
-      LockedTable table, Checkpoint checkpoint, boolean readEveryRow) {
+      LockedTable table, Checkpoint checkpoint, boolean readEveryRow, Problems problems) {
     HistorySettings settings = object.settings().history();
     if (settings == null) {
+      problems.close(ProblemKind.SHORTER_HISTORY);
       return Optional.empty();
     }
     HistoryMarks before = checkpoint.tableState().history();
     if (!before.isCaughtUp() || readEveryRow) {
       endVersionsWithoutRows(table);
     }
-    HistoryMarks marks = before.caughtUp(true);
-    Optional<Instant> cutoff = dueToPrune(settings, marks, runStart);
-    cutoff.ifPresent(table.versions()::prune);
-    HistoryMarks after = cutoff.map(marks::pruned).orElse(marks);
+    HistoryMarks after = pruned(table.versions(), settings, before.caughtUp(true), problems);
     return after.equals(before)
         ? Optional.empty()
         : Optional.of(checkpoint.with(checkpoint.tableState().withHistory(after)));
+  }
+
+  /** Removes the versions that are too old, unless that is held. */
+  private HistoryMarks pruned(
+      Versions versions, HistorySettings settings, HistoryMarks marks, Problems problems) {
+    if (ofShorterHistory(versions, settings.keep(), marks.keep())
+        .filter(problems::holds)
+        .isPresent()) {
+      return marks;
+    }
+    Optional<Instant> cutoff = dueToPrune(settings, marks, runStart);
+    cutoff.ifPresent(versions::prune);
+    problems.close(ProblemKind.SHORTER_HISTORY);
+    return cutoff.map(marks::pruned).orElse(marks).keeping(settings.keep());
+  }
+
+  /**
+   * Empty unless {@code keepHistory} is new or shorter than before, and would remove over a tenth
+   * of the versions.
+   */
+  private Optional<Problem> ofShorterHistory(
+      Versions versions, @Nullable Duration keep, @Nullable Duration before) {
+    if (keep == null || (before != null && keep.compareTo(before) >= 0)) {
+      return Optional.empty();
+    }
+    long old = versions.countEndedBefore(runStart.minus(keep));
+    long all = old == 0 ? 0 : versions.rowIds().count();
+    // More versions grow too old by the hour, so it is the setting that is accepted, and not their
+    // number.
+    return old * 10 <= all
+        ? Optional.empty()
+        : Optional.of(
+            Problem.of(
+                    ProblemKind.SHORTER_HISTORY,
+                    Problem.Extent.WHOLE,
+                    "'keepHistory: %s' would remove %s of %s, which Salesforce cannot give back, so they were kept. If that is a mistake, correct it. If they are meant to go, run: %s"
+                        .formatted(
+                            Times.format(keep),
+                            old,
+                            Plural.of(all, "version"),
+                            ProblemKind.SHORTER_HISTORY.acceptCommand(object.name())))
+                .causedBy(keep.toString()));
   }
 
   /**

@@ -2,10 +2,13 @@ package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.salesforce.extract.Probe;
@@ -16,6 +19,7 @@ import io.sfmirror.target.RunRecord.RunId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,12 +33,15 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
 
   /** Empty if the table needs work whatever Salesforce's answers are. */
   static Optional<IdlePlan> ifPossible(
-      ReadOnlyTable table, @Nullable Checkpoint stored, SyncPlan plan) {
+      ReadOnlyTable table, @Nullable Checkpoint stored, List<Problem> problems, SyncPlan plan) {
     if (stored == null
         || !stored.equals(plan.checkpoint())
         || !isUpToDate(stored, plan.facts().org())
         || !History.isUpToDate(plan.facts().object(), stored, plan.facts().org().now())
         || new FilesFolder(plan.facts().object()).needsFullCheck(stored)
+        || OrphanFiles.isSearchDue(plan.facts().object(), stored)
+        || plan.gapSince().isPresent()
+        || !problemsStayAsTheyAre(plan.facts().object(), table, stored, problems)
         || !plan.reads().stream().allMatch(IdlePlan::isNeedlessAfterEmptyProbe)
         || UpkeepPlanner.owedAfter(plan).isOwed()) {
       return Optional.empty();
@@ -42,8 +49,23 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
     List<String> warnings = new ArrayList<>();
     SchemaAligner aligner = new SchemaAligner(plan.facts().object(), warnings::add);
     boolean isAligned = aligner.isAligned(table, stored, plan.readsEveryRowOfTable());
-    aligner.warnOfLostFields(table, stored);
+    aligner.warnOfUnknownFields(table, stored);
     return isAligned ? Optional.of(new IdlePlan(plan, warnings)) : Optional.empty();
+  }
+
+  /** Any other problem may close or change in this run, or has a change that is to go ahead. */
+  private static boolean problemsStayAsTheyAre(
+      ReplicatedObject object, ReadOnlyTable table, Checkpoint stored, List<Problem> problems) {
+    Predicate<Problem> isLasting =
+        problem ->
+            switch (problem.kind()) {
+              case STALE_COLUMN, MASKED_FIELD, FORMER_ORG -> true;
+              case SHORT_READ -> problem.cause().isEmpty();
+              default -> false;
+            };
+    return problems.stream().allMatch(isLasting.and(object.settings()::accepts))
+        && ColumnProblems.find(object, table, stored, problems)
+            .equals(Problem.find(ProblemKind.STALE_COLUMN, problems).stream().toList());
   }
 
   private static boolean isUpToDate(Checkpoint stored, OrgFacts org) {
@@ -51,6 +73,7 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
     return last != null
         && !org.isInFuture(last.runStart())
         && !stored.isOfAnotherOrg(org.orgId())
+        && !stored.predatesProblems()
         && !stored.upkeep().isOwed()
         && stored.pendingRetypes().isEmpty();
   }
@@ -61,6 +84,7 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
         || read instanceof Read.ChangedRows
         || read instanceof Read.DeleteLog
         || read instanceof Read.ChangedParents
+        || read instanceof Read.ClearedLookups
         || read instanceof Read.RetryRejects;
   }
 
@@ -72,6 +96,8 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
     return Long.valueOf(0).equals(probe.countOf(plan.countQuery()))
         && plan.find(Read.ChangedParents.class).stream()
             .allMatch(read -> parents.noParentHasChanged(plan.facts().object(), read.since()))
+        && plan.find(Read.ClearedLookups.class).stream()
+            .allMatch(read -> parents.noParentIsDeleted(plan.facts().object(), read.since()))
         && plan.find(Read.DeleteLog.class).stream()
             .allMatch(
                 log -> {
@@ -89,7 +115,7 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
       // The target leaves out a table whose queue is not empty.
       tally.setFileQueue(FileCounts.NONE);
     }
-    Applied nothing = new Applied(Counts.NONE, 0, 0, null, plan.facts().table().max());
+    Applied nothing = new Applied(Counts.NONE, List.of(), 0, null, plan.facts().table().max());
     return new IdleCommit(
         plan.facts().object().table().name(),
         plan.checkpoint(),

@@ -6,8 +6,10 @@ import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.target.ReadOnlyTable;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,7 @@ public record Lookahead(Probe probe, SyncPlan plan, @Nullable IdlePlan ifUnchang
       ReplicatedObject object,
       ReadOnlyTable table,
       @Nullable Checkpoint stored,
+      List<Problem> problems,
       OrgFacts org,
       SyncRequest request) {
     Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, table, stored);
@@ -33,7 +36,12 @@ public record Lookahead(Probe probe, SyncPlan plan, @Nullable IdlePlan ifUnchang
             plan.countQuery(),
             plan.find(Read.DeleteLog.class).map(Read.DeleteLog::since).orElse(null)),
         plan,
-        IdlePlan.ifPossible(table, stored, plan).orElse(null));
+        IdlePlan.ifPossible(table, stored, problems, plan).orElse(null));
+  }
+
+  /** For a table that has turned out to need work. */
+  public Lookahead notIdle() {
+    return new Lookahead(probe, plan, null);
   }
 
   /** Once the probe is answered: empty unless the object is idle. */

@@ -1,9 +1,8 @@
 package io.sfmirror.sync;
 
-import static java.util.stream.Collectors.joining;
-
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.files.ObjectFolder;
@@ -12,17 +11,16 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.rows.Batches;
-import io.sfmirror.target.FileQueue;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.Target;
-import io.sfmirror.text.Plural;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -34,8 +32,6 @@ import org.jspecify.annotations.Nullable;
  * the queue in the target says what is left.
  */
 public final class ObjectFiles {
-
-  private static final int MOST_ERRORS_SHOWN = 3;
 
   private final ReplicatedObject object;
   private final FilesFolder folder;
@@ -57,10 +53,10 @@ public final class ObjectFiles {
    */
   public SyncResult run(SyncRequest request, Instant now, BooleanSupplier changesAreWaiting) {
     tally.beginUpkeep();
-    locked(table -> check(table, request));
+    locked(table -> check(table, request, now));
     if (tally.filesOwed() > 0) {
       Optional<Failure> stoppedBy = download(now, changesAreWaiting);
-      locked(this::report);
+      locked(this::count);
       if (stoppedBy.isPresent()) {
         throw stoppedBy.get();
       }
@@ -74,13 +70,19 @@ public final class ObjectFiles {
     }
   }
 
-  private void check(LockedTable table, SyncRequest request) {
+  private void check(LockedTable table, SyncRequest request, Instant now) {
     Checkpoint checkpoint = table.checkpoint();
     if (checkpoint == null || checkpoint.position() == null) {
       // Since this run's commit, the table has been recreated. Its rows say nothing about files.
       return;
     }
+    Problems problems = tally.problemsOf(table, checkpoint, object);
     if (!object.table().files().isEmpty()) {
+      Optional<Problem> obstacle = folder.obstacle(table, checkpoint);
+      problems.set(ProblemKind.UNUSABLE_FOLDER, obstacle);
+      if (obstacle.isPresent()) {
+        throw new OpenProblem(obstacle.get());
+      }
       checkpoint = claimFolder(table, checkpoint);
     }
     StoredFiles files = StoredFiles.of(table, checkpoint, object.settings().s3()).orElse(null);
@@ -107,12 +109,17 @@ public final class ObjectFiles {
             field, checkpoint.tableState().protection().containsKey(field), tally::warn);
       }
     }
+    // Until a reconcile has ended, a file's row may be yet to come back.
+    if ((OrphanFiles.isSearchDue(object, checkpoint) || problems.has(ProblemKind.ORPHAN_FILES))
+        && !checkpoint.upkeep().isUnderWay(Upkeep.Task.RECONCILE)) {
+      new OrphanFiles(object, files).search(problems);
+      table.save(checkpoint.with(checkpoint.tableState().withFiles(files.marks().searched(now))));
+    }
     count(table);
   }
 
   /** Claims the folder, and queues every row unless the queue is known to be complete. */
   private Checkpoint claimFolder(LockedTable table, Checkpoint checkpoint) {
-    folder.requireUsable(table, checkpoint);
     ObjectFolder store = folder.store();
     FileMarks before = checkpoint.tableState().files();
     Checkpoint marked = checkpoint;
@@ -128,10 +135,10 @@ public final class ObjectFiles {
           checkpoint.with(
               checkpoint
                   .tableState()
-                  .withFiles(new FileMarks(folder.location().toString(), all, fields)));
+                  .withFiles(new FileMarks(folder.location().toString(), all, fields, null)));
     }
     // The folder comes before the checkpoint that names it, or a kill would make it look lost.
-    store.claimFor(table.qualifiedName());
+    folder.claim(table);
     if (!marked.equals(checkpoint)) {
       table.save(marked);
     }
@@ -197,24 +204,5 @@ public final class ObjectFiles {
         .map(field -> table.files(field.name()).counts())
         .reduce(FileCounts::plus)
         .ifPresent(tally::setFileQueue);
-  }
-
-  private void report(LockedTable table) {
-    count(table);
-    for (FileField field : object.table().files()) {
-      FileQueue queue = table.files(field.name());
-      long failed = queue.counts().failed();
-      if (failed > 0) {
-        tally.leaveUndone(
-            Plural.of(failed, "file")
-                + " could not be downloaded. sfmirror_file_queue has the errors, and later runs try"
-                + " again. "
-                + new TreeMap<>(queue.errors(MOST_ERRORS_SHOWN))
-                    .entrySet().stream()
-                        .map(error -> error.getKey() + ": " + error.getValue())
-                        .collect(joining(" ")),
-            Code.FILES_FAILED);
-      }
-    }
   }
 }

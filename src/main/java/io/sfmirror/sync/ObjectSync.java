@@ -2,8 +2,11 @@ package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.Slices;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.DeleteLimits;
 import io.sfmirror.plan.NextPosition;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.Read;
@@ -12,7 +15,6 @@ import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.report.SyncResult;
-import io.sfmirror.rows.IdRange;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.LockedTable.Applied;
@@ -23,6 +25,9 @@ import io.sfmirror.target.Stage;
 import io.sfmirror.target.Target;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,10 +63,12 @@ public final class ObjectSync {
       LOG.debug("{}: took the lock", object.name());
       Checkpoint stored = table.checkpoint();
       planning.requireUsable(table, stored, request);
+      Problems problems = tally.problemsOf(table, stored, object);
+      ReadProblems readProblems = new ReadProblems(object, table, problems);
 
       // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
       // Apply any new privacy rules to the values that it has.
-      Checkpoint checkpoint = aligner.align(table, stored);
+      Checkpoint checkpoint = align(table, stored, request, problems);
       if (request.has(Flag.REMOVE_DUPLICATES)) {
         table.removeDuplicates();
       }
@@ -70,6 +77,7 @@ public final class ObjectSync {
       // formulas of rows whose parents have changed.
       SyncPlan plan = planning.plan(table, checkpoint, request);
       tally.planned(plan);
+      readProblems.notePlan(plan);
       if (plan.distrustsTable()) {
         aligner.reapply(table, checkpoint);
       }
@@ -81,12 +89,14 @@ public final class ObjectSync {
       // A large first load has nothing to merge with, so it goes straight into the table. If it was
       // interrupted and has now resumed, the steps below then read what changed during the pause.
       if (plan.find(Read.DirectLoad.class).isPresent()) {
-        checkpoint = loadDirectly(table, plan, run);
+        Committed loaded = loadDirectly(table, plan, run, readProblems);
         if (!plan.resumesLoad()) {
-          return finish(table, checkpoint, plan);
+          return finish(table, loaded, problems);
         }
-        plan = planning.plan(table, checkpoint, request);
+        plan = planning.plan(table, loaded.checkpoint, request);
       }
+
+      Committed committed;
 
       try (Stage stage =
           table.openStage(
@@ -94,26 +104,50 @@ public final class ObjectSync {
         // 4. Read from Salesforce into work tables, and work out which rows to write and which to
         // delete. A gap in the delete log makes a reconcile due.
         Stager stager = new Stager(object, table, stage, source);
-        SyncPlan performed = stager.perform(plan, parents, tally);
-        ChangeSet changes = stager.changeSet(performed);
+        SyncPlan performed = stager.perform(plan, parents, tally, problems);
+        readProblems.noteShortRead(performed, stager.withheldRows());
+        ChangeSet changes =
+            new KeptRows(object, table).spare(stager.changeSet(performed), problems);
 
-        // 5. If so many rows have vanished that the user has more likely lost access to them, leave
-        // their deletion to the upkeep, which looks into it.
-        MassDeleteGuard.Screened screened = guard(table, changes, performed);
+        // 5. If so many rows are to go that a lost permission or a mistyped filter is the more
+        // likely cause, leave their deletion to the upkeep, which looks into it.
+        DeleteMarks marks = performed.deleteMarks(() -> table.liveRows().count());
+        DeleteGuard.Screened screened = guard(table, changes, performed, marks);
 
         // 6. Write the rows, their versions, the new checkpoint and the entry in the run history,
         // in one commit. The checkpoint says what upkeep is owed.
-        checkpoint = commit(table, stage, screened, performed, run);
+        committed = new Committed(performed, commit(table, stage, screened, performed, marks, run));
       }
-      return finish(table, checkpoint, plan);
+      return finish(table, committed, problems);
     }
   }
 
-  private static MassDeleteGuard.Screened guard(
-      LockedTable table, ChangeSet changes, SyncPlan plan) {
+  /** A plan as it was carried out, and the checkpoint that its commit has stored. */
+  private record Committed(SyncPlan plan, Checkpoint checkpoint) {}
+
+  /**
+   * Also notes in the checkpoint what a restore, an upgrade or the end of a problem has made due.
+   */
+  private Checkpoint align(
+      LockedTable table, @Nullable Checkpoint stored, SyncRequest request, Problems problems) {
+    KeptRows keptRows = new KeptRows(object, table);
+    // Once the table has sfmirror's own columns, nothing shows that it was another tool's.
+    keptRows.atTakeover().ifPresent(problems::raise);
+    Checkpoint checkpoint =
+        aligner.align(table, Restores.catchUp(object, table, stored, tally::warn), problems);
+    checkpoint = Upgrade.migrate(object, table, checkpoint, history);
+    checkpoint = keptRows.releaseIfDecided(table, checkpoint, request, problems);
+    return new Masks(object, table, source, problems).refillIfUnmasked(checkpoint);
+  }
+
+  private DeleteGuard.Screened guard(
+      LockedTable table, ChangeSet changes, SyncPlan plan, DeleteMarks marks) {
     dropOutdatedAbsentList(table, plan);
-    return MassDeleteGuard.deferAbsentRows(
-        changes, IdRange.ALL, table, plan.request().allowsMassDeleteOf(plan.facts().object()));
+    DeleteLimits limits = DeleteLimits.of(object, plan.request(), marks);
+    // A window shows only some of the rows that a new filter leaves out. The reconcile after it
+    // finds the rest.
+    return new DeleteGuard(table, limits)
+        .screen(changes, plan.find(Read.Reconcile.class).isPresent() || !limits.guardsFilter());
   }
 
   /** A read of every row leaves nothing of an earlier reconcile to finish. */
@@ -124,17 +158,24 @@ public final class ObjectSync {
   }
 
   private Checkpoint commit(
-      LockedTable table, Stage stage, MassDeleteGuard.Screened screened, SyncPlan plan, RunId run) {
+      LockedTable table,
+      Stage stage,
+      DeleteGuard.Screened screened,
+      SyncPlan plan,
+      DeleteMarks marks,
+      RunId run) {
     Upkeep owed =
         screened.absentRows().isPresent()
-            ? UpkeepPlanner.withAbsentRowsOfWholeRead(plan, screened.absentRows().getAsLong())
+            ? UpkeepPlanner.owedWithAbsentRows(plan, screened.absentRows().getAsLong())
             : UpkeepPlanner.owedAfter(plan);
-    Checkpoint marked =
-        aligner.withFieldsMarked(table, plan.checkpoint(), plan.readsEveryRowOfTable());
+    Checkpoint marked = aligner.withFieldsMarked(table, plan.checkpoint(), plan.fillsEveryColumn());
     Checkpoint next =
         withFileCheckIfNeeded(
-            marked.with(owed).with(marked.tableState().withFilterChanged(plan.appliesNewFilter())),
+            marked
+                .with(owed)
+                .with(marked.tableState().withDeletes(owed.isOwed() ? marks : DeleteMarks.NONE)),
             plan);
+    tally.setFilterChanged(marks.filterChanged());
     ChangeSet changes = history.addTo(screened.changes(), stage, plan.checkpoint());
     return recordCommitted(
         table.commit(changes, applied -> completion(plan, next, applied, tally, run)));
@@ -146,7 +187,8 @@ public final class ObjectSync {
         : checkpoint;
   }
 
-  private Checkpoint loadDirectly(LockedTable table, SyncPlan plan, RunId run) {
+  private Committed loadDirectly(
+      LockedTable table, SyncPlan plan, RunId run, ReadProblems problems) {
     Read.DirectLoad load = plan.find(Read.DirectLoad.class).orElseThrow();
     dropOutdatedAbsentList(table, plan);
     // A resumed load reads only the rest of the rows. If a formula has changed since it began, the
@@ -157,14 +199,27 @@ public final class ObjectSync {
                 ? plan.checkpoint()
                 : aligner.withFieldsMarked(table, plan.checkpoint(), true),
             plan);
-    return recordCommitted(
-        table.load(
-            filled.loading(plan.orgId(), load.from()),
-            history.versioning(plan.checkpoint()),
-            sink -> source.load(load, plan.rowsInWindow(), sink),
-            tally::addLoadedRows,
-            applied ->
-                completion(plan, filled.with(UpkeepPlanner.owedAfter(plan)), applied, tally, run)));
+    AtomicLong withheld = new AtomicLong();
+    Supplier<SyncPlan> performed =
+        () -> withheld.get() > 0 ? plan.with(SyncPlan.Setback.SHORT_READ) : plan;
+    Checkpoint loaded =
+        recordCommitted(
+            table.load(
+                filled.loading(plan.orgId(), load.from()),
+                history.versioning(plan.checkpoint()),
+                sink ->
+                    withheld.set(
+                        source.withheldFrom(() -> source.load(load, plan.rowsInWindow(), sink))),
+                tally::addLoadedRows,
+                applied ->
+                    completion(
+                        performed.get(),
+                        filled.with(UpkeepPlanner.owedAfter(performed.get())),
+                        applied,
+                        tally,
+                        run)));
+    problems.noteShortRead(performed.get(), withheld.get());
+    return new Committed(performed.get(), loaded);
   }
 
   /**
@@ -180,7 +235,10 @@ public final class ObjectSync {
             applied.tableMax(),
             applied.counts().hasChanges(),
             Instant.now());
-    Checkpoint reached = checkpoint.at(plan.orgId(), position);
+    Checkpoint reached = checkpoint.at(plan.orgId(), position).withProblemsNoted();
+    if (reached.slices() == null || (plan.readsWholeObject() && plan.fillsEveryColumn())) {
+      reached = reached.with(new Slices(position.runStart(), null));
+    }
     return new Completion(reached, new RunRecord(run, tally.successWith(applied, reached)));
   }
 
@@ -190,9 +248,13 @@ public final class ObjectSync {
     return completion.checkpoint();
   }
 
-  private SyncResult finish(LockedTable table, Checkpoint committed, SyncPlan plan) {
+  private SyncResult finish(LockedTable table, Committed changes, Problems problems) {
+    Checkpoint committed = changes.checkpoint;
     tally.setCheckpoint(committed);
-    Optional<Checkpoint> marked = history.afterChanges(table, committed, plan.readsWholeObject());
+    new ReadProblems(object, table, problems).closeAfterCommit(changes.plan, committed);
+    new Masks(object, table, source, problems).note();
+    Optional<Checkpoint> marked =
+        history.afterChanges(table, committed, changes.plan.readsWholeObject(), problems);
     marked.ifPresent(table::save);
     // A field whose type has changed was kept as text until now. With its values refilled, its
     // column can take the new type.

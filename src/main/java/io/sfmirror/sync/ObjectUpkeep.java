@@ -1,26 +1,21 @@
 package io.sfmirror.sync;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
-import io.sfmirror.plan.PassPlan;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.SyncResult;
-import io.sfmirror.rows.IdRange;
-import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.RunRecord.RunId;
-import io.sfmirror.target.Stage;
 import io.sfmirror.target.Target;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,7 +35,6 @@ public final class ObjectUpkeep {
   private final OrgFacts org;
   private final SyncRequest request;
   private final Source source;
-  private final History history;
   private final Tally tally;
 
   public ObjectUpkeep(
@@ -49,7 +43,7 @@ public final class ObjectUpkeep {
     this.org = org;
     this.request = request;
     this.source = source;
-    this.history = new History(object, source, org.now());
+
     this.tally = tally;
   }
 
@@ -68,50 +62,83 @@ public final class ObjectUpkeep {
       }
       // The object may have been described again since its changes were read.
       SchemaAligner aligner = new SchemaAligner(object, tally::warn);
-      Checkpoint aligned = aligner.withFieldsMarked(table, aligner.align(table, stored), false);
+      Problems problems = tally.problemsOf(table, stored, object);
+      Checkpoint aligned =
+          aligner.withFieldsMarked(table, aligner.align(table, stored, problems), false);
+      History history = new History(object, source, org.now());
       UpkeepCommits commits =
           new UpkeepCommits(
-              object, table, restartedIfAbsentListIsLost(table, aligned), history, tally, run);
-
-      doWhatIsOwed(table, commits, changesAreWaiting);
+              new UpkeepCommits.Context(
+                  object, request, org.now(), history, tally, run, changesAreWaiting),
+              table,
+              problems,
+              restartedIfAbsentListIsLost(table, aligned));
+      try {
+        doWhatIsOwed(commits, new UpkeepPass(commits, source, history, org.now()));
+      } catch (OpenProblem e) {
+        waitFor(e, commits);
+      }
+      DeleteGuard.closeIfNothingIsHeld(commits.owed(), problems);
+      new Masks(object, table, source, problems).note();
       aligner.finishRetyping(table, commits.checkpoint()).ifPresent(commits::save);
       return tally.success();
     }
   }
 
-  /** Takes one step whatever is waiting, so that upkeep advances however short the interval is. */
-  private void doWhatIsOwed(
-      LockedTable table, UpkeepCommits commits, BooleanSupplier changesAreWaiting) {
-    boolean allowMassDelete = request.allowsMassDeleteOf(object);
-    boolean skipSample = allowMassDelete;
+  /**
+   * Takes one step whatever is waiting, so that upkeep advances however short the interval is.
+   * Throws if all that is left waits for a problem.
+   */
+  private void doWhatIsOwed(UpkeepCommits commits, UpkeepPass passes) {
+    boolean hasSampled = false;
+    boolean hasAskedForWithheld = false;
     while (commits.owed().isOwed()) {
-      if (UpkeepPlanner.passComesNext(commits.owed())) {
-        pass(table, commits, changesAreWaiting);
-      } else {
-        AbsentRows absent =
-            new AbsentRows(
-                object,
-                table,
-                source,
-                commits,
-                request.keepNewerUpTo(org.now()),
-                changesAreWaiting);
-        if (skipSample || !absent.moreHaveVanishedSince()) {
-          absent.deleteOrReadAgain(allowMassDelete);
+      if (UpkeepPlanner.passComesNext(commits.owed(), commits.checkpoint().deleteMarks())) {
+        passes.run();
+        hasAskedForWithheld = false;
+      } else if (commits.owed().shortRead() != null && !hasAskedForWithheld) {
+        hasAskedForWithheld = new WithheldRows(commits, source).askAgain();
+        if (hasAskedForWithheld) {
+          // This does not count as the run's step, or the deletes that follow might never get a
+          // turn.
+          continue;
+        }
+      } else if (commits.owed().absentRows() > 0) {
+        AbsentRows absent = new AbsentRows(commits, source);
+        if (hasSampled || !absent.moreHaveVanishedSince()) {
+          absent.deleteOrReadAgain();
         } else {
           // Another reconcile finds them all, for the guard to judge. Once in a run is enough.
           commits.save(
               UpkeepPlanner.withPassBegun(
                   object,
-                  commits.checkpoint().with(UpkeepPlanner.withReconcile(commits.owed())),
+                  commits.checkpoint().with(commits.owed().plus(Set.of(Upkeep.Task.RECONCILE))),
                   org.now()));
-          skipSample = true;
+          hasSampled = true;
         }
+      } else {
+        throw new OpenProblem(commits.problems().find(ProblemKind.SHORT_READ).orElseThrow());
       }
-      if (changesAreWaiting.getAsBoolean()) {
+      if (commits.changesAreWaiting()) {
         return;
       }
     }
+  }
+
+  /**
+   * Nothing has failed, but asking again in every run would waste calls. A short read may be over
+   * by the next run, so that one does ask.
+   */
+  private void waitFor(OpenProblem problem, UpkeepCommits commits) {
+    commits.save(
+        UpkeepPlanner.afterFailure(
+            new WithheldRows(commits, source).forNextTry(),
+            problem.getMessage(),
+            /* isTransient= */ problem.kind() == ProblemKind.SHORT_READ,
+            /* awaitsProblem= */ true,
+            org.now(),
+            Instant.now()));
+    tally.noteUpkeepWaits();
   }
 
   /**
@@ -133,46 +160,6 @@ public final class ObjectUpkeep {
     return lost ? checkpoint.with(UpkeepPlanner.startedOver(upkeep)) : checkpoint;
   }
 
-  /** Goes on with the pass that is under way, or begins one. */
-  private void pass(LockedTable table, UpkeepCommits commits, BooleanSupplier changesAreWaiting) {
-    Checkpoint checkpoint = UpkeepPlanner.withPassBegun(object, commits.checkpoint(), org.now());
-    PassPlan plan = PassPlan.of(object, checkpoint);
-    if (plan.readsNothing()) {
-      commits.save(UpkeepPlanner.afterRange(object, checkpoint, null, 0));
-      return;
-    }
-    String cursor = requireNonNull(checkpoint.upkeep().pass()).afterId();
-    if (plan.reconciles() && cursor == null) {
-      history.endVersionsWithoutRows(table);
-    }
-    try (RangeReader reader = new RangeReader(object, table, source, plan, cursor)) {
-      do {
-        try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
-          RangeStager stager = new RangeStager(plan, table, stage, source);
-          RangeReader.Staged staged = reader.stageNext(stager.rangeRows());
-          stager.readWholeRows(staged);
-          IdRange range = staged.range();
-          ChangeSet changes = stager.changeSet(range, request.keepNewerUpTo(org.now()));
-          MassDeleteGuard.Screened screened =
-              staged.isComplete()
-                  ? MassDeleteGuard.deferAbsentRows(
-                      changes, range, table, request.allowsMassDeleteOf(object))
-                  : MassDeleteGuard.forgetAbsentRows(changes, table);
-          Checkpoint next =
-              UpkeepPlanner.afterRange(object, checkpoint, range.upTo(), staged.rows());
-          long absentRows = screened.absentRows().orElse(next.upkeep().absentRows());
-          commits.commit(
-              screened.changes(), stage, next.with(next.upkeep().withAbsentRows(absentRows)));
-          LOG.debug(
-              "{}: upkeep has come as far as {}",
-              object.name(),
-              requireNonNullElse(range.upTo(), "the end"));
-        }
-        checkpoint = commits.checkpoint();
-      } while (checkpoint.upkeep().pass() != null && !changesAreWaiting.getAsBoolean());
-    }
-  }
-
   /** Stores that the upkeep was given up, so that later runs back off and go on reporting it. */
   public void noteFailure(Target target, String message, boolean isTransient) {
     try (LockedTable table = target.lock(object.table(), tally::warn)) {
@@ -181,7 +168,12 @@ public final class ObjectUpkeep {
         Checkpoint failed =
             stored.with(
                 UpkeepPlanner.afterFailure(
-                    stored.upkeep(), message, isTransient, org.now(), Instant.now()));
+                    stored.upkeep(),
+                    message,
+                    isTransient,
+                    /* awaitsProblem= */ false,
+                    org.now(),
+                    Instant.now()));
         table.save(failed);
         tally.setCheckpoint(failed);
       }

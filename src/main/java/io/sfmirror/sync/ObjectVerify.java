@@ -1,29 +1,27 @@
 package io.sfmirror.sync;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
-import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.problem.Problem.Extent;
 import io.sfmirror.report.VerifyResult;
+import io.sfmirror.report.VerifyResult.Evidence;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
 import io.sfmirror.sync.VersionsAndFilesVerify.Faults;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
 import io.sfmirror.target.Target;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,238 +32,331 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compares one table with Salesforce, and changes none of its rows. The comparison runs in the
- * database, so memory stays flat.
+ * database, so memory stays flat. What it finds is stored as problems.
  */
 public final class ObjectVerify {
   private static final int SAMPLES = 10;
   // With more differences than this, a repair reads the object whole.
-  private static final int MOST_TO_READ_BY_ID = 20_000;
+  private static final int MOST_TO_READ_BY_ID = Extent.MOST_ITEMS;
 
   /**
-   * The differences, and the Ids of rows to read again. With {@code hasMoreToRead}, those may be
-   * only the first of them.
+   * How to compare.
+   *
+   * @param deep whether every value is compared, and not only Ids and stamps
+   * @param maxLag for how long after a sync the changes since then count as pending
    */
-  public record Findings(VerifyResult result, List<String> toRead, boolean hasMoreToRead) {}
+  public record Options(boolean deep, Duration maxLag) {}
+
+  /** The differences, and the rows that a repair reads again. */
+  public record Findings(VerifyResult result, Extent toRepair) {}
+
+  /** The rows in which the table and Salesforce disagree. Rejects are in none of the sets. */
+  private record Disagreement(IdSet missing, IdSet extra, IdSet different) {
+    long count() {
+      return missing.count() + extra.count() + different.count();
+    }
+  }
 
   private final ReplicatedObject object;
   private final Source source;
   private final Tally tally;
+  private final Options options;
+  private final String orgId;
+  private final Instant now;
 
-  public ObjectVerify(ReplicatedObject object, Source source, Tally tally) {
+  /** {@code now} is Salesforce's clock at the start of the command. */
+  public ObjectVerify(
+      ReplicatedObject object,
+      Source source,
+      Tally tally,
+      Options options,
+      String orgId,
+      Instant now) {
     this.object = object;
     this.source = source;
     this.tally = tally;
+    this.options = options;
+    this.orgId = orgId;
+    this.now = now;
   }
 
-  /** {@code deep} compares every value, and not only Ids and stamps. */
-  public Findings run(Target target, boolean deep) {
+  public Findings run(Target target) {
     try (LockedTable table = target.lock(object.table(), tally::warn)) {
-      Checkpoint checkpoint = table.checkpoint();
-      List<FieldDescription> comparable = comparableFields(table, checkpoint);
-      List<FieldDescription> fields = deep ? comparable : object.idAndStamps();
+      Checkpoint stored = table.checkpoint();
+      Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, table, stored);
+      VerifyScope scope =
+          new VerifyScope(object, table, checkpoint, source, options.deep, tally::warn);
       try (Stage stage = table.openStage(Stage.Use.VERIFY)) {
-        Position last = checkpoint == null ? null : checkpoint.position();
         Differences differences =
             new Differences(
                 object,
                 table,
                 stage,
-                stage.table(deep ? Content.WHOLE_ROWS : Content.IDS_AND_STAMPS, fields));
+                stage.table(
+                    options.deep ? Content.WHOLE_ROWS : Content.IDS_AND_STAMPS, scope.fields()));
         Optional<ReadByParents> byParents = ReadByParents.of(object, stage, source);
-        Query query = object.liveRows(fields);
-        boolean isComplete =
-            source.deliversAll(
+        Query query = object.liveRows(scope.fields());
+        long withheld =
+            source.withheldFrom(
                 () ->
                     byParents.ifPresentOrElse(
                         read -> read.stage(differences.org(), query),
                         () -> source.stage(differences.org(), "", query)));
         IdSet absent =
-            !isComplete
+            withheld > 0
                 ? table.liveRows().among(List.of())
                 : byParents
                     .map(read -> read.coveredRows(table).notIn(differences.inSalesforce()))
                     .orElseGet(() -> differences.absent(IdRange.ALL));
-        VersionsAndFilesVerify copies =
-            new VersionsAndFilesVerify(object, table, checkpoint, tally);
-        return count(
-            differences,
-            last == null ? null : last.seenUntil(),
-            absent,
-            copies.ofVersions(differences.inSalesforce(), MOST_TO_READ_BY_ID),
-            deep ? copies.ofFiles(differences.inSalesforce(), MOST_TO_READ_BY_ID) : Faults.NONE);
+        scope.leaveOutRows(
+            withheld,
+            "Salesforce counts them and does not deliver them, so no row counts as extra");
+        scope.leaveOutRows(differences.org().erasedRows(), "erased");
+        byParents.ifPresent(
+            read ->
+                scope.leaveOutRows(
+                    table
+                        .liveRows()
+                        .notIn(read.coveredRows(table))
+                        .notIn(differences.inSalesforce())
+                        .count(),
+                    "their parents were not read"));
+
+        Comparing comparing = new Comparing(table, stored, checkpoint, scope, differences, absent);
+        Findings findings = comparing.findings();
+        // A table that no run has filled has no problems yet. Its first sync reconciles it.
+        if (checkpoint.position() != null) {
+          new VerifyProblems(object, table, source, tally.problemsOf(table, stored, object))
+              .store(checkpoint, withheld, comparing.wrongRows(), options.deep);
+        }
+        return findings;
       }
     }
   }
 
-  /** Leaves out the fields that the next sync has yet to give a fitting column, or to hash. */
-  private List<FieldDescription> comparableFields(
-      ReadOnlyTable table, @Nullable Checkpoint stored) {
-    if (!table.exists()) {
-      throw Planning.missingTable(object);
+  /** One comparison, once Salesforce's side is staged. */
+  private final class Comparing {
+    private final LockedTable table;
+    private final Checkpoint checkpoint;
+    private final VerifyScope scope;
+    private final Differences differences;
+    private final IdSet none;
+    private final Disagreement all;
+    // Those rows of it that have not changed since the last sync, and so will not be in the next
+    // window.
+    private final Disagreement unchanged;
+    private final boolean isOverdue;
+    private final IdSet duplicates;
+    private final Faults versions;
+    private final Faults files;
+
+    Comparing(
+        LockedTable table,
+        @Nullable Checkpoint stored,
+        Checkpoint checkpoint,
+        VerifyScope scope,
+        Differences differences,
+        IdSet absent) {
+      this.table = table;
+      this.checkpoint = checkpoint;
+      this.scope = scope;
+      this.differences = differences;
+      this.none = table.liveRows().among(List.of());
+      this.all =
+          new Disagreement(
+              countsMissingRows() ? differences.missing() : none,
+              object.settings().deletes().appliesDeletes()
+                  ? absent.notIn(differences.stage().rejectedNow())
+                  : none,
+              differences.different());
+      Instant lastSync = checkpoint.position() == null ? null : checkpoint.position().seenUntil();
+      // A row's stamp shows only its latest change. After a long pause, it may have had others that
+      // are far older.
+      this.isOverdue = lastSync != null && lastSync.plus(options.maxLag).isBefore(now);
+      this.unchanged = lastSync == null ? all : withoutChangesSince(lastSync);
+      this.duplicates = table.duplicateIds();
+      VersionsAndFilesVerify copies = new VersionsAndFilesVerify(object, table, stored, scope);
+      this.versions = copies.ofVersions(differences.inSalesforce(), MOST_TO_READ_BY_ID);
+      this.files =
+          options.deep
+              ? copies.ofFiles(differences.inSalesforce(), MOST_TO_READ_BY_ID)
+              : Faults.NONE;
     }
-    table.requireUniqueIds();
-    List<FieldDescription> unfilled = table.alignment(false, List.of()).unfilled();
-    List<ProtectionPlanner.Step> toProtect =
-        ProtectionPlanner.of(object, StoredCheckpoint.toGoBy(object, table, stored)).changes();
-    List<FieldDescription> unfit =
-        object.fields().stream()
-            .filter(
-                field ->
-                    unfilled.contains(field)
-                        || toProtect.stream().anyMatch(step -> field.is(step.field())))
-            .toList();
-    if (unfit.stream().anyMatch(object.idAndStamps()::contains)) {
-      throw new Failure(
-          Code.UNUSABLE_TABLE,
-          "The table " + object.table().name() + " lacks the object's change stamps.",
-          "Run sync first.");
+
+    private boolean countsMissingRows() {
+      boolean counts =
+          object.changeFields().filter() == null || WatermarkRule.wantsEveryRow(object.settings());
+      if (!counts) {
+        scope.leaveOutAndWarn(
+            "missing rows",
+            "this watermark strategy is for tables that hold only some rows, unless 'reconcile' is"
+                + " set");
+      }
+      return counts;
     }
-    if (!unfit.isEmpty()) {
-      tally.warn(
-          unfit.stream()
-              .map(FieldDescription::name)
-              .collect(
-                  joining(
-                      ", ",
-                      "Not compared, as the next sync adds or changes their columns: ",
-                      ".")));
+
+    /**
+     * After a sync at 10:00, a row that differs and is stamped 10:05 is left out. One that is
+     * stamped 09:00 stays.
+     */
+    private Disagreement withoutChangesSince(Instant lastSync) {
+      FieldDescription stamp = object.changeFields().changeTime();
+      IdSet changed = stamp == null ? none : differences.org().since(stamp, lastSync);
+      return new Disagreement(
+          all.missing.notIn(changed),
+          all.extra.count() == 0 ? none : all.extra.notIn(goneSince(lastSync)),
+          all.different.notIn(changed));
     }
-    return object.fields().stream().filter(field -> !unfit.contains(field)).toList();
-  }
 
-  /**
-   * A row that has changed since {@code lastSync} is pending: the next sync is expected to bring
-   * it. After a sync at 10:00, a row that differs and is stamped 10:05 is pending; one that is
-   * stamped 09:00 is different.
-   */
-  private Findings count(
-      Differences differences,
-      @Nullable Instant lastSync,
-      IdSet absent,
-      Faults versions,
-      Faults files) {
-    IdSet live = differences.table().liveRows();
-    IdSet rejected = differences.stage().rejectedNow();
-    IdSet none = live.among(List.of());
-
-    IdSet missingOrPending = countsMissingRows() ? differences.missing() : none;
-    IdSet differentOrPending = differences.different();
-    IdSet extraOrPending =
-        object.settings().deletes().appliesDeletes() ? absent.notIn(rejected) : none;
-    long extraOrPendingRows = extraOrPending.count();
-
-    FieldDescription stamp = object.changeFields().changeTime();
-    IdSet changedSince =
-        lastSync == null || stamp == null ? none : differences.org().since(stamp, lastSync);
-    IdSet extra =
-        extraOrPendingRows == 0
-            ? none
-            : extraOrPending.notIn(
-                lastSync == null ? none : goneSince(lastSync, differences.stage()));
-    IdSet missing = missingOrPending.notIn(changedSince);
-    IdSet different = differentOrPending.notIn(changedSince);
-    long missingRows = missing.count();
-    long extraRows = extra.count();
-    long differentRows = different.count();
-    long pending =
-        missingOrPending.count()
-            - missingRows
-            + differentOrPending.count()
-            - differentRows
-            + extraOrPendingRows
-            - extraRows;
-
-    // A row that cannot be stored is not equal, whether the table has an older copy of it or
-    // none.
-    IdSet neverStored = rejected.notIn(live);
-    IdSet outdated = rejected.in(live);
-    missingRows += neverStored.count();
-    differentRows += outdated.count();
-
-    IdSet duplicates = differences.table().duplicateIds();
-    long duplicateIds = duplicates.count();
-    boolean equal =
-        missingRows + extraRows + differentRows + duplicateIds + versions.count() + files.count()
-            == 0;
-    Map<String, List<String>> samples = new LinkedHashMap<>();
-    samples.put("missing", first(SAMPLES, missing, neverStored));
-    samples.put("extra", first(SAMPLES, extra));
-    samples.put("different", first(SAMPLES, different, outdated));
-    if (duplicateIds > 0) {
-      samples.put("duplicates", first(SAMPLES, duplicates));
+    /** The rows that may have been deleted, or edited out of {@code where}, since then. */
+    private IdSet goneSince(Instant lastSync) {
+      StagedRows gone = differences.stage().idTable(Content.DELETED_IDS);
+      FieldDescription stamp = object.changeFields().changeTime();
+      try {
+        if (stamp != null && object.changeFields().filter() != null) {
+          source.stage(
+              gone, " (changed Ids)", object.allIds().since(stamp, Watermark.of(lastSync)));
+        }
+      } catch (SalesforceFailure e) {
+        if (!e.isFilterRefused()) {
+          throw e;
+        }
+      }
+      source.stageDeleteLog(gone, object, lastSync);
+      return gone.checkedIds();
     }
-    addSamples(samples, "versions", versions);
-    addSamples(samples, "files", files);
-    List<String> toRead =
-        equal
-            ? List.of()
-            : toRead(versions, files, missing, different, neverStored, outdated, duplicates);
 
-    return new Findings(
-        new VerifyResult(
-            tally.completed(equal ? null : Code.ROWS_DIFFER),
-            missingRows,
-            extraRows,
-            differentRows,
-            duplicateIds,
-            pending,
-            versions.count(),
-            files.count(),
-            samples,
-            differentRows == 0 ? List.of() : differingFields(differences, different),
-            false),
-        toRead,
-        toRead.size() == MOST_TO_READ_BY_ID);
-  }
+    /** What does not count is pending: the next sync is expected to bring it. */
+    private Disagreement counted() {
+      return isOverdue ? all : unchanged;
+    }
 
-  /** The Ids that a repair asks Salesforce for. */
-  private static List<String> toRead(Faults versions, Faults files, IdSet... wrongRows) {
-    return Stream.of(first(MOST_TO_READ_BY_ID, wrongRows), versions.toRead(), files.toRead())
-        .flatMap(List::stream)
-        .distinct()
-        .limit(MOST_TO_READ_BY_ID)
-        .toList();
-  }
+    Findings findings() {
+      Disagreement counted = counted();
+      // A row that cannot be stored is not equal, whether the table has an older copy of it or
+      // none.
+      IdSet rejected = differences.stage().rejectedNow();
+      IdSet neverStored = rejected.notIn(table.liveRows());
+      IdSet outdated = rejected.in(table.liveRows());
+      long missing = counted.missing.count();
+      long extra = counted.extra.count();
+      long different = counted.different.count();
+      long pending = all.count() - missing - extra - different;
+      missing += neverStored.count();
+      different += outdated.count();
+      long duplicateIds = duplicates.count();
+      long total = missing + extra + different + duplicateIds + versions.count() + files.count();
+      scope.leaveOutRows(pending, "changed since the last sync, which is within --max-lag");
+      if (isOverdue && total > 0) {
+        tally.warn(
+            "Its last sync is older than --max-lag, so the changes since then count as"
+                + " differences.");
+      }
 
-  private static List<String> differingFields(Differences differences, IdSet rows) {
-    return differences.stage().compareWithTarget(differences.org()).differingColumns(rows).stream()
-        .map(
-            column -> requireNonNullElse(differences.table().columnNames().fieldOf(column), column))
-        .toList();
+      Map<String, List<String>> samples = new LinkedHashMap<>();
+      samples.put("missing", first(SAMPLES, counted.missing, neverStored));
+      samples.put("extra", first(SAMPLES, counted.extra));
+      samples.put("different", first(SAMPLES, counted.different, outdated));
+      if (duplicateIds > 0) {
+        samples.put("duplicates", first(SAMPLES, duplicates));
+      }
+      addSamples(samples, "versions", versions);
+      addSamples(samples, "files", files);
+      Evidence evidence =
+          new Evidence(
+              orgId,
+              now,
+              options.deep,
+              differences.inSalesforce().count() + rejected.count(),
+              scope.columns(),
+              scope.leftOut());
+      return new Findings(
+          new VerifyResult(
+              tally.completed(total == 0 ? null : Code.ROWS_DIFFER),
+              missing,
+              extra,
+              different,
+              duplicateIds,
+              pending,
+              versions.count(),
+              files.count(),
+              samples,
+              different == 0 ? List.of() : differingFields(counted.different),
+              false,
+              evidence),
+          new Extent(
+              total,
+              total == 0
+                  ? List.of()
+                  : toRead(unchanged.missing, unchanged.different, neverStored, outdated)));
+    }
+
+    /**
+     * The differences that are a problem, with the Ids that the next sync has to read again.
+     * Computed fields are expected to lag until their refresh. Rejects, back-fills and held deletes
+     * are known already.
+     */
+    Extent wrongRows() {
+      List<FieldDescription> lagging =
+          Stream.concat(
+                  object.computedFields().stream(),
+                  object.unfilledFields(checkpoint.filledFields()).stream())
+              .toList();
+      List<String> columns =
+          scope.fields().stream()
+              .filter(field -> !lagging.contains(field))
+              .map(field -> table.columnNames().of(field.name()))
+              .toList();
+      IdSet wrongValues =
+          columns.size() == scope.fields().size()
+              ? all.different
+              : differences.stage().compareWithTarget(differences.org()).differentIn(columns);
+      IdSet rejects = differences.stage().rejectedEarlier();
+      Disagreement counted = counted();
+      long rows =
+          new Disagreement(
+                      counted.missing.notIn(rejects),
+                      counted.extra.notIn(table.absentList().ids()).notIn(table.markedAsDeleted()),
+                      counted.different.in(wrongValues).notIn(rejects))
+                  .count()
+              + duplicates.count()
+              + versions.count()
+              + files.count();
+      return new Extent(
+          rows,
+          rows == 0
+              ? List.of()
+              : toRead(
+                  unchanged.missing.notIn(rejects),
+                  unchanged.different.in(wrongValues).notIn(rejects)));
+    }
+
+    /** Extra rows are left to a reconcile, and changed ones to the window. */
+    private List<String> toRead(IdSet... wrongRows) {
+      return Stream.of(
+              first(MOST_TO_READ_BY_ID, wrongRows),
+              duplicates.first(MOST_TO_READ_BY_ID),
+              versions.toRead(),
+              files.toRead())
+          .flatMap(List::stream)
+          .toList();
+    }
+
+    private List<String> differingFields(IdSet rows) {
+      return differences
+          .stage()
+          .compareWithTarget(differences.org())
+          .differingColumns(rows)
+          .stream()
+          .map(column -> requireNonNullElse(table.columnNames().fieldOf(column), column))
+          .toList();
+    }
   }
 
   private static void addSamples(Map<String, List<String>> samples, String kind, Faults faults) {
     if (faults.count() > 0) {
       samples.put(kind, faults.ids().stream().limit(SAMPLES).toList());
     }
-  }
-
-  private boolean countsMissingRows() {
-    boolean counts =
-        object.changeFields().filter() == null || WatermarkRule.wantsEveryRow(object.settings());
-    if (!counts) {
-      tally.warn(
-          "Missing rows are not counted, as this watermark strategy is for tables that hold only"
-              + " some rows. Set 'reconcile' to have them all.");
-    }
-    return counts;
-  }
-
-  /** The rows that may have been deleted, or edited out of {@code where}, since then. */
-  private IdSet goneSince(Instant lastSync, Stage stage) {
-    StagedRows gone = stage.idTable(Content.DELETED_IDS);
-    FieldDescription stamp = object.changeFields().changeTime();
-    try {
-      if (stamp != null && object.changeFields().filter() != null) {
-        source.stage(gone, " (changed Ids)", object.allIds().since(stamp, Watermark.of(lastSync)));
-      }
-    } catch (SalesforceFailure e) {
-      if (!e.isFilterRefused()) {
-        throw e;
-      }
-    }
-    source.stageDeleteLog(gone, object, lastSync);
-    return gone.checkedIds();
   }
 
   private static List<String> first(int most, IdSet... sets) {

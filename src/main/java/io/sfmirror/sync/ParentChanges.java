@@ -20,11 +20,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has changed in the objects that formulas read. All objects of a run share it, so Salesforce
- * is asked about a parent once, however many of them read it.
+ * What has changed in the objects that formulas read, and what has been deleted from those that
+ * lookups lead to. All objects of a run share it, so Salesforce is asked about a parent once,
+ * however many of them read it.
  */
 public final class ParentChanges {
   /**
@@ -41,6 +43,7 @@ public final class ParentChanges {
 
   // By object name. Filled before any object's work begins.
   private final Map<String, Watch> watches = new HashMap<>();
+  private final Map<String, List<Probe>> probesByObject = new HashMap<>();
   private final SharedReads reads = new SharedReads();
 
   /**
@@ -48,6 +51,60 @@ public final class ParentChanges {
    * earliest time that any child needs. A parent that is replicated mostly has that probe already.
    */
   public List<Probe> probesFor(Collection<Lookahead> lookaheads) {
+    List<Probe> added = probesForFormulas(lookaheads);
+    lookaheads.stream().map(Lookahead::probe).forEach(this::remember);
+    added.forEach(this::remember);
+    for (Lookahead child : lookaheads) {
+      child
+          .plan()
+          .find(Read.ClearedLookups.class)
+          .ifPresent(
+              read -> {
+                for (String parent : child.plan().facts().object().replicatedParents()) {
+                  if (probesOfDeletes(parent, read.since()).findAny().isEmpty()) {
+                    Probe probe = Probe.deletes(parent, read.since());
+                    remember(probe);
+                    added.add(probe);
+                  }
+                }
+              });
+    }
+    return added;
+  }
+
+  private void remember(Probe probe) {
+    probesByObject.computeIfAbsent(probe.object(), object -> new ArrayList<>()).add(probe);
+  }
+
+  private Stream<Probe> probesOfDeletes(String parent, Instant since) {
+    return probesByObject.getOrDefault(parent, List.of()).stream()
+        .filter(probe -> probe.asksForDeletesSince(since));
+  }
+
+  /**
+   * Empty unless a probe has got the parent's delete log since then. It may have some earlier
+   * deletes too.
+   */
+  private Optional<List<String>> probedDeletes(String parent, Instant since) {
+    return probesOfDeletes(parent, since)
+        .flatMap(probe -> Stream.ofNullable(probe.deletes()))
+        .map(Probe.Deletes::ids)
+        .min(Comparator.comparing(List::size));
+  }
+
+  /** Whether the probes alone show that. */
+  boolean noParentIsDeleted(ReplicatedObject child, Instant since) {
+    return child.replicatedParents().stream()
+        .allMatch(parent -> probedDeletes(parent, since).filter(List::isEmpty).isPresent());
+  }
+
+  /** The Ids in the parent's delete log. Throws {@link TooManyRows}. */
+  Collection<String> deletedRows(String parent, Instant since, Source source) {
+    Optional<List<String>> probed = probedDeletes(parent, since);
+    return probed.isPresent() ? probed.get() : reads.deletedIds(parent, since, source);
+  }
+
+  private List<Probe> probesForFormulas(Collection<Lookahead> lookaheads) {
     List<Lookahead> earliestFirst =
         lookaheads.stream()
             .filter(child -> child.plan().find(Read.ChangedParents.class).isPresent())

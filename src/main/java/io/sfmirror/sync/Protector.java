@@ -28,7 +28,14 @@ public final class Protector {
   private final LockedTable table;
   private final ProtectionPlanner planner;
 
-  public Protector(LockedTable table, ProtectionPlanner planner) {
+  private final boolean hasLostCheckpoint;
+
+  /**
+   * With {@code hasLostCheckpoint}, the table is sfmirror's own, and may have hashes that nothing
+   * tells of.
+   */
+  public Protector(LockedTable table, ProtectionPlanner planner, boolean hasLostCheckpoint) {
+    this.hasLostCheckpoint = hasLostCheckpoint;
     this.table = table;
     this.planner = planner;
   }
@@ -109,10 +116,10 @@ public final class Protector {
   }
 
   /**
-   * If the checkpoint was lost, a column may be hashed although nothing says so. A value that looks
-   * like a hash is therefore dropped and read again. A column is also refilled if it is not text,
-   * as it may have rounded its values, or if another tool filled it, which may have hashed them in
-   * its own way.
+   * A value that looks like a hash may be one or not, so it is read again. Until then it is
+   * dropped, unless the checkpoint was lost: it is then most likely a hash, and dropping it would
+   * make a version. A column is also refilled if it is not text, as it may have rounded its values,
+   * or if another tool filled it, which may have hashed them in its own way.
    */
   private Checkpoint hashPlainColumn(Step step, Checkpoint before) {
     AtomicBoolean needsRefill =
@@ -130,13 +137,12 @@ public final class Protector {
             value -> {
               if (HashKey.looksLikeHash(value)) {
                 needsRefill.set(true);
-                return null;
+                return hasLostCheckpoint ? value : null;
               }
               return hash.apply(value);
             },
-            // A new or reset checkpoint does not say whether values are already hashed. In the
-            // table, what looks like a hash is cleared and read again. Versions cannot be read
-            // again, so they keep it.
+            // A new or reset checkpoint does not say whether values are already hashed. Versions
+            // cannot be read again, so they keep what looks like a hash.
             before.position() == null ? unlessHashed(hash) : hash,
             after);
     return after.get();
@@ -145,7 +151,7 @@ public final class Protector {
   /**
    * A restored backup can bring plain values back, while the checkpoint says that they are gone.
    */
-  void reapply() {
+  void reapply(S3Config s3, Consumer<String> warnings) {
     List<Step> steps =
         planner.toReapply().stream()
             .filter(
@@ -158,6 +164,15 @@ public final class Protector {
                             .fieldTypes()
                             .containsKey(step.field()))
             .toList();
+    StoredFiles.of(table, planner.checkpoint(), s3)
+        .ifPresent(
+            files ->
+                fieldsOf(steps).stream()
+                    .filter(
+                        field ->
+                            files.marks().fields().contains(field)
+                                && table.scrubber().tableOrVersionsHoldValuesOf(field))
+                    .forEach(field -> files.removeAll(field, warnings)));
     table.scrubber().removeExactNumbers(fieldsOf(steps));
     if (!only(Action.CLEAR, steps).isEmpty()) {
       table.scrubber().clear(fieldsOf(only(Action.CLEAR, steps)), planner.checkpoint());

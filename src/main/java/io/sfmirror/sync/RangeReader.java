@@ -1,5 +1,6 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.config.Strategy;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.PassPlan;
 import io.sfmirror.report.Progress;
@@ -10,6 +11,7 @@ import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.StagedRows;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,39 +29,66 @@ final class RangeReader implements AutoCloseable {
   private final Source source;
   private final Query query;
   private final Progress.Task progress;
-  private final Query rest;
+  private final IdRange whole;
   private @Nullable String after;
   private long rowsLeft;
   private long rowsRead;
-  private boolean canReadPages = true;
+  private long rowsWithheld;
+  private boolean canReadPages;
 
   /**
    * A range whose rows have been staged.
    *
-   * @param isComplete false if Salesforce delivered fewer rows than it counts
+   * @param withheld how many more rows Salesforce counts than it delivered
+   * @param mayConcernEarlierRanges whether only a count of all ranges together has shown those
    */
-  record Staged(IdRange range, long rows, boolean isComplete) {}
+  record Staged(
+      IdRange range, boolean isLast, long rows, long withheld, boolean mayConcernEarlierRanges) {}
 
-  /** {@code after} is the pass's cursor. */
+  /**
+   * {@code rest} is what the pass has yet to read, and {@code rows} the {@link #estimate} for it.
+   */
   RangeReader(
-      ReplicatedObject object,
       ReadOnlyTable table,
       Source source,
       PassPlan plan,
-      @Nullable String after) {
-    this.object = object;
+      IdRange rest,
+      long rows,
+      boolean afterShortRead) {
+    // A page cannot show that rows are still withheld. Without a count, only a read to the end
+    // does.
+    this.canReadPages = !afterShortRead || rows != Probe.NOT_COUNTED;
+    this.object = plan.object();
     this.table = table;
     this.source = source;
     this.query = plan.query();
-    this.after = after;
-    this.rest = query.between(after, null);
-    // The count costs a call. Unless it has to decide between the two APIs, the table's will do.
-    this.rowsLeft =
-        readsThroughBulk(Probe.TOO_MANY_TO_COUNT)
-            ? source.count(rest)
-            : table.liveRows(new IdRange(after, null)).count();
+    this.whole = rest;
+    this.after = rest.after();
+    this.rowsLeft = rows;
     this.progress =
         source.track(object.name(), " (" + plan.title(table.columnNames()) + ")", rowsLeft);
+  }
+
+  /**
+   * How many rows Salesforce has in the range. Asking costs a call, so where the table is a full
+   * copy and Bulk is not in question, its own count will do. After a short read it will not, as the
+   * table lacks the same rows as the pass.
+   */
+  static long estimate(
+      ReplicatedObject object,
+      ReadOnlyTable table,
+      Source source,
+      IdRange range,
+      boolean afterShortRead) {
+    Query ids = object.liveRows(object.withId(List.of())).between(range.after(), range.upTo());
+    boolean isFullCopy =
+        object.settings().watermark() == Strategy.TARGET_MAX
+            && object.settings().startDate() == null;
+    boolean mayUseBulk =
+        source.callsLeft() >= PLENTY_OF_CALLS && source.usesBulk(ids, Probe.TOO_MANY_TO_COUNT);
+    return isFullCopy && !mayUseBulk && !afterShortRead
+        ? table.liveRows(range).count()
+        : source.count(ids);
   }
 
   private boolean readsThroughBulk(long rows) {
@@ -73,14 +102,17 @@ final class RangeReader implements AutoCloseable {
     after = staged.range().upTo();
     rowsLeft -= staged.rows();
     rowsRead += staged.rows();
-    if (after != null || !staged.isComplete()) {
+    rowsWithheld += staged.withheld();
+    if (!staged.isLast() || rowsWithheld > 0) {
       return staged;
     }
     // Each page can be complete in itself, and COUNT() still have more rows than all of them.
-    return new Staged(
-        staged.range(),
-        staged.rows(),
-        source.deliversAll(() -> source.noteIfShort(rest, rowsRead + rowsLeft, rowsRead)));
+    long withheld =
+        source.withheldFrom(
+            () ->
+                source.noteIfShort(
+                    query.between(whole.after(), whole.upTo()), rowsRead + rowsLeft, rowsRead));
+    return new Staged(staged.range(), true, staged.rows(), withheld, withheld > 0);
   }
 
   /**
@@ -94,7 +126,7 @@ final class RangeReader implements AutoCloseable {
     long rows = 0;
     do {
       IdPage page =
-          source.stageFirstPage(into, query.between(reached, null), progress).orElse(null);
+          source.stageFirstPage(into, query.between(reached, whole.upTo()), progress).orElse(null);
       if (page == null) {
         canReadPages = false;
         return Optional.empty();
@@ -104,16 +136,32 @@ final class RangeReader implements AutoCloseable {
     } while (reached != null
         && rows + SoapApi.LARGEST_PAGE <= mostRows
         && source.callsLeft() >= PLENTY_OF_CALLS);
-    return Optional.of(new Staged(new IdRange(after, reached), rows, true));
+    return Optional.of(
+        new Staged(
+            new IdRange(after, reached == null ? whole.upTo() : reached),
+            reached == null,
+            rows,
+            0,
+            false));
   }
 
   /** The bounds come from the table's own Ids, as Salesforce's are not spread evenly. */
   private Staged rangeOfTable(StagedRows into) {
-    IdRange range = table.rangeOf(after, object.settings().upkeepRows());
+    String upTo = table.rangeOf(after, object.settings().upkeepRows()).upTo();
+    boolean isLast = upTo == null || (whole.upTo() != null && upTo.compareTo(whole.upTo()) >= 0);
+    IdRange range = new IdRange(after, isLast ? whole.upTo() : upTo);
     Query bounded = query.between(range.after(), range.upTo());
-    boolean isComplete =
-        source.deliversAll(() -> source.stage(into, bounded, source.count(bounded), progress));
-    return new Staged(range, into.checkedIds().count() + into.erasedRows(), isComplete);
+    long counted = source.count(bounded);
+    long withheld = source.withheldFrom(() -> source.stage(into, bounded, counted, progress));
+    // Rejects are delivered, and are not among the staged rows. The read has been held against its
+    // count.
+    long delivered = counted == Probe.TOO_MANY_TO_COUNT ? 0 : counted - withheld;
+    return new Staged(
+        range,
+        isLast,
+        Math.max(delivered, into.checkedIds().count() + into.erasedRows()),
+        withheld,
+        false);
   }
 
   @Override

@@ -7,12 +7,14 @@ import io.sfmirror.soql.Query;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
 import io.sfmirror.target.ChangeSet.Reason;
+import io.sfmirror.target.IdSet;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what one range of a pass changes in the table. The table's rows are not touched. */
@@ -82,6 +84,18 @@ final class RangeStager {
       source.stage(whole.staged(), "", all.between(staged.range().after(), staged.range().upTo()));
     }
     whole.readLacking(differences.missing());
+  }
+
+  /**
+   * After a short read: the rows of the range that did not come, or did not come whole although
+   * they are needed so.
+   */
+  List<IdSet> notDelivered(IdRange range) {
+    Stream<IdSet> wanted = Stream.of(differences.absent(range), differences.outdated());
+    return Stream.concat(
+            wanted, plan.readsMissing() ? Stream.of(differences.missing()) : Stream.of())
+        .map(whole::lacking)
+        .toList();
   }
 
   ChangeSet changeSet(IdRange range, @Nullable Instant keepNewerUpTo) {

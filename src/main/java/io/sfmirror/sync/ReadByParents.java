@@ -2,6 +2,9 @@ package io.sfmirror.sync;
 
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.Problem.Extent;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.soql.Query;
 import io.sfmirror.soql.RequiredFilter;
 import io.sfmirror.target.IdSet;
@@ -11,7 +14,6 @@ import io.sfmirror.target.StagedRows;
 import io.sfmirror.text.Plural;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /**
  * Reads an object that Salesforce hands over only by its parents' Ids, such as ContentDocumentLink.
@@ -57,20 +59,29 @@ record ReadByParents(ReplicatedObject object, RequiredFilter filter, Stage stage
     return !object.fields().contains(lookup());
   }
 
-  void warnOfUncoveredRows(ReadOnlyTable table, IdSet arrived, Consumer<String> warnings) {
-    long rows = table.liveRows().notIn(coveredRows(table)).notIn(arrived).count();
-    if (rows > 0) {
-      String why =
-          isLookupProtected()
-              ? "a privacy rule covers "
-                  + lookup().name()
-                  + ", without which it is not known whether the parent was read."
-              : "Salesforce no longer lists the parent "
-                  + filter.parent()
-                  + ". It may be hidden from the user, or deleted for good.";
-      warnings.accept(
-          "%s kept, as %s To delete such rows, run sync --allow-mass-delete."
-              .formatted(Plural.of(rows, "row is", "rows are"), why));
+  /** Empty unless the table has rows that have not come, and whose parents were not read. */
+  Optional<Problem> holdOnUncoveredRows(ReadOnlyTable table, WholeRows arrived) {
+    IdSet uncovered = arrived.lacking(table.liveRows().notIn(coveredRows(table)));
+    long rows = uncovered.count();
+    if (rows == 0) {
+      return Optional.empty();
     }
+    String why =
+        isLookupProtected()
+            ? "a privacy rule covers "
+                + lookup().name()
+                + ", without which it is not known whether the parent was read."
+            : "Salesforce no longer lists the parent "
+                + filter.parent()
+                + ". It may be hidden from the user, or deleted for good.";
+    return Optional.of(
+        Problem.of(
+            ProblemKind.UNLISTED_PARENT,
+            new Extent(rows, uncovered.next(null, Extent.MOST_ITEMS)),
+            "%s kept, as %s To delete such rows, run sync --allow-mass-delete, or: %s"
+                .formatted(
+                    Plural.of(rows, "row is", "rows are"),
+                    why,
+                    ProblemKind.UNLISTED_PARENT.acceptCommand(object.name()))));
   }
 }

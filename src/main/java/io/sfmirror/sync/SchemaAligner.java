@@ -13,11 +13,11 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.FillMarks;
 import io.sfmirror.plan.ProtectionPlanner;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.text.Lists;
-import io.sfmirror.text.Plural;
 import io.sfmirror.text.Suggestions;
 import java.util.HashMap;
 import java.util.List;
@@ -75,9 +75,7 @@ public final class SchemaAligner {
     if (takenOver) {
       table.requireUniqueIds();
     }
-    if (takenOver && !table.wasWrittenBySfmirror() && object.settings().deletes().removesRows()) {
-      warnOfRowsMarkedAsDeleted(table);
-    }
+
     SchemaChange change =
         table.alignment(
             takenOver,
@@ -101,11 +99,11 @@ public final class SchemaAligner {
         retypes.add(field.name());
       }
     }
-    StaleColumns stale = new StaleColumns(object, table, warnings);
-    stale.warnOfUnmatched(checkpoint, takenOver);
+    new UnmatchedColumns(object, table, checkpoint).warn(takenOver, warnings);
     TableState state =
         withHistoryAndFiles(
-            table, withColumns(table, stale.warnOfExcludedAndMarkEmpty(checkpoint.tableState())));
+            table,
+            withColumns(table, new StaleColumns(object, table).withEmptyColumnsNoted(checkpoint)));
     return new Alignment(
         change, change.statements(), checkpoint.withFields(filled, retypes).with(state));
   }
@@ -149,16 +147,6 @@ public final class SchemaAligner {
     return next;
   }
 
-  private void warnOfRowsMarkedAsDeleted(ReadOnlyTable table) {
-    long rows = table.markedAsDeleted().count();
-    if (rows > 0) {
-      warnings.accept(
-          "Taking over removes "
-              + Plural.of(rows, "row")
-              + " that the other tool marked as deleted, unless 'deletes: flag' is set first.");
-    }
-  }
-
   /**
    * Adds the column names of new fields. They were chosen before the lock was taken, so this throws
    * if another run has chosen others since.
@@ -177,12 +165,32 @@ public final class SchemaAligner {
 
   /**
    * Changes the table, applies any new privacy rules to it, and returns the checkpoint to go on
-   * with.
+   * with. Throws while a new hash key is held.
    *
    * <p>The checkpoint is saved first. If a column were added first and the run then died, the next
    * run would take that empty column for a filled one.
    */
-  Checkpoint align(LockedTable table, @Nullable Checkpoint found) {
+  Checkpoint align(LockedTable table, @Nullable Checkpoint found, Problems problems) {
+    Checkpoint before = StoredCheckpoint.toGoBy(object, table, found);
+    ProtectionHolds.requireKeyAccepted(table, ProtectionPlanner.of(object, before), problems);
+    ProtectionHolds.requireLiftingAccepted(object, before, problems);
+    if (!table.exists()) {
+      problems.closeAllButHolds();
+    }
+    Checkpoint aligned = alignAndProtect(table, found);
+    if (problems.has(ProblemKind.LIFTED_PROTECTION)
+        && ProtectionPlanner.lifted(object, aligned).isEmpty()) {
+      // While the config had no key, the plain values of a restored backup could not be hashed.
+      reapply(table, aligned);
+    }
+    ProtectionHolds.afterApplying(object, before, aligned, problems);
+    problems.set(
+        ProblemKind.STALE_COLUMN, new StaleColumns(object, table).find(aligned, problems.all()));
+    return aligned;
+  }
+
+  private Checkpoint alignAndProtect(LockedTable table, @Nullable Checkpoint found) {
+    boolean hasLostCheckpoint = found == null && table.wasWrittenBySfmirror();
     Checkpoint stored = protectBeforeAligning(table, found);
     Alignment alignment = prepare(table, stored);
     if ((stored == null || !table.wasWrittenBySfmirror()) && !table.isEmpty()) {
@@ -205,13 +213,14 @@ public final class SchemaAligner {
     if (!object.table().fieldsHash().equals(alignment.checkpoint().tableState().fieldsHash())) {
       table.publishFields();
     }
-    warnOfLostFields(table, alignment.checkpoint());
+    warnOfUnknownFields(table, alignment.checkpoint());
     List<FieldDescription> toFill =
         alignment.checkpoint().position() == null
             ? object.fields()
             : object.unfilledFields(alignment.checkpoint().filledFields());
     object.unknownTypesAmong(toFill).forEach(warnings);
-    return new Protector(table, ProtectionPlanner.of(object, alignment.checkpoint()))
+    return new Protector(
+            table, ProtectionPlanner.of(object, alignment.checkpoint()), hasLostCheckpoint)
         .applyChanges(object.settings().s3(), warnings);
   }
 
@@ -236,7 +245,8 @@ public final class SchemaAligner {
             List.of());
     return planner.changes().isEmpty()
         ? stored
-        : new Protector(table, planner).applyChanges(object.settings().s3(), warnings);
+        : new Protector(table, planner, /* hasLostCheckpoint= */ false)
+            .applyChanges(object.settings().s3(), warnings);
   }
 
   /** A new field is copied without anyone having chosen it, and may hold personal data. */
@@ -260,30 +270,14 @@ public final class SchemaAligner {
    * that.
    */
   void reapply(LockedTable table, Checkpoint checkpoint) {
-    new Protector(table, ProtectionPlanner.of(object, checkpoint)).reapply();
+    new Protector(table, ProtectionPlanner.of(object, checkpoint), /* hasLostCheckpoint= */ false)
+        .reapply(object.settings().s3(), warnings);
     table.publishFields();
   }
 
-  private List<String> hiddenFields(ReadOnlyTable table, Checkpoint checkpoint) {
-    return checkpoint.filledFields().keySet().stream()
-        .filter(name -> object.isHidden(name) && table.hasColumn(name))
-        .toList();
-  }
-
-  void warnOfLostFields(ReadOnlyTable table, Checkpoint checkpoint) {
-    List<String> hidden = hiddenFields(table, checkpoint);
-    List<String> withData =
-        hidden.stream()
-            .filter(
-                name -> !TableState.EMPTY.equals(checkpoint.tableState().protection().get(name)))
-            .toList();
-    if (!withData.isEmpty()) {
-      warnings.accept(
-          "Salesforce no longer shows "
-              + String.join(", ", withData)
-              + ". The column keeps its data and is not updated. Restore the user's access to the"
-              + " field, or drop the column.");
-    }
+  /** Of the fields that the config names. A hidden one that has a column is a problem instead. */
+  void warnOfUnknownFields(ReadOnlyTable table, Checkpoint checkpoint) {
+    List<String> hidden = new StaleColumns(object, table).hiddenFields(checkpoint);
     for (String name : object.unknownFields()) {
       if (hidden.stream().noneMatch(name::equalsIgnoreCase)) {
         warnings.accept(
@@ -301,7 +295,8 @@ public final class SchemaAligner {
    */
   Checkpoint withFieldsMarked(ReadOnlyTable table, Checkpoint checkpoint, boolean allRows) {
     Map<String, String> signatures = object.fieldSignatures();
-    hiddenFields(table, checkpoint)
+    new StaleColumns(object, table)
+        .hiddenFields(checkpoint)
         .forEach(
             name ->
                 signatures.put(

@@ -34,12 +34,21 @@ import org.jspecify.annotations.Nullable;
 public final class Source {
   private final Extractor extractor;
   private final Instant runStart;
+  private final Instant localStart;
   private final Progress progress;
   private final @Nullable Lookahead lookahead;
 
-  /** {@code runStart} is by Salesforce's clock. */
+  /**
+   * {@code runStart} is by Salesforce's clock, and {@code localStart} is the same moment by this
+   * machine's.
+   */
   public Source(
-      Extractor extractor, Instant runStart, Progress progress, @Nullable Lookahead lookahead) {
+      Extractor extractor,
+      Instant runStart,
+      Instant localStart,
+      Progress progress,
+      @Nullable Lookahead lookahead) {
+    this.localStart = localStart;
     this.runStart = runStart;
     this.extractor = extractor;
     this.progress = progress;
@@ -47,12 +56,22 @@ public final class Source {
   }
 
   public Source with(@Nullable Lookahead answers) {
-    return new Source(extractor, runStart, progress, answers);
+    return new Source(extractor, runStart, localStart, progress, answers);
   }
 
   /** Salesforce's clock, which costs a call. */
   Instant now() {
     return extractor.now();
+  }
+
+  /** Salesforce's clock without a call, by how much time has passed here since the run began. */
+  Instant estimatedNow() {
+    return runStart.plus(Duration.between(localStart, Instant.now()).abs());
+  }
+
+  /** Whether Salesforce sends masks in place of the field's values. */
+  boolean arrivesMasked(FieldDescription field) {
+    return field.isEncrypted() && extractor.getsMasks();
   }
 
   /** Aborts or removes the Bulk job of an interrupted load, if the checkpoint has one. */
@@ -95,8 +114,9 @@ public final class Source {
       into.load(
           sink -> {
             CountingSink rows = new CountingSink(sink, task);
-            extractor.read(query, expectedRows, rows);
-            extractor.readAgainIfShort(query, expectedRows, rows.rows(), rows);
+            if (deliversAll(() -> extractor.read(query, expectedRows, rows))) {
+              extractor.readAgainIfShort(query, expectedRows, rows.rows(), rows);
+            }
           });
     }
   }
@@ -134,7 +154,14 @@ public final class Source {
 
   /** Does the reads. False if any of them ended short, so that a row's absence proves nothing. */
   boolean deliversAll(Runnable reads) {
-    return extractor.deliversAll(reads);
+    return withheldFrom(reads) == 0;
+  }
+
+  /**
+   * Does the reads, and returns how many rows Salesforce has counted for them and not delivered.
+   */
+  long withheldFrom(Runnable reads) {
+    return extractor.withheldFrom(reads);
   }
 
   boolean usesBulk(Query query, long rows) {
@@ -226,7 +253,7 @@ public final class Source {
     DeleteLogCoverage coverage =
         known != null
             ? known.coverage()
-            : readDeleteLog(plan.facts().object(), read.since(), runStart, action);
+            : readDeleteLog(plan.facts().object().name(), read.since(), runStart, action);
     return coverage.hasGapSince(read.lastReconcile());
   }
 
@@ -236,15 +263,19 @@ public final class Source {
    */
   void stageDeleteLog(StagedRows into, ReplicatedObject object, Instant since) {
     if (object.describe().hasDeleteLog()) {
-      readDeleteLog(object, since, now(), into::add);
+      readDeleteLog(object.name(), since, now(), into::add);
     }
   }
 
+  /** The same for a parent, up to the start of the run. */
+  void stageDeleteLogOfParent(StagedRows into, String parent, Instant since) {
+    readDeleteLog(parent, since, runStart, into::add);
+  }
+
   private DeleteLogCoverage readDeleteLog(
-      ReplicatedObject object, Instant since, Instant until, Consumer<List<String>> action) {
+      String object, Instant since, Instant until, Consumer<List<String>> action) {
     IdBatcher batcher = new IdBatcher(Extractor.IDS_PER_QUERY, action);
-    DeleteLogCoverage coverage =
-        extractor.deleteLogs(until).read(object.name(), since, batcher::add);
+    DeleteLogCoverage coverage = extractor.deleteLogs(until).read(object, since, batcher::add);
     batcher.flush();
     return coverage;
   }

@@ -6,6 +6,8 @@ import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncPlan.Setback;
 import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.soql.Query;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
@@ -37,6 +39,9 @@ final class Stager {
   private final WholeRows whole;
   private final StagedRows rows;
   private final Optional<ReadByParents> byParents;
+  // The most that one read has lacked. The same rows are often missing from several.
+  private long withheldRows;
+  private boolean deletesWithoutParents;
 
   Stager(ReplicatedObject object, ReadOnlyTable table, Stage stage, Source source) {
     this.object = object;
@@ -52,37 +57,65 @@ final class Stager {
    * Returns the plan as it was carried out, with any setbacks. A gap in the delete log shows only
    * when the log is read, and adds a reconcile.
    */
-  SyncPlan perform(SyncPlan planned, ParentChanges parents, Tally tally) {
+  SyncPlan perform(SyncPlan planned, ParentChanges parents, Tally tally, Problems problems) {
     SyncPlan plan = planned;
     for (Read read : planned.reads()) {
       if (read instanceof Read.DeleteLog log) {
         plan = readDeleteLog(plan, log);
       } else if (read instanceof Read.ChangedParents changed) {
         plan =
-            new ChildStager(object, table, formulas(), source, parents, tally)
+            new ChildStager(object, table, formulas(), source, parents, tally, problems)
                 .perform(plan, changed);
-        stage.compareWithTarget(formulas()).forEachNeedingWholeRow(whole::read);
-        if (object.table().keepsVersions()) {
-          whole.readLacking(stage.compareWithTarget(formulas()).outdated());
-        }
-      } else if (!source.deliversAll(() -> stageRows(read, planned))) {
-        plan = plan.with(Setback.SHORT_READ);
+        countingWithheld(this::readChildrenThatNeedWholeRows);
+      } else if (read instanceof Read.ClearedLookups cleared) {
+        countingWithheld(
+            () ->
+                new ClearedLookups(object, table, stage, source)
+                    .stage(cleared, parents, planned.find(Read.ChangedIds.class).isPresent()));
+      } else {
+        countingWithheld(() -> stageRows(read, planned));
       }
     }
-    plan.find(Read.NamedRows.class).ifPresent(named -> warnOfUnread(named.ids(), tally));
-    if (object.settings().deletes().appliesDeletes() && !deletesWithoutParents(plan)) {
-      byParents.ifPresent(read -> read.warnOfUncoveredRows(table, rows.checkedIds(), tally::warn));
+    if (withheldRows > 0) {
+      plan = plan.with(Setback.SHORT_READ);
     }
+    plan.find(Read.NamedRows.class).ifPresent(named -> warnOfUnread(named.ids(), tally));
+    holdRowsWithoutParents(plan, problems);
     return plan;
   }
 
+  /** How many rows Salesforce has counted for {@link #perform}, and not delivered. */
+  long withheldRows() {
+    return withheldRows;
+  }
+
+  private void countingWithheld(Runnable read) {
+    withheldRows = Math.max(withheldRows, source.withheldFrom(read));
+  }
+
+  private void readChildrenThatNeedWholeRows() {
+    stage.compareWithTarget(formulas()).forEachNeedingWholeRow(whole::read);
+    if (object.table().keepsVersions()) {
+      whole.readLacking(stage.compareWithTarget(formulas()).outdated());
+    }
+  }
+
   /**
-   * Whether rows are deleted even though their parents were not read. Only --allow-mass-delete does
-   * that: with 'massDelete: allow', it would happen unnoticed whenever a parent is hidden from the
-   * user.
+   * 'massDelete: allow' does not release these, or they would go unnoticed whenever a parent is
+   * hidden from the user.
    */
-  private static boolean deletesWithoutParents(SyncPlan plan) {
-    return plan.request().has(SyncRequest.Flag.ALLOW_MASS_DELETE);
+  private void holdRowsWithoutParents(SyncPlan plan, Problems problems) {
+    Optional<Problem> hold =
+        byParents
+            .filter(read -> object.settings().deletes().appliesDeletes())
+            .flatMap(read -> read.holdOnUncoveredRows(table, whole));
+    deletesWithoutParents =
+        hold.isPresent()
+            && (plan.request().has(SyncRequest.Flag.ALLOW_MASS_DELETE)
+                || !problems.holds(hold.get()));
+    if (hold.isEmpty() || (deletesWithoutParents && withheldRows == 0)) {
+      problems.close(ProblemKind.UNLISTED_PARENT);
+    }
   }
 
   private void warnOfUnread(List<String> ids, Tally tally) {
@@ -127,11 +160,9 @@ final class Stager {
 
   private SyncPlan readDeleteLog(SyncPlan plan, Read.DeleteLog log) {
     AtomicBoolean hasGap = new AtomicBoolean();
-    boolean isComplete =
-        source.deliversAll(
-            () -> hasGap.set(source.readDeleteLog(plan, log, this::stageConfirmedDeletes)));
-    SyncPlan performed = hasGap.get() ? Planner.withGapInDeleteLog(plan) : plan;
-    return isComplete ? performed : performed.with(Setback.SHORT_READ);
+    countingWithheld(
+        () -> hasGap.set(source.readDeleteLog(plan, log, this::stageConfirmedDeletes)));
+    return hasGap.get() ? Planner.withGapInDeleteLog(plan) : plan;
   }
 
   /**
@@ -166,12 +197,13 @@ final class Stager {
     if (isComplete
         && plan.find(Read.Reconcile.class).isPresent()
         && object.settings().deletes().appliesDeletes()) {
-      IdSet searched =
-          byParents
-              .filter(read -> !deletesWithoutParents(plan))
-              .map(read -> read.coveredRows(table))
-              .orElseGet(table::liveRows);
+      IdSet searched = byParents.map(read -> read.coveredRows(table)).orElseGet(table::liveRows);
       deletes.add(new Deletes(Reason.ABSENT, whole.lacking(searched), now));
+      if (deletesWithoutParents) {
+        deletes.add(
+            new Deletes(
+                Reason.KNOWN_DELETED, whole.lacking(table.liveRows().notIn(searched)), now));
+      }
     }
     if (isComplete && object.settings().deletes().appliesDeletes()) {
       plan.find(Read.NamedRows.class)

@@ -68,7 +68,7 @@ public final class StoredCheckpoint {
   private static Checkpoint checkpointAfterChangeOfCase(
       ReplicatedObject object, ReadOnlyTable table) {
     if (table.columnNames().names().isSnakeCase()
-        && new StaleColumns(object, table, warning -> {}).hasTwoSpellings()) {
+        && UnmatchedColumns.hasTwoSpellings(object, table)) {
       return Checkpoint.fresh(object.name(), object.fieldSignatures());
     }
     throw Names.changeOfCase(object.table().name());

@@ -9,6 +9,7 @@ import io.sfmirror.rows.Ids;
 import io.sfmirror.target.FileQueue;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.text.Plural;
 import java.util.List;
 import java.util.Optional;
@@ -62,10 +63,38 @@ public record StoredFiles(LockedTable table, FileMarks marks, ObjectFolder store
     return rows;
   }
 
+  /**
+   * For an erasure: removes the records' files from the folder that the config names, even if the
+   * database knows nothing of them.
+   */
+  public static void removeAllOf(List<String> ids, ObjectFolder folder, ReadOnlyTable table) {
+    if (folder
+        .owner()
+        .filter(owner -> owner.admits(table.filesOwner(), /* hasStoredFiles= */ false))
+        .isPresent()) {
+      ids.forEach(folder::removeAllOf);
+    }
+  }
+
+  /**
+   * False if the folder is not to be found, as on another machine, or has become another
+   * database's.
+   */
+  private boolean isInReach() {
+    return store.exists()
+        && store.owner().stream()
+            .allMatch(owner -> owner.admits(table.filesOwner(), /* hasStoredFiles= */ true));
+  }
+
   /** For a field that a privacy rule now covers. */
   void removeAll(String field, Consumer<String> warnings) {
     table.files(field).enqueueAll();
+    table.files(field).enqueueStored();
     removeQueued(field, entry -> true, warnings);
+    if (isInReach()) {
+      // These are files that the database does not know of, as after a restore.
+      store.forEachWithFile(field, ids -> ids.forEach(id -> store.remove(id, field)));
+    }
     table.files(field).clearSha256InVersions();
   }
 
@@ -79,29 +108,32 @@ public record StoredFiles(LockedTable table, FileMarks marks, ObjectFolder store
     forEachBatch(queue, queue.queued(), entries -> queue.dequeue(idsOf(entries, mustGo.negate())));
   }
 
-  /** If the folder is not to be found, as on another machine, its files stay in the queue. */
+  /** If the folder is out of reach, its files stay in the queue, and count as failed. */
   private void removeQueued(
       String field, Predicate<FileQueue.Entry> which, Consumer<String> warnings) {
     FileQueue queue = table.files(field);
-    Predicate<FileQueue.Entry> isOutOfReach =
-        store.exists() ? entry -> false : entry -> entry.stored() != null;
+    boolean isInReach = isInReach();
+    String why =
+        "%s is not to be found from this machine, or is another database's. The next sync that finds that folder does it. If it is gone for good, %s."
+            .formatted(store.name(), store.howToStartEmpty());
     AtomicLong left = new AtomicLong();
     forEachBatch(
         queue,
         queue.unchecked(),
         entries -> {
-          remove(field, idsOf(entries, which.and(isOutOfReach.negate())));
-          List<String> unreached = idsOf(entries, which.and(isOutOfReach));
-          queue.clearPaths(unreached);
+          if (isInReach) {
+            remove(field, idsOf(entries, which));
+            return;
+          }
+          queue.clearPaths(idsOf(entries, which));
+          queue.dequeue(idsOf(entries, which.and(entry -> entry.stored() == null)));
+          List<String> unreached = idsOf(entries, which.and(entry -> entry.stored() != null));
+          queue.noteUnreachable(unreached, "It has yet to be removed, as " + why);
           left.addAndGet(unreached.size());
         });
     if (left.get() > 0) {
       warnings.accept(
-          "%s yet to be removed, as %s is not to be found from this machine. The next sync that finds that folder does it. If it is gone for good, %s."
-              .formatted(
-                  Plural.of(left.get(), "file has", "files have"),
-                  store.name(),
-                  store.howToStartEmpty()));
+          Plural.of(left.get(), "file has", "files have") + " yet to be removed, as " + why);
     }
   }
 

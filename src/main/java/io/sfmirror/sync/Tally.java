@@ -8,9 +8,11 @@ import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.WatermarkRule;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Outcome;
@@ -19,12 +21,15 @@ import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.SyncResult.PlannedStep;
 import io.sfmirror.report.Warnings;
+import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.LockedTable.Applied;
 import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -48,12 +53,16 @@ public final class Tally {
   private @Nullable String filter;
   // Rows that a changed 'where' has taken out: in the commits so far, and in the one under way.
   private long filteredOut;
+  private boolean filterChanged;
   private long filteredOutNext;
   // Null unless the object has files.
   private @Nullable FileCounts files;
   // Both are of the present attempt.
   private @Nullable Code undone;
   private final AtomicLong childrenRead = new AtomicLong();
+  private final Set<String> skippedAsOlder = new TreeSet<>();
+  private boolean isUpgrade;
+  private boolean upkeepWaits;
 
   public Tally(TableSpec table, Warnings warnings, LongSupplier apiCalls, Progress progress) {
     this.progress = progress;
@@ -69,6 +78,37 @@ public final class Tally {
   /** Without secrets, for text that is stored. */
   String masked(String text) {
     return warnings.masked(text);
+  }
+
+  /**
+   * {@code stored} is the table's checkpoint. The first commit after an upgrade changes that, so
+   * the rest of the run goes by what was seen before.
+   */
+  Problems problemsOf(LockedTable locked, @Nullable Checkpoint stored, ReplicatedObject object) {
+    isUpgrade |= stored != null && stored.predatesProblems();
+    return new Problems(locked.problems(), object.settings(), isUpgrade);
+  }
+
+  public boolean isUpgrade() {
+    return isUpgrade;
+  }
+
+  void noteUpkeepWaits() {
+    upkeepWaits = true;
+  }
+
+  /** Whether what is left of the upkeep waits for a problem. */
+  public boolean upkeepWaits() {
+    return upkeepWaits;
+  }
+
+  /** The rows of which the table has a newer stamp than Salesforce sent. */
+  public Set<String> skippedAsOlder() {
+    return skippedAsOlder;
+  }
+
+  void setFilterChanged(boolean changed) {
+    filterChanged = changed;
   }
 
   void setFileQueue(FileCounts queue) {
@@ -145,8 +185,8 @@ public final class Tally {
   }
 
   /** The outcome of work that has run to its end. */
-  public Outcome completed(@Nullable Code problem) {
-    return new Outcome(table.object(), table.name(), Status.OK, problem, warnings.list(), null);
+  public Outcome completed(@Nullable Code code) {
+    return new Outcome(table.object(), table.name(), Status.OK, code, warnings.list(), null);
   }
 
   public SyncResult success() {
@@ -155,25 +195,17 @@ public final class Tally {
 
   /** The result if these further rows are committed. */
   SyncResult successWith(Applied further, Checkpoint reached) {
-    if (further.skippedAsOlder() > 0) {
-      warn(
-          Plural.of(further.skippedAsOlder(), "row was", "rows were")
-              + " left alone, as the table has a newer stamp than Salesforce sent. To overwrite,"
-              + " run verify --repair.");
-    }
-    filteredOutNext = reached.tableState().filterChanged() ? further.notReturned() : 0;
+    further.skippedAsOlder().stream()
+        .limit(Problem.Extent.MOST_ITEMS - skippedAsOlder.size())
+        .forEach(skippedAsOlder::add);
+    filteredOutNext = filterChanged ? further.notReturned() : 0;
     Counts children = new Counts(childrenRead.get(), 0, 0, 0, 0);
     return success(committed.plus(children).plus(further.counts()), reached);
   }
 
   private SyncResult success(Counts counts, Checkpoint reached) {
     List<String> all = new ArrayList<>(warnings.list());
-    if (counts.rejected() > 0) {
-      all.add(
-          Plural.of(counts.rejected(), "row")
-              + " cannot be stored. sfmirror_rejects has the values and the reasons; each run tries"
-              + " again.");
-    }
+
     if (filteredOut + filteredOutNext > 0) {
       all.add(
           "The changed 'where' "
@@ -181,9 +213,9 @@ public final class Tally {
               + Plural.of(filteredOut + filteredOutNext, "row")
               + ".");
     }
-    Code problem = counts.rejected() > 0 ? Code.ROWS_REJECTED : undone;
+
     return result(
-        new Outcome(table.object(), table.name(), Status.OK, problem, all, null),
+        new Outcome(table.object(), table.name(), Status.OK, undone, all, null),
         counts,
         reached.position(),
         reached.upkeep(),

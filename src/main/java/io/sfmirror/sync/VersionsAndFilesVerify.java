@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * Checks what is kept beside a table's rows against those rows: their versions, and their files.
  */
 record VersionsAndFilesVerify(
-    ReplicatedObject object, LockedTable table, @Nullable Checkpoint checkpoint, Tally tally) {
+    ReplicatedObject object,
+    LockedTable table,
+    @Nullable Checkpoint checkpoint,
+    VerifyScope scope) {
   /**
    * What is wrong with versions or with files.
    *
@@ -37,7 +40,7 @@ record VersionsAndFilesVerify(
       return Faults.NONE;
     }
     if (checkpoint == null || !checkpoint.tableState().history().isCaughtUp()) {
-      tally.warn("The versions are not compared, as history starts with the next sync.");
+      scope.leaveOutAndWarn("the versions", "history starts with the next sync");
       return Faults.NONE;
     }
     IdSet differing = table.versions().differingRows();
@@ -57,7 +60,7 @@ record VersionsAndFilesVerify(
       return Faults.NONE;
     }
     if (checkpoint == null || !new FilesFolder(object).isQueueComplete(checkpoint)) {
-      tally.warn("The files are not checked, as the next sync has yet to go through them.");
+      scope.leaveOutAndWarn("the files", "the next sync has yet to go through them");
       return Faults.NONE;
     }
     AtomicLong count = new AtomicLong();
@@ -78,7 +81,9 @@ record VersionsAndFilesVerify(
                       }));
       long owed = queue.counts().owed();
       if (owed > 0) {
-        tally.warn(Plural.of(owed, "file is", "files are") + " still in the queue.");
+        scope.leaveOutAndWarn(
+            Plural.of(owed, "file"),
+            owed == 1 ? "it is still in the queue" : "they are still in the queue");
       }
     }
     return new Faults(count.get(), ids, ids);

@@ -54,7 +54,7 @@ public record ChangeSet(
 
   /** How it is known that rows are gone. */
   public enum Reason {
-    /** The delete log or a change event says so, and a query agrees. */
+    /** The delete log or a change event says so and a query agrees, or the user has said so. */
     KNOWN_DELETED,
     LEFT_FILTER,
     /**

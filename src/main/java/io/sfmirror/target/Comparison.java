@@ -11,6 +11,9 @@ public interface Comparison {
   /** The staged rows that the target has with other values. */
   IdSet different();
 
+  /** The same, but only by these columns. */
+  IdSet differentIn(List<String> columns);
+
   /** The staged rows that the target has with other stamps, or has flagged as deleted. */
   IdSet outdated();
 

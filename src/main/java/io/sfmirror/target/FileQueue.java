@@ -41,7 +41,7 @@ public interface FileQueue {
     }
   }
 
-  /** Queues every row, stored file and erased record, as unchecked. */
+  /** Queues every row and every erased record, as unchecked. */
   void enqueueAll();
 
   void enqueue(List<String> ids);
@@ -63,6 +63,17 @@ public interface FileQueue {
   /** With a null error, the failure is expected to pass and is not reported. */
   void noteFailure(String id, int failures, Instant retryAt, @Nullable String error);
 
+  /** For queued files that have to go, and cannot be reached. They count as failed. */
+  void noteUnreachable(List<String> ids, String error);
+
+  /**
+   * Those of the records to whose file no row and no version points, and that are not in the queue.
+   */
+  List<String> unreferenced(List<String> ids);
+
+  /** Those of the records that are erased. */
+  List<String> erasedAmong(List<String> ids);
+
   void dequeue(List<String> ids);
 
   /** By Id: notes the files as stored, points their rows to them, and dequeues them. */
@@ -82,6 +93,6 @@ public interface FileQueue {
 
   FileCounts counts();
 
-  /** By Id, the errors of some files that have failed. */
-  Map<String, String> errors(int most);
+  /** Queues every stored file, as unchecked. */
+  void enqueueStored();
 }

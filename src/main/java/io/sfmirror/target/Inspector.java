@@ -4,10 +4,12 @@ import static java.util.stream.Collectors.toMap;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.LastWrites;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Status;
@@ -15,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,18 +27,39 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Inspector extends AutoCloseable {
   /**
-   * The checkpoints, by table name.
+   * The checkpoints and the problems, by table name.
    *
    * @param readable those of the tables that exist
    * @param unreadable for those that cannot be read, why not
    * @param ofDroppedTables those of dropped tables that had versions or files, which may still be
-   *     there
+   *     there, or protected fields
    */
   record Checkpoints(
       Map<String, Checkpoint> readable,
       Map<String, Failure> unreadable,
-      Map<String, Checkpoint> ofDroppedTables) {
-    public static final Checkpoints NONE = new Checkpoints(Map.of(), Map.of(), Map.of());
+      Map<String, Checkpoint> ofDroppedTables,
+      Map<String, List<Problem>> problems) {
+    public static final Checkpoints NONE = new Checkpoints(Map.of(), Map.of(), Map.of(), Map.of());
+
+    /** The accepted ones too. */
+    public List<Problem> problemsOf(String table) {
+      return problems.getOrDefault(table, List.of());
+    }
+
+    /** Those that every check reports. */
+    public List<Problem> openProblemsOf(ConfiguredObject object) {
+      return object.settings().openAmong(problemsOf(object.table()));
+    }
+
+    /** The object with the protection that its columns have so far, whatever the rules now say. */
+    public ConfiguredObject withProtection(ConfiguredObject object) {
+      return object.keepingProtection(evenIfDropped(object.table()), problemsOf(object.table()));
+    }
+
+    /** That of the table, whether or not it has been dropped. */
+    public @Nullable Checkpoint evenIfDropped(String table) {
+      return readable.containsKey(table) ? readable.get(table) : ofDroppedTables.get(table);
+    }
 
     /**
      * The readable checkpoints together with those of dropped tables, as privacy rules have to
@@ -87,6 +111,12 @@ public interface Inspector extends AutoCloseable {
   void readCatalog(List<TableSpec> tables);
 
   ReadOnlyTable table(TableSpec table);
+
+  /**
+   * The names of those of the tables that lack sfmirror's last write to them or to their versions,
+   * as after a restore.
+   */
+  Set<String> restoredAmong(Map<TableSpec, LastWrites> tables);
 
   /** The run of this table that ended last. */
   @Nullable PastRun lastRun(String table);

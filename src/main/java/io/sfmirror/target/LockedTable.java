@@ -5,6 +5,7 @@ import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.report.Counts;
 import io.sfmirror.rows.RowSink;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -18,7 +19,8 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
   /**
    * What writing some rows did.
    *
-   * @param skippedAsOlder upserts that were left out, as the table has a newer copy of the row
+   * @param skippedAsOlder the Ids of the first upserts that were left out, as the table has a newer
+   *     copy of the row
    * @param notReturned those of the deleted rows that a query no longer returned, as opposed to
    *     those known to be deleted
    * @param highestRead the highest watermark among the rows that were read
@@ -26,7 +28,7 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    */
   record Applied(
       Counts counts,
-      long skippedAsOlder,
+      List<String> skippedAsOlder,
       long notReturned,
       @Nullable Watermark highestRead,
       @Nullable Watermark tableMax) {}
@@ -53,10 +55,31 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    */
   boolean retype(FieldDescription field);
 
-  /** Drops the table if it exists, and forgets its rejected and absent rows. */
+  /** Drops the table if it exists, and forgets its rejected, absent and withheld rows. */
   void drop();
 
-  AbsentList absentList();
+  /**
+   * The rows that a reconcile has not found in Salesforce. They wait here until the whole table can
+   * be judged.
+   */
+  IdList absentList();
+
+  /** The rows that a short read has missed, as far as their Ids are known. */
+  IdList withheldList();
+
+  StoredProblems problems();
+
+  /** Whether the table lacks the last write that {@link #checkpoint} knows of. */
+  boolean wasRestored();
+
+  /** The same for its versions. */
+  boolean versionsWereRestored();
+
+  /** Whether an entry of the run history has a warning with these words. */
+  boolean hasWarned(String words);
+
+  /** Saves what {@link #filesOwner} gives as its id from now on. */
+  void saveFilesOwnerId(String id);
 
   /**
    * Makes sfmirror_fields and sfmirror_picklists describe this table. It writes only what differs.

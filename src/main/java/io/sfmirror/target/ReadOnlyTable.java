@@ -2,6 +2,7 @@ package io.sfmirror.target;
 
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.files.FolderOwner;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.rows.IdRange;
 import java.util.List;
@@ -11,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 public interface ReadOnlyTable {
   boolean exists();
 
-  /** With its schema. */
-  String qualifiedName();
+  /** What a folder of files knows this table by. Its id is null until one is saved. */
+  FolderOwner filesOwner();
 
   /**
    * False for a table that no run has ever touched, whatever checkpoint is stored under its name.
@@ -58,7 +59,10 @@ public interface ReadOnlyTable {
 
   IdSet flaggedRows();
 
-  /** The rows that another tool has kept with IsDeleted set. They are not flagged in our way. */
+  /**
+   * The rows that another tool has kept and marked as deleted, as by IsDeleted. They are not
+   * flagged in our way.
+   */
   IdSet markedAsDeleted();
 
   /** The live rows whose lookup holds one of these Ids. No index of sfmirror's helps with that. */

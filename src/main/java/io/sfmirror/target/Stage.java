@@ -32,7 +32,9 @@ public interface Stage extends AutoCloseable {
     /** Absent rows that Salesforce still has, outside the filter. */
     FILTERED_IDS,
     /** The parents by which the rows are read. */
-    PARENT_IDS
+    PARENT_IDS,
+    /** Parents that have been deleted. */
+    DELETED_PARENT_IDS
   }
 
   /**

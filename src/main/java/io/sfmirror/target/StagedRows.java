@@ -20,6 +20,9 @@ public interface StagedRows {
    */
   IdSet checkedIds();
 
+  /** Takes out those of these rows that came from the recycle bin, so that they delete nothing. */
+  void discardDeleted(IdSet ids);
+
   /** How many records arrived and were dropped, because they are erased. */
   long erasedRows();
 

@@ -4,10 +4,13 @@ import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.EventStatus;
+import io.sfmirror.report.VerifyResult;
+import io.sfmirror.target.RunRecord.RunId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The database that holds the tables. It connects on first use, and is safe to share between
@@ -78,6 +81,12 @@ public interface Target extends AutoCloseable {
    * yet.
    */
   void recordRuns(List<RunRecord> runs);
+
+  /** Works on a table's problems without its lock. It comes after {@link #prepare}. */
+  <T> T withProblems(String table, Function<StoredProblems, T> work);
+
+  /** Keeps the evidence of one table's comparison. */
+  void recordVerification(RunId run, VerifyResult result);
 
   /** Keeps the statuses, by table name, for {@link Inspector#eventStatuses}. It takes no lock. */
   void saveEventStatuses(Map<String, EventStatus> statuses);

@@ -47,6 +47,15 @@ public interface Versions {
 
   void end(List<String> ids, End reason, Instant time);
 
+  /** How many versions ended before the time. */
+  long countEndedBefore(Instant time);
+
+  /**
+   * Gives the versions that an earlier release let begin or end after this time the times at which
+   * they were seen.
+   */
+  void moveBackTo(Instant now);
+
   /** Removes the versions that ended before the time. */
   void prune(Instant before);
 

@@ -10,6 +10,7 @@ import io.sfmirror.config.Strategy;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.secret.Secret;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Map;
@@ -75,7 +76,10 @@ class CheckpointCodecTest {
             position,
             new Checkpoint.Loading("abc", position, "id:", 7),
             Upkeep.NONE,
-            TableState.NONE);
+            TableState.NONE,
+            LastWrites.NONE,
+            null,
+            true);
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(STORED);
     assertThat(CheckpointCodec.read(STORED)).isEqualTo(checkpoint);
@@ -87,7 +91,7 @@ class CheckpointCodecTest {
         """
         {"object":"Account","fields":{},"retyping":[],"upkeep":{"waiting":["RECONCILE","MISSING_ROWS"],"absentRows":3,\
         "pass":{"tasks":["FORMULA_REFRESH","BACKFILL"],"startedAt":"2026-01-01T00:00:00Z","afterId":"001","rows":4},\
-        "failure":{"times":5,"since":"2026-01-02T00:00:00Z","at":"2026-01-03T00:00:00Z","retryAt":"2026-01-04T00:00:00Z","message":"No"}}}\
+        "failure":{"times":5,"since":"2026-01-02T00:00:00Z","at":"2026-01-03T00:00:00Z","retryAt":"2026-01-04T00:00:00Z","message":"No"}},"problemsNoted":true}\
         """;
     Checkpoint checkpoint =
         Checkpoint.fresh("Account", Map.of())
@@ -95,9 +99,10 @@ class CheckpointCodecTest {
                 new Upkeep(
                     Set.of(Task.RECONCILE, Task.MISSING_ROWS),
                     new Upkeep.Pass(
-                        Set.of(Task.FORMULA_REFRESH, Task.BACKFILL), january(1), "001", 4),
+                        Set.of(Task.FORMULA_REFRESH, Task.BACKFILL), january(1), "001", null, 4, 0),
                     3,
-                    new Upkeep.Failed(5, january(2), january(3), january(4), "No")));
+                    null,
+                    new Upkeep.Failed(5, january(2), january(3), january(4), "No", false)));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
     assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);
@@ -109,7 +114,7 @@ class CheckpointCodecTest {
         """
         {"object":"Account","fields":{},"retyping":[],"table":{"columns":{"Id":"id"},\
         "protection":{"Email":"hashed:0284278bf0c7149a","SSN__c":"empty"},"indexes":["OwnerId"],\
-        "fieldsHash":"abc","flagSetIn":"OWN_ENTRY","filterChanged":true}}\
+        "fieldsHash":"abc","flagSetIn":"OWN_ENTRY","filterChanged":true,"rowsBeforeFilter":7,"logHasGap":true},"problemsNoted":true}\
         """;
     Map<String, String> protection =
         Map.of(
@@ -126,10 +131,40 @@ class CheckpointCodecTest {
                     Set.of("OwnerId"),
                     "abc",
                     SetIn.OWN_ENTRY,
-                    true,
+                    new DeleteMarks(true, 7, true),
                     HistoryMarks.NONE,
                     null));
 
+    assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
+    assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);
+  }
+
+  @Test
+  void slicesShortReadsAndLastWritesKeepTheirStoredNames() {
+    String stored =
+        """
+        {"object":"Account","fields":{},"retyping":[],"upkeep":{"waiting":["ALL_VALUES"],"absentRows":0,\
+        "pass":{"tasks":["SLICE"],"startedAt":"2026-01-01T00:00:00Z","upToId":"002","rows":4,"withheld":5},\
+        "shortRead":{"rows":6,"unfinished":["BACKFILL"]},"failure":{"times":1,"since":"2026-01-02T00:00:00Z",\
+        "at":"2026-01-03T00:00:00Z","retryAt":"2026-01-04T00:00:00Z","message":"No","awaitsProblem":true}},\
+        "lastWrite":{"id":"003","at":"2026-01-05T00:00:00Z","mayBeGone":true},\
+        "lastVersionWrite":{"id":"004","at":"2026-01-06T00:00:00Z"},\
+        "slices":{"roundBegan":"2026-01-07T00:00:00Z","afterId":"005"},"problemsNoted":true}\
+        """;
+    Checkpoint checkpoint =
+        Checkpoint.fresh("Account", Map.of())
+            .with(
+                new Upkeep(
+                    Set.of(Task.ALL_VALUES),
+                    new Upkeep.Pass(Set.of(Task.SLICE), january(1), null, "002", 4, 5),
+                    0,
+                    new Upkeep.ShortRead(Set.of(Task.BACKFILL), 6),
+                    new Upkeep.Failed(1, january(2), january(3), january(4), "No", true)))
+            .with(
+                new LastWrites(
+                    new LastWrites.Write("003", january(5), true),
+                    new LastWrites.Write("004", january(6), false)))
+            .with(new Slices(january(7), "005"));
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
     assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);
   }
@@ -188,16 +223,19 @@ class CheckpointCodecTest {
   @Test
   void theMarksOfHistoryAndFilesHaveAFixedSpelling() {
     String stored =
-        "{\"object\":\"Attachment\",\"fields\":{},\"retyping\":[],\"table\":{\"history\":{\"caughtUp\":true,\"fields\":{\"Name\":\"string\"},\"prunedUpTo\":\"2026-03-04T09:00:00Z\"},"
-            + "\"files\":{\"directory\":\"/files\",\"fields\":[\"Body\"],\"fullyQueued\":[]}}}";
+        "{\"object\":\"Attachment\",\"fields\":{},\"retyping\":[],\"table\":{\"history\":{\"caughtUp\":true,\"fields\":{\"Name\":\"string\"},\"prunedUpTo\":\"2026-03-04T09:00:00Z\",\"keep\":\"PT48H\"},"
+            + "\"files\":{\"directory\":\"/files\",\"fields\":[\"Body\"],\"fullyQueued\":[],\"searchedAt\":\"2026-01-01T00:00:00Z\"}},\"problemsNoted\":true}";
     Checkpoint checkpoint =
         Checkpoint.fresh("Attachment", Map.of())
             .with(
                 TableState.NONE
                     .withHistory(
                         new HistoryMarks(
-                            Map.of("Name", "string"), true, Instant.parse("2026-03-04T09:00:00Z")))
-                    .withFiles(new FileMarks("/files", Set.of("Body"), Set.of())));
+                            Map.of("Name", "string"),
+                            true,
+                            Instant.parse("2026-03-04T09:00:00Z"),
+                            Duration.ofDays(2)))
+                    .withFiles(new FileMarks("/files", Set.of("Body"), Set.of(), january(1))));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
     assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.schedule.Schedule;
@@ -18,6 +20,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HealthTest {
+  private static final Problem PROBLEM =
+      Problem.of(ProblemKind.HIDDEN_OBJECT, Problem.Extent.WHOLE, "It is gone.");
+
   // A Friday.
   private Instant now = Instant.parse("2026-03-06T17:00:00Z");
   private long rowsDone;
@@ -44,8 +49,12 @@ class HealthTest {
           5m           | begin, failed, begin, page                        | ok
           5m           | begin hourly, 3h                                  | ok
           5m           | begin hourly, 181m                                | Account: no progress for 3h 1m
-          5m           | begin new, skipped, 10m, begin new, skipped, 10m  | ok
-          5m           | begin, skipped, 10m, begin, skipped, 10m          | Account: no progress for 20m
+          5m | begin, skipped, 10m, begin, skipped, 10m | ok
+          5m | begin, hidden, 10m, begin, hidden, 10m | Account: it has the open problem hidden-object
+          5m | begin, listed | Account: it has the open problem hidden-object
+          5m | begin, problem, 1m, not listed | ok
+          5m | begin, problem, not listed a minute ago | Account: it has the open problem hidden-object
+          5m | begin, listed, commit, ok | ok
           5m           | begin, 10m, begin without, 10m                    | ok
           5m           | begin, advancing run, stuck run, stuck run        | ok
           5m           | begin, advancing run, stuck run, stuck run, stuck run | Account: its upkeep has not advanced for 3 runs
@@ -64,10 +73,15 @@ class HealthTest {
             () -> now);
     for (String step : steps.split(", ", -1)) {
       switch (step) {
-        case "begin" -> health.cycleBegan(Map.of("Account", new Health.Expected(null, true)));
-        case "begin new" -> health.cycleBegan(Map.of("Account", new Health.Expected(null, false)));
+        case "begin" -> health.cycleBegan(Map.of("Account", new Health.Expected(null)));
+        case "listed" -> health.problemsAre(Map.of("Account", List.of(PROBLEM)), now);
+        case "not listed" -> health.problemsAre(Map.of("Account", List.of()), now);
+        case "not listed a minute ago" ->
+            health.problemsAre(Map.of("Account", List.of()), now.minusSeconds(60));
+        case "problem" -> health.finished(outcome(Status.OK, null).with(List.of(PROBLEM)));
+        case "hidden" -> health.finished(outcome(Status.SKIPPED, null).with(List.of(PROBLEM)));
         case "begin hourly" ->
-            health.cycleBegan(Map.of("Account", new Health.Expected(Duration.ofHours(1), true)));
+            health.cycleBegan(Map.of("Account", new Health.Expected(Duration.ofHours(1))));
         case "begin without" -> health.cycleBegan(Map.of());
         case "cycle failed" -> health.cycleFailed(ExitCode.SALESFORCE);
         case "cycle postponed" -> health.cycleFailed(ExitCode.POSTPONED);
@@ -78,7 +92,8 @@ class HealthTest {
           rowsDone += step.startsWith("stuck") ? 0 : 1;
           health.committed(
               "Account",
-              Upkeep.NONE.withPass(new Upkeep.Pass(Set.of(), Instant.EPOCH, "001", rowsDone)));
+              Upkeep.NONE.withPass(
+                  new Upkeep.Pass(Set.of(), Instant.EPOCH, "001", null, rowsDone, 0)));
           health.finished(outcome(Status.POSTPONED, Failure.Code.API_LIMIT));
         }
         case "ok" -> health.finished(outcome(Status.OK, null));
@@ -88,11 +103,11 @@ class HealthTest {
         default -> now = now.plus(Times.duration(step));
       }
     }
-    assertThat(String.join("\n", health.problems()))
+    assertThat(String.join("\n", health.complaints()))
         .isEqualTo(expected.equals("ok") ? "" : expected);
   }
 
-  private static Outcome outcome(Status status, Failure.Code problem) {
-    return new Outcome("Account", "sf_account", status, problem, List.of(), null);
+  private static Outcome outcome(Status status, Failure.Code code) {
+    return new Outcome("Account", "sf_account", status, code, List.of(), null);
   }
 }

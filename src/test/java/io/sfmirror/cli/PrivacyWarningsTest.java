@@ -128,6 +128,7 @@ class PrivacyWarningsTest extends ScenarioTest {
     people.contacts.update(people.ids.get(0), Map.of("MailingCity", "Smallville"));
     s.load();
     Stream.of("MailingCity", "Email").forEach(people.contacts::hideField);
+    s.defaults.put("accept", "stale-column");
     s.sync();
     // As the first release noted it.
     s.db.execute(
@@ -175,7 +176,9 @@ class PrivacyWarningsTest extends ScenarioTest {
     people.protectAll();
     assertThat(s.load().err()).doesNotContain("hashKey");
     s.write("secrets/hash-key", "hunter22");
-    assertThat(s.sync().err()).contains("hashKey is short").doesNotContain("hunter22");
+    assertThat(s.syncFinding("new-hash-key").err())
+        .contains("hashKey is short")
+        .doesNotContain("hunter22");
   }
 
   @Test

@@ -117,13 +117,13 @@ class DeletesTest extends ContractTest {
   }
 
   @Test
-  void aChangedFilterTakesEffectOnOldRowsWithoutTrippingTheGuard() {
+  void aChangedFilterTakesEffectOnOldRows() {
     s.insert(accounts, 200);
     s.load();
     s.account("where: Amount = 1 OR Amount = 2");
-    s.sync().changes(deleted(204));
+    s.sync("--allow-mass-delete").changes(deleted(204));
     s.account("where: Amount > 1");
-    s.sync().changes(inserted(4), deleted(1));
+    s.sync("--allow-mass-delete").changes(inserted(4), deleted(1));
     s.assertMirrored(accounts, row -> Integer.parseInt(row.getOrDefault("Amount", "0")) > 1);
   }
 

@@ -59,10 +59,11 @@ class DriftTest extends ContractTest {
     s.load();
     accounts.hideField("Code__c");
     accounts.update(ids.get(0), Map.of("Name", "Edited", "Code__c", "new"));
-    assertThat(s.load().changes(updated(1)).warnings()).contains("Code__c", "keeps its data");
+    s.passHours(1);
+    s.syncFinding("stale-column").changes(updated(1));
     assertThat(s.db.value("sf_account", "code__c", ids.get(0))).isEqualTo("12");
     s.passDays(7);
-    assertThat(s.load().warnings()).contains("Code__c");
+    s.syncFinding("stale-column").hasProblem("stale-column", "Code__c (column code__c)");
     accounts.putField(Describes.field("Code__c:string:10"));
     assertThat(s.sync().changes(updated(1)).warnings()).isEqualTo("[]");
     s.assertMirrored(accounts);
@@ -97,7 +98,7 @@ class DriftTest extends ContractTest {
             "_synced_at",
             "_exact");
     s.account("excludeFields: [Name]");
-    s.sync().changes(updated(3));
+    s.syncFinding("stale-column").changes(updated(3));
     s.top.put("objects", "Account");
     set("Name", "Changed while excluded");
     s.sync().changes(updated(3));
@@ -111,7 +112,7 @@ class DriftTest extends ContractTest {
     s.load();
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     s.before(first("queryAll"), () -> accounts.hideField("Code__c"));
-    assertThat(s.sync().changes(updated(1)).warnings()).contains("Code__c");
+    s.syncFinding("stale-column").changes(updated(1)).hasProblem("stale-column", "Code__c");
     s.assertMirrored(accounts);
   }
 

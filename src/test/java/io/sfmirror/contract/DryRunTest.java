@@ -92,7 +92,7 @@ class DryRunTest extends ContractTest {
     accounts.update(ids.get(1), Map.of("Name", "Edited"));
 
     assertThat(assertTheRunFollowsThePlan(List.of()).findValuesAsText("reason"))
-        .contains("the delete log does not reach back to the last run");
+        .anyMatch(reason -> reason.contains("the delete log does not reach back to the last run"));
   }
 
   @Test

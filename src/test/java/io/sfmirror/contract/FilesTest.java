@@ -92,8 +92,7 @@ class FilesTest extends ContractTest {
     s.refuse(bodyOf(ids.get(1)), "CONTENT_CUSTOMIZED_DOWNLOAD_EXCEPTION", "Not for you");
 
     Result first = s.json("sync").exits(Exit.PARTIAL);
-    assertThat(first.warnings())
-        .contains("1 file could not be downloaded", ids.get(1), "Not for you");
+    first.hasProblem("failed-files", "1 file could not be downloaded", ids.get(1), "Not for you");
     files.assertHas(3);
     s.json("sync").exits(Exit.PARTIAL);
     assertThat(files.downloaded()).containsExactly(ids.get(1));
@@ -179,6 +178,9 @@ class FilesTest extends ContractTest {
         .containsOnlyNulls();
 
     s.top.remove("privacy");
+    s.syncFinding("lifted-protection");
+    files.assertHas(0);
+    s.accept("ContentVersion", "lifted-protection");
     s.sync();
     files.assertHas(3);
     assertThat(versions.count()).isEqualTo(5);

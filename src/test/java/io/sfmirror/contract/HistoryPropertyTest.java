@@ -150,6 +150,8 @@ class HistoryPropertyTest {
     s.defaults.put("reconcile", "off");
     // So would a refresh. It is still needed after a pause that the delete log does not span.
     s.defaults.put("formulaRefresh", "14d");
+    // The admin hides fields at will. GreenMeansRightTest covers what that does to the checks.
+    s.defaults.put("accept", "stale-column");
     s.top.put("retries", "0");
     if (history.strategy.equals("window")) {
       s.defaults.put("window", "100m");
@@ -208,8 +210,8 @@ class HistoryPropertyTest {
       return false;
     }
     result.exits(Exit.PARTIAL);
-    if (result.text("status").equals("ok")) {
-      // Only the reads for the parents were hit, which the next run has to make up for.
+    if (!result.err().contains("error: ")) {
+      // At most the reads for the parents were hit, which the next run has to make up for.
       return false;
     }
     // Only a large first load, and a run that has got to its upkeep, keep a part of their work.
@@ -243,7 +245,7 @@ class HistoryPropertyTest {
     Result result = random.nextBoolean() ? sync("--reconcile") : sync();
     s.endFault();
     assertThat(s.db.ids("sf_account")).contains(inserted);
-    assertThat(result.code()).isIn(Exit.OK, Exit.POSTPONED);
+    assertThat(result.code()).isIn(codeOfSuccess(result), Exit.POSTPONED);
     return result.first().path("upkeep").path("rowsDone").asLong() > 0;
   }
 
@@ -261,10 +263,10 @@ class HistoryPropertyTest {
           changes.passTime();
           changes.changeRow();
           changes.insertWanted();
-          second.set(sync().exits(Exit.OK));
+          second.set(succeeds(sync()));
           return outdated;
         });
-    sync().exits(Exit.OK);
+    succeeds(sync());
     s.endFault();
     assertKeptItsPromise(second.get());
     return second.get().number("inserted") > 0;
@@ -276,9 +278,10 @@ class HistoryPropertyTest {
     changes.insertWanted();
     AtomicReference<Result> second = new AtomicReference<>();
     s.whenAt(PausePoint.LOCK_TAKEN, () -> second.set(sync()));
-    Result first = sync("--verbose").exits(Exit.OK);
+    Result first = succeeds(sync("--verbose"));
     assertKeptItsPromise(first);
-    return second.get().exits(Exit.POSTPONED).text("status").equals("postponed");
+    second.get().exits(second.get().problems().isEmpty() ? Exit.POSTPONED : Exit.PARTIAL);
+    return second.get().text("status").equals("postponed");
   }
 
   /** --since skips a row, which the next plain sync must bring all the same. */
@@ -288,7 +291,7 @@ class HistoryPropertyTest {
     Instant since = s.org.now();
     changes.insertWanted();
     changes.changeRow();
-    assertThat(sync("--since", since.toString()).exits(Exit.OK).text("windowStart"))
+    assertThat(succeeds(sync("--since", since.toString())).text("windowStart"))
         .isEqualTo(since.toString());
     promises.assertHasChangesSince(since);
     // A gap in the delete log has all Ids compared, which brings it at once.
@@ -300,7 +303,7 @@ class HistoryPropertyTest {
     Org.Transaction slow = s.org.begin();
     s.passHours(1);
     changes.insertWanted();
-    assertKeptItsPromise(sync().exits(Exit.OK));
+    assertKeptItsPromise(succeeds(sync()));
     slow.commit(changes::insertWanted);
     return true;
   }
@@ -337,8 +340,18 @@ class HistoryPropertyTest {
     return !s.log.lines(": events named").isEmpty();
   }
 
-  private void noteGap(String warnings) {
-    Matcher advice = GAP_ADVICE.matcher(warnings);
+  /** The gaps of a fixed window are the only problem that a run may leave. */
+  private static Result succeeds(Result result) {
+    assertThat(result.err()).doesNotContain("error: ");
+    return result.exits(codeOfSuccess(result));
+  }
+
+  private static int codeOfSuccess(Result result) {
+    return result.problems().equals(List.of("window-gap")) ? Exit.PARTIAL : Exit.OK;
+  }
+
+  private void noteGap(String problems) {
+    Matcher advice = GAP_ADVICE.matcher(problems);
     if (advice.find()) {
       assertThat(history.strategy).as("only a fixed window leaves gaps").isEqualTo("window");
       gaps.add(Instant.parse(advice.group(1)));
@@ -346,7 +359,7 @@ class HistoryPropertyTest {
   }
 
   private void catchUp() {
-    assertKeptItsPromise(sync().exits(Exit.OK));
+    assertKeptItsPromise(succeeds(sync()));
     if (!gaps.isEmpty()) {
       sync("--since", Collections.min(gaps).toString()).exits(Exit.OK);
       gaps.clear();
@@ -369,7 +382,7 @@ class HistoryPropertyTest {
       // Past its back-off, so that the next run is free to finish it.
       s.passHours(24);
     }
-    noteGap(result.warnings());
+    noteGap(result.first().path("problems").toString());
     promises.assertDeletesFollowTheMode();
     // A direct load writes the versions with its last commit.
     if (s.db.count("{sfmirror_checkpoints} WHERE [state] LIKE '%\"loading\"%'") == 0) {

@@ -93,8 +93,8 @@ class OperatorsTest extends ContractTest {
     s.load();
     s.json("status", "--strict").exits(Exit.OK);
     accounts.update(ids.get(0), Map.of("Due__c", "soon"));
-    assertThat(s.json("sync").exits(Exit.PARTIAL).warnings()).contains("1 row cannot be stored");
-    s.run("status", "--strict").fails(Exit.PARTIAL, "1 row that cannot be stored");
+    s.syncFinding("rejected-rows");
+    s.run("status", "--strict").fails(Exit.PARTIAL, "1 row cannot be stored");
     s.json("status").exits(Exit.OK);
     accounts.update(ids.get(0), Map.of("Due__c", ""));
     s.sync();
@@ -115,16 +115,15 @@ class OperatorsTest extends ContractTest {
     s.load();
     s.account("where: Name = 'Nobody'");
     assertThat(s.run("check").exits(Exit.OK).out())
-        .contains("matches no row, so a sync would remove all of the 6 rows");
+        .contains("matches no row, so it leaves out all of the 6 rows");
     s.account("where: Name != 'Row 0'");
     assertThat(s.run("check").out()).doesNotContain("'where'");
     s.account("where: Name = 'Row 0'");
-    assertThat(s.run("check").out())
-        .contains("matches 1 row, so a sync would remove most of the 6 rows");
+    assertThat(s.run("check").out()).contains("matches 1 row, so it leaves out most of the 6 rows");
     accounts.hardDelete(ids.get(5));
     s.passHours(1);
 
-    assertThat(s.sync().changes(deleted(5)).warnings())
+    assertThat(s.sync("--allow-mass-delete").changes(deleted(5)).warnings())
         .contains("The changed 'where' removed 4 rows.");
 
     accounts.update(ids.get(0), Map.of("Name", "Renamed"));

@@ -60,10 +60,11 @@ class ParentFilterTest extends ContractTest {
     s.json("sync").exits(Exit.PARTIAL).changesNothing();
     s.endFault();
 
-    assertThat(s.sync().changes(deleted(1)).warnings())
-        .contains("1 row is kept", "ContentDocument");
+    s.syncFinding("unlisted-parent")
+        .changes(deleted(1))
+        .hasProblem("unlisted-parent", "1 row is kept", "ContentDocument");
     s.assertMirrored(files.links);
-    s.json("verify").exits(Exit.OK);
+    s.json("verify").exits(Exit.DIFFERENT).findsNothing();
     s.sync("--allow-mass-delete").changes(deleted(1));
   }
 }

@@ -115,6 +115,8 @@ class PrivacyTest extends ContractTest {
     s.passHours(1);
 
     s.write("secrets/hash-key", "another key");
+    s.syncFinding("new-hash-key");
+    s.accept("Contact", "new-hash-key");
     s.sync();
     assertThat(stored("email", 0))
         .as("in the recycle bin")
@@ -123,6 +125,10 @@ class PrivacyTest extends ContractTest {
     assertThat(stored("birthdate", 2)).isEqualTo(People.hash("another key", "1961-07-03"));
 
     s.top.remove("privacy");
+    assertThat(s.run("check").exits(Exit.OK).out())
+        .contains("lifted-protection", "Email, Birthdate");
+    s.syncFinding("lifted-protection");
+    s.accept("Contact", "lifted-protection");
     assertThat(s.run("check").out()).contains("copies plain values into: birthdate, email");
     assertThat(s.sync().warnings())
         .contains("plain values are copied into: birthdate, email")
@@ -181,6 +187,7 @@ class PrivacyTest extends ContractTest {
   void rulesReachFieldsThatSalesforceNoLongerShows() {
     s.load();
     Stream.of("Email", "SSN__c").forEach(contacts::hideField);
+    s.defaults.put("accept", "stale-column");
     s.sync();
     s.passHours(1);
     people.protectAll();
@@ -212,9 +219,9 @@ class PrivacyTest extends ContractTest {
   void anExcludedColumnIsReportedUntilItIsEmpty() {
     s.load();
     s.defaults.put("excludeFields", "SSN__c");
-    assertThat(s.sync().warnings()).contains("still holds data", "ssn__c");
-    assertThat(s.sync().warnings()).contains("still holds data");
-    assertThat(s.run("check").exits(Exit.OK).out()).contains("still holds data");
+    s.syncFinding("stale-column");
+    s.json("sync").hasProblem("stale-column", "still holds data", "ssn__c");
+    assertThat(s.run("check").exits(Exit.PARTIAL).out()).contains("still holds data");
 
     s.db.execute("UPDATE {sf_contact} SET [ssn__c] = NULL");
     assertThat(s.sync().warnings()).isEqualTo("[]");

@@ -78,6 +78,7 @@ class SnakeCaseTest extends ContractTest {
     s.top.put("newObjects", "create");
     s.load();
     // Both newcomers would get the plain name in an empty schema.
+    s.defaults.put("accept", "stale-column");
     deals.hideField("Foo_Bar__c");
     deals.putField(Describes.field("Foo__Bar__c:string:9"));
     deals.update(id, Map.of("Foo__Bar__c", "second"));
@@ -164,6 +165,8 @@ class SnakeCaseTest extends ContractTest {
     assertThat(s.run("check").out())
         .contains("150 rows that the other tool marked as deleted", "'deletes: flag'");
     s.defaults.put("deletes", "flag");
+    // It would read this small table whole.
+    s.defaults.put("deepReconcile", "off");
 
     Result run = s.sync().changes(inserted(1), deleted(150));
 
@@ -190,17 +193,20 @@ class SnakeCaseTest extends ContractTest {
     s.target.remove("identifierCase");
     assertThat(s.run("check").exits(Exit.OK).out())
         .contains("stage_name, sladate_c", "'identifierCase: snake'");
-    assertThat(s.sync().warnings()).contains("stage_name, sladate_c", "'identifierCase: snake'");
+    s.json("sync")
+        .exits(Exit.PARTIAL)
+        .hasProblem("stale-column", "stage_name, sladate_c", "'identifierCase: snake'");
     deals.update(id, Map.of("StageName", "Lost"));
     s.passHours(1);
-    assertThat(s.sync().warnings()).contains("stage_name");
+    s.syncFinding("stale-column");
     assertThat(s.db.value("deal", "stage_name", id)).isEqualTo("Won");
 
     s.target.put("identifierCase", "snake");
     s.passHours(1);
-    s.sync();
+    s.json("sync").exits(Exit.PARTIAL).hasProblem("stale-column", "stagename", "Drop those");
     assertThat(s.db.column("SELECT [stage_name] FROM {deal}"))
         .containsExactlyInAnyOrder("Lost", "New");
+    s.accept("Sales_Deal__c", "stale-column");
     s.json("verify", "--deep").exits(Exit.OK);
   }
 }

@@ -38,7 +38,7 @@ class StoryTest extends ContractTest {
         .isEqualTo(
             "{'name':'Account','table':'sf_account','status':'ok','extracted':9,'inserted':9,'updated':0,'deleted':0,'rejected':0,"
                     .replace('\'', '"')
-                + "'windowStart':null,'watermark':'2026-03-04T09:00:00Z','warnings':[],'error':null}"
+                + "'windowStart':null,'watermark':'2026-03-04T09:00:00Z','warnings':[],'error':null,'problems':[]}"
                     .replace('\'', '"'));
     assertThat(first.json().path("apiCalls").asLong()).isEqualTo(s.org.apiCalls() - 4);
 

@@ -61,8 +61,8 @@ class VerifyTest extends ContractTest {
         .contains("differs", ids.get(0), "Count__c", "--repair");
     assertThat(s.db.type("sf_account", "count__c")).as("verify alters nothing").isEqualTo("bigint");
 
+    // It also mends what only the deep comparison has found.
     s.json("verify", "--repair").exits(Exit.OK).finds(missing(1), extra(1), different(1));
-    s.json("verify", "--deep", "--repair").exits(Exit.OK).finds(different(2));
     s.json("verify", "--deep").exits(Exit.OK).findsNothing();
     s.assertMirrored(accounts);
     assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
@@ -91,6 +91,6 @@ class VerifyTest extends ContractTest {
     s.load();
     accounts.changeSilently(ids.get(0), Map.of("Day__c", "soon"));
     s.json("verify", "--deep").exits(Exit.DIFFERENT).finds(different(1));
-    s.json("verify", "--deep", "--repair").exits(Exit.PARTIAL);
+    s.json("verify", "--deep", "--repair").exits(Exit.DIFFERENT).hasProblem("rejected-rows");
   }
 }

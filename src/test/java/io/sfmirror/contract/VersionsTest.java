@@ -82,7 +82,7 @@ class VersionsTest extends ContractTest {
 
     // A new filter and a row that is hidden both show only as absence.
     s.defaults.put("where", "Amount > 2 AND Name != 'Row 3'");
-    syncAfter(() -> accounts.setVisible(id, false));
+    syncAfter(() -> accounts.setVisible(id, false), "--allow-mass-delete");
     assertThat(versions.of(ids.get(3), "name"))
         .extracting(Version::reason)
         .containsExactly("left filter");
@@ -171,7 +171,7 @@ class VersionsTest extends ContractTest {
   void aBackfillKeepsTheValuesThatChangedWhileAFieldWasLeftOut() {
     s.load();
     s.defaults.put("excludeFields", "Amount");
-    s.sync();
+    s.syncFinding("stale-column");
     accounts.changeSilently(ids.get(0), Map.of("Amount", "7"));
     s.defaults.remove("excludeFields");
     syncAfter(() -> {});
@@ -269,6 +269,9 @@ class VersionsTest extends ContractTest {
     assertThat(versions.count()).isEqualTo(6);
 
     s.defaults.put("keepHistory", "3d");
+    s.syncFinding("shorter-history").hasProblem("shorter-history", "1 of 6 versions");
+    assertThat(versions.count()).isEqualTo(6);
+    s.accept("Account", "shorter-history");
     s.sync().reads(0);
     assertThat(versions.values(ids.get(0), "name")).containsExactly("Second", "Third");
     versions.assertSound();

@@ -208,15 +208,17 @@ class WatermarkTest extends ContractTest {
   }
 
   @Test
-  void anOlderStampNeverOverwritesANewerOne() {
+  void anOlderStampOverwritesANewerOneOnlyOnceItIsReadAgain() {
     s.load();
     s.db.execute(
         "UPDATE {sf_account} SET [name] = 'Newer', [systemmodstamp] = '2026-03-04 10:30:00' WHERE"
             + " [id] = '"
             + ids.get(0)
             + "'");
-    assertThat(s.sync("--full").changesNothing().warnings()).contains("newer stamp");
+    s.syncFinding("differs", "--full").changesNothing().hasProblem("differs", "newer stamp");
     assertThat(s.db.value("sf_account", "name", ids.get(0))).isEqualTo("Newer");
+    s.sync().changes(updated(1));
+    s.assertMirrored(accounts);
   }
 
   @Test
@@ -274,22 +276,26 @@ class WatermarkTest extends ContractTest {
   }
 
   @Test
-  void aFixedWindowWarnsOfATransactionThatOutlastsIt() {
+  void aTransactionThatOutlastsAFixedWindowIsAProblem() {
     s.account("watermark: window, window: 2h");
     s.org.begin();
     s.load();
-    assertThat(s.load().warnings()).contains("gap", "--since 2026-03-04T08:50:00Z");
+    s.passHours(1);
+    s.json("sync").exits(Exit.PARTIAL).hasProblem("window-gap", "--since 2026-03-04T08:50:00Z");
   }
 
   @Test
-  void aFixedWindowWarnsOfAGap() {
+  void aGapInAFixedWindowIsAProblemUntilItIsRead() {
     s.account("watermark: window, window: 3h");
     Result first = s.load().changes(inserted(6));
     assertThat(first.text("windowStart")).isEqualTo("2026-03-04T07:00:00Z");
     assertThat(s.load().warnings()).isEqualTo("[]");
     s.passHours(5);
-    assertThat(s.sync().reads(0).warnings())
-        .contains("gap", "2026-03-04T12:00:00Z", "2026-03-04T15:00:00Z");
+    s.syncFinding("window-gap")
+        .reads(0)
+        .hasProblem("window-gap", "2026-03-04T12:00:00Z", "2026-03-04T15:00:00Z");
+    s.syncFinding("window-gap");
+    s.sync("--since", "2026-03-04T11:50:00Z");
   }
 
   @ParameterizedTest

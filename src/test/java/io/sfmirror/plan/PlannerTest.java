@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.DeleteMarks;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -223,15 +225,12 @@ class PlannerTest {
       delimiter = '|',
       textBlock =
           """
-          watermark: window, window: 30m | sync --since 2026-03-04T09:50:00Z
-          another org, deletes: ignore   | former org's rows stay
+          watermark: window, window: 30m | 2026-03-04T10:00:00Z
           watermark: window, window: 1h  |
           --since 10:30                  |
           """)
-  void thePlanWarns(String situation, String words) {
-    assertThat(plan(situation).warnings())
-        .hasSize(words == null ? 0 : 1)
-        .allMatch(warning -> warning.contains(words));
+  void aFixedWindowCanLeaveAGap(String situation, Instant since) {
+    assertThat(plan(situation).gapSince()).isEqualTo(Optional.ofNullable(since));
   }
 
   @ParameterizedTest(name = "waiting {0}, under way {1}, absent {2}, failed {3}")
@@ -248,14 +247,17 @@ class PlannerTest {
     Upkeep upkeep =
         new Upkeep(
             waiting ? reconcile : Set.of(),
-            underWay ? new Upkeep.Pass(reconcile, Instant.EPOCH, "001", 1) : null,
+            underWay ? new Upkeep.Pass(reconcile, Instant.EPOCH, "001", null, 1, 0) : null,
             absent,
+            null,
             null);
     assertThat(
             UpkeepPlanner.passComesNext(
                 failed
-                    ? UpkeepPlanner.afterFailure(upkeep, "No", false, Instant.EPOCH, Instant.EPOCH)
-                    : upkeep))
+                    ? UpkeepPlanner.afterFailure(
+                        upkeep, "No", false, false, Instant.EPOCH, Instant.EPOCH)
+                    : upkeep,
+                DeleteMarks.NONE))
         .isEqualTo(passIsNext);
   }
 
@@ -272,7 +274,9 @@ class PlannerTest {
   void failedUpkeepWaitsSoManyHours(int failures, boolean isTransient, long hours) {
     Upkeep upkeep = Upkeep.NONE;
     for (int i = 0; i < failures; i++) {
-      upkeep = UpkeepPlanner.afterFailure(upkeep, "No", isTransient, Instant.EPOCH, Instant.EPOCH);
+      upkeep =
+          UpkeepPlanner.afterFailure(
+              upkeep, "No", isTransient, false, Instant.EPOCH, Instant.EPOCH);
     }
     assertThat(Duration.between(Instant.EPOCH, upkeep.failure().retryAt())).hasHours(hours);
   }

@@ -210,11 +210,13 @@ class FirstContactTest extends ScenarioTest {
     s.org.permit("PermissionsViewEncryptedData", false);
     assertThat(s.run("check").exits(Exit.OK).out())
         .containsPattern("warning .*View Encrypted Data.*Account.Card__c");
-    s.load();
+    s.passHours(1);
+    s.syncFinding("masked-field", "--create-missing");
     assertThat(s.db.value("sf_account", "card__c", ids.get(0))).isEqualTo("****");
 
     s.org.permit("PermissionsViewEncryptedData", true);
-    s.sync("--full");
+    s.passHours(1);
+    s.sync();
     s.assertMirrored(accounts);
   }
 

@@ -106,8 +106,8 @@ class IsolationTest extends ScenarioTest {
   @Test
   void anObjectThatCanNoLongerBeReadIsNotSkippedInSilence() {
     accounts.with(OrgObject.Quirk.NEEDS_FILTER);
-    assertThat(s.sync().warnings()).contains("sf_account is no longer kept up to date");
-    assertThat(s.json("status").text("status")).isEqualTo("skipped");
+    s.syncFinding("hidden-object");
+    s.json("status").hasProblem("hidden-object", "sf_account is no longer kept up to date");
     s.db.execute("DROP TABLE {sf_account}");
     assertThat(s.sync().warnings()).isEqualTo("[]");
     s.run("status", "--max-lag", "1h").exits(Exit.OK);
@@ -146,7 +146,8 @@ class IsolationTest extends ScenarioTest {
     s.editReplies(xml -> xml.replace("<name>Ours__c</name>", "<name>Other</name>"));
     s.run("sync", "--create-missing").fails(Exit.SALESFORCE, "--accept-org");
     s.run("init", "--drop").fails(Exit.SALESFORCE, "--accept-org");
-    s.sync("--create-missing", "--accept-org", "00D000000000002");
+    s.syncFinding("hidden-object", "--create-missing", "--accept-org", "00D000000000002");
+    s.accept("Ours__c", "hidden-object");
     s.sync();
   }
 }

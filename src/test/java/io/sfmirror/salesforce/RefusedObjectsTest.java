@@ -67,9 +67,11 @@ class RefusedObjectsTest extends ScenarioTest {
     s.load();
     companies.refuseQueries("DATACLOUD_API_DISABLED_EXCEPTION", "No");
 
-    Result skipped = s.sync();
-    assertThat(status(skipped)).isEqualTo("skipped");
-    assertThat(skipped.err()).contains("sf_datacloudcompany is no longer kept up to date");
+    s.json("sync")
+        .exits(Exit.PARTIAL)
+        .hasProblem("hidden-object", "sf_datacloudcompany is no longer kept up to date");
+    s.accept("DatacloudCompany", "hidden-object");
+    assertThat(status(s.sync())).isEqualTo("skipped");
     assertThat(s.db.count("{sf_datacloudcompany}")).isOne();
 
     s.top.put("objects", "[Account, DatacloudCompany]");

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries that end with fewer rows than Salesforce counts, however often they are asked. */
 class ShortReadTest extends ScenarioTest {
-  private static final String WARNING = "fewer rows than it counts";
+  private static final String SHORT = "short-read";
 
   private OrgObject accounts;
   private List<String> ids;
@@ -56,13 +56,19 @@ class ShortReadTest extends ScenarioTest {
     "soap, 10000, NO_QUERY_MORE",
     "soap, 10000, NO_COUNT"
   })
-  void whatThereIsIsLoadedWithAWarning(String api, String largeExtract, Quirk quirk) {
+  void whatThereIsIsLoadedAndTheRestComesLater(String api, String largeExtract, Quirk quirk) {
     s.defaults.putAll(Map.of("api", api, "largeExtract", largeExtract));
     Stream.ofNullable(quirk).forEach(accounts::with);
     accounts.setDeliverable(ids.get(3), false);
 
-    assertThat(s.load().warnings()).contains(WARNING);
+    s.passHours(1);
+    s.syncFinding(SHORT, "--create-missing");
     s.assertMirrored(accounts, row -> !row.get("Id").equals(ids.get(3)));
+
+    accounts.setDeliverable(ids.get(3), true);
+    s.passHours(1);
+    s.sync().changes(inserted(1));
+    s.assertMirrored(accounts);
   }
 
   @ParameterizedTest
@@ -71,8 +77,8 @@ class ShortReadTest extends ScenarioTest {
     s.load();
     accounts.setDeliverable(ids.get(3), false);
 
-    assertThat(s.sync(option).changesNothing().warnings()).contains(WARNING);
-    assertThat(s.json("verify").exits(Exit.OK).findsNothing().warnings()).contains(WARNING);
+    s.syncFinding(SHORT, option).changesNothing();
+    s.json("verify").exits(Exit.DIFFERENT).findsNothing().hasProblem(SHORT);
     s.assertMirrored(accounts);
   }
 
@@ -86,7 +92,7 @@ class ShortReadTest extends ScenarioTest {
         ids.get(0),
         Map.of("IsDeleted", "false", "SystemModstamp", OrgObject.stamp(Scenario.START)));
     accounts.setDeliverable(ids.get(0), false);
-    assertThat(s.sync().changesNothing().warnings()).contains(WARNING);
+    s.syncFinding(SHORT).changesNothing();
 
     accounts.setDeliverable(ids.get(0), true);
     accounts.setVisible(ids.get(1), false);
@@ -97,7 +103,7 @@ class ShortReadTest extends ScenarioTest {
           accounts.setVisible(ids.get(1), true);
           accounts.setDeliverable(ids.get(1), false);
         });
-    assertThat(s.sync("--reconcile").warnings()).contains(WARNING);
+    s.syncFinding(SHORT, "--reconcile");
     assertThat(s.db.ids("sf_account")).hasSize(20);
   }
 
@@ -111,7 +117,7 @@ class ShortReadTest extends ScenarioTest {
         (request, normal) ->
             normal.get().edited(xml -> xml.replaceFirst("<records.*?</records>", "")));
 
-    assertThat(s.sync().changesNothing().warnings()).contains(WARNING);
+    s.syncFinding(SHORT).changesNothing();
   }
 
   @Test
@@ -122,7 +128,7 @@ class ShortReadTest extends ScenarioTest {
     accounts.setDeliverable(ids.get(0), false);
     accounts.hardDelete(ids.get(1));
     s.passHours(1);
-    s.sync().changes(deleted(1));
+    s.syncFinding(SHORT).changes(deleted(1));
 
     accounts.setDeliverable(ids.get(0), true);
     s.passHours(1);
@@ -140,7 +146,7 @@ class ShortReadTest extends ScenarioTest {
           s.passMinutes(1);
           s.insert(accounts, 1);
         });
-    assertThat(s.sync("--full").changes(inserted(1)).warnings()).contains(WARNING);
+    s.syncFinding(SHORT, "--full").changes(inserted(1));
   }
 
   @ParameterizedTest
@@ -156,9 +162,9 @@ class ShortReadTest extends ScenarioTest {
           return normal.get();
         });
 
-    assertThat(s.sync(option).changesNothing().warnings()).contains(WARNING);
+    s.syncFinding(SHORT, option).changesNothing();
     s.defaults.put("largeExtract", "5");
     s.init("--drop");
-    assertThat(s.sync().changes(inserted(19)).warnings()).as("of a direct load").contains(WARNING);
+    s.syncFinding(SHORT).changes(inserted(19));
   }
 }

@@ -110,8 +110,8 @@ class StoredDescribesTest extends ScenarioTest {
   void aFieldThatIsHiddenSilentlyFailsOneQueryAndNoLaterOne() {
     accounts.changeDescribeSilently(() -> accounts.hideField("Secret__c"));
     accounts.update(id, Map.of("Name", "Edited"));
-    assertThat(s.sync().changes(updated(1)).warnings()).contains("no longer shows Secret__c");
-    assertThat(s.sync().warnings()).contains("no longer shows Secret__c");
+    s.syncFinding("stale-column").changes(updated(1));
+    s.json("sync").hasProblem("stale-column", "no longer shows Secret__c");
     assertThat(s.queries(accounts, "queryAll"))
         .isNotEmpty()
         .noneMatch(soql -> soql.contains("Secret__c"));
@@ -136,7 +136,7 @@ class StoredDescribesTest extends ScenarioTest {
   @Test
   void anObjectThatLosesItsIdIsSkippedAtOnce() {
     contacts.hideField("Id");
-    assertThat(s.sync().object("Contact").path("status").asText()).isEqualTo("skipped");
+    s.json("sync").exits(Exit.PARTIAL).hasProblem("hidden-object", "it has no Id field");
   }
 
   @Test

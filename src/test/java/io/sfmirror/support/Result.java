@@ -50,6 +50,33 @@ public record Result(int code, String out, String err) {
     return first().path("warnings").toString();
   }
 
+  /** The kinds of the open problems, of all objects. */
+  public List<String> problems() {
+    return kinds("problems");
+  }
+
+  /** The kinds in this list of problems, of all objects. */
+  public List<String> kinds(String list) {
+    List<String> kinds = new ArrayList<>();
+    for (JsonNode object : json().path("objects")) {
+      assertThat(object.path(list).isArray()).as("%s in %s", list, this).isTrue();
+      object.path(list).forEach(problem -> kinds.add(problem.path("kind").asText()));
+    }
+    return kinds;
+  }
+
+  /** Just one problem is open, which is of this kind and has these words. */
+  public Result hasProblem(String kind, String... words) {
+    assertThat(problems()).as("problems in %s", this).containsExactly(kind);
+    String message =
+        json().findValues("problems").stream()
+            .flatMap(list -> list.findValuesAsText("message").stream())
+            .findFirst()
+            .orElseThrow();
+    Stream.of(words).forEach(word -> assertThat(message).contains(word));
+    return this;
+  }
+
   /** The names of the upkeep that the first object is owed. */
   public List<String> owed() {
     List<String> names = new ArrayList<>();

@@ -364,6 +364,17 @@ public final class Scenario implements AutoCloseable {
     return json("sync", options).exits(Exit.OK);
   }
 
+  /** A sync that must end with just one problem, of this kind. */
+  public Result syncFinding(String kind, String... options) {
+    return json("sync", options).exits(Exit.PARTIAL).hasProblem(kind);
+  }
+
+  /** Accepts the object's one problem of this kind, which must be open. */
+  public void accept(String object, String kind) {
+    assertThat(json("accept", object, "--kind", kind).exits(Exit.OK).kinds("accepted"))
+        .containsExactly(kind);
+  }
+
   /**
    * Creates and loads the tables, an hour after the rows were made and an hour before the test goes
    * on.

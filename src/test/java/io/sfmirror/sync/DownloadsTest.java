@@ -55,7 +55,7 @@ class DownloadsTest extends ScenarioTest {
   void aBodyThatDoesNotMatchItsRowIsNotStored(String sent, String complaint) {
     s.on(bodyOf(ids.get(1)), (request, normal) -> Response.file(FileBody.of(sent)));
 
-    assertThat(s.json("sync").exits(Exit.PARTIAL).warnings()).contains(complaint);
+    s.syncFinding("failed-files").hasProblem("failed-files", complaint);
 
     files.assertHas(2);
     s.endFault();
@@ -233,13 +233,15 @@ class DownloadsTest extends ScenarioTest {
     s.defaults.put("blobs", "off");
     files.org.replace(ids.get(0), FileBody.of("New"));
     files.org.versions.delete(ids.get(1));
-    assertThat(s.sync().warnings()).contains("no longer kept up to date");
+    assertThat(s.syncFinding("stale-column").warnings()).contains("no longer kept up to date");
     s.passHours(1);
-    s.sync();
+    s.syncFinding("stale-column");
 
     s.defaults.put("blobs", "my files");
-    s.sync();
+    s.syncFinding("orphan-files");
     assertThat(files.downloaded()).containsExactly(ids.get(0));
+    s.accept("ContentVersion", "orphan-files");
+    s.sync();
     files.assertHas(2);
   }
 
@@ -298,8 +300,7 @@ class DownloadsTest extends ScenarioTest {
 
     assertThat(List.of(files.textOf(ids.get(0)), files.textOf(attached)))
         .containsExactly(version.text(), attachment.text());
-    assertThat(s.json("sync").exits(Exit.PARTIAL).warnings())
-        .contains("2 files could not", "NOT_FOUND");
+    s.json("sync").exits(Exit.PARTIAL).hasProblem("failed-files", "2 files could not", "NOT_FOUND");
   }
 
   @Test
@@ -309,7 +310,7 @@ class DownloadsTest extends ScenarioTest {
     assertThat(s.json("erase", "ContentVersion", ids.get(0)).exits(Exit.OK).warnings())
         .contains("1 file has yet to be removed");
     s.top.put("privacy", "{exclude: ['type:base64']}");
-    assertThat(s.sync().warnings()).contains("3 files have yet to be removed");
+    assertThat(s.syncFinding("failed-files").warnings()).contains("3 files have yet to be removed");
 
     Files.move(unmounted, files.directory);
     s.passHours(1);

@@ -14,6 +14,7 @@ import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.support.Deals;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -274,7 +275,7 @@ class FormulasTest extends ScenarioTest {
     s.passHours(1);
     s.refuse(request -> request.soql().contains(query), code, "Injected");
 
-    assertThat(s.json("sync").exits(exit).changes(inserted(1)).warnings())
+    assertThat(s.json("sync").exits(exit).changes(inserted(1)).err())
         .contains("may be outdated", code);
     s.endFault();
     s.passHours(1);
@@ -351,9 +352,14 @@ class FormulasTest extends ScenarioTest {
     s.load();
     org.renameAccount(0);
     withholding.setDeliverable(id, false);
-    assertThat(s.load().changesNothing().warnings()).contains("fewer rows than it counts");
+    s.passHours(1);
+    // Without the parent's Id, a refresh of all rows takes the place of following it.
+    Result result = ofParents ? s.sync() : s.syncFinding("short-read");
+    result.changes(updated(ofParents ? 1 : 0));
     withholding.setDeliverable(id, true);
-    s.sync().changes(updated(1));
+    s.passHours(1);
+    s.sync().changes(updated(ofParents ? 0 : 1));
+    s.assertMirrored(org.deals);
   }
 
   @Test

@@ -100,6 +100,8 @@ class MissedChangesTest extends ScenarioTest {
     String contact = contacts.insert(Map.of("Email", "old@example.com"));
     cases.insert(Map.of("ContactId", contact));
     s.top.put("objects", "Case");
+    // It would read this small table whole.
+    s.defaults.put("deepReconcile", "off");
     s.load();
     contacts.update(contact, Map.of("Email", "new@example.com"));
     s.passDays(1);

@@ -71,8 +71,9 @@ class ReadByParentsTest extends ScenarioTest {
     s.load().changes(inserted(1));
 
     files.links.hardDelete(link);
-    assertThat(s.sync().changesNothing().warnings())
-        .contains("1 row is kept", "privacy rule", "ContentDocumentId");
+    s.syncFinding("unlisted-parent")
+        .changesNothing()
+        .hasProblem("unlisted-parent", "1 row is kept", "privacy rule", "ContentDocumentId");
     s.sync("--allow-mass-delete").changes(deleted(1));
   }
 

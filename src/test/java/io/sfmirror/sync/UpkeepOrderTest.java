@@ -107,7 +107,7 @@ class UpkeepOrderTest extends ScenarioTest {
   @Test
   void accessThatIsLostNearTheEndOfAPassStillTripsTheGuard() {
     OrgObject accounts = s.accounts();
-    List<String> ids = s.insert(accounts, 120);
+    List<String> ids = s.insert(accounts, 110);
     s.defaults.put("upkeepRows", "50");
     s.load();
     s.before(
@@ -123,7 +123,7 @@ class UpkeepOrderTest extends ScenarioTest {
                             .orElse("-")),
         () -> ids.forEach(id -> accounts.setVisible(id, false)));
 
-    s.json("sync", "--reconcile").changesNothing().fails(Exit.PARTIAL, "120 of 120");
+    s.json("sync", "--reconcile").changesNothing().fails(Exit.PARTIAL, "110 of 110");
   }
 
   @Test

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -34,6 +35,7 @@ public final class Extractor {
   private final ObjectSettings settings;
   private final Instant now;
   private final Consumer<String> warnings;
+  private final BooleanSupplier getsMasks;
   private final RowCounts counts;
   private final ShortReads shortReads;
   // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
@@ -44,7 +46,12 @@ public final class Extractor {
   private volatile Duration bulkTimeout;
 
   public Extractor(
-      ApiCalls calls, ObjectSettings settings, Instant now, Consumer<String> warnings) {
+      ApiCalls calls,
+      ObjectSettings settings,
+      Instant now,
+      BooleanSupplier getsMasks,
+      Consumer<String> warnings) {
+    this.getsMasks = getsMasks;
     this.calls = calls;
     this.soap = new SoapApi(calls);
     this.settings = settings;
@@ -82,29 +89,38 @@ public final class Extractor {
    * same.
    */
   public void readAgainIfShort(Query query, long countedBefore, long delivered, RowSink sink) {
-    if (counts.showMissingRows(query, countedBefore, delivered)) {
+    long missing = counts.missingRows(query, countedBefore, delivered);
+    if (missing > 0) {
       new SoapReader(soap, now, shortReads, sink, false)
-          .readAgainById(query)
+          .readAgainById(query, missing)
           .ifPresent(rows -> noteIfShort(query, countedBefore, rows));
     }
   }
 
   /** The same check, for a read that is not repeated. */
   public void noteIfShort(Query query, long countedBefore, long delivered) {
-    if (counts.showMissingRows(query, countedBefore, delivered)) {
-      noteShortRead();
+    long missing = counts.missingRows(query, countedBefore, delivered);
+    if (missing > 0) {
+      shortReads.add(missing);
     }
   }
 
   public void noteShortRead() {
-    shortReads.add();
+    shortReads.add(1);
   }
 
-  /** Does the reads. False if any of them ended with fewer rows than Salesforce counts for it. */
-  public boolean deliversAll(Runnable reads) {
-    int before = shortReads.count();
+  /**
+   * Does the reads, and returns how many rows Salesforce has counted for them and not delivered.
+   */
+  public long withheldFrom(Runnable reads) {
+    long before = shortReads.withheld();
     reads.run();
-    return shortReads.count() == before;
+    return shortReads.withheld() - before;
+  }
+
+  /** Whether the user lacks View Encrypted Data. It costs a call, once for all objects of a run. */
+  public boolean getsMasks() {
+    return getsMasks.getAsBoolean();
   }
 
   /** After a refusal: whether Salesforce also refuses a single row, and so the object as such. */

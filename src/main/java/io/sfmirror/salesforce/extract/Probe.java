@@ -27,7 +27,9 @@ public final class Probe {
   /** A short delete log. */
   public record Deletes(DeleteLogCoverage coverage, List<String> ids) {}
 
-  final Query query;
+  private final String object;
+  // Null if only the delete log is asked for.
+  final @Nullable Query query;
   final boolean sample;
   final @Nullable Instant deletedSince;
   @Nullable Instant ifModifiedSince;
@@ -39,7 +41,9 @@ public final class Probe {
   private @Nullable SalesforceFailure error;
   private int errors;
 
-  private Probe(Query query, boolean sample, @Nullable Instant deletedSince) {
+  private Probe(
+      String object, @Nullable Query query, boolean sample, @Nullable Instant deletedSince) {
+    this.object = object;
     this.query = query;
     this.sample = sample;
     this.deletedSince = deletedSince;
@@ -47,12 +51,17 @@ public final class Probe {
 
   /** How many rows match, and which were deleted since a time? */
   public static Probe changes(Query query, @Nullable Instant deletedSince) {
-    return new Probe(query, false, deletedSince);
+    return new Probe(query.name(), query, false, deletedSince);
+  }
+
+  /** Which rows were deleted since a time? */
+  public static Probe deletes(String object, Instant since) {
+    return new Probe(object, null, false, since);
   }
 
   /** Can the object be read at all? */
   public static Probe sample(Query query) {
-    return new Probe(query.idsOnly(), true, null);
+    return new Probe(query.name(), query.idsOnly(), true, null);
   }
 
   /** Also asks whether the object's describe has changed since then. */
@@ -66,10 +75,14 @@ public final class Probe {
   }
 
   public String object() {
-    return query.name();
+    return object;
   }
 
+  /** Empty if only the delete log is asked for. */
   String soql() {
+    if (query == null) {
+      return "";
+    }
     return sample ? query.soql() + " LIMIT 1" : query.countSoql();
   }
 
@@ -80,6 +93,16 @@ public final class Probe {
 
   public @Nullable Deletes deletesSince(Instant since) {
     return since.equals(deletedSince) ? deletes : null;
+  }
+
+  /** Whether it asks for the object's delete log from that time, or an earlier one. */
+  public boolean asksForDeletesSince(Instant since) {
+    return deletedSince != null && !deletedSince.isAfter(since);
+  }
+
+  /** Null unless it has asked for the delete log, and got all of it. */
+  public @Nullable Deletes deletes() {
+    return deletes;
   }
 
   public boolean asksTheSameAs(Probe other) {
@@ -102,13 +125,13 @@ public final class Probe {
       return unusableId;
     }
     if (error.isKnownObstacle()) {
-      return error.asRefusalOf(query.name());
+      return error.asRefusalOf(object);
     }
-    if (error.isInvalidQuery() && query.filter() != null) {
-      return Failure.usage("The filter of " + query.name() + " is not valid.", error.getMessage());
+    if (error.isInvalidQuery() && query != null && query.filter() != null) {
+      return Failure.usage("The filter of " + object + " is not valid.", error.getMessage());
     }
     return errors > 1 && error.isRefusal() && error.mayRefuseObject()
-        ? error.asRefusalOf(query.name())
+        ? error.asRefusalOf(object)
         : null;
   }
 
@@ -133,7 +156,7 @@ public final class Probe {
 
   void sampled(@Nullable String id) {
     try {
-      Ids.require(query.name(), id);
+      Ids.require(object, id);
     } catch (NotReplicable e) {
       unusableId = e;
     }

@@ -1,5 +1,7 @@
 package io.sfmirror.salesforce.extract;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -108,7 +110,7 @@ public final class Prober {
     for (int i = 0; i < batch.size(); i++) {
       Probe probe = batch.get(i);
       if (probe.ifModifiedSince != null) {
-        add(parts, "describe" + i, "sobjects/" + probe.query.name() + "/describe")
+        add(parts, "describe" + i, "sobjects/" + probe.object() + "/describe")
             .putObject("httpHeaders")
             .put("If-Modified-Since", HTTP_DATE.format(probe.ifModifiedSince));
       }
@@ -118,10 +120,12 @@ public final class Prober {
                 + Http.encode(logs.start(probe.deletedSince))
                 + "&end="
                 + Http.encode(logs.end());
-        add(parts, "deleted" + i, "sobjects/" + probe.query.name() + "/deleted/" + period);
+        add(parts, "deleted" + i, "sobjects/" + probe.object() + "/deleted/" + period);
       }
-      CallLog.soql(probe.soql());
-      add(parts, "query" + i, "queryAll?q=" + Http.encode(probe.soql()));
+      if (probe.query != null) {
+        CallLog.soql(probe.soql());
+        add(parts, "query" + i, "queryAll?q=" + Http.encode(probe.soql()));
+      }
     }
     JsonNode answer =
         Threads.within(
@@ -139,7 +143,7 @@ public final class Prober {
       slowCalls.incrementAndGet();
       LOG.info(
           "Salesforce is slow to count {}; each asks for itself",
-          batch.stream().map(probe -> probe.query.name()).toList());
+          batch.stream().map(probe -> probe.object()).toList());
       return false;
     }
     Map<String, JsonNode> replies = new HashMap<>();
@@ -150,7 +154,9 @@ public final class Prober {
       batch.get(i).describeIsUnchanged =
           replies.getOrDefault("describe" + i, request.missingNode()).path("httpStatusCode").asInt()
               == NOT_MODIFIED;
-      takeQuery(batch.get(i), replies.getOrDefault("query" + i, request.missingNode()));
+      if (batch.get(i).query != null) {
+        takeQuery(batch.get(i), replies.getOrDefault("query" + i, request.missingNode()));
+      }
       takeDeletes(batch.get(i), replies.getOrDefault("deleted" + i, request.missingNode()));
     }
     return true;
@@ -202,9 +208,9 @@ public final class Prober {
   private void sampleAlone(Probe probe) {
     try {
       soap.queryAll(
-          probe.query.name(),
+          probe.object(),
           probe.soql(),
-          probe.query.fieldNames(),
+          requireNonNull(probe.query).fieldNames(),
           values -> probe.sampled(values[0]));
       probe.succeeded();
     } catch (SalesforceFailure e) {

@@ -57,12 +57,12 @@ final class RowCounts {
   }
 
   /**
-   * Fewer rows than were counted before a read is no loss if they were deleted meanwhile. A new
-   * count tells.
+   * How many rows a read has missed. Fewer rows than were counted before it is no loss if they were
+   * deleted meanwhile, and a new count tells.
    */
-  boolean showMissingRows(Query query, long countedBefore, long delivered) {
-    return countedBefore != Probe.TOO_MANY_TO_COUNT
-        && delivered < countedBefore
-        && delivered < fewestPossible(query);
+  long missingRows(Query query, long countedBefore, long delivered) {
+    return countedBefore == Probe.TOO_MANY_TO_COUNT || delivered >= countedBefore
+        ? 0
+        : Math.max(0, fewestPossible(query) - delivered);
   }
 }

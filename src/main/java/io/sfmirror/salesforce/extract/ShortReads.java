@@ -1,29 +1,28 @@
 package io.sfmirror.salesforce.extract;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * Counts the reads that ended with fewer rows than Salesforce counts, whichever way they were
- * tried. Their rows can be loaded, but that a row is not among them proves nothing.
+ * Counts the rows that Salesforce has counted for a read and not delivered, whichever way it was
+ * tried. The other rows can be loaded, but that a row is not among them proves nothing.
  */
 final class ShortReads {
   private final Consumer<String> warnings;
-  private final AtomicInteger count = new AtomicInteger();
+  private final AtomicLong withheld = new AtomicLong();
 
   ShortReads(Consumer<String> warnings) {
     this.warnings = warnings;
   }
 
-  void add() {
-    count.incrementAndGet();
+  void add(long rows) {
+    withheld.addAndGet(rows);
     warnings.accept(
         "Salesforce delivers fewer rows than it counts, also when they are paged by Id. Those that"
-            + " came are used, and no row is deleted for being absent. If this lasts, ask"
-            + " Salesforce Support which rows it withholds.");
+            + " came are used, and no row is deleted for being absent.");
   }
 
-  int count() {
-    return count.get();
+  long withheld() {
+    return withheld.get();
   }
 }

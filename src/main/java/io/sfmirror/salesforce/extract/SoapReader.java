@@ -46,6 +46,10 @@ final class SoapReader {
     boolean isShort() {
       return rows < announced;
     }
+
+    long missing() {
+      return announced - rows;
+    }
   }
 
   /** In order of Id, each row arrives once and each page ends with a cursor to resume from. */
@@ -102,7 +106,7 @@ final class SoapReader {
         return;
       }
       if (pass >= SHORT_PASSES) {
-        readAgainById(query);
+        readAgainById(query, total.missing());
         return;
       }
       LOG.info(
@@ -168,9 +172,9 @@ final class SoapReader {
 
   /**
    * The last resort for rows that are missing. Returns how many rows came, or nothing if the read
-   * has been noted as short.
+   * has been noted as short. {@code missing} is how many it lacks so far.
    */
-  OptionalLong readAgainById(Query query) {
+  OptionalLong readAgainById(Query query, long missing) {
     LOG.info("{}: rows are still missing; paging by Id", query.name());
     try {
       Total total = pageById(query, SoapApi.LARGEST_PAGE);
@@ -182,7 +186,7 @@ final class SoapReader {
         throw e;
       }
       LOG.debug("{}: it cannot be paged by Id", query.name(), e);
-      shortReads.add();
+      shortReads.add(missing);
       return OptionalLong.empty();
     }
   }
@@ -193,7 +197,7 @@ final class SoapReader {
       throw IncompleteRead.tooFew("A query", total.rows(), total.announced());
     }
     if (total.isShort()) {
-      shortReads.add();
+      shortReads.add(total.missing());
     }
   }
 

@@ -26,9 +26,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jooq.Condition;
@@ -93,7 +95,6 @@ public final class JdbcFileQueue implements FileQueue {
         () -> {
           state.uncheckAll();
           enqueue(table.allRows());
-          enqueue(state.stored());
           // A directory that is back in use may have files from before an erasure.
           enqueue(new ErasuresTable(connection, table.spec().object()).erasedIds());
         });
@@ -327,7 +328,40 @@ public final class JdbcFileQueue implements FileQueue {
   }
 
   @Override
-  public Map<String, String> errors(int most) {
-    return state.errors(most);
+  public void enqueueStored() {
+    enqueue(state.stored());
+  }
+
+  @Override
+  public void noteUnreachable(List<String> ids, String error) {
+    if (!ids.isEmpty()) {
+      state.noteUnreachable(ids, error);
+    }
+  }
+
+  @Override
+  public List<String> unreferenced(List<String> ids) {
+    List<SqlIdSet> references = new ArrayList<>(List.of(withPath(table), state.queued()));
+    versions.stored().map(this::withPath).ifPresent(references::add);
+    Set<String> left = new LinkedHashSet<>(ids);
+    references.forEach(
+        some -> some.among(List.copyOf(left)).first(Integer.MAX_VALUE).forEach(left::remove));
+    return List.copyOf(left);
+  }
+
+  private SqlIdSet withPath(ObjectTable rows) {
+    Column path = rows.layout().find(pathColumn);
+    return path == null
+        ? SqlIdSet.none(connection)
+        : SqlIdSet.ofTable(connection, rows.layout().main().name(), idIn(rows).getName())
+            .where(row -> Sql.column(row, path.name()).isNotNull());
+  }
+
+  @Override
+  public List<String> erasedAmong(List<String> ids) {
+    return new ErasuresTable(connection, table.spec().object())
+        .erasedIds()
+        .among(ids)
+        .first(Integer.MAX_VALUE);
   }
 }

@@ -1,11 +1,16 @@
 package io.sfmirror.target.jdbc;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.sfmirror.checkpoint.LastWrites;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Inspector;
+import io.sfmirror.target.Inspector.Checkpoints;
+import io.sfmirror.target.Inspector.PastRun;
 import io.sfmirror.target.PublishedField;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
@@ -31,6 +36,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +67,13 @@ public class JdbcInspector implements Inspector {
   @Override
   public void readCatalog(List<TableSpec> tables) {
     try {
-      catalog = CatalogSnapshot.read(connection, tables.stream().map(TableSpec::name).toList());
+      Stream<String> versions =
+          tables.stream()
+              .filter(TableSpec::keepsVersions)
+              .map(table -> connection.sql().names().versionsOf(table.name()));
+      catalog =
+          CatalogSnapshot.read(
+              connection, Stream.concat(tables.stream().map(TableSpec::name), versions).toList());
     } catch (DatabaseFailure e) {
       // One table may be to blame, and must not stop the others.
       LoggerFactory.getLogger(JdbcInspector.class).debug("The catalog is read table by table", e);
@@ -75,18 +87,48 @@ public class JdbcInspector implements Inspector {
   }
 
   @Override
+  public Set<String> restoredAmong(Map<TableSpec, LastWrites> tables) {
+    List<ExpectedWrite> expected = new ArrayList<>();
+    tables.forEach(
+        (spec, writes) -> {
+          if (writes.ofTable() != null) {
+            expected.add(
+                new ExpectedWrite(
+                    spec.name(),
+                    new ObjectTable(connection, spec, catalog).layout(),
+                    writes.ofTable()));
+          }
+          if (writes.ofVersions() != null && spec.keepsVersions()) {
+            TableSpec versions =
+                TableSpec.withoutFields(
+                    spec.object(),
+                    connection.sql().names().versionsOf(spec.name()),
+                    spec.columns());
+            expected.add(
+                new ExpectedWrite(
+                    spec.name(),
+                    new ObjectTable(connection, versions, catalog).layout(),
+                    writes.ofVersions()));
+          }
+        });
+    return ExpectedWrite.missingAmong(expected, connection).stream()
+        .map(ExpectedWrite::table)
+        .collect(toSet());
+  }
+
+  @Override
   public @Nullable PastRun lastRun(String table) {
     return new RunsTable(connection).last(table);
   }
 
   @Override
   public Map<String, Long> rejectCounts() {
-    return RejectsTable.counts(connection);
+    return RejectsTable.counts(connection, catalog);
   }
 
   @Override
   public Map<String, FileCounts> fileCounts() {
-    return FilesTables.counts(connection);
+    return FilesTables.counts(connection, catalog);
   }
 
   @Override

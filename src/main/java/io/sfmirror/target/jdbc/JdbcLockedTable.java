@@ -2,17 +2,21 @@ package io.sfmirror.target.jdbc;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
+import io.sfmirror.checkpoint.LastWrites;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Config;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Counts;
-import io.sfmirror.target.AbsentList;
 import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.IdList;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.LockedTable.Applied;
+import io.sfmirror.target.LockedTable.Completion;
 import io.sfmirror.target.Scrubber;
 import io.sfmirror.target.Stage;
+import io.sfmirror.target.StoredProblems;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
@@ -24,16 +28,20 @@ import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
 import io.sfmirror.target.jdbc.state.FilesTables;
+import io.sfmirror.target.jdbc.state.ProblemList;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +54,7 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
   final RejectsTable rejects;
   final ErasedRecords erased;
   private final JdbcVersions versions;
+  final LastWriteTracker lastWrites;
   private boolean hasFilesTables;
 
   protected JdbcLockedTable(
@@ -57,16 +66,45 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
     this.rejects = new RejectsTable(connection, spec.name());
     this.erased = new ErasedRecords(this, rejects);
     this.versions = new JdbcVersions(this);
+    this.lastWrites = new LastWriteTracker(this, versions);
   }
 
   @Override
   public @Nullable Checkpoint checkpoint() {
-    return checkpoints.findAll(List.of(spec().name())).get(spec().name());
+    Checkpoint stored = checkpoints.findAll(List.of(spec().name())).get(spec().name());
+    lastWrites.goBy(stored == null ? LastWrites.NONE : stored.lastWrites());
+    return stored;
   }
 
   @Override
   public void save(Checkpoint checkpoint) {
-    checkpoints.save(spec().name(), checkpoint);
+    checkpoints.save(spec().name(), lastWrites.addTo(checkpoint));
+    lastWrites.goBy(checkpoint.lastWrites());
+  }
+
+  @Override
+  public boolean wasRestored() {
+    return lastWrites.tableWasRestored();
+  }
+
+  @Override
+  public boolean versionsWereRestored() {
+    return lastWrites.versionsWereRestored();
+  }
+
+  @Override
+  public StoredProblems problems() {
+    return new ProblemList(connection, spec().name());
+  }
+
+  @Override
+  public boolean hasWarned(String words) {
+    return new RunsTable(connection).hasWarned(spec().name(), words);
+  }
+
+  @Override
+  public void saveFilesOwnerId(String id) {
+    new OwnedTables(connection).saveFilesOwnerId(spec().name(), id);
   }
 
   @Override
@@ -88,15 +126,21 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
   @Override
   public void drop() {
     rejects.forgetEarlier();
-    JdbcAbsentList.dropAllOf(spec().name(), connection);
+    JdbcIdList.dropAllOf(spec().name(), OwnedTables.Role.ABSENT, connection);
+    JdbcIdList.dropAllOf(spec().name(), OwnedTables.Role.WITHHELD, connection);
     if (exists()) {
       dropTables();
     }
   }
 
   @Override
-  public AbsentList absentList() {
-    return new JdbcAbsentList(this);
+  public IdList absentList() {
+    return new JdbcIdList(this, OwnedTables.Role.ABSENT);
+  }
+
+  @Override
+  public IdList withheldList() {
+    return new JdbcIdList(this, OwnedTables.Role.WITHHELD);
   }
 
   @Override
@@ -108,10 +152,18 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
   public long removeErased() {
     dropWorkTables();
     Checkpoint stored = checkpoint();
-    if (stored != null && stored.upkeep().failure() != null) {
-      save(stored.with(stored.upkeep().withoutError()));
-    }
-    return connection.transaction(this::removeErasedRecords);
+    lastWrites.beforeChange(List.of(erased.asIdSet()));
+    return connection.transaction(
+        () -> {
+          long rows = removeErasedRecords();
+          if (rows > 0) {
+            lastWrites.afterChange(List.of());
+          }
+          if (stored != null && (rows > 0 || stored.upkeep().failure() != null)) {
+            save(stored.with(stored.upkeep().withoutError()));
+          }
+          return rows;
+        });
   }
 
   /**
@@ -208,6 +260,12 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
     }
     // Staging may have widened a column.
     alignVersions();
+    List<SqlIdSet> deletes = new ArrayList<>(List.of(((WorkTable) changes.upserts()).deleted()));
+    changes.deletes().forEach(some -> deletes.add((SqlIdSet) some.ids()));
+    if (erased.areNew()) {
+      deletes.add(erased.asIdSet());
+    }
+    lastWrites.beforeChange(deletes);
     // If someone's lock is in the way, only the commit is tried again. The rows stay staged.
     Predicate<Failure> blocked =
         failure ->
@@ -240,6 +298,13 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
   protected Applied afterMerge(
       ChangeSet changes, MergeCounts merged, @Nullable Watermark highestRead) {
     Counts counts = merged.counts().plus(new Counts(0, 0, 0, removeErasedRecords(), 0));
+    if (counts.hasChanges()) {
+      lastWrites.afterChange(
+          Stream.of(changes.upserts(), changes.columnUpdates())
+              .flatMap(Stream::ofNullable)
+              .map(staged -> (SqlIdSet) staged.checkedIds())
+              .toList());
+    }
     if (changes.retriedRejects()) {
       rejects.forgetEarlier();
       erased.noteRestored();
@@ -252,7 +317,10 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
   }
 
   Applied applied(
-      Counts counts, long skippedAsOlder, long notReturned, @Nullable Watermark highestRead) {
+      Counts counts,
+      List<String> skippedAsOlder,
+      long notReturned,
+      @Nullable Watermark highestRead) {
     Watermark tableMax = maxOf(spec().changeFields().watermark());
     return new Applied(
         counts.withRejected(rejects.all().count()),

@@ -143,33 +143,37 @@ public class JdbcScrubber implements Scrubber {
         .filter(column -> !column.nullable())
         .forEach(column -> table.apply(table.altering(column, column.type())));
     List<ObjectTable> tables = withVersions();
+    table.lastWrites.beforeChange(List.of());
     connection.atomically(
         () -> {
+          long cleared = 0;
           for (ObjectTable rows : tables) {
             List<String> columns = columnsOf(rows, fields).stream().map(Column::name).toList();
-            rows.layout()
-                .parts()
-                .forEach(
-                    part ->
-                        clear(
-                            part,
-                            columns.stream().filter(name -> part.find(name) != null).toList()));
+            for (Part part : rows.layout().parts()) {
+              cleared +=
+                  clear(part, columns.stream().filter(name -> part.find(name) != null).toList());
+            }
+          }
+          if (cleared > 0) {
+            table.lastWrites.afterChangeOfColumns();
           }
           table.save(afterwards);
         });
   }
 
-  private void clear(Part part, List<String> columns) {
-    if (!columns.isEmpty()) {
-      Map<Field<?>, Field<?>> values = new LinkedHashMap<>();
-      columns.forEach(column -> values.put(Sql.column(column), DSL.field("NULL")));
-      values.put(Sql.column(part.get(Column.SYNCED_AT).name()), Sql.timestamp(Instant.now()));
-      connection.execute(
-          DSL.update(sql.table(part.name()))
-              .set(values)
-              .where(
-                  DSL.or(columns.stream().map(column -> Sql.column(column).isNotNull()).toList())));
+  /** Returns how many rows had a value. */
+  private int clear(Part part, List<String> columns) {
+    if (columns.isEmpty()) {
+      return 0;
     }
+    Map<Field<?>, Field<?>> values = new LinkedHashMap<>();
+    columns.forEach(column -> values.put(Sql.column(column), DSL.field("NULL")));
+    values.put(Sql.column(part.get(Column.SYNCED_AT).name()), Sql.timestamp(Instant.now()));
+    return connection.execute(
+        DSL.update(sql.table(part.name()))
+            .set(values)
+            .where(
+                DSL.or(columns.stream().map(column -> Sql.column(column).isNotNull()).toList())));
   }
 
   /**
@@ -181,6 +185,7 @@ public class JdbcScrubber implements Scrubber {
       Function<String, @Nullable String> hash,
       Function<String, @Nullable String> hashInVersions,
       Supplier<Checkpoint> afterwards) {
+    table.lastWrites.beforeChange(List.of());
     List<String> updates = new ArrayList<>();
     for (ObjectTable rows : withVersions()) {
       for (Column column : rows.columnsOf(field)) {
@@ -191,6 +196,9 @@ public class JdbcScrubber implements Scrubber {
     connection.atomically(
         () -> {
           connection.execute(updates);
+          if (!updates.isEmpty()) {
+            table.lastWrites.afterChangeOfColumns();
+          }
           table.save(afterwards.get());
         });
     if (!updates.isEmpty()) {

@@ -5,6 +5,7 @@ import io.sfmirror.objects.Names;
 import io.sfmirror.target.Comparison;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.Stage;
+import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
 import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.load.Loader;
@@ -114,6 +115,7 @@ final class JdbcStage implements Stage {
       case EXPLAINED_IDS -> names.derived(name, "seen");
       case FILTERED_IDS -> names.derived(name, "filtered");
       case PARENT_IDS -> names.derived(name, "parents");
+      case DELETED_PARENT_IDS -> names.derived(name, "goneparents");
     };
   }
 

@@ -8,10 +8,13 @@ import io.sfmirror.failure.Retries;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.EventStatus;
+import io.sfmirror.report.VerifyResult;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.RunRecord;
+import io.sfmirror.target.RunRecord.RunId;
+import io.sfmirror.target.StoredProblems;
 import io.sfmirror.target.Target;
 import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
@@ -23,11 +26,15 @@ import io.sfmirror.target.jdbc.state.DescribesTable;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
 import io.sfmirror.target.jdbc.state.EventsTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
+import io.sfmirror.target.jdbc.state.ProblemList;
+import io.sfmirror.target.jdbc.state.ProblemsTables;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
+import io.sfmirror.target.jdbc.state.VerificationsTable;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +46,7 @@ public abstract class JdbcTarget implements Target {
   private static final int FAILURES_PER_COMMIT = 50;
 
   protected final Config config;
+  private final Object verifying = new Object();
   private volatile @Nullable ConnectionPool pool;
 
   protected JdbcTarget(Config config) {
@@ -107,6 +115,7 @@ public abstract class JdbcTarget implements Target {
     new DescribesTable(connection).createIfMissing();
     new FieldsTables(connection).createIfMissing();
     ErasuresTable.createIfMissing(connection);
+    new ProblemsTables(connection).createIfMissing();
   }
 
   @Override
@@ -160,6 +169,23 @@ public abstract class JdbcTarget implements Target {
         Batches.of(runs, FAILURES_PER_COMMIT)
             .forEach(
                 batch -> connection.atomically(() -> history.record(batch, config.keepRuns())));
+      }
+    }
+  }
+
+  @Override
+  public <T> T withProblems(String table, Function<StoredProblems, T> work) {
+    try (SqlConnection connection = pool(true).connection()) {
+      return work.apply(new ProblemList(connection, table));
+    }
+  }
+
+  @Override
+  public void recordVerification(RunId run, VerifyResult result) {
+    // One at a time, as the first may have to create the table.
+    synchronized (verifying) {
+      try (SqlConnection connection = pool(true).connection()) {
+        new VerificationsTable(connection).record(run, result, config.keepRuns().all());
       }
     }
   }

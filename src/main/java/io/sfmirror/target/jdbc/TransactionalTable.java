@@ -145,7 +145,8 @@ final class TransactionalTable extends JdbcLockedTable {
               versions().write(versions().writer(versioning)::forAllRows);
             }
             return store(
-                completion.apply(applied(unwritten, 0, 0, maxOf(spec().changeFields().filter()))));
+                completion.apply(
+                    applied(unwritten, List.of(), 0, maxOf(spec().changeFields().filter()))));
           });
     }
   }

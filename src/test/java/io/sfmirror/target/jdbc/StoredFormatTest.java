@@ -4,14 +4,20 @@ import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Count;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.FilesOnDisk;
+import io.sfmirror.support.People;
 import io.sfmirror.support.ScenarioTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,11 +25,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * What a release has written must open in every later one. The files in format-1 were dumped from
- * databases that release 0.1.0 wrote, and never change.
+ * databases that releases wrote, and never change.
  */
 class StoredFormatTest extends ScenarioTest {
+  private static final Path FIXTURES = Path.of("src/test/resources/format-1");
+
   private void restore(String fixture) throws IOException {
-    s.db.execute(Files.readString(Path.of("src/test/resources/format-1", fixture + ".sql")));
+    s.db.execute(
+        Files.readString(FIXTURES.resolve(fixture + ".sql"))
+            .replace("/srv/sfmirror", folder.toString()));
   }
 
   @BeforeEach
@@ -121,5 +131,136 @@ class StoredFormatTest extends ScenarioTest {
     s.accounts();
     s.db.execute("UPDATE sfmirror_checkpoints SET format_version = 2");
     s.run("sync").fails(Exit.USAGE, "newer sfmirror", "Upgrade");
+  }
+
+  @Test
+  void versionsHashesAndErasuresStayAsTheyAre() throws IOException {
+    restore("history-privacy-erasure");
+    People people = new People(s, 4);
+    people.protectAll();
+    s.defaults.putAll(
+        Map.of(
+            "history",
+            "true",
+            "deletes",
+            "flag",
+            "keepHistory",
+            "730d",
+            "excludeFields",
+            "Due__c"));
+    s.passHours(2);
+    people.contacts.update(people.ids.get(0), Map.of("Name", "Edited"));
+    people.contacts.delete(people.ids.get(1));
+    s.passHours(2);
+    String versions = "SELECT * FROM sf_contact_versions ORDER BY id, _valid_from";
+    List<List<String>> before = s.db.rows(versions);
+
+    s.json("status", "--strict").exits(Exit.OK);
+    s.sync().changesNothing();
+    s.sync("--full").changesNothing();
+    s.json("verify", "--deep").exits(Exit.OK);
+    assertThat(s.db.rows(versions)).hasSize(4).isEqualTo(before);
+
+    s.top.remove("privacy");
+    s.syncFinding("lifted-protection");
+    people.assertNoTraceIn(s.db.rows("SELECT * FROM sf_contact").toString());
+  }
+
+  @Test
+  void theFirstDatabaseToSyncOwnsTheFolderAndKeepsItWhenItIsMoved() throws IOException {
+    restore("files");
+    FilesOnDisk files = new FilesOnDisk(s);
+    List<String> ids = files.upload(3);
+    try (Stream<Path> all = Files.walk(FIXTURES.resolve("files"))) {
+      for (Path file : all.toList()) {
+        Files.copy(file, files.directory.resolve(FIXTURES.resolve("files").relativize(file)));
+      }
+    }
+    s.defaults.put("history", "true");
+    Path own = folder.resolve("salesforce.duckdb");
+    Path second =
+        Files.copy(
+            own, Files.createDirectory(folder.resolve("second")).resolve("salesforce.duckdb"));
+    s.passHours(2);
+
+    s.json("status", "--strict").exits(Exit.PARTIAL).hasProblem("failed-files");
+    s.sync().reads(0);
+    assertThat(files.downloaded()).containsExactly(ids.get(2));
+
+    s.target.put("url", "jdbc:duckdb:" + second);
+    assertThat(s.json("sync").exits(Exit.PARTIAL).problems()).contains("unusable-folder");
+
+    s.target.put("url", "jdbc:duckdb:" + Files.move(own, folder.resolve("moved.duckdb")));
+    s.json("verify", "--deep").exits(Exit.OK);
+    s.sync("--reconcile");
+    assertThat(files.all()).hasSize(3);
+  }
+
+  @Test
+  void whatWasOnlyWarnedOfCountsAsAccepted() throws IOException {
+    restore("warnings");
+    OrgObject accounts = s.accounts("Amount:int", "Card__c:encryptedstring:20", "Unused__c:int");
+    List<String> ids =
+        IntStream.range(0, 4)
+            .mapToObj(
+                i ->
+                    accounts.insert(
+                        Map.of("Name", "Row " + i, "Amount", "" + i, "Card__c", "4111")))
+            .toList();
+    s.org
+        .define(Describes.object("Deal__c", "a01", "Name:string:80"))
+        .refuseQueries("INVALID_TYPE", "sObject type 'Deal__c' is not supported.");
+    s.top.put("objects", "[Account, '*__c']");
+    s.defaults.put("excludeFields", "Unused__c");
+    s.org.permit("PermissionsViewEncryptedData", false);
+    accounts.setDeliverable(ids.get(3), false);
+    s.passDays(2);
+    accounts.hideField("Amount");
+    s.passHours(5);
+
+    s.sync();
+    assertThat(s.json("status", "--strict").exits(Exit.OK).kinds("acceptedProblems"))
+        .containsExactlyInAnyOrder("stale-column", "short-read", "masked-field", "hidden-object");
+    s.passDays(1);
+    s.sync();
+    s.json("verify", "--deep").exits(Exit.OK);
+
+    accounts.hideField("Name");
+    s.syncFinding("stale-column");
+  }
+
+  @Test
+  void deletesThatTheGuardKeptBackStayHeld() throws IOException {
+    restore("guarded-deletes");
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 100).subList(0, 95).forEach(id -> accounts.setVisible(id, false));
+    s.passHours(2);
+
+    s.json("status", "--strict").exits(Exit.PARTIAL);
+    s.syncFinding("mass-delete").changesNothing();
+    s.accept("Account", "mass-delete");
+    s.sync().changes(Count.deleted(95));
+  }
+
+  @Test
+  void versionsThatBeginInTheFutureAreMovedBack() throws IOException {
+    restore("future-versions");
+    OrgObject accounts = s.accounts();
+    String id = s.insert(accounts, 2).get(0);
+    s.defaults.put("history", "true");
+    s.passHours(4);
+    accounts.update(id, Map.of("Name", "Edited"));
+    s.passHours(2);
+
+    s.sync().changesNothing();
+
+    assertThat(
+            s.db.column(
+                "SELECT name FROM sf_account_versions WHERE id = '"
+                    + id
+                    + "' ORDER BY _valid_from"))
+        .containsExactly("Row 0", "Ahead", "Edited");
+    assertThat(s.db.count("sf_account_versions WHERE _valid_from > '2026-03-04 16:00:00'"))
+        .isZero();
   }
 }

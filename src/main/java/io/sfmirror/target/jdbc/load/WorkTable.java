@@ -8,6 +8,7 @@ import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.rows.RowSink;
+import io.sfmirror.target.IdSet;
 import io.sfmirror.target.SchemaChange;
 import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
@@ -298,6 +299,11 @@ public final class WorkTable implements StagedRows {
   public SqlIdSet deleted() {
     return checkedIds()
         .where(row -> Sql.column(row, parts.get(0).get(Column.DELETED_AT).name()).isNotNull());
+  }
+
+  @Override
+  public void discardDeleted(IdSet ids) {
+    remove(deleted().in(ids));
   }
 
   /** The rows that did not come from the recycle bin. */

@@ -2,6 +2,7 @@ package io.sfmirror.target.jdbc.merge;
 
 import io.sfmirror.target.Versioning;
 import io.sfmirror.target.Versions;
+import io.sfmirror.target.Versions.End;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.schema.Ddl;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
@@ -134,15 +135,28 @@ public final class JdbcVersions implements Versions {
 
   @Override
   public void end(List<String> ids, End reason, Instant time) {
-    writer(new Versioning(time, List.of(), List.of())).end(withoutRow().among(ids), reason);
+    writer(new Versioning(time, () -> time, List.of(), List.of()))
+        .end(withoutRow().among(ids), reason);
+  }
+
+  @Override
+  public long countEndedBefore(Instant time) {
+    return endedBefore(time).count();
   }
 
   @Override
   public void prune(Instant before) {
+    versions().remove(endedBefore(before));
+  }
+
+  private SqlIdSet endedBefore(Instant time) {
     String validTo = versions().layout().main().get(Column.VALID_TO).name();
-    versions()
-        .remove(
-            versions().allRows().where(row -> Sql.column(row, validTo).lt(Sql.timestamp(before))));
+    return versions().allRows().where(row -> Sql.column(row, validTo).lt(Sql.timestamp(time)));
+  }
+
+  @Override
+  public void moveBackTo(Instant now) {
+    stored().ifPresent(versions -> new FutureVersions(versions, now).moveBack());
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.sfmirror.target.jdbc.merge;
 
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.ChangeSet.Deletes;
@@ -70,7 +71,7 @@ public final class Merger {
         new Counts(upserts.delivered(), 0, 0, 0, 0).plus(run(deletesAndColumnUpdates()));
     // Not sooner: an upsert that is discarded here must still keep its row out of the deletes
     // above.
-    long skippedAsOlder = discardOlderUpserts();
+    List<String> skippedAsOlder = discardOlderUpserts();
     return new MergeCounts(counts.plus(run(wholeRows())), skippedAsOlder, notReturned);
   }
 
@@ -133,13 +134,19 @@ public final class Merger {
         : List.of(merge);
   }
 
-  private long discardOlderUpserts() {
+  private List<String> discardOlderUpserts() {
     FieldDescription editStamp = table.spec().changeFields().editStamp();
     Instant upTo = changes.keepNewerUpTo();
-    return upTo == null || editStamp == null || table.column(editStamp).type().kind().isText()
-        ? 0
-        : upserts.remove(
-            new SqlComparison(connection, upserts).olderThanTarget(table.column(editStamp), upTo));
+    if (upTo == null || editStamp == null || table.column(editStamp).type().kind().isText()) {
+      return List.of();
+    }
+    SqlIdSet older =
+        new SqlComparison(connection, upserts).olderThanTarget(table.column(editStamp), upTo);
+    List<String> ids = older.first(Problem.Extent.MOST_ITEMS);
+    if (!ids.isEmpty()) {
+      upserts.remove(older);
+    }
+    return ids;
   }
 
   private Step remove(SqlIdSet gone) {

@@ -3,6 +3,7 @@ package io.sfmirror.target.jdbc.merge;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Versions;
@@ -62,7 +63,7 @@ public final class SingleMerge {
   public MergeCounts count() {
     long delivered = ((WorkTable) changes.upserts()).delivered();
     if (isEmpty()) {
-      return new MergeCounts(new Counts(delivered, 0, 0, 0, 0), 0, 0);
+      return new MergeCounts(new Counts(delivered, 0, 0, 0, 0), List.of(), 0);
     }
     Condition isDeleted = needsRemoval().or(needsFlag());
     // A row from the recycle bin that gets the flag counts as deleted, and not as updated.
@@ -82,7 +83,9 @@ public final class SingleMerge {
             .toList();
     long[] found = table.connection().numbers(DSL.select(counts).from(changesLeftJoinTarget()));
     return new MergeCounts(
-        new Counts(delivered, found[0], found[1], found[2], 0), found[3], found[4]);
+        new Counts(delivered, found[0], found[1], found[2], 0),
+        found[3] == 0 ? List.of() : idsWhere(isOlder()).first(Problem.Extent.MOST_ITEMS),
+        found[4]);
   }
 
   public List<String> statements() {
@@ -122,16 +125,19 @@ public final class SingleMerge {
 
   /** The Ids of the rows that the MERGE is going to change in any way. */
   public SqlIdSet changingIds() {
-    Condition changing =
+    return idsWhere(
         DSL.or(
             isUpsert().andNot(isPresent()),
             isUpdated(),
             hasColumnsUpdated(),
             needsRemoval(),
-            needsFlag());
+            needsFlag()));
+  }
+
+  private SqlIdSet idsWhere(Condition which) {
     return SqlIdSet.ofQuery(
         table.connection(),
-        DSL.select(inChange(main.id())).from(changesLeftJoinTarget()).where(changing),
+        DSL.select(inChange(main.id())).from(changesLeftJoinTarget()).where(which),
         main.id());
   }
 

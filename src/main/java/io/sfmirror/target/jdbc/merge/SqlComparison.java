@@ -17,6 +17,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -153,6 +155,17 @@ public final class SqlComparison implements Comparison {
   @Override
   public SqlIdSet different() {
     return rows().where(this::isPresent).where(this::differsAnywhere);
+  }
+
+  @Override
+  public SqlIdSet differentIn(List<String> columns) {
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    names.addAll(columns);
+    return new SqlComparison(
+            connection,
+            work,
+            column -> names.contains(column.name()) || column.is(Column.DELETED_AT))
+        .different();
   }
 
   @Override

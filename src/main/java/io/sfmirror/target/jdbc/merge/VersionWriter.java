@@ -44,6 +44,7 @@ public final class VersionWriter {
   private final ObjectTable table;
   private final VersionsTable versions;
   private final Versioning versioning;
+  private final Instant now;
   private final Sql sql;
   private final Part main;
   private final VersionJoin all;
@@ -62,6 +63,7 @@ public final class VersionWriter {
     this.table = table;
     this.versions = versions;
     this.versioning = versioning;
+    this.now = versioning.now().get();
     this.sql = table.connection().sql();
     this.main = versions.layout().main();
     this.all = new VersionJoin(table, versions, null);
@@ -258,14 +260,21 @@ public final class VersionWriter {
         .map(Column::name);
   }
 
+  private Condition isPast(Field<Object> stamp) {
+    return stamp.le(Sql.timestamp(now));
+  }
+
   /**
-   * The row's stamp, if that has moved on from the version's. Otherwise, when the change was seen.
+   * The row's stamp, if that has moved on from the version's and is not in the future. Otherwise,
+   * when the change was seen.
    */
   private Field<Object> timeOfChange(Function<String, Field<Object>> inRow) {
     return stampColumn()
         .map(
             stamp ->
-                DSL.when(inRow.apply(stamp).gt(all.inVersion(stamp)), inRow.apply(stamp))
+                DSL.when(
+                        inRow.apply(stamp).gt(all.inVersion(stamp)).and(isPast(inRow.apply(stamp))),
+                        inRow.apply(stamp))
                     .otherwise(seenAt()))
         .orElseGet(this::seenAt);
   }
@@ -367,7 +376,8 @@ public final class VersionWriter {
   private Field<Object> startOfNewVersion(VersionJoin join) {
     Field<Object> stamp =
         stampColumn()
-            .map(column -> DSL.coalesce(join.inRow(column), seenAt()))
+            .map(join::inRow)
+            .map(inRow -> DSL.when(isPast(inRow), inRow).otherwise(seenAt()))
             .orElseGet(this::seenAt);
     Field<Object> lastEnd = join.lastEnd();
     Condition followsChange =

@@ -8,6 +8,7 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.files.FolderOwner;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.rows.IdRange;
@@ -23,10 +24,12 @@ import io.sfmirror.target.jdbc.schema.OwnedTables.Role;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import io.sfmirror.text.Hashes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jooq.Field;
 import org.jooq.Record1;
@@ -36,6 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One object's table in a JDBC database: its columns, and the queries on its rows. */
 public class ObjectTable implements ReadOnlyTable {
+  private static final Pattern MARKS_DELETES = Pattern.compile("(?i)is_?deleted|_fivetran_deleted");
+
   protected final SqlConnection connection;
   private final TableSpec spec;
   private final WideTable wide;
@@ -69,8 +74,14 @@ public class ObjectTable implements ReadOnlyTable {
   }
 
   @Override
-  public String qualifiedName() {
-    return connection.sql().schema() + "." + spec.name();
+  public FolderOwner filesOwner() {
+    // What follows the address may hold a password.
+    String address =
+        connection.call(() -> connection.jdbc().getMetaData().getURL()).split("[?;]", 2)[0];
+    return new FolderOwner(
+        connection.sql().schema() + "." + spec.name(),
+        new OwnedTables(connection).filesOwnerId(spec.name()).orElse(null),
+        Hashes.hex(address));
   }
 
   @Override
@@ -216,10 +227,25 @@ public class ObjectTable implements ReadOnlyTable {
 
   @Override
   public SqlIdSet markedAsDeleted() {
-    Column isDeleted = findColumn(TableSpec.IS_DELETED);
-    return isDeleted == null || isDeleted.type().kind() != ValueKind.BOOLEAN
+    List<Column> marks =
+        !exists()
+            ? List.of()
+            : layout.main().columns().stream()
+                .filter(
+                    column ->
+                        column.type().kind() == ValueKind.BOOLEAN
+                            && MARKS_DELETES.matcher(column.name()).matches())
+                .toList();
+    return marks.isEmpty()
         ? SqlIdSet.none(connection)
-        : liveRows().where(row -> Sql.column(row, isDeleted.name()).coerce(Boolean.class).eq(true));
+        : liveRows()
+            .where(
+                row ->
+                    DSL.or(
+                        marks.stream()
+                            .map(
+                                mark -> Sql.column(row, mark.name()).coerce(Boolean.class).eq(true))
+                            .toList()));
   }
 
   @Override

@@ -13,6 +13,7 @@ import io.sfmirror.text.Hashes;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jooq.Field;
 import org.jooq.Record1;
@@ -36,8 +37,12 @@ public final class OwnedTables {
     TARGET("TARGET"),
     VIEW("VIEW"),
     WORK("WORK"),
-    /** A work table that is kept between runs. */
+    /** The list of absent rows, a work table that is kept between runs. */
     ABSENT("ABSENT"),
+    /** The same, for withheld rows. */
+    WITHHELD("WITHHELD"),
+    /** Not a table, but the id by which a folder of files knows its table. */
+    FILES_OWNER("FILES OWNER"),
     /** Not a table, but a statement that still has to run. */
     DEFERRED("OWED"),
     /** Not a table, but a note that a direct load has dropped sfmirror's own indexes. */
@@ -167,6 +172,26 @@ public final class OwnedTables {
 
   public void remove(String name) {
     list.delete(TABLE_NAME.eq(name));
+  }
+
+  /** Empty until one is saved. */
+  Optional<String> filesOwnerId(String target) {
+    return !exists()
+        ? Optional.empty()
+        : connection
+            .fetch(
+                DSL.select(STATEMENT)
+                    .from(list.table())
+                    .where(TARGET.eq(target), ROLE.eq(Role.FILES_OWNER.stored)))
+            .stream()
+            .map(Record1::value1)
+            .findFirst();
+  }
+
+  public void saveFilesOwnerId(String target, String id) {
+    list.put(
+        Map.of(TABLE_NAME, "files " + Hashes.hex(target)),
+        Map.of(ROLE, Role.FILES_OWNER.stored, TARGET, target, STATEMENT, id));
   }
 
   void noteIndexesOwed(String target) {

@@ -80,6 +80,18 @@ public final class StateTable {
     return new Column(field.getName(), connection.sql().properties().widest(kind), "");
   }
 
+  /**
+   * The columns for these names and then these other fields, each of the kind that its type
+   * implies.
+   */
+  public List<Column> columns(List<Field<?>> names, List<Field<?>> others) {
+    return Stream.concat(
+            names.stream().map(this::nameColumn),
+            Stream.concat(others.stream(), Stream.of(FORMAT_VERSION))
+                .map(field -> column(field, kindOf(field))))
+        .toList();
+  }
+
   public boolean exists() {
     return new Catalog(connection).exists(name);
   }

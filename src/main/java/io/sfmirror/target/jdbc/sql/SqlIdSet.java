@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sfmirror.target.IdSet;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -127,6 +128,16 @@ public final class SqlIdSet implements IdSet {
   @Override
   public List<String> first(int most) {
     return isNone() ? List.of() : connection.query(selectIds(), most, row -> row.getString(1));
+  }
+
+  /** Any one Id. The LIMIT lets the database stop at it, and not plan a join of everything. */
+  public Optional<String> any() {
+    return isNone()
+        ? Optional.empty()
+        : connection
+            .query(select(ROW, List.of(id(ROW))).limit(DSL.inline(1)), 1, row -> row.getString(1))
+            .stream()
+            .findFirst();
   }
 
   @Override

@@ -55,7 +55,8 @@ public final class CheckpointTable {
   }
 
   public Checkpoints readAll(Catalog catalog) {
-    Checkpoints all = new Checkpoints(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+    Checkpoints all =
+        new Checkpoints(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
     if (!catalog.exists(NAME)) {
       return all;
     }
@@ -66,7 +67,7 @@ public final class CheckpointTable {
         Checkpoint checkpoint = parse(table, row.value2(), row.value3());
         if (exists) {
           all.readable().put(table, checkpoint);
-        } else if (checkpoint.tableState().hasVersionsOrFiles()) {
+        } else if (checkpoint.tableState().outlastsDrop()) {
           all.ofDroppedTables().put(table, checkpoint);
         }
       } catch (Failure e) {
@@ -75,6 +76,7 @@ public final class CheckpointTable {
         }
       }
     }
+    all.problems().putAll(ProblemList.readAll(connection, catalog, all));
     return all;
   }
 

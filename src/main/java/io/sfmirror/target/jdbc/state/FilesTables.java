@@ -10,6 +10,7 @@ import io.sfmirror.files.StoredFile;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
@@ -95,10 +96,8 @@ public final class FilesTables {
   }
 
   /** By table name, for those whose queue is not empty. */
-  public static Map<String, FileCounts> counts(SqlConnection connection) {
-    return new StateTable(connection, QUEUE).exists()
-        ? counts(connection, DSL.noCondition())
-        : Map.of();
+  public static Map<String, FileCounts> counts(SqlConnection connection, Catalog catalog) {
+    return catalog.exists(QUEUE) ? counts(connection, DSL.noCondition()) : Map.of();
   }
 
   private static Map<String, FileCounts> counts(SqlConnection connection, Condition which) {
@@ -226,14 +225,34 @@ public final class FilesTables {
         .collect(toMap(Record2::value1, row -> row.value2().intValue()));
   }
 
-  public Map<String, String> errors(int most) {
-    return connection
-        .query(
-            DSL.select(ID, ERROR).from(queue.table()).where(ours, ERROR.isNotNull()).orderBy(ID),
-            most,
-            row -> Map.entry(row.getString(1), row.getString(2)))
-        .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+  /** The table's records whose files have failed, in any field. */
+  static SqlIdSet failed(SqlConnection connection, String table) {
+    return SqlIdSet.ofTable(connection, QUEUE, ID.getName())
+        .where(
+            row ->
+                Sql.column(row, TABLE_NAME.getName())
+                    .eq(table)
+                    .and(Sql.column(row, ERROR.getName()).isNotNull()));
+  }
+
+  /** The errors of the first of them, each after its Id. */
+  static List<String> errors(SqlConnection connection, String table, int most) {
+    return connection.query(
+        DSL.select(ID, ERROR)
+            .from(connection.sql().table(QUEUE))
+            .where(TABLE_NAME.eq(table), ERROR.isNotNull())
+            .orderBy(ID),
+        most,
+        row -> row.getString(1) + ": " + row.getString(2));
+  }
+
+  /**
+   * For files that have to go and cannot be reached. They stay unchecked, so the next run tries
+   * again.
+   */
+  public void noteUnreachable(List<String> ids, String error) {
+    connection.execute(
+        DSL.update(queue.table()).set(ERROR, Values.text(error)).where(ours, ID.in(ids)));
   }
 
   /** By Id. */

@@ -4,6 +4,7 @@ import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
 import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
 
 import io.sfmirror.describe.ValueKind;
+import io.sfmirror.target.jdbc.schema.Catalog;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
@@ -67,10 +68,10 @@ public final class RejectsTable {
     return new StateTable(connection, NAME).tablesWithRows(tables);
   }
 
-  public static Map<String, Long> counts(SqlConnection connection) {
+  public static Map<String, Long> counts(SqlConnection connection, Catalog catalog) {
     Map<String, Long> counts = new HashMap<>();
     StateTable table = new StateTable(connection, NAME);
-    if (table.exists()) {
+    if (catalog.exists(NAME)) {
       connection
           .fetch(DSL.select(TABLE_NAME, DSL.count()).from(table.table()).groupBy(TABLE_NAME))
           .forEach(row -> counts.put(row.value1(), row.value2().longValue()));

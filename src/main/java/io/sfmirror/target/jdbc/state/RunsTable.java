@@ -122,9 +122,13 @@ public final class RunsTable {
     values.put(WINDOW_START, Objects.toString(result.windowStart(), null));
     values.put(WATERMARK, Objects.toString(result.watermark(), null));
     values.put(FILTER, result.filter());
-    values.put(
-        WARNINGS,
-        outcome.warnings().isEmpty() ? null : Values.text(String.join("\n", outcome.warnings())));
+    // A problem's message may quote an error, and so a row. Erasures would not reach it here.
+    List<String> warnings =
+        Stream.concat(
+                outcome.warnings().stream(),
+                outcome.problems().stream().map(problem -> "Open problem: " + problem.kind()))
+            .toList();
+    values.put(WARNINGS, warnings.isEmpty() ? null : Values.text(String.join("\n", warnings)));
     values.put(ERROR, outcome.error() == null ? null : Values.text(outcome.error()));
     long[] numbers = {
       counts.extracted(),
@@ -138,6 +142,11 @@ public final class RunsTable {
       values.put(COUNTS.get(i), numbers[i]);
     }
     return values;
+  }
+
+  /** Whether a recorded run of the table has a warning with these words. */
+  public boolean hasWarned(String table, String words) {
+    return !stored.tablesWithRows(List.of(table), WARNINGS.like("%" + words + "%")).isEmpty();
   }
 
   /** A database's error may quote the row that it refused. */

@@ -15,7 +15,9 @@ import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.PendingVersionsTable;
+import io.sfmirror.target.jdbc.state.ProblemsTables;
 import io.sfmirror.target.jdbc.state.RunsTable;
+import io.sfmirror.target.jdbc.state.VerificationsTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,11 +38,13 @@ public final class TrinoTarget extends JdbcTarget {
           "sfmirror_fields",
           "sfmirror_picklists",
           "sfmirror_erasures",
+          ProblemsTables.PROBLEMS,
+          ProblemsTables.ACCEPTANCES,
           LeasesTable.NAME,
           PendingVersionsTable.NAME);
   // These exist only once they are needed.
   private static final List<String> OPTIONAL_OWN_TABLES =
-      List.of("sfmirror_files", "sfmirror_file_queue", "sfmirror_events");
+      List.of("sfmirror_files", "sfmirror_file_queue", "sfmirror_events", VerificationsTable.NAME);
 
   private final TrinoConfig trino;
   private final Compactor compactor;

@@ -3,17 +3,16 @@ package io.sfmirror.target;
 import java.util.List;
 
 /**
- * The Ids of a table's rows that a reconcile has not found in Salesforce. They are kept from run to
- * run, until the whole table can be judged.
+ * Ids of one table's rows that are kept from run to run, until upkeep has dealt with them.
  *
  * <p>Its changes are durable at once, and are no part of a commit. An Id too many does no harm, as
  * Salesforce is asked again before a row is deleted.
  */
-public interface AbsentList {
+public interface IdList {
   IdSet ids();
 
   /** Adds those that it lacks. */
-  void add(IdSet absent);
+  void add(IdSet ids);
 
   void remove(List<String> ids);
 

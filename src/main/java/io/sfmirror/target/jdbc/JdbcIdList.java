@@ -1,7 +1,7 @@
 package io.sfmirror.target.jdbc;
 
 import io.sfmirror.describe.ValueKind;
-import io.sfmirror.target.AbsentList;
+import io.sfmirror.target.IdList;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.load.Loader;
@@ -17,18 +17,21 @@ import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
 import io.sfmirror.text.Hashes;
 import java.util.List;
+import java.util.Locale;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** A work table of Ids that outlasts its run. It exists only while there are absent rows. */
-final class JdbcAbsentList implements AbsentList {
+/** A work table of Ids that outlasts its run. It exists only while it is needed. */
+final class JdbcIdList implements IdList {
   private final SqlConnection connection;
   private final Sql sql;
   private final OwnedTables owned;
   private final String target;
+  private final Role role;
   private final Part part;
 
-  JdbcAbsentList(ObjectTable table) {
+  JdbcIdList(ObjectTable table, Role role) {
+    this.role = role;
     this.connection = table.connection();
     this.sql = connection.sql();
     this.owned = new OwnedTables(connection);
@@ -36,7 +39,9 @@ final class JdbcAbsentList implements AbsentList {
     // Two configs may share a work prefix, so the name takes in the target's.
     String name =
         sql.names()
-            .derived(table.spec().workName(), "absent_" + Hashes.hex(target).substring(0, 8));
+            .derived(
+                table.spec().workName(),
+                role.name().toLowerCase(Locale.ROOT) + "_" + Hashes.hex(target).substring(0, 8));
     this.part =
         new Part(
             name,
@@ -49,7 +54,7 @@ final class JdbcAbsentList implements AbsentList {
   }
 
   private boolean exists() {
-    return owned.tablesOf(target, Role.ABSENT).contains(part.name())
+    return owned.tablesOf(target, role).contains(part.name())
         && owned.looksLikeWorkTable(part.name());
   }
 
@@ -59,18 +64,18 @@ final class JdbcAbsentList implements AbsentList {
   }
 
   @Override
-  public void add(IdSet absent) {
-    if (absent.first(1).isEmpty()) {
+  public void add(IdSet ids) {
+    if (ids.first(1).isEmpty()) {
       return;
     }
     if (!exists()) {
       owned.requireFreeForWork(part.name());
-      owned.add(part.name(), Role.ABSENT, target);
+      owned.add(part.name(), role, target);
       connection.execute(
           new Ddl(sql)
               .createWorkTable(part, new Catalog(connection).freeIndexName(part.name(), "id")));
     }
-    absent.notIn(part.ids(connection)).forEachPage(this::append);
+    ids.notIn(part.ids(connection)).forEachPage(this::append);
     connection.execute(new Ddl(sql).analyze(part));
   }
 
@@ -89,17 +94,20 @@ final class JdbcAbsentList implements AbsentList {
 
   @Override
   public void remove(List<String> ids) {
+    if (ids.isEmpty()) {
+      return;
+    }
     connection.execute(DSL.deleteFrom(sql.table(part.name())).where(Sql.column(part.id()).in(ids)));
   }
 
   @Override
   public void clear() {
-    dropAllOf(target, connection);
+    dropAllOf(target, role, connection);
   }
 
   /** Also one that was made under an earlier work prefix. */
-  static void dropAllOf(String target, SqlConnection connection) {
+  static void dropAllOf(String target, Role role, SqlConnection connection) {
     OwnedTables owned = new OwnedTables(connection);
-    owned.drop(owned.tablesOf(target, Role.ABSENT), owned::looksLikeWorkTable);
+    owned.drop(owned.tablesOf(target, role), owned::looksLikeWorkTable);
   }
 }

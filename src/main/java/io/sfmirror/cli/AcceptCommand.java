@@ -1,0 +1,114 @@
+package io.sfmirror.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.command.Accept;
+import io.sfmirror.config.Config;
+import io.sfmirror.config.ConfigReader;
+import io.sfmirror.config.NameLists;
+import io.sfmirror.config.NamePattern;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Accept open problems, and let the changes that they hold go ahead.",
+    customSynopsis = "sfmirror accept [OPTIONS] OBJECT...",
+    footer = {"", "Example:", "  sfmirror accept Opportunity --kind stale-column"})
+final class AcceptCommand extends ConfigCommand {
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "OBJECT",
+      description = "The objects' API names; patterns work too.")
+  List<String> objects = new ArrayList<>();
+
+  @Option(
+      names = "--kind",
+      paramLabel = "KIND",
+      description = "Only the problems of this kind, as status shows it.")
+  @Nullable String kind;
+
+  AcceptCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  Config readConfig() {
+    return ConfigReader.readWithoutLogin(configFile, terminal.environment(), terminal.secrets());
+  }
+
+  @Override
+  ExitCode run(Wiring wiring) {
+    List<NamePattern> names;
+    ProblemKind only;
+    try {
+      names =
+          objects.stream()
+              .flatMap(list -> NameLists.split(list).stream())
+              .map(NamePattern::new)
+              .toList();
+      only = kind == null ? null : ProblemKind.parse(kind);
+      if (names.isEmpty()) {
+        throw new IllegalArgumentException("The list of objects is empty");
+      }
+    } catch (IllegalArgumentException e) {
+      throw new Failure(
+          Failure.Code.USAGE,
+          e.getMessage() + ".",
+          "'sfmirror status' shows the objects and their problems.",
+          e);
+    }
+    List<Accept.Result> results = new Accept(wiring.config(), wiring.target()).run(names, only);
+    return report(wiring, results, AcceptCommand::entry, () -> print(results));
+  }
+
+  /** Those of other kinds were not asked about. */
+  @Override
+  ExitCode exitCodeForProblems() {
+    return ExitCode.OK;
+  }
+
+  private static ObjectNode entry(Accept.Result result) {
+    return Documents.entry(
+        result.outcome(),
+        entry -> {
+          entry.set("accepted", Documents.problems(result.accepted()));
+          entry.set("problems", Documents.problems(result.outcome().problems()));
+        });
+  }
+
+  private void print(List<Accept.Result> results) {
+    for (Accept.Result result : results) {
+      for (Problem problem : result.accepted()) {
+        terminal
+            .out()
+            .println(
+                "%s: accepted %s, open since %s."
+                    .formatted(result.outcome().name(), problem.kind(), problem.since()));
+        terminal
+            .out()
+            .println(
+                "  "
+                    + (terminal.isInteractive()
+                        ? TextTable.wrap(problem.message(), 2)
+                        : problem.message()));
+      }
+    }
+    List<Problem> all = results.stream().flatMap(result -> result.accepted().stream()).toList();
+    if (all.isEmpty()) {
+      terminal
+          .out()
+          .println(
+              "Nothing was accepted, as no "
+                  + (kind == null ? "" : "such ")
+                  + "problem is open that can be.");
+    } else if (all.stream().anyMatch(problem -> problem.kind().group() == ProblemKind.Group.HOLD)) {
+      terminal.out().println("What was held goes ahead in the next sync.");
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.sfmirror.command;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Status;
+import io.sfmirror.sync.Problems;
+import io.sfmirror.target.Target;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads a table's problems once a command has done its work on it, so that its result has them. */
+record ProblemReview(Workload workload, Target target) {
+  private static final Logger LOG = LoggerFactory.getLogger(ProblemReview.class);
+
+  /**
+   * All of the table's problems, the accepted ones too, after the update. Throws if they cannot be
+   * read.
+   */
+  List<Problem> after(String table, Consumer<Problems> update) {
+    ConfiguredObject object = chosen(table).orElseThrow();
+    Checkpoint checkpoint = workload.checkpoints().readable().get(table);
+    boolean isUpgrade = checkpoint != null && checkpoint.predatesProblems();
+    return target.withProblems(
+        table,
+        stored -> {
+          update.accept(new Problems(stored, object.settings(), isUpgrade));
+          return stored.review();
+        });
+  }
+
+  /**
+   * For an object that has failed or was skipped: its outcome with the open problems. If the
+   * database does not answer, they are those from the start of the command.
+   */
+  Outcome ofUnfinished(Outcome outcome) {
+    ConfiguredObject object = chosen(outcome.table()).orElse(null);
+    Optional<Problem> hidden = hiddenObject(workload, outcome);
+    if (object == null || (outcome.status() == Status.SKIPPED && hidden.isEmpty())) {
+      return outcome;
+    }
+    List<Problem> problems = workload.checkpoints().problemsOf(object.table());
+    try {
+      if (hidden.isPresent()) {
+        // A command that has no object left to work on has not done so.
+        target.prepare();
+        problems = after(object.table(), stored -> stored.raise(hidden.get()));
+      } else if (workload.checkpoints().hasSynced(object.table()) || hasHadItsTurn(object)) {
+        problems =
+            workload.outage().isOfDatabase() ? problems : after(object.table(), stored -> {});
+      }
+    } catch (Failure e) {
+      workload.outage().note(e);
+      LOG.debug("{}: its problems cannot be read", object.name(), e);
+      problems = problems.isEmpty() ? hidden.stream().toList() : problems;
+    }
+    return outcome.with(object.settings().openAmong(problems));
+  }
+
+  private boolean hasHadItsTurn(ConfiguredObject object) {
+    return workload.objects().stream()
+        .anyMatch(other -> other.table().name().equals(object.table()));
+  }
+
+  /** Empty unless a pattern's object is skipped, although it has a table that has been synced. */
+  static Optional<Problem> hiddenObject(Workload workload, Outcome outcome) {
+    boolean isHidden =
+        outcome.status() == Status.SKIPPED
+            && workload.checkpoints().hasSynced(outcome.table())
+            && workload.chosen().stream()
+                .anyMatch(object -> object.table().equals(outcome.table()));
+    return isHidden
+        ? Optional.of(
+            Problem.of(
+                ProblemKind.HIDDEN_OBJECT,
+                Problem.Extent.WHOLE,
+                "%s is no longer kept up to date: %s. Restore the user's access, or drop the table."
+                        .formatted(outcome.table(), outcome.error())
+                    + Problems.orAccept(ProblemKind.HIDDEN_OBJECT, outcome.name())))
+        : Optional.empty();
+  }
+
+  private Optional<ConfiguredObject> chosen(String table) {
+    return workload.chosen().stream().filter(object -> object.table().equals(table)).findFirst();
+  }
+}

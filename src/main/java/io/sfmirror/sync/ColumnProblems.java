@@ -1,0 +1,48 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.ProtectionPlanner;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.target.ReadOnlyTable;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The problems that show without a row being read, from the config, the describe and the table's
+ * columns.
+ */
+public final class ColumnProblems {
+  static final List<ProblemKind> KINDS =
+      List.of(ProblemKind.STALE_COLUMN, ProblemKind.NEW_HASH_KEY, ProblemKind.LIFTED_PROTECTION);
+
+  private ColumnProblems() {}
+
+  /**
+   * It changes nothing. {@code known} are the table's stored problems, whose age and acceptance the
+   * found ones take over.
+   */
+  static List<Problem> find(
+      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, List<Problem> known) {
+    return Stream.of(
+            new StaleColumns(object, table).find(checkpoint, known),
+            ProtectionHolds.ofKey(table, ProtectionPlanner.of(object, checkpoint)),
+            ProtectionHolds.ofLifting(object, checkpoint))
+        .flatMap(Optional::stream)
+        .map(found -> found.continuing(Problem.find(found.kind(), known).orElse(null)))
+        .toList();
+  }
+
+  /**
+   * The same for a command that only looks, with the hold that taking the table over would raise.
+   */
+  public static List<Problem> findWithKeptRows(
+      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, List<Problem> known) {
+    return Stream.concat(
+            find(object, table, checkpoint, known).stream(),
+            new KeptRows(object, table).atTakeover().stream())
+        .toList();
+  }
+}

@@ -1,0 +1,67 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.plan.DeleteLimits;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.target.ChangeSet;
+import io.sfmirror.target.ChangeSet.Reason;
+import io.sfmirror.target.IdList;
+import io.sfmirror.target.IdSet;
+import io.sfmirror.target.LockedTable;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * Keeps a lost permission or a mistyped filter from passing for deletes.
+ *
+ * <p>The guard judges the whole table, by its {@link DeleteLimits}. Rows that it cannot pass at
+ * once go on the table's list of absent rows, and {@link AbsentRows} deals with them later.
+ */
+record DeleteGuard(LockedTable table, DeleteLimits limits) {
+  /**
+   * What may be committed now, and how long the list of absent rows has become, if it has changed.
+   */
+  record Screened(ChangeSet changes, OptionalLong absentRows) {}
+
+  /**
+   * Moves the deletes that have no record from the changes to the list, unless they are few and
+   * {@code isAllThereIs}.
+   */
+  Screened screen(ChangeSet changes, boolean isAllThereIs) {
+    ChangeSet certain =
+        limits.guardsFilter()
+            ? changes.without(Reason.ABSENT).without(Reason.LEFT_FILTER)
+            : changes.without(Reason.ABSENT);
+    List<IdSet> doubted =
+        changes.deletes().stream()
+            .filter(deletes -> !certain.deletes().contains(deletes))
+            .map(
+                deletes ->
+                    deletes.reason() == Reason.ABSENT
+                        ? deletes.ids()
+                        : deletes.ids().in(table.liveRows()))
+            .toList();
+    long count = doubted.stream().mapToLong(IdSet::count).sum();
+    if (count == 0) {
+      return new Screened(certain, OptionalLong.empty());
+    }
+    if (isAllThereIs && areFew(count)) {
+      return new Screened(changes, OptionalLong.empty());
+    }
+    IdList list = table.absentList();
+    doubted.forEach(list::add);
+    return new Screened(certain, OptionalLong.of(list.ids().count()));
+  }
+
+  private boolean areFew(long rows) {
+    long total = table.liveRows().count();
+    return !limits.tooManyVanished(rows, total) && !limits.tooManyFiltered(rows, total);
+  }
+
+  /** Closes the holds on deletes once no row is absent, and none is about to be found so again. */
+  static void closeIfNothingIsHeld(Upkeep owed, Problems problems) {
+    if (owed.absentRows() == 0 && !owed.owes(Upkeep.Task.RECONCILE) && owed.shortRead() == null) {
+      problems.close(ProblemKind.NEW_FILTER, ProblemKind.MASS_DELETE);
+    }
+  }
+}

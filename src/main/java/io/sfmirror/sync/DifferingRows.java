@@ -1,0 +1,89 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.Problem.Extent;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.text.Plural;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The problem {@code differs}: rows that are known to differ from Salesforce, until a sync has read
+ * them again.
+ */
+public final class DifferingRows {
+  // Its rows have been read again, and only the reconcile for the rest of them has yet to end.
+  private static final Extent READ_AGAIN = new Extent(0, List.of());
+
+  private DifferingRows() {}
+
+  /** Unless they replace the rows that are known to differ so far, they are added to those. */
+  static void raise(Problems problems, Extent rows, boolean replaces, String what) {
+    Extent all =
+        problems
+            .find(ProblemKind.DIFFERS)
+            .filter(known -> !replaces)
+            .map(known -> union(known.extent(), rows))
+            .orElse(rows);
+    problems.raise(
+        Problem.of(
+            ProblemKind.DIFFERS,
+            all,
+            what + " The next sync reads them again, and so does verify --repair."));
+  }
+
+  private static Extent union(Extent one, Extent other) {
+    Set<String> ids = new HashSet<>(one.items());
+    ids.addAll(other.items());
+    long unnamed = Math.max(one.size() - one.items().size(), other.size() - other.items().size());
+    return new Extent(ids.size() + unnamed, List.copyOf(ids));
+  }
+
+  /** The request for a sync of a table that has these problems. */
+  public static SyncRequest mending(SyncRequest request, List<Problem> problems) {
+    return Problem.find(ProblemKind.DIFFERS, problems)
+        .map(Problem::extent)
+        .filter(rows -> !rows.equals(READ_AGAIN))
+        .map(request::mending)
+        .orElse(request);
+  }
+
+  /**
+   * For the end of a sync that has committed its changes.
+   *
+   * @param before the problems with which it began
+   * @param owed the upkeep that it leaves
+   * @param skipped the rows that it has left alone, as the table has a newer stamp than Salesforce
+   *     sent
+   */
+  public static void afterSync(
+      Problems problems, List<Problem> before, Upkeep owed, Set<String> skipped) {
+    Optional<Extent> mended = Problem.find(ProblemKind.DIFFERS, before).map(Problem::extent);
+    // A verify may have found more in the meantime.
+    Problem known =
+        problems
+            .find(ProblemKind.DIFFERS)
+            .filter(
+                problem ->
+                    problem.extent().equals(READ_AGAIN)
+                        || mended.equals(Optional.of(problem.extent())))
+            .orElse(null);
+    if (known != null && owed.owes(Upkeep.Task.RECONCILE)) {
+      problems.raise(Problem.of(ProblemKind.DIFFERS, READ_AGAIN, known.message()));
+    } else if (known != null) {
+      problems.close(ProblemKind.DIFFERS);
+    }
+    if (!skipped.isEmpty()) {
+      raise(
+          problems,
+          Extent.of(skipped),
+          /* replaces= */ false,
+          Plural.of(skipped.size(), "row was", "rows were")
+              + " left alone, as the table has a newer stamp than Salesforce sent.");
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+
+/** Work cannot go on until this problem closes, or is accepted. */
+final class OpenProblem extends Failure {
+  private final ProblemKind kind;
+
+  OpenProblem(Problem problem) {
+    super(Code.OPEN_PROBLEM, problem.message(), "");
+    this.kind = problem.kind();
+  }
+
+  ProblemKind kind() {
+    return kind;
+  }
+}

@@ -1,0 +1,169 @@
+package io.sfmirror.target.jdbc;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.LastWrites;
+import io.sfmirror.checkpoint.LastWrites.Write;
+import io.sfmirror.config.Strategy;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.merge.JdbcVersions;
+import io.sfmirror.target.jdbc.schema.Layout;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a locked table's {@link LastWrites} up to date. Whatever changes rows tells it before and
+ * after, and the next checkpoint that is saved gets the result.
+ *
+ * <p>A write that the table already lacks is never replaced, or an erasure straight after a restore
+ * would hide that restore from the next sync.
+ */
+final class LastWriteTracker {
+  /** The table, or its versions. */
+  private final class Place {
+    private final Supplier<Layout> layout;
+    // From the stored checkpoint.
+    private @Nullable Write stored;
+    // Under this lock. It takes the place of the other.
+    private @Nullable Write noted;
+    private final Map<Write, Boolean> isMissing = new HashMap<>();
+
+    Place(Supplier<Layout> layout) {
+      this.layout = layout;
+    }
+
+    boolean wasRestored() {
+      return noted == null && stored != null && isMissing.computeIfAbsent(stored, this::lacks);
+    }
+
+    boolean lacks(Write write) {
+      return new ExpectedWrite(table.spec().name(), layout.get(), write)
+          .isMissing(table.connection());
+    }
+
+    void note(Write write) {
+      if (!wasRestored()) {
+        noted = write;
+      }
+    }
+
+    /**
+     * The Id of any row that has been written since the change began, among these if they are
+     * given.
+     */
+    Optional<String> anyWritten(@Nullable SqlIdSet among) {
+      return ExpectedWrite.partsWithIds(layout.get())
+          .flatMap(
+              part -> {
+                SqlIdSet written =
+                    SqlIdSet.ofTable(table.connection(), part.name(), part.get(Column.ID).name())
+                        .where(
+                            row ->
+                                Sql.column(row, part.get(Column.SYNCED_AT).name())
+                                    .ge(Sql.timestamp(began)));
+                return (among == null ? written : among.in(written)).any().stream();
+              })
+          .findFirst();
+    }
+  }
+
+  private final ObjectTable table;
+  private final Place rows;
+  private final Place versions;
+  private Instant began = Instant.EPOCH;
+  private @Nullable String aboutToGo;
+
+  LastWriteTracker(ObjectTable table, JdbcVersions storedVersions) {
+    this.table = table;
+    this.rows = new Place(table::layout);
+    this.versions =
+        new Place(
+            () ->
+                storedVersions.stored().map(ObjectTable::layout).orElse(new Layout("", List.of())));
+  }
+
+  /** For each checkpoint that is read or saved. */
+  void goBy(LastWrites stored) {
+    rows.stored = stored.ofTable();
+    versions.stored = stored.ofVersions();
+  }
+
+  boolean tableWasRestored() {
+    return rows.wasRestored();
+  }
+
+  boolean versionsWereRestored() {
+    return versions.wasRestored();
+  }
+
+  /** The sets have the rows that the change may delete. */
+  void beforeChange(List<SqlIdSet> deletes) {
+    // These answers are remembered, as the change may overwrite what they go by.
+    rows.wasRestored();
+    versions.wasRestored();
+    aboutToGo =
+        deletes.stream()
+            .flatMap(ids -> ids.in(table.allRows()).any().stream())
+            .findFirst()
+            .orElse(null);
+    began = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+  }
+
+  /** For a change that has written some of these rows, or deleted others. */
+  void afterChange(List<SqlIdSet> staged) {
+    Optional<Write> write =
+        staged.stream()
+            .flatMap(ids -> rows.anyWritten(ids).stream())
+            .findFirst()
+            .map(id -> new Write(id, began, false))
+            .or(
+                () ->
+                    Optional.ofNullable(aboutToGo)
+                        .map(id -> new Write(id, began, true))
+                        .filter(deleted -> !rows.lacks(deleted)));
+    // Without a new one, the old one stays, but its row may be among those that went.
+    write
+        .or(
+            () ->
+                Optional.ofNullable(rows.noted == null ? rows.stored : rows.noted)
+                    .map(LastWriteTracker::evenIfGone))
+        .ifPresent(rows::note);
+    write
+        .filter(candidate -> table.spec().keepsVersions() || versions.stored != null)
+        .filter(candidate -> !versions.lacks(candidate))
+        .ifPresent(versions::note);
+  }
+
+  /** For a change that has gone through a whole column. */
+  void afterChangeOfColumns() {
+    for (Place place : List.of(rows, versions)) {
+      place.anyWritten(null).ifPresent(id -> place.note(new Write(id, began, false)));
+    }
+  }
+
+  /**
+   * The checkpoint with what has been noted. Only a full copy is sure to keep the row that was
+   * written.
+   */
+  Checkpoint addTo(Checkpoint checkpoint) {
+    Checkpoint.Position position = checkpoint.position();
+    boolean isFullCopy = position != null && position.scope().watermark() == Strategy.TARGET_MAX;
+    Write ofTable = rows.noted == null ? checkpoint.lastWrites().ofTable() : rows.noted;
+    return checkpoint.with(
+        new LastWrites(
+            ofTable == null || isFullCopy ? ofTable : evenIfGone(ofTable),
+            versions.noted == null ? checkpoint.lastWrites().ofVersions() : versions.noted));
+  }
+
+  private static Write evenIfGone(Write write) {
+    return new Write(write.id(), write.at(), true);
+  }
+}
