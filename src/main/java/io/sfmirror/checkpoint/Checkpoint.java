@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param position null until a run has succeeded
  * @param loading null unless a direct load is under way or was interrupted
  * @param slices null until a run has committed
- * @param predatesProblems whether no release that keeps problems has synced the table yet
+ * @param predatesProblems whether the table was last synced by a release that did not store
+ *     problems
  */
 public record Checkpoint(
     String object,

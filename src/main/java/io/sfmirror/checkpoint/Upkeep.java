@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param pass null unless one is part of the way through the table
  * @param absentRows how many rows a reconcile has not found in Salesforce, and has not deleted yet
  * @param shortRead null unless Salesforce has withheld rows that are still to be asked for
- * @param failure null unless the last try failed
+ * @param failure null unless the last try failed, or had to wait for a problem
  */
 public record Upkeep(
     Set<Task> waiting,

@@ -44,7 +44,7 @@ final class VerifyCommand extends ManyObjectsCommand {
       names = "--max-lag",
       paramLabel = "DURATION",
       description = "For how long after a sync changes count as pending (default: 2d).")
-  Duration maxLag = Duration.ofDays(2);
+  @Nullable Duration maxLag;
 
   VerifyCommand(Terminal terminal) {
     super(terminal);

@@ -5,7 +5,9 @@ import io.sfmirror.config.NamePattern;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
+import io.sfmirror.objects.Shard;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.Outcome;
@@ -51,6 +53,12 @@ public record Accept(Config config, Target target) {
     checkpoints
         .withStoredValues()
         .forEach((table, checkpoint) -> objectsByTable.put(table, checkpoint.object()));
+    // A table that has lost its checkpoint is known only by its problems.
+    names.stream()
+        .filter(name -> !name.isWildcard())
+        .map(NamePattern::toString)
+        .filter(name -> !checkpoints.problemsOf(target.names().table(name)).isEmpty())
+        .forEach(name -> objectsByTable.putIfAbsent(target.names().table(name), name));
     List<ConfiguredObject> configured =
         ObjectList.resolve(config, List.of(), objectsByTable, target.names());
     List<String> known = configured.stream().map(ConfiguredObject::name).toList();
@@ -63,8 +71,15 @@ public record Accept(Config config, Target target) {
             "Give the object's API name, as 'sfmirror status' shows it.");
       }
     }
+    // No check shows a paused object's problems, so a pattern must not let its held changes go
+    // ahead.
+    ObjectFilter filter = new ObjectFilter(names, Shard.ALL);
     return configured.stream()
-        .filter(object -> names.stream().anyMatch(name -> name.matches(object.name())))
+        .filter(
+            object ->
+                object.settings().enabled()
+                    ? filter.has(object.name())
+                    : filter.hasByName(object.name()))
         .toList();
   }
 

@@ -58,7 +58,7 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
         || settings.deepReconcile() == null
         || object.changeFields().filter() == null
         || object.parentFilter() != null
-        || SlicePlanner.fitOneCall(object, rows)) {
+        || SlicePlanner.fitsOneCall(object, rows)) {
       return 0;
     }
     double share = Math.min(1, perDay(settings.deepReconcile(), interval) / reconciles);

@@ -70,9 +70,10 @@ public final class Preflight {
       Tables tables,
       @Nullable String acceptOrg,
       Due due,
-      boolean usesStoredDescribes) {
+      boolean usesStoredDescribes,
+      boolean allowsMassDelete) {
     Request(ObjectFilter filter, Tables tables) {
-      this(filter, tables, null, Due.ALWAYS, false);
+      this(filter, tables, null, Due.ALWAYS, false, false);
     }
   }
 
@@ -128,7 +129,7 @@ public final class Preflight {
     Checkpoints checkpoints = Threads.await(reading);
     Names names = target == null ? Names.unlimited(config.target()) : target.names();
 
-    List<ConfiguredObject> configured = configured(orgObjects, checkpoints, names);
+    List<ConfiguredObject> configured = configured(orgObjects, checkpoints, names, request);
     SameOrg.check(caller.orgId(), request.acceptOrg(), configured, checkpoints.readable())
         .ifPresent(onWrongOrg);
 
@@ -184,10 +185,18 @@ public final class Preflight {
         new Outage());
   }
 
+  /** The config's objects, less any change of their settings that is held. */
   private List<ConfiguredObject> configured(
-      List<ObjectSummary> org, Checkpoints checkpoints, Names names) {
+      List<ObjectSummary> org, Checkpoints checkpoints, Names names, Request request) {
     return ObjectList.resolve(config, org, checkpoints.objectsByTable(), names).stream()
         .map(checkpoints::withProtection)
+        .map(
+            object ->
+                request.allowsMassDelete()
+                    ? object
+                    : object.keepingIgnoredDeletes(
+                        checkpoints.position(object.table()),
+                        checkpoints.problemsOf(object.table())))
         .toList();
   }
 

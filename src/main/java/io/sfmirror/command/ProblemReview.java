@@ -8,6 +8,7 @@ import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.sync.Problems;
+import io.sfmirror.target.StoredProblems;
 import io.sfmirror.target.Target;
 import java.util.List;
 import java.util.Optional;
@@ -19,10 +20,12 @@ import org.slf4j.LoggerFactory;
 record ProblemReview(Workload workload, Target target) {
   private static final Logger LOG = LoggerFactory.getLogger(ProblemReview.class);
 
-  /**
-   * All of the table's problems, the accepted ones too, after the update. Throws if they cannot be
-   * read.
-   */
+  /** All of the table's problems, the accepted ones too. Throws if they cannot be read. */
+  List<Problem> read(String table) {
+    return target.withProblems(table, StoredProblems::review);
+  }
+
+  /** The same, after an update. */
   List<Problem> after(String table, Consumer<Problems> update) {
     ConfiguredObject object = chosen(table).orElseThrow();
     Checkpoint checkpoint = workload.checkpoints().readable().get(table);
@@ -48,12 +51,11 @@ record ProblemReview(Workload workload, Target target) {
     List<Problem> problems = workload.checkpoints().problemsOf(object.table());
     try {
       if (hidden.isPresent()) {
-        // A command that has no object left to work on has not done so.
+        // A command with no usable object has not created sfmirror's own tables.
         target.prepare();
         problems = after(object.table(), stored -> stored.raise(hidden.get()));
-      } else if (workload.checkpoints().hasSynced(object.table()) || hasHadItsTurn(object)) {
-        problems =
-            workload.outage().isOfDatabase() ? problems : after(object.table(), stored -> {});
+      } else if (workload.checkpoints().hasSynced(object.table()) || canBeWorkedOn(object)) {
+        problems = workload.outage().isOfDatabase() ? problems : read(object.table());
       }
     } catch (Failure e) {
       workload.outage().note(e);
@@ -63,7 +65,7 @@ record ProblemReview(Workload workload, Target target) {
     return outcome.with(object.settings().openAmong(problems));
   }
 
-  private boolean hasHadItsTurn(ConfiguredObject object) {
+  private boolean canBeWorkedOn(ConfiguredObject object) {
     return workload.objects().stream()
         .anyMatch(other -> other.table().name().equals(object.table()));
   }

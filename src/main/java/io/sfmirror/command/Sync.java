@@ -244,7 +244,7 @@ public final class Sync {
                             target,
                             workload.checkpoint(object),
                             workload.problems(object),
-                            DifferingRows.mending(request, workload.problems(object))),
+                            DifferingRows.withRepair(request, workload.problems(object))),
                 Tally::failure),
         SyncResult::untouched);
   }
@@ -254,7 +254,12 @@ public final class Sync {
     Workload workload =
         preflight.run(
             new Preflight.Request(
-                filter, tables(request), request.acceptOrg(), due, usesStoredDescribes));
+                filter,
+                tables(request),
+                request.acceptOrg(),
+                due,
+                usesStoredDescribes,
+                request.has(Flag.ALLOW_MASS_DELETE)));
     return preflight.withParents(workload, usesStoredDescribes);
   }
 
@@ -311,7 +316,7 @@ public final class Sync {
                   workload.checkpoint(object),
                   problems,
                   org,
-                  DifferingRows.mending(request, problems)));
+                  DifferingRows.withRepair(request, problems)));
         } catch (Failure e) {
           LOG.debug(
               "{}: its table cannot be inspected; the error is reported when its turn comes",

@@ -41,7 +41,7 @@ public final class SyncJob {
   private final SyncRun run;
   private final ReplicatedObject object;
   private final SyncRequest request;
-  private final SyncRequest mendingRequest;
+  private final SyncRequest requestWithRepair;
   private final List<Problem> problemsBefore;
   private final @Nullable Lookahead lookahead;
   private ReplicatedObject asLastAttempted;
@@ -54,7 +54,7 @@ public final class SyncJob {
   // Whether the upkeep that is owed is left to a later run.
   private boolean upkeepWaits;
 
-  /** The job also mends the rows that {@code problemsBefore} names as differing. */
+  /** The job also repairs the rows that {@code problemsBefore} names as differing. */
   SyncJob(
       SyncRun run,
       ReplicatedObject object,
@@ -62,7 +62,7 @@ public final class SyncJob {
       List<Problem> problemsBefore,
       @Nullable Lookahead lookahead) {
     this.problemsBefore = problemsBefore;
-    this.mendingRequest = DifferingRows.mending(request, problemsBefore);
+    this.requestWithRepair = DifferingRows.withRepair(request, problemsBefore);
     this.run = run;
     this.object = object;
     this.asLastAttempted = object;
@@ -98,7 +98,7 @@ public final class SyncJob {
               (approach, source, tally) -> {
                 asLastAttempted = approach.object();
                 return new ObjectSync(approach, run.org(), source.with(lookahead), tally)
-                    .run(run.target(), mendingRequest, run.id(), run.parents());
+                    .run(run.target(), requestWithRepair, run.id(), run.parents());
               });
       backOffIfDue();
     } catch (Failure e) {
@@ -115,14 +115,18 @@ public final class SyncJob {
     if (failed == null) {
       return;
     }
-    List<Problem> problems = currentProblems(stored -> {});
+    List<Problem> problems = currentProblems();
     upkeepWaits = UpkeepPlanner.backsOff(object, owed, problems, request, run.org().now());
     if (upkeepWaits && !failed.awaitsProblem() && !acceptsFailedUpkeep(problems)) {
       fail(upkeepFailure(Code.UPKEEP_FAILED, owed, failed.message()));
     }
   }
 
-  private List<Problem> currentProblems(Consumer<Problems> update) {
+  private List<Problem> currentProblems() {
+    return problemsAfter(unchanged -> {});
+  }
+
+  private List<Problem> problemsAfter(Consumer<Problems> update) {
     return requireNonNull(objectRun)
         .attempt((approach, source, tally) -> run.problems().after(object.table().name(), update));
   }
@@ -133,9 +137,13 @@ public final class SyncJob {
         .isPresent();
   }
 
-  /** The last step of the job. Without it, nothing says that the table is right. */
+  /** Adds the open problems to the result. If they cannot be read, the job fails. */
   private void reviewProblems() {
-    if (failure != null) {
+    // A repair is not done until the files of its rows have been checked too.
+    boolean hasRepaired =
+        result().committedChanges()
+            && (object.table().files().isEmpty() || result().files() != null);
+    if (failure != null && !hasRepaired) {
       return;
     }
     Set<String> skipped = requireNonNull(objectRun).tally().skippedAsOlder();
@@ -145,11 +153,11 @@ public final class SyncJob {
           object
               .settings()
               .openAmong(
-                  currentProblems(
+                  problemsAfter(
                       problems ->
                           DifferingRows.afterSync(problems, problemsBefore, owed, skipped)));
       result = result().with(open);
-      if (!open.isEmpty()) {
+      if (!open.isEmpty() && failure == null) {
         run.recordAgain(result);
       }
     } catch (Failure e) {
@@ -206,7 +214,7 @@ public final class SyncJob {
           begun.attempt(
               (approach, source, tally) ->
                   new ObjectFiles(approach.object(), run.target(), source, tally)
-                      .run(mendingRequest, run.org().now(), changesAreWaiting));
+                      .run(requestWithRepair, run.org().now(), changesAreWaiting));
       if (failure == null) {
         result = done;
         run.recordAgain(done);
@@ -229,7 +237,7 @@ public final class SyncJob {
       result =
           begun.attempt(
               (approach, source, tally) ->
-                  new ObjectUpkeep(approach.object(), run.org(), mendingRequest, source, tally)
+                  new ObjectUpkeep(approach.object(), run.org(), requestWithRepair, source, tally)
                       .run(run.target(), run.id(), changesAreWaiting));
       upkeepWaits = begun.tally().upkeepWaits();
     } catch (Failure e) {
@@ -260,8 +268,7 @@ public final class SyncJob {
 
   private boolean failsAsAccepted() {
     try {
-      return acceptsFailedUpkeep(problemsBefore)
-          && acceptsFailedUpkeep(currentProblems(stored -> {}));
+      return acceptsFailedUpkeep(problemsBefore) && acceptsFailedUpkeep(currentProblems());
     } catch (Failure e) {
       return false;
     }

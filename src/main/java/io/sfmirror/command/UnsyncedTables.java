@@ -99,11 +99,11 @@ record UnsyncedTables(Workload workload, Target target) {
       @Nullable ObjectDescription describe,
       boolean erases) {
     Privacy privacy = object.settings().privacy();
-    boolean holdsKey =
+    boolean hasKeyHold =
         Problem.find(ProblemKind.NEW_HASH_KEY, workload.checkpoints().problemsOf(object.table()))
             .isPresent();
     if (!erases
-        && !holdsKey
+        && !hasKeyHold
         && new ProtectionPlanner(privacy, seen, describe, List.of()).changes().isEmpty()) {
       return;
     }
@@ -124,7 +124,7 @@ record UnsyncedTables(Workload workload, Target target) {
         ProtectionPlanner planner = new ProtectionPlanner(privacy, checkpoint, describe, List.of());
         Problems problems =
             new Problems(table.problems(), object.settings(), /* isUpgrade= */ false);
-        Optional<Problem> held = ProtectionHolds.heldKey(table, planner, problems);
+        Optional<Problem> held = ProtectionHolds.raiseIfKeyChanged(table, planner, problems);
         if (held.isPresent()) {
           warnings.accept(held.get().toString());
         } else {

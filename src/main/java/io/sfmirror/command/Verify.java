@@ -2,6 +2,7 @@ package io.sfmirror.command;
 
 import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.Due;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.problem.Problem;
@@ -40,7 +41,15 @@ public final class Verify {
   public List<VerifyResult> run(
       ObjectFilter filter, ObjectVerify.Options options, @Nullable SyncRequest repair) {
     RunId id = RunId.startingNow();
-    Workload described = preflight.run(new Preflight.Request(filter, Tables.MUST_EXIST));
+    Workload described =
+        preflight.run(
+            new Preflight.Request(
+                filter,
+                Tables.MUST_EXIST,
+                null,
+                Due.ALWAYS,
+                /* usesStoredDescribes= */ false,
+                repair != null && repair.has(SyncRequest.Flag.ALLOW_MASS_DELETE)));
     Workload workload =
         repair == null
             ? described
@@ -74,19 +83,18 @@ public final class Verify {
                                 workload.now())
                             .run(target));
             List<Problem> problems =
-                run.attempt(
-                    (approach, source, tally) -> review.after(object.table().name(), stored -> {}));
+                run.attempt((approach, source, tally) -> review.read(object.table().name()));
             VerifyResult result = findings.result().with(object.settings().openAmong(problems));
             boolean differs =
                 result.differences() > 0 || Problem.find(ProblemKind.DIFFERS, problems).isPresent();
             if (repair != null && repairs != null && differs) {
               result =
                   result.afterRepair(
-                      mend(
+                      runRepair(
                           new SyncJob(
                               repairs,
                               object,
-                              repair.mending(findings.toRepair()),
+                              repair.withRepairOf(findings.toRepair()),
                               problems,
                               null)));
             }
@@ -99,7 +107,7 @@ public final class Verify {
         unfinished);
   }
 
-  private static Outcome mend(SyncJob job) {
+  private static Outcome runRepair(SyncJob job) {
     job.syncChanges();
     if (job.upkeepFollows()) {
       job.doUpkeep(() -> false);

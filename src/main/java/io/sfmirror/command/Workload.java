@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param checkpoints as they were then; under an object's lock, read its own again
  * @param selected all objects that the command is for, as the config lists them
  * @param chosen those that are due, and not paused
- * @param replicatedParents the names of all replicated objects that have a delete log, selected or
- *     not
+ * @param replicatedWithDeleteLog the names of all replicated objects that have a delete log,
+ *     selected or not
  * @param objects those that can be worked on
  * @param ruledOut the others
  * @param mistakes in the config; any of them stops the command
@@ -40,7 +40,7 @@ record Workload(
     Checkpoints checkpoints,
     List<ConfiguredObject> selected,
     List<ConfiguredObject> chosen,
-    Set<String> replicatedParents,
+    Set<String> replicatedWithDeleteLog,
     Describer describer,
     List<ReplicatedObject> objects,
     List<RuledOut> ruledOut,
@@ -67,7 +67,7 @@ record Workload(
 
   /** With what it has to know of its parents, as far as they are described. */
   ReplicatedObject withParents(ReplicatedObject object) {
-    return object.withFormulaInputs(describer::find).withParentsAmong(replicatedParents);
+    return object.withFormulaInputs(describer::find).withParentsAmong(replicatedWithDeleteLog);
   }
 
   /**
@@ -103,7 +103,7 @@ record Workload(
         checkpoints,
         selected,
         chosen,
-        replicatedParents,
+        replicatedWithDeleteLog,
         describer,
         Stream.concat(
                 objects.stream().filter(object -> !again.contains(object.name())), passed.stream())

@@ -70,12 +70,17 @@ public record ObjectSettings(
         || deletesSetIn.compareTo(flagWasSetIn) < 0;
   }
 
-  public ObjectSettings with(Privacy other) {
+  /** Whether deletes are ignored only because they were before {@code deletes} left the config. */
+  public boolean stillIgnoresDeletes() {
+    return deletes == DeleteMode.IGNORE && deletesSetIn == SetIn.NOWHERE;
+  }
+
+  public ObjectSettings with(DeleteMode mode, Privacy other) {
     return new ObjectSettings(
         enabled,
         watermark,
         lookback,
-        deletes,
+        mode,
         deletesSetIn,
         massDelete,
         api,

@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * The rules for personal data. They hold for every object, whatever its own settings say.
  *
  * @param key null if the config has none, or the command reads no rows and so does without
- * @param kept by {@code Object.Field}, the protection that a table's columns have so far. It holds
- *     until its lifting is accepted, whatever the rules say.
+ * @param inForce by {@code Object.Field}, the protection that a table's columns have so far. It
+ *     holds until its lifting is accepted, whatever the rules say.
  */
 public record Privacy(
     List<FieldRule> exclude,
     List<FieldRule> hash,
     @Nullable HashKey key,
-    Map<String, Treatment> kept) {
+    Map<String, Treatment> inForce) {
   /** What the rules do to a field, from the weakest protection to the strongest. */
   public enum Treatment {
     NONE,
@@ -45,7 +45,7 @@ public record Privacy(
   }
 
   public boolean hasRules() {
-    return !exclude.isEmpty() || !hash.isEmpty() || !kept.isEmpty();
+    return !exclude.isEmpty() || !hash.isEmpty() || !inForce.isEmpty();
   }
 
   public List<FieldRule> rules() {
@@ -75,7 +75,7 @@ public record Privacy(
     if (!hasRules()) {
       return Treatment.NONE;
     }
-    Treatment soFar = kept.getOrDefault(object + "." + field, Treatment.NONE);
+    Treatment soFar = inForce.getOrDefault(object + "." + field, Treatment.NONE);
     if (soFar == Treatment.EXCLUDE || exclude.stream().anyMatch(matches)) {
       return Treatment.EXCLUDE;
     }

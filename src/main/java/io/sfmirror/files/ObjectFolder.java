@@ -90,16 +90,16 @@ public final class ObjectFolder {
     return ask(() -> store.size(ownerNote).isPresent());
   }
 
-  /** The table whose files are in the folder; empty if there is none. */
-  public Optional<FolderOwner> owner() {
+  /** Empty if no table has its files in the folder. */
+  public Optional<OwnerNote> note() {
     return isClaimed()
-        ? Optional.of(ask(this::readOwner)).filter(owner -> !owner.table().isEmpty())
+        ? Optional.of(ask(this::readNote)).filter(note -> !note.owner().table().isEmpty())
         : Optional.empty();
   }
 
-  private FolderOwner readOwner() throws IOException {
+  private OwnerNote readNote() throws IOException {
     try (InputStream note = store.open(ownerNote)) {
-      return FolderOwner.parse(new String(note.readAllBytes(), UTF_8));
+      return OwnerNote.parse(new String(note.readAllBytes(), UTF_8));
     }
   }
 
@@ -119,7 +119,7 @@ public final class ObjectFolder {
   /**
    * Throws if the folder is another table's, as each would remove files that the other points to,
    * or if it cannot be written. It changes nothing. {@code hasStoredFiles} is as for {@link
-   * FolderOwner#admits}.
+   * OwnerNote#admits}.
    */
   public void requireUsableBy(FolderOwner table, boolean hasStoredFiles) {
     try {
@@ -131,8 +131,9 @@ public final class ObjectFolder {
           "Correct 'blobs', or the permissions.",
           e);
     }
-    FolderOwner owner = owner().orElse(null);
-    if (owner != null && !owner.admits(table, hasStoredFiles)) {
+    OwnerNote note = note().orElse(null);
+    if (note != null && !note.admits(table, hasStoredFiles)) {
+      FolderOwner owner = note.owner();
       throw new Failure(
           Code.FILES_FAILED,
           "%s has the files of %s%s, and cannot also have those of %s."
@@ -148,12 +149,12 @@ public final class ObjectFolder {
   }
 
   /** Creates the folder, and notes in it whose it is. */
-  public void claimFor(FolderOwner table) {
+  public void claim(OwnerNote wanted) {
     change(() -> store.createFolder(partialFolder));
-    if (!owner().equals(Optional.of(table))) {
+    if (!note().equals(Optional.of(wanted))) {
       // Written aside first, as half a note would free the folder or lock its owner out.
       String draft = partialFolder + "/.table";
-      change(() -> store.write(draft, note -> Files.writeString(note, table.asNote())));
+      change(() -> store.write(draft, note -> Files.writeString(note, wanted.text())));
       change(() -> store.move(Map.of(draft, ownerNote)));
     }
   }

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.Config;
+import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.Privacy;
+import io.sfmirror.config.SetIn;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
@@ -72,13 +74,32 @@ public record ConfiguredObject(
         .ifPresent(accepted -> accepted.items().forEach(kept::remove));
     return kept.isEmpty()
         ? this
-        : new ConfiguredObject(
-            name,
-            tableBase,
-            table,
-            settings.with(settings.privacy().keeping(name, kept)),
-            named,
-            summary);
+        : with(settings.with(settings.deletes(), settings.privacy().keeping(name, kept)));
+  }
+
+  /** The cause of the hold for a config that has lost its {@code deletes: ignore}. */
+  public static final String FORMERLY_IGNORED = "ignore";
+
+  /**
+   * A table that has ignored deletes goes on doing so until the config says otherwise, or their
+   * removal is accepted.
+   */
+  public ConfiguredObject keepingIgnoredDeletes(
+      Checkpoint.@Nullable Position last, List<Problem> problems) {
+    boolean isAccepted =
+        Problem.find(ProblemKind.KEPT_ROWS, problems)
+            .filter(hold -> hold.cause().equals(FORMERLY_IGNORED) && hold.isAccepted())
+            .isPresent();
+    return last != null
+            && last.scope().deletes() == DeleteMode.IGNORE
+            && settings.deletesSetIn() == SetIn.NOWHERE
+            && !isAccepted
+        ? with(settings.with(DeleteMode.IGNORE, settings.privacy()))
+        : this;
+  }
+
+  private ConfiguredObject with(ObjectSettings other) {
+    return new ConfiguredObject(name, tableBase, table, other, named, summary);
   }
 
   public ConfiguredObject asNamed() {

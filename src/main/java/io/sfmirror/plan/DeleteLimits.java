@@ -18,11 +18,16 @@ public record DeleteLimits(
   private static final int MANY_ROWS = 1000;
   private static final int SMALLEST_TABLE = 100;
 
-  public static DeleteLimits of(ReplicatedObject object, SyncRequest request, DeleteMarks marks) {
+  /**
+   * {@code isHeld} says that vanished rows are held already. A later gap in the log, such as a long
+   * pause, does not explain those, and so must not loosen the limits.
+   */
+  public static DeleteLimits of(
+      ReplicatedObject object, SyncRequest request, DeleteMarks marks, boolean isHeld) {
     return new DeleteLimits(
         request.has(Flag.ALLOW_MASS_DELETE),
         object.allowsMassDelete(),
-        object.describe().hasDeleteLog() && !marks.logHasGap(),
+        object.describe().hasDeleteLog() && (isHeld || !marks.logHasGap()),
         marks);
   }
 

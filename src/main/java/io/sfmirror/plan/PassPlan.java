@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  *     a table.
  * @param unfilled fields that are new, changed, or back after being hidden
  * @param computed formula fields whose refresh is due
- * @param compared the other fields, if the pass compares every value
+ * @param compared the other fields whose values it compares
  */
 public record PassPlan(
     ReplicatedObject object,
@@ -47,9 +47,19 @@ public record PassPlan(
         object.unfilledFields(checkpoint.filledFields()).isEmpty(),
         upkeep.isUnderWay(Task.BACKFILL) ? FillMarks.beingFilled(object, checkpoint) : List.of(),
         upkeep.isUnderWay(Task.FORMULA_REFRESH) ? object.refreshedFields() : List.of(),
-        upkeep.isUnderWay(Task.ALL_VALUES) || upkeep.isUnderWay(Task.SLICE)
-            ? object.fields().stream().skip(1).filter(arrivesMasked.negate()).toList()
-            : List.of());
+        compared(object, checkpoint).filter(arrivesMasked.negate()).toList());
+  }
+
+  private static Stream<FieldDescription> compared(ReplicatedObject object, Checkpoint checkpoint) {
+    Upkeep upkeep = checkpoint.upkeep();
+    if (upkeep.isUnderWay(Task.ALL_VALUES) || upkeep.isUnderWay(Task.SLICE)) {
+      return object.fields().stream().skip(1);
+    }
+    // After a gap in the delete logs, nothing else shows which lookups a parent's delete has
+    // cleared.
+    return upkeep.isUnderWay(Task.RECONCILE) && checkpoint.deleteMarks().logHasGap()
+        ? object.lookupsToReplicated().values().stream().flatMap(List::stream).distinct()
+        : Stream.of();
   }
 
   /**

@@ -18,8 +18,11 @@ public final class SlicePlanner {
 
   private SlicePlanner() {}
 
-  /** If so, comparing every value of them costs no call beyond that of the reconcile. */
-  public static boolean fitOneCall(ReplicatedObject object, long rows) {
+  /**
+   * Whether this many whole rows fit one reply, so that comparing every value costs no further
+   * call.
+   */
+  public static boolean fitsOneCall(ReplicatedObject object, long rows) {
     long longTexts =
         object.fields().stream()
             .filter(field -> field.type().equals("textarea") && field.length() > LONGEST_SHORT_TEXT)

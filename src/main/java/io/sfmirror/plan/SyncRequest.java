@@ -60,7 +60,7 @@ public record SyncRequest(
    * With a repair of the rows that a {@code differs} problem names, and a reconcile for any that it
    * does not.
    */
-  public SyncRequest mending(Problem.Extent rows) {
+  public SyncRequest withRepairOf(Problem.Extent rows) {
     return with(Flag.OVERWRITE_NEWER, Flag.REMOVE_DUPLICATES)
         .withIds(
             Stream.concat(ids.stream(), rows.items().stream().filter(Ids::usable))

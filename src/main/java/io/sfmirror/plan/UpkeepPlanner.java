@@ -237,9 +237,14 @@ public final class UpkeepPlanner {
                         ? pass.startedAt()
                         : position.refreshedAt()))
             .with(upkeep.withPass(null).withShortRead(shortRead));
-    return upkeep.isUnderWay(Task.ALL_VALUES) || upkeep.isUnderWay(Task.SLICE)
-        ? ended.with(slicesAfter(pass, checkpoint.slices()))
-        : ended;
+    if (!upkeep.isUnderWay(Task.ALL_VALUES) && !upkeep.isUnderWay(Task.SLICE)) {
+      return ended;
+    }
+    // Each round of slices ends with a look at every file.
+    return ended
+        .with(slicesAfter(pass, checkpoint.slices()))
+        .with(
+            pass.upToId() == null ? ended.tableState().withFullFileCheckDue() : ended.tableState());
   }
 
   private static Slices slicesAfter(Pass pass, @Nullable Slices before) {

@@ -56,7 +56,7 @@ public record Problem(
      * How much of this the other lacks. Unless both name all that they concern, only their sizes
      * tell.
      */
-    long beyond(Extent other) {
+    public long beyond(Extent other) {
       Set<String> known = Set.copyOf(other.items);
       return namesAll() && other.namesAll()
           ? items.stream().filter(item -> !known.contains(item)).count()

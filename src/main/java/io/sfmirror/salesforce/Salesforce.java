@@ -38,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -55,7 +56,8 @@ public final class Salesforce {
   // Null until the first call, as setting up HTTP takes time.
   private @Nullable ApiCalls calls;
   // Null until this run has asked.
-  private volatile @Nullable Boolean getsMasks;
+  private final AtomicReference<@Nullable Optional<Boolean>> seesEncryptedData =
+      new AtomicReference<>();
 
   public Salesforce(
       SalesforceConfig config, Retries retries, Secrets secrets, Map<String, String> environment) {
@@ -101,7 +103,7 @@ public final class Salesforce {
   public void beginRun() {
     calls().link().login().beginRun();
     usage.beginRun();
-    getsMasks = null;
+    seesEncryptedData.set(null);
   }
 
   /** All calls so far. */
@@ -225,15 +227,15 @@ public final class Salesforce {
   /** A reader for one object, which also counts its own calls. */
   public Extractor extractor(ObjectSettings settings, Instant now, Consumer<String> warnings) {
     return new Extractor(
-        new ApiCalls(calls().link(), calls()), settings, now, this::getsMasks, warnings);
+        new ApiCalls(calls().link(), calls()), settings, now, this::seesEncryptedData, warnings);
   }
 
-  /** False if the org will not tell. */
-  private boolean getsMasks() {
-    Boolean known = getsMasks;
+  /** Empty if the org will not tell. */
+  private Optional<Boolean> seesEncryptedData() {
+    Optional<Boolean> known = seesEncryptedData.get();
     if (known == null) {
-      known = !hasPermission("ViewEncryptedData").orElse(true);
-      getsMasks = known;
+      known = hasPermission("ViewEncryptedData");
+      seesEncryptedData.set(known);
     }
     return known;
   }

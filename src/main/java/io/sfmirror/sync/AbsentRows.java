@@ -32,7 +32,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -43,14 +42,17 @@ import java.util.function.Function;
  */
 final class AbsentRows {
   /**
-   * One of the guard's two tests.
+   * One of the guard's two limits.
    *
    * @param explaining the query that returns the rows which do not count against the limit
-   * @param tooMany is given how many rows no acceptance covers, and how many one does
+   * @param tooMany whether the limit is exceeded
    * @param problem the hold for these rows
    */
-  private record Test(
-      Query explaining, BiPredicate<Long, Long> tooMany, Function<Extent, Problem> problem) {}
+  private record Limit(Query explaining, TooMany tooMany, Function<Extent, Problem> problem) {}
+
+  private interface TooMany {
+    boolean test(long unacceptedRows, long acceptedRows);
+  }
 
   private final ReplicatedObject object;
   private final LockedTable table;
@@ -80,9 +82,10 @@ final class AbsentRows {
   boolean moreHaveVanishedSince() {
     long total = table.liveRows().count();
     long absent = stillInTable.count();
+    boolean allowsLossOfEveryRow = !limits.tooManyVanished(total, total);
     if (!object.settings().deletes().appliesDeletes()
         || limits.tooManyVanished(absent, total)
-        || !limits.tooManyVanished(total, total)) {
+        || allowsLossOfEveryRow) {
       return false;
     }
     // The lowest Ids are those that were read longest ago.
@@ -96,14 +99,10 @@ final class AbsentRows {
     return estimate * 10 > total && limits.tooManyVanished(estimate, total);
   }
 
-  /**
-   * A count takes one call however small the pages are, which leaves the run's calls to the
-   * deletes.
-   */
+  /** COUNT() takes one call, where reading the Ids may take many. */
   private long goneAmong(List<String> ids) {
     Query live = object.liveRows(object.withId(List.of()));
-    List<String> usable = ids.stream().filter(Ids::usable).map(Ids::shortForm).toList();
-    long counted = usable.isEmpty() ? 0 : source.count(live.withIds(usable));
+    long counted = source.countLive(object, ids);
     if (counted != Probe.NOT_COUNTED && counted != Probe.TOO_MANY_TO_COUNT) {
       return ids.size() - counted;
     }
@@ -128,7 +127,7 @@ final class AbsentRows {
   /** False if it stopped for waiting changes before it could tell. */
   private boolean passesGuard() {
     long total = table.liveRows().count();
-    if (limits.guardsFilter() && !passes(ofNewFilter(total))) {
+    if (limits.guardsFilter() && !isWithin(ofNewFilter(total))) {
       return false;
     }
     // With that decided, a row outside the filter is an ordinary delete. Rows that are withheld
@@ -142,11 +141,11 @@ final class AbsentRows {
                   .withDeletes(new DeleteMarks(false, 0, limits.marks().logHasGap()))));
       problems.close(ProblemKind.NEW_FILTER);
     }
-    return passes(ofVanishing(total));
+    return isWithin(ofVanishing(total));
   }
 
-  private Test ofNewFilter(long total) {
-    return new Test(
+  private Limit ofNewFilter(long total) {
+    return new Limit(
         object.matching(object.withId(List.of())),
         (rows, accepted) -> limits.tooManyFiltered(rows, total),
         rows ->
@@ -161,8 +160,8 @@ final class AbsentRows {
                 .causedBy(Hashes.hex(String.valueOf(object.settings().where()))));
   }
 
-  private Test ofVanishing(long total) {
-    return new Test(
+  private Limit ofVanishing(long total) {
+    return new Limit(
         object.allIds(),
         (rows, accepted) -> limits.tooManyVanished(rows, total - accepted),
         rows ->
@@ -185,9 +184,9 @@ final class AbsentRows {
    * many have none. Rows that have joined the list since it was accepted are judged by themselves.
    * Returns false if it stopped for waiting changes.
    */
-  private boolean passes(Test test) {
-    Problem atStart = holdFor(test);
-    if (!isOverLimit(test, atStart)) {
+  private boolean isWithin(Limit limit) {
+    Problem atStart = holdFor(limit);
+    if (!isOverLimit(limit, atStart)) {
       return true;
     }
     long accepted = atStart.extent().size() - atStart.unaccepted();
@@ -198,29 +197,29 @@ final class AbsentRows {
       boolean sawAll =
           forEachBatch(
               ids -> {
-                List<String> explained = explained(ids, logged.checkedIds(), test.explaining);
+                List<String> explained = explained(ids, logged.checkedIds(), limit.explaining);
                 readOrDelete(explained);
                 // Asking for the rest would only spend calls.
-                if (test.tooMany.test(
+                if (limit.tooMany.test(
                     unexplained.addAndGet(ids.size() - explained.size()) - accepted, accepted)) {
-                  throw new OpenProblem(problems.raise(holdFor(test)));
+                  throw new OpenProblem(problems.raise(holdFor(limit)));
                 }
               });
-      if (sawAll && isOverLimit(test, holdFor(test))) {
-        throw new OpenProblem(problems.raise(holdFor(test)));
+      if (sawAll && isOverLimit(limit, holdFor(limit))) {
+        throw new OpenProblem(problems.raise(holdFor(limit)));
       }
       return sawAll;
     }
   }
 
-  private Problem holdFor(Test test) {
+  private Problem holdFor(Limit limit) {
     return problems.asStored(
-        test.problem.apply(
+        limit.problem.apply(
             new Extent(stillInTable.count(), stillInTable.next(null, Extent.MOST_ITEMS))));
   }
 
-  private static boolean isOverLimit(Test test, Problem hold) {
-    return test.tooMany.test(hold.unaccepted(), hold.extent().size() - hold.unaccepted());
+  private static boolean isOverLimit(Limit limit, Problem hold) {
+    return limit.tooMany.test(hold.unaccepted(), hold.extent().size() - hold.unaccepted());
   }
 
   /**

@@ -9,6 +9,7 @@ import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Stage.Content;
 import io.sfmirror.target.StagedRows;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,33 +26,36 @@ record ClearedLookups(ReplicatedObject object, ReadOnlyTable table, Stage stage,
    */
   void stage(Read.ClearedLookups read, ParentChanges parents, boolean findsRowsThatLeftFilter) {
     // Each look at a lookup's column scans the table, so the Ids of all parents are taken together.
-    Set<String> few = new TreeSet<>();
-    StagedRows many = stage.idTable(Content.DELETED_PARENT_IDS);
+    Set<String> idsInMemory = new TreeSet<>();
+    StagedRows idsInWorkTable = stage.idTable(Content.DELETED_PARENT_IDS);
     Set<FieldDescription> lookups = new LinkedHashSet<>();
     object
         .lookupsToReplicated()
         .forEach(
             (parent, toParent) -> {
               try {
-                if (few.addAll(parents.deletedRows(parent, read.since(), source))) {
+                Collection<String> deleted = parents.deletedRows(parent, read.since(), source);
+                idsInMemory.addAll(deleted);
+                if (!deleted.isEmpty()) {
                   lookups.addAll(toParent);
                 }
               } catch (TooManyRows e) {
-                source.stageDeleteLogOfParent(many, parent, read.since());
+                source.stageDeleteLogOfParent(idsInWorkTable, parent, read.since());
                 lookups.addAll(toParent);
               }
             });
-    boolean areStaged =
-        few.size() > Extractor.IDS_PER_QUERY || !many.checkedIds().first(1).isEmpty();
-    if (areStaged) {
-      many.add(List.copyOf(few));
+    boolean usesWorkTable =
+        idsInMemory.size() > Extractor.IDS_PER_QUERY
+            || !idsInWorkTable.checkedIds().first(1).isEmpty();
+    if (usesWorkTable) {
+      idsInWorkTable.add(List.copyOf(idsInMemory));
     }
     WholeRows whole = new WholeRows(object, stage, source);
     for (FieldDescription lookup : lookups) {
       IdSet children =
-          areStaged
-              ? table.childrenOf(many.checkedIds(), lookup)
-              : table.childrenOf(List.copyOf(few), lookup);
+          usesWorkTable
+              ? table.childrenOf(idsInWorkTable.checkedIds(), lookup)
+              : table.childrenOf(List.copyOf(idsInMemory), lookup);
       whole
           .lacking(children)
           .notIn(stage.idTable(Content.DELETED_IDS).checkedIds())

@@ -36,13 +36,14 @@ public final class ColumnProblems {
   }
 
   /**
-   * The same for a command that only looks, with the hold that taking the table over would raise.
+   * The same for a command that only looks, with any hold on the deleted rows that the table has
+   * kept.
    */
   public static List<Problem> findWithKeptRows(
       ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, List<Problem> known) {
     return Stream.concat(
             find(object, table, checkpoint, known).stream(),
-            new KeptRows(object, table).atTakeover().stream())
+            new KeptRows(object, table).newHold().stream())
         .toList();
   }
 }

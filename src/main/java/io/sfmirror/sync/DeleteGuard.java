@@ -24,10 +24,10 @@ record DeleteGuard(LockedTable table, DeleteLimits limits) {
   record Screened(ChangeSet changes, OptionalLong absentRows) {}
 
   /**
-   * Moves the deletes that have no record from the changes to the list, unless they are few and
-   * {@code isAllThereIs}.
+   * Moves the deletes that have no record from the changes to the list, unless they are few and no
+   * later range or reconcile can add to them.
    */
-  Screened screen(ChangeSet changes, boolean isAllThereIs) {
+  Screened screen(ChangeSet changes, boolean noMoreWillFollow) {
     ChangeSet certain =
         limits.guardsFilter()
             ? changes.without(Reason.ABSENT).without(Reason.LEFT_FILTER)
@@ -45,7 +45,7 @@ record DeleteGuard(LockedTable table, DeleteLimits limits) {
     if (count == 0) {
       return new Screened(certain, OptionalLong.empty());
     }
-    if (isAllThereIs && areFew(count)) {
+    if (noMoreWillFollow && areFew(count)) {
       return new Screened(changes, OptionalLong.empty());
     }
     IdList list = table.absentList();

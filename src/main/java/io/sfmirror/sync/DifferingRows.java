@@ -16,7 +16,7 @@ import java.util.Set;
  * them again.
  */
 public final class DifferingRows {
-  // Its rows have been read again, and only the reconcile for the rest of them has yet to end.
+  // Marks a problem whose named rows are repaired. It closes when the reconcile ends.
   private static final Extent READ_AGAIN = new Extent(0, List.of());
 
   private DifferingRows() {}
@@ -44,11 +44,11 @@ public final class DifferingRows {
   }
 
   /** The request for a sync of a table that has these problems. */
-  public static SyncRequest mending(SyncRequest request, List<Problem> problems) {
+  public static SyncRequest withRepair(SyncRequest request, List<Problem> problems) {
     return Problem.find(ProblemKind.DIFFERS, problems)
         .map(Problem::extent)
         .filter(rows -> !rows.equals(READ_AGAIN))
-        .map(request::mending)
+        .map(request::withRepairOf)
         .orElse(request);
   }
 
@@ -62,7 +62,7 @@ public final class DifferingRows {
    */
   public static void afterSync(
       Problems problems, List<Problem> before, Upkeep owed, Set<String> skipped) {
-    Optional<Extent> mended = Problem.find(ProblemKind.DIFFERS, before).map(Problem::extent);
+    Optional<Extent> repaired = Problem.find(ProblemKind.DIFFERS, before).map(Problem::extent);
     // A verify may have found more in the meantime.
     Problem known =
         problems
@@ -70,7 +70,7 @@ public final class DifferingRows {
             .filter(
                 problem ->
                     problem.extent().equals(READ_AGAIN)
-                        || mended.equals(Optional.of(problem.extent())))
+                        || repaired.equals(Optional.of(problem.extent())))
             .orElse(null);
     if (known != null && owed.owes(Upkeep.Task.RECONCILE)) {
       problems.raise(Problem.of(ProblemKind.DIFFERS, READ_AGAIN, known.message()));

@@ -206,7 +206,7 @@ public final class DryRun {
       boolean comparesAll =
           sliceFollows
               && owed.pass() == null
-              && SlicePlanner.fitOneCall(
+              && SlicePlanner.fitsOneCall(
                   object,
                   RangeReader.estimate(
                       object, table, source, IdRange.ALL, owed.shortRead() != null));

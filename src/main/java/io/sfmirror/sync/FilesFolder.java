@@ -11,6 +11,7 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.files.FolderOwner;
 import io.sfmirror.files.ObjectFolder;
+import io.sfmirror.files.OwnerNote;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
@@ -18,7 +19,6 @@ import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,12 +38,22 @@ public record FilesFolder(ReplicatedObject object) {
   }
 
   /**
-   * Whether every row's file has to be checked, as the queue is incomplete or the folder is new or
-   * lost.
+   * Whether every row's file has to be checked, as the queue is incomplete or the folder is new,
+   * lost or was last used by another database.
    */
-  boolean needsFullCheck(Checkpoint checkpoint) {
+  boolean needsFullCheck(ReadOnlyTable table, Checkpoint checkpoint) {
     return !object.table().files().isEmpty()
-        && !(isQueueComplete(checkpoint) && store().isClaimed());
+        && !(isQueueComplete(checkpoint)
+            && store()
+                .note()
+                .filter(note -> isLastUser(note.owner(), table.filesOwner()))
+                .isPresent());
+  }
+
+  private static boolean isLastUser(FolderOwner owner, FolderOwner table) {
+    return owner.table().equals(table.table())
+        && owner.id() != null
+        && owner.id().equals(table.id());
   }
 
   /** Whether {@code blobs} still names the directory in which the files were stored. */
@@ -65,8 +75,8 @@ public record FilesFolder(ReplicatedObject object) {
         object.settings().blobs() != null
             && !fields.isEmpty()
             && store()
-                .owner()
-                .filter(owner -> owner.admits(table.filesOwner(), /* hasStoredFiles= */ false))
+                .note()
+                .filter(note -> note.admits(table.filesOwner(), /* hasStoredFiles= */ false))
                 .isPresent();
     return hasFolder ? new FileMarks(location().toString(), fields, Set.of(), null) : null;
   }
@@ -105,15 +115,13 @@ public record FilesFolder(ReplicatedObject object) {
    * #requireUsable}.
    */
   void claim(LockedTable table) {
-    FolderOwner owner = table.filesOwner();
-    if (owner.id() == null) {
-      // A backup from before the database had an id gets that id back.
-      owner =
-          owner.withId(
-              store().owner().map(FolderOwner::id).orElseGet(() -> UUID.randomUUID().toString()));
-      table.saveFilesOwnerId(requireNonNull(owner.id()));
+    FolderOwner before = table.filesOwner();
+    OwnerNote note = OwnerNote.claimedBy(before, store().note().orElse(null));
+    // The id comes first. A folder with an id that its database lacks would lock that database out.
+    if (!note.owner().equals(before)) {
+      table.saveFilesOwnerId(requireNonNull(note.owner().id()));
     }
-    store().claimFor(owner);
+    store().claim(note);
   }
 
   /** The problem, if the object's files cannot go into its folder. */

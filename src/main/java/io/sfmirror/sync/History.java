@@ -207,7 +207,7 @@ final class History {
   private HistoryMarks pruned(
       Versions versions, HistorySettings settings, HistoryMarks marks, Problems problems) {
     if (ofShorterHistory(versions, settings.keep(), marks.keep())
-        .filter(problems::holds)
+        .filter(problems::raiseAndCheckHeld)
         .isPresent()) {
       return marks;
     }

@@ -38,7 +38,8 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
         || !stored.equals(plan.checkpoint())
         || !isUpToDate(stored, plan.facts().org())
         || !History.isUpToDate(plan.facts().object(), stored, plan.facts().org().now())
-        || new FilesFolder(plan.facts().object()).needsFullCheck(stored)
+        || new FilesFolder(plan.facts().object()).needsFullCheck(table, stored)
+        || plan.facts().object().settings().stillIgnoresDeletes()
         || OrphanFiles.isSearchDue(plan.facts().object(), stored)
         || plan.gapSince().isPresent()
         || !problemsStayAsTheyAre(plan.facts().object(), table, stored, problems)
@@ -53,14 +54,15 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
     return isAligned ? Optional.of(new IdlePlan(plan, warnings)) : Optional.empty();
   }
 
-  /** Any other problem may close or change in this run, or has a change that is to go ahead. */
+  /** True if every problem is accepted, and this run would change none. */
   private static boolean problemsStayAsTheyAre(
       ReplicatedObject object, ReadOnlyTable table, Checkpoint stored, List<Problem> problems) {
     Predicate<Problem> isLasting =
         problem ->
             switch (problem.kind()) {
               case STALE_COLUMN, MASKED_FIELD, FORMER_ORG -> true;
-              case SHORT_READ -> problem.cause().isEmpty();
+              case SHORT_READ ->
+                  problem.cause().isEmpty() || problem.cause().equals(ReadProblems.FROM_THE_START);
               default -> false;
             };
     return problems.stream().allMatch(isLasting.and(object.settings()::accepts))

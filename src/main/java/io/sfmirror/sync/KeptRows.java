@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.SetIn;
+import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
@@ -19,17 +20,34 @@ import io.sfmirror.text.Plural;
 import java.util.Optional;
 
 /**
- * Holds the removal of the deleted rows that another tool has kept in a table. Salesforce cannot
- * give those back, and {@code deletes: remove} is only the default.
+ * Holds the removal of the deleted rows that another tool, or {@code deletes: ignore}, has kept in
+ * a table. Salesforce cannot give those back, and {@code deletes: remove} is only the default.
  */
 record KeptRows(ReplicatedObject object, ReadOnlyTable table) {
-  /** Empty unless the table is about to be taken over, and has such rows. */
-  Optional<Problem> atTakeover() {
-    return table.exists() && !table.wasWrittenBySfmirror() ? find() : Optional.empty();
+  /**
+   * Empty unless the table is about to be taken over and has such rows, or the config has lost its
+   * {@code deletes: ignore}.
+   */
+  Optional<Problem> newHold() {
+    return table.exists()
+            && (!table.wasWrittenBySfmirror() || object.settings().stillIgnoresDeletes())
+        ? find()
+        : Optional.empty();
   }
 
   private Optional<Problem> find() {
     ObjectSettings settings = object.settings();
+    if (settings.stillIgnoresDeletes()) {
+      return Optional.of(
+          Problem.of(
+                  ProblemKind.KEPT_ROWS,
+                  Extent.WHOLE,
+                  "'deletes: ignore' is no longer set, so the deleted rows that it has kept would"
+                      + " be removed. Deletes stay ignored until you set 'deletes' to ignore, flag"
+                      + " or remove, or run: "
+                      + ProblemKind.KEPT_ROWS.acceptCommand(object.name()))
+              .causedBy(ConfiguredObject.FORMERLY_IGNORED));
+    }
     IdSet kept = table.markedAsDeleted();
     long rows =
         settings.deletes().removesRows() && settings.deletesSetIn() == SetIn.NOWHERE
@@ -54,7 +72,9 @@ record KeptRows(ReplicatedObject object, ReadOnlyTable table) {
   Checkpoint releaseIfDecided(
       LockedTable locked, Checkpoint checkpoint, SyncRequest request, Problems problems) {
     if (!problems.has(ProblemKind.KEPT_ROWS)
-        || (!request.has(Flag.ALLOW_MASS_DELETE) && find().filter(problems::holds).isPresent())) {
+        || object.settings().stillIgnoresDeletes()
+        || (!request.has(Flag.ALLOW_MASS_DELETE)
+            && find().filter(problems::raiseAndCheckHeld).isPresent())) {
       return checkpoint;
     }
     Checkpoint reconciling =

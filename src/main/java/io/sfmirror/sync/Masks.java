@@ -49,7 +49,7 @@ record Masks(ReplicatedObject object, LockedTable table, Source source, Problems
     if (problem == null
         || object.fields().stream()
             .filter(field -> problem.extent().items().contains(field.name()))
-            .anyMatch(source::arrivesMasked)) {
+            .anyMatch(source::mayArriveMasked)) {
       return checkpoint;
     }
     Checkpoint refilling = checkpoint;

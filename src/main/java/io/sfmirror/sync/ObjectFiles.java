@@ -109,9 +109,9 @@ public final class ObjectFiles {
             field, checkpoint.tableState().protection().containsKey(field), tally::warn);
       }
     }
-    // Until a reconcile has ended, a file's row may be yet to come back.
+    // A reconcile may still bring a file's row back.
     if ((OrphanFiles.isSearchDue(object, checkpoint) || problems.has(ProblemKind.ORPHAN_FILES))
-        && !checkpoint.upkeep().isUnderWay(Upkeep.Task.RECONCILE)) {
+        && !checkpoint.upkeep().owes(Upkeep.Task.RECONCILE)) {
       new OrphanFiles(object, files).search(problems);
       table.save(checkpoint.with(checkpoint.tableState().withFiles(files.marks().searched(now))));
     }
@@ -123,7 +123,7 @@ public final class ObjectFiles {
     ObjectFolder store = folder.store();
     FileMarks before = checkpoint.tableState().files();
     Checkpoint marked = checkpoint;
-    if (folder.needsFullCheck(checkpoint)) {
+    if (folder.needsFullCheck(table, checkpoint)) {
       Set<String> fields = object.table().fileFieldNames();
       fields.forEach(field -> table.files(field).enqueueAll());
       Set<String> all = new TreeSet<>(fields);

@@ -14,6 +14,7 @@ import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.plan.UpkeepPlanner;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable;
@@ -112,7 +113,7 @@ public final class ObjectSync {
         // 5. If so many rows are to go that a lost permission or a mistyped filter is the more
         // likely cause, leave their deletion to the upkeep, which looks into it.
         DeleteMarks marks = performed.deleteMarks(() -> table.liveRows().count());
-        DeleteGuard.Screened screened = guard(table, changes, performed, marks);
+        DeleteGuard.Screened screened = guard(table, changes, performed, marks, problems);
 
         // 6. Write the rows, their versions, the new checkpoint and the entry in the run history,
         // in one commit. The checkpoint says what upkeep is owed.
@@ -132,7 +133,7 @@ public final class ObjectSync {
       LockedTable table, @Nullable Checkpoint stored, SyncRequest request, Problems problems) {
     KeptRows keptRows = new KeptRows(object, table);
     // Once the table has sfmirror's own columns, nothing shows that it was another tool's.
-    keptRows.atTakeover().ifPresent(problems::raise);
+    keptRows.newHold().ifPresent(problems::raise);
     Checkpoint checkpoint =
         aligner.align(table, Restores.catchUp(object, table, stored, tally::warn), problems);
     checkpoint = Upgrade.migrate(object, table, checkpoint, history);
@@ -141,9 +142,10 @@ public final class ObjectSync {
   }
 
   private DeleteGuard.Screened guard(
-      LockedTable table, ChangeSet changes, SyncPlan plan, DeleteMarks marks) {
+      LockedTable table, ChangeSet changes, SyncPlan plan, DeleteMarks marks, Problems problems) {
     dropOutdatedAbsentList(table, plan);
-    DeleteLimits limits = DeleteLimits.of(object, plan.request(), marks);
+    DeleteLimits limits =
+        DeleteLimits.of(object, plan.request(), marks, problems.has(ProblemKind.MASS_DELETE));
     // A window shows only some of the rows that a new filter leaves out. The reconcile after it
     // finds the rest.
     return new DeleteGuard(table, limits)

@@ -90,7 +90,7 @@ public final class ObjectUpkeep {
    * Throws if all that is left waits for a problem.
    */
   private void doWhatIsOwed(UpkeepCommits commits, UpkeepPass passes) {
-    boolean hasSampled = false;
+    boolean hasRestartedReconcile = false;
     boolean hasAskedForWithheld = false;
     while (commits.owed().isOwed()) {
       if (UpkeepPlanner.passComesNext(commits.owed(), commits.checkpoint().deleteMarks())) {
@@ -105,7 +105,7 @@ public final class ObjectUpkeep {
         }
       } else if (commits.owed().absentRows() > 0) {
         AbsentRows absent = new AbsentRows(commits, source);
-        if (hasSampled || !absent.moreHaveVanishedSince()) {
+        if (hasRestartedReconcile || !absent.moreHaveVanishedSince()) {
           absent.deleteOrReadAgain();
         } else {
           // Another reconcile finds them all, for the guard to judge. Once in a run is enough.
@@ -114,7 +114,7 @@ public final class ObjectUpkeep {
                   object,
                   commits.checkpoint().with(commits.owed().plus(Set.of(Upkeep.Task.RECONCILE))),
                   org.now()));
-          hasSampled = true;
+          hasRestartedReconcile = true;
         }
       } else {
         throw new OpenProblem(commits.problems().find(ProblemKind.SHORT_READ).orElseThrow());

@@ -43,9 +43,17 @@ public final class ObjectVerify {
    * How to compare.
    *
    * @param deep whether every value is compared, and not only Ids and stamps
-   * @param maxLag for how long after a sync the changes since then count as pending
+   * @param maxLag for how long after a sync the changes since then count as pending; null for two
+   *     days beyond the object's own interval
    */
-  public record Options(boolean deep, Duration maxLag) {}
+  public record Options(boolean deep, @Nullable Duration maxLag) {
+    Duration maxLagOf(ReplicatedObject object) {
+      return maxLag != null
+          ? maxLag
+          : Duration.ofDays(2)
+              .plus(requireNonNullElse(object.settings().every().longest(), Duration.ZERO));
+    }
+  }
 
   /** The differences, and the rows that a repair reads again. */
   public record Findings(VerifyResult result, Extent toRepair) {}
@@ -127,11 +135,21 @@ public final class ObjectVerify {
         // A table that no run has filled has no problems yet. Its first sync reconciles it.
         if (checkpoint.position() != null) {
           new VerifyProblems(object, table, source, tally.problemsOf(table, stored, object))
-              .store(checkpoint, withheld, comparing.wrongRows(), options.deep);
+              .store(checkpoint, named(withheld, differences), comparing.wrongRows(), options.deep);
         }
         return findings;
       }
     }
+  }
+
+  /** The withheld rows' Ids are known if the table has just that many rows that did not come. */
+  private static Extent named(long withheld, Differences differences) {
+    IdSet lacking = differences.absent(IdRange.ALL);
+    return new Extent(
+        withheld,
+        withheld > 0 && lacking.count() == withheld
+            ? lacking.next(null, Extent.MOST_ITEMS)
+            : List.of());
   }
 
   /** One comparison, once Salesforce's side is staged. */
@@ -172,7 +190,7 @@ public final class ObjectVerify {
       Instant lastSync = checkpoint.position() == null ? null : checkpoint.position().seenUntil();
       // A row's stamp shows only its latest change. After a long pause, it may have had others that
       // are far older.
-      this.isOverdue = lastSync != null && lastSync.plus(options.maxLag).isBefore(now);
+      this.isOverdue = lastSync != null && lastSync.plus(options.maxLagOf(object)).isBefore(now);
       this.unchanged = lastSync == null ? all : withoutChangesSince(lastSync);
       this.duplicates = table.duplicateIds();
       VersionsAndFilesVerify copies = new VersionsAndFilesVerify(object, table, stored, scope);

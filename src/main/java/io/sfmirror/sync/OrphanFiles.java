@@ -53,7 +53,7 @@ record OrphanFiles(ReplicatedObject object, StoredFiles files) {
                   });
         });
     if (count.get() > 0) {
-      if (problems.holds(problem(new Extent(count.get(), ids), paths))) {
+      if (problems.raiseAndCheckHeld(problem(new Extent(count.get(), ids), paths))) {
         return;
       }
       forEach(files::remove);

@@ -8,17 +8,27 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Opens and closes one table's problems. It writes only what has changed. */
 public final class Problems {
+  // These kinds describe a state that lasts, so the first run after an upgrade finds old ones.
+  private static final Set<ProblemKind> ACCEPTED_AT_UPGRADE =
+      Set.of(
+          ProblemKind.STALE_COLUMN,
+          ProblemKind.SHORT_READ,
+          ProblemKind.DIFFERS,
+          ProblemKind.MASKED_FIELD,
+          ProblemKind.HIDDEN_OBJECT);
+
   private final StoredProblems stored;
   private final ObjectSettings settings;
   private final boolean isUpgrade;
   private final Map<ProblemKind, Problem> saved = new EnumMap<>(ProblemKind.class);
 
   /**
-   * With {@code isUpgrade}, the problems that only report were there before the upgrade, and so
-   * count as accepted.
+   * With {@code isUpgrade}, problems that the table may have had before the upgrade count as
+   * accepted.
    */
   public Problems(StoredProblems stored, ObjectSettings settings, boolean isUpgrade) {
     this.stored = stored;
@@ -51,7 +61,7 @@ public final class Problems {
   /** Opens the problem, or brings it up to date. */
   public Problem raise(Problem found) {
     Problem problem = asStored(found);
-    if (isUpgrade && problem.kind().group() == ProblemKind.Group.REPORT && !problem.isAccepted()) {
+    if (isUpgrade && ACCEPTED_AT_UPGRADE.contains(problem.kind()) && !problem.isAccepted()) {
       // The acceptance comes first, so that no check sees the problem open in between.
       stored.accept(problem, StoredProblems.AcceptedBy.UPGRADE);
       problem = problem.asAccepted();
@@ -64,7 +74,7 @@ public final class Problems {
   }
 
   /** Raises the problem, and returns whether the change that it is about has to wait. */
-  boolean holds(Problem found) {
+  boolean raiseAndCheckHeld(Problem found) {
     return !raise(found).isAccepted();
   }
 

@@ -15,6 +15,7 @@ import io.sfmirror.target.ReadOnlyTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Holds the changes of privacy rules that destroy hashes, or that expose what was protected. */
 public final class ProtectionHolds {
@@ -38,15 +39,15 @@ public final class ProtectionHolds {
   }
 
   /** Raises the problem of a new key, and returns it unless it is accepted. */
-  public static Optional<Problem> heldKey(
+  public static Optional<Problem> raiseIfKeyChanged(
       ReadOnlyTable table, ProtectionPlanner planner, Problems problems) {
-    return ofKey(table, planner).filter(problems::holds);
+    return ofKey(table, planner).filter(problems::raiseAndCheckHeld);
   }
 
   /** Throws while a new key is held. */
   static void requireKeyAccepted(
       ReadOnlyTable table, ProtectionPlanner planner, Problems problems) {
-    Optional<Problem> held = heldKey(table, planner, problems);
+    Optional<Problem> held = raiseIfKeyChanged(table, planner, problems);
     if (held.isPresent()) {
       throw new OpenProblem(held.get());
     }
@@ -92,6 +93,38 @@ public final class ProtectionHolds {
             "Another run has just applied a privacy rule to " + name + ".",
             "The next run goes on with it.");
       }
+    }
+  }
+
+  /**
+   * A checkpoint that is lost no longer says which columns are protected, or with which key. Throws
+   * if a hold from before that still does.
+   */
+  static void requireEarlierHoldsAccepted(ReplicatedObject object, Problems problems) {
+    Privacy privacy = object.settings().privacy();
+    Optional<Problem> held =
+        Stream.of(
+                problems
+                    .find(ProblemKind.NEW_HASH_KEY)
+                    .filter(
+                        hold ->
+                            privacy.key() != null
+                                && hold.cause().equals(privacy.key().fingerprint())),
+                problems
+                    .find(ProblemKind.LIFTED_PROTECTION)
+                    .filter(
+                        hold ->
+                            object.describe().fields().stream()
+                                .anyMatch(
+                                    field ->
+                                        hold.extent().items().contains(field.name())
+                                            && privacy.treatmentOf(object.describe(), field)
+                                                == Privacy.Treatment.NONE)))
+            .flatMap(Optional::stream)
+            .filter(hold -> !hold.isAccepted())
+            .findFirst();
+    if (held.isPresent()) {
+      throw new OpenProblem(held.get());
     }
   }
 

@@ -20,10 +20,12 @@ import org.jspecify.annotations.Nullable;
  * that they end.
  */
 record ReadProblems(ReplicatedObject object, LockedTable table, Problems problems) {
-  // The cause of these problems is the watermark from which changes have to be read again, or this.
-  private static final String FROM_THE_START = "all";
+  // The cause of a short read says where its rows are: "all" for anywhere, or the watermark from
+  // which
+  // changes have to be read again. It is empty if upkeep looks for them.
+  static final String FROM_THE_START = "all";
 
-  /** These come before the commit, after which nothing would show them any more. */
+  /** Call this before the commit, as the new checkpoint no longer shows a gap or a former org. */
   void notePlan(SyncPlan plan) {
     Optional<Watermark> gap = plan.gapSince().map(Watermark::of);
     // An accepted gap is forgotten, so that its acceptance covers no later one.
@@ -89,7 +91,8 @@ record ReadProblems(ReplicatedObject object, LockedTable table, Problems problem
    */
   void noteShortReadFrom(@Nullable Watermark from, long withheld) {
     Problem known = problems.find(ProblemKind.SHORT_READ).orElse(null);
-    String cause = known != null ? known.cause() : Objects.toString(from, FROM_THE_START);
+    String cause =
+        known == null ? Objects.toString(from, FROM_THE_START) : earlierOf(known.cause(), from);
     String option =
         cause.isEmpty() || cause.equals(FROM_THE_START) || object.changeFields().isCounter()
             ? "--full"
@@ -103,6 +106,13 @@ record ReadProblems(ReplicatedObject object, LockedTable table, Problems problem
     problems.raise(
         WithheldRows.problem(object.name(), new Extent(rows, List.of()), remedy, problems)
             .causedBy(cause));
+  }
+
+  private static String earlierOf(String cause, @Nullable Watermark from) {
+    if (cause.isEmpty() || cause.equals(FROM_THE_START)) {
+      return cause;
+    }
+    return from == null ? FROM_THE_START : from.earlierOf(Watermark.parse(cause)).toString();
   }
 
   void closeAfterCommit(SyncPlan plan, Checkpoint committed) {
@@ -125,7 +135,7 @@ record ReadProblems(ReplicatedObject object, LockedTable table, Problems problem
     if (shortRead == null || committed.upkeep().shortRead() != null) {
       return;
     }
-    boolean isOfAWindow = !shortRead.cause().isEmpty();
+    boolean isOfAWindow = !shortRead.cause().isEmpty() && !shortRead.cause().equals(FROM_THE_START);
     if ((plan.readsWholeObject() && plan.readsEveryRowOfTable())
         || (isOfAWindow
             && (reachesBack(plan, shortRead) || problems.isAccepted(shortRead.kind())))) {

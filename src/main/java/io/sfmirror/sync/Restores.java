@@ -16,8 +16,8 @@ final class Restores {
   private Restores() {}
 
   /**
-   * Returns the checkpoint to go on with. What it owes is saved at once, as the run's own writes
-   * cover the traces.
+   * Returns the checkpoint to go on with. The owed upkeep is saved at once, as this run's writes
+   * would hide the restore.
    */
   static @Nullable Checkpoint catchUp(
       ReplicatedObject object,

@@ -172,6 +172,9 @@ public final class SchemaAligner {
    */
   Checkpoint align(LockedTable table, @Nullable Checkpoint found, Problems problems) {
     Checkpoint before = StoredCheckpoint.toGoBy(object, table, found);
+    if (found == null) {
+      ProtectionHolds.requireEarlierHoldsAccepted(object, problems);
+    }
     ProtectionHolds.requireKeyAccepted(table, ProtectionPlanner.of(object, before), problems);
     ProtectionHolds.requireLiftingAccepted(object, before, problems);
     if (!table.exists()) {

@@ -9,6 +9,7 @@ import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.report.Progress;
 import io.sfmirror.rows.IdBatcher;
+import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
 import io.sfmirror.salesforce.extract.Bodies;
@@ -71,7 +72,21 @@ public final class Source {
 
   /** Whether Salesforce sends masks in place of the field's values. */
   boolean arrivesMasked(FieldDescription field) {
-    return field.isEncrypted() && extractor.getsMasks();
+    return field.isEncrypted() && !extractor.seesEncryptedData().orElse(true);
+  }
+
+  /** Unlike {@link #arrivesMasked}, this is also true if the org will not tell. */
+  boolean mayArriveMasked(FieldDescription field) {
+    return field.isEncrypted() && !extractor.seesEncryptedData().orElse(false);
+  }
+
+  /**
+   * How many of these rows Salesforce has, or else a {@link Probe} constant. The Ids come from the
+   * table, and may be anything.
+   */
+  long countLive(ReplicatedObject object, List<String> ids) {
+    List<String> usable = ids.stream().filter(Ids::usable).map(Ids::shortForm).toList();
+    return usable.isEmpty() ? 0 : count(object.liveRows(object.withId(List.of())).withIds(usable));
   }
 
   /** Aborts or removes the Bulk job of an interrupted load, if the checkpoint has one. */

@@ -112,7 +112,7 @@ final class Stager {
     deletesWithoutParents =
         hold.isPresent()
             && (plan.request().has(SyncRequest.Flag.ALLOW_MASS_DELETE)
-                || !problems.holds(hold.get()));
+                || !problems.raiseAndCheckHeld(hold.get()));
     if (hold.isEmpty() || (deletesWithoutParents && withheldRows == 0)) {
       problems.close(ProblemKind.UNLISTED_PARENT);
     }

@@ -69,8 +69,8 @@ public record StoredFiles(LockedTable table, FileMarks marks, ObjectFolder store
    */
   public static void removeAllOf(List<String> ids, ObjectFolder folder, ReadOnlyTable table) {
     if (folder
-        .owner()
-        .filter(owner -> owner.admits(table.filesOwner(), /* hasStoredFiles= */ false))
+        .note()
+        .filter(note -> note.admits(table.filesOwner(), /* hasStoredFiles= */ false))
         .isPresent()) {
       ids.forEach(folder::removeAllOf);
     }
@@ -82,8 +82,8 @@ public record StoredFiles(LockedTable table, FileMarks marks, ObjectFolder store
    */
   private boolean isInReach() {
     return store.exists()
-        && store.owner().stream()
-            .allMatch(owner -> owner.admits(table.filesOwner(), /* hasStoredFiles= */ true));
+        && store.note().stream()
+            .allMatch(note -> note.admits(table.filesOwner(), /* hasStoredFiles= */ true));
   }
 
   /** For a field that a privacy rule now covers. */

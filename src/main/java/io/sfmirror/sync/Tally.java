@@ -89,10 +89,6 @@ public final class Tally {
     return new Problems(locked.problems(), object.settings(), isUpgrade);
   }
 
-  public boolean isUpgrade() {
-    return isUpgrade;
-  }
-
   void noteUpkeepWaits() {
     upkeepWaits = true;
   }

@@ -8,7 +8,7 @@ import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.target.LockedTable;
 import java.time.Duration;
 
-/** What the first run does for a table that only releases without problems have synced so far. */
+/** Migrates a table that was last synced by a release that did not store problems. */
 final class Upgrade {
   // Those releases left no other trace of a short read than these words in a warning.
   private static final String SHORT_READ_WARNING = "fewer rows than it counts";
@@ -28,7 +28,8 @@ final class Upgrade {
     }
     HistorySettings settings = object.settings().history();
     if (settings != null && versions.prunedUpTo() != null) {
-      // They did not note keepHistory. Its last pruning shows what it was, to within a day.
+      // Those releases did not store keepHistory. Its last pruning shows what it was, to within a
+      // day.
       Duration keep =
           Duration.between(versions.prunedUpTo(), checkpoint.position().runStart()).minusDays(1);
       migrated = migrated.with(migrated.tableState().withHistory(versions.keeping(keep)));

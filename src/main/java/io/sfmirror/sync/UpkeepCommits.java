@@ -10,6 +10,7 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.DeleteLimits;
 import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.IdSet;
@@ -75,7 +76,11 @@ final class UpkeepCommits {
   }
 
   DeleteLimits limits() {
-    return DeleteLimits.of(context.object, context.request, checkpoint.deleteMarks());
+    return DeleteLimits.of(
+        context.object,
+        context.request,
+        checkpoint.deleteMarks(),
+        problems.has(ProblemKind.MASS_DELETE));
   }
 
   @Nullable Instant keepNewerUpTo() {

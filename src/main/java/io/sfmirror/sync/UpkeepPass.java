@@ -63,6 +63,7 @@ final class UpkeepPass {
     Upkeep.Pass underWay = checkpoint.upkeep().pass();
     IdRange rest =
         underWay == null ? IdRange.ALL : new IdRange(underWay.afterId(), underWay.upToId());
+    // Checked before the estimate, which costs a call.
     if (underWay != null && planOf(checkpoint).readsNothing()) {
       commits.save(UpkeepPlanner.afterRange(object, checkpoint, null, 0, 0));
       return;
@@ -94,14 +95,14 @@ final class UpkeepPass {
     Upkeep upkeep = checkpoint.upkeep();
     if (upkeep.owes(Task.RECONCILE)
         && upkeep.owes(Task.SLICE)
-        && SlicePlanner.fitOneCall(object, rows)) {
+        && SlicePlanner.fitsOneCall(object, rows)) {
       upkeep = upkeep.plus(Set.of(Task.ALL_VALUES));
     }
-    // An accepted short read is no longer asked about by itself. Each pass shows whether it is
-    // over, or has grown.
-    Problem accepted = commits.problems().find(ProblemKind.SHORT_READ).orElse(null);
-    if (accepted != null && upkeep.shortRead() == null) {
-      upkeep = upkeep.withShortRead(new Upkeep.ShortRead(Set.of(), accepted.extent().size()));
+    // Upkeep stops retrying a short read that is accepted, so each pass counts the withheld rows
+    // again.
+    Problem shortRead = commits.problems().find(ProblemKind.SHORT_READ).orElse(null);
+    if (shortRead != null && upkeep.shortRead() == null) {
+      upkeep = upkeep.withShortRead(new Upkeep.ShortRead(Set.of(), shortRead.extent().size()));
     }
     return UpkeepPlanner.withPassBegun(object, checkpoint.with(upkeep), now);
   }

@@ -16,19 +16,22 @@ import java.util.List;
  */
 record VerifyProblems(
     ReplicatedObject object, LockedTable table, Source source, Problems problems) {
-  void store(Checkpoint checkpoint, long withheld, Extent wrongRows, boolean deep) {
+  void store(Checkpoint checkpoint, Extent withheld, Extent wrongRows, boolean deep) {
     List<Problem> ofColumns = ColumnProblems.find(object, table, checkpoint, problems.all());
     ColumnProblems.KINDS.forEach(kind -> problems.set(kind, Problem.find(kind, ofColumns)));
     new Masks(object, table, source, problems).note();
     if (!object.table().files().isEmpty()) {
       new FilesFolder(object).obstacle(table, checkpoint).ifPresent(problems::raise);
     }
-    if (withheld
-        > problems.find(ProblemKind.SHORT_READ).map(known -> known.extent().size()).orElse(0L)) {
+    if (problems
+            .find(ProblemKind.SHORT_READ)
+            .map(known -> withheld.beyond(known.extent()))
+            .orElse(withheld.size())
+        > 0) {
       noteShortRead(checkpoint, withheld);
     }
     // Only a comparison of every value of every row replaces what an earlier one has found.
-    boolean replacesEarlier = deep && withheld == 0;
+    boolean replacesEarlier = deep && withheld.size() == 0;
     if (wrongRows.size() > 0) {
       DifferingRows.raise(
           problems,
@@ -42,12 +45,12 @@ record VerifyProblems(
     }
   }
 
-  private void noteShortRead(Checkpoint checkpoint, long withheld) {
+  private void noteShortRead(Checkpoint checkpoint, Extent withheld) {
     if (!UpkeepPlanner.searchesForWithheldRows(object)) {
-      new ReadProblems(object, table, problems).noteShortReadFrom(null, withheld);
+      new ReadProblems(object, table, problems).noteShortReadFrom(null, withheld.size());
       return;
     }
-    problems.raise(WithheldRows.problem(object.name(), new Extent(withheld, List.of()), problems));
+    problems.raise(WithheldRows.problem(object.name(), withheld, problems));
     table.save(
         checkpoint.with(UpkeepPlanner.withSearchForWithheldRows(object, checkpoint.upkeep())));
   }

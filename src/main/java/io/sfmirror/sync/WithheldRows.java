@@ -172,11 +172,7 @@ final class WithheldRows {
     if (countsLeft-- <= 0) {
       return List.of();
     }
-    List<String> usable = ids.stream().filter(Ids::usable).map(Ids::shortForm).toList();
-    long count =
-        usable.isEmpty()
-            ? 0
-            : source.count(object.liveRows(object.withId(List.of())).withIds(usable));
+    long count = source.countLive(object, ids);
     if (count == 0 || (count == Probe.NOT_COUNTED && wasReadComplete)) {
       return ids;
     }

@@ -83,6 +83,7 @@ class AcceptTest extends ScenarioTest {
     s.account("enabled: false");
     Stream.of("sync", "verify", "check").forEach(command -> s.json(command).exits(Exit.OK));
     assertThat(s.json("status", "--strict").exits(Exit.OK).problems()).isEmpty();
+    assertThat(s.json("accept", "*").kinds("accepted")).isEmpty();
   }
 
   @Test

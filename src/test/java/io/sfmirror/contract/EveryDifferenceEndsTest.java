@@ -12,6 +12,8 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.FilesOnDisk;
 import io.sfmirror.support.People;
 import io.sfmirror.support.VersionsOf;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +47,36 @@ class EveryDifferenceEndsTest extends ContractTest {
     s.assertReadOnlyChanges(contacts);
     assertThat(s.db.count("{sf_contact} WHERE [accountid] IS NULL")).isEqualTo(2);
     s.assertMirrored(contacts);
+  }
+
+  @Test
+  void theyAreClearedAfterAPauseThatTheDeleteLogDoesNotSpan() {
+    OrgObject accounts = s.accounts();
+    String parent = s.insert(accounts, 2).get(0);
+    OrgObject contacts = s.contacts().with(Quirk.SILENTLY_CLEARED_LOOKUPS);
+    contacts.putField(Describes.lookup("AccountId", "Account"));
+    contacts.insert(Map.of("AccountId", parent));
+    s.top.put("objects", "[Contact, Account]");
+    s.defaults.put("deepReconcile", "off");
+    s.load();
+    accounts.hardDelete(parent);
+    s.passDays(20);
+
+    s.sync().changes(updated(1));
+    s.assertMirrored(contacts);
+  }
+
+  @Test
+  void aFileThatHasGoneMissingIsFetchedAgainAtTheEndOfARound() throws IOException {
+    FilesOnDisk files = new FilesOnDisk(s);
+    String id = files.upload(2).get(0);
+    s.load();
+    Files.delete(files.directory.resolve(files.pathOf(id)));
+    s.passDays(1);
+
+    s.sync();
+    assertThat(files.downloaded()).containsExactly(id);
+    files.assertHas(2);
   }
 
   @Test

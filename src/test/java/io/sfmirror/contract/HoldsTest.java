@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.support.Backup;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.FilesOnDisk;
@@ -102,6 +103,49 @@ class HoldsTest extends ContractTest {
     ids.subList(20, 50).forEach(id -> accounts.setVisible(id, false));
     s.syncFinding("mass-delete", "--reconcile");
     assertThat(s.db.ids("sf_account")).containsAll(ids.subList(20, 60));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a long pause", "a lost checkpoint", "a restore"})
+  void aLaterGapInTheDeleteLogDoesNotReleaseThem(String gap) {
+    OrgObject accounts = s.accounts();
+    List<String> ids = s.insert(accounts, 30);
+    s.load();
+    Backup backup = new Backup(s.db, "sf_account");
+    ids.subList(0, 25).forEach(id -> accounts.setVisible(id, false));
+    accounts.update(ids.get(29), Map.of("Name", "Edited"));
+    s.syncFinding("mass-delete", "--reconcile");
+
+    switch (gap) {
+      case "a long pause" -> s.passDays(16);
+      case "a restore" -> backup.restore();
+      default -> s.db.execute("DELETE FROM {sfmirror_checkpoints}");
+    }
+    s.syncFinding("mass-delete");
+    assertThat(s.db.count("{sf_account}")).isEqualTo(30);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"accept", "--allow-mass-delete", "remove"})
+  void rowsThatWereKeptByIgnoringDeletesStayWhenThatKeyIsLost(String decision) {
+    OrgObject accounts = s.accounts();
+    List<String> ids = s.insert(accounts, 3);
+    s.defaults.put("deletes", "ignore");
+    s.load();
+    accounts.hardDelete(ids.get(0));
+    s.load();
+
+    s.defaults.remove("deletes");
+    s.syncFinding("kept-rows").changesNothing();
+    s.syncFinding("kept-rows", "--full").changesNothing();
+
+    switch (decision) {
+      case "accept" -> s.accept("Account", "kept-rows");
+      case "remove" -> s.defaults.put("deletes", "remove");
+      default -> s.sync(decision);
+    }
+    s.sync();
+    s.assertMirrored(accounts);
   }
 
   @Test
@@ -209,6 +253,28 @@ class HoldsTest extends ContractTest {
     s.accept("Contact", "lifted-protection");
     s.sync();
     assertThat(s.db.value("sf_contact", "email", people.ids.get(0))).isEqualTo(People.email(0));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"new-hash-key", "lifted-protection"})
+  void aLostCheckpointReleasesNoHoldOnPrivacy(String kind) {
+    hashedWithHistory();
+    s.top.put("objects", "['Con*']");
+    if (kind.equals("new-hash-key")) {
+      s.write("secrets/hash-key", "the key of the test environment");
+    } else {
+      s.top.remove("privacy");
+    }
+    s.syncFinding(kind);
+    List<List<String>> before = rowsAndVersions();
+
+    s.db.execute("DELETE FROM {sfmirror_checkpoints}");
+    s.syncFinding(kind);
+    assertThat(rowsAndVersions()).isEqualTo(before);
+
+    s.accept("Contact", kind);
+    s.sync();
+    s.json("verify", "--deep").exits(Exit.OK);
   }
 
   @Test

@@ -139,6 +139,20 @@ class ProblemsTest extends ContractTest {
   }
 
   @Test
+  void anAcceptanceOfWhatVerifyHasFoundCoversNoOtherWithheldRows() {
+    s.load();
+    accounts.setDeliverable(ids.get(0), false);
+    s.json("verify").hasProblem("short-read");
+    s.accept("Account", "short-read");
+    s.sync();
+
+    accounts.setDeliverable(ids.get(0), true);
+    accounts.setDeliverable(ids.get(1), false);
+    s.json("verify").exits(Exit.DIFFERENT).hasProblem("short-read");
+    s.syncFinding("short-read");
+  }
+
+  @Test
   void changesArePendingOnlyWithinTheMaxLag() {
     s.load();
     ids.subList(0, 3).forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
@@ -146,6 +160,9 @@ class ProblemsTest extends ContractTest {
     s.json("verify").exits(Exit.OK).finds(pending(3));
     s.passDays(29);
     s.json("verify", "--max-lag", "31d").exits(Exit.OK).finds(pending(3));
+    s.defaults.put("every", "29d");
+    s.json("verify").exits(Exit.OK).finds(pending(3));
+    s.defaults.remove("every");
     s.json("verify").exits(Exit.DIFFERENT).finds(different(3)).hasProblem("differs");
     assertEveryCheckPasses();
   }
@@ -192,6 +209,10 @@ class ProblemsTest extends ContractTest {
     s.syncFinding("masked-field", "--create-missing");
     assertEveryCheckReports("masked-field");
 
+    s.refuse(request -> request.soql().contains("UserPermissionAccess"), "INVALID_TYPE", "No");
+    s.syncFinding("masked-field");
+    s.endFault();
+
     s.org.permit("PermissionsViewEncryptedData", true);
     s.passHours(1);
     assertEveryCheckPasses();
@@ -209,6 +230,17 @@ class ProblemsTest extends ContractTest {
     accounts.allowQueries();
     s.passHours(1);
     assertEveryCheckPasses();
+  }
+
+  @Test
+  void theRowsOfAFormerOrgAreAProblemWhileDeletesAreIgnored() {
+    s.defaults.put("deletes", "ignore");
+    s.load();
+    s.org.changeId("00D000000000002EAA");
+    s.syncFinding("former-org", "--accept-org", "00D000000000002");
+    s.syncFinding("former-org");
+    s.init("--drop");
+    s.sync();
   }
 
   @Test

@@ -167,4 +167,21 @@ class ShortReadTest extends ScenarioTest {
     s.init("--drop");
     s.syncFinding(SHORT).changes(inserted(19));
   }
+
+  @Test
+  void inATableThatIsMeantToLackRowsOnlyAReadOfAllEndsWhatVerifyHasFound() {
+    s.defaults.put("watermark", "stored");
+    s.load();
+    accounts.update(ids.get(0), Map.of("Name", "Edited"));
+    s.load();
+    accounts.update(ids.get(0), Map.of("Name", "Edited again"));
+    ids.subList(0, 2).forEach(id -> accounts.setDeliverable(id, false));
+    s.passHours(1);
+    s.json("sync").hasProblem(SHORT, "1 row", "--since");
+    s.json("verify").hasProblem(SHORT, "2 rows", "--full");
+
+    ids.forEach(id -> accounts.setDeliverable(id, true));
+    s.syncFinding(SHORT).changes(updated(1));
+    s.sync("--full");
+  }
 }

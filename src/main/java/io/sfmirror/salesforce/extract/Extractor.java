@@ -18,7 +18,6 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -35,7 +34,7 @@ public final class Extractor {
   private final ObjectSettings settings;
   private final Instant now;
   private final Consumer<String> warnings;
-  private final BooleanSupplier getsMasks;
+  private final Supplier<Optional<Boolean>> seesEncryptedData;
   private final RowCounts counts;
   private final ShortReads shortReads;
   // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
@@ -49,9 +48,9 @@ public final class Extractor {
       ApiCalls calls,
       ObjectSettings settings,
       Instant now,
-      BooleanSupplier getsMasks,
+      Supplier<Optional<Boolean>> seesEncryptedData,
       Consumer<String> warnings) {
-    this.getsMasks = getsMasks;
+    this.seesEncryptedData = seesEncryptedData;
     this.calls = calls;
     this.soap = new SoapApi(calls);
     this.settings = settings;
@@ -118,9 +117,12 @@ public final class Extractor {
     return shortReads.withheld() - before;
   }
 
-  /** Whether the user lacks View Encrypted Data. It costs a call, once for all objects of a run. */
-  public boolean getsMasks() {
-    return getsMasks.getAsBoolean();
+  /**
+   * Whether the user has View Encrypted Data; empty if the org will not tell. It costs a call, once
+   * for all objects of a run.
+   */
+  public Optional<Boolean> seesEncryptedData() {
+    return seesEncryptedData.get();
   }
 
   /** After a refusal: whether Salesforce also refuses a single row, and so the object as such. */

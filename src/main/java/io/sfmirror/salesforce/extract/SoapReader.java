@@ -178,7 +178,8 @@ final class SoapReader {
     LOG.info("{}: rows are still missing; paging by Id", query.name());
     try {
       Total total = pageById(query, SoapApi.LARGEST_PAGE);
-      endIfShort(total);
+      // A withheld row at the end of a page is announced with the next page too.
+      endIfShort(new Total(total.rows(), total.rows() + Math.min(missing, total.missing())));
       return total.isShort() ? OptionalLong.empty() : OptionalLong.of(total.rows());
     } catch (Failure e) {
       if (!(e instanceof NotReplicable

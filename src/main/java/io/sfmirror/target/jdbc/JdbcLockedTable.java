@@ -72,14 +72,14 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
   @Override
   public @Nullable Checkpoint checkpoint() {
     Checkpoint stored = checkpoints.findAll(List.of(spec().name())).get(spec().name());
-    lastWrites.goBy(stored == null ? LastWrites.NONE : stored.lastWrites());
+    lastWrites.setStored(stored == null ? LastWrites.NONE : stored.lastWrites());
     return stored;
   }
 
   @Override
   public void save(Checkpoint checkpoint) {
     checkpoints.save(spec().name(), lastWrites.addTo(checkpoint));
-    lastWrites.goBy(checkpoint.lastWrites());
+    lastWrites.setStored(checkpoint.lastWrites());
   }
 
   @Override

@@ -28,15 +28,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class LastWriteTracker {
   /** The table, or its versions. */
-  private final class Place {
+  private final class TrackedTable {
     private final Supplier<Layout> layout;
     // From the stored checkpoint.
     private @Nullable Write stored;
-    // Under this lock. It takes the place of the other.
+    // Written while this lock is held. It overrides the stored one.
     private @Nullable Write noted;
     private final Map<Write, Boolean> isMissing = new HashMap<>();
 
-    Place(Supplier<Layout> layout) {
+    TrackedTable(Supplier<Layout> layout) {
       this.layout = layout;
     }
 
@@ -76,22 +76,22 @@ final class LastWriteTracker {
   }
 
   private final ObjectTable table;
-  private final Place rows;
-  private final Place versions;
+  private final TrackedTable rows;
+  private final TrackedTable versions;
   private Instant began = Instant.EPOCH;
-  private @Nullable String aboutToGo;
+  private @Nullable String idToBeDeleted;
 
   LastWriteTracker(ObjectTable table, JdbcVersions storedVersions) {
     this.table = table;
-    this.rows = new Place(table::layout);
+    this.rows = new TrackedTable(table::layout);
     this.versions =
-        new Place(
+        new TrackedTable(
             () ->
                 storedVersions.stored().map(ObjectTable::layout).orElse(new Layout("", List.of())));
   }
 
   /** For each checkpoint that is read or saved. */
-  void goBy(LastWrites stored) {
+  void setStored(LastWrites stored) {
     rows.stored = stored.ofTable();
     versions.stored = stored.ofVersions();
   }
@@ -109,7 +109,7 @@ final class LastWriteTracker {
     // These answers are remembered, as the change may overwrite what they go by.
     rows.wasRestored();
     versions.wasRestored();
-    aboutToGo =
+    idToBeDeleted =
         deletes.stream()
             .flatMap(ids -> ids.in(table.allRows()).any().stream())
             .findFirst()
@@ -126,7 +126,7 @@ final class LastWriteTracker {
             .map(id -> new Write(id, began, false))
             .or(
                 () ->
-                    Optional.ofNullable(aboutToGo)
+                    Optional.ofNullable(idToBeDeleted)
                         .map(id -> new Write(id, began, true))
                         .filter(deleted -> !rows.lacks(deleted)));
     // Without a new one, the old one stays, but its row may be among those that went.
@@ -134,7 +134,7 @@ final class LastWriteTracker {
         .or(
             () ->
                 Optional.ofNullable(rows.noted == null ? rows.stored : rows.noted)
-                    .map(LastWriteTracker::evenIfGone))
+                    .map(LastWriteTracker::allowingDeletion))
         .ifPresent(rows::note);
     write
         .filter(candidate -> table.spec().keepsVersions() || versions.stored != null)
@@ -144,8 +144,8 @@ final class LastWriteTracker {
 
   /** For a change that has gone through a whole column. */
   void afterChangeOfColumns() {
-    for (Place place : List.of(rows, versions)) {
-      place.anyWritten(null).ifPresent(id -> place.note(new Write(id, began, false)));
+    for (TrackedTable tracked : List.of(rows, versions)) {
+      tracked.anyWritten(null).ifPresent(id -> tracked.note(new Write(id, began, false)));
     }
   }
 
@@ -159,11 +159,11 @@ final class LastWriteTracker {
     Write ofTable = rows.noted == null ? checkpoint.lastWrites().ofTable() : rows.noted;
     return checkpoint.with(
         new LastWrites(
-            ofTable == null || isFullCopy ? ofTable : evenIfGone(ofTable),
+            ofTable == null || isFullCopy ? ofTable : allowingDeletion(ofTable),
             versions.noted == null ? checkpoint.lastWrites().ofVersions() : versions.noted));
   }
 
-  private static Write evenIfGone(Write write) {
+  private static Write allowingDeletion(Write write) {
     return new Write(write.id(), write.at(), true);
   }
 }

@@ -14,6 +14,7 @@ import io.sfmirror.support.ScenarioTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -31,8 +32,11 @@ class StoredFormatTest extends ScenarioTest {
   private static final Path FIXTURES = Path.of("src/test/resources/format-1");
 
   private void restore(String fixture) throws IOException {
+    String dump = Files.readString(FIXTURES.resolve(fixture + ".sql"));
+    // The org's clock goes on from where the dump left it. If this machine's had run on for months,
+    // that would look as if the org's had gone back.
     s.db.execute(
-        Files.readString(FIXTURES.resolve(fixture + ".sql"))
+        dump.replaceAll("\"localStart\":\"[^\"]+\"", "\"localStart\":\"" + Instant.now() + "\"")
             .replace("/srv/sfmirror", folder.toString()));
   }
 

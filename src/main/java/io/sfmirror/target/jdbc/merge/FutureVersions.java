@@ -69,11 +69,11 @@ record FutureVersions(VersionsTable versions, Instant now) {
   }
 
   /**
-   * Goes from the last to the first. Each begins when it was written, but before the next one,
-   * where it ends.
+   * Goes from the last to the first. Each version begins when it was written, at least a
+   * millisecond before the next, and ends where the next begins.
    */
   private void moveBack(List<Version> ofOneRow) {
-    Instant firstBegan =
+    Instant earliestStart =
         ofOneRow.get(0).beginsInFuture ? Instant.EPOCH : ofOneRow.get(0).from.plusSeconds(1);
     Instant next = now;
     for (int i = ofOneRow.size() - 1; i >= 0; i--) {
@@ -83,7 +83,8 @@ record FutureVersions(VersionsTable versions, Instant now) {
         times.put(column(Column.VALID_TO), Sql.timestamp(next));
       }
       if (version.beginsInFuture) {
-        Instant written = Collections.max(List.of(version.writtenAt(), firstBegan.plusMillis(i)));
+        Instant written =
+            Collections.max(List.of(version.writtenAt(), earliestStart.plusMillis(i)));
         next = Collections.min(List.of(written, next.minusMillis(1)));
         times.put(column(Column.VALID_FROM), Sql.timestamp(next));
       }

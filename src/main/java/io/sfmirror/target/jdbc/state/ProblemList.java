@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public record ProblemList(SqlConnection connection, String table) implements StoredProblems {
   private static final int MOST_ERRORS_SHOWN = 3;
 
-  /** By table name, for all tables that have a checkpoint. It writes nothing. */
+  /** By table name. It writes nothing. */
   public static Map<String, List<Problem>> readAll(
       SqlConnection connection, Catalog catalog, Checkpoints checkpoints) {
     Map<String, List<Problem>> saved =
@@ -55,6 +55,17 @@ public record ProblemList(SqlConnection connection, String table) implements Sto
                           queues.getOrDefault(table, FileCounts.NONE).failed(),
                           checkpoint)));
             });
+    // These two outlast a lost checkpoint.
+    saved.forEach(
+        (table, problems) ->
+            all.putIfAbsent(
+                table,
+                problems.stream()
+                    .filter(
+                        problem ->
+                            problem.kind() == ProblemKind.NEW_HASH_KEY
+                                || problem.kind() == ProblemKind.LIFTED_PROTECTION)
+                    .toList()));
     // Of a dropped table, only its versions and its files are left to hold changes for.
     checkpoints
         .ofDroppedTables()

@@ -24,8 +24,8 @@ import org.jooq.impl.DSL;
 
 /**
  * sfmirror_problems, with a row for each problem that has not closed, and sfmirror_acceptances, to
- * which rows are only added. Runs write the first and {@code accept} the second, so neither can
- * undo the other's work.
+ * which rows are only added. Acceptances have a table of their own, so that a run which updates a
+ * problem cannot overwrite one.
  */
 public final class ProblemsTables {
   public static final String PROBLEMS = "sfmirror_problems";
@@ -52,7 +52,7 @@ public final class ProblemsTables {
     this.acceptances = new StateTable(connection, ACCEPTANCES);
   }
 
-  /** The acceptances come first, as whoever finds problems goes on to read those. */
+  /** Creates sfmirror_acceptances first, as readers take it to exist if sfmirror_problems does. */
   public void createIfMissing() {
     acceptances.createIfMissing(
         3,
