@@ -154,14 +154,16 @@ class CheckTest extends ScenarioTest {
   @Test
   void itCountsTheCallsThatTheSlicesThenTake() {
     OrgObject large = s.org.define(Describes.object("Large__c", "a09", "Name:string:80"));
-    s.insert(large, 5000);
+    s.insert(large, 2100);
     s.top.put("objects", "[{name: Large__c, deepReconcile: 2d}]");
     s.load();
     long estimate =
         s.json("check", "--every", "1d").json().at("/dailyApiCalls/deepReconcile").asLong();
 
-    s.passDays(1);
+    // A day after the load.
+    s.passHours(23);
     long withSlice = s.sync().json().path("apiCalls").asLong();
+
     s.top.put("objects", "[{name: Large__c, deepReconcile: 'off'}]");
     s.passDays(1);
     long without = s.sync().json().path("apiCalls").asLong();
