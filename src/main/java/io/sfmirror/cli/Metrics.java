@@ -98,14 +98,7 @@ final class Metrics implements AutoCloseable {
         .name("sfmirror_problems")
         .help("1 if the object has an open problem of this kind")
         .labelNames(OBJECT, "kind")
-        .callback(
-            gauge ->
-                health
-                    .openProblems()
-                    .forEach(
-                        (object, open) ->
-                            open.forEach(
-                                problem -> gauge.call(1, object, problem.kind().toString()))))
+        .callback(this::reportProblems)
         .register(registry);
     CounterWithCallback.builder()
         .name("sfmirror_api_calls_total")
@@ -163,6 +156,19 @@ final class Metrics implements AutoCloseable {
     } finally {
       wiring.target().release();
     }
+  }
+
+  /** An object without any has a 0 with no kind, so that it does not look unmonitored. */
+  private void reportProblems(GaugeWithCallback.Callback gauge) {
+    health
+        .openProblems()
+        .forEach(
+            (object, open) -> {
+              open.forEach(problem -> gauge.call(1, object, problem.kind().toString()));
+              if (open.isEmpty()) {
+                gauge.call(0, object, "");
+              }
+            });
   }
 
   /** By object, and worked out for each scrape. */

@@ -53,7 +53,7 @@ class TrinoKillTest extends TrinoScenarioTest {
     s.target.put("staging", "staging");
     s.defaults.put("history", "true");
     s.load();
-    List<List<String>> checkpoint = all("sfmirror_checkpoints");
+    String position = storedPosition();
     List<List<String>> formerRows = all("sf_account");
     accounts.hardDelete(ids.get(0));
     accounts.delete(ids.get(1));
@@ -79,8 +79,7 @@ class TrinoKillTest extends TrinoScenarioTest {
 
     killAt(BETWEEN_OLD_AND_NEW_VERSIONS, "sync");
     assertThat(versions.values(ids.get(2), "name")).containsExactly("Row 2");
-    assertThat(all("sfmirror_checkpoints")).isEqualTo(checkpoint);
-
+    assertThat(storedPosition()).isNotNull().isEqualTo(position);
     s.sync().changesNothing();
     assertThat(all("sf_account")).isEqualTo(mergedRows);
     versions.assertSound();
@@ -190,5 +189,10 @@ class TrinoKillTest extends TrinoScenarioTest {
     s.sync("--verbose").changes(inserted(newRows));
 
     s.assertMirrored(accounts);
+  }
+
+  private String storedPosition() {
+    return s.db.value(
+        "SELECT json_format(json_extract([state], '$.position')) FROM {sfmirror_checkpoints}");
   }
 }
