@@ -38,7 +38,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -56,8 +55,7 @@ public final class Salesforce {
   // Null until the first call, as setting up HTTP takes time.
   private @Nullable ApiCalls calls;
   // Null until this run has asked.
-  private final AtomicReference<@Nullable Optional<Boolean>> seesEncryptedData =
-      new AtomicReference<>();
+  private volatile @Nullable Boolean seesEncryptedData;
 
   public Salesforce(
       SalesforceConfig config, Retries retries, Secrets secrets, Map<String, String> environment) {
@@ -103,7 +101,7 @@ public final class Salesforce {
   public void beginRun() {
     calls().link().login().beginRun();
     usage.beginRun();
-    seesEncryptedData.set(null);
+    seesEncryptedData = null;
   }
 
   /** All calls so far. */
@@ -230,12 +228,12 @@ public final class Salesforce {
         new ApiCalls(calls().link(), calls()), settings, now, this::seesEncryptedData, warnings);
   }
 
-  /** Empty if the org will not tell. */
-  private Optional<Boolean> seesEncryptedData() {
-    Optional<Boolean> known = seesEncryptedData.get();
+  /** False if the org will not tell, as masks would otherwise pass for real values. */
+  private boolean seesEncryptedData() {
+    Boolean known = seesEncryptedData;
     if (known == null) {
-      known = hasPermission("ViewEncryptedData");
-      seesEncryptedData.set(known);
+      known = hasPermission("ViewEncryptedData").orElse(false);
+      seesEncryptedData = known;
     }
     return known;
   }

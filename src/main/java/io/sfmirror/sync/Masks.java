@@ -33,7 +33,8 @@ record Masks(ReplicatedObject object, LockedTable table, Source source, Problems
           Problem.of(
               ProblemKind.MASKED_FIELD,
               Extent.of(masked),
-              "The user lacks View Encrypted Data, so Salesforce sends masks such as ****1234 for "
+              "Salesforce does not confirm that the user has View Encrypted Data. Without it, masks"
+                  + " such as ****1234 are stored as the values of "
                   + String.join(", ", masked)
                   + ". Grant it, and the next sync reads the real values; or leave the field out."
                   + Problems.orAccept(ProblemKind.MASKED_FIELD, object.name())));
@@ -49,7 +50,7 @@ record Masks(ReplicatedObject object, LockedTable table, Source source, Problems
     if (problem == null
         || object.fields().stream()
             .filter(field -> problem.extent().items().contains(field.name()))
-            .anyMatch(source::mayArriveMasked)) {
+            .anyMatch(source::arrivesMasked)) {
       return checkpoint;
     }
     Checkpoint refilling = checkpoint;

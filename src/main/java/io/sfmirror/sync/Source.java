@@ -70,14 +70,9 @@ public final class Source {
     return runStart.plus(Duration.between(localStart, Instant.now()).abs());
   }
 
-  /** Whether Salesforce sends masks in place of the field's values. */
+  /** Whether Salesforce may be sending masks in place of the field's values. */
   boolean arrivesMasked(FieldDescription field) {
-    return field.isEncrypted() && !extractor.seesEncryptedData().orElse(true);
-  }
-
-  /** Unlike {@link #arrivesMasked}, this is also true if the org will not tell. */
-  boolean mayArriveMasked(FieldDescription field) {
-    return field.isEncrypted() && !extractor.seesEncryptedData().orElse(false);
+    return field.isEncrypted() && !extractor.seesEncryptedData();
   }
 
   /**

@@ -50,7 +50,7 @@ final class VerifyScope {
     if (deep) {
       List<FieldDescription> masked =
           object.fields().stream().filter(source::arrivesMasked).toList();
-      leaveOutFields(masked.stream(), "the user gets only their masks");
+      leaveOutFields(masked.stream(), "the user may get only their masks");
       fields =
           object.fields().stream()
               .filter(field -> !unfit.contains(field) && !masked.contains(field))

@@ -220,6 +220,18 @@ class ProblemsTest extends ContractTest {
   }
 
   @Test
+  void masksAreAProblemAlsoIfTheOrgWillNotTellThePermission() {
+    accounts.putField(Describes.field("Card__c:encryptedstring:20"));
+    accounts.update(ids.get(0), Map.of("Card__c", "4111"));
+    s.org.permit("PermissionsViewEncryptedData", false);
+    s.refuse(request -> request.soql().contains("UserPermissionAccess"), "INVALID_TYPE", "No");
+    s.passHours(1);
+
+    s.syncFinding("masked-field", "--create-missing");
+    s.json("verify", "--deep").exits(Exit.DIFFERENT).hasProblem("masked-field", "Card__c");
+  }
+
+  @Test
   void aPatternsObjectThatIsNoLongerShownIsAProblem() {
     s.top.put("objects", "['Acc*']");
     s.load();

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -34,7 +35,7 @@ public final class Extractor {
   private final ObjectSettings settings;
   private final Instant now;
   private final Consumer<String> warnings;
-  private final Supplier<Optional<Boolean>> seesEncryptedData;
+  private final BooleanSupplier seesEncryptedData;
   private final RowCounts counts;
   private final ShortReads shortReads;
   // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
@@ -48,7 +49,7 @@ public final class Extractor {
       ApiCalls calls,
       ObjectSettings settings,
       Instant now,
-      Supplier<Optional<Boolean>> seesEncryptedData,
+      BooleanSupplier seesEncryptedData,
       Consumer<String> warnings) {
     this.seesEncryptedData = seesEncryptedData;
     this.calls = calls;
@@ -117,12 +118,9 @@ public final class Extractor {
     return shortReads.withheld() - before;
   }
 
-  /**
-   * Whether the user has View Encrypted Data; empty if the org will not tell. It costs a call, once
-   * for all objects of a run.
-   */
-  public Optional<Boolean> seesEncryptedData() {
-    return seesEncryptedData.get();
+  /** Whether the user has View Encrypted Data. It costs a call, once for all objects of a run. */
+  public boolean seesEncryptedData() {
+    return seesEncryptedData.getAsBoolean();
   }
 
   /** After a refusal: whether Salesforce also refuses a single row, and so the object as such. */
