@@ -67,7 +67,7 @@ final class AcceptCommand extends ConfigCommand {
     return report(wiring, results, AcceptCommand::entry, () -> print(results));
   }
 
-  /** Those of other kinds were not asked about. */
+  /** Problems that stay open because {@code --kind} left them out do not fail the command. */
   @Override
   ExitCode exitCodeForProblems() {
     return ExitCode.OK;
@@ -104,9 +104,9 @@ final class AcceptCommand extends ConfigCommand {
       terminal
           .out()
           .println(
-              "Nothing was accepted, as no "
-                  + (kind == null ? "" : "such ")
-                  + "problem is open that can be.");
+              "Nothing was accepted: there is no open problem "
+                  + (kind == null ? "" : "of that kind ")
+                  + "to accept.");
     } else if (all.stream().anyMatch(problem -> problem.kind().group() == ProblemKind.Group.HOLD)) {
       terminal.out().println("What was held goes ahead in the next sync.");
     }

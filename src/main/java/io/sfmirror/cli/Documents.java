@@ -86,7 +86,7 @@ final class Documents {
     return withProblems(withoutProblems(result, secrets), result.outcome());
   }
 
-  /** For a dry run, which does not look at them all. */
+  /** For a dry run, which finds only some of the problems, and reports those as warnings. */
   static ObjectNode withoutProblems(SyncResult result, Secrets secrets) {
     Counts counts = result.counts();
     return entry(

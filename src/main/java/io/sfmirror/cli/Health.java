@@ -77,7 +77,8 @@ final class Health {
   }
 
   /**
-   * By name, for all objects. What an object's own run has reported since {@code readAt} stands.
+   * Takes the open problems of all objects, by name, as read at {@code readAt}. If an object's own
+   * run has reported later than that, its report is kept.
    */
   void problemsAre(Map<String, List<Problem>> open, Instant readAt) {
     problems.keySet().retainAll(open.keySet());
@@ -138,14 +139,15 @@ final class Health {
     State state = state(outcome.name());
     problemsAre(outcome.name(), outcome.problems());
     if (outcome.status() == Status.SKIPPED) {
-      // It has no table that could fall behind, or else a problem says that it does.
+      // A skipped object makes no progress. If it has a table, the problem hidden-object reports
+      // that.
       objects.remove(outcome.name());
     }
     state.failure = outcome.code() == null ? ExitCode.OK : ExitCode.ofObject(outcome.code());
     // Rows that were read and then given up are no progress. Otherwise an object that meets the API
     // reserve in every run would look healthy.
     state.progressAt = state.committedAt;
-    // Upkeep that has failed or is held has a problem to speak for it, which may be accepted.
+    // Failed or held upkeep is reported as a problem. Counting it here would outlast an acceptance.
     if (state.upkeep.isOwed() && state.upkeep.failure() == null) {
       state.runsWithoutUpkeep.incrementAndGet();
     }

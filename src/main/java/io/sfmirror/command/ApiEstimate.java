@@ -50,7 +50,10 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
         slices);
   }
 
-  /** A day's. A table that fits one call is compared by the reconcile's own read. */
+  /**
+   * The calls a day for the object's slices. A table that fits one call is compared by the
+   * reconcile's own read.
+   */
   private static double callsOfSlices(ReplicatedObject object, long rows, Duration interval) {
     ObjectSettings settings = object.settings();
     double reconciles = perDay(settings.reconcile(), interval);

@@ -124,7 +124,10 @@ final class TableCheck {
     table.versionsStatements(/* anew= */ false);
   }
 
-  /** Of those that the next sync will open. Check names the open ones by itself. */
+  /**
+   * Warns of the problems that the next sync will open. {@link Check} reports those that are open
+   * already.
+   */
   private void warnOfProblems(
       ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, Tally tally) {
     List<Problem> stored = workload.problems(object);

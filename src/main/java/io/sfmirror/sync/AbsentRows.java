@@ -130,8 +130,8 @@ final class AbsentRows {
     if (limits.guardsFilter() && !isWithin(ofNewFilter(total))) {
       return false;
     }
-    // With that decided, a row outside the filter is an ordinary delete. Rows that are withheld
-    // have yet to be judged.
+    // The new filter is now approved, so from here on a row outside it is an ordinary delete. That
+    // waits while rows are withheld, as some of them may be outside it too.
     Checkpoint checkpoint = commits.checkpoint();
     if (limits.marks().filterChanged() && checkpoint.upkeep().shortRead() == null) {
       commits.save(

@@ -21,7 +21,10 @@ public final class DifferingRows {
 
   private DifferingRows() {}
 
-  /** Unless they replace the rows that are known to differ so far, they are added to those. */
+  /**
+   * Records that these rows differ. With {@code replaces}, any rows recorded earlier are forgotten;
+   * otherwise these are added to them.
+   */
   static void raise(Problems problems, Extent rows, boolean replaces, String what) {
     Extent all =
         problems

@@ -280,7 +280,8 @@ public final class DryRun {
             plan.reconcileReasons().stream().map(ReconcileReason::text),
             list("old rows need the values of ", pass.unfilled()),
             list("no stamp moves with the values of ", pass.computed()),
-            Stream.of("every value is compared").filter(reason -> !pass.compared().isEmpty()))
+            Stream.of("values are compared as well as stamps")
+                .filter(reason -> !pass.compared().isEmpty()))
         .flatMap(reasons -> reasons)
         .collect(joining("; "));
   }

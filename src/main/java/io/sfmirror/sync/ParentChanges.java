@@ -92,7 +92,7 @@ public final class ParentChanges {
         .min(Comparator.comparing(List::size));
   }
 
-  /** Whether the probes alone show that. */
+  /** True only if the probes have read every parent's delete log, and found it empty. */
   boolean noParentIsDeleted(ReplicatedObject child, Instant since) {
     return child.replicatedParents().stream()
         .allMatch(parent -> probedDeletes(parent, since).filter(List::isEmpty).isPresent());

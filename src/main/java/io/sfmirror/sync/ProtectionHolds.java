@@ -97,8 +97,9 @@ public final class ProtectionHolds {
   }
 
   /**
-   * A checkpoint that is lost no longer says which columns are protected, or with which key. Throws
-   * if a hold from before that still does.
+   * A checkpoint that is lost no longer says which columns are protected, or with which key. A hold
+   * that was open when it was lost is then the only record, so this throws until that hold is
+   * accepted or its cause is gone.
    */
   static void requireEarlierHoldsAccepted(ReplicatedObject object, Problems problems) {
     Privacy privacy = object.settings().privacy();

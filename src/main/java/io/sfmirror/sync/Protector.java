@@ -31,8 +31,8 @@ public final class Protector {
   private final boolean hasLostCheckpoint;
 
   /**
-   * With {@code hasLostCheckpoint}, the table is sfmirror's own, and may have hashes that nothing
-   * tells of.
+   * With {@code hasLostCheckpoint}, the table is sfmirror's own, and its columns may be hashed
+   * although the new checkpoint does not say so.
    */
   public Protector(LockedTable table, ProtectionPlanner planner, boolean hasLostCheckpoint) {
     this.hasLostCheckpoint = hasLostCheckpoint;

@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  * that they end.
  */
 record ReadProblems(ReplicatedObject object, LockedTable table, Problems problems) {
-  // The cause of a short read says where its rows are: "all" for anywhere, or the watermark from
-  // which
-  // changes have to be read again. It is empty if upkeep looks for them.
+  // A short read's cause says where the withheld rows are. It is "all" if they may be anywhere, or
+  // else the watermark from which changes have to be read again. It is empty if upkeep looks for
+  // them.
   static final String FROM_THE_START = "all";
 
   /** Call this before the commit, as the new checkpoint no longer shows a gap or a former org. */

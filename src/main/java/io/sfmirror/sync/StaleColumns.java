@@ -49,11 +49,11 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
     String message =
         Stream.of(
                 sentence(
-                    "Salesforce no longer shows %s. What the table has of that stays, and is not"
+                    "Salesforce no longer shows %s. The stored values stay, and are no longer"
                         + " updated. Restore the user's access, or drop the column.",
                     withFields(hidden, checkpoint.filledFields().keySet())),
                 sentence(
-                    "The config leaves out %s. The table still holds data of that, which is no"
+                    "The config leaves out %s. The table still holds data there, which is no"
                         + " longer updated. Drop the column, or have it cleared with"
                         + " privacy.exclude.",
                     withFields(leftOut, object.describe().fieldNames())),

@@ -106,7 +106,7 @@ final class LastWriteTracker {
 
   /** The sets have the rows that the change may delete. */
   void beforeChange(List<SqlIdSet> deletes) {
-    // These answers are remembered, as the change may overwrite what they go by.
+    // Ask now, and cache the answers: the change may overwrite the row that shows a restore.
     rows.wasRestored();
     versions.wasRestored();
     idToBeDeleted =

@@ -55,7 +55,8 @@ public record ProblemList(SqlConnection connection, String table) implements Sto
                           queues.getOrDefault(table, FileCounts.NONE).failed(),
                           checkpoint)));
             });
-    // These two outlast a lost checkpoint.
+    // A table without a checkpoint keeps its holds on privacy, so that they can be seen and
+    // accepted.
     saved.forEach(
         (table, problems) ->
             all.putIfAbsent(
