@@ -68,6 +68,7 @@ newObjects: create # an object without a table gets one; or skip; default: fail
 privacy:
   exclude: ["*.SSN*", Contact.Birthdate] # never read
   hash: ["type:email"] # stored as HMAC-SHA-256
+  allow: [Contact.Age_Band__c] # copied although it derives from a protected field
   hashKey: ${HASH_KEY} # or ${file:secrets/hash-key}
 
 # Any key of an object but name and table.

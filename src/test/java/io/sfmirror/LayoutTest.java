@@ -24,6 +24,7 @@ class LayoutTest {
   private static final List<String> TOP_DOWN =
       List.of(
           "cli",
+          "privacy",
           "events",
           "schedule",
           "command",
@@ -98,6 +99,29 @@ class LayoutTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(unknown.split(" "))
+        .check(SOURCE);
+  }
+
+  @Test
+  void onlyTheCommandLineKnowsPrivacy() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("..cli", "..privacy")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..privacy")
+        .check(SOURCE);
+  }
+
+  @Test
+  void privacyReachesCopiesOnlyThroughFollowers() {
+    noClasses()
+        .that()
+        .resideInAPackage("..privacy")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            ".*\\.(target\\.jdbc\\..*|Versions|FileQueue|StoredFiles|FileCopies|History)")
         .check(SOURCE);
   }
 

@@ -95,6 +95,7 @@ public final class CheckpointCodec {
       put(stored, "afterId", slices.afterId());
     }
     putIfTrue(json, "problemsNoted", !checkpoint.predatesProblems());
+    putIfTrue(json, "derivedProtected", !checkpoint.tableState().privacy().predatesDerivedFields());
     return json.toString();
   }
 
@@ -132,7 +133,14 @@ public final class CheckpointCodec {
       new TreeSet<>(files.fields()).forEach(stored.putArray("fields")::add);
       new TreeSet<>(files.fullyQueued()).forEach(stored.putArray("fullyQueued")::add);
       put(stored, "searchedAt", files.searchedAt());
+      new TreeSet<>(files.formerDirectories())
+          .forEach(former -> stored.withArrayProperty("formerDirectories").add(former));
     }
+    new TreeMap<>(state.privacy().watchedFields())
+        .forEach(
+            (field, definition) -> json.withObjectProperty("watchedFields").put(field, definition));
+    new TreeSet<>(state.privacy().toRecheck())
+        .forEach(column -> json.withArrayProperty("toRecheck").add(column));
   }
 
   private static void write(Position position, ObjectNode json) {
@@ -236,7 +244,7 @@ public final class CheckpointCodec {
           json.hasNonNull("position") ? position(json.path("position")) : null,
           json.hasNonNull("loading") ? loading(json.path("loading")) : null,
           json.hasNonNull("upkeep") ? upkeep(json.path("upkeep")) : upkeepOfOlderCheckpoint(json),
-          state(json.path("table")),
+          state(json.path("table"), !json.path("derivedProtected").asBoolean()),
           new LastWrites(
               lastWrite(json.path("lastWrite")), lastWrite(json.path("lastVersionWrite"))),
           json.hasNonNull("slices") ? slices(json.path("slices")) : null,
@@ -260,7 +268,7 @@ public final class CheckpointCodec {
         required(json, "roundBegan", Instant::parse), optional(json, "afterId", String::valueOf));
   }
 
-  private static TableState state(JsonNode json) {
+  private static TableState state(JsonNode json, boolean predatesDerivedFields) {
     return new TableState(
         textsByName(json.path("columns")),
         textsByName(json.path("protection")),
@@ -273,7 +281,11 @@ public final class CheckpointCodec {
             json.path("rowsBeforeFilter").asLong(),
             json.path("logHasGap").asBoolean()),
         historyMarks(json.path("history")),
-        json.hasNonNull("files") ? fileMarks(json.path("files")) : null);
+        json.hasNonNull("files") ? fileMarks(json.path("files")) : null,
+        new PrivacyMarks(
+            textsByName(json.path("watchedFields")),
+            texts(json.path("toRecheck")),
+            predatesDerivedFields));
   }
 
   private static HistoryMarks historyMarks(JsonNode json) {
@@ -289,7 +301,8 @@ public final class CheckpointCodec {
         required(json, "directory", String::valueOf),
         texts(json.required("fields")),
         texts(json.required("fullyQueued")),
-        optional(json, "searchedAt", Instant::parse));
+        optional(json, "searchedAt", Instant::parse),
+        texts(json.path("formerDirectories")));
   }
 
   private static Map<String, String> textsByName(JsonNode json) {

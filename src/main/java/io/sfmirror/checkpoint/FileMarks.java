@@ -2,6 +2,7 @@ package io.sfmirror.checkpoint;
 
 import java.time.Instant;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,14 +15,34 @@ import org.jspecify.annotations.Nullable;
  *     queues every row.
  * @param searchedAt when the folder was last searched for files that nothing points to, by
  *     Salesforce's clock; null if that is due
+ * @param formerDirectories those that {@code blobs} named before, which may still have files
  */
 public record FileMarks(
-    String directory, Set<String> fields, Set<String> fullyQueued, @Nullable Instant searchedAt) {
+    String directory,
+    Set<String> fields,
+    Set<String> fullyQueued,
+    @Nullable Instant searchedAt,
+    Set<String> formerDirectories) {
+  /** For files that have only ever been in one directory. */
+  public static FileMarks in(String directory, Set<String> fields) {
+    return new FileMarks(directory, fields, Set.of(), null, Set.of());
+  }
+
+  /** Once every row's file of these fields is queued, to be stored in this directory. */
+  public FileMarks withAllQueued(String next, Set<String> queued) {
+    Set<String> all = new TreeSet<>(fields);
+    all.addAll(queued);
+    Set<String> former = new TreeSet<>(formerDirectories);
+    former.add(directory);
+    former.remove(next);
+    return new FileMarks(next, all, queued, null, former);
+  }
+
   public FileMarks withFullyQueued(Set<String> others) {
-    return new FileMarks(directory, fields, others, null);
+    return new FileMarks(directory, fields, others, null, formerDirectories);
   }
 
   public FileMarks searched(Instant time) {
-    return new FileMarks(directory, fields, fullyQueued, time);
+    return new FileMarks(directory, fields, fullyQueued, time, formerDirectories);
   }
 }

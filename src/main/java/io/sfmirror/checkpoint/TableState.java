@@ -1,10 +1,8 @@
 package io.sfmirror.checkpoint;
 
-import static java.util.stream.Collectors.toMap;
-
-import io.sfmirror.config.Privacy;
 import io.sfmirror.config.SetIn;
 import io.sfmirror.secret.HashKey;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -16,7 +14,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns by field, its column. Only in snake case, where two fields can want one name.
  * @param protection by field, {@link #EMPTY}, {@link #UNUSED} or the mark of the key that its
- *     column is hashed with. A column without an entry may hold plain values.
+ *     column is hashed with. A column without an entry may hold plain values. A key such as {@code
+ *     OldValue[Field=Email]} is for some rows of a column. Letter case is ignored, as an admin can
+ *     change that of a field's name.
  * @param indexes the fields that were indexed because of the key {@code indexes}
  * @param fieldsHash of what sfmirror_fields and sfmirror_picklists say about the table
  * @param flagSetIn where {@code deletes: flag} was last set, if the table may have flagged rows
@@ -30,7 +30,8 @@ public record TableState(
     SetIn flagSetIn,
     DeleteMarks deletes,
     HistoryMarks history,
-    @Nullable FileMarks files) {
+    @Nullable FileMarks files,
+    PrivacyMarks privacy) {
   public static final TableState NONE =
       new TableState(
           Map.of(),
@@ -40,7 +41,8 @@ public record TableState(
           SetIn.NOWHERE,
           DeleteMarks.NONE,
           HistoryMarks.NONE,
-          null);
+          null,
+          PrivacyMarks.NONE);
 
   /** A privacy rule keeps the field out, and the table has no value of it. */
   public static final String EMPTY = "empty";
@@ -53,6 +55,12 @@ public record TableState(
 
   private static final String HASHED = "hashed:";
 
+  public TableState {
+    Map<String, String> inAnyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    inAnyCase.putAll(protection);
+    protection = inAnyCase;
+  }
+
   public static String hashedWith(HashKey key) {
     return HASHED + key.fingerprint();
   }
@@ -61,28 +69,27 @@ public record TableState(
     return protection.getOrDefault(field, "").startsWith(HASHED);
   }
 
-  /** By field, the protection that privacy rules have given its column. */
-  public Map<String, Privacy.Treatment> protectedFields() {
+  /** The keys of {@link #protection} that privacy rules have made. */
+  public List<String> protectedColumns() {
     return protection.keySet().stream()
         .filter(field -> !UNUSED.equals(protection.get(field)))
-        .collect(
-            toMap(
-                field -> field,
-                field -> isHashed(field) ? Privacy.Treatment.HASH : Privacy.Treatment.EXCLUDE));
+        .toList();
   }
 
   public TableState withColumns(Map<String, String> others) {
     return new TableState(
-        others, protection, indexes, fieldsHash, flagSetIn, deletes, history, files);
+        others, protection, indexes, fieldsHash, flagSetIn, deletes, history, files, privacy);
   }
 
   public TableState withProtection(Map<String, String> marks) {
-    return new TableState(columns, marks, indexes, fieldsHash, flagSetIn, deletes, history, files);
+    return new TableState(
+        columns, marks, indexes, fieldsHash, flagSetIn, deletes, history, files, privacy);
   }
 
   /** With a null mark, the field's column may hold plain values. */
   public TableState withProtection(String field, @Nullable String mark) {
-    Map<String, String> marks = new TreeMap<>(protection);
+    Map<String, String> marks = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    marks.putAll(protection);
     marks.compute(field, (name, before) -> mark);
     return withProtection(marks);
   }
@@ -90,11 +97,12 @@ public record TableState(
   /** Once the table has these indexes, and its fields are published. */
   public TableState aligned(Set<String> indexed, String published) {
     return new TableState(
-        columns, protection, indexed, published, flagSetIn, deletes, history, files);
+        columns, protection, indexed, published, flagSetIn, deletes, history, files, privacy);
   }
 
   public TableState withFlagSetIn(SetIn place) {
-    return new TableState(columns, protection, indexes, fieldsHash, place, deletes, history, files);
+    return new TableState(
+        columns, protection, indexes, fieldsHash, place, deletes, history, files, privacy);
   }
 
   public boolean mayHaveFlaggedRows() {
@@ -103,22 +111,27 @@ public record TableState(
 
   public TableState withDeletes(DeleteMarks marks) {
     return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, marks, history, files);
+        columns, protection, indexes, fieldsHash, flagSetIn, marks, history, files, privacy);
   }
 
   public TableState withHistory(HistoryMarks marks) {
     return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, deletes, marks, files);
+        columns, protection, indexes, fieldsHash, flagSetIn, deletes, marks, files, privacy);
   }
 
   public TableState withFiles(@Nullable FileMarks marks) {
     return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, deletes, history, marks);
+        columns, protection, indexes, fieldsHash, flagSetIn, deletes, history, marks, privacy);
+  }
+
+  public TableState withPrivacy(PrivacyMarks marks) {
+    return new TableState(
+        columns, protection, indexes, fieldsHash, flagSetIn, deletes, history, files, marks);
   }
 
   /** Whether {@link #afterDrop} leaves anything. */
   public boolean outlastsDrop() {
-    return !history.fieldTypes().isEmpty() || files != null || !protectedFields().isEmpty();
+    return !history.fieldTypes().isEmpty() || files != null || !protectedColumns().isEmpty();
   }
 
   /** Has the files of every row checked, and not only those of the rows that change. */
@@ -132,6 +145,7 @@ public record TableState(
    */
   public TableState afterDrop() {
     return NONE.withProtection(protection)
+        .withPrivacy(privacy)
         .withHistory(history.caughtUp(false))
         .withFiles(files)
         .withFullFileCheckDue();

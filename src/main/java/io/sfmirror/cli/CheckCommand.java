@@ -53,7 +53,12 @@ final class CheckCommand extends ManyObjectsCommand {
       findings.add(Check.Finding.note("config", Check.Level.OK, configFile + " is valid."));
     }
     Check.Result result =
-        new Check(wiring.config(), wiring.runner(), wiring.salesforce(), wiring.target())
+        new Check(
+                wiring.config(),
+                wiring.runner(),
+                wiring.salesforce(),
+                wiring.target(),
+                wiring.privacy())
             .run(requireNonNull(draft), filter(Shard.ALL), every);
     findings.addAll(result.findings());
     if (json) {

@@ -19,6 +19,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -86,10 +87,16 @@ abstract class ConfigCommand extends Subcommand {
   /** Prints the document or the text, then the warnings and errors, and returns the exit code. */
   <R extends Report> ExitCode report(
       Wiring wiring, List<R> reports, Function<R, ObjectNode> entry, Runnable text) {
+    return report(
+        reports,
+        () -> Documents.of(reports.stream().map(entry).toList(), wiring.apiCalls(), null),
+        text);
+  }
+
+  /** The same, for a document with fields of its own. */
+  ExitCode report(List<? extends Report> reports, Supplier<ObjectNode> document, Runnable text) {
     if (json) {
-      terminal
-          .out()
-          .println(Documents.of(reports.stream().map(entry).toList(), wiring.apiCalls(), null));
+      terminal.out().println(document.get());
     } else {
       text.run();
     }

@@ -3,7 +3,7 @@ package io.sfmirror.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.sfmirror.objects.PersonalData;
+import io.sfmirror.privacy.PersonalData;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

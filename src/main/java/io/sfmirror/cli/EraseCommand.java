@@ -1,21 +1,28 @@
 package io.sfmirror.cli;
 
+import static io.sfmirror.cli.TextTable.optional;
 import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.total;
 
-import io.sfmirror.command.Erase;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
+import io.sfmirror.privacy.Erase;
+import io.sfmirror.report.Note;
+import io.sfmirror.target.Follower;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.text.WordUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Remove records from every table, and keep them out.",
+    description = "Remove records and their content everywhere, and keep them out.",
     customSynopsis = "sfmirror erase [OPTIONS] OBJECT ID...",
-    footer = {"", "Example:", "  sfmirror erase Contact 003D000000QV9n2"})
+    footer = {"", "Example:", "  sfmirror erase --related --dry-run Contact 003D000000QV9n2"})
 final class EraseCommand extends ConfigCommand {
   @Parameters(index = "0", paramLabel = "OBJECT", description = "The object's API name.")
   String object = "";
@@ -27,7 +34,20 @@ final class EraseCommand extends ConfigCommand {
       description = "The records' Ids, of 15 or 18 characters.")
   List<String> ids = new ArrayList<>();
 
-  @Option(names = "--undo", description = "Let the next sync read these records again.")
+  @Option(
+      names = "--related",
+      description = "Also take the rows that point to them. It needs --yes.")
+  boolean related;
+
+  @Option(names = "--yes", description = "Go ahead with --related.")
+  boolean yes;
+
+  @Option(names = "--dry-run", description = "Show what would go, and change nothing.")
+  boolean dryRun;
+
+  @Option(
+      names = "--undo",
+      description = "Let the next sync read them again, and all that went with them.")
   boolean undo;
 
   EraseCommand(Terminal terminal) {
@@ -41,22 +61,101 @@ final class EraseCommand extends ConfigCommand {
 
   @Override
   ExitCode run(Wiring wiring) {
-    Erase erase = new Erase(wiring.config(), wiring.target(), wiring.secrets());
-    List<Erase.Result> results =
-        undo ? erase.undo(object, ids(ids)) : erase.erase(object, ids(ids));
-    return report(
-        wiring,
-        results,
-        result ->
-            Documents.entry(
-                result.outcome(), entry -> entry.put(undo ? "restored" : "erased", result.rows())),
-        () -> print(results));
+    refuseBoth(undo, dryRun, "--undo and --dry-run");
+    Erase erase = new Erase(wiring.privacy(), wiring.secrets());
+    if (undo) {
+      List<Erase.Result> results = erase.undo(object, ids(ids));
+      return report(
+          wiring,
+          results,
+          result ->
+              Documents.entry(result.outcome(), entry -> entry.put("restored", result.rows())),
+          () -> printUndone(results));
+    }
+    boolean lacksConsent = related && !yes && !dryRun;
+    boolean changesNothing = dryRun || lacksConsent;
+    List<Erase.Result> results = erase.erase(object, ids(ids), related, changesNothing);
+    String remains = wiring.target().whereOldValuesRemain();
+    String error =
+        lacksConsent
+            ? "Nothing was erased, as --related takes other records too. To go ahead, add --yes."
+            : null;
+    ExitCode code =
+        report(
+            results,
+            () ->
+                Documents.of(results.stream().map(EraseCommand::entry).toList(), 0, error)
+                    .put("dryRun", changesNothing)
+                    .put("oldValues", remains),
+            () -> printReceipt(results, changesNothing, remains));
+    if (error != null) {
+      terminal.printNote(Note.ERROR, Note.ERROR + ": " + error);
+      return ExitCode.USAGE;
+    }
+    return code;
   }
 
-  private void print(List<Erase.Result> results) {
+  private static ObjectNode entry(Erase.Result result) {
+    return Documents.entry(
+        result.outcome(),
+        entry -> {
+          result
+              .copies()
+              .forEach(
+                  (name, count) -> entry.put(name.equals(Follower.ROWS) ? "erased" : name, count));
+          entry.put("stillPointing", result.stillPointing());
+        });
+  }
+
+  private void printReceipt(List<Erase.Result> results, boolean isPlan, String remains) {
+    List<String> copies =
+        results.stream()
+            .flatMap(result -> result.copies().keySet().stream())
+            .distinct()
+            .filter(
+                name ->
+                    name.equals(Follower.ROWS)
+                        || results.stream()
+                            .anyMatch(result -> result.copies().getOrDefault(name, 0L) > 0))
+            .toList();
+    List<TextTable.Heading> headings =
+        new ArrayList<>(List.of(optional("Object"), text("Table"), text("Status")));
+    copies.forEach(name -> headings.add(total(WordUtils.capitalize(name))));
+    headings.add(total("Still pointing"));
+    TextTable table = new TextTable(headings.toArray(TextTable.Heading[]::new));
+    for (Erase.Result result : results) {
+      List<Object> cells =
+          new ArrayList<>(
+              List.of(
+                  result.outcome().name(),
+                  result.outcome().table(),
+                  isPlan ? "planned" : result.outcome().status()));
+      copies.forEach(name -> cells.add(result.copies().getOrDefault(name, 0L)));
+      cells.add(result.stillPointing());
+      table.add(cells.toArray());
+    }
+    table.print(terminal);
+    if (results.stream().anyMatch(result -> result.stillPointing() > 0)) {
+      say(
+          related
+              ? "The rows that still point to them are of the same object, name an owner or editor,"
+                  + " or are of a document that others have too."
+              : "To take the rows that point to them too, add --related.");
+    }
+    if (isPlan) {
+      say("This is what would be erased. Nothing was changed.");
+    } else {
+      say(
+          "Erased at "
+              + Instant.now().truncatedTo(ChronoUnit.SECONDS)
+              + ", and recorded in sfmirror_erasures. To let syncs read them again, add --undo.");
+      say(remains);
+    }
+  }
+
+  private void printUndone(List<Erase.Result> results) {
     TextTable table =
-        new TextTable(
-            text("Object"), text("Table"), text("Status"), total(undo ? "Restored" : "Erased"));
+        new TextTable(text("Object"), text("Table"), text("Status"), total("Restored"));
     results.forEach(
         result ->
             table.add(
@@ -65,13 +164,12 @@ final class EraseCommand extends ConfigCommand {
                 result.outcome().status(),
                 result.rows()));
     table.print(terminal);
-    if (!undo) {
-      terminal
-          .out()
-          .println("Recorded in sfmirror_erasures. Any versions and files of theirs go too.");
-      terminal.out().println("To let syncs read them again, add --undo.");
-    } else if (results.get(0).rows() > 0) {
-      terminal.out().println("The next sync reads what Salesforce still has of them.");
+    if (results.stream().anyMatch(result -> result.rows() > 0)) {
+      say("The next sync reads what Salesforce still has of them.");
     }
+  }
+
+  private void say(String text) {
+    terminal.out().println(TextTable.wrap(text, 0));
   }
 }

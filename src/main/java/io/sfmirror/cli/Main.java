@@ -46,6 +46,7 @@ public final class Main {
     commands.put("verify", VerifyCommand::new);
     commands.put("accept", AcceptCommand::new);
     commands.put("erase", EraseCommand::new);
+    commands.put("rewrite-file", RewriteFileCommand::new);
     commands.put("schema", SchemaCommand::new);
     commands.put("simulate", SimulateCommand::new);
     commands.put("completion", CompletionCommand::new);

@@ -119,6 +119,7 @@ final class RunCommand extends ManyObjectsCommand {
             wiring.config(),
             salesforce,
             wiring.target(),
+            wiring.privacy(),
             wiring.secrets(),
             scheduler,
             schedule.averageInterval(Instant.now()),

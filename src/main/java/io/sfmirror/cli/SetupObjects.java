@@ -6,7 +6,9 @@ import static io.sfmirror.cli.TextTable.wrapped;
 
 import io.sfmirror.command.Check;
 import io.sfmirror.command.OrgSurvey;
+import io.sfmirror.config.Config;
 import io.sfmirror.config.NameLists;
+import io.sfmirror.privacy.PersonalData;
 import io.sfmirror.text.Lists;
 import io.sfmirror.text.Plural;
 import java.util.List;
@@ -29,7 +31,7 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
     OrgSurvey.Choice listed =
         session.untilItWorks("objects", isRetry -> askForObjects(sizes, isRetry));
     OrgSurvey.Choice choice = offerProtection(offerParents(listed));
-    draft.unprotected = choice.personalData();
+    draft.unprotected = PersonalData.in(choice.described());
     choice
         .warnings()
         .forEach(
@@ -69,7 +71,7 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
             : given.objects;
     session.draft().objects.clear();
     session.draft().objects.addAll(NameLists.split(list.replace(' ', ',')));
-    return org.examine(session.config());
+    return examine();
   }
 
   private OrgSurvey.Choice offerParents(OrgSurvey.Choice choice) {
@@ -88,35 +90,38 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
     }
     session.say("Added " + parents + ".");
     session.draft().objects.addAll(choice.usualParents());
-    return org.examine(session.config());
+    return examine();
   }
 
   private OrgSurvey.Choice offerProtection(OrgSurvey.Choice choice) {
-    if (choice.personalData().isEmpty()) {
+    List<PersonalData.Finding> findings = PersonalData.in(choice.described());
+    if (findings.isEmpty()) {
       return choice;
     }
     session.say("");
     session.say("These fields are likely to hold personal data. Free text may hold more.");
     TextTable table = new TextTable(text("Rule"), text("Advice"), wrapped("Fields"));
-    choice
-        .personalData()
-        .forEach(
-            finding ->
-                table.add(
-                    finding.rule(),
-                    finding.hash() ? "hash" : "exclude",
-                    finding.hash() ? Lists.abridged(finding.fields(), MOST_NAMED) : ""));
+    findings.forEach(
+        finding ->
+            table.add(
+                finding.rule(),
+                finding.hash() ? "hash" : "exclude",
+                finding.hash() ? Lists.abridged(finding.fields(), MOST_NAMED) : ""));
     table.print(session.terminal());
-    if (!session.questions().confirm("Protect them as advised?", false)) {
+    // A script says with --exclude and --hash what it wants protected.
+    if (!session.questions().confirm("Protect them as advised?", session.questions().canAsk())) {
       session.say("They are copied as they are. The config lists them in a comment.");
       return choice;
     }
-    choice
-        .personalData()
-        .forEach(
-            finding ->
-                (finding.hash() ? session.draft().hash : session.draft().exclude)
-                    .add(finding.rule()));
-    return org.examine(session.config());
+    findings.forEach(
+        finding ->
+            (finding.hash() ? session.draft().hash : session.draft().exclude).add(finding.rule()));
+    return examine();
+  }
+
+  /** The database is not looked at, and so not connected to. */
+  private OrgSurvey.Choice examine() {
+    Config config = session.config();
+    return org.examine(config, Wiring.privacyOf(config, Wiring.targetOf(config)));
   }
 }

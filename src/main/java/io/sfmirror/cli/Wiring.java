@@ -5,12 +5,15 @@ import io.sfmirror.command.Preflight;
 import io.sfmirror.command.Sync;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.TrinoConfig;
+import io.sfmirror.privacy.Privacy;
 import io.sfmirror.report.Progress;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.secret.Secrets;
+import io.sfmirror.sync.FileCopies;
 import io.sfmirror.target.Target;
 import io.sfmirror.target.jdbc.TransactionalTarget;
 import io.sfmirror.target.jdbc.trino.TrinoTarget;
+import java.util.List;
 
 /**
  * Puts together what the commands are made of. Nothing connects until it is used, and connections
@@ -34,8 +37,17 @@ record Wiring(
     return new Wiring(config, salesforce, target, secrets, other);
   }
 
+  /** Beside the database's own followers, this lists whatever else holds copies of rows. */
+  static Privacy privacyOf(Config config, Target target) {
+    return new Privacy(config, target, List.of(FileCopies::new));
+  }
+
+  Privacy privacy() {
+    return privacyOf(config, target);
+  }
+
   Preflight preflight() {
-    return new Preflight(config, salesforce, target);
+    return new Preflight(config, salesforce, target, privacy());
   }
 
   ObjectRunner runner() {
@@ -43,7 +55,7 @@ record Wiring(
   }
 
   Sync sync() {
-    return new Sync(config, preflight(), runner(), target);
+    return new Sync(config, preflight(), runner(), target, privacy());
   }
 
   long apiCalls() {

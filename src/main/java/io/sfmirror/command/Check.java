@@ -17,6 +17,7 @@ import io.sfmirror.report.Note;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.sync.DataPolicy;
 import io.sfmirror.target.Target;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,10 +59,13 @@ public final class Check {
   private final ObjectRunner runner;
   private final Salesforce salesforce;
   private final Target target;
+  private final DataPolicy policy;
   private final List<Finding> findings = new ArrayList<>();
   private @Nullable ApiEstimate estimate;
 
-  public Check(Config config, ObjectRunner runner, Salesforce salesforce, Target target) {
+  public Check(
+      Config config, ObjectRunner runner, Salesforce salesforce, Target target, DataPolicy policy) {
+    this.policy = policy;
     this.config = config;
     this.runner = runner;
     this.salesforce = salesforce;
@@ -140,7 +144,7 @@ public final class Check {
   }
 
   private void checkObjects(ObjectFilter filter, Duration interval, boolean databaseWorks) {
-    Preflight preflight = new Preflight(config, salesforce, databaseWorks ? target : null);
+    Preflight preflight = new Preflight(config, salesforce, databaseWorks ? target : null, policy);
     Workload workload =
         preflight.examine(
             new Preflight.Request(filter, Tables.TEST_ALL),
@@ -186,7 +190,7 @@ public final class Check {
     FilterCheck.warnings(workload, tables.liveRows())
         .forEach(warning -> note("objects", Level.WARNING, warning));
     Workload withParents = preflight.withParents(workload, /* usesStoredDescribes= */ false);
-    withParents.revealingFields().forEach(warning -> note("objects", Level.WARNING, warning));
+
     Map<String, Long> rowCounts = salesforce.recordCounts();
     findings.addAll(
         new FilesCheck(salesforce, workload).run(databaseWorks ? target : null, rowCounts));

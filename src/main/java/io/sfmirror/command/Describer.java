@@ -1,6 +1,7 @@
 package io.sfmirror.command;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.Caller;
@@ -135,6 +136,17 @@ final class Describer {
           refusals.get(object), new NotReplicable(object, "it has no describe"));
     }
     return describe;
+  }
+
+  /** Probes for those of the objects whose stored describes no probe would otherwise ask about. */
+  List<Probe> toCheckDescribesOf(Set<String> objects, List<Probe> planned) {
+    Set<String> asked =
+        Stream.concat(probes.stream(), planned.stream()).map(Probe::object).collect(toSet());
+    return objects.stream()
+        .filter(object -> stored.containsKey(object) && !asked.contains(object))
+        .sorted()
+        .map(Probe::describe)
+        .toList();
   }
 
   /** All probes go through here, so that each also asks about its object's stored describe. */

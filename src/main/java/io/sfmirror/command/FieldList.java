@@ -1,22 +1,28 @@
 package io.sfmirror.command;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NamePattern;
 import io.sfmirror.config.Times;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.formula.FormulaInputs;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectList;
+import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.sync.DataPolicy;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.Target;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +34,7 @@ public final class FieldList {
    *
    * @param column null if it is not replicated
    * @param freshness how its column is kept up to date, or why it has none
+   * @param protection the privacy rules that reach it, in all rows or in some
    */
   public record Entry(
       String name,
@@ -35,15 +42,18 @@ public final class FieldList {
       String type,
       @Nullable String column,
       boolean hashed,
-      String freshness) {}
+      String freshness,
+      List<Protection.Entry> protection) {}
 
   public record Result(String object, String table, List<Entry> fields) {}
 
   private final Config config;
   private final Salesforce salesforce;
   private final Target target;
+  private final Preflight preflight;
 
-  public FieldList(Config config, Salesforce salesforce, Target target) {
+  public FieldList(Config config, Salesforce salesforce, Target target, Preflight preflight) {
+    this.preflight = preflight;
     this.config = config;
     this.salesforce = salesforce;
     this.target = target;
@@ -57,17 +67,29 @@ public final class FieldList {
     Names names = target.names();
     try (Inspector inspector = target.inspect()) {
       Checkpoints checkpoints = inspector.checkpoints();
+      List<ConfiguredObject> all =
+          ObjectList.resolve(config, org, checkpoints.objectsByTable(), names);
       ConfiguredObject configured =
-          ObjectList.resolve(config, org, checkpoints.objectsByTable(), names).stream()
+          all.stream()
               .filter(object -> object.name().equals(summary.name()))
               .findFirst()
               .orElseGet(() -> ConfiguredObject.asIfSelected(summary, config, names));
+      ObjectDescription describe = describer.get(summary.name());
+      Map<String, Protection> decided =
+          preflight
+              .protections(
+                  new DataPolicy.Surroundings(org, all, checkpoints, describer::find),
+                  describer,
+                  names,
+                  /* usesStoredDescribes= */ false)
+              .of(List.of(configured));
       ReplicatedObject object =
           ReplicatedObject.of(
-              describer.get(summary.name()),
-              checkpoints.withProtection(configured),
+              describe,
+              configured,
               names,
-              checkpoints.readable().get(configured.table()));
+              checkpoints.readable().get(configured.table()),
+              requireNonNull(decided.get(configured.name())));
       ColumnNames columns = inspector.table(object.table()).columnNames();
       List<FieldDescription> refreshed = object.refreshedFields();
       return new Result(
@@ -89,6 +111,7 @@ public final class FieldList {
             .filter(candidate -> candidate.is(described.name()))
             .findFirst()
             .orElse(null);
+    List<Protection.Entry> protection = object.protection().entriesOf(described.name());
     return field == null
         ? new Entry(
             described.name(),
@@ -96,20 +119,20 @@ public final class FieldList {
             described.type(),
             null,
             false,
-            whyLeftOut(object, described))
+            whyLeftOut(object, described),
+            protection)
         : new Entry(
             field.name(),
             field.label(),
             field.type(),
             columns.of(field.name()),
             field.hashed(),
-            freshness(object, field, refreshed.contains(field)));
+            freshness(object, field, refreshed.contains(field)),
+            protection);
   }
 
   private static String whyLeftOut(ReplicatedObject object, FieldDescription field) {
-    if (object
-        .selection()
-        .isKeptOut(object.settings().privacy().treatmentOf(object.describe(), field))) {
+    if (object.selection().isKeptOut(field)) {
       return "excluded by privacy";
     }
     if (!object.selection().isListed(field)) {

@@ -24,7 +24,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Creates the empty tables. Everything is checked before the first one is touched. */
 public final class Init {
@@ -71,9 +70,7 @@ public final class Init {
         preflight.run(
             new Preflight.Request(
                 filter, existing.drops() ? Tables.RECREATE : Tables.CREATE_MISSING));
-    workload
-        .revealingFields()
-        .forEach(warning -> LoggerFactory.getLogger(Init.class).warn("{}", warning));
+
     Map<String, Planned> plans = plan(workload.objects(), existing);
     if (!dryRun) {
       target.prepare();

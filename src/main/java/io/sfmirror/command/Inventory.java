@@ -15,6 +15,7 @@ import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.KnownObjects;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
+import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.Salesforce;
@@ -91,7 +92,10 @@ public final class Inventory {
                 .map(object -> ConfiguredObject.asIfSelected(object, config, names))
                 .toList(),
             summaries,
-            names);
+            names,
+            // No value is read.
+            listed ->
+                listed.stream().collect(toMap(ConfiguredObject::name, object -> Protection.NONE)));
     // Only a query shows that an object can be read, but a listing must not run up a bill.
     screening.sample(
         described.stream()

@@ -144,7 +144,12 @@ public final class ObjectRunner {
       this.tally = new Tally(object.table(), warnings, extractor::apiCalls, progress);
       this.source = new Source(extractor, workload.now(), workload.localNow(), progress, null);
       this.attempts =
-          new Attempts(object, config.retries(), old -> describeAgain(old, workload), tally);
+          new Attempts(
+              object,
+              workload.policy(),
+              config.retries(),
+              old -> describeAgain(old, workload),
+              tally);
     }
 
     Tally tally() {
@@ -209,7 +214,11 @@ public final class ObjectRunner {
         ? object
         : workload.withParents(
             ReplicatedObject.of(
-                describe, configured, workload.names(), workload.checkpoint(object)));
+                describe,
+                configured,
+                workload.names(),
+                workload.checkpoint(object),
+                workload.protections().of(describe, configured)));
   }
 
   /**

@@ -7,10 +7,10 @@ import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
-import io.sfmirror.objects.PersonalData;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.sync.DataPolicy;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ public record OrgSurvey(Salesforce salesforce) {
       List<String> objects,
       List<String> usualParents,
       List<String> otherParents,
-      List<PersonalData.Finding> personalData,
+      List<ReplicatedObject> described,
       List<String> warnings) {}
 
   /** The objects that can be queried, the largest first. */
@@ -66,9 +66,9 @@ public record OrgSurvey(Salesforce salesforce) {
   }
 
   /** Throws if the config names an object that cannot be replicated. */
-  public Choice examine(Config config) {
+  public Choice examine(Config config, DataPolicy policy) {
     Workload workload =
-        new Preflight(config, salesforce, null)
+        new Preflight(config, salesforce, null, policy)
             .examine(
                 new Preflight.Request(
                     new ObjectFilter(List.of(), Shard.ALL), Preflight.Tables.TEST_ALL),
@@ -93,7 +93,7 @@ public record OrgSurvey(Salesforce salesforce) {
         describes.stream().map(ObjectDescription::name).toList(),
         USUAL_PARENTS.stream().filter(parents::contains).toList(),
         parents.stream().filter(parent -> !USUAL_PARENTS.contains(parent)).toList(),
-        PersonalData.in(describes, config.privacy()),
-        Stream.concat(workload.warnings().stream(), workload.revealingFields().stream()).toList());
+        workload.objects(),
+        workload.warnings());
   }
 }

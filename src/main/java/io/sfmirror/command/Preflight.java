@@ -3,7 +3,6 @@ package io.sfmirror.command;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NewObjects;
@@ -19,8 +18,9 @@ import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
-import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.salesforce.Salesforce;
+import io.sfmirror.sync.DataPolicy;
+import io.sfmirror.sync.DataPolicy.Surroundings;
 import io.sfmirror.sync.Planning;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
@@ -29,6 +29,8 @@ import io.sfmirror.target.Target;
 import io.sfmirror.threads.Threads;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -80,9 +82,12 @@ public final class Preflight {
   private final Config config;
   private final Salesforce salesforce;
   private final @Nullable Target target;
+  private final DataPolicy policy;
 
   /** Without a target, the objects alone are checked. */
-  public Preflight(Config config, Salesforce salesforce, @Nullable Target target) {
+  public Preflight(
+      Config config, Salesforce salesforce, @Nullable Target target, DataPolicy policy) {
+    this.policy = policy;
     this.config = config;
     this.salesforce = salesforce;
     this.target = target;
@@ -134,33 +139,29 @@ public final class Preflight {
         .ifPresent(onWrongOrg);
 
     List<ConfiguredObject> selected = selectedBy(request.filter(), configured);
-    List<ConfiguredObject> chosen =
-        selected.stream()
-            .filter(
-                object ->
-                    object.settings().enabled() && isDue(object, request.due(), checkpoints, now))
-            .toList();
+    List<ConfiguredObject> chosen = dueAmong(selected, request.due(), checkpoints, now);
 
     Describer describer = new Describer(salesforce, caller, now);
     if (request.usesStoredDescribes()) {
       describer.startFrom(storedDescribes(chosen), chosen, checkpoints);
     }
     Screening screening = new Screening(describer, checkpoints);
-    selected.stream()
-        .filter(object -> !object.settings().enabled())
-        .forEach(
-            object -> screening.skip(object.name(), object.table(), "paused by 'enabled: false'"));
-    List<ReplicatedObject> described = screening.describe(chosen, orgObjects, names);
+    screening.skipPaused(selected);
+    Protections protections =
+        protections(
+            new Surroundings(orgObjects, configured, checkpoints, describer::find),
+            describer,
+            names,
+            request.usesStoredDescribes());
+    List<ReplicatedObject> described =
+        screening.describe(chosen, orgObjects, names, protections::of);
     // A field that no chosen object has is a typo only if all objects were looked at.
     List<String> warnings =
         configWarnings(
-            orgObjects,
+            protections.surroundings(),
             described,
-            checkpoints,
             chosen.size() == configured.size() && screening.skippedOnly());
-    if (target != null) {
-      warnings.addAll(new UnprotectedTables(config, target).warnings(configured, checkpoints));
-    }
+
     List<ReplicatedObject> objects =
         screenNewTables(screening, described, request.tables(), checkpoints);
 
@@ -178,6 +179,7 @@ public final class Preflight {
         chosen,
         replicatedWithDeleteLog(configured, objects, checkpoints),
         describer,
+        protections,
         objects,
         screening.ruledOut(),
         mistakes,
@@ -189,7 +191,6 @@ public final class Preflight {
   private List<ConfiguredObject> configured(
       List<ObjectSummary> org, Checkpoints checkpoints, Names names, Request request) {
     return ObjectList.resolve(config, org, checkpoints.objectsByTable(), names).stream()
-        .map(checkpoints::withProtection)
         .map(
             object ->
                 request.allowsMassDelete()
@@ -222,28 +223,45 @@ public final class Preflight {
         .toList();
   }
 
-  private List<String> configWarnings(
+  Protections protections(
+      Surroundings surroundings, Describer describer, Names names, boolean usesStoredDescribes) {
+    return new Protections(
+        policy,
+        surroundings,
+        parents ->
+            describeParents(parents, surroundings.org(), describer, names, usesStoredDescribes));
+  }
+
+  /** False if all of them have been tried before, or cannot be described. */
+  private boolean describeParents(
+      Set<String> parents,
       List<ObjectSummary> org,
-      List<ReplicatedObject> described,
-      Checkpoints checkpoints,
-      boolean sawAll) {
-    List<String> warnings = new ArrayList<>(ConfigWarnings.ofObjectList(config, org));
-    ConfigWarnings.ofHashKey(config.privacy()).ifPresent(warnings::add);
-    if (sawAll && !described.isEmpty()) {
-      List<Checkpoint> stored =
-          described.stream()
-              .flatMap(
-                  object -> Stream.ofNullable(checkpoints.readable().get(object.table().name())))
-              .toList();
-      warnings.addAll(
-          ConfigWarnings.unmatched(
-              config,
-              described,
-              rule ->
-                  stored.stream()
-                      .anyMatch(
-                          checkpoint -> ProtectionPlanner.coversStoredField(rule, checkpoint))));
+      Describer describer,
+      Names names,
+      boolean usesStoredDescribes) {
+    List<ConfiguredObject> untried =
+        org.stream()
+            .filter(
+                parent ->
+                    parents.contains(parent.name())
+                        && parent.obstacle() == null
+                        && !describer.hasTried(parent.name()))
+            .map(parent -> ConfiguredObject.parent(parent, config.defaults(), names))
+            .toList();
+    if (!untried.isEmpty()) {
+      describer.addParents(untried, usesStoredDescribes ? storedDescribes(untried) : Map.of());
     }
+    return !untried.isEmpty();
+  }
+
+  private List<String> configWarnings(
+      Surroundings surroundings, List<ReplicatedObject> described, boolean sawAll) {
+    List<String> warnings =
+        new ArrayList<>(ConfigWarnings.ofObjectList(config, surroundings.org()));
+    if (sawAll && !described.isEmpty()) {
+      warnings.addAll(ConfigWarnings.unmatched(described));
+    }
+    warnings.addAll(policy.warnings(surroundings, described, sawAll));
     described.forEach(object -> warnings.addAll(ConfigWarnings.of(object, config)));
     return warnings;
   }
@@ -275,7 +293,6 @@ public final class Preflight {
    * described for that shows only level by level, as a parent's formula may read another.
    */
   Workload withParents(Workload workload, boolean usesStoredDescribes) {
-    Describer describer = workload.describer();
     while (true) {
       List<ReplicatedObject> objects =
           workload.objects().stream().map(workload::withParents).toList();
@@ -283,31 +300,39 @@ public final class Preflight {
           objects.stream()
               .flatMap(object -> object.formulaInputs().undescribedParents().stream())
               .collect(toSet());
-      List<ConfiguredObject> untried =
-          workload.orgObjects().stream()
-              .filter(
-                  parent ->
-                      undescribed.contains(parent.name())
-                          && parent.obstacle() == null
-                          && !describer.hasTried(parent.name()))
-              .map(parent -> ConfiguredObject.parent(parent, config.defaults(), workload.names()))
-              .toList();
-      if (untried.isEmpty()) {
+      if (!describeParents(
+          undescribed,
+          workload.orgObjects(),
+          workload.describer(),
+          workload.names(),
+          usesStoredDescribes)) {
         return workload.withObjects(objects);
       }
-      describer.addParents(untried, usesStoredDescribes ? storedDescribes(untried) : Map.of());
     }
   }
 
-  /** Screens those objects again whose stored describes have turned out to be outdated. */
+  /**
+   * Screens those objects again whose stored describes have turned out to be outdated, or whose
+   * protection depends on one that has.
+   */
   Workload withCurrentDescribes(Workload workload, Tables tables) {
-    Set<String> outdated = workload.describer().replaceOutdated();
+    Set<String> changed = workload.describer().replaceOutdated();
+    Set<String> outdated = new HashSet<>(changed);
+    workload.objects().stream()
+        .filter(object -> !Collections.disjoint(object.protection().otherObjects(), changed))
+        .forEach(object -> outdated.add(object.name()));
     Screening screening = new Screening(workload.describer(), workload.checkpoints());
     List<ReplicatedObject> described =
         screening.describe(
             workload.chosen().stream().filter(object -> outdated.contains(object.name())).toList(),
             workload.orgObjects(),
-            workload.names());
+            workload.names(),
+            protections(
+                    workload.protections().surroundings(),
+                    workload.describer(),
+                    workload.names(),
+                    /* usesStoredDescribes= */ false)
+                ::of);
     List<ReplicatedObject> passed =
         screenNewTables(screening, described, tables, workload.checkpoints());
     return workload.replacing(outdated, passed, screening.ruledOut());
@@ -337,6 +362,13 @@ public final class Preflight {
     } catch (Failure second) {
       return second.code().compareTo(failure.code()) < 0 ? second : failure;
     }
+  }
+
+  private static List<ConfiguredObject> dueAmong(
+      List<ConfiguredObject> objects, Due due, Checkpoints checkpoints, Instant now) {
+    return objects.stream()
+        .filter(object -> object.settings().enabled() && isDue(object, due, checkpoints, now))
+        .toList();
   }
 
   private static boolean isDue(

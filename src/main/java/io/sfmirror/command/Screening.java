@@ -1,5 +1,7 @@
 package io.sfmirror.command;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.command.Workload.RuledOut;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
@@ -9,6 +11,7 @@ import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.failure.Skipped;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
+import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.salesforce.http.Advice;
@@ -18,7 +21,9 @@ import io.sfmirror.text.Suggestions;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Finds out which objects can be replicated, and keeps the reasons why the others cannot. */
 final class Screening {
@@ -35,9 +40,15 @@ final class Screening {
     this.checkpoints = checkpoints;
   }
 
-  /** Returns the objects whose describes allow them to be replicated. */
+  /**
+   * Returns the objects whose describes allow them to be replicated. {@code protections} is asked
+   * once they are described, and answers by object name.
+   */
   List<ReplicatedObject> describe(
-      List<ConfiguredObject> objects, List<ObjectSummary> org, Names names) {
+      List<ConfiguredObject> objects,
+      List<ObjectSummary> org,
+      Names names,
+      Function<List<ConfiguredObject>, Map<String, Protection>> protections) {
     List<ConfiguredObject> listed = new ArrayList<>();
     for (ConfiguredObject object : objects) {
       Failure unreadable = checkpoints.unreadable().get(object.table());
@@ -59,13 +70,18 @@ final class Screening {
     }
 
     describer.fetchMissing(listed.stream().map(ConfiguredObject::name).toList());
+    Map<String, Protection> decided = protections.apply(listed);
     List<ReplicatedObject> described = new ArrayList<>();
     for (ConfiguredObject object : listed) {
       try {
         ObjectDescription describe = describer.get(object.name());
         described.add(
             ReplicatedObject.of(
-                describe, object, names, checkpoints.readable().get(object.table())));
+                describe,
+                object,
+                names,
+                checkpoints.readable().get(object.table()),
+                requireNonNull(decided.get(object.name()))));
       } catch (Failure e) {
         ruleOut(object.name(), object.table(), object.named(), e);
       }
@@ -168,7 +184,13 @@ final class Screening {
         "it has no table yet; 'sfmirror init --if-not-exists' creates it");
   }
 
-  void skip(String name, String table, String reason) {
+  void skipPaused(List<ConfiguredObject> objects) {
+    objects.stream()
+        .filter(object -> !object.settings().enabled())
+        .forEach(object -> skip(object.name(), object.table(), "paused by 'enabled: false'"));
+  }
+
+  private void skip(String name, String table, String reason) {
     failed.add(name);
     ruledOut.add(new RuledOut(name, table, false, new Skipped(reason)));
   }

@@ -1,5 +1,7 @@
 package io.sfmirror.command;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.checkpoint.LastWrites;
 import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.config.Config;
@@ -21,6 +23,7 @@ import io.sfmirror.report.Report;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.report.Wait;
 import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.sync.DataPolicy;
 import io.sfmirror.sync.DifferingRows;
 import io.sfmirror.sync.DryRun;
 import io.sfmirror.sync.Lookahead;
@@ -56,8 +59,11 @@ public final class Sync {
   private final ObjectRunner runner;
 
   private final Target target;
+  private final DataPolicy policy;
 
-  public Sync(Config config, Preflight preflight, ObjectRunner runner, Target target) {
+  public Sync(
+      Config config, Preflight preflight, ObjectRunner runner, Target target, DataPolicy policy) {
+    this.policy = policy;
     this.config = config;
     this.preflight = preflight;
     this.runner = runner;
@@ -85,19 +91,32 @@ public final class Sync {
 
   /** Throws only for what stops the whole run. An object's failure is in its result. */
   public List<SyncResult> run(ObjectFilter filter, SyncRequest request) {
-    Prepared sync = prepare(filter, request, Due.ALWAYS);
+    Prepared sync = begin(filter, request, Due.ALWAYS);
     List<SyncJob> jobs = sync.jobs();
     // All changes come first, so that upkeep takes neither their API calls nor their threads.
     runner.forEach(jobs, SyncJob::syncChanges);
     runner.forEach(
         jobs.stream().filter(SyncJob::upkeepFollows).toList(), job -> job.doUpkeep(() -> false));
+    if (jobs.stream().noneMatch(SyncJob::hasLostDatabase)) {
+      policy.afterSync();
+    }
     return Report.inOrder(
         sync.order(),
         Stream.concat(jobs.stream().map(SyncJob::result), sync.finished().stream()).toList());
   }
 
-  /** Does what all objects share. Throws only for what stops the whole run. */
+  /**
+   * For a cycle of {@code run}, whose jobs have no common end. So the work that follows the earlier
+   * cycles' changes is done here.
+   */
   public Prepared prepare(ObjectFilter filter, SyncRequest request, Due due) {
+    Prepared sync = begin(filter, request, due);
+    policy.afterSync();
+    return sync;
+  }
+
+  /** Does what all objects share. Throws only for what stops the whole run. */
+  private Prepared begin(ObjectFilter filter, SyncRequest request, Due due) {
     RunId id = RunId.startingNow();
     try {
       return prepare(id, filter, withNewObjects(request), due);
@@ -134,7 +153,7 @@ public final class Sync {
         preflight.withParents(
             preflight.withCurrentDescribes(first, tables(request)),
             /* usesStoredDescribes= */ false);
-    Workload workload = new UnsyncedTables(described, target).protect();
+    Workload workload = withPolicyAppliedToUnsynced(described);
     Set<ReplicatedObject> lookedAt = Set.copyOf(first.objects());
     List<ReplicatedObject> describedAgain =
         workload.objects().stream().filter(object -> !lookedAt.contains(object)).toList();
@@ -142,7 +161,7 @@ public final class Sync {
     lookaheads.putAll(lookAhead(describedAgain, workload, org, request, parents));
 
     warnOfUndescribedParents(workload);
-    workload.revealingFields().forEach(warning -> LOG.warn("{}", warning));
+
     announceNewObjects(workload);
     if (!workload.objects().isEmpty()) {
       saveDescribes(workload);
@@ -177,6 +196,36 @@ public final class Sync {
             .collect(
                 Collectors.toMap(ConfiguredObject::name, workload.checkpoints()::openProblemsOf)),
         org);
+  }
+
+  /**
+   * The tables of objects that are paused, not due yet, or no longer to be had from Salesforce. One
+   * that cannot be protected fails.
+   */
+  private Workload withPolicyAppliedToUnsynced(Workload workload) {
+    Set<String> synced =
+        workload.objects().stream()
+            .map(object -> object.table().name())
+            .collect(Collectors.toSet());
+    List<ConfiguredObject> others =
+        workload.selected().stream().filter(object -> !synced.contains(object.table())).toList();
+    Map<String, Failure> failures =
+        policy.applyToUnsynced(others, workload.protections().surroundings());
+    List<Workload.RuledOut> failed =
+        others.stream()
+            .filter(object -> failures.containsKey(object.table()))
+            .map(
+                object ->
+                    new Workload.RuledOut(
+                        object.name(),
+                        object.table(),
+                        /* named= */ true,
+                        requireNonNull(failures.get(object.table()))))
+            .toList();
+    return workload.replacing(
+        failed.stream().map(Workload.RuledOut::name).collect(Collectors.toSet()),
+        List.of(),
+        failed);
   }
 
   /** Logs each table that {@code newObjects: create} is about to add. */
@@ -287,6 +336,11 @@ public final class Sync {
     List<Probe> probes =
         new ArrayList<>(lookaheads.values().stream().map(Lookahead::probe).toList());
     probes.addAll(parents.probesFor(lookaheads.values()));
+    Set<String> decisive =
+        objects.stream()
+            .flatMap(object -> object.protection().otherObjects().stream())
+            .collect(Collectors.toSet());
+    probes.addAll(workload.describer().toCheckDescribesOf(decisive, probes));
     try {
       workload.describer().probe(probes);
     } catch (Failure e) {
@@ -312,6 +366,7 @@ public final class Sync {
               object.name(),
               Lookahead.of(
                   object,
+                  policy,
                   table,
                   workload.checkpoint(object),
                   problems,

@@ -23,6 +23,7 @@ import io.sfmirror.sync.ObjectSync;
 import io.sfmirror.sync.ObjectUpkeep;
 import io.sfmirror.sync.Problems;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -167,7 +168,26 @@ public final class SyncJob {
 
   /** Whether {@link #doUpkeep} has anything to do. */
   public boolean upkeepFollows() {
-    return owesUpkeep() || mayOweFiles() || owesCompaction();
+    return hasTasksDue() || owesUpkeep() || mayOweFiles() || owesCompaction();
+  }
+
+  boolean hasLostDatabase() {
+    return run.workload().outage().isOfDatabase();
+  }
+
+  private boolean hasTasksDue() {
+    return result().committedChanges() && !upkeepOf(asLastAttempted).dueTasks().isEmpty();
+  }
+
+  private ObjectUpkeep upkeepOf(ReplicatedObject attempted) {
+    ObjectRunner.ObjectRun begun = requireNonNull(objectRun);
+    return new ObjectUpkeep(
+        attempted,
+        run.workload().policy(),
+        run.org(),
+        requestWithRepair,
+        begun.source(),
+        begun.tally());
   }
 
   private boolean owesUpkeep() {
@@ -192,9 +212,13 @@ public final class SyncJob {
    */
   public void doUpkeep(BooleanSupplier changesAreWaiting) {
     ObjectRunner.ObjectRun begun = requireNonNull(objectRun);
+    Optional<Failure> ofTasks =
+        hasTasksDue() ? doTasks(begun, changesAreWaiting) : Optional.empty();
     if (owesUpkeep()) {
       doOwedUpkeep(begun, changesAreWaiting);
     }
+    // Only now, so that a failing task does not keep the upkeep from its turn.
+    ofTasks.ifPresent(this::fail);
     if (mayOweFiles()) {
       doFiles(begun, changesAreWaiting);
     }
@@ -206,6 +230,28 @@ public final class SyncJob {
                   .compact(object.table(), warning -> LOG.warn("{}: {}", object.name(), warning)));
     }
     reviewProblems();
+  }
+
+  private Optional<Failure> doTasks(
+      ObjectRunner.ObjectRun begun, BooleanSupplier changesAreWaiting) {
+    try {
+      SyncResult done =
+          begun.attempt(
+              (approach, source, tally) ->
+                  upkeepOf(approach.object()).runTasks(run.target(), changesAreWaiting));
+      if (failure == null) {
+        result = done;
+      }
+      return Optional.empty();
+    } catch (Failure e) {
+      return Optional.of(
+          new Failure(
+              e.code(),
+              "Its changes are committed, but its protected columns are not all checked. "
+                  + e.getMessage(),
+              "",
+              e));
+    }
   }
 
   private void doFiles(ObjectRunner.ObjectRun begun, BooleanSupplier changesAreWaiting) {
@@ -237,8 +283,7 @@ public final class SyncJob {
       result =
           begun.attempt(
               (approach, source, tally) ->
-                  new ObjectUpkeep(approach.object(), run.org(), requestWithRepair, source, tally)
-                      .run(run.target(), run.id(), changesAreWaiting));
+                  upkeepOf(approach.object()).run(run.target(), run.id(), changesAreWaiting));
       upkeepWaits = begun.tally().upkeepWaits();
     } catch (Failure e) {
       giveUpUpkeep(begun, e);
@@ -250,7 +295,7 @@ public final class SyncJob {
     boolean ownFault =
         why.code() == Code.BUG || (why.scope() != Failure.Scope.RUN && !why.code().postpones());
     if (ownFault) {
-      new ObjectUpkeep(object, run.org(), request, begun.source(), begun.tally())
+      upkeepOf(object)
           .noteFailure(run.target(), run.runner().redact(why.getMessage()), why.isTransient());
       if (failsAsAccepted()) {
         begun

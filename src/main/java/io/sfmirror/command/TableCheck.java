@@ -6,12 +6,12 @@ import io.sfmirror.command.Check.Level;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NewObjects;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.Note;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.sync.ColumnProblems;
+import io.sfmirror.sync.DataPolicy;
 import io.sfmirror.sync.SchemaAligner;
 import io.sfmirror.sync.Tally;
 import io.sfmirror.target.Inspector;
@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /** What {@code check} finds out about the objects' tables. It changes none of them. */
 final class TableCheck {
@@ -98,7 +99,8 @@ final class TableCheck {
         return tally.completed(null);
       }
       SchemaAligner.Alignment alignment =
-          new SchemaAligner(object, tally::warn).prepare(table, workload.checkpoint(object));
+          new SchemaAligner(object, workload.policy(), tally::warn)
+              .prepare(table, workload.checkpoint(object));
       Checkpoint checkpoint = alignment.checkpoint();
       table.requireUniqueIds();
       // This throws if the user may not read the table.
@@ -135,7 +137,9 @@ final class TableCheck {
     List<Problem> found =
         object
             .settings()
-            .openAmong(ColumnProblems.findWithKeptRows(object, table, checkpoint, stored));
+            .openAmong(
+                ColumnProblems.findWithKeptRows(
+                    object, workload.policy(), table, checkpoint, stored));
     found.stream()
         .filter(problem -> Problem.find(problem.kind(), open).isEmpty())
         .forEach(problem -> tally.warn(foreseen(problem)));
@@ -148,14 +152,13 @@ final class TableCheck {
     return "The next sync will record the problem " + problem;
   }
 
-  private static void warnOfValuesToProtect(
+  private void warnOfValuesToProtect(
       ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, Tally tally) {
-    List<ProtectionPlanner.Step> steps = ProtectionPlanner.of(object, checkpoint).changes();
+    List<DataPolicy.Change> steps = workload.policy().changes(object, checkpoint);
+    Function<DataPolicy.Change, String> column =
+        step -> step.cells().named(table.columnNames().of(step.cells().field()));
     List<String> plain =
-        steps.stream()
-            .filter(ProtectionPlanner.Step::endsProtection)
-            .map(step -> table.columnNames().of(step.field()))
-            .toList();
+        steps.stream().filter(DataPolicy.Change::endsProtection).map(column).toList();
     if (!plain.isEmpty()) {
       tally.warn(
           "No longer excluded or hashed, so the next sync copies plain values into: "
@@ -164,10 +167,12 @@ final class TableCheck {
     }
     List<String> columns =
         steps.stream()
-            .filter(step -> !step.endsProtection())
-            .map(ProtectionPlanner.Step::field)
-            .filter(table::holdsValuesOf)
-            .map(table.columnNames()::of)
+            .filter(
+                step ->
+                    !step.endsProtection()
+                        && !step.isHeld()
+                        && table.holdsValuesOf(step.cells().field()))
+            .map(column)
             .toList();
     if (!columns.isEmpty()) {
       tally.warn(

@@ -75,12 +75,7 @@ public final class Verify {
                 run.attempt(
                     (approach, source, tally) ->
                         new ObjectVerify(
-                                approach.object(),
-                                source,
-                                tally,
-                                options,
-                                workload.orgId(),
-                                workload.now())
+                                approach, source, tally, options, workload.orgId(), workload.now())
                             .run(target));
             List<Problem> problems =
                 run.attempt((approach, source, tally) -> review.read(object.table().name()));

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.toSet;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.objects.ConfigWarnings;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.problem.Problem;
+import io.sfmirror.sync.DataPolicy;
 import io.sfmirror.target.Inspector.Checkpoints;
 import java.time.Instant;
 import java.util.List;
@@ -42,6 +42,7 @@ record Workload(
     List<ConfiguredObject> chosen,
     Set<String> replicatedWithDeleteLog,
     Describer describer,
+    Protections protections,
     List<ReplicatedObject> objects,
     List<RuledOut> ruledOut,
     List<String> mistakes,
@@ -70,14 +71,8 @@ record Workload(
     return object.withFormulaInputs(describer::find).withParentsAmong(replicatedWithDeleteLog);
   }
 
-  /**
-   * The warnings about fields that may show protected values. They are complete once the formulas'
-   * parents are described.
-   */
-  List<String> revealingFields() {
-    return objects.stream()
-        .flatMap(object -> ConfigWarnings.revealingFields(object, describer::find).stream())
-        .toList();
+  DataPolicy policy() {
+    return protections.policy();
   }
 
   List<String> order() {
@@ -105,6 +100,7 @@ record Workload(
         chosen,
         replicatedWithDeleteLog,
         describer,
+        protections,
         Stream.concat(
                 objects.stream().filter(object -> !again.contains(object.name())), passed.stream())
             .toList(),

@@ -18,7 +18,7 @@ public record Config(
     Retries retries,
     RunRetention keepRuns,
     NewObjects newObjects,
-    Privacy privacy,
+    PrivacyConfig privacy,
     ObjectSettings defaults,
     List<ObjectEntry> objects,
     List<NamePattern> excludeObjects) {

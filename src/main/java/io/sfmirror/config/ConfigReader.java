@@ -99,7 +99,7 @@ public final class ConfigReader {
     TargetConfig target =
         TargetSection.read(top.section("target", TargetSection.KEYS), file, secrets, s3);
     int afterTarget = file.problems().size();
-    Privacy privacy =
+    PrivacyConfig privacy =
         PrivacySection.read(
             top.section("privacy", PrivacySection.KEYS), secrets, unneeded != Unneeded.LOGIN);
     boolean privacyValid = file.problems().size() == afterTarget;
@@ -115,8 +115,8 @@ public final class ConfigReader {
             retention(top),
             top.choice("newObjects", NewObjects.FAIL),
             privacy,
-            ObjectsSection.defaults(top, privacy, s3),
-            ObjectsSection.read(top, file, privacy, s3),
+            ObjectsSection.defaults(top, s3),
+            ObjectsSection.read(top, file, s3),
             top.names("excludeObjects"));
     if (config.objects().isEmpty()
         && unneeded != Unneeded.OBJECTS

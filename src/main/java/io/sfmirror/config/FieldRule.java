@@ -32,6 +32,10 @@ public record FieldRule(String text, NamePattern object, NamePattern field, Name
             + "' is not a privacy rule; write Contact.Birthdate, \"*.SSN*\" or \"type:email\"");
   }
 
+  public boolean isForType() {
+    return !type.isWildcard();
+  }
+
   /** Without a describe, the parts of an address or a location are known by their names. */
   public boolean matchesUndescribed(String objectName, String fieldName, String typeName) {
     Matcher standard = STANDARD_PART.matcher(fieldName);

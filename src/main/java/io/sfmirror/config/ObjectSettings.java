@@ -56,7 +56,6 @@ public record ObjectSettings(
     List<String> indexes,
     List<String> namedFields,
     Set<ProblemKind> accept,
-    Privacy privacy,
     S3Config s3) {
   public static final String LOOKUPS = "lookups";
 
@@ -75,7 +74,7 @@ public record ObjectSettings(
     return deletes == DeleteMode.IGNORE && deletesSetIn == SetIn.NOWHERE;
   }
 
-  public ObjectSettings with(DeleteMode mode, Privacy other) {
+  public ObjectSettings with(DeleteMode mode) {
     return new ObjectSettings(
         enabled,
         watermark,
@@ -105,7 +104,6 @@ public record ObjectSettings(
         indexes,
         namedFields,
         accept,
-        other,
         s3);
   }
 

@@ -56,24 +56,24 @@ final class ObjectsSection {
 
   private final Section defaults;
   private final Section own;
-  private final Privacy privacy;
+
   private final S3Config s3;
 
-  private ObjectsSection(Section defaults, Section own, Privacy privacy, S3Config s3) {
-    this.privacy = privacy;
+  private ObjectsSection(Section defaults, Section own, S3Config s3) {
+
     this.s3 = s3;
     this.defaults = defaults;
     this.own = own;
   }
 
-  static ObjectSettings defaults(Section top, Privacy privacy, S3Config s3) {
+  static ObjectSettings defaults(Section top, S3Config s3) {
     Section defaults = top.section("defaults", DEFAULT_KEYS);
-    return new ObjectsSection(defaults, defaults, privacy, s3).settings(false);
+    return new ObjectsSection(defaults, defaults, s3).settings(false);
   }
 
-  static List<ObjectEntry> read(Section top, YamlFile file, Privacy privacy, S3Config s3) {
+  static List<ObjectEntry> read(Section top, YamlFile file, S3Config s3) {
     Section defaults = top.section("defaults", DEFAULT_KEYS);
-    ObjectSettings plain = defaults(top, privacy, s3);
+    ObjectSettings plain = defaults(top, s3);
     Map<NamePattern, ObjectEntry> entries = new LinkedHashMap<>();
     Set<NamePattern> detailed = new HashSet<>();
     Consumer<NamePattern> addPlain =
@@ -100,7 +100,7 @@ final class ObjectsSection {
         entries.put(
             name,
             new ObjectEntry(
-                name, new ObjectsSection(defaults, own, privacy, s3).settings(!name.isWildcard())));
+                name, new ObjectsSection(defaults, own, s3).settings(!name.isWildcard())));
       }
     }
     Path list = top.path("objectsFile");
@@ -155,7 +155,6 @@ final class ObjectsSection {
         fieldList(source("indexes"), "indexes"),
         named ? namedFields() : List.of(),
         Set.copyOf(source("accept").list("accept", ObjectsSection::acceptableInAdvance)),
-        privacy,
         s3);
   }
 

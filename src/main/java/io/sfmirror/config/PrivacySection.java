@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Reads the {@code privacy} section. */
 final class PrivacySection {
-  static final List<String> KEYS = List.of("exclude", "hash", "hashKey");
+  static final List<String> KEYS = List.of("exclude", "hash", "allow", "hashKey");
 
   // The fields that no table can be kept up to date without, as name:type.
   private static final List<String> NEEDED_FIELDS =
@@ -20,11 +20,12 @@ final class PrivacySection {
   private PrivacySection() {}
 
   /** A command that reads no rows has no use for the key, and so need not have access to it. */
-  static Privacy read(Section section, Secrets secrets, boolean needsKey) {
+  static PrivacyConfig read(Section section, Secrets secrets, boolean needsKey) {
     List<FieldRule> exclude = rules(section, "exclude");
     List<FieldRule> hash = rules(section, "hash");
+    List<FieldRule> allow = section.list("allow", PrivacySection::exemption);
     if (!needsKey) {
-      return new Privacy(exclude, hash, null);
+      return new PrivacyConfig(exclude, hash, allow, null);
     }
     if (!hash.isEmpty() && !section.has("hashKey")) {
       section.missing(
@@ -35,7 +36,8 @@ final class PrivacySection {
     if (key != null && section.text("hashKey") == null) {
       section.problem("hashKey", "hashKey is blank. Give it a long random text.");
     }
-    return new Privacy(exclude, hash, key == null ? null : new HashKey(secrets.add(key)));
+    return new PrivacyConfig(
+        exclude, hash, allow, key == null ? null : new HashKey(secrets.add(key)));
   }
 
   private static List<FieldRule> rules(Section section, String key) {
@@ -51,6 +53,15 @@ final class PrivacySection {
             "the privacy rule %s would hit %s, which is needed to follow changes. Narrow the rule, or list the object in excludeObjects"
                 .formatted(text, nameAndType[0]));
       }
+    }
+    return rule;
+  }
+
+  private static FieldRule exemption(String text) {
+    FieldRule rule = FieldRule.parse(text);
+    if (rule.isForType()) {
+      throw new IllegalArgumentException(
+          "privacy.allow takes names such as Case.ContactEmail, and not " + text);
     }
     return rule;
   }

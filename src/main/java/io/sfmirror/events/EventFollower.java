@@ -15,6 +15,7 @@ import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.events.ChangeEvents;
 import io.sfmirror.schedule.Scheduler;
 import io.sfmirror.secret.Secrets;
+import io.sfmirror.sync.DataPolicy;
 import io.sfmirror.target.Target;
 import io.sfmirror.threads.Threads;
 import io.sfmirror.threads.Workers;
@@ -69,6 +70,7 @@ public final class EventFollower implements AutoCloseable {
       Config config,
       Salesforce salesforce,
       Target target,
+      DataPolicy policy,
       Secrets secrets,
       Scheduler scheduler,
       Duration pollInterval,
@@ -81,7 +83,7 @@ public final class EventFollower implements AutoCloseable {
     OrgClock clock = new OrgClock();
     this.shared =
         new FollowedObject.Shared(
-            new RecordReader(salesforce, this.target, secrets, clock),
+            new RecordReader(salesforce, this.target, policy, secrets, clock),
             new EventCallBudget(salesforce.usage(), pollInterval),
             clock,
             // Each read is followed by a save. The scheduler then lets go of a database file again.

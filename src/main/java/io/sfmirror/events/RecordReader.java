@@ -7,6 +7,7 @@ import io.sfmirror.report.Warnings;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.secret.Secrets;
+import io.sfmirror.sync.DataPolicy;
 import io.sfmirror.sync.EventSync;
 import io.sfmirror.sync.Source;
 import io.sfmirror.text.Plural;
@@ -37,12 +38,19 @@ final class RecordReader {
 
   private final Salesforce salesforce;
   private final SharedTarget target;
+  private final DataPolicy policy;
   private final Secrets secrets;
   private final OrgClock clock;
 
-  RecordReader(Salesforce salesforce, SharedTarget target, Secrets secrets, OrgClock clock) {
+  RecordReader(
+      Salesforce salesforce,
+      SharedTarget target,
+      DataPolicy policy,
+      Secrets secrets,
+      OrgClock clock) {
     this.salesforce = salesforce;
     this.target = target;
+    this.policy = policy;
     this.secrets = secrets;
     this.clock = clock;
   }
@@ -70,7 +78,7 @@ final class RecordReader {
         target
             .use(
                 database ->
-                    new EventSync(object, orgId, now, source, warnings::add)
+                    new EventSync(object, policy, orgId, now, source, warnings::add)
                         .run(database, entries.stream().map(WaitingRecords.Entry::notice).toList()))
             .map(result -> outcome(result, entries));
     warnings.list().forEach(warning -> LOG.warn("{}: {}", object.name(), warning));

@@ -55,6 +55,14 @@ public class Failure extends RuntimeException {
       this.scope = scope;
     }
 
+    /** Whether its message may have a database's own words, which can quote a row. */
+    public boolean mayQuoteRows() {
+      return switch (this) {
+        case BUG, DATABASE_ACCESS, DATABASE_STATEMENT, DUPLICATE_KEY, UPKEEP_FAILED -> true;
+        default -> false;
+      };
+    }
+
     /** Whether nothing is broken, and the work is merely left to a later run. */
     public boolean postpones() {
       return this == API_LIMIT || this == TABLE_LOCKED || this == FILE_IN_USE;

@@ -33,15 +33,9 @@ public record FormulaInputs(
     return new FormulaWalk(describes).inputsOf(object, fields);
   }
 
-  /** A field that a formula reads. The describe is of its object, and null if there is none. */
-  public record Input(String object, String field, @Nullable ObjectDescription describe) {}
-
-  /** All that one formula reads, through other formulas and through lookups too. */
-  public static List<Input> fieldsReadBy(
-      FieldDescription formula, ObjectDescription object, Describes describes) {
-    FormulaWalk walk = new FormulaWalk(describes);
-    walk.inputsOf(object, List.of(formula));
-    return walk.fieldsRead();
+  /** The names that a formula reads, such as Amount, Account.Owner.Name or $User.Id. */
+  public static List<String> pathsIn(String formula) {
+    return new FormulaText(formula).paths();
   }
 
   /** The links at every depth. */

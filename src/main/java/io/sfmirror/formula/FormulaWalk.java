@@ -48,7 +48,7 @@ final class FormulaWalk {
   private final Set<String> definitions = new TreeSet<>();
   private final Set<String> formulasBeingRead = new HashSet<>();
   private final Set<String> undescribed = new TreeSet<>();
-  private final List<FormulaInputs.Input> fieldsRead = new ArrayList<>();
+
   private boolean readsToday;
 
   FormulaWalk(FormulaInputs.Describes describes) {
@@ -62,10 +62,6 @@ final class FormulaWalk {
         ? FormulaInputs.NONE
         : new FormulaInputs(
             start.links(), readsToday, Hashes.hex(String.join("\n", definitions)), undescribed);
-  }
-
-  List<FormulaInputs.Input> fieldsRead() {
-    return fieldsRead;
   }
 
   private void readField(Stop at, FieldDescription field) {
@@ -88,16 +84,15 @@ final class FormulaWalk {
   private void readPath(Stop at, String path) {
     String[] firstAndRest = path.split("\\.", 2);
     if (firstAndRest.length == 2) {
-      follow(at, firstAndRest[0], firstAndRest[1])
-          .forEach(parent -> readPath(parent, firstAndRest[1]));
+      follow(at, firstAndRest[0]).forEach(parent -> readPath(parent, firstAndRest[1]));
     } else {
-      fieldsRead.add(new FormulaInputs.Input(at.object.name(), path, at.object));
+
       Stream.ofNullable(at.object.field(path)).forEach(field -> readField(at, field));
     }
   }
 
   /** The step is a relationship's name, and perhaps one of its parents, as in Owner:User. */
-  private List<Stop> follow(Stop from, String step, String restOfPath) {
+  private List<Stop> follow(Stop from, String step) {
     String[] nameAndParent = step.split(":", 2);
     List<Stop> stops = new ArrayList<>();
     for (FieldDescription field : from.object.fields()) {
@@ -107,7 +102,7 @@ final class FormulaWalk {
           ObjectDescription parent = describes.find(name);
           if (parent == null) {
             undescribed.add(name);
-            fieldsRead.add(new FormulaInputs.Input(name, restOfPath, null));
+
           } else {
             stops.add(stepTo(parent, from, field));
           }

@@ -7,14 +7,11 @@ import io.sfmirror.config.Config;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.config.ObjectSettings;
-import io.sfmirror.config.Privacy;
 import io.sfmirror.config.SetIn;
 import io.sfmirror.describe.ObjectSummary;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,24 +56,6 @@ public record ConfiguredObject(
     return new ConfiguredObject(exactName, tableBase, table, settings, named, summary);
   }
 
-  /**
-   * With the protection that its columns have so far, apart from any whose lifting has been
-   * accepted.
-   */
-  public ConfiguredObject keepingProtection(
-      @Nullable Checkpoint checkpoint, List<Problem> problems) {
-    if (checkpoint == null || !checkpoint.object().equalsIgnoreCase(name)) {
-      return this;
-    }
-    Map<String, Privacy.Treatment> kept = new HashMap<>(checkpoint.tableState().protectedFields());
-    Problem.find(ProblemKind.LIFTED_PROTECTION, problems)
-        .map(Problem::accepted)
-        .ifPresent(accepted -> accepted.items().forEach(kept::remove));
-    return kept.isEmpty()
-        ? this
-        : with(settings.with(settings.deletes(), settings.privacy().keeping(name, kept)));
-  }
-
   /** The cause of the hold for a config that has lost its {@code deletes: ignore}. */
   public static final String FORMERLY_IGNORED = "ignore";
 
@@ -94,7 +73,7 @@ public record ConfiguredObject(
             && last.scope().deletes() == DeleteMode.IGNORE
             && settings.deletesSetIn() == SetIn.NOWHERE
             && !isAccepted
-        ? with(settings.with(DeleteMode.IGNORE, settings.privacy()))
+        ? with(settings.with(DeleteMode.IGNORE))
         : this;
   }
 

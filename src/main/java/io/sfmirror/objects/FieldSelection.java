@@ -1,7 +1,6 @@
 package io.sfmirror.objects;
 
 import io.sfmirror.config.ObjectSettings;
-import io.sfmirror.config.Privacy;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Failure;
@@ -11,7 +10,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Which of an object's fields its settings and the privacy rules let through. */
-public record FieldSelection(ObjectDescription describe, ObjectSettings settings) {
+public record FieldSelection(
+    ObjectDescription describe, ObjectSettings settings, Protection protection) {
   // PostgreSQL refuses a row whose entry in an index is too long, which would stop the sync.
   private static final int LONGEST_INDEXED_TEXT = 255;
   // MySQL allows 64 indexes on a table, and the key and the stamps take three.
@@ -22,9 +22,7 @@ public record FieldSelection(ObjectDescription describe, ObjectSettings settings
     return describe.fields().stream()
         .filter(
             field ->
-                field.isBlob()
-                    && isListed(field)
-                    && settings.privacy().treatmentOf(describe, field) == Privacy.Treatment.NONE)
+                field.isBlob() && isListed(field) && protection.of(field.name()) == Treatment.NONE)
         .toList();
   }
 
@@ -36,38 +34,47 @@ public record FieldSelection(ObjectDescription describe, ObjectSettings settings
       FieldDescription id, ChangeFields changeFields, List<FieldDescription> needed) {
     List<FieldDescription> fields = new ArrayList<>();
     for (FieldDescription field : describe.fields()) {
-      Privacy.Treatment treatment = settings.privacy().treatmentOf(describe, field);
-      if (field.equals(id)
-          || field.is(TableSpec.IS_DELETED)
-          || ChangeFields.isStamp(field)
-          || changeFields.all().contains(field)) {
+      Treatment treatment = protection.of(field.name());
+      if (followsChanges(field) || changeFields.all().contains(field)) {
         requireUnprotected(field, treatment);
         fields.add(field.equals(id) ? 0 : fields.size(), field);
       } else if (!field.isCompound()
           && !field.isBlob()
-          && !isKeptOut(treatment)
+          && treatment != Treatment.EXCLUDE
           && (isListed(field) || needed.contains(field))) {
-        fields.add(treatment == Privacy.Treatment.HASH ? field.asHashed() : field);
+        fields.add(treatment == Treatment.HASH ? field.asHashed() : field);
       }
     }
     return fields;
   }
 
-  /**
-   * A column can stay hashed after its rule and its key have left the config. No value is asked for
-   * then.
-   */
-  public boolean isKeptOut(Privacy.Treatment treatment) {
-    return treatment == Privacy.Treatment.EXCLUDE
-        || (treatment == Privacy.Treatment.HASH && settings.privacy().key() == null);
+  /** Whether it is the Id, a stamp or IsDeleted, which are always replicated. */
+  public static boolean followsChanges(FieldDescription field) {
+    return field.is("Id") || field.is(TableSpec.IS_DELETED) || ChangeFields.isStamp(field);
   }
 
-  private void requireUnprotected(FieldDescription field, Privacy.Treatment treatment) {
-    if (treatment != Privacy.Treatment.NONE) {
+  public boolean isKeptOut(FieldDescription field) {
+    return protection.of(field.name()) == Treatment.EXCLUDE;
+  }
+
+  /** The fields that tell in which rows the listed ones are protected. */
+  Stream<FieldDescription> conditions() {
+    return protection
+        .conditionsOf(
+            describe.fields().stream()
+                .filter(field -> isListed(field) && !isKeptOut(field))
+                .toList())
+        .stream()
+        .flatMap(name -> Stream.ofNullable(describe.field(name)));
+  }
+
+  private void requireUnprotected(FieldDescription field, Treatment treatment) {
+    if (treatment != Treatment.NONE) {
       throw Failure.usage(
           "A privacy rule would hit %s.%s, which is needed to follow changes."
               .formatted(describe.name(), field.name()),
-          "Narrow the rule, or list the object in excludeObjects.");
+          "Narrow the rule, or list the object in excludeObjects. If the field only derives from a"
+              + " protected one, privacy.allow exempts it.");
     }
   }
 

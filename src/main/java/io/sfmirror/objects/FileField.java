@@ -1,6 +1,5 @@
 package io.sfmirror.objects;
 
-import io.sfmirror.config.Privacy;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.files.Body;
@@ -33,11 +32,11 @@ public record FileField(
       FieldDescription field,
       ObjectDescription object,
       ChangeFields changeFields,
-      Privacy privacy) {
+      Protection protection) {
     Function<String, Optional<FieldDescription>> usable =
         name ->
             Optional.ofNullable(object.field(name))
-                .filter(found -> privacy.treatmentOf(object, found) == Privacy.Treatment.NONE);
+                .filter(found -> protection.of(found.name()) == Treatment.NONE);
     boolean isContent = field.is("VersionData") || field.is("Content");
     Stream<String> sizes =
         isContent

@@ -50,24 +50,27 @@ public record ReplicatedObject(
       ObjectDescription describe,
       ConfiguredObject configured,
       Names names,
-      @Nullable Checkpoint checkpoint) {
+      @Nullable Checkpoint checkpoint,
+      Protection protection) {
     FieldDescription id = describe.field("Id");
     if (id == null || !id.kind().isText()) {
       throw new NotReplicable(describe.name(), "it has no Id field");
     }
     ObjectSettings settings = configured.settings();
     ChangeFields changeFields = ChangeFields.of(describe, settings);
-    FieldSelection selection = new FieldSelection(describe, settings);
+    FieldSelection selection = new FieldSelection(describe, settings, protection);
     List<FileField> files =
         settings.blobs() == null
             ? List.of()
             : selection.blobs().stream()
-                .map(field -> FileField.of(field, describe, changeFields, settings.privacy()))
+                .map(field -> FileField.of(field, describe, changeFields, protection))
                 .toList();
     List<FieldDescription> needed =
-        Stream.concat(
+        Stream.of(
                 files.stream().flatMap(file -> file.facts().stream()),
-                RequiredFilter.of(describe).map(filter -> filter.lookupIn(describe)).stream())
+                RequiredFilter.of(describe).map(filter -> filter.lookupIn(describe)).stream(),
+                selection.conditions())
+            .flatMap(some -> some)
             .toList();
     List<FieldDescription> fields = selection.wanted(id, changeFields, needed);
     Query.requireValidNames(describe, files.stream().map(FileField::field).toList());
@@ -85,7 +88,7 @@ public record ReplicatedObject(
             settings.deletes(),
             settings.keepsFlaggedRows(
                 checkpoint == null ? SetIn.NOWHERE : checkpoint.tableState().flagSetIn()),
-            settings.privacy().key(),
+            protection,
             settings.history() != null,
             files);
     return new ReplicatedObject(
@@ -93,7 +96,11 @@ public record ReplicatedObject(
   }
 
   public FieldSelection selection() {
-    return new FieldSelection(describe, settings);
+    return new FieldSelection(describe, settings, protection());
+  }
+
+  public Protection protection() {
+    return table.protection();
   }
 
   public ChangeFields changeFields() {
@@ -177,9 +184,16 @@ public record ReplicatedObject(
     return table.fields();
   }
 
-  /** The Id, followed by the others. */
+  /** The Id, followed by the others, and by any that tell in which rows those are protected. */
   public List<FieldDescription> withId(List<FieldDescription> others) {
-    return Stream.concat(Stream.of(fields().get(0)), others.stream()).distinct().toList();
+    List<String> conditions = protection().conditionsOf(others);
+    return Stream.of(
+            Stream.of(fields().get(0)),
+            others.stream(),
+            fields().stream().filter(field -> conditions.contains(field.name())))
+        .flatMap(some -> some)
+        .distinct()
+        .toList();
   }
 
   /**

@@ -4,12 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
-import io.sfmirror.secret.HashKey;
 import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What an object's table should hold.
@@ -18,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param fields the Id first
  * @param indexes the fields that the config wants indexed, besides the stamps
  * @param keepsFlaggedRows whether deletes spare the rows that are flagged as deleted
- * @param hashKey null unless the config has one
  * @param keepsVersions whether every commit also writes the rows' versions
  * @param files the base64 fields that get a column for their file's path, and one for its SHA-256
  */
@@ -33,7 +30,7 @@ public record TableSpec(
     List<FieldDescription> indexes,
     DeleteMode deletes,
     boolean keepsFlaggedRows,
-    @Nullable HashKey hashKey,
+    Protection protection,
     boolean keepsVersions,
     List<FileField> files) {
   public static final String IS_DELETED = "IsDeleted";
@@ -56,7 +53,7 @@ public record TableSpec(
         List.of(),
         DeleteMode.IGNORE,
         true,
-        null,
+        Protection.NONE,
         false,
         List.of());
   }
@@ -73,7 +70,7 @@ public record TableSpec(
         indexes,
         deletes,
         keepsFlaggedRows,
-        hashKey,
+        protection,
         keepsVersions,
         files);
   }

@@ -1,6 +1,7 @@
 package io.sfmirror.plan;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.describe.FieldDescription;
@@ -8,6 +9,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -52,12 +54,25 @@ public final class FillMarks {
         .toList();
   }
 
-  /** For when the field's column has lost values. */
+  /** For when the field's column has lost values, or its files. */
   public static Checkpoint emptied(Checkpoint checkpoint, String field) {
+    FileMarks files = checkpoint.tableState().files();
+    if (files != null && files.fields().contains(field)) {
+      return checkpoint.with(checkpoint.tableState().withFullFileCheckDue());
+    }
     String entry = checkpoint.filledFields().get(field);
     return entry == null || isHidden(entry)
         ? checkpoint
         : with(checkpoint, Map.of(field, UNFILLED));
+  }
+
+  /**
+   * The signature that the field had when it was last filled. Empty if the entry does not have it.
+   */
+  public static Optional<String> signatureIn(String entry) {
+    return isHidden(entry) || entry.equals(UNFILLED)
+        ? Optional.empty()
+        : Optional.of(entry.replaceFirst("^" + FILLING, ""));
   }
 
   /**

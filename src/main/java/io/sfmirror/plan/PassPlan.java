@@ -47,7 +47,9 @@ public record PassPlan(
         object.unfilledFields(checkpoint.filledFields()).isEmpty(),
         upkeep.isUnderWay(Task.BACKFILL) ? FillMarks.beingFilled(object, checkpoint) : List.of(),
         upkeep.isUnderWay(Task.FORMULA_REFRESH) ? object.refreshedFields() : List.of(),
-        compared(object, checkpoint).filter(arrivesMasked.negate()).toList());
+        compared(object, checkpoint)
+            .filter(arrivesMasked.or(object.protection()::keepsStoredValuesOf).negate())
+            .toList());
   }
 
   private static Stream<FieldDescription> compared(ReplicatedObject object, Checkpoint checkpoint) {

@@ -245,10 +245,10 @@ public record SyncPlan(
         || (facts.settings().history() != null
             && facts.last() != null
             && !checkpoint().tableState().history().isCaughtUp())
-        || Stream.of(
-                ReconcileReason.DUE,
-                ReconcileReason.REQUESTED,
-                ReconcileReason.TABLE_CHANGED_EXTERNALLY)
+        // A reconcile stays due until it has ended, and only its first run counts.
+        || (reconcileReasons.contains(ReconcileReason.DUE)
+            && !checkpoint().upkeep().owes(Upkeep.Task.RECONCILE))
+        || Stream.of(ReconcileReason.REQUESTED, ReconcileReason.TABLE_CHANGED_EXTERNALLY)
             .anyMatch(reconcileReasons::contains);
   }
 }

@@ -25,6 +25,8 @@ public enum ProblemKind {
   UNLISTED_PARENT("unlisted-parent", Group.HOLD),
   NEW_HASH_KEY("new-hash-key", Group.HOLD),
   LIFTED_PROTECTION("lifted-protection", Group.HOLD),
+  NEW_FIELD("new-field", Group.HOLD),
+  DERIVED_VALUES("derived-values", Group.HOLD),
   SHORTER_HISTORY("shorter-history", Group.HOLD),
   ORPHAN_FILES("orphan-files", Group.HOLD),
 

@@ -66,6 +66,11 @@ public final class Org {
     return object;
   }
 
+  synchronized void renamed(String before, OrgObject object) {
+    objects.remove(before);
+    objects.put(object.name(), object);
+  }
+
   /** Gives the user a permission or takes it away, as UserPermissionAccess then reports. */
   public synchronized void permit(String permission, boolean granted) {
     permissions.put(permission, String.valueOf(granted));

@@ -129,6 +129,33 @@ public final class OrgObject {
     locked(() -> formulas.put(name, new Formula(org, path)));
   }
 
+  /** As an admin does: the values and the label stay, and no stamp moves. */
+  public void renameField(String name, String newName) {
+    changeDescribe(
+        () -> {
+          ObjectNode renamed = field(name).<ObjectNode>deepCopy().put("name", newName);
+          fields.remove(key(name));
+          fields.put(key(newName), renamed);
+          List.copyOf(rows.values()).stream()
+              .filter(row -> row.containsKey(name))
+              .forEach(
+                  row ->
+                      changeSilently(
+                          requireNonNull(row.get("Id")),
+                          Map.of(name, "", newName, requireNonNull(row.get(name)))));
+        });
+  }
+
+  /** Its rows keep their Ids. */
+  public void rename(String newName) {
+    changeDescribe(
+        () -> {
+          String before = name();
+          ((ObjectNode) describe).put("name", newName);
+          org.renamed(before, this);
+        });
+  }
+
   /** As field-level security does: the values stay, out of sight. */
   public void hideField(String name) {
     changeDescribe(() -> fields.remove(key(name)));

@@ -19,10 +19,11 @@ public final class Attempts {
 
   public Attempts(
       ReplicatedObject object,
+      DataPolicy policy,
       Retries retries,
       UnaryOperator<ReplicatedObject> describeAgain,
       Tally tally) {
-    this.approach = new Approach(object, true);
+    this.approach = new Approach(object, policy, true);
     this.retries = retries;
     this.describeAgain = describeAgain;
     this.tally = tally;
@@ -67,16 +68,14 @@ public final class Attempts {
 
   private Approach changed(Recovery recovery, Failure failure) {
     return switch (recovery) {
-      case STAGE_INSTEAD -> new Approach(approach.object(), false);
-      case DESCRIBE_AGAIN ->
-          new Approach(describeAgain.apply(approach.object()), approach.mayLoadDirectly());
+      case STAGE_INSTEAD -> new Approach(approach.object(), approach.policy(), false);
+      case DESCRIBE_AGAIN -> approach.with(describeAgain.apply(approach.object()));
       case READ_WHOLE -> {
         tally.warn(
             "Read whole, as Salesforce refuses a query for its changes. " + failure.getMessage());
-        yield new Approach(approach.object().readWhole(), approach.mayLoadDirectly());
+        yield approach.with(approach.object().readWhole());
       }
-      case READ_BY_PARENTS ->
-          new Approach(approach.object().readByParents(), approach.mayLoadDirectly());
+      case READ_BY_PARENTS -> approach.with(approach.object().readByParents());
       case READ_AGAIN_LATER, RETRY_LATER, GIVE_UP -> approach;
     };
   }

@@ -2,12 +2,10 @@ package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.target.ReadOnlyTable;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -16,7 +14,12 @@ import java.util.stream.Stream;
  */
 public final class ColumnProblems {
   static final List<ProblemKind> KINDS =
-      List.of(ProblemKind.STALE_COLUMN, ProblemKind.NEW_HASH_KEY, ProblemKind.LIFTED_PROTECTION);
+      List.of(
+          ProblemKind.STALE_COLUMN,
+          ProblemKind.NEW_HASH_KEY,
+          ProblemKind.LIFTED_PROTECTION,
+          ProblemKind.NEW_FIELD,
+          ProblemKind.DERIVED_VALUES);
 
   private ColumnProblems() {}
 
@@ -25,12 +28,14 @@ public final class ColumnProblems {
    * found ones take over.
    */
   static List<Problem> find(
-      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, List<Problem> known) {
-    return Stream.of(
-            new StaleColumns(object, table).find(checkpoint, known),
-            ProtectionHolds.ofKey(table, ProtectionPlanner.of(object, checkpoint)),
-            ProtectionHolds.ofLifting(object, checkpoint))
-        .flatMap(Optional::stream)
+      ReplicatedObject object,
+      DataPolicy policy,
+      ReadOnlyTable table,
+      Checkpoint checkpoint,
+      List<Problem> known) {
+    return Stream.concat(
+            new StaleColumns(object, table).find(checkpoint, known).stream(),
+            policy.holds(object, table, checkpoint).stream())
         .map(found -> found.continuing(Problem.find(found.kind(), known).orElse(null)))
         .toList();
   }
@@ -40,9 +45,13 @@ public final class ColumnProblems {
    * kept.
    */
   public static List<Problem> findWithKeptRows(
-      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint, List<Problem> known) {
+      ReplicatedObject object,
+      DataPolicy policy,
+      ReadOnlyTable table,
+      Checkpoint checkpoint,
+      List<Problem> known) {
     return Stream.concat(
-            find(object, table, checkpoint, known).stream(),
+            find(object, policy, table, checkpoint, known).stream(),
             new KeptRows(object, table).newHold().stream())
         .toList();
   }

@@ -12,7 +12,6 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.plan.PassPlan;
 import io.sfmirror.plan.Planner;
-import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.ReconcileReason;
 import io.sfmirror.plan.SlicePlanner;
@@ -47,6 +46,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DryRun {
   private final ReplicatedObject object;
+  private final DataPolicy policy;
   private final SchemaAligner aligner;
   private final Planning planning;
   private final History history;
@@ -55,7 +55,8 @@ public final class DryRun {
 
   public DryRun(Approach approach, OrgFacts org, Source source, Tally tally) {
     this.object = approach.object();
-    this.aligner = new SchemaAligner(object, tally::warn);
+    this.policy = approach.policy();
+    this.aligner = new SchemaAligner(object, policy, tally::warn);
     this.planning = new Planning(approach, org, source);
     this.source = source;
     this.history = new History(object, source, org.now());
@@ -138,7 +139,8 @@ public final class DryRun {
     for (Problem problem :
         object
             .settings()
-            .openAmong(ColumnProblems.findWithKeptRows(object, table, checkpoint, stored))) {
+            .openAmong(
+                ColumnProblems.findWithKeptRows(object, policy, table, checkpoint, stored))) {
       if (problem.kind() == ProblemKind.NEW_HASH_KEY) {
         throw new OpenProblem(problem);
       }
@@ -154,17 +156,20 @@ public final class DryRun {
   }
 
   private List<PlannedStep> protectionSteps(ReadOnlyTable table, Checkpoint checkpoint) {
-    return ProtectionPlanner.of(object, checkpoint).changes().stream()
+    return policy.changes(object, checkpoint).stream()
         .filter(
-            step -> step.action() != ProtectionPlanner.Action.NONE && table.hasColumn(step.field()))
+            step ->
+                step.action() != DataPolicy.Action.NONE
+                    && !step.isHeld()
+                    && table.hasColumn(step.cells().field()))
         .map(
             step ->
                 sqlStep(
                     "protect",
                     "the privacy rules have changed, so any stored values of "
-                        + step.field()
+                        + step.cells()
                         + " are "
-                        + (step.action() == ProtectionPlanner.Action.HASH ? "hashed" : "cleared"),
+                        + (step.action() == DataPolicy.Action.HASH ? "hashed" : "cleared"),
                     List.of()))
         .toList();
   }

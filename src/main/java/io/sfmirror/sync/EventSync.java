@@ -35,6 +35,7 @@ public final class EventSync {
   public record Result(Counts counts, Set<String> notShown, List<Problem> problems) {}
 
   private final ReplicatedObject object;
+  private final DataPolicy policy;
   private final String orgId;
   private final Instant now;
   private final Source source;
@@ -43,11 +44,13 @@ public final class EventSync {
   /** The object is as its last run has left it. {@code now} is by Salesforce's clock. */
   public EventSync(
       ReplicatedObject object,
+      DataPolicy policy,
       String orgId,
       Instant now,
       Source source,
       Consumer<String> warnings) {
     this.object = object;
+    this.policy = policy;
     this.orgId = orgId;
     this.now = now;
     this.source = source;
@@ -100,8 +103,10 @@ public final class EventSync {
     return position != null
         && position.scope().equals(object.scope())
         && !stored.isOfAnotherOrg(orgId)
-        && new SchemaAligner(object, warning -> {}).isAligned(table, stored, /* allRows= */ false)
+        && new SchemaAligner(object, policy, warning -> {})
+            .isAligned(table, stored, /* allRows= */ false)
         && !table.wasRestored()
+        && table.pendingErasures().isEmpty()
         && History.hasAllVersions(object, table, stored)
         && hasExpectedMaximum(table, position);
   }

@@ -78,7 +78,7 @@ public record FilesFolder(ReplicatedObject object) {
                 .note()
                 .filter(note -> note.admits(table.filesOwner(), /* hasStoredFiles= */ false))
                 .isPresent();
-    return hasFolder ? new FileMarks(location().toString(), fields, Set.of(), null) : null;
+    return hasFolder ? FileMarks.in(location().toString(), fields) : null;
   }
 
   StoreLocation location() {

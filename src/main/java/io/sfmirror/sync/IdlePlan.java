@@ -33,7 +33,11 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
 
   /** Empty if the table needs work whatever Salesforce's answers are. */
   static Optional<IdlePlan> ifPossible(
-      ReadOnlyTable table, @Nullable Checkpoint stored, List<Problem> problems, SyncPlan plan) {
+      DataPolicy policy,
+      ReadOnlyTable table,
+      @Nullable Checkpoint stored,
+      List<Problem> problems,
+      SyncPlan plan) {
     if (stored == null
         || !stored.equals(plan.checkpoint())
         || !isUpToDate(stored, plan.facts().org())
@@ -42,13 +46,14 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
         || plan.facts().object().settings().stillIgnoresDeletes()
         || OrphanFiles.isSearchDue(plan.facts().object(), stored)
         || plan.gapSince().isPresent()
-        || !problemsStayAsTheyAre(plan.facts().object(), table, stored, problems)
+        || !policy.isUpToDate(plan.facts().object(), stored)
+        || !problemsStayAsTheyAre(plan.facts().object(), policy, table, stored, problems)
         || !plan.reads().stream().allMatch(IdlePlan::isNeedlessAfterEmptyProbe)
         || UpkeepPlanner.owedAfter(plan).isOwed()) {
       return Optional.empty();
     }
     List<String> warnings = new ArrayList<>();
-    SchemaAligner aligner = new SchemaAligner(plan.facts().object(), warnings::add);
+    SchemaAligner aligner = new SchemaAligner(plan.facts().object(), policy, warnings::add);
     boolean isAligned = aligner.isAligned(table, stored, plan.readsEveryRowOfTable());
     aligner.warnOfUnknownFields(table, stored);
     return isAligned ? Optional.of(new IdlePlan(plan, warnings)) : Optional.empty();
@@ -56,7 +61,11 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
 
   /** True if every problem is accepted, and this run would change none. */
   private static boolean problemsStayAsTheyAre(
-      ReplicatedObject object, ReadOnlyTable table, Checkpoint stored, List<Problem> problems) {
+      ReplicatedObject object,
+      DataPolicy policy,
+      ReadOnlyTable table,
+      Checkpoint stored,
+      List<Problem> problems) {
     Predicate<Problem> isLasting =
         problem ->
             switch (problem.kind()) {
@@ -66,7 +75,7 @@ public record IdlePlan(SyncPlan plan, List<String> warnings) {
               default -> false;
             };
     return problems.stream().allMatch(isLasting.and(object.settings()::accepts))
-        && ColumnProblems.find(object, table, stored, problems)
+        && ColumnProblems.find(object, policy, table, stored, problems)
             .equals(Problem.find(ProblemKind.STALE_COLUMN, problems).stream().toList());
   }
 

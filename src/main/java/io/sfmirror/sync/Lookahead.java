@@ -24,6 +24,7 @@ public record Lookahead(Probe probe, SyncPlan plan, @Nullable IdlePlan ifUnchang
   /** Makes the queries from a look at the table without its lock. */
   public static Lookahead of(
       ReplicatedObject object,
+      DataPolicy policy,
       ReadOnlyTable table,
       @Nullable Checkpoint stored,
       List<Problem> problems,
@@ -36,7 +37,7 @@ public record Lookahead(Probe probe, SyncPlan plan, @Nullable IdlePlan ifUnchang
             plan.countQuery(),
             plan.find(Read.DeleteLog.class).map(Read.DeleteLog::since).orElse(null)),
         plan,
-        IdlePlan.ifPossible(table, stored, problems, plan).orElse(null));
+        IdlePlan.ifPossible(policy, table, stored, problems, plan).orElse(null));
   }
 
   /** For a table that has turned out to need work. */

@@ -1,5 +1,7 @@
 package io.sfmirror.sync;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.Upkeep;
@@ -21,7 +23,6 @@ import io.sfmirror.target.Target;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -126,16 +127,17 @@ public final class ObjectFiles {
     if (folder.needsFullCheck(table, checkpoint)) {
       Set<String> fields = object.table().fileFieldNames();
       fields.forEach(field -> table.files(field).enqueueAll());
-      Set<String> all = new TreeSet<>(fields);
+      String directory = folder.location().toString();
       if (before != null) {
-        all.addAll(before.fields());
         warnOfLostFiles(before, store);
       }
       marked =
           checkpoint.with(
               checkpoint
                   .tableState()
-                  .withFiles(new FileMarks(folder.location().toString(), all, fields, null)));
+                  .withFiles(
+                      requireNonNullElse(before, FileMarks.in(directory, fields))
+                          .withAllQueued(directory, fields)));
     }
     // The folder comes before the checkpoint that names it, or a kill would make it look lost.
     folder.claim(table);
@@ -153,9 +155,9 @@ public final class ObjectFiles {
         ObjectFolder.storedAt(before.directory(), object.settings().s3(), object.name());
     if (former.exists() && !former.name().equals(store.name())) {
       tally.warn(
-          "Erasures and privacy rules no longer reach the files in "
+          "The files in "
               + former.name()
-              + ". Delete it, unless it is the same folder under another name.");
+              + " are no longer used. Delete it, unless it is the same folder under another name.");
     }
   }
 

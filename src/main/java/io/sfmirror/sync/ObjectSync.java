@@ -42,6 +42,7 @@ public final class ObjectSync {
   private static final Logger LOG = LoggerFactory.getLogger(ObjectSync.class);
 
   private final ReplicatedObject object;
+  private final DataPolicy policy;
   private final SchemaAligner aligner;
   private final Planning planning;
   private final History history;
@@ -52,7 +53,8 @@ public final class ObjectSync {
     this.object = approach.object();
     this.planning = new Planning(approach, org, source);
     this.history = new History(object, source, org.now());
-    this.aligner = new SchemaAligner(object, tally::warn);
+    this.policy = approach.policy();
+    this.aligner = new SchemaAligner(object, policy, tally::warn);
     this.source = source;
     this.tally = tally;
   }
@@ -68,7 +70,7 @@ public final class ObjectSync {
       ReadProblems readProblems = new ReadProblems(object, table, problems);
 
       // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
-      // Apply any new privacy rules to the values that it has.
+      // Apply any erasures and new privacy rules to the values that it has.
       Checkpoint checkpoint = align(table, stored, request, problems);
       if (request.has(Flag.REMOVE_DUPLICATES)) {
         table.removeDuplicates();
@@ -80,7 +82,7 @@ public final class ObjectSync {
       tally.planned(plan);
       readProblems.notePlan(plan);
       if (plan.distrustsTable()) {
-        aligner.reapply(table, checkpoint);
+        table.publishFields();
       }
       history.beforeChanges(table, checkpoint, tally::warn);
       if (!plan.resumesLoad()) {
@@ -172,7 +174,7 @@ public final class ObjectSync {
             : UpkeepPlanner.owedAfter(plan);
     Checkpoint marked = aligner.withFieldsMarked(table, plan.checkpoint(), plan.fillsEveryColumn());
     Checkpoint next =
-        withFileCheckIfNeeded(
+        withChecksDue(
             marked
                 .with(owed)
                 .with(marked.tableState().withDeletes(owed.isOwed() ? marks : DeleteMarks.NONE)),
@@ -183,10 +185,10 @@ public final class ObjectSync {
         table.commit(changes, applied -> completion(plan, next, applied, tally, run)));
   }
 
-  private static Checkpoint withFileCheckIfNeeded(Checkpoint checkpoint, SyncPlan plan) {
-    return plan.needsFullFileCheck()
-        ? checkpoint.with(checkpoint.tableState().withFullFileCheckDue())
-        : checkpoint;
+  /** Notes what has to be looked at after the changes, because the table is in doubt. */
+  private Checkpoint withChecksDue(Checkpoint checkpoint, SyncPlan plan) {
+    Checkpoint next = plan.distrustsTable() ? policy.afterDoubt(checkpoint) : checkpoint;
+    return plan.needsFullFileCheck() ? next.with(next.tableState().withFullFileCheckDue()) : next;
   }
 
   private Committed loadDirectly(
@@ -196,7 +198,7 @@ public final class ObjectSync {
     // A resumed load reads only the rest of the rows. If a formula has changed since it began, the
     // catch-up refills that column.
     Checkpoint filled =
-        withFileCheckIfNeeded(
+        withChecksDue(
             plan.resumesLoad()
                 ? plan.checkpoint()
                 : aligner.withFieldsMarked(table, plan.checkpoint(), true),

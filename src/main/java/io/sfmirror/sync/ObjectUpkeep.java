@@ -15,6 +15,8 @@ import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.Target;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +34,21 @@ public final class ObjectUpkeep {
   private static final Duration LONGEST_JOB = Duration.ofMinutes(15);
 
   private final ReplicatedObject object;
+  private final DataPolicy policy;
   private final OrgFacts org;
   private final SyncRequest request;
   private final Source source;
   private final Tally tally;
 
   public ObjectUpkeep(
-      ReplicatedObject object, OrgFacts org, SyncRequest request, Source source, Tally tally) {
+      ReplicatedObject object,
+      DataPolicy policy,
+      OrgFacts org,
+      SyncRequest request,
+      Source source,
+      Tally tally) {
     this.object = object;
+    this.policy = policy;
     this.org = org;
     this.request = request;
     this.source = source;
@@ -61,7 +70,7 @@ public final class ObjectUpkeep {
         return tally.success();
       }
       // The object may have been described again since its changes were read.
-      SchemaAligner aligner = new SchemaAligner(object, tally::warn);
+      SchemaAligner aligner = new SchemaAligner(object, policy, tally::warn);
       Problems problems = tally.problemsOf(table, stored, object);
       Checkpoint aligned =
           aligner.withFieldsMarked(table, aligner.align(table, stored, problems), false);
@@ -83,6 +92,24 @@ public final class ObjectUpkeep {
       aligner.finishRetyping(table, commits.checkpoint()).ifPresent(commits::save);
       return tally.success();
     }
+  }
+
+  /** The policy's tasks that the last commit has left due. */
+  public List<Task> dueTasks() {
+    return policy.tasksOf(object).stream().filter(task -> task.isDue(tally.checkpoint())).toList();
+  }
+
+  /**
+   * They come before the rest of the upkeep, whose comparisons would otherwise meet the values that
+   * they mend.
+   */
+  public SyncResult runTasks(Target target, BooleanSupplier changesAreWaiting) {
+    tally.beginUpkeep();
+    try (LockedTable table = target.lock(object.table(), tally::warn)) {
+      dueTasks().forEach(task -> task.run(table, changesAreWaiting, tally::warn));
+      Optional.ofNullable(table.checkpoint()).ifPresent(tally::setCheckpoint);
+    }
+    return tally.success();
   }
 
   /**

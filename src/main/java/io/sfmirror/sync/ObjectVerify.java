@@ -66,6 +66,7 @@ public final class ObjectVerify {
   }
 
   private final ReplicatedObject object;
+  private final DataPolicy policy;
   private final Source source;
   private final Tally tally;
   private final Options options;
@@ -74,13 +75,9 @@ public final class ObjectVerify {
 
   /** {@code now} is Salesforce's clock at the start of the command. */
   public ObjectVerify(
-      ReplicatedObject object,
-      Source source,
-      Tally tally,
-      Options options,
-      String orgId,
-      Instant now) {
-    this.object = object;
+      Approach approach, Source source, Tally tally, Options options, String orgId, Instant now) {
+    this.object = approach.object();
+    this.policy = approach.policy();
     this.source = source;
     this.tally = tally;
     this.options = options;
@@ -93,7 +90,14 @@ public final class ObjectVerify {
       Checkpoint stored = table.checkpoint();
       Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, table, stored);
       VerifyScope scope =
-          new VerifyScope(object, table, checkpoint, source, options.deep, tally::warn);
+          new VerifyScope(
+              object,
+              policy.changes(object, checkpoint),
+              table,
+              checkpoint,
+              source,
+              options.deep,
+              tally::warn);
       try (Stage stage = table.openStage(Stage.Use.VERIFY)) {
         Differences differences =
             new Differences(
@@ -134,7 +138,7 @@ public final class ObjectVerify {
         Findings findings = comparing.findings();
         // A table that no run has filled has no problems yet. Its first sync reconciles it.
         if (checkpoint.position() != null) {
-          new VerifyProblems(object, table, source, tally.problemsOf(table, stored, object))
+          new VerifyProblems(object, policy, table, source, tally.problemsOf(table, stored, object))
               .store(checkpoint, named(withheld, differences), comparing.wrongRows(), options.deep);
         }
         return findings;

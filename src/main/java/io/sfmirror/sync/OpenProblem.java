@@ -6,10 +6,10 @@ import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 
 /** Work cannot go on until this problem closes, or is accepted. */
-final class OpenProblem extends Failure {
+public final class OpenProblem extends Failure {
   private final ProblemKind kind;
 
-  OpenProblem(Problem problem) {
+  public OpenProblem(Problem problem) {
     super(Code.OPEN_PROBLEM, problem.message(), "");
     this.kind = problem.kind();
   }

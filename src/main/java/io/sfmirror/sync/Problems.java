@@ -45,7 +45,7 @@ public final class Problems {
     return List.copyOf(saved.values());
   }
 
-  boolean has(ProblemKind kind) {
+  public boolean has(ProblemKind kind) {
     return saved.containsKey(kind);
   }
 
@@ -74,7 +74,7 @@ public final class Problems {
   }
 
   /** Raises the problem, and returns whether the change that it is about has to wait. */
-  boolean raiseAndCheckHeld(Problem found) {
+  public boolean raiseAndCheckHeld(Problem found) {
     return !raise(found).isAccepted();
   }
 
@@ -87,7 +87,7 @@ public final class Problems {
   }
 
   /** Raises the problem, or without one closes that of its kind. */
-  void set(ProblemKind kind, Optional<Problem> found) {
+  public void set(ProblemKind kind, Optional<Problem> found) {
     found.ifPresentOrElse(this::raise, () -> close(kind));
   }
 

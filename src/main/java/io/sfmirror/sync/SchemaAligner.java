@@ -12,7 +12,6 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.FillMarks;
-import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.ReadOnlyTable;
@@ -40,10 +39,12 @@ public final class SchemaAligner {
   public record Alignment(SchemaChange change, List<String> statements, Checkpoint checkpoint) {}
 
   private final ReplicatedObject object;
+  private final DataPolicy policy;
   private final Consumer<String> warnings;
 
-  public SchemaAligner(ReplicatedObject object, Consumer<String> warnings) {
+  public SchemaAligner(ReplicatedObject object, DataPolicy policy, Consumer<String> warnings) {
     this.object = object;
+    this.policy = policy;
     this.warnings = warnings;
   }
 
@@ -85,12 +86,15 @@ public final class SchemaAligner {
     Map<String, String> filled = new TreeMap<>(checkpoint.filledFields());
     change.unfilled().forEach(field -> filled.remove(field.name()));
     // A date whose hashes are about to be cleared needs its own type back, like any retyped field.
-    ProtectionPlanner.of(object, checkpoint).changes().stream()
+    policy.changes(object, checkpoint).stream()
         .filter(
-            step ->
-                step.action() == ProtectionPlanner.Action.CLEAR
-                    && object.describe().field(step.field()) != null)
-        .forEach(step -> filled.remove(step.field()));
+            pending ->
+                pending.action() == DataPolicy.Action.CLEAR
+                    && pending.cells().isWholeColumn()
+                    && !pending.isHeld())
+        .map(pending -> pending.cells().field())
+        .filter(field -> object.describe().field(field) != null)
+        .forEach(filled::remove);
     Set<String> retypes = new TreeSet<>(checkpoint.pendingRetypes());
     for (FieldDescription field : object.unfilledFields(filled)) {
       if (change.keepsAsText(field)) {
@@ -100,6 +104,7 @@ public final class SchemaAligner {
       }
     }
     new UnmatchedColumns(object, table, checkpoint).warn(takenOver, warnings);
+    policy.warnings(object, table, checkpoint).forEach(warnings);
     TableState state =
         withHistoryAndFiles(
             table,
@@ -115,7 +120,7 @@ public final class SchemaAligner {
   boolean isAligned(ReadOnlyTable table, Checkpoint stored, boolean allRows) {
     Alignment alignment = prepare(table, stored);
     return alignment.statements().isEmpty()
-        && ProtectionPlanner.of(object, stored).changes().isEmpty()
+        && policy.changes(object, stored).stream().allMatch(DataPolicy.Change::isHeld)
         && alignment.checkpoint().equals(stored)
         && withFieldsMarked(table, stored, allRows).equals(stored);
   }
@@ -171,30 +176,34 @@ public final class SchemaAligner {
    * run would take that empty column for a filled one.
    */
   Checkpoint align(LockedTable table, @Nullable Checkpoint found, Problems problems) {
-    Checkpoint before = StoredCheckpoint.toGoBy(object, table, found);
-    if (found == null) {
-      ProtectionHolds.requireEarlierHoldsAccepted(object, problems);
-    }
-    ProtectionHolds.requireKeyAccepted(table, ProtectionPlanner.of(object, before), problems);
-    ProtectionHolds.requireLiftingAccepted(object, before, problems);
+    DataPolicy.Turn turn = new DataPolicy.Turn(object, table, problems, warnings);
+    boolean hasLostCheckpoint = found == null && table.wasWrittenBySfmirror();
+    Checkpoint stored = policy.beforeAligning(turn, withColumnsSaved(table, found));
     if (!table.exists()) {
       problems.closeAllButHolds();
     }
-    Checkpoint aligned = alignAndProtect(table, found);
-    if (problems.has(ProblemKind.LIFTED_PROTECTION)
-        && ProtectionPlanner.lifted(object, aligned).isEmpty()) {
-      // While the config had no key, the plain values of a restored backup could not be hashed.
-      reapply(table, aligned);
-    }
-    ProtectionHolds.afterApplying(object, before, aligned, problems);
+    Checkpoint aligned = policy.afterAligning(turn, alignColumns(table, stored), hasLostCheckpoint);
     problems.set(
         ProblemKind.STALE_COLUMN, new StaleColumns(object, table).find(aligned, problems.all()));
     return aligned;
   }
 
-  private Checkpoint alignAndProtect(LockedTable table, @Nullable Checkpoint found) {
-    boolean hasLostCheckpoint = found == null && table.wasWrittenBySfmirror();
-    Checkpoint stored = protectBeforeAligning(table, found);
+  /**
+   * The policy may change a new field's column before the alignment does, so its name is settled
+   * first.
+   */
+  private @Nullable Checkpoint withColumnsSaved(LockedTable table, @Nullable Checkpoint found) {
+    if (found == null || !found.equals(StoredCheckpoint.toGoBy(object, table, found))) {
+      return found;
+    }
+    Checkpoint named = found.with(withColumns(table, found.tableState()));
+    if (!named.equals(found)) {
+      table.save(named);
+    }
+    return named;
+  }
+
+  private Checkpoint alignColumns(LockedTable table, @Nullable Checkpoint stored) {
     Alignment alignment = prepare(table, stored);
     if ((stored == null || !table.wasWrittenBySfmirror()) && !table.isEmpty()) {
       warnings.accept(
@@ -222,34 +231,7 @@ public final class SchemaAligner {
             ? object.fields()
             : object.unfilledFields(alignment.checkpoint().filledFields());
     object.unknownTypesAmong(toFill).forEach(warnings);
-    return new Protector(
-            table, ProtectionPlanner.of(object, alignment.checkpoint()), hasLostCheckpoint)
-        .applyChanges(object.settings().s3(), warnings);
-  }
-
-  /**
-   * Applies new privacy rules to the stored values before any column is added or altered. That can
-   * fail run after run, as when a user's view depends on the column, and the rules must not wait
-   * for it. No rows are about to be written yet, so the planner is given no replicated fields.
-   */
-  private @Nullable Checkpoint protectBeforeAligning(
-      LockedTable table, @Nullable Checkpoint stored) {
-    if (stored == null
-        || !object.settings().privacy().hasRules()
-        || !table.wasWrittenBySfmirror()
-        || !stored.equals(StoredCheckpoint.toGoBy(object, table, stored))) {
-      return stored;
-    }
-    ProtectionPlanner planner =
-        new ProtectionPlanner(
-            object.settings().privacy(),
-            stored.with(withColumns(table, stored.tableState())),
-            object.describe(),
-            List.of());
-    return planner.changes().isEmpty()
-        ? stored
-        : new Protector(table, planner, /* hasLostCheckpoint= */ false)
-            .applyChanges(object.settings().s3(), warnings);
+    return alignment.checkpoint();
   }
 
   /** A new field is copied without anyone having chosen it, and may hold personal data. */
@@ -266,16 +248,6 @@ public final class SchemaAligner {
                   Lists.abridged(columns, MOST_COLUMNS_NAMED),
                   table.isEmpty() ? "" : " A back-fill reads the values for the existing rows."));
     }
-  }
-
-  /**
-   * Applies the privacy rules and publishes the fields once more, in case a restore has undone
-   * that.
-   */
-  void reapply(LockedTable table, Checkpoint checkpoint) {
-    new Protector(table, ProtectionPlanner.of(object, checkpoint), /* hasLostCheckpoint= */ false)
-        .reapply(object.settings().s3(), warnings);
-    table.publishFields();
   }
 
   /** Of the fields that the config names. A hidden one that has a column is a problem instead. */

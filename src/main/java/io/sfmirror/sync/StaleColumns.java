@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.TableState;
-import io.sfmirror.config.Privacy;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ReplicatedObject;
@@ -162,11 +161,7 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
                     && !object.table().fileFieldNames().contains(field)
                     && !state.protection().containsKey(field)
                     && table.hasColumn(field)
-                    && object
-                            .settings()
-                            .privacy()
-                            .treatmentOf(object.name(), field, FieldDescription.BLOB_TYPE)
-                        == Privacy.Treatment.NONE);
+                    && !object.protection().hasRuleFor(field));
   }
 
   private Stream<FieldDescription> notListed() {
@@ -180,12 +175,7 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
             field ->
                 !replicated.contains(field.name())
                     && !object.selection().isListed(field)
-                    && object
-                            .settings()
-                            .privacy()
-                            .rulesAlone()
-                            .treatmentOf(object.describe(), field)
-                        == Privacy.Treatment.NONE);
+                    && !object.protection().hasRuleFor(field.name()));
   }
 
   /**

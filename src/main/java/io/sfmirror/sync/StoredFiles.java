@@ -9,7 +9,6 @@ import io.sfmirror.rows.Ids;
 import io.sfmirror.target.FileQueue;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.text.Plural;
 import java.util.List;
 import java.util.Optional;
@@ -48,32 +47,9 @@ public record StoredFiles(LockedTable table, FileMarks marks, ObjectFolder store
                 .forEach(batch -> action.accept(queue.entries(batch))));
   }
 
-  /** Finishes the table's erasures, and returns how many rows went. */
-  public static long removeErased(LockedTable table, S3Config s3, Consumer<String> warnings) {
-    long rows = table.removeErased();
-    of(table, table.checkpoint(), s3)
-        .ifPresent(
-            files ->
-                files
-                    .marks
-                    .fields()
-                    .forEach(
-                        field ->
-                            files.removeQueued(field, entry -> entry.row() == null, warnings)));
-    return rows;
-  }
-
-  /**
-   * For an erasure: removes the records' files from the folder that the config names, even if the
-   * database knows nothing of them.
-   */
-  public static void removeAllOf(List<String> ids, ObjectFolder folder, ReadOnlyTable table) {
-    if (folder
-        .note()
-        .filter(note -> note.admits(table.filesOwner(), /* hasStoredFiles= */ false))
-        .isPresent()) {
-      ids.forEach(folder::removeAllOf);
-    }
+  /** Of the queued files, as after an erasure. */
+  void removeThoseWithoutRows(Consumer<String> warnings) {
+    marks.fields().forEach(field -> removeQueued(field, entry -> entry.row() == null, warnings));
   }
 
   /**

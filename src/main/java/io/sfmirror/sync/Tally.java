@@ -180,6 +180,11 @@ public final class Tally {
     progress.committed(table.object(), stored.upkeep());
   }
 
+  /** Once the changes are committed. */
+  Checkpoint checkpoint() {
+    return requireNonNull(checkpoint);
+  }
+
   /** The outcome of work that has run to its end. */
   public Outcome completed(@Nullable Code code) {
     return new Outcome(table.object(), table.name(), Status.OK, code, warnings.list(), null);

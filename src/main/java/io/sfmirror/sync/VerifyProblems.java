@@ -15,9 +15,14 @@ import java.util.List;
  * mends it.
  */
 record VerifyProblems(
-    ReplicatedObject object, LockedTable table, Source source, Problems problems) {
+    ReplicatedObject object,
+    DataPolicy policy,
+    LockedTable table,
+    Source source,
+    Problems problems) {
   void store(Checkpoint checkpoint, Extent withheld, Extent wrongRows, boolean deep) {
-    List<Problem> ofColumns = ColumnProblems.find(object, table, checkpoint, problems.all());
+    List<Problem> ofColumns =
+        ColumnProblems.find(object, policy, table, checkpoint, problems.all());
     ColumnProblems.KINDS.forEach(kind -> problems.set(kind, Problem.find(kind, ofColumns)));
     new Masks(object, table, source, problems).note();
     if (!object.table().files().isEmpty()) {

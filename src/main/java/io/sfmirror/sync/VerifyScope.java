@@ -9,7 +9,6 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.plan.ProtectionPlanner;
 import io.sfmirror.report.VerifyResult.LeftOut;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.text.Lists;
@@ -38,6 +37,7 @@ final class VerifyScope {
    */
   VerifyScope(
       ReplicatedObject object,
+      List<DataPolicy.Change> toProtect,
       ReadOnlyTable table,
       Checkpoint checkpoint,
       Source source,
@@ -46,7 +46,7 @@ final class VerifyScope {
     this.object = object;
     this.table = table;
     this.warnings = warnings;
-    List<FieldDescription> unfit = unfitFields(checkpoint);
+    List<FieldDescription> unfit = unfitFields(toProtect);
     if (deep) {
       List<FieldDescription> masked =
           object.fields().stream().filter(source::arrivesMasked).toList();
@@ -106,19 +106,19 @@ final class VerifyScope {
   }
 
   /** The fields that the next sync has yet to give a fitting column, or to hash. */
-  private List<FieldDescription> unfitFields(Checkpoint checkpoint) {
+  private List<FieldDescription> unfitFields(List<DataPolicy.Change> toProtect) {
     if (!table.exists()) {
       throw Planning.missingTable(object);
     }
     table.requireUniqueIds();
     List<FieldDescription> unfilled = table.alignment(false, List.of()).unfilled();
-    List<ProtectionPlanner.Step> toProtect = ProtectionPlanner.of(object, checkpoint).changes();
+
     List<FieldDescription> unfit =
         object.fields().stream()
             .filter(
                 field ->
                     unfilled.contains(field)
-                        || toProtect.stream().anyMatch(step -> field.is(step.field())))
+                        || toProtect.stream().anyMatch(step -> field.is(step.cells().field())))
             .toList();
     if (unfit.stream().anyMatch(object.idAndStamps()::contains)) {
       throw new Failure(
@@ -141,12 +141,7 @@ final class VerifyScope {
     Map<Boolean, List<FieldDescription>> byPrivacy =
         object.describe().fields().stream()
             .filter(field -> !field.isCompound() && !replicated.contains(field.name()))
-            .collect(
-                Collectors.partitioningBy(
-                    field ->
-                        object
-                            .selection()
-                            .isKeptOut(settings.privacy().treatmentOf(object.describe(), field))));
+            .collect(Collectors.partitioningBy(object.selection()::isKeptOut));
     leaveOutFields(byPrivacy.getOrDefault(true, List.of()).stream(), "protected, and so not read");
     leaveOutFields(
         byPrivacy.getOrDefault(false, List.of()).stream(), "the config does not replicate them");

@@ -51,11 +51,6 @@ public interface Inspector extends AutoCloseable {
       return object.settings().openAmong(problemsOf(object.table()));
     }
 
-    /** The object with the protection that its columns have so far, whatever the rules now say. */
-    public ConfiguredObject withProtection(ConfiguredObject object) {
-      return object.keepingProtection(evenIfDropped(object.table()), problemsOf(object.table()));
-    }
-
     /** That of the table, whether or not it has been dropped. */
     public @Nullable Checkpoint evenIfDropped(String table) {
       return readable.containsKey(table) ? readable.get(table) : ofDroppedTables.get(table);
@@ -133,8 +128,14 @@ public interface Inspector extends AutoCloseable {
   /** What sfmirror_fields says of these tables, each one's fields in their order. */
   List<PublishedField> publishedFields(List<String> tables);
 
-  /** Those of the tables that may still have a record whose erasure is recorded. */
-  List<String> withUnfinishedErasures(List<String> tables);
+  /**
+   * By table name, the object of every table that sfmirror_fields knows, even if it was dropped or
+   * has lost its checkpoint.
+   */
+  Map<String, String> publishedTables();
+
+  /** Whether a table may still have an erased record, or an erasure has yet to be followed up. */
+  boolean hasUnfinishedErasures();
 
   String schema();
 

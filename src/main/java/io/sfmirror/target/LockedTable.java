@@ -6,9 +6,11 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.report.Counts;
 import io.sfmirror.rows.RowSink;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,15 +88,37 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
    */
   void publishFields();
 
-  /**
-   * Removes the records that {@link Target#recordErasure} was given. Returns how many rows went.
-   */
-  long removeErased();
+  /** The records that are kept out of it. Empty if there are none. */
+  Optional<IdSet> erasedIds();
+
+  /** Those of them that it has not been cleared of since they were erased. */
+  List<String> pendingErasures();
+
+  void noteErased(List<String> ids);
 
   /** Leaves one row of each of the {@link #duplicateIds}. */
   void removeDuplicates();
 
-  Scrubber scrubber();
+  /**
+   * Runs the followers' changes, and saves the checkpoint along with them or after them.
+   *
+   * @param erased the records that they remove
+   * @param afterwards is asked once the changes have run. It gives null if the table has no
+   *     checkpoint.
+   */
+  void rewrite(
+      List<String> erased, Runnable changes, Supplier<? extends @Nullable Checkpoint> afterwards);
+
+  /**
+   * Notes that the field is about to be hashed. True if a run has died at that, and may have left
+   * hashes of which the checkpoint knows nothing. That cannot happen with transactions.
+   */
+  default boolean beginHashing(String field) {
+    return false;
+  }
+
+  /** Once the checkpoint says what these fields' columns hold. */
+  default void endHashing(List<String> fields) {}
 
   /** The table's versions, which may exist even when {@code history} is off. */
   Versions versions();

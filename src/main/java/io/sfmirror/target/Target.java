@@ -1,16 +1,19 @@
 package io.sfmirror.target;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.VerifyResult;
 import io.sfmirror.target.RunRecord.RunId;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The database that holds the tables. It connects on first use, and is safe to share between
@@ -68,13 +71,27 @@ public interface Target extends AutoCloseable {
   void saveDescribes(Map<String, StoredDescribe> describes);
 
   /**
-   * Keeps the records out of every table of the object from now on. The next commit to each of
-   * these tables removes them, unless {@link LockedTable#removeErased} does so first.
+   * Works on the record of erasures, in one transaction where there are any. It comes after {@link
+   * #prepare}.
    */
-  void recordErasure(String object, List<String> tables, List<String> ids);
+  <T> T withErasures(Function<StoredErasures, T> work);
 
-  /** Lets the next sync of each table read the records again. Returns those that were erased. */
-  List<String> undoErasure(String object, List<String> tables, List<String> ids);
+  /**
+   * The table itself, and then all else in the database that holds copies of its rows. They may
+   * change anything only if the table is locked.
+   */
+  List<Follower> followersOf(ReadOnlyTable table, @Nullable Checkpoint checkpoint);
+
+  /**
+   * Where removed values live on in the database's own storage, and what removes them from there.
+   */
+  String whereOldValuesRemain();
+
+  /**
+   * Replaces the database's file with a copy of its tables, and returns its path. Throws if the
+   * database is no file.
+   */
+  Path rewriteFile();
 
   /**
    * Adds results that are part of no commit, such as failures, to the run history, if there is one

@@ -36,7 +36,7 @@ class CheckpointCodecTest {
   private static final String STORED =
       """
       {"object":"Account","orgId":"00D000000000001EAA","fields":{"Id":"id:18"},"retyping":["Code__c"],\
-      "position":%1$s,"loading":{"query":"abc","position":%1$s,"cursor":"id:","rows":7}}\
+      "position":%1$s,"loading":{"query":"abc","position":%1$s,"cursor":"id:","rows":7},"derivedProtected":true}\
       """
           .formatted(POSITION);
 
@@ -91,7 +91,7 @@ class CheckpointCodecTest {
         """
         {"object":"Account","fields":{},"retyping":[],"upkeep":{"waiting":["RECONCILE","MISSING_ROWS"],"absentRows":3,\
         "pass":{"tasks":["FORMULA_REFRESH","BACKFILL"],"startedAt":"2026-01-01T00:00:00Z","afterId":"001","rows":4},\
-        "failure":{"times":5,"since":"2026-01-02T00:00:00Z","at":"2026-01-03T00:00:00Z","retryAt":"2026-01-04T00:00:00Z","message":"No"}},"problemsNoted":true}\
+        "failure":{"times":5,"since":"2026-01-02T00:00:00Z","at":"2026-01-03T00:00:00Z","retryAt":"2026-01-04T00:00:00Z","message":"No"}},"problemsNoted":true,"derivedProtected":true}\
         """;
     Checkpoint checkpoint =
         Checkpoint.fresh("Account", Map.of())
@@ -114,7 +114,7 @@ class CheckpointCodecTest {
         """
         {"object":"Account","fields":{},"retyping":[],"table":{"columns":{"Id":"id"},\
         "protection":{"Email":"hashed:0284278bf0c7149a","SSN__c":"empty"},"indexes":["OwnerId"],\
-        "fieldsHash":"abc","flagSetIn":"OWN_ENTRY","filterChanged":true,"rowsBeforeFilter":7,"logHasGap":true},"problemsNoted":true}\
+        "fieldsHash":"abc","flagSetIn":"OWN_ENTRY","filterChanged":true,"rowsBeforeFilter":7,"logHasGap":true},"problemsNoted":true,"derivedProtected":true}\
         """;
     Map<String, String> protection =
         Map.of(
@@ -133,7 +133,8 @@ class CheckpointCodecTest {
                     SetIn.OWN_ENTRY,
                     new DeleteMarks(true, 7, true),
                     HistoryMarks.NONE,
-                    null));
+                    null,
+                    PrivacyMarks.NONE));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
     assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);
@@ -149,7 +150,7 @@ class CheckpointCodecTest {
         "at":"2026-01-03T00:00:00Z","retryAt":"2026-01-04T00:00:00Z","message":"No","awaitsProblem":true}},\
         "lastWrite":{"id":"003","at":"2026-01-05T00:00:00Z","mayBeGone":true},\
         "lastVersionWrite":{"id":"004","at":"2026-01-06T00:00:00Z"},\
-        "slices":{"roundBegan":"2026-01-07T00:00:00Z","afterId":"005"},"problemsNoted":true}\
+        "slices":{"roundBegan":"2026-01-07T00:00:00Z","afterId":"005"},"problemsNoted":true,"derivedProtected":true}\
         """;
     Checkpoint checkpoint =
         Checkpoint.fresh("Account", Map.of())
@@ -172,7 +173,7 @@ class CheckpointCodecTest {
   @Test
   void aPendingReconcileIsOwedAsUpkeep() {
     assertThat(
-            CheckpointCodec.read(STORED.replace("7}}", "7},\"reconcilePending\":true}"))
+            CheckpointCodec.read(STORED.replace("7},", "7},\"reconcilePending\":true,"))
                 .upkeep()
                 .owedNames())
         .containsExactly("reconcile");
@@ -214,7 +215,7 @@ class CheckpointCodecTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2026-01-04T00:00:00Z, Tuesday", "41.5, many", "FLAG, MARK", "7}}, 7"})
+  @CsvSource({"2026-01-04T00:00:00Z, Tuesday", "41.5, many", "FLAG, MARK", "true}, true"})
   void aMalformedPartIsRefused(String good, String bad) {
     assertThatThrownBy(() -> CheckpointCodec.read(STORED.replace(good, bad)))
         .isInstanceOf(IllegalArgumentException.class);
@@ -224,7 +225,7 @@ class CheckpointCodecTest {
   void theMarksOfHistoryAndFilesHaveAFixedSpelling() {
     String stored =
         "{\"object\":\"Attachment\",\"fields\":{},\"retyping\":[],\"table\":{\"history\":{\"caughtUp\":true,\"fields\":{\"Name\":\"string\"},\"prunedUpTo\":\"2026-03-04T09:00:00Z\",\"keep\":\"PT48H\"},"
-            + "\"files\":{\"directory\":\"/files\",\"fields\":[\"Body\"],\"fullyQueued\":[],\"searchedAt\":\"2026-01-01T00:00:00Z\"}},\"problemsNoted\":true}";
+            + "\"files\":{\"directory\":\"/files\",\"fields\":[\"Body\"],\"fullyQueued\":[],\"searchedAt\":\"2026-01-01T00:00:00Z\"}},\"problemsNoted\":true,\"derivedProtected\":true}";
     Checkpoint checkpoint =
         Checkpoint.fresh("Attachment", Map.of())
             .with(
@@ -235,7 +236,32 @@ class CheckpointCodecTest {
                             true,
                             Instant.parse("2026-03-04T09:00:00Z"),
                             Duration.ofDays(2)))
-                    .withFiles(new FileMarks("/files", Set.of("Body"), Set.of(), january(1))));
+                    .withFiles(
+                        new FileMarks("/files", Set.of("Body"), Set.of(), january(1), Set.of())));
+
+    assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
+    assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);
+  }
+
+  @Test
+  void whatPrivacyRemembersKeepsItsStoredNames() {
+    String stored =
+        """
+        {"object":"Account","fields":{},"retyping":[],"table":{\
+        "files":{"directory":"/b","fields":[],"fullyQueued":[],"formerDirectories":["/a"]},\
+        "watchedFields":{"Account.SSN__c":"gone|string:11|ab"},"toRecheck":["Name[IsPersonAccount=true]"]},\
+        "problemsNoted":true}\
+        """;
+    Checkpoint checkpoint =
+        Checkpoint.fresh("Account", Map.of())
+            .with(
+                TableState.NONE
+                    .withFiles(FileMarks.in("/a", Set.of()).withAllQueued("/b", Set.of()))
+                    .withPrivacy(
+                        new PrivacyMarks(
+                            Map.of("Account.SSN__c", "gone|string:11|ab"),
+                            Set.of("Name[IsPersonAccount=true]"),
+                            /* predatesDerivedFields= */ true)));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
     assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);

@@ -42,6 +42,7 @@ class PrivacyWarningsTest extends ScenarioTest {
           {hash: [Contact.Email]}                      | needs a hashKey
           {hash: [Contact.Email], hashKey: ' '}        | hashKey is blank
           {hash: [Contact.Email], hashKey: '${file:x}'} | x does not exist
+          {allow: ['type:email']}                       | takes names such as
           {exlude: [Contact.Email]}                    | Did you mean exclude?
           """)
   void aMistakeIsRefusedBeforeAnythingIsRead(String privacy, String message) {
@@ -71,27 +72,14 @@ class PrivacyWarningsTest extends ScenarioTest {
   }
 
   @Test
-  void aFormulaThatReadsAProtectedFieldGetsAWarning() {
-    s.accounts("Secret__c:string:9");
-    people.contacts.putField(Describes.lookup("AccountId", "Account"));
-    people.contacts.putFormula("Copy__c", "SSN__c");
-    people.contacts.putFormula("CopyOfCopy__c", "Copy__c");
-    people.contacts.putFormula("OfParent__c", "Account.Secret__c");
-    people.contacts.putFormula("Covered__c", "SSN__c");
-    people.contacts.putFormula("Harmless__c", "Due__c");
-    people.contacts.putField(
-        Describes.field("LastName:string:80").put("compoundFieldName", "Name"));
-    people.protect("Contact.SSN__c, Account.Secret__c, Contact.LastName", "Contact.Covered__c");
+  void anExemptionThatMatchesNothingGetsAWarningAndARuleThatReachesOnlyACopyDoesNot() {
+    s.org.define(Describes.object("Case", "500", "ContactEmail:email:80"));
+    s.top.put("objects", "[Case]");
+    s.top.put("privacy", "{exclude: [Contact.Email], allow: [Case.ContactEmial]}");
 
-    for (String output : List.of(s.load().err(), s.run("check").out())) {
-      assertThat(output)
-          .contains(
-              "Contact.Copy__c is a formula that reads the protected Contact.SSN__c",
-              "Contact.CopyOfCopy__c is a formula that reads the protected Contact.SSN__c",
-              "Contact.OfParent__c is a formula that reads the protected Account.Secret__c",
-              "Contact.Name is made from the protected Contact.LastName")
-          .doesNotContain("Covered__c", "Harmless__c");
-    }
+    assertThat(s.load().err())
+        .contains("privacy.allow names Case.ContactEmial", "Did you mean Case.ContactEmail?")
+        .doesNotContain("matches no field");
   }
 
   @Test

@@ -69,7 +69,7 @@ class SetupTest extends ScenarioTest {
             "",
             "",
             "maybe",
-            "y");
+            "");
 
     Result result = s.onTerminal(typed, "setup", "-c", config.toString()).exits(Exit.OK);
 

@@ -3,13 +3,22 @@ package io.sfmirror.contract;
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.inserted;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Count;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.People;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
+import io.sfmirror.support.TestDatabase.Kind;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -105,21 +114,118 @@ class EraseTest extends ContractTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"true", "false"})
-  void whileASyncHasTheTableItIsRecordedAndTheNextSyncFinishesIt(String enabled) {
+  void whileAnotherRunHasTheTableItIsRecordedAndTheNextSyncFinishesIt(String enabled) {
     s.load();
-    contacts.update(erased, Map.of("Name", "Edited"));
-    s.passHours(1);
     s.whenLogged(
         "SQL: .*count\\(distinct",
         () ->
             Scenario.main(Map.of(), s.arguments("erase", "Contact", erased))
                 .fails(Exit.POSTPONED, "The erasure is recorded"));
-    s.sync("--verbose");
-
+    s.json("verify", "--verbose");
     s.passHours(1);
     assertThat(s.db.ids("sf_contact")).contains(erased);
     s.defaults.put("enabled", enabled);
     s.sync();
     assertAllButTheErased();
+  }
+
+  @Test
+  void theVersionsOfADroppedTableGo() {
+    s.defaults.put("history", "true");
+    s.load();
+    s.db.execute("DROP TABLE {sf_contact}");
+    s.top.put("objects", "['*']");
+
+    assertThat(s.json("erase", "Contact", erased).exits(Exit.OK).number("versions")).isEqualTo(1);
+
+    assertThat(s.db.everything()).doesNotContain(People.email(1)).contains(People.email(2));
+  }
+
+  @Test
+  void errorsThatMayQuoteARowGoAndOthersStay() {
+    assumeTrue(
+        database.is(Kind.POSTGRESQL),
+        "only PostgreSQL quotes the value that a foreign key refuses");
+    OrgObject cases = s.org.define(Describes.object("Case", "500", "SuppliedEmail:email:80"));
+    s.top.put("objects", "[Contact, Case]");
+    s.load();
+    s.db.execute(
+        "CREATE TABLE {mine} ([email] text PRIMARY KEY)",
+        "ALTER TABLE {sf_case} ADD FOREIGN KEY ([suppliedemail]) REFERENCES {mine}");
+    cases.insert(Map.of("SuppliedEmail", People.email(1)));
+    contacts.refuseQueries("QUERY_TOO_COMPLICATED", "The database refused nothing");
+    s.json("sync").exits(Exit.PARTIAL);
+    assertThat(s.db.column("SELECT [error] FROM {sfmirror_runs}").toString())
+        .contains("foreign key", People.email(1));
+
+    s.json("erase", "Contact", erased).exits(Exit.OK);
+
+    assertThat(s.db.everything())
+        .doesNotContain(People.email(1))
+        .contains("The database refused nothing");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"one record", "all records", "a rule"})
+  void thePlannersStatisticsForget(String what) {
+    assumeTrue(database.is(Kind.POSTGRESQL), "only PostgreSQL samples values by itself");
+    s.defaults.put("history", "true");
+    s.load();
+    List.of(erased, ids.get(2)).forEach(id -> contacts.update(id, Map.of("Due__c", "soon")));
+    s.json("sync").exits(Exit.PARTIAL);
+    s.db.execute("ANALYZE {sf_contact}, {sf_contact_versions}, {sfmirror_rejects}");
+    String sampled =
+        "SELECT DISTINCT tablename FROM pg_stats s WHERE schemaname = '"
+            + s.schema
+            + "' AND s::text LIKE '%"
+            + People.email(1)
+            + "%'";
+    assertThat(s.db.column(sampled)).hasSize(3);
+
+    if (what.equals("a rule")) {
+      s.top.put("privacy", "{exclude: [Contact.Email]}");
+      s.json("sync");
+    } else {
+      s.json("erase", "Contact", what.equals("one record") ? erased : String.join(",", ids))
+          .exits(Exit.OK);
+    }
+
+    assertThat(s.db.column(sampled)).isEmpty();
+    assertThat(s.db.ids("sf_contact")).doesNotContain("");
+  }
+
+  @Test
+  void theCommandThatTheReceiptNamesLeavesNoTraceInADatabaseFile() throws IOException {
+    s.defaults.put("history", "true");
+    s.load();
+    String receipt = s.run("erase", "Contact", erased).exits(Exit.OK).out();
+    if (!database.is(Kind.DUCKDB)) {
+      assertThat(receipt).doesNotContain("rewrite-file");
+      s.run("rewrite-file").fails(Exit.USAGE, "Only a DuckDB file");
+      return;
+    }
+    Path file = folder.resolve("salesforce.duckdb");
+    s.db.execute("CREATE VIEW {mine} AS SELECT [id] FROM {sf_contact}");
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
+    String before = s.db.everything();
+    assertThat(Files.readString(file, StandardCharsets.ISO_8859_1)).contains("987-65-4321");
+    assertThat(receipt).contains("rewrite-file");
+
+    s.run("rewrite-file").exits(Exit.OK);
+
+    assertThat(Files.readString(file, StandardCharsets.ISO_8859_1))
+        .doesNotContain("987-65-4321")
+        .contains("987-65-4322");
+    assertThat(s.db.everything().lines())
+        .containsExactlyInAnyOrderElementsOf(before.lines().toList());
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+        .isEqualTo("rw-r-----");
+    assertThat(folder).isDirectoryNotContaining("glob:**.rewriting");
+    contacts.update(ids.get(0), Map.of("Name", "Edited"));
+    s.sync().changes(Count.updated(1));
+    s.db.execute("DROP VIEW {mine}");
+    assertThat(s.init("--drop").text("action"))
+        .as("only a table that has its key is dropped")
+        .isEqualTo("recreated");
   }
 }

@@ -2,6 +2,7 @@ package io.sfmirror.contract;
 
 import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.different;
+import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -12,6 +13,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.People;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.TestDatabase.Kind;
+import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -126,7 +128,7 @@ class PrivacyTest extends ContractTest {
 
     s.top.remove("privacy");
     assertThat(s.run("check").exits(Exit.OK).out())
-        .contains("lifted-protection", "Email, Birthdate");
+        .contains("lifted-protection", "Birthdate, Email");
     s.syncFinding("lifted-protection");
     s.accept("Contact", "lifted-protection");
     assertThat(s.run("check").out()).contains("copies plain values into: birthdate, email");
@@ -181,6 +183,73 @@ class PrivacyTest extends ContractTest {
     s.sync();
     people.assertNoTraceIn(s.db.everything());
     people.assertEmailsHashedWith(People.KEY);
+  }
+
+  @Test
+  void theSearchForPlainValuesFollowsTheChangesAndReadsNoHash() {
+    people.protectAll();
+    s.load();
+    s.passDays(1);
+    contacts.update(ids.get(0), Map.of("Name", "Edited"));
+
+    List<String> statements = s.sync("--verbose").changes(updated(1)).statements();
+
+    List<String> searches = statements.stream().filter(sql -> sql.contains("replace(")).toList();
+    assertThat(searches)
+        .as("one for each hashed column, which asks for no value")
+        .hasSize(2)
+        .allMatch(sql -> sql.startsWith("select 1 "));
+    assertThat(statements.subList(0, statements.indexOf(searches.get(0))))
+        .as("the run has been recorded by then")
+        .anyMatch(sql -> sql.matches("(?is)insert into \\S*sfmirror_runs.*"));
+    assertThat(statements).noneMatch(sql -> sql.matches("(?is)select .id., .email. from.*"));
+    assertThat(s.sync("--verbose").statements()).noneMatch(sql -> sql.contains("replace("));
+  }
+
+  @Test
+  void aSearchForPlainValuesThatIsCutShortGoesOnInTheNextRun() {
+    s.load();
+    people.protectAll();
+    s.sync();
+    s.db.execute(
+        "UPDATE {sf_contact} SET [email] = 'back@private.example', [salary__c] = '7654321.5'");
+    s.defaults.put("deepReconcile", "off");
+    s.passDays(1);
+    s.db.execute(
+        "CREATE TABLE {sf_contact__hashes_"
+            + Hashes.hex("sf_contact.salary__c").substring(0, 8)
+            + "} ([mine] INT)");
+
+    assertThat(s.json("sync").exits(Exit.USAGE).text("error"))
+        .contains("Its changes are committed", "would collide");
+    assertThat(s.db.everything()).doesNotContain("private.example").contains("7654321.5");
+
+    s.db.execute(
+        "DROP TABLE {sf_contact__hashes_"
+            + Hashes.hex("sf_contact.salary__c").substring(0, 8)
+            + "}");
+    assertThat(s.sync("--verbose").statements())
+        .as("what is done is not searched again")
+        .noneMatch(sql -> sql.matches("select 1 .*replace\\(.*email.*"));
+    people.assertNoTraceIn(s.db.everything());
+  }
+
+  @Test
+  void aNumberThatItsColumnCannotHoldIsHashedFromItsExactText() {
+    s.defaults.putAll(Map.of("deletes", "flag", "history", "true"));
+    contacts.update(ids.get(0), Map.of("Salary__c", "7654321.5E2000"));
+    s.load();
+    contacts.hardDelete(ids.get(0));
+    s.passHours(1);
+    s.sync().changes(deleted(1));
+
+    people.protectAll();
+    s.sync();
+
+    String expected = People.hash(People.KEY, "7.6543215E+2006");
+    assertThat(stored("salary__c", 0)).isEqualTo(expected);
+    assertThat(s.db.value("sf_contact_versions", "salary__c", ids.get(0))).isEqualTo(expected);
+    people.assertNoTraceIn(s.db.everything());
   }
 
   @Test

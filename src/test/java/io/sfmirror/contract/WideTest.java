@@ -4,16 +4,20 @@ import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.different;
 import static io.sfmirror.support.Count.inserted;
 import static io.sfmirror.support.Count.updated;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.Count;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Fill;
 import io.sfmirror.support.Fill.Text;
 import io.sfmirror.support.People;
 import io.sfmirror.support.TestDatabase.Kind;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -172,6 +176,56 @@ class WideTest extends ContractTest {
         .doesNotContain("private.example", People.hash("some-key", People.email(0)));
     assertThat(s.db.value("sf_account", "f39__c", ids.get(1)))
         .isEqualTo(People.hash("some-key", People.email(1)));
+    s.json("verify", "--deep").exits(Exit.OK);
+  }
+
+  /** The real limits, as a row of dates has no room for as many hashes. */
+  @Test
+  void narrowColumnsThatBecomeHashesMoveToAPartWithRoom() {
+    assumeTrue(
+        database.is(Kind.POSTGRESQL) || database.is(Kind.MYSQL), "the others have no such limit");
+    // Short texts take nearly all of the row's room, so that few columns have to be hashed.
+    int texts = database.is(Kind.MYSQL) ? 170 : 265;
+    Map<String, String> row = new HashMap<>();
+    IntStream.range(0, texts).forEach(i -> row.put("Text" + i + "__c", "x".repeat(22)));
+    IntStream.range(0, 40).forEach(i -> row.put("Day" + i + "__c", "1961-07-01"));
+    OrgObject deals =
+        s.org.define(
+            Describes.object(
+                "Deal__c",
+                "a01",
+                row.keySet().stream()
+                    .map(name -> name + (name.startsWith("Day") ? ":date" : ":string:40"))
+                    .toArray(String[]::new)));
+    String gone = deals.insert(row);
+    deals.insert(row);
+    s.top.put("objects", "[{name: Deal__c, deletes: flag, history: true}]");
+    s.load();
+    deals.hardDelete(gone);
+    s.passHours(1);
+    s.sync();
+    assertThat(s.db.names()).doesNotContain("sf_deal__c__part2");
+
+    s.top.put("privacy", "{hash: ['type:date'], hashKey: '" + People.KEY + "'}");
+    s.sync();
+
+    assertThat(s.db.names()).contains("sf_deal__c__part2");
+    for (String table : List.of("sf_deal__c", "sf_deal__c_versions")) {
+      assertThat(
+              s.db.rows(
+                  "SELECT "
+                      + IntStream.range(0, 40)
+                          .mapToObj(i -> "[day" + i + "__c]")
+                          .collect(joining(", "))
+                      + " FROM {"
+                      + table
+                      + "}"))
+          .hasSize(2)
+          .allSatisfy(days -> assertThat(days).containsOnly(People.hash(People.KEY, "1961-07-01")));
+    }
+    deals.insert(row);
+    s.sync().changes(Count.inserted(1));
+    s.passHours(1);
     s.json("verify", "--deep").exits(Exit.OK);
   }
 }

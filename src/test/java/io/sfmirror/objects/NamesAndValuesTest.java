@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sfmirror.config.IdentifierCase;
-import io.sfmirror.describe.ValueKind;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.secret.Secret;
@@ -30,26 +29,6 @@ class NamesAndValuesTest {
   })
   void snakeCase(String name, String expected) {
     assertThat(IdentifierCase.SNAKE.respell(name)).isEqualTo(expected);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "TEXT, ' Ann@Example.com', ' Ann@Example.com'",
-    "TEXT, 'a\u0001b\tc', 'ab\tc'",
-    "DECIMAL, 1.5E3, 1500",
-    "DECIMAL, 1500.000000, 1500",
-    "DECIMAL, 1E999999999, 1E+999999999",
-    "INTEGER, many, many",
-    "BOOLEAN, 1, true",
-    "BOOLEAN, FALSE, false",
-    "DATETIME, 2026-03-04T09:00:00.120+0000, 2026-03-04T09:00:00.120Z",
-    "DATETIME, 2026-03-04 09:00:00.12+00, 2026-03-04T09:00:00.120Z",
-    "DATETIME, 2026-03-04 09:00:00, 2026-03-04T09:00:00.000Z",
-    "TIME, 09:00:00, 09:00:00.000Z",
-    "TIME, 09:00:00.000Z, 09:00:00.000Z"
-  })
-  void theTextThatIsHashed(ValueKind kind, String value, String expected) {
-    assertThat(HashedText.of(kind, value)).isEqualTo(expected);
   }
 
   /** The second test case of RFC 4231. */

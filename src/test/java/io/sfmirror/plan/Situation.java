@@ -11,6 +11,7 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
+import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.secret.Secrets;
 import java.io.IOException;
@@ -119,7 +120,8 @@ final class Situation {
         new ConfiguredObject(
             "Account", "Account", "sf_account", config.objects().get(0).settings(), true, null),
         Names.unlimited(config.target()),
-        null);
+        null,
+        Protection.NONE);
   }
 
   private Config read(String yaml) {

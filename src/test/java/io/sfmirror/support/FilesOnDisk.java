@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -62,6 +63,19 @@ public final class FilesOnDisk {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The contents of all files. */
+  public List<String> texts() {
+    List<String> texts = new ArrayList<>();
+    for (String path : all()) {
+      try {
+        texts.add(Files.readString(directory.resolve(path)));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return texts;
   }
 
   /** Every path in the column leads to a file with the SHA-256 beside it. Returns those paths. */

@@ -392,7 +392,7 @@ class DownloadsTest extends ScenarioTest {
   }
 
   @Test
-  void aDirectoryThatIsBackInUseLosesTheFilesThatWereErasedMeanwhile() {
+  void anErasureReachesADirectoryThatIsNoLongerUsed() {
     s.sync();
     s.defaults.put("blobs", "mistyped");
     assertThat(s.run("check").out())
@@ -400,8 +400,9 @@ class DownloadsTest extends ScenarioTest {
     s.sync();
     s.json("erase", "ContentVersion", ids.get(0)).exits(Exit.OK);
 
+    assertThat(files.all()).hasSize(2);
     s.defaults.put("blobs", "my files");
-    assertThat(s.sync().warnings()).contains("no longer reach", "mistyped");
+    assertThat(s.sync().warnings()).contains("no longer used", "mistyped");
     files.assertHas(2);
   }
 

@@ -59,6 +59,11 @@ public final class Probe {
     return new Probe(object, null, false, since);
   }
 
+  /** Asks nothing but what {@link #checkDescribeSince} adds. */
+  public static Probe describe(String object) {
+    return new Probe(object, null, false, null);
+  }
+
   /** Can the object be read at all? */
   public static Probe sample(Query query) {
     return new Probe(query.name(), query.idsOnly(), true, null);

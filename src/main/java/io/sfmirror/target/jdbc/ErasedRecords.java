@@ -1,26 +1,29 @@
 package io.sfmirror.target.jdbc;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import io.sfmirror.rows.Blocklist;
+import io.sfmirror.rows.ErasureEntry;
+import io.sfmirror.target.IdSet;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
-import io.sfmirror.target.jdbc.sql.SqlConnection;
-import io.sfmirror.target.jdbc.sql.SqlIdSet;
+import io.sfmirror.target.jdbc.state.ErasureLog;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
-import io.sfmirror.target.jdbc.state.RejectsTable;
-import io.sfmirror.target.jdbc.state.RunsTable;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps erased records out of one locked table. */
 final class ErasedRecords {
   private final ObjectTable table;
-  private final RejectsTable rejects;
+
   private final ErasuresTable stored;
   // Read once, when it is first needed. What is erased later stays pending for the next run.
   private ErasuresTable.@Nullable Erasures erasures;
+  private @Nullable Map<String, List<ErasureEntry>> entriesById;
 
-  ErasedRecords(ObjectTable table, RejectsTable rejects) {
+  ErasedRecords(ObjectTable table) {
     this.table = table;
-    this.rejects = rejects;
     this.stored = new ErasuresTable(table.connection(), table.spec().object());
   }
 
@@ -31,8 +34,38 @@ final class ErasedRecords {
     return erasures;
   }
 
-  Set<String> ids() {
-    return erasures().erased();
+  /** For one load of rows. */
+  Blocklist newBlocklist() {
+    if (entriesById == null) {
+      entriesById =
+          new ErasureLog(table.connection())
+              .withRoles(table.spec().protection().filter().rolesNeeded()).stream()
+                  .collect(groupingBy(ErasureEntry::id));
+    }
+    return new Blocklist(erasures().erased(), entriesById);
+  }
+
+  /**
+   * Adds rows to an erasure after which they have arrived, so that an undo brings them back too.
+   */
+  void addLateRows(List<ErasureEntry> entries) {
+    if (entries.isEmpty()) {
+      return;
+    }
+    ErasureLog log = new ErasureLog(table.connection());
+    table
+        .connection()
+        .atomically(
+            () -> {
+              log.add(entries);
+              stored.record(
+                  List.of(table.spec().name()),
+                  entries.stream()
+                      .filter(ErasureEntry::isErased)
+                      .map(ErasureEntry::id)
+                      .distinct()
+                      .toList());
+            });
   }
 
   List<String> toRestore() {
@@ -43,37 +76,16 @@ final class ErasedRecords {
     stored.noteRestored(table.spec().name(), toRestore());
   }
 
-  /** Whether some have been erased since the table last had a commit. */
-  boolean areNew() {
-    return !erasures().toRemove().isEmpty();
+  List<String> pending() {
+    return List.copyOf(erasures().toRemove());
   }
 
-  SqlIdSet asIdSet() {
-    return ids().isEmpty() ? SqlIdSet.none(table.connection()) : stored.erasedIds();
+  Optional<IdSet> ids() {
+    return erasures().erased().isEmpty() ? Optional.empty() : Optional.of(stored.erasedIds());
   }
 
-  /**
-   * Deletes their rows whatever the delete mode is, and returns how many there were. Every merge
-   * does this, so rows that a restored backup has brought back go again.
-   */
-  long remove() {
-    if (ids().isEmpty()) {
-      return 0;
-    }
-    SqlConnection connection = table.connection();
-    SqlIdSet erased = stored.erasedIds();
-    long rows = table.allRows().in(erased).count();
-    if (rows > 0) {
-      connection.execute(table.layout().deleteStatements(connection.sql(), erased));
-    }
-    rejects.remove(erased);
-    if (!erasures().toRemove().isEmpty()) {
-      new RunsTable(connection).removeDatabaseErrors(table.spec().name());
-    }
-    return rows;
-  }
-
-  void noteRemoved() {
-    stored.noteRemoved(table.spec().name(), erasures().toRemove());
+  void noteRemoved(List<String> ids) {
+    stored.noteRemoved(table.spec().name(), ids);
+    erasures = null;
   }
 }

@@ -25,6 +25,7 @@ import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.DescribesTable;
+import io.sfmirror.target.jdbc.state.ErasureLog;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
 import io.sfmirror.target.jdbc.state.EventsTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
@@ -142,8 +143,16 @@ public class JdbcInspector implements Inspector {
   }
 
   @Override
-  public List<String> withUnfinishedErasures(List<String> tables) {
-    return ErasuresTable.withRowsToRemove(connection, tables);
+  public Map<String, String> publishedTables() {
+    return new FieldsTables(connection).objectsByTable();
+  }
+
+  @Override
+  public boolean hasUnfinishedErasures() {
+    ErasureLog log = new ErasureLog(connection);
+    return catalog.exists(ErasuresTable.NAME)
+        && (!log.unfinishedTables().isEmpty()
+            || (catalog.exists(ErasureLog.NAME) && !log.requestsToFollowUp().isEmpty()));
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.sfmirror.target.jdbc;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.LastWrites;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Config;
@@ -11,10 +10,10 @@ import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Counts;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.IdList;
+import io.sfmirror.target.IdSet;
 import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.LockedTable.Applied;
 import io.sfmirror.target.LockedTable.Completion;
-import io.sfmirror.target.Scrubber;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.StoredProblems;
 import io.sfmirror.target.jdbc.dialect.Column;
@@ -37,6 +36,7 @@ import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -64,7 +64,7 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
     this.config = config;
     this.warnings = warnings;
     this.rejects = new RejectsTable(connection, spec.name());
-    this.erased = new ErasedRecords(this, rejects);
+    this.erased = new ErasedRecords(this);
     this.versions = new JdbcVersions(this);
     this.lastWrites = new LastWriteTracker(this, versions);
   }
@@ -149,46 +149,41 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
   }
 
   @Override
-  public long removeErased() {
-    dropWorkTables();
-    Checkpoint stored = checkpoint();
-    lastWrites.beforeChange(List.of(erased.asIdSet()));
-    return connection.transaction(
-        () -> {
-          long rows = removeErasedRecords();
-          if (rows > 0) {
-            lastWrites.afterChange(List.of());
-          }
-          if (stored != null && (rows > 0 || stored.upkeep().failure() != null)) {
-            save(stored.with(stored.upkeep().withoutError()));
-          }
-          return rows;
-        });
+  public Optional<IdSet> erasedIds() {
+    return erased.ids();
   }
 
-  /**
-   * Their versions go too, and their files are queued to be removed. Returns how many rows went.
-   */
-  private long removeErasedRecords() {
-    boolean areNew = erased.areNew();
-    long rows = erased.remove();
-    // Looking for versions and files every time would cost the tables that have none.
-    boolean mayHaveCopies = areNew || rows > 0;
-    if (mayHaveCopies || (spec().keepsVersions() && !erased.ids().isEmpty())) {
-      versions.stored().ifPresent(stored -> stored.remove(stored.ofRows(erased.asIdSet())));
+  @Override
+  public List<String> pendingErasures() {
+    return erased.pending();
+  }
+
+  @Override
+  public void noteErased(List<String> ids) {
+    erased.noteRemoved(ids);
+  }
+
+  @Override
+  public void rewrite(
+      List<String> erasedIds,
+      Runnable changes,
+      Supplier<? extends @Nullable Checkpoint> afterwards) {
+    lastWrites.beforeChange(List.of(allRows().among(erasedIds)));
+    connection.atomically(
+        () -> {
+          changes.run();
+          if (erasedIds.isEmpty()) {
+            lastWrites.afterChangeOfColumns();
+          } else {
+            lastWrites.afterChange(List.of());
+          }
+          Optional.ofNullable(afterwards.get()).ifPresent(this::save);
+        });
+    checkpoints.refreshStatistics();
+    if (erasedIds.isEmpty()) {
+      // Hashes wait in work tables until they are put in place.
+      Followers.dropWorkTables(this);
     }
-    if (mayHaveCopies) {
-      Checkpoint stored = checkpoint();
-      FileMarks files = stored == null ? null : stored.tableState().files();
-      if (files != null) {
-        files
-            .fields()
-            .forEach(field -> new JdbcFileQueue(this, versions, field).enqueue(erased.asIdSet()));
-      }
-    }
-    // Last, so that without a transaction, a run that dies here leaves the erasure pending.
-    erased.noteRemoved();
-    return rows;
   }
 
   @Override
@@ -210,25 +205,6 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
       hasFilesTables = true;
     }
     return new JdbcFileQueue(this, versions, field);
-  }
-
-  @Override
-  public Scrubber scrubber() {
-    return new JdbcScrubber(this);
-  }
-
-  /** For when they hold values that have to go. Throws if one cannot be dropped. */
-  void dropWorkTables() {
-    OwnedTables owned = new OwnedTables(connection);
-    if (!owned.drop(
-        owned.tablesOf(spec().name(), OwnedTables.Role.WORK), owned::looksLikeWorkTable)) {
-      throw new Failure(
-          Failure.Code.TABLE_LOCKED,
-          "Another session holds a work table of "
-              + spec().name()
-              + ", which may have personal data.",
-          "Run again once that session has ended.");
-    }
   }
 
   /** {@code name} is that of the stage's main work table. */
@@ -262,9 +238,7 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
     alignVersions();
     List<SqlIdSet> deletes = new ArrayList<>(List.of(((WorkTable) changes.upserts()).deleted()));
     changes.deletes().forEach(some -> deletes.add((SqlIdSet) some.ids()));
-    if (erased.areNew()) {
-      deletes.add(erased.asIdSet());
-    }
+
     lastWrites.beforeChange(deletes);
     // If someone's lock is in the way, only the commit is tried again. The rows stay staged.
     Predicate<Failure> blocked =
@@ -291,13 +265,10 @@ public abstract class JdbcLockedTable extends ObjectTable implements LockedTable
     return filter == null ? null : ((WorkTable) changes.upserts()).max(filter);
   }
 
-  /**
-   * The rest of a commit, up to its checkpoint: erased records go, and so do the earlier rejects
-   * that were read again.
-   */
+  /** The rest of a commit, up to its checkpoint: the earlier rejects that were read again go. */
   protected Applied afterMerge(
       ChangeSet changes, MergeCounts merged, @Nullable Watermark highestRead) {
-    Counts counts = merged.counts().plus(new Counts(0, 0, 0, removeErasedRecords(), 0));
+    Counts counts = merged.counts();
     if (counts.hasChanges()) {
       lastWrites.afterChange(
           Stream.of(changes.upserts(), changes.columnUpdates())

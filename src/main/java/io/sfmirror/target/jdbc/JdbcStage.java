@@ -76,7 +76,7 @@ final class JdbcStage implements Stage {
             target.spec().workName(),
             use,
             rejects,
-            new ErasedRecords(target, rejects),
+            new ErasedRecords(target),
             warning -> {},
             () -> Loader.of(target.connection().sql().dialect()));
     stage.pretends = true;
@@ -91,7 +91,12 @@ final class JdbcStage implements Stage {
           WorkTable table =
               new WorkTable(
                   target,
-                  new RowPipeline(target, rejects, erased::ids, warnings),
+                  new RowPipeline(
+                      target,
+                      rejects,
+                      erased::newBlocklist,
+                      use == Use.VERIFY ? late -> {} : erased::addLateRows,
+                      warnings),
                   loaders,
                   use == Use.VERIFY ? target::assume : target::apply,
                   nameFor(content),

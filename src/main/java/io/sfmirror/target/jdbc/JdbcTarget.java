@@ -1,5 +1,6 @@
 package io.sfmirror.target.jdbc;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.Config;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
@@ -10,19 +11,25 @@ import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.VerifyResult;
 import io.sfmirror.rows.Batches;
+import io.sfmirror.target.Follower;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.RunRecord;
 import io.sfmirror.target.RunRecord.RunId;
+import io.sfmirror.target.StoredErasures;
 import io.sfmirror.target.StoredProblems;
 import io.sfmirror.target.Target;
+import io.sfmirror.target.jdbc.merge.JdbcVersions;
 import io.sfmirror.target.jdbc.schema.Catalog;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.OwnedTables;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
 import io.sfmirror.target.jdbc.state.DescribesTable;
+import io.sfmirror.target.jdbc.state.ErasureLog;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
 import io.sfmirror.target.jdbc.state.EventsTable;
 import io.sfmirror.target.jdbc.state.FieldsTables;
@@ -31,6 +38,7 @@ import io.sfmirror.target.jdbc.state.ProblemsTables;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.target.jdbc.state.RunsTable;
 import io.sfmirror.target.jdbc.state.VerificationsTable;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -116,6 +124,7 @@ public abstract class JdbcTarget implements Target {
     new FieldsTables(connection).createIfMissing();
     ErasuresTable.createIfMissing(connection);
     new ProblemsTables(connection).createIfMissing();
+    new ErasureLog(connection).createIfMissing();
   }
 
   @Override
@@ -148,24 +157,41 @@ public abstract class JdbcTarget implements Target {
   }
 
   @Override
-  public void recordErasure(String object, List<String> tables, List<String> ids) {
+  public <T> T withErasures(Function<StoredErasures, T> work) {
     try (SqlConnection connection = pool(true).connection()) {
-      connection.atomically(() -> new ErasuresTable(connection, object).record(tables, ids));
+      return connection.transaction(() -> work.apply(new ErasureLog(connection)));
     }
   }
 
   @Override
-  public List<String> undoErasure(String object, List<String> tables, List<String> ids) {
-    try (SqlConnection connection = pool(true).connection()) {
-      return connection.transaction(() -> new ErasuresTable(connection, object).undo(tables, ids));
-    }
+  public List<Follower> followersOf(ReadOnlyTable view, @Nullable Checkpoint checkpoint) {
+    ObjectTable table = (ObjectTable) view;
+    // A locked table remembers the columns of its versions, and has to see any change to them.
+    return Followers.of(
+        table,
+        table instanceof JdbcLockedTable locked ? locked.versions() : new JdbcVersions(table),
+        checkpoint);
+  }
+
+  @Override
+  public String whereOldValuesRemain() {
+    return pool(false).isFile()
+        ? "The old values stay in the database file's unused space until you run: sfmirror"
+            + " rewrite-file"
+        : "The old values stay in the database's backups and logs, and in its files until it reuses"
+            + " that space.";
+  }
+
+  @Override
+  public Path rewriteFile() {
+    return new FileRewrite(pool(false)).run(this::close);
   }
 
   @Override
   public void recordRuns(List<RunRecord> runs) {
     try (SqlConnection connection = pool(false).connection()) {
       RunsTable history = new RunsTable(connection);
-      if (history.exists()) {
+      if (history.upgradeIfExists()) {
         Batches.of(runs, FAILURES_PER_COMMIT)
             .forEach(
                 batch -> connection.atomically(() -> history.record(batch, config.keepRuns())));

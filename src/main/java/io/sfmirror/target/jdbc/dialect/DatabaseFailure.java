@@ -3,13 +3,12 @@ package io.sfmirror.target.jdbc.dialect;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import java.sql.SQLException;
 import java.util.Set;
 
 /** A failure that the database reported. */
 public final class DatabaseFailure extends Failure {
-  /** Begins the message of each failure that may quote a row. */
-  public static final String REFUSED = "The database refused";
 
   /** What the dialects sort their errors into. */
   public enum Kind {
@@ -52,7 +51,7 @@ public final class DatabaseFailure extends Failure {
         "That run goes on with it. If this one was merely slow, raise target.lease."),
     DUPLICATE(
         Code.DUPLICATE_KEY,
-        REFUSED + " a duplicate",
+        "The database refused a duplicate",
         "Check your own unique indexes on the table. If the other row is gone from Salesforce, sync"
             + " --full removes it first."),
     NO_SUCH_TABLE(
@@ -61,7 +60,7 @@ public final class DatabaseFailure extends Failure {
         "If it was dropped during the run, run again. Otherwise check your own templates."),
     OTHER(
         Code.DATABASE_STATEMENT,
-        REFUSED + " a statement",
+        "The database refused a statement",
         "Check your own constraints, triggers and templates; --verbose shows the statement.");
 
     private final Code code;

@@ -36,9 +36,12 @@ public enum Template {
   ALTER_COLUMN("table name newColumn type comment text fromText boolean temporal"),
   BEFORE_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),
   AFTER_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),
+  DROP_COLUMN("table name"),
   ALLOW_NULL("table name newColumn type comment text"),
   CREATE_WORK_TABLE("table id sequence index columns name type text"),
   ANALYZE("table id"),
+  REFRESH_STATISTICS("table schemaName tableName key emptyKey"),
+  REWRITE_FILE("catalog copy"),
   KEEP_NEWEST("table id sequence stamp"),
   /** The variables from {@code changes} on are for a database without transactions. */
   MERGE(

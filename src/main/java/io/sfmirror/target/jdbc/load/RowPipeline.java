@@ -1,22 +1,23 @@
 package io.sfmirror.target.jdbc.load;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Cancellation;
-import io.sfmirror.objects.ProtectingSink;
+import io.sfmirror.rows.Blocklist;
+import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Streams rows from Salesforce into tables. A thread of its own downloads, parses and encodes them,
@@ -29,17 +30,20 @@ public final class RowPipeline {
 
   private final ObjectTable table;
   private final RejectsTable rejects;
-  private final Supplier<Set<String>> erased;
+  private final Supplier<Blocklist> blocklists;
+  private final Consumer<List<ErasureEntry>> lateRows;
   private final Consumer<String> warnings;
-  private final Set<String> dropped = ConcurrentHashMap.newKeySet();
+  private @Nullable Blocklist blocklist;
 
-  /** {@code erased} gives the Ids of the records that must not be stored. */
+  /** {@code lateRows} hears of the rows that belong to an erasure, and have arrived after it. */
   public RowPipeline(
       ObjectTable table,
       RejectsTable rejects,
-      Supplier<Set<String>> erased,
+      Supplier<Blocklist> blocklists,
+      Consumer<List<ErasureEntry>> lateRows,
       Consumer<String> warnings) {
-    this.erased = erased;
+    this.blocklists = blocklists;
+    this.lateRows = lateRows;
     this.table = table;
     this.rejects = rejects;
     this.warnings = warnings;
@@ -69,7 +73,9 @@ public final class RowPipeline {
             keepDeleted,
             firstSequence);
 
-    RowSink protecting = new ProtectingSink(table.spec(), fields, dropping(erased.get()), encoder);
+    Blocklist blocked = requireNonNullElseGet(blocklist, blocklists);
+    blocklist = blocked;
+    RowSink protecting = table.spec().protection().filter().before(fields, blocked, encoder);
     FutureTask<Long> reading =
         new FutureTask<>(
             () -> {
@@ -89,6 +95,7 @@ public final class RowPipeline {
       }
       long delivered = Threads.await(reading);
       encoder.warnings().forEach(warnings);
+      lateRows.accept(blocked.takeFound());
       return delivered;
     } catch (InterruptedException e) {
       throw Cancellation.ofThisThread();
@@ -99,19 +106,9 @@ public final class RowPipeline {
     }
   }
 
-  private Predicate<String> dropping(Set<String> ids) {
-    return id -> {
-      boolean isErased = ids.contains(id);
-      if (isErased) {
-        dropped.add(id);
-      }
-      return isErased;
-    };
-  }
-
   /** How many erased records have arrived so far. */
   long erasedRows() {
-    return dropped.size();
+    return blocklist == null ? 0 : blocklist.rowsLeftOut();
   }
 
   private static void put(BlockingQueue<Runnable> steps, Runnable step) {

@@ -106,7 +106,7 @@ final class ColumnDesign {
       wanted = types.widest(kind);
     }
     if (!wanted.equals(now) || !column.nullable()) {
-      change.alter(column, new Column(column.name(), wanted, field.label()));
+      change.alterOrMove(column, new Column(column.name(), wanted, field.label()));
     }
     return becomesText || !now.exact();
   }
@@ -126,7 +126,7 @@ final class ColumnDesign {
     List<Integer> parts =
         new WideTable(connection)
             .place(
-                layout,
+                change.after(),
                 added,
                 FieldDescription::kind,
                 field ->

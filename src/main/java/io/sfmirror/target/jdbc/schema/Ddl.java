@@ -1,5 +1,7 @@
 package io.sfmirror.target.jdbc.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.dialect.ColumnType;
@@ -97,6 +99,26 @@ public final class Ddl {
             sql.render(Template.ADD_COLUMN, about(table, column)).stream(),
             comment(table, column).stream())
         .toList();
+  }
+
+  List<String> dropColumn(String table, Column column) {
+    return sql.render(
+        Template.DROP_COLUMN,
+        Map.of("table", sql.quotedTable(table), "name", sql.quote(column.name())));
+  }
+
+  /**
+   * {@code key} names the columns of the primary key. It is empty for a table that always has rows.
+   */
+  public List<String> refreshStatistics(String table, List<String> key) {
+    return sql.render(
+        Template.REFRESH_STATISTICS,
+        Map.of(
+            "table", sql.quotedTable(table),
+            "schemaName", sql.literal(sql.schema()),
+            "tableName", sql.literal(table),
+            "key", key.stream().map(sql::quote).collect(joining(", ")),
+            "emptyKey", key.stream().map(column -> sql.literal("")).collect(joining(", "))));
   }
 
   public List<String> alterColumn(String table, ColumnType from, Column to) {

@@ -395,21 +395,19 @@ public class ObjectTable implements ReadOnlyTable {
     return altering(field, connection.sql().properties().widest(field.kind()));
   }
 
+  /** The column stays in its part, as work tables may be following it. */
   public SchemaChange altering(FieldDescription field, ColumnType type) {
-    return altering(
-        new Column(
-            column(field).name(),
-            column(field).type(),
-            field.label(),
-            column(field).nullable(),
-            null),
-        type);
+    Column now = column(field);
+    Column labelled = new Column(now.name(), now.type(), field.label(), now.nullable(), null);
+    TableChange change = new TableChange(connection, layout, spec.label(), columnNames);
+    change.alter(labelled, labelled.with(type));
+    return change;
   }
 
-  /** The column also comes to allow nulls. */
+  /** The column also comes to allow nulls, and moves if its part has no room for the type. */
   public SchemaChange altering(Column column, ColumnType type) {
     TableChange change = new TableChange(connection, layout, spec.label(), columnNames);
-    change.alter(column, column.with(type));
+    change.alterOrMove(column, column.with(type));
     return change;
   }
 

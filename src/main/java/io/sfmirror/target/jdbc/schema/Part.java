@@ -140,6 +140,10 @@ public record Part(String name, List<Column> columns) {
     return new Part(name, changed);
   }
 
+  Part without(Column column) {
+    return new Part(name, columns.stream().filter(other -> !other.is(column.name())).toList());
+  }
+
   /**
    * Whether it has the columns that sfmirror gives to every table of rows and to the view of a wide
    * one.

@@ -106,6 +106,27 @@ public final class StateTable {
     }
   }
 
+  /** For a table that an earlier release has created. False if there is no such table. */
+  public boolean addIfMissing(Column column) {
+    Catalog catalog = new Catalog(connection);
+    List<Column> present = catalog.columns(name);
+    if (!present.isEmpty() && new Part(name, present).find(column.name()) == null) {
+      List<String> statements = new Ddl(connection.sql()).addColumn(name, column);
+      unlessCreatedMeanwhile(
+          () -> connection.execute(statements),
+          () -> catalog.part(name).find(column.name()) != null);
+    }
+    return !present.isEmpty();
+  }
+
+  /** After values have gone from it. {@code key} is as for {@link Ddl#refreshStatistics}. */
+  public void refreshStatistics(List<String> key) {
+    List<String> statements = new Ddl(connection.sql()).refreshStatistics(name, key);
+    if (!statements.isEmpty()) {
+      connection.atomically(() -> connection.execute(statements));
+    }
+  }
+
   /**
    * Several shards may start at once on an empty schema. Whichever loses the race to create
    * something can go on.

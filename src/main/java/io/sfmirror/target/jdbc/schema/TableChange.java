@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -35,6 +36,7 @@ public final class TableChange implements SchemaChange {
   private final ColumnNames names;
   private final List<Part> parts;
   private final List<Alteration> alterations = new ArrayList<>();
+  private final List<Alteration> moves = new ArrayList<>();
   private final Set<IndexDetour> detours = new LinkedHashSet<>();
   private final List<String> toIndex = new ArrayList<>();
   private final List<FieldDescription> unfilled = new ArrayList<>();
@@ -70,6 +72,40 @@ public final class TableChange implements SchemaChange {
   void alter(Column from, Column to) {
     alterations.add(new Alteration(from, to));
     add(before.parts().indexOf(before.partOf(from.name())), to);
+  }
+
+  /**
+   * The same, but if the new type would overfill the part's rows, the column moves to a later part.
+   * A part of 700 checkboxes has no room for 700 hashes.
+   *
+   * <p>If a move is interrupted, two parts have the column. The first is the one that counts, so
+   * the next change makes the move again.
+   */
+  void alterOrMove(Column from, Column to) {
+    int source = before.parts().indexOf(before.partOf(from.name()));
+    boolean stays =
+        from.type().kind() == to.type().kind()
+            || wide.hasRoomFor(parts.get(source), to)
+            // Its index would be dropped with it.
+            || catalog.hasIndex(parts.get(source).name(), from.name());
+    if (stays) {
+      alter(from, to);
+      return;
+    }
+    List<Integer> later = IntStream.range(source + 1, parts.size()).boxed().toList();
+    int destination =
+        Stream.concat(
+                later.stream().filter(part -> parts.get(part).find(from.name()) != null),
+                later.stream().filter(part -> wide.hasRoomFor(parts.get(part), to)))
+            .findFirst()
+            .orElse(parts.size());
+    moves.add(new Alteration(from, to));
+    parts.set(source, parts.get(source).without(from));
+    add(destination, to);
+    Column syncedAt = before.main().find(Column.SYNCED_AT);
+    if (syncedAt != null && parts.get(destination).find(Column.SYNCED_AT) == null) {
+      add(destination, syncedAt);
+    }
   }
 
   void index(String column) {
@@ -109,7 +145,7 @@ public final class TableChange implements SchemaChange {
   public List<String> statements() {
     Layout after = after();
     List<String> retyped =
-        alterations.stream()
+        Stream.concat(alterations.stream(), moves.stream())
             .filter(Alteration::changesType)
             .map(alteration -> alteration.from.name())
             .toList();
@@ -118,10 +154,17 @@ public final class TableChange implements SchemaChange {
         alterations.stream().flatMap(alteration -> alterStatements(alteration).stream()).toList();
     List<String> adding = new ArrayList<>();
     for (int i = 0; i < parts.size(); i++) {
+      Part part = withMovedColumnsAsTheyAre(after.parts().get(i));
       adding.addAll(
           i < before.parts().size()
-              ? addColumns(before.parts().get(i), after.parts().get(i))
-              : ddl.createTable(after.parts().get(i), label, 1));
+              ? addColumns(before.parts().get(i), part)
+              : ddl.createTable(part, label, 1));
+    }
+    for (Alteration move : moves) {
+      Part source = after.parts().get(before.parts().indexOf(before.partOf(move.from.name())));
+      Part destination = after.partOf(move.from.name());
+      adding.addAll(wide.move(after, move.from, source, destination));
+      adding.addAll(ddl.alterColumn(destination.name(), move.from.type(), move.to));
     }
     for (String column : toIndex) {
       Part part = after.partOf(column);
@@ -133,10 +176,21 @@ public final class TableChange implements SchemaChange {
     }
     return Stream.of(
             aroundRetypes(Template.BEFORE_ALTER_COLUMN, before),
-            wide.withView(before, after, retyped, altering, adding),
+            wide.withView(before, after, retyped, !moves.isEmpty(), altering, adding),
             aroundRetypes(Template.AFTER_ALTER_COLUMN, after))
         .flatMap(List::stream)
         .toList();
+  }
+
+  /** A column moves with its old type, so that it is converted like any other. */
+  private Part withMovedColumnsAsTheyAre(Part part) {
+    Part result = part;
+    for (Alteration move : moves) {
+      if (part.find(move.to.name()) != null) {
+        result = result.with(move.to.with(move.from.type()));
+      }
+    }
+    return result;
   }
 
   private List<String> aroundRetypes(Template template, Layout layout) {

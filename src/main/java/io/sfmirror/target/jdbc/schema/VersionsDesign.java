@@ -115,14 +115,14 @@ final class VersionsDesign {
     } else if (wanted.kind().isText() || !now.kind().isText()) {
       int length =
           Math.max(wanted.kind().isText() ? wanted.size() : 0, ColumnDesign.LONGEST_VALUE_AS_TEXT);
-      change.alter(column, column.with(types.textOf(length, neighbours)));
+      change.alterOrMove(column, column.with(types.textOf(length, neighbours)));
     }
   }
 
   private void add(List<Column> added) {
     List<Integer> parts =
         new WideTable(target.connection())
-            .place(layout, added, column -> column.type().kind(), this::isEssential);
+            .place(change.after(), added, column -> column.type().kind(), this::isEssential);
     for (int i = 0; i < added.size(); i++) {
       Column column = added.get(i);
       ColumnType type =

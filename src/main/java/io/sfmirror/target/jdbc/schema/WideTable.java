@@ -12,6 +12,7 @@ import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.schema.OwnedTables.Role;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -96,15 +97,47 @@ public final class WideTable {
       Layout layout, List<T> added, Function<T, ValueKind> kindOf, Predicate<T> essential) {
     List<List<ValueKind>> taken = new ArrayList<>();
     for (Part part : layout.parts().isEmpty() ? List.of(new Part("", List.of())) : layout.parts()) {
-      List<ValueKind> kinds = new ArrayList<>(RESERVED);
-      part.columns().stream()
-          .filter(column -> !column.isOwn())
-          .forEach(column -> kinds.add(column.type().kind()));
-      taken.add(kinds);
+      taken.add(kindsIn(part));
     }
     added.stream().filter(essential).forEach(column -> taken.get(0).add(kindOf.apply(column)));
     return added.stream()
         .map(column -> essential.test(column) ? 0 : takeRoom(taken, kindOf.apply(column)))
+        .toList();
+  }
+
+  private static List<ValueKind> kindsIn(Part part) {
+    List<ValueKind> kinds = new ArrayList<>(RESERVED);
+    part.columns().stream()
+        .filter(column -> !column.isOwn())
+        .forEach(column -> kinds.add(column.type().kind()));
+    return kinds;
+  }
+
+  /** Whether a row of the part fits, with this column added or in place of the one of its name. */
+  boolean hasRoomFor(Part part, Column column) {
+    return sql.properties().fitsRow(kindsIn(part.with(column)));
+  }
+
+  /** Copies a column, which both parts have by now, and drops it from the first. */
+  List<String> move(Layout layout, Column column, Part from, Part to) {
+    Field<Object> key = Sql.column("m", layout.main().id());
+    String addMissingRows =
+        sql.text(
+            DSL.insertInto(
+                    sql.table(to.name()),
+                    List.of(Sql.column(to.id()), Sql.column(to.get(Column.SYNCED_AT).name())))
+                .select(
+                    DSL.select(List.of(key, Sql.timestamp(Instant.now())))
+                        .from(sql.table(layout.main().name(), "m"))
+                        .whereNotExists(
+                            DSL.select(DSL.inline(1))
+                                .from(sql.table(to.name(), "p"))
+                                .where(Sql.column("p", to.id()).eq(key)))));
+    return Stream.of(
+            List.of(addMissingRows),
+            to.updateStatements(sql, sql.quotedTable(from.name()), List.of(column)),
+            ddl.dropColumn(from.name(), column))
+        .flatMap(List::stream)
         .toList();
   }
 
@@ -156,6 +189,7 @@ public final class WideTable {
       Layout before,
       Layout after,
       List<String> retyped,
+      boolean movesColumns,
       List<String> altering,
       List<String> adding) {
     if (!isWide(after)) {
@@ -175,9 +209,11 @@ public final class WideTable {
     List<Column> shown = isWide(before) ? catalog.columns(name) : List.of();
     boolean dropsView =
         isWide(before)
-            && retyped.stream()
-                .anyMatch(
-                    column -> catalog.views(before.partOf(column).name(), column).contains(name));
+            && (movesColumns
+                || retyped.stream()
+                    .anyMatch(
+                        column ->
+                            catalog.views(before.partOf(column).name(), column).contains(name)));
     boolean viewIsComplete =
         columnNames(shown.stream())
             .equals(columnNames(after.parts().stream().flatMap(part -> part.columns().stream())));

@@ -121,6 +121,11 @@ public final class CheckpointTable {
     stored.put(Map.of(TABLE_NAME, table), Map.of(STATE, CheckpointCodec.write(checkpoint)));
   }
 
+  /** After an error has gone from a checkpoint. */
+  public void refreshStatistics() {
+    stored.refreshStatistics(List.of());
+  }
+
   /** By table name. The caller supplies the transaction. */
   public void replaceAll(Map<String, Checkpoint> checkpoints) {
     stored.replaceAll(STATE, checkpoints, CheckpointCodec::write);

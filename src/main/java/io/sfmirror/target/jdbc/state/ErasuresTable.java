@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -26,9 +27,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * sfmirror_erasures: the records that were erased on request, with a row for each table that had
  * them. A record is kept out by its object's name, so a renamed or an added table does not get it.
+ * An admin can rename a custom object, which keeps its Ids, so a custom object's records are kept
+ * out of all custom objects.
  */
 public final class ErasuresTable {
-  private static final String NAME = "sfmirror_erasures";
+  public static final String NAME = "sfmirror_erasures";
   private static final int IDS_PER_STATEMENT = 500;
   private static final Field<String> ID = StateTable.text("id");
   private static final Field<String> OBJECT = StateTable.text("object_name");
@@ -75,23 +78,27 @@ public final class ErasuresTable {
    * again.
    */
   public static List<String> withPendingWork(SqlConnection connection, Collection<String> tables) {
-    return withPending(connection, tables, DSL.noCondition());
+    return new StateTable(connection, NAME).tablesWithRows(tables, PENDING.eq(true));
   }
 
-  public static List<String> withRowsToRemove(SqlConnection connection, Collection<String> tables) {
-    return new StateTable(connection, NAME).exists()
-        ? withPending(connection, tables, UNDONE_AT.isNull())
-        : List.of();
-  }
-
-  private static List<String> withPending(
-      SqlConnection connection, Collection<String> tables, Condition which) {
-    return new StateTable(connection, NAME).tablesWithRows(tables, PENDING.eq(true), which);
+  /** By table name, the object of each table from which a row has yet to be removed. */
+  static Map<String, String> withRowsToRemove(SqlConnection connection) {
+    Map<String, String> objects = new TreeMap<>();
+    connection
+        .fetch(
+            DSL.selectDistinct(TABLE_NAME, OBJECT)
+                .from(connection.sql().table(NAME))
+                .where(PENDING.eq(true), UNDONE_AT.isNull()))
+        .forEach(row -> objects.put(row.value1(), row.value2()));
+    return objects;
   }
 
   /** An object without a table is recorded as the user typed it. */
   private Condition isOfObject(Field<?> name) {
-    return DSL.lower(name.coerce(String.class)).eq(DSL.lower(object));
+    Field<String> stored = name.coerce(String.class);
+    return object.contains("__")
+        ? stored.like(DSL.inline("%!_!_%"), '!')
+        : DSL.lower(stored).eq(DSL.lower(object));
   }
 
   /** The caller supplies the transaction. */

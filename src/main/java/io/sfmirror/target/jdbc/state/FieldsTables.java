@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -144,6 +145,16 @@ public final class FieldsTables {
     if (!stored.equals(wanted)) {
       connection.atomically(() -> state.replace(List.of(TABLE_NAME.eq(table)), rows));
     }
+  }
+
+  public Map<String, String> objectsByTable() {
+    Map<String, String> objects = new TreeMap<>();
+    if (fields.exists()) {
+      connection
+          .fetch(DSL.selectDistinct(TABLE_NAME, OBJECT).from(fields.table()))
+          .forEach(row -> objects.put(row.value1(), row.value2()));
+    }
+    return objects;
   }
 
   public List<PublishedField> read(List<String> tables) {

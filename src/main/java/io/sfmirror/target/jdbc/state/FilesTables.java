@@ -225,6 +225,14 @@ public final class FilesTables {
         .collect(toMap(Record2::value1, row -> row.value2().intValue()));
   }
 
+  /** A record's Id for each of the table's stored files, of any field. */
+  public static SqlIdSet stored(SqlConnection connection, String table) {
+    return new Catalog(connection).exists(STORED)
+        ? SqlIdSet.ofTable(connection, STORED, ID.getName())
+            .where(row -> Sql.column(row, TABLE_NAME.getName()).eq(table))
+        : SqlIdSet.none(connection);
+  }
+
   /** The table's records whose files have failed, in any field. */
   static SqlIdSet failed(SqlConnection connection, String table) {
     return SqlIdSet.ofTable(connection, QUEUE, ID.getName())

@@ -65,6 +65,7 @@ public record ProblemList(SqlConnection connection, String table) implements Sto
                     .filter(
                         problem ->
                             problem.kind() == ProblemKind.NEW_HASH_KEY
+                                || problem.kind() == ProblemKind.NEW_FIELD
                                 || problem.kind() == ProblemKind.LIFTED_PROTECTION)
                     .toList()));
     // Of a dropped table, only its versions and its files are left to hold changes for.

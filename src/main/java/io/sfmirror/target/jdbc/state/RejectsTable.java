@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -102,8 +103,21 @@ public final class RejectsTable {
     }
   }
 
-  public void remove(SqlIdSet ids) {
-    stored.delete(TABLE_NAME.eq(target), DSL.condition("{0} IN ({1})", ID, ids.selectIds()));
+  public void remove(List<String> ids) {
+    stored.delete(TABLE_NAME.eq(target), ID.in(ids));
+  }
+
+  /** Hands over each reject. One at a time, as a row can be huge. */
+  public void forEach(Consumer<Row> action) {
+    rewrite(
+        reject -> {
+          action.accept(reject);
+          return reject;
+        });
+  }
+
+  public void refreshStatistics() {
+    stored.refreshStatistics(List.of(TABLE_NAME.getName(), ID.getName()));
   }
 
   public void add(List<Row> rows) {

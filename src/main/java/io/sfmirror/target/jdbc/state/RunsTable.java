@@ -3,8 +3,10 @@ package io.sfmirror.target.jdbc.state;
 import static io.sfmirror.target.jdbc.schema.StateTable.FORMAT_VERSION;
 import static io.sfmirror.target.jdbc.schema.StateTable.TABLE_NAME;
 
+import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.config.RunRetention;
 import io.sfmirror.describe.ValueKind;
+import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.report.Counts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
@@ -13,7 +15,6 @@ import io.sfmirror.target.Inspector.PastRun;
 import io.sfmirror.target.RunRecord;
 import io.sfmirror.target.RunRecord.RunId;
 import io.sfmirror.target.jdbc.dialect.Column;
-import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
@@ -45,6 +46,10 @@ public final class RunsTable {
   private static final Field<String> FILTER = StateTable.text("soql_filter");
   private static final Field<String> WARNINGS = StateTable.text("warnings");
   private static final Field<String> ERROR = StateTable.text("error");
+  // A Failure.Code or a Status. Null without an error, and in the rows of earlier releases.
+  private static final Field<String> ERROR_KIND = StateTable.text("error_kind");
+  private static final String REMOVED =
+      "The error was removed, as it may have quoted personal data.";
   private static final List<Field<Long>> COUNTS =
       Stream.of("extracted", "inserted", "updated", "deleted", "rejected", "api_calls")
           .map(StateTable::number)
@@ -59,6 +64,9 @@ public final class RunsTable {
   }
 
   public void createIfMissing() {
+    if (upgradeIfExists()) {
+      return;
+    }
     List<Column> columns =
         new ArrayList<>(
             List.of(
@@ -70,11 +78,17 @@ public final class RunsTable {
     Stream.of(OBJECT, STATUS, WINDOW_START, WATERMARK, FILTER)
         .forEach(field -> columns.add(stored.column(field, ValueKind.TEXT)));
     COUNTS.forEach(field -> columns.add(stored.column(field, ValueKind.INTEGER)));
-    Stream.of(WARNINGS, ERROR).forEach(field -> columns.add(stored.column(field, ValueKind.TEXT)));
+    Stream.of(WARNINGS, ERROR, ERROR_KIND)
+        .forEach(field -> columns.add(stored.column(field, ValueKind.TEXT)));
     stored.createIfMissing(3, columns);
   }
 
-  public boolean exists() {
+  /** Adds the column that earlier releases lacked. False if there is no table yet. */
+  public boolean upgradeIfExists() {
+    return stored.addIfMissing(stored.column(ERROR_KIND, ValueKind.TEXT));
+  }
+
+  private boolean exists() {
     return stored.exists();
   }
 
@@ -130,6 +144,7 @@ public final class RunsTable {
             .toList();
     values.put(WARNINGS, warnings.isEmpty() ? null : Values.text(String.join("\n", warnings)));
     values.put(ERROR, outcome.error() == null ? null : Values.text(outcome.error()));
+    values.put(ERROR_KIND, errorKind(result));
     long[] numbers = {
       counts.extracted(),
       counts.inserted(),
@@ -144,17 +159,38 @@ public final class RunsTable {
     return values;
   }
 
+  private static @Nullable String errorKind(SyncResult result) {
+    Outcome outcome = result.outcome();
+    if (outcome.error() != null) {
+      return outcome.code() == null ? outcome.status().name() : outcome.code().name();
+    }
+    // Upkeep whose failure is accepted leaves its error among the warnings.
+    Upkeep.Failed upkeep = result.upkeep() == null ? null : result.upkeep().failure();
+    return upkeep == null || upkeep.awaitsProblem() ? null : Code.UPKEEP_FAILED.name();
+  }
+
   /** Whether a recorded run of the table has a warning with these words. */
   public boolean hasWarned(String table, String words) {
     return !stored.tablesWithRows(List.of(table), WARNINGS.like("%" + words + "%")).isEmpty();
   }
 
-  /** A database's error may quote the row that it refused. */
-  public void removeDatabaseErrors(String table) {
+  /**
+   * Removes the errors that may quote a row, and those of unknown kind: of one table, or with null
+   * of all.
+   */
+  public void removeQuotedRows(@Nullable String table) {
+    Condition ofTable = table == null ? DSL.noCondition() : TABLE_NAME.eq(table);
+    Condition mayQuote =
+        ERROR_KIND.in(Stream.of(Code.values()).filter(Code::mayQuoteRows).map(Code::name).toList());
     connection.execute(
         DSL.update(stored.table())
-            .set(ERROR, "The database's error was removed, as it may have quoted personal data.")
-            .where(TABLE_NAME.eq(table), ERROR.like("%" + DatabaseFailure.REFUSED + "%")));
+            .set(ERROR, REMOVED)
+            .where(ofTable, ERROR.ne(REMOVED), mayQuote.or(ERROR_KIND.isNull())));
+    connection.execute(
+        DSL.update(stored.table())
+            .set(WARNINGS, REMOVED)
+            .where(ofTable, WARNINGS.ne(REMOVED), mayQuote));
+    stored.refreshStatistics(List.of());
   }
 
   /** Idle runs are recorded too, so the time advances although no row changes. */

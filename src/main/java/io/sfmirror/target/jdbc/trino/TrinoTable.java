@@ -10,7 +10,6 @@ import io.sfmirror.rows.RowSink;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.LockedTable.Applied;
 import io.sfmirror.target.LockedTable.Completion;
-import io.sfmirror.target.Scrubber;
 import io.sfmirror.target.Stage;
 import io.sfmirror.target.Versioning;
 import io.sfmirror.target.jdbc.JdbcLockedTable;
@@ -31,6 +30,7 @@ import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.PendingVersionsTable;
 import io.sfmirror.text.Hashes;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -172,8 +172,25 @@ final class TrinoTable extends JdbcLockedTable {
   }
 
   @Override
-  public Scrubber scrubber() {
-    return new ResumingScrubber(this);
+  public boolean beginHashing(String field) {
+    OwnedTables owned = new OwnedTables(connection);
+    boolean wasInterrupted =
+        owned.tablesOf(spec().name(), OwnedTables.Role.HASHING).contains(hashingNote(field));
+    if (!wasInterrupted) {
+      owned.add(hashingNote(field), OwnedTables.Role.HASHING, spec().name());
+    }
+    return wasInterrupted;
+  }
+
+  @Override
+  public void endHashing(List<String> fields) {
+    OwnedTables owned = new OwnedTables(connection);
+    List<String> notes = owned.tablesOf(spec().name(), OwnedTables.Role.HASHING);
+    fields.stream().map(this::hashingNote).filter(notes::contains).forEach(owned::remove);
+  }
+
+  private String hashingNote(String field) {
+    return "hashing " + Hashes.hex(spec().name() + "." + field);
   }
 
   @Override

@@ -14,6 +14,7 @@ import io.sfmirror.target.jdbc.schema.CatalogSnapshot;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.state.CheckpointTable;
+import io.sfmirror.target.jdbc.state.ErasureLog;
 import io.sfmirror.target.jdbc.state.PendingVersionsTable;
 import io.sfmirror.target.jdbc.state.ProblemsTables;
 import io.sfmirror.target.jdbc.state.RunsTable;
@@ -38,6 +39,7 @@ public final class TrinoTarget extends JdbcTarget {
           "sfmirror_fields",
           "sfmirror_picklists",
           "sfmirror_erasures",
+          ErasureLog.NAME,
           ProblemsTables.PROBLEMS,
           ProblemsTables.ACCEPTANCES,
           LeasesTable.NAME,
@@ -162,6 +164,12 @@ public final class TrinoTarget extends JdbcTarget {
   @Override
   public void compact(TableSpec table, Consumer<String> warnings) {
     compactor.compactWithVersions(pool(true), table, warnings);
+  }
+
+  @Override
+  public String whereOldValuesRemain() {
+    return "The old values stay in the tables' snapshots until compaction expires those, by"
+        + " target.compactEvery and target.keepSnapshots.";
   }
 
   @Override

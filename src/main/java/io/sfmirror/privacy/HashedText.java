@@ -1,4 +1,4 @@
-package io.sfmirror.objects;
+package io.sfmirror.privacy;
 
 import io.sfmirror.config.Times;
 import io.sfmirror.describe.ValueKind;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The text that is hashed for a value. SOAP, Bulk and the databases each spell numbers and times in
  * their own way, and a value must have one hash wherever it came from.
  */
-public final class HashedText {
+final class HashedText {
   // Salesforce drops these over SOAP, and sends them over Bulk.
   private static final Pattern NOT_IN_XML =
       Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]");
@@ -30,7 +30,7 @@ public final class HashedText {
   private HashedText() {}
 
   /** Null for an empty value, as Salesforce stores no empty text. */
-  public static @Nullable String hash(
+  static @Nullable String hash(
       ValueKind kind, @Nullable String value, UnaryOperator<String> hasher) {
     String text = value == null || value.isEmpty() ? "" : of(kind, value);
     return text.isEmpty() ? null : hasher.apply(text);

@@ -1,19 +1,18 @@
-package io.sfmirror.command;
+package io.sfmirror.privacy;
 
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.config.Config;
-import io.sfmirror.config.Privacy;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ObjectList;
+import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.TableSpec;
-import io.sfmirror.plan.ProtectionPlanner;
+import io.sfmirror.sync.DataPolicy.Surroundings;
 import io.sfmirror.target.Inspector;
-import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
 import java.util.ArrayList;
@@ -26,26 +25,33 @@ import java.util.Set;
  * its privacy rules cover. It does not change them, as another config may write them.
  */
 record UnprotectedTables(Config config, Target target) {
-  List<String> warnings(List<ConfiguredObject> configured, Checkpoints checkpoints) {
+  List<String> warnings(Surroundings surroundings) {
     if (!config.privacy().hasRules()) {
       return List.of();
     }
-    Set<String> written = configured.stream().map(ConfiguredObject::table).collect(toSet());
-    return checkpoints.withStoredValues().entrySet().stream()
+    Set<String> written =
+        surroundings.configured().stream().map(ConfiguredObject::table).collect(toSet());
+    return surroundings.checkpoints().withStoredValues().entrySet().stream()
         .filter(
             table ->
                 !written.contains(table.getKey())
-                    && isUnprotected(table.getKey(), table.getValue()))
+                    && isUnprotected(table.getKey(), table.getValue(), surroundings))
         .flatMap(table -> warning(table.getKey(), table.getValue()).stream())
         .toList();
   }
 
-  private boolean isUnprotected(String table, Checkpoint checkpoint) {
+  private boolean isUnprotected(String table, Checkpoint checkpoint, Surroundings surroundings) {
     String object = checkpoint.object();
-    return (config.entryFor(object) != null
-            || ObjectList.isUsualTableOf(object, table, target.names()))
-        && new ProtectionPlanner(config.privacy(), checkpoint, null, List.of())
-            .mayHoldPlainValues();
+    if (config.entryFor(object) == null
+        && !ObjectList.isUsualTableOf(object, table, target.names())) {
+      return false;
+    }
+    ConfiguredObject asStored =
+        new ConfiguredObject(object, object, table, config.defaults(), /* named= */ false, null);
+    Protection protection =
+        new Decision(config.privacy(), asStored, null, surroundings, /* readsRows= */ false).make();
+    return new ProtectionPlanner(protection, config.privacy().key(), checkpoint, List.of())
+        .mayHoldPlainValues();
   }
 
   /** Empty once nothing is left, as a checkpoint outlives a table that was dropped by hand. */
@@ -88,7 +94,10 @@ record UnprotectedTables(Config config, Target target) {
   }
 
   private boolean isCovered(Checkpoint checkpoint, String fileField) {
-    return config.privacy().treatmentOf(checkpoint.object(), fileField, FieldDescription.BLOB_TYPE)
-        != Privacy.Treatment.NONE;
+    return config.privacy().rules().stream()
+        .anyMatch(
+            rule ->
+                rule.matchesUndescribed(
+                    checkpoint.object(), fileField, FieldDescription.BLOB_TYPE));
   }
 }

@@ -1,9 +1,9 @@
-package io.sfmirror.objects;
+package io.sfmirror.privacy;
 
 import io.sfmirror.config.IdentifierCase;
-import io.sfmirror.config.Privacy;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.objects.ReplicatedObject;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,26 +30,49 @@ public final class PersonalData {
   private PersonalData() {}
 
   /** Leaves out what the privacy rules cover already. */
-  public static List<Finding> in(List<ObjectDescription> objects, Privacy privacy) {
+  public static List<Finding> in(List<ReplicatedObject> objects) {
     Map<String, Finding> byRule = new LinkedHashMap<>();
-    for (ObjectDescription object : objects) {
-      for (FieldDescription field : object.fields()) {
+    for (ReplicatedObject object : objects) {
+      for (FieldDescription field : object.describe().fields()) {
         String name = object.name() + "." + field.name();
-        boolean byType = CONTACT_TYPES.contains(field.type());
-        // A user's login name has the form of an email address, and mostly is one.
-        boolean hash = byType || name.equals("User.Username");
-        if ((hash || isSensitive(object, field))
-            && privacy.treatmentOf(object, field) == Privacy.Treatment.NONE) {
+        if (looksPersonal(object.describe(), field) && !isCovered(object, field)) {
           byRule
               .computeIfAbsent(
-                  byType ? "type:" + field.type() : name,
-                  rule -> new Finding(rule, hash, new ArrayList<>()))
+                  CONTACT_TYPES.contains(field.type()) ? "type:" + field.type() : name,
+                  rule ->
+                      new Finding(rule, isJoinedOn(object.describe(), field), new ArrayList<>()))
               .fields
               .add(name);
         }
       }
     }
     return List.copyOf(byRule.values());
+  }
+
+  /** An address is stored as its parts. */
+  private static boolean isCovered(ReplicatedObject object, FieldDescription field) {
+    List<FieldDescription> parts =
+        object.describe().fields().stream()
+            .filter(part -> field.isCompound() && field.name().equals(part.compound()))
+            .toList();
+    return (parts.isEmpty() ? List.of(field) : parts)
+        .stream().allMatch(part -> object.protection().hasRuleFor(part.name()));
+  }
+
+  /** A part of an address or a location is judged by the whole too. */
+  static boolean mayBePersonal(ObjectDescription object, FieldDescription field) {
+    FieldDescription whole = object.addressOrLocationOf(field);
+    return looksPersonal(object, field) || (whole != null && looksPersonal(object, whole));
+  }
+
+  private static boolean looksPersonal(ObjectDescription object, FieldDescription field) {
+    return isJoinedOn(object, field) || isSensitive(object, field);
+  }
+
+  /** A user's login name has the form of an email address, and mostly is one. */
+  private static boolean isJoinedOn(ObjectDescription object, FieldDescription field) {
+    return CONTACT_TYPES.contains(field.type())
+        || (object.name().equals("User") && field.is("Username"));
   }
 
   private static boolean isSensitive(ObjectDescription object, FieldDescription field) {

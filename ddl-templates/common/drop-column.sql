@@ -1,0 +1,2 @@
+{{! Only for a column whose values have moved to another part of a wide table. }}
+ALTER TABLE {{table}} DROP COLUMN {{name}}

@@ -1,0 +1,1 @@
+{{! Replaces the sample values that the planner keeps of a table, after values were erased or protected. }}

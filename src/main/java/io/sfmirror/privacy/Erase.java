@@ -1,0 +1,282 @@
+package io.sfmirror.privacy;
+
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.privacy.SchemaTables.Table;
+import io.sfmirror.report.Outcome;
+import io.sfmirror.report.Report;
+import io.sfmirror.report.Status;
+import io.sfmirror.report.Warnings;
+import io.sfmirror.rows.ErasureEntry;
+import io.sfmirror.rows.ErasureEntry.Role;
+import io.sfmirror.secret.Secrets;
+import io.sfmirror.target.Follower;
+import io.sfmirror.target.IdSet;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.StoredErasures;
+import io.sfmirror.target.Target;
+import io.sfmirror.text.Lists;
+import io.sfmirror.text.Plural;
+import io.sfmirror.text.Suggestions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Erases records on request, or undoes that. It needs the database alone. */
+public record Erase(Privacy privacy, Secrets secrets) {
+  private static final int MOST_NAMED = 10;
+
+  /**
+   * One table's line in the receipt.
+   *
+   * @param copies by the name of each {@link Follower} that counts them, how many go. For an undo,
+   *     the rows that the next sync reads again.
+   * @param stillPointing how many of its records point to an erased one, and stay
+   */
+  public record Result(Outcome outcome, Map<String, Long> copies, long stillPointing)
+      implements Report {
+    public long rows() {
+      return copies.getOrDefault(Follower.ROWS, 0L);
+    }
+  }
+
+  /** The erasure is recorded first. Whatever fails after that, the next sync finishes it. */
+  public List<Result> erase(
+      String typedObject, List<String> ids, boolean withRelated, boolean dryRun) {
+    Target target = privacy.target();
+    if (!dryRun) {
+      // A mistyped object must not create a database.
+      try (Inspector inspector = target.inspect()) {
+        spelling(typedObject, new SchemaTables(privacy.config(), target.names(), inspector));
+      }
+      target.prepare();
+    }
+    SchemaTables tables;
+    ErasureSearch search;
+    Map<Table, Result> planned = new LinkedHashMap<>();
+    try (Inspector inspector = target.inspect()) {
+      tables = new SchemaTables(privacy.config(), target.names(), inspector);
+      String object = spelling(typedObject, tables);
+      StoredRecords records = new StoredRecords(privacy, inspector, table -> {});
+      tables.of(object).forEach(table -> checkIds(table, records, ids));
+      Role role = withRelated ? Role.NAMED_WITH_RELATED : Role.NAMED;
+      search =
+          new ErasureSearch(
+              tables,
+              records,
+              ids.stream().map(id -> new ErasureEntry(object, id, id, role)).toList());
+      Stream.concat(tables.of(object).stream(), tables.all().stream())
+          .distinct()
+          .forEach(
+              table -> {
+                List<String> going = search.idsFor(table);
+                long pointing = search.stillPointing(table);
+                if (!going.isEmpty() || pointing > 0 || !records.warningsOf(table).isEmpty()) {
+                  planned.put(
+                      table,
+                      new Result(
+                          done(table, List.copyOf(records.warningsOf(table))),
+                          records.count(table, going),
+                          pointing));
+                }
+              });
+    }
+    if (dryRun) {
+      return List.copyOf(planned.values());
+    }
+    target.withErasures(
+        stored -> {
+          ErasureFollowUp.record(search.entries(), tables, stored);
+          stored.setFollowedUp(search.entries(), false);
+          return true;
+        });
+    List<Result> results = new ArrayList<>();
+    planned.forEach(
+        (table, plan) -> results.add(search.idsFor(table).isEmpty() ? plan : clear(table, plan)));
+    // A foreign key's error in another table's upkeep may quote these records too.
+    tables.all().stream()
+        .filter(
+            table ->
+                search.idsFor(table).isEmpty()
+                    && table.checkpoint() != null
+                    && !table.checkpoint().equals(Copies.withoutError(table.checkpoint())))
+        .map(table -> clear(table, new Result(done(table, List.of()), Map.of(), 0)))
+        .filter(result -> result.outcome.status() != Status.OK)
+        .forEach(results::add);
+    return results;
+  }
+
+  private static Outcome done(Table table, List<String> warnings) {
+    return new Outcome(table.object(), table.name(), Status.OK, null, warnings, null);
+  }
+
+  /** The object's name as Salesforce spells it. Throws if it is unknown. */
+  private static String spelling(String typed, SchemaTables tables) {
+    return tables.of(typed).stream()
+        .sorted(Comparator.comparing(table -> table.checkpoint() == null))
+        .map(Table::object)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Failure.usage(
+                    "No table holds "
+                        + typed
+                        + ", and the config does not name it."
+                        + Suggestions.didYouMean(
+                            typed, tables.all().stream().map(Table::object).toList()),
+                    "Give the object's API name, as 'sfmirror status' shows it."));
+  }
+
+  /**
+   * Refuses the Ids of other objects, and warns of unknown ones, as a mistyped Id would otherwise
+   * pass for done. A few objects have several key prefixes, so an Id that is in the table is always
+   * accepted.
+   */
+  private static void checkIds(Table table, StoredRecords records, List<String> ids) {
+    IdSet rows = records.rowsOf(table).allRows();
+    List<String> withoutRow = new ArrayList<>(ids);
+    withoutRow.removeAll(StoredRecords.among(rows, ids));
+    for (String storedId : rows.first(1)) {
+      List<String> refused =
+          withoutRow.stream().filter(id -> !Lookup.haveSamePrefix(id, storedId)).toList();
+      if (!refused.isEmpty()) {
+        throw Failure.usage(
+            "The Ids in %s begin with %.3s, unlike %s. Nothing was erased."
+                .formatted(table.name(), storedId, Lists.abridged(refused, MOST_NAMED)),
+            "Erase each object's records with a command of their own.");
+      }
+    }
+    Set<String> elsewhere = records.among(table, withoutRow);
+    if (!elsewhere.isEmpty()) {
+      records.warn(
+          table,
+          "Only the history of %s, its files or its rejects had %s."
+              .formatted(table.name(), Plural.of(elsewhere.size(), "record")));
+    }
+    withoutRow.removeAll(elsewhere);
+    if (!withoutRow.isEmpty()) {
+      records.warn(
+          table,
+          "Not in %s, and kept out of it from now on: %s."
+              .formatted(table.name(), Lists.abridged(withoutRow, MOST_NAMED)));
+    }
+  }
+
+  private Result clear(Table table, Result plan) {
+    Warnings warnings = new Warnings(secrets);
+    plan.outcome.warnings().forEach(warnings::add);
+    try {
+      Map<String, Long> copies =
+          privacy
+              .config()
+              .retries()
+              .run(
+                  table.object(),
+                  failure -> failure.isTransient() || failure.code() == Code.TABLE_LOCKED,
+                  () -> ErasureFollowUp.clear(privacy, table, warnings::add));
+      return new Result(done(table, warnings.list()), copies, plan.stillPointing);
+    } catch (Failure e) {
+      String error =
+          "The erasure is recorded, but "
+              + table.name()
+              + " may still have the rows or their files, until its next sync or another erase. "
+              + e.getMessage();
+      Map<String, Long> none = new LinkedHashMap<>(plan.copies);
+      none.replaceAll((follower, count) -> 0L);
+      return new Result(
+          new Outcome(
+              table.object(),
+              table.name(),
+              e.code().postpones() ? Status.POSTPONED : Status.FAILED,
+              e.code(),
+              warnings.list(),
+              secrets.redact(error)),
+          none,
+          plan.stillPointing);
+    }
+  }
+
+  /**
+   * Lifts the blocks of the records and of all that went with them, apart from what another erasure
+   * has taken too.
+   */
+  public List<Result> undo(String typedObject, List<String> ids) {
+    Target target = privacy.target();
+    SchemaTables tables;
+    try (Inspector inspector = target.inspect()) {
+      tables = new SchemaTables(privacy.config(), target.names(), inspector);
+    }
+    String object = spelling(typedObject, tables);
+    target.prepare();
+    return target.withErasures(stored -> undo(object, ids, tables, stored));
+  }
+
+  private static List<Result> undo(
+      String object, List<String> ids, SchemaTables tables, StoredErasures stored) {
+    // Either half of a person account stands for the request.
+    List<String> requests =
+        stored.ofRecords(ids).stream()
+            .filter(ErasureEntry::isNamed)
+            .map(ErasureEntry::request)
+            .distinct()
+            .toList();
+    Set<ErasureEntry> lifted = new LinkedHashSet<>(stored.ofRequests(requests));
+    // The erasures of earlier releases have no entries.
+    ids.forEach(id -> lifted.add(new ErasureEntry(object, id, id, Role.NAMED)));
+    Map<String, String> stillTaken = new TreeMap<>();
+    stored.ofRecords(lifted.stream().map(ErasureEntry::id).distinct().toList()).stream()
+        .filter(entry -> entry.isErased() && !requests.contains(entry.request()))
+        .forEach(entry -> stillTaken.put(entry.id(), entry.request()));
+    lifted.removeIf(entry -> stillTaken.containsKey(entry.id()));
+
+    Map<String, List<String>> undone = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    ErasureFollowUp.idsByObject(lifted)
+        .forEach(
+            (name, some) ->
+                undone.merge(
+                    name,
+                    stored.unblock(name, tables.namesFor(name), some),
+                    (one, other) -> one.isEmpty() ? other : one));
+    stored.forget(requests);
+
+    List<String> warnings = new ArrayList<>();
+    ids.stream()
+        .filter(stillTaken::containsKey)
+        .forEach(
+            id ->
+                warnings.add(
+                    "%s stays out, as it went with the erasure of %s. Undo that one."
+                        .formatted(id, stillTaken.get(id))));
+    List<String> others =
+        ids.stream()
+            .filter(
+                id ->
+                    !stillTaken.containsKey(id)
+                        && undone.values().stream().noneMatch(some -> some.contains(id)))
+            .toList();
+    if (!others.isEmpty()) {
+      warnings.add(
+          "Not erased, so there is nothing to undo: " + Lists.abridged(others, MOST_NAMED) + ".");
+    }
+    return Stream.concat(
+            tables.of(object).stream(),
+            tables.all().stream()
+                .filter(table -> !undone.getOrDefault(table.object(), List.of()).isEmpty()))
+        .distinct()
+        .map(
+            table ->
+                new Result(
+                    done(table, table.object().equalsIgnoreCase(object) ? warnings : List.of()),
+                    Map.of(
+                        Follower.ROWS,
+                        (long) undone.getOrDefault(table.object(), List.of()).size()),
+                    0))
+        .toList();
+  }
+}

@@ -1,0 +1,280 @@
+package io.sfmirror.privacy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import io.sfmirror.objects.Treatment;
+import io.sfmirror.privacy.SchemaTables.Table;
+import io.sfmirror.rows.ErasureEntry;
+import io.sfmirror.rows.ErasureEntry.Role;
+import io.sfmirror.target.ReadOnlyTable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Finds what goes with the named records of some erasures, and which rows still point to them. It
+ * changes nothing.
+ */
+final class ErasureSearch {
+  private static final String NOTE = "ContentNote";
+  private static final String USER_PREFIX = "005";
+
+  private final SchemaTables tables;
+  private final StoredRecords records;
+  private final Set<ErasureEntry> entries = new LinkedHashSet<>();
+  private final Deque<ErasureEntry> toFollow = new ArrayDeque<>();
+  // By table name.
+  private final Map<String, Set<String>> pointing = new TreeMap<>();
+
+  /** {@code known} are the erasures' entries so far. */
+  ErasureSearch(SchemaTables tables, StoredRecords records, Collection<ErasureEntry> known) {
+    this.tables = tables;
+    this.records = records;
+    known.stream().filter(ErasureEntry::isErased).forEach(this::add);
+    addOtherNames();
+    addPersonAccounts();
+    while (!toFollow.isEmpty()) {
+      List<ErasureEntry> parents = List.copyOf(toFollow);
+      toFollow.clear();
+      tables.all().forEach(table -> follow(table, parents));
+    }
+  }
+
+  /** Those that were known, and those found. */
+  Set<ErasureEntry> entries() {
+    return entries;
+  }
+
+  /** The Ids that go from the table. */
+  List<String> idsFor(Table table) {
+    return entries.stream()
+        .filter(entry -> entry.object().equalsIgnoreCase(table.object()))
+        .map(ErasureEntry::id)
+        .distinct()
+        .toList();
+  }
+
+  /** How many of its records point to a named one, and stay. */
+  long stillPointing(Table table) {
+    Set<String> ids = new HashSet<>(pointing.getOrDefault(table.name(), Set.of()));
+    idsFor(table).forEach(ids::remove);
+    return ids.size();
+  }
+
+  private void add(ErasureEntry entry) {
+    boolean isNamedAlready =
+        entry.role() == Role.TAKEN
+            && Stream.of(Role.NAMED, Role.NAMED_WITH_RELATED)
+                .anyMatch(role -> entries.contains(entry.with(entry.object(), entry.id(), role)));
+    if (!isNamedAlready && entries.add(entry)) {
+      toFollow.add(entry);
+    }
+  }
+
+  private Map<String, List<ErasureEntry>> named(Predicate<String> object) {
+    return byId(entries.stream().filter(entry -> entry.isNamed() && object.test(entry.object())));
+  }
+
+  private static Map<String, List<ErasureEntry>> byId(Stream<ErasureEntry> some) {
+    return some.collect(groupingBy(ErasureEntry::id, TreeMap::new, toList()));
+  }
+
+  /**
+   * One record can be in the tables of two objects: a custom object that was renamed, and a note,
+   * which is a document too.
+   */
+  private void addOtherNames() {
+    Map<String, List<ErasureEntry>> custom = named(object -> object.contains("__"));
+    for (Table table : tables.all()) {
+      if (table.object().contains("__") && !custom.isEmpty()) {
+        records
+            .among(table, custom.keySet())
+            .forEach(id -> addSame(requireNonNull(custom.get(id)), table.object(), id));
+      }
+    }
+    named(object -> object.equalsIgnoreCase(NOTE) || object.equalsIgnoreCase(Lookup.DOCUMENT))
+        .forEach((id, same) -> documentObjects().forEach(object -> addSame(same, object, id)));
+  }
+
+  private List<String> documentObjects() {
+    return tables.of(NOTE).isEmpty() ? List.of(Lookup.DOCUMENT) : List.of(Lookup.DOCUMENT, NOTE);
+  }
+
+  private void addSame(List<ErasureEntry> named, String object, String id) {
+    named.forEach(entry -> add(entry.with(object, id, entry.role())));
+  }
+
+  /**
+   * A person account is one record with an Account Id and a Contact Id. Either table can tell which
+   * belong together.
+   */
+  private void addPersonAccounts() {
+    Map<String, List<ErasureEntry>> accounts = named("Account"::equalsIgnoreCase);
+    Map<String, List<ErasureEntry>> contacts = named("Contact"::equalsIgnoreCase);
+    Map<String, String> contactsByAccount = new TreeMap<>();
+    for (Table table : tables.of("Account")) {
+      contactsByAccount.putAll(records.valuesOf(table, "PersonContactId", accounts.keySet()));
+      contactsByAccount.putAll(records.pointingTo(table, "PersonContactId", contacts.keySet()));
+    }
+    for (Table table : tables.of("Contact")) {
+      Map<String, String> accountsByContact =
+          new TreeMap<>(records.valuesOf(table, "AccountId", contacts.keySet()));
+      accountsByContact.putAll(records.pointingTo(table, "AccountId", accounts.keySet()));
+      records
+          .valuesOf(table, Origins.IS_PERSON_ACCOUNT, accountsByContact.keySet())
+          .forEach(
+              (contact, isPerson) -> {
+                // Each driver spells it in its own way.
+                if (isPerson.matches("(?i)t|true|1")) {
+                  contactsByAccount.put(requireNonNull(accountsByContact.get(contact)), contact);
+                }
+              });
+    }
+    contactsByAccount.forEach(
+        (account, contact) -> {
+          addSame(accounts.getOrDefault(account, List.of()), "Contact", contact);
+          addSame(contacts.getOrDefault(contact, List.of()), "Account", account);
+        });
+  }
+
+  private void follow(Table table, List<ErasureEntry> erased) {
+    for (Lookup lookup : table.lookups()) {
+      Map<String, List<ErasureEntry>> parents =
+          byId(
+              erased.stream()
+                  .filter(
+                      parent ->
+                          lookup.mayPointTo(parent.object())
+                              && (parent.isNamed()
+                                  || lookup.rolesFollowed().contains(parent.role()))));
+      if (parents.isEmpty()) {
+        continue;
+      }
+      warnIfUnsearchable(table, lookup);
+      Map<String, List<ErasureEntry>> documentLinks = new TreeMap<>();
+      records
+          .pointingTo(table, lookup.field(), parents.keySet())
+          .forEach(
+              (id, parentId) -> {
+                for (ErasureEntry parent : requireNonNull(parents.get(parentId))) {
+                  if (parent.isNamed()) {
+                    pointing.computeIfAbsent(table.name(), name -> new HashSet<>()).add(id);
+                  }
+                  if (lookup.linksDocument()) {
+                    documentLinks.computeIfAbsent(id, link -> new ArrayList<>()).add(parent);
+                  } else if (lookup.isFollowedFrom(parent, id)) {
+                    add(parent.with(table.object(), id, Role.TAKEN));
+                  }
+                }
+              });
+      followDocuments(table, documentLinks);
+    }
+  }
+
+  private void warnIfUnsearchable(Table table, Lookup lookup) {
+    List<String> toOwner = Lookup.toOwnerOfContent(table.object());
+    ReadOnlyTable rows = records.rowsOf(table);
+    boolean isExcluded =
+        table.checkpoint() != null
+            && StoredFields.treatmentIn(table.checkpoint(), lookup.field()) == Treatment.EXCLUDE;
+    if (toOwner.contains(lookup.field())
+        && rows.exists()
+        && (isExcluded || toOwner.stream().noneMatch(rows::hasColumn))) {
+      records.warn(
+          table,
+          "Not searched, as it does not store %s. Erase its rows by their own Ids."
+              .formatted(toOwner.get(0)));
+    }
+  }
+
+  /**
+   * {@code links} are, by the Id of a link or a version, the erased records to which it attaches
+   * its document.
+   */
+  private void followDocuments(Table table, Map<String, List<ErasureEntry>> links) {
+    Map<String, String> documents = records.valuesOf(table, Lookup.DOCUMENT_ID, links.keySet());
+    Set<String> shared = linkedToOthers(documents.values());
+    Set<String> notes = notesAmong(documents.values());
+    links.forEach(
+        (link, parents) -> {
+          String document = documents.get(link);
+          for (ErasureEntry parent : parents) {
+            boolean takesRelated =
+                entries.stream()
+                    .anyMatch(
+                        entry ->
+                            entry.role() == Role.NAMED_WITH_RELATED
+                                && entry.request().equals(parent.request()));
+            if (takesRelated && table.object().equals(Lookup.LINK)) {
+              add(parent.with(Lookup.LINK, link, Role.TAKEN));
+            }
+            if (document != null
+                && !shared.contains(document)
+                && (takesRelated || notes.contains(document))) {
+              documentObjects().forEach(object -> add(parent.with(object, document, Role.TAKEN)));
+            }
+          }
+        });
+  }
+
+  /**
+   * Those that are attached to a record that is not being erased. Every document is linked to its
+   * owner, so users do not count.
+   */
+  private Set<String> linkedToOthers(Collection<String> documents) {
+    Set<String> erased = entries.stream().map(ErasureEntry::id).collect(toSet());
+    Set<String> shared = new HashSet<>();
+    for (Table table : documents.isEmpty() ? List.<Table>of() : tables.of(Lookup.LINK)) {
+      Map<String, String> documentsByLink =
+          records.pointingTo(table, Lookup.DOCUMENT_ID, documents);
+      Set<String> live =
+          StoredRecords.among(records.rowsOf(table).liveRows(), documentsByLink.keySet());
+      records
+          .valuesOf(table, "LinkedEntityId", live)
+          .forEach(
+              (link, other) -> {
+                if (!erased.contains(other) && !other.startsWith(USER_PREFIX)) {
+                  shared.add(requireNonNull(documentsByLink.get(link)));
+                }
+              });
+    }
+    return shared;
+  }
+
+  /** Lightning keeps a record's notes as documents of the type SNOTE. */
+  private Set<String> notesAmong(Collection<String> documents) {
+    Set<String> notes = new HashSet<>();
+    tables
+        .of(NOTE)
+        .forEach(
+            table ->
+                notes.addAll(documents.isEmpty() ? Set.of() : records.among(table, documents)));
+    tables.of(Lookup.DOCUMENT).forEach(table -> notes.addAll(ofTypeNote(table, documents)));
+    for (Table table : tables.of(Lookup.VERSION)) {
+      Map<String, String> documentsByVersion =
+          records.pointingTo(table, Lookup.DOCUMENT_ID, documents);
+      ofTypeNote(table, documentsByVersion.keySet())
+          .forEach(version -> notes.add(requireNonNull(documentsByVersion.get(version))));
+    }
+    return notes;
+  }
+
+  private List<String> ofTypeNote(Table table, Collection<String> ids) {
+    return records.valuesOf(table, "FileType", ids).entrySet().stream()
+        .filter(row -> row.getValue().equals("SNOTE"))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+}

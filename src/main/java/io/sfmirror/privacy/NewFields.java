@@ -1,0 +1,216 @@
+package io.sfmirror.privacy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.config.PrivacyConfig;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.ObjectSummary;
+import io.sfmirror.objects.Cells;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.FieldSelection;
+import io.sfmirror.objects.Protection;
+import io.sfmirror.objects.Treatment;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.sync.DataPolicy.Surroundings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Finds the fields that no rule covers, and that should not be copied until someone has looked at
+ * them.
+ */
+final class NewFields {
+  private final PrivacyConfig rules;
+  private final Derivation derivation;
+  private final Surroundings surroundings;
+  private final Map<String, Optional<FieldWatch>> watches = new HashMap<>();
+  private final Map<String, ConfiguredObject> configured =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, StoredFields> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  /** {@code own} is the object that is being decided on, which the config need not select. */
+  NewFields(
+      PrivacyConfig rules, Derivation derivation, Surroundings surroundings, ConfiguredObject own) {
+    this.rules = rules;
+    this.derivation = derivation;
+    this.surroundings = surroundings;
+    surroundings.configured().forEach(object -> configured.put(object.name(), object));
+    configured.put(own.name(), own);
+  }
+
+  private StoredFields tableOf(String object) {
+    return tables.computeIfAbsent(
+        object,
+        name ->
+            Optional.ofNullable(configured.get(name))
+                .map(found -> StoredFields.of(found, surroundings.checkpoints()))
+                .orElse(new StoredFields(null, List.of())));
+  }
+
+  /** Empty before the first sync of the object's table, as all of its fields are new then. */
+  Optional<FieldWatch> watchOf(ObjectDescription describe) {
+    return watches.computeIfAbsent(
+        describe.name(),
+        name ->
+            Optional.of(tableOf(name))
+                .filter(StoredFields::hasSynced)
+                .map(
+                    stored ->
+                        FieldWatch.ofOwnTable(
+                            describe,
+                            requireNonNull(stored.checkpoint()),
+                            field -> hasRule(FieldRef.of(describe, field)))));
+  }
+
+  boolean hasRule(FieldRef field) {
+    Derivation.Result reach = derivation.reach(field, derivation.sourcesOf(field));
+    return reach.inAllRows() != null || reach.inPersonAccounts() != null;
+  }
+
+  /**
+   * Why one of the object's own fields has to wait. {@code wasChosen} says that the config names
+   * it.
+   */
+  Optional<String> suspicion(FieldRef field, List<Derivation.Source> sources, boolean wasChosen) {
+    FieldDescription description = requireNonNull(field.description());
+    Optional<FieldWatch> watch = watchOf(requireNonNull(field.describe()));
+    boolean isNew = watch.map(known -> known.isNewOrChanged(description)).orElse(true);
+    return ofField(field, wasChosen)
+        .or(
+            () ->
+                derivation
+                    .ofUnseen(sources)
+                    .filter(unseen -> isNew && watch.isPresent())
+                    .map(Derivation.Reach::reason))
+        // An old formula comes to read a new field when one that it reads is edited.
+        .or(
+            () ->
+                sources.stream()
+                    .filter(
+                        source ->
+                            (isNew || description.formula() != null)
+                                && !derivation.isAllowed(source.field()))
+                    .flatMap(
+                        source ->
+                            ofSource(source.field(), isNew)
+                                .map(why -> source.path() + ", which " + why)
+                                .stream())
+                    .findFirst());
+  }
+
+  /**
+   * The same for a field whose values show in another field or table. With {@code isNew}, that has
+   * stored none of them so far.
+   */
+  Optional<String> ofSource(FieldRef field, boolean isNew) {
+    StoredFields stored = tableOf(field.object());
+    Cells cells = Cells.all(field.name());
+    if (stored.isAccepted(ProblemKind.NEW_FIELD, cells)) {
+      return Optional.empty();
+    }
+    boolean isStillProtected = isNew && stored.inForce(cells) != Treatment.NONE && !hasRule(field);
+    return isStillProtected
+        ? Optional.of("stays protected although no rule covers it")
+        : field.description() == null ? Optional.empty() : ofField(field, false);
+  }
+
+  private Optional<String> ofField(FieldRef field, boolean wasChosen) {
+    ObjectDescription describe = requireNonNull(field.describe());
+    FieldDescription description = requireNonNull(field.description());
+    Optional<String> found =
+        watchOf(describe)
+            // A table knows only the fields that it stores, so any other would always seem new.
+            .map(watch -> ofWatched(watch, field, wasChosen).filter(why -> wouldBeRead(field)))
+            .orElseGet(() -> ofRenamedObject(describe, description));
+    return found.or(
+        () ->
+            Optional.of("is waiting")
+                .filter(why -> tableOf(field.object()).isStillWaiting(Cells.all(field.name()))));
+  }
+
+  /**
+   * Whether the config has its object's table store it. A field by which changes are followed does
+   * not count, as it cannot wait.
+   */
+  boolean wouldBeRead(FieldRef field) {
+    ConfiguredObject object = configured.get(field.object());
+    ObjectDescription describe = field.describe();
+    FieldDescription description = field.description();
+    return object != null
+        && describe != null
+        && description != null
+        && new FieldSelection(describe, object.settings(), Protection.NONE).isListed(description)
+        && !description.isCompound()
+        && !FieldSelection.followsChanges(description)
+        && !field.name().equalsIgnoreCase(object.settings().watermarkField())
+        && (!description.isBlob() || object.settings().blobs() != null);
+  }
+
+  static Optional<String> ofWatched(FieldWatch watch, FieldRef field, boolean wasChosen) {
+    FieldDescription description = requireNonNull(field.description());
+    boolean looksPersonal =
+        !wasChosen
+            && watch.isNew(description)
+            && PersonalData.mayBePersonal(requireNonNull(field.describe()), description);
+    return watch
+        .suspicion(description)
+        .or(() -> Optional.of("is new and looks personal").filter(why -> looksPersonal));
+  }
+
+  /**
+   * A custom object that has no table yet may be one that an admin has renamed, and that its rules
+   * no longer match.
+   */
+  private Optional<String> ofRenamedObject(ObjectDescription describe, FieldDescription field) {
+    if (!describe.name().contains("__")) {
+      return Optional.empty();
+    }
+    Stream<String> byRule =
+        rules.rules().stream()
+            .filter(
+                rule ->
+                    !rule.isForType()
+                        && rule.field().matches(field.name())
+                        && rule.object().toString().contains("__")
+                        && !isInOrg(rule.object()::matches))
+            .map(rule -> "may be what the rule " + rule + " was for, whose object is gone");
+    Stream<String> byTable =
+        surroundings.checkpoints().withStoredValues().values().stream()
+            .filter(
+                former ->
+                    former.object().contains("__")
+                        && !former.tableState().protectedColumns().isEmpty()
+                        && !isInOrg(former.object()::equalsIgnoreCase))
+            .filter(former -> mayHaveBeenProtectedIn(former, describe, field))
+            .map(former -> "may have been protected in " + former.object() + ", which is gone");
+    return Stream.concat(byRule, byTable).findFirst();
+  }
+
+  /**
+   * If the object has all of the former one's plain fields, it is likely the same, and a field may
+   * have been renamed along with it.
+   */
+  private boolean mayHaveBeenProtectedIn(
+      Checkpoint former, ObjectDescription describe, FieldDescription field) {
+    boolean looksTheSame =
+        former.filledFields().keySet().stream()
+            .allMatch(
+                name ->
+                    describe.field(name) != null
+                        || StoredFields.treatmentIn(former, name) != Treatment.NONE);
+    return StoredFields.treatmentIn(former, field.name()) != Treatment.NONE
+        || (looksTheSame
+            && FieldWatch.ofOwnTable(describe, former, any -> true).suspicion(field).isPresent());
+  }
+
+  private boolean isInOrg(Predicate<String> name) {
+    return surroundings.org().stream().map(ObjectSummary::name).anyMatch(name);
+  }
+}

@@ -1,0 +1,282 @@
+package io.sfmirror.privacy;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.PrivacyMarks;
+import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.config.Config;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.Cells;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.Protection;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.FillMarks;
+import io.sfmirror.privacy.ProtectionPlanner.Step;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.secret.HashKey;
+import io.sfmirror.sync.DataPolicy;
+import io.sfmirror.sync.DataPolicy.Surroundings;
+import io.sfmirror.sync.OpenProblem;
+import io.sfmirror.sync.Problems;
+import io.sfmirror.sync.StoredCheckpoint;
+import io.sfmirror.sync.Task;
+import io.sfmirror.target.Follower;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.ReadOnlyTable;
+import io.sfmirror.target.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The privacy rules and the erasures, as a sync meets them. Start here.
+ *
+ * <p>Before any row is read, {@link Decision} says what happens to each value, and {@link
+ * ProtectingFilter} does that to the rows as they arrive. {@link Protector} does it to what was
+ * stored before. {@link Erase} is the command. Both reach stored values only through a table's
+ * {@link Follower}s.
+ */
+public final class Privacy implements DataPolicy {
+  /** Makes a follower for the copies that a table has outside the database. */
+  public interface OutsideCopies {
+    Follower of(
+        Config config,
+        String object,
+        LockedTable table,
+        @Nullable Checkpoint checkpoint,
+        Consumer<String> warnings);
+  }
+
+  private final Config config;
+  private final Target target;
+  private final List<OutsideCopies> outside;
+
+  public Privacy(Config config, Target target, List<OutsideCopies> outside) {
+    this.config = config;
+    this.target = target;
+    this.outside = outside;
+  }
+
+  Config config() {
+    return config;
+  }
+
+  Target target() {
+    return target;
+  }
+
+  @Nullable HashKey key() {
+    return config.privacy().key();
+  }
+
+  Copies copiesOf(
+      String object,
+      LockedTable table,
+      @Nullable Checkpoint checkpoint,
+      Consumer<String> warnings) {
+    Stream<Follower> others =
+        outside.stream().map(copies -> copies.of(config, object, table, checkpoint, warnings));
+    return new Copies(
+        table, Stream.concat(target.followersOf(table, checkpoint).stream(), others).toList());
+  }
+
+  @Override
+  public Protection protectionOf(
+      ObjectDescription describe, ConfiguredObject object, Surroundings surroundings) {
+    return new Decision(config.privacy(), object, describe, surroundings, /* readsRows= */ true)
+        .make();
+  }
+
+  @Override
+  public List<String> warnings(
+      Surroundings surroundings, List<ReplicatedObject> described, boolean sawAll) {
+    List<String> warnings =
+        new ArrayList<>(new RuleWarnings(config.privacy()).ofConfig(described, sawAll));
+    warnings.addAll(new UnprotectedTables(config, target).warnings(surroundings));
+    return warnings;
+  }
+
+  @Override
+  public List<String> warnings(
+      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint) {
+    return new RuleWarnings(config.privacy()).ofColumns(object, table, checkpoint);
+  }
+
+  private ProtectionPlanner planner(ReplicatedObject object, Checkpoint checkpoint) {
+    return ProtectionPlanner.of(object, key(), checkpoint);
+  }
+
+  @Override
+  public List<Change> changes(ReplicatedObject object, Checkpoint checkpoint) {
+    return planner(object, checkpoint).changes().stream()
+        .map(step -> new Change(step.cells(), step.action(), step.endsProtection(), step.isHeld()))
+        .toList();
+  }
+
+  @Override
+  public boolean isUpToDate(ReplicatedObject object, Checkpoint checkpoint) {
+    return changes(object, checkpoint).isEmpty()
+        && withNotes(object, checkpoint, /* holdsDerivedValues= */ false).equals(checkpoint)
+        && tasksOf(object).stream().noneMatch(task -> task.isDue(checkpoint));
+  }
+
+  @Override
+  public List<Problem> holds(ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint) {
+    ProtectionPlanner planner = planner(object, checkpoint);
+    List<Step> held = planner.changes().stream().filter(Step::isHeld).toList();
+    if (!held.isEmpty()) {
+      List<Follower> followers = target.followersOf(table, checkpoint);
+      held =
+          held.stream()
+              .filter(
+                  step ->
+                      followers.stream().anyMatch(follower -> follower.holdsValues(step.cells())))
+              .toList();
+    }
+    return Stream.of(
+            Holds.ofKey(table, planner),
+            Holds.ofLifting(object, planner),
+            Holds.ofNewFields(object),
+            Holds.ofDerivedValues(planner, held))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  @Override
+  public @Nullable Checkpoint beforeAligning(Turn turn, @Nullable Checkpoint found) {
+    ReplicatedObject object = turn.object();
+    Checkpoint stored = finishErasures(turn, found);
+    Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, turn.table(), stored);
+    if (stored == null) {
+      Holds.requireEarlierHoldsAccepted(object, key(), turn.problems());
+    }
+    Optional<Problem> newKey =
+        Holds.ofKey(turn.table(), planner(object, checkpoint))
+            .filter(turn.problems()::raiseAndCheckHeld);
+    if (newKey.isPresent()) {
+      throw new OpenProblem(newKey.get());
+    }
+    Holds.requireLiftingAccepted(object, planner(object, checkpoint), turn.problems());
+    // The hold is the only record of a waiting field, so it comes before any checkpoint that has
+    // seen the field.
+    Holds.ofNewFields(object).ifPresent(turn.problems()::raise);
+    if (!checkpoint.equals(stored) || !turn.table().wasWrittenBySfmirror()) {
+      return stored;
+    }
+    // No rows are about to be written yet, so the planner is given no replicated fields.
+    return protect(
+            turn,
+            new ProtectionPlanner(object.protection(), key(), checkpoint, List.of()),
+            /* hasLostCheckpoint= */ false)
+        .checkpoint();
+  }
+
+  /** What is left of an erasure after its rows have gone does not hold back the table's changes. */
+  private @Nullable Checkpoint finishErasures(Turn turn, @Nullable Checkpoint stored) {
+    Copies copies = copiesOf(turn.object().name(), turn.table(), stored, turn.warnings());
+    List<String> ids = copies.toErase();
+    if (ids.isEmpty()) {
+      return stored;
+    }
+    copies.erase(ids, stored);
+    try {
+      copies.finishErasing(ids);
+    } catch (Failure e) {
+      turn.warnings()
+          .accept(
+              "An erasure is not finished, and the next sync goes on with it. " + e.getMessage());
+    }
+    return turn.table().checkpoint();
+  }
+
+  private Protector.Result protect(
+      Turn turn, ProtectionPlanner planner, boolean hasLostCheckpoint) {
+    return new Protector(
+            copiesOf(turn.object().name(), turn.table(), planner.checkpoint(), turn.warnings()),
+            planner,
+            hasLostCheckpoint,
+            turn.warnings())
+        .applyChanges();
+  }
+
+  @Override
+  public Checkpoint afterAligning(Turn turn, Checkpoint before, boolean hasLostCheckpoint) {
+    ReplicatedObject object = turn.object();
+    Problems problems = turn.problems();
+    ProtectionPlanner planner = planner(object, before);
+    Protector.Result result = protect(turn, planner, hasLostCheckpoint);
+    Optional<Problem> lifting = Holds.ofLifting(object, planner(object, result.checkpoint()));
+
+    Checkpoint after = withNotes(object, result.checkpoint(), !result.held().isEmpty());
+    if (problems.has(ProblemKind.LIFTED_PROTECTION) && lifting.isEmpty()) {
+      // While the config had no key, the plain values of a restored backup could not be hashed.
+      after = afterDoubt(after);
+    }
+    if (!after.equals(result.checkpoint())) {
+      turn.table().save(after);
+    }
+
+    problems.close(ProblemKind.NEW_HASH_KEY);
+    if (!Holds.ofLifting(object, planner)
+        .map(Problem::extent)
+        .equals(lifting.map(Problem::extent))) {
+      // The acceptance is used up. It must not cover the same field another time.
+      problems.close(ProblemKind.LIFTED_PROTECTION);
+    }
+    problems.set(ProblemKind.LIFTED_PROTECTION, lifting);
+    problems.set(ProblemKind.NEW_FIELD, Holds.ofNewFields(object));
+    problems.set(ProblemKind.DERIVED_VALUES, Holds.ofDerivedValues(planner, result.held()));
+    return after;
+  }
+
+  /**
+   * The checkpoint with what the next decision has to know. History rows that no longer wait are
+   * back-filled.
+   */
+  private Checkpoint withNotes(
+      ReplicatedObject object, Checkpoint checkpoint, boolean holdsDerivedValues) {
+    PrivacyMarks before = checkpoint.tableState().privacy();
+    Map<String, String> watched = object.protection().watchedFields();
+    Checkpoint next = checkpoint;
+    for (Map.Entry<String, String> note : before.watchedFields().entrySet()) {
+      if (note.getValue().equals(Decision.WAITING) && !watched.containsKey(note.getKey())) {
+        next = FillMarks.emptied(next, Cells.parse(note.getKey()).field());
+      }
+    }
+    // Without rules, nothing has been found out about what an earlier release stored.
+    boolean stillPredates =
+        before.predatesDerivedFields() && (holdsDerivedValues || !config.privacy().hasRules());
+    return next.with(
+        next.tableState()
+            .withPrivacy(new PrivacyMarks(watched, before.toRecheck(), stillPredates)));
+  }
+
+  @Override
+  public Checkpoint afterDoubt(Checkpoint checkpoint) {
+    TableState state = checkpoint.tableState();
+    return checkpoint.with(
+        state.withPrivacy(state.privacy().withRecheckOf(Set.copyOf(state.protectedColumns()))));
+  }
+
+  @Override
+  public List<Task> tasksOf(ReplicatedObject object) {
+    return List.of(new Recheck(this, object));
+  }
+
+  @Override
+  public Map<String, Failure> applyToUnsynced(
+      List<ConfiguredObject> objects, Surroundings surroundings) {
+    return new UnsyncedTables(this, surroundings).protect(objects);
+  }
+
+  @Override
+  public void afterSync() {
+    new ErasureFollowUp(this).run();
+  }
+}

@@ -1,0 +1,102 @@
+package io.sfmirror.privacy;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.privacy.ProtectionPlanner.Step;
+import io.sfmirror.sync.DataPolicy.Action;
+import io.sfmirror.sync.Task;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.Scrub;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for plain values in protected columns, as a restored backup brings back, and clears or
+ * hashes them. The database does the search, so only those values are read.
+ */
+record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
+  @Override
+  public boolean isDue(Checkpoint checkpoint) {
+    return !checkpoint.tableState().privacy().toRecheck().isEmpty();
+  }
+
+  @Override
+  public void run(LockedTable table, BooleanSupplier shouldYield, Consumer<String> warnings) {
+    Checkpoint stored = table.checkpoint();
+    if (stored == null || !isDue(stored)) {
+      return;
+    }
+    ProtectionPlanner planner = ProtectionPlanner.of(object, privacy.key(), stored);
+    Copies copies = privacy.copiesOf(object.name(), table, stored, warnings);
+    Deque<Step> left =
+        planner.toRepeat().stream()
+            .filter(
+                step ->
+                    stored.tableState().privacy().toRecheck().stream()
+                        .anyMatch(step.cells().toString()::equalsIgnoreCase))
+            .collect(toCollection(ArrayDeque::new));
+    Supplier<Checkpoint> progress =
+        () ->
+            stored.with(
+                stored
+                    .tableState()
+                    .withPrivacy(
+                        stored
+                            .tableState()
+                            .privacy()
+                            .withRecheckOf(
+                                left.stream()
+                                    .map(step -> step.cells().toString())
+                                    .collect(toSet()))));
+    do {
+      Step step = left.peekFirst();
+      if (step != null && !hasPlainValues(step, copies)) {
+        left.removeFirst();
+      } else if (step != null && mendSome(step, copies, planner, progress)) {
+        left.removeFirst();
+        table.save(progress.get());
+      }
+    } while (!left.isEmpty() && !shouldYield.getAsBoolean());
+    table.save(progress.get());
+  }
+
+  private static boolean hasPlainValues(Step step, Copies copies) {
+    return step.action() == Action.CLEAR
+        ? copies.holdValues(step.cells())
+        : copies.holdPlainValues(step.cells());
+  }
+
+  /** One commit, of at most {@code upkeepRows} hashes. Returns whether no plain value is left. */
+  private boolean mendSome(
+      Step step, Copies copies, ProtectionPlanner planner, Supplier<Checkpoint> progress) {
+    if (step.action() == Action.CLEAR) {
+      copies.scrub(new Scrub(List.of(), List.of(step.cells()), null), progress);
+      return true;
+    }
+    int most = object.settings().upkeepRows();
+    AtomicLong hashed = new AtomicLong();
+    Function<String, @Nullable String> hash = Protector.hasherFor(step, planner);
+    Scrub.Hasher counting =
+        (value, canBeReadAgain) -> {
+          hashed.incrementAndGet();
+          return hash.apply(value);
+        };
+    copies.scrub(
+        new Scrub(
+            List.of(),
+            List.of(),
+            new Scrub.Hashing(step.cells(), /* skipsHashes= */ true, most, counting)),
+        progress);
+    return hashed.get() < most;
+  }
+}

@@ -1,0 +1,126 @@
+package io.sfmirror.privacy;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.objects.Cells;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.Treatment;
+import io.sfmirror.plan.FillMarks;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.target.Inspector.Checkpoints;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a table's checkpoint and problems say about the fields that it has stored. */
+record StoredFields(@Nullable Checkpoint checkpoint, List<Problem> problems) {
+  /** The checkpoint does not count if it is of another object. */
+  static StoredFields of(ConfiguredObject object, Checkpoints all) {
+    Checkpoint checkpoint = all.evenIfDropped(object.table());
+    return new StoredFields(
+        checkpoint != null && checkpoint.object().equalsIgnoreCase(object.name())
+            ? checkpoint
+            : null,
+        all.problemsOf(object.table()));
+  }
+
+  /** A field that is hidden or deleted has left the describe, and its column still has values. */
+  static Set<String> namesIn(Checkpoint checkpoint) {
+    TableState state = checkpoint.tableState();
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    Stream.of(
+            checkpoint.filledFields(),
+            state.protection(),
+            state.history().fieldTypes(),
+            state.columns())
+        .flatMap(byField -> byField.keySet().stream())
+        .forEach(key -> names.add(Cells.parse(key).field()));
+    names.addAll(state.files() == null ? Set.of() : state.files().fields());
+    return names;
+  }
+
+  Set<String> names() {
+    return checkpoint == null ? Set.of() : namesIn(checkpoint);
+  }
+
+  /** Empty if the checkpoint does not have it. */
+  String typeOf(String field) {
+    if (checkpoint == null) {
+      return "";
+    }
+    TableState state = checkpoint.tableState();
+    return state.files() != null && state.files().fields().contains(field)
+        ? FieldDescription.BLOB_TYPE
+        : state
+            .history()
+            .fieldTypes()
+            .getOrDefault(
+                field, FillMarks.typeIn(checkpoint.filledFields().getOrDefault(field, "")));
+  }
+
+  /** Whether a sync has worked on the table, even if init has recreated it since. */
+  boolean hasSynced() {
+    return checkpoint != null
+        && (checkpoint.position() != null
+            || checkpoint.loading() != null
+            || checkpoint.tableState().outlastsDrop());
+  }
+
+  boolean predatesDerivedFields() {
+    return checkpoint != null && checkpoint.tableState().privacy().predatesDerivedFields();
+  }
+
+  List<String> protectedColumns() {
+    return checkpoint == null ? List.of() : checkpoint.tableState().protectedColumns();
+  }
+
+  /** The protection that the stored values have. */
+  Treatment treatmentOf(Cells cells) {
+    return checkpoint == null ? Treatment.NONE : treatmentIn(checkpoint, cells.toString());
+  }
+
+  static Treatment treatmentIn(Checkpoint checkpoint, String key) {
+    TableState state = checkpoint.tableState();
+    return state.isHashed(key)
+        ? Treatment.HASH
+        : TableState.EMPTY.equals(state.protection().get(key)) ? Treatment.EXCLUDE : Treatment.NONE;
+  }
+
+  /** It holds until its lifting is accepted, whatever the rules say. */
+  Treatment inForce(Cells cells) {
+    return isAccepted(ProblemKind.LIFTED_PROTECTION, cells) ? Treatment.NONE : treatmentOf(cells);
+  }
+
+  boolean isAccepted(ProblemKind kind, Cells cells) {
+    return Problem.find(kind, problems)
+        .map(Problem::accepted)
+        .filter(accepted -> has(accepted, cells))
+        .isPresent();
+  }
+
+  /** Whether an earlier run has held them as a new field, and nobody has accepted that. */
+  boolean isStillWaiting(Cells cells) {
+    return Problem.find(ProblemKind.NEW_FIELD, problems)
+            .filter(hold -> has(hold.extent(), cells))
+            .isPresent()
+        && !isAccepted(ProblemKind.NEW_FIELD, cells);
+  }
+
+  boolean hasAcceptedNewFields() {
+    return Problem.find(ProblemKind.NEW_FIELD, problems).filter(Problem::isAccepted).isPresent();
+  }
+
+  /** Whether anything is protected or held that the config's rules need not explain. */
+  boolean hasProtection() {
+    return !protectedColumns().isEmpty()
+        || Problem.find(ProblemKind.NEW_FIELD, problems).isPresent();
+  }
+
+  private static boolean has(Problem.Extent extent, Cells cells) {
+    return extent.items().stream().anyMatch(cells.toString()::equalsIgnoreCase);
+  }
+}

@@ -1,0 +1,188 @@
+package io.sfmirror.privacy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.describe.StoredDescribe;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.formula.FormulaInputs;
+import io.sfmirror.objects.ColumnNames;
+import io.sfmirror.objects.ConfiguredObject;
+import io.sfmirror.objects.Protection;
+import io.sfmirror.objects.TableSpec;
+import io.sfmirror.problem.Problem;
+import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.report.LogContext;
+import io.sfmirror.sync.DataPolicy.Surroundings;
+import io.sfmirror.sync.Problems;
+import io.sfmirror.sync.StoredCheckpoint;
+import io.sfmirror.target.Inspector;
+import io.sfmirror.target.LockedTable;
+import io.sfmirror.target.Target;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Applies the privacy rules to the tables that a sync otherwise leaves alone: those of objects that
+ * are paused, not due yet, or no longer to be had from Salesforce.
+ */
+record UnsyncedTables(Privacy privacy, Surroundings surroundings) {
+  private static final Logger LOG = LoggerFactory.getLogger(UnsyncedTables.class);
+
+  /** Returns the failures, by table name. */
+  Map<String, Failure> protect(List<ConfiguredObject> objects) {
+    Map<String, Checkpoint> checkpoints = surroundings.checkpoints().withStoredValues();
+    List<ConfiguredObject> stored =
+        objects.stream()
+            .filter(object -> checkpoints.containsKey(object.table()))
+            .filter(
+                object ->
+                    privacy.config().privacy().hasRules()
+                        || StoredFields.of(object, surroundings.checkpoints()).hasProtection())
+            .toList();
+    Map<String, Failure> failures = new TreeMap<>();
+    if (stored.isEmpty()) {
+      return failures;
+    }
+    Map<ConfiguredObject, Protection> decided = new LinkedHashMap<>();
+    Map<String, StoredDescribe> describes;
+    try (Inspector inspector = privacy.target().inspect()) {
+      describes = inspector.describes(stored.stream().map(ConfiguredObject::table).toList());
+      Surroundings withStoredParents =
+          new Surroundings(
+              surroundings.org(),
+              surroundings.configured(),
+              surroundings.checkpoints(),
+              storedParents(inspector));
+      stored.forEach(
+          object ->
+              decided.put(
+                  object,
+                  new Decision(
+                          privacy.config().privacy(),
+                          object,
+                          describeIn(describes, object),
+                          withStoredParents,
+                          /* readsRows= */ false)
+                      .make()));
+    }
+    decided.forEach(
+        (object, protection) -> {
+          try {
+            LogContext.log(
+                List.of(object.name()),
+                () ->
+                    protect(
+                        object,
+                        requireNonNull(checkpoints.get(object.table())),
+                        describeIn(describes, object),
+                        protection));
+          } catch (Failure e) {
+            failures.put(object.table(), e);
+          }
+        });
+    return failures;
+  }
+
+  private static @Nullable ObjectDescription describeIn(
+      Map<String, StoredDescribe> byTable, ConfiguredObject object) {
+    return Optional.ofNullable(byTable.get(object.table()))
+        .map(StoredDescribe::describe)
+        .orElse(null);
+  }
+
+  /**
+   * No API call is spent on these objects, so their parents' describes are those that this run or
+   * an earlier one has fetched.
+   */
+  private FormulaInputs.Describes storedParents(Inspector inspector) {
+    Map<String, Optional<ObjectDescription>> found = new HashMap<>();
+    return name ->
+        found
+            .computeIfAbsent(
+                name,
+                parent ->
+                    Optional.ofNullable(surroundings.describes().find(parent))
+                        .or(
+                            () -> {
+                              Stream<ConfiguredObject> asParent =
+                                  surroundings.org().stream()
+                                      .filter(object -> object.name().equals(parent))
+                                      .map(
+                                          object ->
+                                              ConfiguredObject.parent(
+                                                  object,
+                                                  privacy.config().defaults(),
+                                                  privacy.target().names()));
+                              List<String> tables =
+                                  Stream.concat(
+                                          surroundings.configured().stream()
+                                              .filter(object -> object.name().equals(parent)),
+                                          asParent)
+                                      .map(ConfiguredObject::table)
+                                      .toList();
+                              return inspector.describes(tables).values().stream()
+                                  .max(Comparator.comparing(StoredDescribe::describedAt))
+                                  .map(StoredDescribe::describe);
+                            }))
+            .orElse(null);
+  }
+
+  private void protect(
+      ConfiguredObject object,
+      Checkpoint seen,
+      @Nullable ObjectDescription describe,
+      Protection protection) {
+    List<Problem> known = surroundings.checkpoints().problemsOf(object.table());
+    boolean isHeldAlready = Problem.find(ProblemKind.DERIVED_VALUES, known).isPresent();
+    boolean hasWork =
+        new ProtectionPlanner(protection, privacy.key(), seen, List.of())
+            .changes().stream().anyMatch(step -> !step.isHeld() || !isHeldAlready);
+    if (!hasWork && Problem.find(ProblemKind.NEW_HASH_KEY, known).isEmpty()) {
+      return;
+    }
+    Target target = privacy.target();
+    target.prepare();
+    Consumer<String> warnings = warning -> LOG.warn("{}: {}", object.name(), warning);
+    ColumnNames columns =
+        ColumnNames.remembered(
+            target.names(), describe == null ? List.of() : describe.fieldNames(), seen);
+    try (LockedTable table =
+        target.lock(TableSpec.withoutFields(object.name(), object.table(), columns), warnings)) {
+      Checkpoint checkpoint = table.checkpoint();
+      // A dropped table may have left its versions and files behind.
+      if (checkpoint == null || (table.exists() && !table.wasWrittenBySfmirror())) {
+        return;
+      }
+      StoredCheckpoint.requireSameCase(table, checkpoint, object.table());
+      ProtectionPlanner planner =
+          new ProtectionPlanner(protection, privacy.key(), checkpoint, List.of());
+      Problems problems = new Problems(table.problems(), object.settings(), /* isUpgrade= */ false);
+      Optional<Problem> hold = Holds.ofKey(table, planner).filter(problems::raiseAndCheckHeld);
+      if (hold.isEmpty()) {
+        Protector.Result result =
+            new Protector(
+                    privacy.copiesOf(object.name(), table, checkpoint, warnings),
+                    planner,
+                    /* hasLostCheckpoint= */ false,
+                    warnings)
+                .applyChanges();
+        hold = Holds.ofDerivedValues(planner, result.held());
+        problems.close(ProblemKind.NEW_HASH_KEY);
+        problems.set(ProblemKind.DERIVED_VALUES, hold);
+      }
+      hold.ifPresent(problem -> warnings.accept(problem.toString()));
+    }
+  }
+}

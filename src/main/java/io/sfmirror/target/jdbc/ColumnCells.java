@@ -1,0 +1,153 @@
+package io.sfmirror.target.jdbc;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.sfmirror.describe.ValueKind;
+import io.sfmirror.objects.Cells;
+import io.sfmirror.secret.HashKey;
+import io.sfmirror.target.jdbc.dialect.Column;
+import io.sfmirror.target.jdbc.schema.ObjectTable;
+import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.schema.StateTable;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One real column's values, in all rows or in those that meet a condition. Its SQL conditions are
+ * for statements on the column's own part, without an alias.
+ *
+ * @param rows an object's table, or its table of versions
+ */
+record ColumnCells(ObjectTable rows, String name, Cells.@Nullable Condition condition) {
+  private static final int ROWS_PER_PAGE = 500;
+  private static final int SHORT_ROWS_PER_PAGE = 20_000;
+  // A longer value may have 131,072 characters, so fewer of those are read at once.
+  private static final int LONGEST_SHORT_VALUE = 255;
+
+  /** Looked up each time, as a change of type may move the column to another part. */
+  Part part() {
+    return rows.layout().partOf(name);
+  }
+
+  Column column() {
+    return part().get(name);
+  }
+
+  void allowNulls() {
+    if (!column().nullable()) {
+      rows.apply(rows.altering(column(), column().type()));
+    }
+  }
+
+  Condition hasValue() {
+    return Sql.column(name).isNotNull().and(isAmongRowsOf(part()));
+  }
+
+  /**
+   * A hash is what has 64 characters, of which none is left without the hex digits. Not every
+   * database has regular expressions.
+   */
+  Condition hasPlainValue() {
+    if (!column().type().kind().isText()) {
+      return hasValue();
+    }
+    Field<String> value = StateTable.text(name);
+    Field<String> rest = value;
+    for (char digit : "0123456789abcdef".toCharArray()) {
+      rest = DSL.replace(rest, DSL.inline(String.valueOf(digit)), DSL.inline(""));
+    }
+    return hasValue()
+        .and(
+            DSL.length(value)
+                .ne(DSL.inline(HashKey.HASH_LENGTH))
+                .or(DSL.length(rest).gt(DSL.inline(0))));
+  }
+
+  /** For a statement on this part. Without the condition's column, no row is known to meet it. */
+  Condition isAmongRowsOf(Part part) {
+    if (condition == null) {
+      return DSL.noCondition();
+    }
+    Column column = rows.findColumn(condition.field());
+    if (column == null) {
+      return DSL.falseCondition();
+    }
+    String pattern = condition.value().toString().toLowerCase(Locale.ROOT);
+    Condition matches =
+        column.type().kind() == ValueKind.BOOLEAN
+            ? Sql.column(column.name())
+                .coerce(Boolean.class)
+                .eq(DSL.inline(Boolean.parseBoolean(pattern)))
+            : DSL.lower(StateTable.text(column.name()))
+                .like(
+                    DSL.inline(pattern.replace("_", "!_").replace('*', '%').replace('?', '_')),
+                    '!');
+    Part other = rows.layout().partOf(column.name());
+    return other.equals(part)
+        ? matches
+        : Sql.column(part.id())
+            .in(
+                DSL.select(Sql.column(other.id()))
+                    .from(rows.connection().sql().table(other.name()))
+                    .where(matches));
+  }
+
+  /** Reads the whole part if there is none. */
+  boolean anyRow(Condition which) {
+    return anyRow(part(), which);
+  }
+
+  boolean anyRow(Part part, Condition which) {
+    return !rows.connection()
+        .query(
+            DSL.select(DSL.inline(1)).from(rows.connection().sql().table(part.name())).where(which),
+            1,
+            row -> true)
+        .isEmpty();
+  }
+
+  boolean hasExactNumbers() {
+    return new ExactNumbers(this).exist();
+  }
+
+  /**
+   * Hands over a text column's values by key, in the rows that meet the condition, for as long as
+   * the action returns true.
+   */
+  void forEachPage(
+      Part part, String column, Condition which, Predicate<Map<String, String>> action) {
+    SqlConnection connection = rows.connection();
+    Table<?> table = connection.sql().table(part.name());
+    Field<String> id = StateTable.text(part.id());
+    Field<String> value = StateTable.text(column);
+    long longest =
+        connection.numbers(DSL.select(DSL.max(DSL.length(value))).from(table).where(which))[0];
+    int size = longest <= LONGEST_SHORT_VALUE ? SHORT_ROWS_PER_PAGE : ROWS_PER_PAGE;
+    Condition rest = DSL.noCondition();
+    while (true) {
+      List<Map.Entry<String, String>> page =
+          connection.query(
+              DSL.select(id, value)
+                  .from(table)
+                  .where(which, rest)
+                  .orderBy(id)
+                  .limit(DSL.inline(size)),
+              size,
+              row -> Map.entry(row.getString(1), row.getString(2)));
+      if (page.isEmpty()
+          || !action.test(page.stream().collect(toMap(Map.Entry::getKey, Map.Entry::getValue)))) {
+        return;
+      }
+      rest = id.gt(page.get(page.size() - 1).getKey());
+    }
+  }
+}

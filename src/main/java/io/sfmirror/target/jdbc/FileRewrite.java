@@ -1,0 +1,115 @@
+package io.sfmirror.target.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.config.TextFiles;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.target.jdbc.dialect.Template;
+import io.sfmirror.target.jdbc.sql.ConnectionPool;
+import io.sfmirror.target.jdbc.sql.Sql;
+import io.sfmirror.target.jdbc.sql.SqlConnection;
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Replaces a database file with a copy of its tables. The copy has none of the removed values that
+ * linger in the file's unused space.
+ */
+record FileRewrite(ConnectionPool pool) {
+  /**
+   * Returns the file's path. The file is as it was unless this returns. {@code disconnect} closes
+   * the pool.
+   */
+  Path run(Runnable disconnect) {
+    File configured = pool.sql().dialect().file(pool.url());
+    if (configured == null) {
+      throw Failure.usage(
+          "Only a DuckDB file can be rewritten, and target.url names another database.",
+          "docs/personal-data.md says what removes old values there.");
+    }
+    if (pool.isStandIn()) {
+      throw Failure.usage("The database file does not exist.", "Check target.url.");
+    }
+    try {
+      Path file = configured.toPath().toRealPath();
+      // The name is fixed, so that the next rewrite removes what a killed one has left.
+      Path folder = file.resolveSibling(file.getFileName() + ".rewriting");
+      createEmpty(folder);
+      try {
+        Path copy = folder.resolve("copy.duckdb");
+        copyTo(copy);
+        FileTime copiedState = Files.getLastModifiedTime(file);
+        disconnect.run();
+        replace(file, copy, copiedState);
+      } finally {
+        delete(folder);
+      }
+      return file;
+    } catch (IOException e) {
+      throw new Failure(
+          Code.DATABASE_ACCESS,
+          "%s could not be rewritten (%s).".formatted(configured, TextFiles.reason(e)),
+          "It needs room for a copy beside it, and the right to replace it.",
+          e);
+    }
+  }
+
+  private void copyTo(Path copy) {
+    Sql sql = pool.sql();
+    String catalog = requireNonNull(sql.dialect().place(sql.schema()).catalog());
+    try (SqlConnection connection = pool.connection()) {
+      connection.execute(
+          sql.render(
+              Template.REWRITE_FILE,
+              Map.of("catalog", sql.quote(catalog), "copy", sql.literal(copy.toString()))));
+    }
+  }
+
+  /**
+   * Under the lock that DuckDB itself takes, so that no other process writes to the old file
+   * meanwhile.
+   */
+  private static void replace(Path file, Path copy, FileTime copiedState) throws IOException {
+    try (FileChannel old = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      boolean hasLog = Files.exists(file.resolveSibling(file.getFileName() + ".wal"));
+      if (old.tryLock() == null || hasLog || !Files.getLastModifiedTime(file).equals(copiedState)) {
+        throw new Failure(
+            Code.FILE_IN_USE,
+            "Another process has opened " + file + ", so it was left as it is.",
+            "Stop that one, and try again.");
+      }
+      PosixFileAttributeView access =
+          Files.getFileAttributeView(copy, PosixFileAttributeView.class);
+      if (access != null) {
+        PosixFileAttributes before = Files.readAttributes(file, PosixFileAttributes.class);
+        access.setOwner(before.owner());
+        access.setGroup(before.group());
+        access.setPermissions(before.permissions());
+      }
+      Files.move(copy, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+  }
+
+  /** Only its owner may look into it, as the copy does not have the file's permissions yet. */
+  private static void createEmpty(Path folder) throws IOException {
+    delete(folder);
+    Files.move(Files.createTempDirectory(requireNonNull(folder.getParent()), "sfmirror"), folder);
+  }
+
+  private static void delete(Path folder) throws IOException {
+    for (String name : List.of("copy.duckdb.wal", "copy.duckdb", "")) {
+      Files.deleteIfExists(folder.resolve(name));
+    }
+  }
+}
