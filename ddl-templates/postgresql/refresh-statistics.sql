@@ -4,5 +4,5 @@ INSERT INTO {{table}} ({{key}}) SELECT {{emptyKey}}
 WHERE NOT EXISTS (SELECT 1 FROM {{table}})
   AND EXISTS (SELECT 1 FROM pg_stats WHERE schemaname = {{schemaName}} AND tablename = {{tableName}})
 {{/key}};
-ANALYZE {{table}};
+ANALYZE {{table}}{{#columns}} ({{columns}}){{/columns}};
 {{#key}}DELETE FROM {{table}} WHERE ({{key}}) = ({{emptyKey}}){{/key}}

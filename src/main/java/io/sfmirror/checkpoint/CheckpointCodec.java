@@ -139,6 +139,8 @@ public final class CheckpointCodec {
     new TreeMap<>(state.privacy().watchedFields())
         .forEach(
             (field, definition) -> json.withObjectProperty("watchedFields").put(field, definition));
+    new TreeSet<>(state.privacy().waitingRows())
+        .forEach(rows -> json.withArrayProperty("waitingRows").add(rows));
     new TreeSet<>(state.privacy().toRecheck())
         .forEach(column -> json.withArrayProperty("toRecheck").add(column));
   }
@@ -282,8 +284,9 @@ public final class CheckpointCodec {
             json.path("logHasGap").asBoolean()),
         historyMarks(json.path("history")),
         json.hasNonNull("files") ? fileMarks(json.path("files")) : null,
-        new PrivacyMarks(
+        new PrivacyState(
             textsByName(json.path("watchedFields")),
+            texts(json.path("waitingRows")),
             texts(json.path("toRecheck")),
             predatesDerivedFields));
   }

@@ -31,7 +31,7 @@ public record TableState(
     DeleteMarks deletes,
     HistoryMarks history,
     @Nullable FileMarks files,
-    PrivacyMarks privacy) {
+    PrivacyState privacy) {
   public static final TableState NONE =
       new TableState(
           Map.of(),
@@ -42,7 +42,7 @@ public record TableState(
           DeleteMarks.NONE,
           HistoryMarks.NONE,
           null,
-          PrivacyMarks.NONE);
+          PrivacyState.NONE);
 
   /** A privacy rule keeps the field out, and the table has no value of it. */
   public static final String EMPTY = "empty";
@@ -124,7 +124,7 @@ public record TableState(
         columns, protection, indexes, fieldsHash, flagSetIn, deletes, history, marks, privacy);
   }
 
-  public TableState withPrivacy(PrivacyMarks marks) {
+  public TableState withPrivacy(PrivacyState marks) {
     return new TableState(
         columns, protection, indexes, fieldsHash, flagSetIn, deletes, history, files, marks);
   }

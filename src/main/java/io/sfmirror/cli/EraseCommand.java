@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.privacy.Erase;
+import io.sfmirror.privacy.UndoErasure;
 import io.sfmirror.report.Note;
 import io.sfmirror.target.Follower;
 import java.time.Instant;
@@ -62,9 +63,9 @@ final class EraseCommand extends ConfigCommand {
   @Override
   ExitCode run(Wiring wiring) {
     refuseBoth(undo, dryRun, "--undo and --dry-run");
-    Erase erase = new Erase(wiring.privacy(), wiring.secrets());
+
     if (undo) {
-      List<Erase.Result> results = erase.undo(object, ids(ids));
+      List<Erase.Result> results = new UndoErasure(wiring.privacy()).undo(object, ids(ids));
       return report(
           wiring,
           results,
@@ -74,7 +75,9 @@ final class EraseCommand extends ConfigCommand {
     }
     boolean lacksConsent = related && !yes && !dryRun;
     boolean changesNothing = dryRun || lacksConsent;
-    List<Erase.Result> results = erase.erase(object, ids(ids), related, changesNothing);
+    List<Erase.Result> results =
+        new Erase(wiring.privacy(), wiring.secrets())
+            .erase(object, ids(ids), related, changesNothing);
     String remains = wiring.target().whereOldValuesRemain();
     String error =
         lacksConsent
@@ -119,7 +122,7 @@ final class EraseCommand extends ConfigCommand {
                             .anyMatch(result -> result.copies().getOrDefault(name, 0L) > 0))
             .toList();
     List<TextTable.Heading> headings =
-        new ArrayList<>(List.of(optional("Object"), text("Table"), text("Status")));
+        new ArrayList<>(List.of(text("Table"), optional("Object"), text("Status")));
     copies.forEach(name -> headings.add(total(WordUtils.capitalize(name))));
     headings.add(total("Still pointing"));
     TextTable table = new TextTable(headings.toArray(TextTable.Heading[]::new));
@@ -127,8 +130,8 @@ final class EraseCommand extends ConfigCommand {
       List<Object> cells =
           new ArrayList<>(
               List.of(
-                  result.outcome().name(),
                   result.outcome().table(),
+                  result.outcome().name(),
                   isPlan ? "planned" : result.outcome().status()));
       copies.forEach(name -> cells.add(result.copies().getOrDefault(name, 0L)));
       cells.add(result.stillPointing());
@@ -146,9 +149,9 @@ final class EraseCommand extends ConfigCommand {
       say("This is what would be erased. Nothing was changed.");
     } else {
       say(
-          "Erased at "
+          "Recorded in sfmirror_erasures at "
               + Instant.now().truncatedTo(ChronoUnit.SECONDS)
-              + ", and recorded in sfmirror_erasures. To let syncs read them again, add --undo.");
+              + ". To let syncs read them again, add --undo.");
       say(remains);
     }
   }

@@ -78,7 +78,7 @@ public final class FieldList {
       Map<String, Protection> decided =
           preflight
               .protections(
-                  new DataPolicy.Surroundings(org, all, checkpoints, describer::find),
+                  new DataPolicy.OrgContext(org, all, checkpoints, describer::find),
                   describer,
                   names,
                   /* usesStoredDescribes= */ false)

@@ -20,7 +20,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.sync.DataPolicy;
-import io.sfmirror.sync.DataPolicy.Surroundings;
+import io.sfmirror.sync.DataPolicy.OrgContext;
 import io.sfmirror.sync.Planning;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
@@ -149,7 +149,7 @@ public final class Preflight {
     screening.skipPaused(selected);
     Protections protections =
         protections(
-            new Surroundings(orgObjects, configured, checkpoints, describer::find),
+            new OrgContext(orgObjects, configured, checkpoints, describer::find),
             describer,
             names,
             request.usesStoredDescribes());
@@ -158,7 +158,7 @@ public final class Preflight {
     // A field that no chosen object has is a typo only if all objects were looked at.
     List<String> warnings =
         configWarnings(
-            protections.surroundings(),
+            protections.context(),
             described,
             chosen.size() == configured.size() && screening.skippedOnly());
 
@@ -224,12 +224,11 @@ public final class Preflight {
   }
 
   Protections protections(
-      Surroundings surroundings, Describer describer, Names names, boolean usesStoredDescribes) {
+      OrgContext context, Describer describer, Names names, boolean usesStoredDescribes) {
     return new Protections(
         policy,
-        surroundings,
-        parents ->
-            describeParents(parents, surroundings.org(), describer, names, usesStoredDescribes));
+        context,
+        parents -> describeParents(parents, context.org(), describer, names, usesStoredDescribes));
   }
 
   /** False if all of them have been tried before, or cannot be described. */
@@ -255,13 +254,12 @@ public final class Preflight {
   }
 
   private List<String> configWarnings(
-      Surroundings surroundings, List<ReplicatedObject> described, boolean sawAll) {
-    List<String> warnings =
-        new ArrayList<>(ConfigWarnings.ofObjectList(config, surroundings.org()));
+      OrgContext context, List<ReplicatedObject> described, boolean sawAll) {
+    List<String> warnings = new ArrayList<>(ConfigWarnings.ofObjectList(config, context.org()));
     if (sawAll && !described.isEmpty()) {
       warnings.addAll(ConfigWarnings.unmatched(described));
     }
-    warnings.addAll(policy.warnings(surroundings, described, sawAll));
+    warnings.addAll(policy.warnings(context, described, sawAll));
     described.forEach(object -> warnings.addAll(ConfigWarnings.of(object, config)));
     return warnings;
   }
@@ -328,7 +326,7 @@ public final class Preflight {
             workload.orgObjects(),
             workload.names(),
             protections(
-                    workload.protections().surroundings(),
+                    workload.protections().context(),
                     workload.describer(),
                     workload.names(),
                     /* usesStoredDescribes= */ false)

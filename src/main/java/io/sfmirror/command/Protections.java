@@ -20,12 +20,10 @@ import java.util.function.Predicate;
  *     there are none.
  */
 record Protections(
-    DataPolicy policy,
-    DataPolicy.Surroundings surroundings,
-    Predicate<Set<String>> describeParents) {
+    DataPolicy policy, DataPolicy.OrgContext context, Predicate<Set<String>> describeParents) {
   /** With the describes that are at hand. */
   Protection of(ObjectDescription describe, ConfiguredObject object) {
-    return policy.protectionOf(describe, object, surroundings);
+    return policy.protectionOf(describe, object, context);
   }
 
   /**
@@ -36,7 +34,7 @@ record Protections(
     while (true) {
       Map<String, Protection> decided = new HashMap<>();
       for (ConfiguredObject object : objects) {
-        ObjectDescription describe = surroundings.describes().find(object.name());
+        ObjectDescription describe = context.describes().find(object.name());
         if (describe != null) {
           decided.put(object.name(), of(describe, object));
         }
@@ -44,7 +42,7 @@ record Protections(
       Set<String> undescribed =
           decided.values().stream()
               .flatMap(protection -> protection.otherObjects().stream())
-              .filter(other -> surroundings.describes().find(other) == null)
+              .filter(other -> context.describes().find(other) == null)
               .collect(toSet());
       if (undescribed.isEmpty() || !describeParents.test(undescribed)) {
         return decided;

@@ -210,7 +210,7 @@ public final class Sync {
     List<ConfiguredObject> others =
         workload.selected().stream().filter(object -> !synced.contains(object.table())).toList();
     Map<String, Failure> failures =
-        policy.applyToUnsynced(others, workload.protections().surroundings());
+        policy.applyToUnsynced(others, workload.protections().context());
     List<Workload.RuledOut> failed =
         others.stream()
             .filter(object -> failures.containsKey(object.table()))

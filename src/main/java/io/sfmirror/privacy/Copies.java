@@ -21,14 +21,13 @@ import org.jspecify.annotations.Nullable;
  * through here.
  */
 record Copies(LockedTable table, List<Follower> followers) {
-  private static final int IDS_PER_STATEMENT = 500;
 
-  boolean holdValues(Cells cells) {
-    return followers.stream().anyMatch(follower -> follower.holdsValues(cells));
+  boolean haveValues(Cells cells) {
+    return followers.stream().anyMatch(follower -> follower.hasValues(cells));
   }
 
-  boolean holdPlainValues(Cells cells) {
-    return followers.stream().anyMatch(follower -> follower.holdsPlainValues(cells));
+  boolean havePlainValues(Cells cells) {
+    return followers.stream().anyMatch(follower -> follower.hasPlainValues(cells));
   }
 
   /** {@code afterwards} is asked once all values have been seen. */
@@ -58,7 +57,7 @@ record Copies(LockedTable table, List<Follower> followers) {
 
   /** Removes the records' rows and copies. {@link #finishErasing} has to follow. */
   void erase(List<String> ids, @Nullable Checkpoint checkpoint) {
-    for (List<String> batch : Batches.of(ids, IDS_PER_STATEMENT)) {
+    for (List<String> batch : Batches.of(ids, Batches.IDS_PER_STATEMENT)) {
       table.rewrite(
           batch,
           () -> followers.forEach(follower -> follower.erase(batch)),
@@ -101,7 +100,7 @@ record Copies(LockedTable table, List<Follower> followers) {
                     held ->
                         counts.put(
                             follower.name(),
-                            Batches.of(ids, IDS_PER_STATEMENT).stream()
+                            Batches.of(ids, Batches.IDS_PER_STATEMENT).stream()
                                 .mapToLong(batch -> held.among(batch).count())
                                 .sum())));
     return counts;

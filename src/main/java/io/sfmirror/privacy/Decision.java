@@ -1,8 +1,5 @@
 package io.sfmirror.privacy;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.FieldRule;
 import io.sfmirror.config.PrivacyConfig;
@@ -14,15 +11,16 @@ import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.Protection.Entry;
+import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.Treatment;
+import io.sfmirror.plan.FillMarks;
+import io.sfmirror.privacy.Derivation.Basis;
 import io.sfmirror.privacy.Derivation.Reach;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.sync.DataPolicy.Surroundings;
+import io.sfmirror.sync.DataPolicy.OrgContext;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -34,15 +32,11 @@ import org.jspecify.annotations.Nullable;
  * stored. It does no I/O.
  */
 final class Decision {
-  /** In place of a note on a watched field, for history rows whose values are being left out. */
-  static final String WAITING = "waiting";
-
   private final PrivacyConfig rules;
   private final ConfiguredObject object;
   private final @Nullable ObjectDescription describe;
   private final StoredFields stored;
   private final FormulaInputs.Describes describes;
-  private final Origins origins;
   private final Derivation derivation;
   private final NewFields newFields;
   private final boolean readsRows;
@@ -52,59 +46,65 @@ final class Decision {
 
   /**
    * @param describe null if there is none to be had. The checkpoint's fields are then all it knows.
-   * @param readsRows false if only the stored values are of interest, so that no new field matters
+   * @param readsRows false if only the stored values are of interest. No field is new then, and a
+   *     describe that is missing casts no doubt.
    */
   Decision(
       PrivacyConfig rules,
       ConfiguredObject object,
       @Nullable ObjectDescription describe,
-      Surroundings surroundings,
+      OrgContext context,
       boolean readsRows) {
     this.rules = rules;
     this.object = object;
     this.describe = describe;
     this.readsRows = readsRows;
-    this.stored = StoredFields.of(object, surroundings.checkpoints());
+    this.stored = StoredFields.of(object, context.checkpoints());
     this.describes =
         name -> {
           if (name.equalsIgnoreCase(object.name())) {
             return describe;
           }
           otherObjects.add(name);
-          return surroundings.describes().find(name);
+          return context.describes().find(name);
         };
-    this.origins = new Origins(describes);
-    this.derivation = new Derivation(rules, origins);
-    this.newFields = new NewFields(rules, derivation, surroundings, object);
+    this.derivation = new Derivation(rules, new Origins(describes));
+    this.newFields = new NewFields(rules, derivation, context, object);
   }
 
-  Protection make() {
+  Protection resolve() {
     if (rules.hasRules() || stored.hasProtection()) {
       fields().forEach(this::decide);
       if (describe != null) {
-        FieldHistory.of(describe).ifPresent(this::decideHistoryRows);
+        FieldHistory.of(describe).ifPresent(this::decideHistory);
       }
       // These are rows of a column that no rule reaches any more.
       stored.protectedColumns().stream()
           .filter(key -> !entries.containsKey(key))
-          .forEach(key -> add(Cells.parse(key), ValueKind.TEXT, null, null));
-      watchOwnFields();
+          .forEach(key -> protect(Cells.parse(key), ValueKind.TEXT, null));
+      if (describe != null) {
+        watched.putAll(
+            FieldWatch.ofOwnTable(describe, stored.checkpointOrFresh(), any -> true)
+                .nextNotes(
+                    field -> isProtected(Cells.all(field.name())), stored.hasAcceptedNewFields()));
+      }
     }
-    Map<String, Entry> decided = Collections.unmodifiableMap(entries);
     return new Protection(
-        decided,
-        ProtectingFilter.of(object.name(), describe, decided.values(), rules.key()),
+        Collections.unmodifiableMap(entries),
+        ProtectingFilter.of(object.name(), describe, entries.values(), rules.key()),
         otherObjects,
         watched);
   }
 
+  /** Those of the describe, and those that only the table still has. */
   private Stream<FieldRef> fields() {
     Stream<FieldRef> described =
-        describe == null
-            ? Stream.of()
-            : describe.fields().stream()
-                .filter(field -> !field.isCompound())
-                .map(field -> FieldRef.of(requireNonNull(describe), field));
+        Stream.ofNullable(describe)
+            .flatMap(
+                known ->
+                    known.fields().stream()
+                        .filter(field -> !field.isCompound())
+                        .map(field -> FieldRef.of(known, field)));
     Stream<FieldRef> hidden =
         stored.names().stream()
             .filter(name -> describe == null || describe.field(name) == null)
@@ -118,198 +118,167 @@ final class Decision {
     Derivation.Result reach = derivation.reach(field, sources);
     Reach inAllRows = reach.inAllRows();
     Reach inPersonAccounts = reach.inPersonAccounts();
-    if (inPersonAccounts != null && !canTellRowsBy(Origins.IS_PERSON_ACCOUNT)) {
-      inAllRows = inPersonAccounts;
-    } else if (inPersonAccounts != null) {
-
-      add(
+    if (inPersonAccounts != null && isUsableAsCondition(Origins.IS_PERSON_ACCOUNT)) {
+      protect(
           Cells.where(field.name(), Origins.IS_PERSON_ACCOUNT, "true"),
           field.kind(),
-          fittedTo(field, inPersonAccounts),
-          null);
+          inPersonAccounts.excludingUnlessText(field));
+    } else if (inPersonAccounts != null) {
+      inAllRows = inPersonAccounts.asPrecaution(", in all rows as IsPersonAccount cannot be read");
     }
-    if (inAllRows == null
-        && readsRows
-        && (!stored.hasSynced() || stored.treatmentOf(all) == Treatment.EXCLUDE)) {
+    if (inAllRows == null && readsRows) {
       inAllRows = derivation.ofUnseen(sources).orElse(null);
     }
     if (inAllRows != null && field.type().equals(FieldDescription.BLOB_TYPE)) {
-      // A file cannot be stored as a hash.
-      inAllRows = excluding(inAllRows);
+      // A file cannot be stored as a hash. And a note's content is only a few of the files of
+      // ContentVersion.
+      inAllRows =
+          (inAllRows.basis() == Basis.OWN_RULE ? inAllRows : inAllRows.asPrecaution(""))
+              .excluding();
     }
-    boolean mayWait =
-        inAllRows == null
-            && stored.treatmentOf(all) == Treatment.NONE
-            && wouldBeRead(field)
-            && !derivation.isAllowed(field);
-    boolean wasChosen =
-        object.settings().fields().stream().anyMatch(field.name()::equalsIgnoreCase);
-    add(
-        all,
-        field.kind(),
-        inAllRows,
-        mayWait ? newFields.suspicion(field, sources, wasChosen).orElse(null) : null);
-  }
+    if (inAllRows != null && inAllRows.basis() == Basis.DERIVED && hasEarlierValues(field)) {
+      inAllRows = inAllRows.asPrecaution("");
+    }
+    protect(all, field.kind(), inAllRows);
 
-  /** For some rows of a column. A column of dates cannot hold the hashes of some of them. */
-  private static Reach fittedTo(FieldRef field, Reach reach) {
-    return field.kind() == ValueKind.TEXT ? reach : excluding(reach);
-  }
-
-  private static Reach excluding(Reach reach) {
-    return new Reach(Treatment.EXCLUDE, reach.rule(), reach.isDerived(), reach.reason());
-  }
-
-  private boolean wouldBeRead(FieldRef field) {
-    return readsRows && newFields.wouldBeRead(field);
+    if (inAllRows == null
+        && stored.treatmentOf(all) == Treatment.NONE
+        && readsRows
+        && newFields.wouldBeRead(field)
+        && !derivation.isAllowed(field)) {
+      boolean wasChosen =
+          object.settings().fields().stream().anyMatch(field.name()::equalsIgnoreCase);
+      newFields
+          .holdReason(field, sources, wasChosen)
+          .ifPresent(reason -> holdAsNew(all, field.kind(), reason));
+    }
   }
 
   /**
-   * Whether this field arrives in the clear, so that a column can be protected in some rows only.
+   * Whether its definition has changed, and versions or deleted rows have what it showed before.
    */
-  private boolean canTellRowsBy(String name) {
+  private boolean hasEarlierValues(FieldRef field) {
+    Checkpoint checkpoint = stored.checkpointOrFresh();
+    FieldDescription description = field.description();
+    boolean isRedefined =
+        description != null
+            && FillMarks.signatureIn(
+                    checkpoint
+                        .filledFields()
+                        .getOrDefault(field.name(), ReplicatedObject.signature(description)))
+                .filter(signature -> !signature.equals(ReplicatedObject.signature(description)))
+                .isPresent();
+    boolean keepsPast =
+        !checkpoint.tableState().history().fieldTypes().isEmpty()
+            || checkpoint.tableState().mayHaveFlaggedRows();
+    // A held column is no longer among the filled ones, so from then on only its hold tells.
+    return (isRedefined && keepsPast)
+        || stored.isListedIn(ProblemKind.DERIVED_VALUES, Cells.all(field.name()));
+  }
+
+  /**
+   * Whether this field arrives in the clear, so that another can be protected in some rows only.
+   */
+  private boolean isUsableAsCondition(String name) {
     FieldRef field = FieldRef.named(object.name(), describe, name, "");
     return (field.description() != null || (describe == null && stored.names().contains(name)))
         && derivation.ownRule(field).isEmpty()
         && stored.inForce(Cells.all(name)) == Treatment.NONE;
   }
 
-  /** The rows about a protected field lose its values. The other rows keep theirs. */
-  private void decideHistoryRows(FieldHistory history) {
-    String parent = history.parent();
+  private void decideHistory(FieldHistory history) {
+    String tracked = history.parent();
     List<FieldRef> values =
         history.valueFields().stream()
             .map(field -> FieldRef.of(history.describe(), field))
             .filter(field -> !derivation.isAllowed(field))
             .toList();
-    String nameField = history.nameField().name();
-    if (parent == null || !canTellRowsBy(nameField)) {
-      excludeInAllRows(values, parent);
+    if (tracked == null || !isUsableAsCondition(history.nameField().name())) {
+      excludeInAllRows(values, tracked);
       return;
     }
-    FieldDescription dataType = history.describe().field(FieldHistory.DATA_TYPE);
-    boolean hasDataType =
-        dataType != null
-            && newFields.wouldBeRead(FieldRef.of(history.describe(), dataType))
-            && canTellRowsBy(dataType.name());
-    TrackedFields tracked =
-        new TrackedFields(history, parent, describes.find(parent), derivation, origins);
-    Optional<FieldWatch> watch =
-        Optional.ofNullable(tracked.describe()).filter(any -> readsRows).map(this::watchOfTracked);
-    Set<String> protectedFields = new HashSet<>();
-    for (FieldRef field : tracked.all()) {
-      Reach reach = tracked.reachOf(field);
-      for (String name : FieldHistory.namesOf(field)) {
-        for (FieldRef value : values) {
-          Cells cells = Cells.where(value.name(), nameField, name);
-          if (reach != null || stored.treatmentOf(cells) != Treatment.NONE) {
-            protectedFields.add(field.name());
-            add(cells, field.kind(), reach == null ? null : fittedTo(value, reach), null);
-          } else if (watch.isPresent() && wouldBeRead(value)) {
-            add(cells, field.kind(), null, suspicion(field, cells, watch.get()).orElse(null));
-          }
-        }
+    HistoryRules rows =
+        new HistoryRules(history, tracked, describes.find(tracked), derivation, newFields, stored);
+    for (HistoryRules.Rows some : rows.byField(values)) {
+      protect(some.cells(), some.kind(), some.reach());
+      if (some.holdReason() != null && readsRows) {
+        holdAsNew(some.cells(), some.kind(), some.holdReason());
       }
     }
-    values.forEach(
-        value ->
-            tracked
-                .ofHiddenFields(rules, value, hasDataType)
-                .forEach(
-                    (cells, reach) -> {
-                      if (!entries.containsKey(cells.toString())) {
-                        add(cells, ValueKind.TEXT, reach, null);
-                      }
-                    }));
-    watch.ifPresent(
-        known ->
-            watched.putAll(
-                known.nextNotes(
-                    field -> protectedFields.contains(field.name()),
-                    stored.hasAcceptedNewFields())));
+    boolean hasDataType =
+        isUsableAsCondition(FieldHistory.DATA_TYPE)
+            && newFields.wouldBeRead(
+                FieldRef.named(object.name(), describe, FieldHistory.DATA_TYPE, ""));
+    values.stream()
+        .flatMap(value -> rows.byPattern(rules, value, hasDataType).stream())
+        .forEach(
+            some -> {
+              Entry known = entries.get(some.cells().toString());
+              if (known == null || known.byRules() == Treatment.NONE) {
+                protect(some.cells(), some.kind(), some.reach());
+              }
+            });
+    rows.ofVanishedFields()
+        .filter(some -> !entries.containsKey(some.cells().toString()))
+        .forEach(some -> protect(some.cells(), some.kind(), some.reach()));
+    watched.putAll(rows.nextNotes(this::isProtected));
   }
 
   /** For a history whose rows do not say which object and field they are about. */
-  private void excludeInAllRows(List<FieldRef> values, @Nullable String parent) {
+  private void excludeInAllRows(List<FieldRef> values, @Nullable String tracked) {
     FieldRule rule =
         rules.rules().stream()
-            .filter(any -> parent == null || any.object().matches(parent))
+            .filter(any -> tracked == null || any.object().matches(tracked))
             .findFirst()
             .orElse(null);
     for (FieldRef value : values) {
       if (rule != null && derivation.ownRule(value).isEmpty()) {
-        add(
+        protect(
             Cells.all(value.name()),
             value.kind(),
-            new Reach(Treatment.EXCLUDE, rule, true, "may have the former values of any field"),
-            null);
+            new Reach(
+                Treatment.EXCLUDE,
+                rule,
+                Basis.PRECAUTION,
+                "may have the former values of any field"));
       }
     }
   }
 
-  private FieldWatch watchOfTracked(ObjectDescription parent) {
-    return FieldWatch.ofTrackedObject(
-        parent, checkpoint(), field -> newFields.hasRule(FieldRef.of(parent, field)));
+  /** A waiting field counts, so that renaming it once more does not end its wait. */
+  private boolean isProtected(Cells cells) {
+    Entry entry = entries.get(cells.toString());
+    return entry != null && entry.onArrival() != Treatment.NONE;
   }
 
-  private Checkpoint checkpoint() {
-    return requireNonNullElse(stored.checkpoint(), Checkpoint.fresh(object.name(), Map.of()));
+  /**
+   * The entry stays once the hold is accepted, so that the acceptance lasts for as long as its
+   * cause.
+   */
+  private void holdAsNew(Cells cells, ValueKind kind, String reason) {
+    Treatment onArrival =
+        stored.isAccepted(ProblemKind.NEW_FIELD, cells) ? Treatment.NONE : Treatment.EXCLUDE;
+    entries.put(
+        cells.toString(),
+        new Entry(
+            cells,
+            kind,
+            Treatment.NONE,
+            Treatment.NONE,
+            onArrival,
+            ProblemKind.NEW_FIELD,
+            null,
+            reason));
   }
 
-  private Optional<String> suspicion(FieldRef tracked, Cells cells, FieldWatch watch) {
-    if (tracked.description() == null || derivation.isAllowed(tracked)) {
-      return Optional.empty();
-    }
-    return NewFields.ofWatched(watch, tracked, false)
-        .or(
-            () ->
-                newFields.ofSource(
-                    tracked,
-                    !stored.hasSynced() || watch.isNew(requireNonNull(tracked.description()))))
-        .or(() -> Optional.of("is waiting").filter(why -> stored.isStillWaiting(cells)))
-        .map(why -> "has the values of " + tracked + ", which " + why);
-  }
-
-  private void watchOwnFields() {
-    if (describe != null && readsRows) {
-      FieldWatch watch = FieldWatch.ofOwnTable(describe, checkpoint(), any -> true);
-      watched.putAll(
-          watch.nextNotes(
-              field -> whenStored(field.name()) != Treatment.NONE, stored.hasAcceptedNewFields()));
-    }
-  }
-
-  private Treatment whenStored(String key) {
-    Entry entry = entries.get(key);
-    return entry == null ? Treatment.NONE : entry.whenStored();
-  }
-
-  /** {@code suspicion} says why the cells should wait as a new field. */
-  private void add(Cells cells, ValueKind kind, @Nullable Reach reach, @Nullable String suspicion) {
-    if (suspicion != null) {
-      boolean waits = !stored.isAccepted(ProblemKind.NEW_FIELD, cells);
-      if (waits && !cells.isWholeColumn()) {
-        watched.put(cells.toString(), WAITING);
-      }
-      entries.put(
-          cells.toString(),
-          new Entry(
-              cells,
-              kind,
-              Treatment.NONE,
-              Treatment.NONE,
-              waits ? Treatment.EXCLUDE : Treatment.NONE,
-              ProblemKind.NEW_FIELD,
-              null,
-              suspicion));
-      return;
-    }
+  /** Without a rule, the cells keep any protection that they have. */
+  private void protect(Cells cells, ValueKind kind, @Nullable Reach reach) {
     Treatment byRules = reach == null ? Treatment.NONE : reach.treatment();
     Treatment whenStored = byRules.orStronger(stored.inForce(cells));
     if (whenStored == Treatment.NONE) {
       return;
     }
-    boolean isHeld = reach != null && holdsClearing(cells, reach);
+    boolean isHeld = reach != null && needsAccepting(cells, reach);
     // A column takes no hashes while it keeps plain values, or while the config has no key.
     boolean cannotBeHashed = rules.key() == null || (isHeld && cells.isWholeColumn());
     entries.put(
@@ -328,17 +297,21 @@ final class Decision {
   }
 
   /**
-   * Nobody has asked for these values to go if an earlier release stored them, or if only a lost
-   * permission casts doubt on them.
+   * Stored values go unasked only if a rule is known to reach them. So this holds those that an
+   * earlier release stored under the same rules, and those that would go merely for lack of knowing
+   * better.
    */
-  private boolean holdsClearing(Cells cells, Reach reach) {
-    boolean isUnasked =
-        reach.rule() == null
-            || (stored.predatesDerivedFields()
-                && stored.hasSynced()
-                && stored.names().contains(cells.field()));
-    return reach.isDerived()
-        && isUnasked
+  private boolean needsAccepting(Cells cells, Reach reach) {
+    boolean wasStored = stored.hasSynced() && stored.names().contains(cells.field());
+    boolean isInDoubt =
+        switch (reach.basis()) {
+          case OWN_RULE -> false;
+          case DERIVED ->
+              wasStored && (stored.predatesDerivedFields() || stored.lacksConditionOf(cells));
+          // Without a checkpoint, it is not known what the table has.
+          case PRECAUTION -> wasStored || !stored.hasSynced();
+        };
+    return isInDoubt
         && reach.treatment().isStrongerThan(stored.treatmentOf(cells))
         && !stored.isAccepted(ProblemKind.DERIVED_VALUES, cells);
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.config.FieldRule;
 import io.sfmirror.config.PrivacyConfig;
+import io.sfmirror.describe.ValueKind;
 import io.sfmirror.objects.Treatment;
 import io.sfmirror.privacy.Origin.Link;
 import io.sfmirror.privacy.Origin.Rows;
@@ -26,9 +27,31 @@ final class Derivation {
    * A rule, and how it gets to a field.
    *
    * @param rule null if the field reads what the user cannot see, so that any rule may reach it
-   * @param isDerived false if the rule matches the field itself
+   * @param reason completes "it ...", about the field
    */
-  record Reach(Treatment treatment, @Nullable FieldRule rule, boolean isDerived, String reason) {}
+  record Reach(Treatment treatment, @Nullable FieldRule rule, Basis basis, String reason) {
+    Reach excluding() {
+      return new Reach(Treatment.EXCLUDE, rule, basis, reason);
+    }
+
+    /** For some rows of a column, which can take hashes only if it is text. */
+    Reach excludingUnlessText(FieldRef column) {
+      return column.kind() == ValueKind.TEXT ? this : excluding();
+    }
+
+    Reach asPrecaution(String why) {
+      return new Reach(treatment, rule, Basis.PRECAUTION, reason + why);
+    }
+  }
+
+  /** How sure it is that the user wants the values protected. */
+  enum Basis {
+    /** The rule matches the field itself. */
+    OWN_RULE,
+    DERIVED,
+    /** Only some of the values may be protected ones, and they cannot be told from the rest. */
+    PRECAUTION
+  }
 
   /**
    * What reaches a field in all rows, and anything stronger that reaches it in those of person
@@ -75,6 +98,10 @@ final class Derivation {
     this.origins = origins;
   }
 
+  Origins origins() {
+    return origins;
+  }
+
   /** The rule that matches the field itself. Where both lists match, it is excluded. */
   Optional<Reach> ownRule(FieldRef field) {
     return Stream.of(
@@ -90,7 +117,7 @@ final class Derivation {
   }
 
   private static Reach own(Treatment treatment, FieldRule rule) {
-    return new Reach(treatment, rule, false, "matches the rule");
+    return new Reach(treatment, rule, Basis.OWN_RULE, "matches the rule");
   }
 
   boolean isAllowed(FieldRef field) {
@@ -167,9 +194,9 @@ final class Derivation {
               .filter(found -> own == null || found.treatment == Treatment.EXCLUDE)
               .orElse(null);
       if (rule != null && source.isCopy) {
-        ofCopy = stronger(ofCopy, new Reach(rule.treatment, rule.rule, true, source.path));
+        ofCopy = stronger(ofCopy, new Reach(rule.treatment, rule.rule, Basis.DERIVED, source.path));
       } else if (rule != null && ofOther == null) {
-        ofOther = new Reach(Treatment.EXCLUDE, rule.rule, true, source.path);
+        ofOther = new Reach(Treatment.EXCLUDE, rule.rule, Basis.DERIVED, source.path);
       }
     }
     return ofCopy != null ? ofCopy : ofOther;
@@ -186,6 +213,9 @@ final class Derivation {
         .map(
             source ->
                 new Reach(
-                    Treatment.EXCLUDE, null, true, source.path + ", which the user cannot see"));
+                    Treatment.EXCLUDE,
+                    null,
+                    Basis.PRECAUTION,
+                    source.path + ", which the user cannot see"));
   }
 }

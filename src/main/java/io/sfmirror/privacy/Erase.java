@@ -13,22 +13,17 @@ import io.sfmirror.secret.Secrets;
 import io.sfmirror.target.Follower;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.Inspector;
-import io.sfmirror.target.StoredErasures;
 import io.sfmirror.target.Target;
 import io.sfmirror.text.Lists;
 import io.sfmirror.text.Plural;
-import io.sfmirror.text.Suggestions;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Erases records on request, or undoes that. It needs the database alone. */
+/** Erases records on request. It needs the database alone. */
 public record Erase(Privacy privacy, Secrets secrets) {
   private static final int MOST_NAMED = 10;
 
@@ -53,7 +48,7 @@ public record Erase(Privacy privacy, Secrets secrets) {
     if (!dryRun) {
       // A mistyped object must not create a database.
       try (Inspector inspector = target.inspect()) {
-        spelling(typedObject, new SchemaTables(privacy.config(), target.names(), inspector));
+        new SchemaTables(privacy.config(), target.names(), inspector).spelling(typedObject);
       }
       target.prepare();
     }
@@ -62,8 +57,8 @@ public record Erase(Privacy privacy, Secrets secrets) {
     Map<Table, Result> planned = new LinkedHashMap<>();
     try (Inspector inspector = target.inspect()) {
       tables = new SchemaTables(privacy.config(), target.names(), inspector);
-      String object = spelling(typedObject, tables);
-      StoredRecords records = new StoredRecords(privacy, inspector, table -> {});
+      String object = tables.spelling(typedObject);
+      RecordFinder records = new RecordFinder(privacy, inspector, table -> {});
       tables.of(object).forEach(table -> checkIds(table, records, ids));
       Role role = withRelated ? Role.NAMED_WITH_RELATED : Role.NAMED;
       search =
@@ -90,15 +85,17 @@ public record Erase(Privacy privacy, Secrets secrets) {
     if (dryRun) {
       return List.copyOf(planned.values());
     }
+    Erasures erasures = new Erasures(privacy, tables);
     target.withErasures(
         stored -> {
-          ErasureFollowUp.record(search.entries(), tables, stored);
+          erasures.record(search.entries(), stored);
           stored.setFollowedUp(search.entries(), false);
           return true;
         });
     List<Result> results = new ArrayList<>();
     planned.forEach(
-        (table, plan) -> results.add(search.idsFor(table).isEmpty() ? plan : clear(table, plan)));
+        (table, plan) ->
+            results.add(search.idsFor(table).isEmpty() ? plan : removeRows(erasures, table, plan)));
     // A foreign key's error in another table's upkeep may quote these records too.
     tables.all().stream()
         .filter(
@@ -106,31 +103,14 @@ public record Erase(Privacy privacy, Secrets secrets) {
                 search.idsFor(table).isEmpty()
                     && table.checkpoint() != null
                     && !table.checkpoint().equals(Copies.withoutError(table.checkpoint())))
-        .map(table -> clear(table, new Result(done(table, List.of()), Map.of(), 0)))
+        .map(table -> removeRows(erasures, table, new Result(done(table, List.of()), Map.of(), 0)))
         .filter(result -> result.outcome.status() != Status.OK)
         .forEach(results::add);
     return results;
   }
 
-  private static Outcome done(Table table, List<String> warnings) {
+  static Outcome done(Table table, List<String> warnings) {
     return new Outcome(table.object(), table.name(), Status.OK, null, warnings, null);
-  }
-
-  /** The object's name as Salesforce spells it. Throws if it is unknown. */
-  private static String spelling(String typed, SchemaTables tables) {
-    return tables.of(typed).stream()
-        .sorted(Comparator.comparing(table -> table.checkpoint() == null))
-        .map(Table::object)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                Failure.usage(
-                    "No table holds "
-                        + typed
-                        + ", and the config does not name it."
-                        + Suggestions.didYouMean(
-                            typed, tables.all().stream().map(Table::object).toList()),
-                    "Give the object's API name, as 'sfmirror status' shows it."));
   }
 
   /**
@@ -138,10 +118,10 @@ public record Erase(Privacy privacy, Secrets secrets) {
    * pass for done. A few objects have several key prefixes, so an Id that is in the table is always
    * accepted.
    */
-  private static void checkIds(Table table, StoredRecords records, List<String> ids) {
+  private static void checkIds(Table table, RecordFinder records, List<String> ids) {
     IdSet rows = records.rowsOf(table).allRows();
     List<String> withoutRow = new ArrayList<>(ids);
-    withoutRow.removeAll(StoredRecords.among(rows, ids));
+    withoutRow.removeAll(RecordFinder.among(rows, ids));
     for (String storedId : rows.first(1)) {
       List<String> refused =
           withoutRow.stream().filter(id -> !Lookup.haveSamePrefix(id, storedId)).toList();
@@ -163,12 +143,12 @@ public record Erase(Privacy privacy, Secrets secrets) {
     if (!withoutRow.isEmpty()) {
       records.warn(
           table,
-          "Not in %s, and kept out of it from now on: %s."
+          "Not in %s, though an erasure keeps it out from then on: %s."
               .formatted(table.name(), Lists.abridged(withoutRow, MOST_NAMED)));
     }
   }
 
-  private Result clear(Table table, Result plan) {
+  private Result removeRows(Erasures erasures, Table table, Result plan) {
     Warnings warnings = new Warnings(secrets);
     plan.outcome.warnings().forEach(warnings::add);
     try {
@@ -179,7 +159,7 @@ public record Erase(Privacy privacy, Secrets secrets) {
               .run(
                   table.object(),
                   failure -> failure.isTransient() || failure.code() == Code.TABLE_LOCKED,
-                  () -> ErasureFollowUp.clear(privacy, table, warnings::add));
+                  () -> erasures.removeRows(table, warnings::add));
       return new Result(done(table, warnings.list()), copies, plan.stillPointing);
     } catch (Failure e) {
       String error =
@@ -200,83 +180,5 @@ public record Erase(Privacy privacy, Secrets secrets) {
           none,
           plan.stillPointing);
     }
-  }
-
-  /**
-   * Lifts the blocks of the records and of all that went with them, apart from what another erasure
-   * has taken too.
-   */
-  public List<Result> undo(String typedObject, List<String> ids) {
-    Target target = privacy.target();
-    SchemaTables tables;
-    try (Inspector inspector = target.inspect()) {
-      tables = new SchemaTables(privacy.config(), target.names(), inspector);
-    }
-    String object = spelling(typedObject, tables);
-    target.prepare();
-    return target.withErasures(stored -> undo(object, ids, tables, stored));
-  }
-
-  private static List<Result> undo(
-      String object, List<String> ids, SchemaTables tables, StoredErasures stored) {
-    // Either half of a person account stands for the request.
-    List<String> requests =
-        stored.ofRecords(ids).stream()
-            .filter(ErasureEntry::isNamed)
-            .map(ErasureEntry::request)
-            .distinct()
-            .toList();
-    Set<ErasureEntry> lifted = new LinkedHashSet<>(stored.ofRequests(requests));
-    // The erasures of earlier releases have no entries.
-    ids.forEach(id -> lifted.add(new ErasureEntry(object, id, id, Role.NAMED)));
-    Map<String, String> stillTaken = new TreeMap<>();
-    stored.ofRecords(lifted.stream().map(ErasureEntry::id).distinct().toList()).stream()
-        .filter(entry -> entry.isErased() && !requests.contains(entry.request()))
-        .forEach(entry -> stillTaken.put(entry.id(), entry.request()));
-    lifted.removeIf(entry -> stillTaken.containsKey(entry.id()));
-
-    Map<String, List<String>> undone = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    ErasureFollowUp.idsByObject(lifted)
-        .forEach(
-            (name, some) ->
-                undone.merge(
-                    name,
-                    stored.unblock(name, tables.namesFor(name), some),
-                    (one, other) -> one.isEmpty() ? other : one));
-    stored.forget(requests);
-
-    List<String> warnings = new ArrayList<>();
-    ids.stream()
-        .filter(stillTaken::containsKey)
-        .forEach(
-            id ->
-                warnings.add(
-                    "%s stays out, as it went with the erasure of %s. Undo that one."
-                        .formatted(id, stillTaken.get(id))));
-    List<String> others =
-        ids.stream()
-            .filter(
-                id ->
-                    !stillTaken.containsKey(id)
-                        && undone.values().stream().noneMatch(some -> some.contains(id)))
-            .toList();
-    if (!others.isEmpty()) {
-      warnings.add(
-          "Not erased, so there is nothing to undo: " + Lists.abridged(others, MOST_NAMED) + ".");
-    }
-    return Stream.concat(
-            tables.of(object).stream(),
-            tables.all().stream()
-                .filter(table -> !undone.getOrDefault(table.object(), List.of()).isEmpty()))
-        .distinct()
-        .map(
-            table ->
-                new Result(
-                    done(table, table.object().equalsIgnoreCase(object) ? warnings : List.of()),
-                    Map.of(
-                        Follower.ROWS,
-                        (long) undone.getOrDefault(table.object(), List.of()).size()),
-                    0))
-        .toList();
   }
 }

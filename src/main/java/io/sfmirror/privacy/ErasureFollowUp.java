@@ -1,24 +1,16 @@
 package io.sfmirror.privacy;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
-
-import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.privacy.SchemaTables.Table;
 import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.target.Inspector;
-import io.sfmirror.target.LockedTable;
 import io.sfmirror.target.StoredErasures;
 import io.sfmirror.target.Target;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -32,30 +24,31 @@ record ErasureFollowUp(Privacy privacy) {
   private static final Logger LOG = LoggerFactory.getLogger(ErasureFollowUp.class);
 
   void run() {
-    Target target = privacy.target();
-    try {
-      SchemaTables tables;
-      try (Inspector inspector = target.inspect()) {
-        if (!inspector.hasUnfinishedErasures()) {
-          return;
-        }
-        tables = new SchemaTables(privacy.config(), target.names(), inspector);
-      }
-      target.prepare();
-      attempt(() -> search(tables));
-      target
-          .withErasures(StoredErasures::unfinishedTables)
-          .forEach(
-              (table, object) ->
-                  attempt(
-                      () ->
-                          clear(
-                              privacy,
-                              tables.named(table, object),
-                              warning -> LOG.warn("{}: {}", object, warning))));
-    } catch (Failure e) {
-      LOG.debug("The erasures cannot be looked at, so they are left to the next sync", e);
+    attempt(() -> tablesIfUnfinished().ifPresent(this::finish));
+  }
+
+  private Optional<SchemaTables> tablesIfUnfinished() {
+    try (Inspector inspector = privacy.target().inspect()) {
+      return inspector.hasUnfinishedErasures()
+          ? Optional.of(new SchemaTables(privacy.config(), privacy.target().names(), inspector))
+          : Optional.empty();
     }
+  }
+
+  private void finish(SchemaTables tables) {
+    privacy.target().prepare();
+    attempt(() -> search(tables));
+    privacy
+        .target()
+        .withErasures(StoredErasures::unfinishedTables)
+        .forEach(
+            (table, object) ->
+                attempt(
+                    () ->
+                        new Erasures(privacy, tables)
+                            .removeRows(
+                                tables.named(table, object),
+                                warning -> LOG.warn("{}: {}", object, warning))));
   }
 
   private static void attempt(Runnable step) {
@@ -63,7 +56,7 @@ record ErasureFollowUp(Privacy privacy) {
       step.run();
     } catch (Failure e) {
       LOG.atLevel(e.code().postpones() ? Level.INFO : Level.WARN)
-          .log("An erasure is not finished, and the next sync goes on with it. {}", e.getMessage());
+          .log("Any unfinished erasure is left to the next sync. {}", e.getMessage());
     }
   }
 
@@ -75,64 +68,41 @@ record ErasureFollowUp(Privacy privacy) {
       return;
     }
     Set<ErasureEntry> found = new LinkedHashSet<>();
+    List<Table> busy = new ArrayList<>();
     try (Inspector inspector = target.inspect()) {
-      // Whoever takes a table's lock after this has read the erasure, and so stores nothing that
-      // the search could miss.
-      StoredRecords records =
-          new StoredRecords(
+      RecordFinder records =
+          new RecordFinder(
               privacy,
               inspector,
-              table -> target.lock(table.spec(target.names()), warning -> {}).close());
+              table -> {
+                if (!isFree(table)) {
+                  busy.add(table);
+                }
+              });
       found.addAll(new ErasureSearch(tables, records, known).entries());
     }
     known.forEach(found::remove);
     target.withErasures(
         stored -> {
-          record(found, tables, stored);
-          stored.setFollowedUp(known, true);
+          new Erasures(privacy, tables).record(stored.notUndone(found), stored);
+          stored.setFollowedUp(busy.isEmpty() ? known : List.of(), true);
           return true;
         });
   }
 
   /**
-   * The entries come first. Where there are no transactions, a block without one could not be
-   * undone along with its request.
+   * Whoever takes the table's lock after this has read the erasure, and so stores nothing that the
+   * search could miss.
    */
-  static void record(Collection<ErasureEntry> entries, SchemaTables tables, StoredErasures stored) {
-    stored.add(entries);
-    idsByObject(entries)
-        .forEach((object, ids) -> stored.block(object, tables.namesFor(object), ids));
-  }
-
-  static Map<String, List<String>> idsByObject(Collection<ErasureEntry> entries) {
-    Map<String, List<String>> ids =
-        entries.stream()
-            .filter(ErasureEntry::isErased)
-            .collect(
-                groupingBy(
-                    ErasureEntry::object, TreeMap::new, mapping(ErasureEntry::id, toList())));
-    ids.replaceAll((object, some) -> some.stream().distinct().toList());
-    return ids;
-  }
-
-  /**
-   * Removes the erased records that the table still has. Returns, by each follower's name, how many
-   * copies that were.
-   */
-  static Map<String, Long> clear(Privacy privacy, Table table, Consumer<String> warnings) {
-    try (LockedTable locked =
-        privacy.target().lock(table.spec(privacy.target().names()), warnings)) {
-      Checkpoint checkpoint = locked.checkpoint();
-      Copies copies = privacy.copiesOf(table.object(), locked, checkpoint, warnings);
-      List<String> ids = copies.toErase();
-      Map<String, Long> counts = Copies.count(copies.followers(), ids);
-      if (!ids.isEmpty()) {
-        copies.erase(ids, checkpoint);
-        copies.finishErasing(ids);
-      } else if (checkpoint != null && checkpoint.upkeep().failure() != null) {
-        locked.rewrite(List.of(), () -> {}, () -> Copies.withoutError(checkpoint));
+  private boolean isFree(Table table) {
+    try {
+      privacy.target().lock(table.spec(privacy.target().names()), warning -> {}).close();
+      return true;
+    } catch (Failure e) {
+      if (e.code() != Failure.Code.TABLE_LOCKED) {
+        throw e;
       }
-      return counts;
+      return false;
     }
   }
 }

@@ -2,6 +2,7 @@ package io.sfmirror.privacy;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -28,23 +29,26 @@ import java.util.stream.Stream;
  * changes nothing.
  */
 final class ErasureSearch {
-  private static final String NOTE = "ContentNote";
-  private static final String USER_PREFIX = "005";
 
   private final SchemaTables tables;
-  private final StoredRecords records;
+  private final RecordFinder records;
   private final Set<ErasureEntry> entries = new LinkedHashSet<>();
   private final Deque<ErasureEntry> toFollow = new ArrayDeque<>();
+  private final Map<String, List<ErasureEntry>> namedByRequest;
+  private final Set<ErasureEntry> kept;
   // By table name.
   private final Map<String, Set<String>> pointing = new TreeMap<>();
 
   /** {@code known} are the erasures' entries so far. */
-  ErasureSearch(SchemaTables tables, StoredRecords records, Collection<ErasureEntry> known) {
+  ErasureSearch(SchemaTables tables, RecordFinder records, Collection<ErasureEntry> known) {
     this.tables = tables;
     this.records = records;
+    this.kept = known.stream().filter(entry -> entry.role() == Role.KEPT).collect(toSet());
     known.stream().filter(ErasureEntry::isErased).forEach(this::add);
     addOtherNames();
     addPersonAccounts();
+    namedByRequest =
+        entries.stream().filter(ErasureEntry::isNamed).collect(groupingBy(ErasureEntry::request));
     while (!toFollow.isEmpty()) {
       List<ErasureEntry> parents = List.copyOf(toFollow);
       toFollow.clear();
@@ -60,7 +64,7 @@ final class ErasureSearch {
   /** The Ids that go from the table. */
   List<String> idsFor(Table table) {
     return entries.stream()
-        .filter(entry -> entry.object().equalsIgnoreCase(table.object()))
+        .filter(entry -> entry.isErased() && entry.object().equalsIgnoreCase(table.object()))
         .map(ErasureEntry::id)
         .distinct()
         .toList();
@@ -104,12 +108,16 @@ final class ErasureSearch {
             .forEach(id -> addSame(requireNonNull(custom.get(id)), table.object(), id));
       }
     }
-    named(object -> object.equalsIgnoreCase(NOTE) || object.equalsIgnoreCase(Lookup.DOCUMENT))
+    named(
+            object ->
+                object.equalsIgnoreCase(Lookup.NOTE) || object.equalsIgnoreCase(Lookup.DOCUMENT))
         .forEach((id, same) -> documentObjects().forEach(object -> addSame(same, object, id)));
   }
 
   private List<String> documentObjects() {
-    return tables.of(NOTE).isEmpty() ? List.of(Lookup.DOCUMENT) : List.of(Lookup.DOCUMENT, NOTE);
+    return tables.of(Lookup.NOTE).isEmpty()
+        ? List.of(Lookup.DOCUMENT)
+        : List.of(Lookup.DOCUMENT, Lookup.NOTE);
   }
 
   private void addSame(List<ErasureEntry> named, String object, String id) {
@@ -132,21 +140,24 @@ final class ErasureSearch {
       Map<String, String> accountsByContact =
           new TreeMap<>(records.valuesOf(table, "AccountId", contacts.keySet()));
       accountsByContact.putAll(records.pointingTo(table, "AccountId", accounts.keySet()));
-      records
-          .valuesOf(table, Origins.IS_PERSON_ACCOUNT, accountsByContact.keySet())
+      personAccountsAmong(table, accountsByContact.keySet())
           .forEach(
-              (contact, isPerson) -> {
-                // Each driver spells it in its own way.
-                if (isPerson.matches("(?i)t|true|1")) {
-                  contactsByAccount.put(requireNonNull(accountsByContact.get(contact)), contact);
-                }
-              });
+              contact ->
+                  contactsByAccount.put(requireNonNull(accountsByContact.get(contact)), contact));
     }
     contactsByAccount.forEach(
         (account, contact) -> {
           addSame(accounts.getOrDefault(account, List.of()), "Contact", contact);
           addSame(contacts.getOrDefault(contact, List.of()), "Account", account);
         });
+  }
+
+  private Set<String> personAccountsAmong(Table table, Collection<String> ids) {
+    // Each driver spells it in its own way.
+    return records.valuesOf(table, Origins.IS_PERSON_ACCOUNT, ids).entrySet().stream()
+        .filter(row -> row.getValue().matches("(?i)t|true|1"))
+        .map(Map.Entry::getKey)
+        .collect(toSet());
   }
 
   private void follow(Table table, List<ErasureEntry> erased) {
@@ -164,38 +175,50 @@ final class ErasureSearch {
       }
       warnIfUnsearchable(table, lookup);
       Map<String, List<ErasureEntry>> documentLinks = new TreeMap<>();
-      records
-          .pointingTo(table, lookup.field(), parents.keySet())
-          .forEach(
-              (id, parentId) -> {
-                for (ErasureEntry parent : requireNonNull(parents.get(parentId))) {
-                  if (parent.isNamed()) {
-                    pointing.computeIfAbsent(table.name(), name -> new HashSet<>()).add(id);
-                  }
-                  if (lookup.linksDocument()) {
-                    documentLinks.computeIfAbsent(id, link -> new ArrayList<>()).add(parent);
-                  } else if (lookup.isFollowedFrom(parent, id)) {
-                    add(parent.with(table.object(), id, Role.TAKEN));
-                  }
-                }
-              });
+      Map<String, String> rows = records.pointingTo(table, lookup.field(), parents.keySet());
+      Set<String> personAccounts = personAccountsAmong(table, rows.keySet());
+      rows.forEach(
+          (id, parentId) -> {
+            for (ErasureEntry parent : requireNonNull(parents.get(parentId))) {
+              if (parent.isNamed()) {
+                pointing.computeIfAbsent(table.name(), name -> new HashSet<>()).add(id);
+              }
+              if (lookup.roleOfRow(parent).isEmpty()) {
+                continue;
+              }
+              if (lookup.linksDocument()) {
+                documentLinks.computeIfAbsent(id, link -> new ArrayList<>()).add(parent);
+              } else if ((lookup.isContentOfParent()
+                      || !kept.contains(parent.with(table.object(), id, Role.KEPT)))
+                  && !lookup.isPeer(
+                      id,
+                      personAccounts.contains(id),
+                      namedWith(parent).map(ErasureEntry::id).toList())) {
+                add(parent.with(table.object(), id, Role.TAKEN));
+              }
+            }
+          });
       followDocuments(table, documentLinks);
     }
   }
 
+  private Stream<ErasureEntry> namedWith(ErasureEntry entry) {
+    return namedByRequest.getOrDefault(entry.request(), List.of()).stream();
+  }
+
   private void warnIfUnsearchable(Table table, Lookup lookup) {
-    List<String> toOwner = Lookup.toOwnerOfContent(table.object());
+    List<String> contentLookups = Lookup.contentLookupsOf(table.object());
     ReadOnlyTable rows = records.rowsOf(table);
     boolean isExcluded =
         table.checkpoint() != null
             && StoredFields.treatmentIn(table.checkpoint(), lookup.field()) == Treatment.EXCLUDE;
-    if (toOwner.contains(lookup.field())
+    if (contentLookups.contains(lookup.field())
         && rows.exists()
-        && (isExcluded || toOwner.stream().noneMatch(rows::hasColumn))) {
+        && (isExcluded || contentLookups.stream().noneMatch(rows::hasColumn))) {
       records.warn(
           table,
           "Not searched, as it does not store %s. Erase its rows by their own Ids."
-              .formatted(toOwner.get(0)));
+              .formatted(contentLookups.get(0)));
     }
   }
 
@@ -212,43 +235,44 @@ final class ErasureSearch {
           String document = documents.get(link);
           for (ErasureEntry parent : parents) {
             boolean takesRelated =
-                entries.stream()
-                    .anyMatch(
-                        entry ->
-                            entry.role() == Role.NAMED_WITH_RELATED
-                                && entry.request().equals(parent.request()));
+                namedWith(parent).anyMatch(entry -> entry.role() == Role.NAMED_WITH_RELATED);
             if (takesRelated && table.object().equals(Lookup.LINK)) {
               add(parent.with(Lookup.LINK, link, Role.TAKEN));
             }
-            if (document != null
-                && !shared.contains(document)
-                && (takesRelated || notes.contains(document))) {
+            if (document == null || shared.contains(document)) {
+              continue;
+            }
+            if (takesRelated || notes.contains(document)) {
               documentObjects().forEach(object -> add(parent.with(object, document, Role.TAKEN)));
+            } else {
+              // Its own rows may be yet to arrive, and show it to be a note.
+              entries.add(parent.with(Lookup.LINK, document, Role.DOCUMENT_LINK));
             }
           }
         });
   }
 
-  /**
-   * Those that are attached to a record that is not being erased. Every document is linked to its
-   * owner, so users do not count.
-   */
+  /** Those that are attached to a record that is not erased. Users do not count. */
   private Set<String> linkedToOthers(Collection<String> documents) {
-    Set<String> erased = entries.stream().map(ErasureEntry::id).collect(toSet());
+    Set<String> erased =
+        entries.stream()
+            .filter(ErasureEntry::isErased)
+            .map(ErasureEntry::id)
+            .collect(toCollection(HashSet::new));
     Set<String> shared = new HashSet<>();
     for (Table table : documents.isEmpty() ? List.<Table>of() : tables.of(Lookup.LINK)) {
       Map<String, String> documentsByLink =
           records.pointingTo(table, Lookup.DOCUMENT_ID, documents);
       Set<String> live =
-          StoredRecords.among(records.rowsOf(table).liveRows(), documentsByLink.keySet());
-      records
-          .valuesOf(table, "LinkedEntityId", live)
-          .forEach(
-              (link, other) -> {
-                if (!erased.contains(other) && !other.startsWith(USER_PREFIX)) {
-                  shared.add(requireNonNull(documentsByLink.get(link)));
-                }
-              });
+          RecordFinder.among(records.rowsOf(table).liveRows(), documentsByLink.keySet());
+      Map<String, String> recordsByLink = records.valuesOf(table, "LinkedEntityId", live);
+      erased.addAll(records.erasedEarlier(recordsByLink.values()));
+      recordsByLink.forEach(
+          (link, other) -> {
+            if (!erased.contains(other) && !Lookup.isUser(other)) {
+              shared.add(requireNonNull(documentsByLink.get(link)));
+            }
+          });
     }
     return shared;
   }
@@ -257,7 +281,7 @@ final class ErasureSearch {
   private Set<String> notesAmong(Collection<String> documents) {
     Set<String> notes = new HashSet<>();
     tables
-        .of(NOTE)
+        .of(Lookup.NOTE)
         .forEach(
             table ->
                 notes.addAll(documents.isEmpty() ? Set.of() : records.among(table, documents)));

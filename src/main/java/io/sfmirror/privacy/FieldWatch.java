@@ -27,6 +27,10 @@ final class FieldWatch {
   private static final String PROTECTED = "protected";
   private static final String GONE = "gone";
 
+  // In place of the signature of a field that had vanished, so that it counts as changed if it
+  // returns.
+  private static final String HIDDEN = "hidden";
+
   private record Note(String state, String type, String label) {
     static Note parse(String text) {
       List<String> parts = List.of((text + "||").split("\\|", 4));
@@ -69,7 +73,9 @@ final class FieldWatch {
                 notes.put(key.substring(prefix.length()), Note.parse(text));
               }
             });
-    notes.keySet().forEach(name -> seen.put(name, ""));
+    if (!isOfOwnTable) {
+      notes.forEach((name, note) -> seen.put(name, note.state.equals(GONE) ? HIDDEN : ""));
+    }
   }
 
   /** For the object that the checkpoint's table holds, or held under another name. */
@@ -79,7 +85,11 @@ final class FieldWatch {
     StoredFields.namesIn(checkpoint).forEach(name -> watch.seen.put(name, ""));
     checkpoint
         .filledFields()
-        .forEach((name, entry) -> watch.seen.put(name, FillMarks.signatureIn(entry).orElse("")));
+        .forEach(
+            (name, entry) ->
+                watch.seen.put(
+                    name,
+                    FillMarks.isHidden(entry) ? HIDDEN : FillMarks.signatureIn(entry).orElse("")));
     // Earlier releases kept no notes.
     checkpoint.tableState().protectedColumns().stream()
         .filter(key -> Cells.parse(key).isWholeColumn())
@@ -104,23 +114,38 @@ final class FieldWatch {
   }
 
   /** Why the field may hold a protected field's values. Empty if there is no reason to think so. */
-  Optional<String> suspicion(FieldDescription field) {
-    if (!isNewOrChanged(field)) {
-      return Optional.empty();
-    }
+  Optional<String> holdReason(FieldDescription field) {
     for (Map.Entry<String, Note> other : notes.entrySet()) {
+      String name = other.getKey();
       Note note = other.getValue();
-      if (hasJustLostItsRule(other.getKey(), note)) {
-        return Optional.of("appeared or changed as a rule stopped matching " + other.getKey());
-      }
-      // A field can be renamed while it is hidden, or make way for a new one of its old name.
-      if (isNew(field)
-          && (note.label.equals(labelOf(field))
-              || (note.state.equals(GONE) && note.type.equals(typeOf(field))))) {
-        return Optional.of("has the label or type that the protected " + other.getKey() + " had");
+      if (field.is(name)) {
+        if (note.state.equals(GONE) && !note.type.isEmpty()) {
+          return Optional.of("was protected or waiting when it vanished");
+        }
+      } else if (isNewOrChanged(field) && hasJustLostItsRule(name, note)) {
+        return Optional.of("appeared or changed as a rule stopped matching " + name);
+      } else if (note.label.equals(labelOf(field))
+          && (isNew(field) || hasLostItsLabel(name, note))) {
+        // A label stays through a rename, even to a name that another field had.
+        return Optional.of("has the label that the protected " + name + " had");
+      } else if (isNewOrChanged(field)
+          && note.state.equals(GONE)
+          && note.type.equals(typeOf(field))) {
+        // A field can be renamed while it is hidden.
+        return Optional.of("has the type and length that the protected " + name + " had");
       }
     }
     return Optional.empty();
+  }
+
+  /** Whether the table had the field protected or waiting, under this name or another. */
+  boolean wasGuarded(FieldDescription field) {
+    return notes.containsKey(field.name()) || holdReason(field).isPresent();
+  }
+
+  private boolean hasLostItsLabel(String name, Note note) {
+    FieldDescription now = describe.field(name);
+    return now == null || !note.label.equals(labelOf(now));
   }
 
   private boolean hasJustLostItsRule(String name, Note note) {
@@ -135,8 +160,7 @@ final class FieldWatch {
   /**
    * The notes for the next run, by {@code Object.Field}.
    *
-   * @param isProtected whether a field's values are protected, by a rule or because they were
-   *     before
+   * @param isProtected whether a field's values are kept out or hashed, for whatever reason
    * @param forgetsGone once someone has looked at the new fields, a vanished one casts no more
    *     doubt on later ones
    */

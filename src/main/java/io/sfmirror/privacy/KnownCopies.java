@@ -1,11 +1,14 @@
 package io.sfmirror.privacy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.privacy.Origin.Link;
 import io.sfmirror.privacy.Origin.Rows;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The standard fields that repeat another field's value, where neither their describes nor their
@@ -59,7 +62,13 @@ final class KnownCopies {
       """
           .replace("EMAILS", PEOPLES_EMAILS);
 
-  private static final Map<String, List<String>> LINES_BY_FIELD = parse();
+  /**
+   * One origin in the table, with the field's name filled in. The type is null if it is the field's
+   * own.
+   */
+  private record Known(Link link, String object, String field, @Nullable String type) {}
+
+  private static final Map<String, List<Known>> BY_FIELD = parse();
 
   /** Finds a field by its object and its name. */
   interface Finder {
@@ -68,37 +77,41 @@ final class KnownCopies {
 
   private KnownCopies() {}
 
-  /** By {@code Object.Field}, the rest of its line. */
-  private static Map<String, List<String>> parse() {
-    Map<String, List<String>> lines = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    TABLE
-        .lines()
-        .map(line -> List.of(line.split(" ")))
-        .forEach(
-            words -> {
-              for (String object : words.get(0).split(",", -1)) {
-                Stream.of(words.get(1).split(","))
-                    .forEach(
-                        field -> lines.put(object + "." + field, words.subList(2, words.size())));
-              }
-            });
-    return lines;
+  /** By {@code Object.Field}. */
+  private static Map<String, List<Known>> parse() {
+    Map<String, List<Known>> byField = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String line : TABLE.lines().toList()) {
+      List<String> words = List.of(line.split(" "));
+      Link link = words.get(2).equals("=") ? Link.COPY : Link.MIXED;
+      for (String object : words.get(0).split(",", -1)) {
+        for (String field : words.get(1).split(",", -1)) {
+          byField.put(
+              object + "." + field,
+              words.stream()
+                  .skip(3)
+                  .map(origin -> origin.replace("*", field).split("[.:]", -1))
+                  .map(
+                      parts ->
+                          new Known(link, parts[0], parts[1], parts.length > 2 ? parts[2] : null))
+                  .toList());
+        }
+      }
+    }
+    return byField;
   }
 
   static Stream<Origin> originsOf(FieldRef field, Finder finder) {
-    List<String> line = LINES_BY_FIELD.getOrDefault(field.toString(), List.of());
-    return line.stream()
-        .skip(1)
+    return BY_FIELD.getOrDefault(field.toString(), List.of()).stream()
         .map(
-            text -> {
-              String[] parts = text.replace("*", field.name()).split("[.:]", -1);
-              String type = parts.length > 2 ? parts[2] : field.type();
-              boolean isSameRow = parts[0].equals("_");
-              return new Origin(
-                  isSameRow ? field.sibling(parts[1], type) : finder.find(parts[0], parts[1], type),
-                  line.get(0).equals("=") ? Link.COPY : Link.MIXED,
-                  isSameRow ? Rows.SAME : Rows.OTHER,
-                  "shows");
+            known -> {
+              String type = requireNonNullElse(known.type, field.type());
+              return known.object.equals("_")
+                  ? new Origin(field.sibling(known.field, type), known.link, Rows.SAME, "shows")
+                  : new Origin(
+                      finder.find(known.object, known.field, type),
+                      known.link,
+                      Rows.OTHER,
+                      "shows");
             });
   }
 }

@@ -2,8 +2,12 @@ package io.sfmirror.privacy;
 
 import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.rows.ErasureEntry.Role;
+import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * A lookup, and whether an erasure follows it from the parent to the rows that point there.
@@ -13,19 +17,31 @@ import java.util.Set;
 record Lookup(String object, String field, List<String> parents) {
   static final String DOCUMENT = "ContentDocument";
   static final String VERSION = "ContentVersion";
+  static final String NOTE = "ContentNote";
   static final String LINK = "ContentDocumentLink";
   static final String DOCUMENT_ID = "ContentDocumentId";
 
   private static final int KEY_PREFIX_LENGTH = 3;
-  // The describe of a lookup with more parents lists only those that the user can see.
+
   private static final int MOST_PARENTS = 3;
+  private static final Pattern OWNER_OR_EDITOR =
+      Pattern.compile("(?i:.*(owner|editor|creator|author).*)|.*(By|_by)(Id|__c)");
+  private static final String USER_PREFIX = "005";
   private static final Set<Role> ERASED = Set.of(Role.NAMED, Role.NAMED_WITH_RELATED, Role.TAKEN);
+
+  /**
+   * Whether it is one such as WhatId, which takes much of the org. Its describe lists only the
+   * objects that the user can see, and neither formulas nor field history reach through it.
+   */
+  static boolean takesManyObjects(List<String> parents) {
+    return parents.size() > MOST_PARENTS;
+  }
 
   /**
    * The lookups that make this object's rows their parents' own content. They are known by name, so
    * a table that lacks one can be noticed.
    */
-  static List<String> toOwnerOfContent(String object) {
+  static List<String> contentLookupsOf(String object) {
     return switch (object) {
       case "Attachment", "Note", "FieldHistoryArchive" -> List.of("ParentId");
       case VERSION -> List.of(DOCUMENT_ID);
@@ -44,8 +60,8 @@ record Lookup(String object, String field, List<String> parents) {
    * Whether the row is the parent's own content. A person account is its contact's, as they are one
    * record.
    */
-  boolean leadsToOwner() {
-    return toOwnerOfContent(object).contains(field) || is("Account", "PersonContactId");
+  boolean isContentOfParent() {
+    return contentLookupsOf(object).contains(field) || is("Account", "PersonContactId");
   }
 
   /**
@@ -58,7 +74,7 @@ record Lookup(String object, String field, List<String> parents) {
 
   private boolean namesOwnerOrEditor() {
     return field.equals("OwnerId")
-        || (parents.contains("User") && (field.endsWith("ById") || field.contains("Owner")));
+        || (parents.contains("User") && OWNER_OR_EDITOR.matcher(field).matches());
   }
 
   private boolean is(String otherObject, String otherField) {
@@ -67,7 +83,13 @@ record Lookup(String object, String field, List<String> parents) {
 
   /** The roles of the erased parents from which it is followed. */
   Set<Role> rolesFollowed() {
-    if (leadsToOwner() || linksDocument()) {
+    if (field.equals("Id")) {
+      return Set.of(Role.DOCUMENT_LINK);
+    }
+    if (is(VERSION, DOCUMENT_ID)) {
+      return EnumSet.complementOf(EnumSet.of(Role.KEPT));
+    }
+    if (isContentOfParent() || linksDocument()) {
       return ERASED;
     }
     if (is(LINK, DOCUMENT_ID)) {
@@ -77,11 +99,48 @@ record Lookup(String object, String field, List<String> parents) {
   }
 
   /**
-   * A row of the parent's own object is another person or case, and is never taken. The Ids show
-   * that, even after the object was renamed.
+   * A document's own Id, which stands in for a lookup: the document may arrive after the link that
+   * ties it to an erasure.
    */
-  boolean isFollowedFrom(ErasureEntry parent, String rowId) {
-    return rolesFollowed().contains(parent.role()) && !haveSamePrefix(parent.id(), rowId);
+  static Optional<Lookup> toItself(String object) {
+    return Optional.of(new Lookup(object, "Id", List.of()))
+        .filter(any -> object.equals(DOCUMENT) || object.equals(NOTE));
+  }
+
+  /**
+   * Every document is linked to the user who owns it, so a link to a user says nothing of whom it
+   * is about.
+   */
+  static boolean isUser(String id) {
+    return id.startsWith(USER_PREFIX);
+  }
+
+  /** What a row that points to the parent becomes. Empty if it is left alone. */
+  Optional<Role> roleOfRow(ErasureEntry parent) {
+    Role role = linksDocument() || !parent.isErased() ? Role.DOCUMENT_LINK : Role.TAKEN;
+    return Optional.of(role)
+        .filter(
+            any ->
+                rolesFollowed().contains(parent.role())
+                    && !(linksDocument() && isUser(parent.id())));
+  }
+
+  /**
+   * Whether the row is of the same object as a named record, and so is another person or case,
+   * which is never taken. The Ids show that, even after the object was renamed. A person account
+   * counts as both an Account and a Contact.
+   *
+   * @param named the Ids of the erasure's named records
+   */
+  boolean isPeer(String rowId, boolean isPersonAccount, Collection<String> named) {
+    if (isContentOfParent() || field.equals("Id")) {
+      return false;
+    }
+    return named.stream()
+        .anyMatch(
+            id ->
+                haveSamePrefix(id, rowId)
+                    || (isPersonAccount && (id.startsWith("001") || id.startsWith("003"))));
   }
 
   /** An Id's first three characters, its key prefix, say which object it belongs to. */
@@ -94,7 +153,7 @@ record Lookup(String object, String field, List<String> parents) {
         linksDocument() || object.equals("Attachment") || object.equals("Note");
     return takesAnyParent
         || parents.isEmpty()
-        || parents.size() > MOST_PARENTS
+        || takesManyObjects(parents)
         || parents.stream().anyMatch(parent::equalsIgnoreCase);
   }
 }

@@ -3,6 +3,8 @@ package io.sfmirror.privacy;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.LastWrites;
+import io.sfmirror.config.FieldRule;
 import io.sfmirror.config.PrivacyConfig;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
@@ -13,7 +15,7 @@ import io.sfmirror.objects.FieldSelection;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.Treatment;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.sync.DataPolicy.Surroundings;
+import io.sfmirror.sync.DataPolicy.OrgContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,19 +31,19 @@ import java.util.stream.Stream;
 final class NewFields {
   private final PrivacyConfig rules;
   private final Derivation derivation;
-  private final Surroundings surroundings;
+  private final OrgContext context;
   private final Map<String, Optional<FieldWatch>> watches = new HashMap<>();
+  private final Map<String, List<Checkpoint>> formerTables = new HashMap<>();
   private final Map<String, ConfiguredObject> configured =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, StoredFields> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   /** {@code own} is the object that is being decided on, which the config need not select. */
-  NewFields(
-      PrivacyConfig rules, Derivation derivation, Surroundings surroundings, ConfiguredObject own) {
+  NewFields(PrivacyConfig rules, Derivation derivation, OrgContext context, ConfiguredObject own) {
     this.rules = rules;
     this.derivation = derivation;
-    this.surroundings = surroundings;
-    surroundings.configured().forEach(object -> configured.put(object.name(), object));
+    this.context = context;
+    context.configured().forEach(object -> configured.put(object.name(), object));
     configured.put(own.name(), own);
   }
 
@@ -50,7 +52,7 @@ final class NewFields {
         object,
         name ->
             Optional.ofNullable(configured.get(name))
-                .map(found -> StoredFields.of(found, surroundings.checkpoints()))
+                .map(found -> StoredFields.of(found, context.checkpoints()))
                 .orElse(new StoredFields(null, List.of())));
   }
 
@@ -78,17 +80,16 @@ final class NewFields {
    * Why one of the object's own fields has to wait. {@code wasChosen} says that the config names
    * it.
    */
-  Optional<String> suspicion(FieldRef field, List<Derivation.Source> sources, boolean wasChosen) {
+  Optional<String> holdReason(FieldRef field, List<Derivation.Source> sources, boolean wasChosen) {
     FieldDescription description = requireNonNull(field.description());
     Optional<FieldWatch> watch = watchOf(requireNonNull(field.describe()));
     boolean isNew = watch.map(known -> known.isNewOrChanged(description)).orElse(true);
     return ofField(field, wasChosen)
         .or(
             () ->
-                derivation
-                    .ofUnseen(sources)
-                    .filter(unseen -> isNew && watch.isPresent())
-                    .map(Derivation.Reach::reason))
+                isNew && watch.isPresent() && !wasChosen
+                    ? ofPersonalSource(sources)
+                    : Optional.empty())
         // An old formula comes to read a new field when one that it reads is edited.
         .or(
             () ->
@@ -103,6 +104,36 @@ final class NewFields {
                                 .map(why -> source.path() + ", which " + why)
                                 .stream())
                     .findFirst());
+  }
+
+  /**
+   * For a new formula. Nothing shows that a field is new or renamed if its object has no table, so
+   * it counts if it looks personal, or if a rule has lost its field.
+   */
+  private Optional<String> ofPersonalSource(List<Derivation.Source> sources) {
+    for (Derivation.Source source : sources) {
+      FieldRef field = source.field();
+      ObjectDescription describe = field.describe();
+      FieldDescription description = field.description();
+      if (describe == null
+          || description == null
+          || description.isStandard()
+          || derivation.isAllowed(field)
+          || (watchOf(describe).isPresent() && wouldBeRead(field))) {
+        continue;
+      }
+      if (PersonalData.mayBePersonal(describe, description)) {
+        return Optional.of(source.path() + ", which looks personal");
+      }
+      for (FieldRule rule : rules.rules()) {
+        if (!rule.object().isWildcard()
+            && rule.object().matches(describe.name())
+            && describe.fields().stream().noneMatch(other -> rule.matches(describe, other))) {
+          return Optional.of(source.path() + ", which may be what the rule " + rule + " was for");
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /**
@@ -128,7 +159,10 @@ final class NewFields {
         watchOf(describe)
             // A table knows only the fields that it stores, so any other would always seem new.
             .map(watch -> ofWatched(watch, field, wasChosen).filter(why -> wouldBeRead(field)))
-            .orElseGet(() -> ofRenamedObject(describe, description));
+            .orElseGet(
+                () ->
+                    ofFormerTables(describe, description)
+                        .or(() -> ofRulesWithoutObject(describe, description)));
     return found.or(
         () ->
             Optional.of("is waiting")
@@ -160,7 +194,7 @@ final class NewFields {
             && watch.isNew(description)
             && PersonalData.mayBePersonal(requireNonNull(field.describe()), description);
     return watch
-        .suspicion(description)
+        .holdReason(description)
         .or(() -> Optional.of("is new and looks personal").filter(why -> looksPersonal));
   }
 
@@ -168,49 +202,62 @@ final class NewFields {
    * A custom object that has no table yet may be one that an admin has renamed, and that its rules
    * no longer match.
    */
-  private Optional<String> ofRenamedObject(ObjectDescription describe, FieldDescription field) {
-    if (!describe.name().contains("__")) {
-      return Optional.empty();
-    }
-    Stream<String> byRule =
-        rules.rules().stream()
-            .filter(
-                rule ->
-                    !rule.isForType()
-                        && rule.field().matches(field.name())
-                        && rule.object().toString().contains("__")
-                        && !isInOrg(rule.object()::matches))
-            .map(rule -> "may be what the rule " + rule + " was for, whose object is gone");
-    Stream<String> byTable =
-        surroundings.checkpoints().withStoredValues().values().stream()
-            .filter(
-                former ->
-                    former.object().contains("__")
-                        && !former.tableState().protectedColumns().isEmpty()
-                        && !isInOrg(former.object()::equalsIgnoreCase))
-            .filter(former -> mayHaveBeenProtectedIn(former, describe, field))
-            .map(former -> "may have been protected in " + former.object() + ", which is gone");
-    return Stream.concat(byRule, byTable).findFirst();
+  private Optional<String> ofRulesWithoutObject(
+      ObjectDescription describe, FieldDescription field) {
+    return rules.rules().stream()
+        .filter(
+            rule ->
+                describe.name().contains("__")
+                    && rule.object().toString().contains("__")
+                    && rule.field().matches(field.name())
+                    && !isInOrg(rule.object()::matches))
+        .findFirst()
+        .map(rule -> "may be what the rule " + rule + " was for, whose object is gone");
   }
 
   /**
-   * If the object has all of the former one's plain fields, it is likely the same, and a field may
-   * have been renamed along with it.
+   * An object without a table may have had one under another name, which knows what was protected
+   * or waiting.
    */
-  private boolean mayHaveBeenProtectedIn(
-      Checkpoint former, ObjectDescription describe, FieldDescription field) {
-    boolean looksTheSame =
-        former.filledFields().keySet().stream()
-            .allMatch(
-                name ->
-                    describe.field(name) != null
-                        || StoredFields.treatmentIn(former, name) != Treatment.NONE);
-    return StoredFields.treatmentIn(former, field.name()) != Treatment.NONE
-        || (looksTheSame
-            && FieldWatch.ofOwnTable(describe, former, any -> true).suspicion(field).isPresent());
+  private Optional<String> ofFormerTables(ObjectDescription describe, FieldDescription field) {
+    return formerTables.computeIfAbsent(describe.name(), this::findFormerTables).stream()
+        .filter(
+            former ->
+                StoredFields.treatmentIn(former, field.name()) != Treatment.NONE
+                    || FieldWatch.ofOwnTable(describe, former, any -> true).wasGuarded(field))
+        .findFirst()
+        .map(former -> "may have been protected in an earlier table of " + former.object());
+  }
+
+  /** Those of the object itself, and those whose Ids have its key prefix. */
+  private List<Checkpoint> findFormerTables(String object) {
+    String keyPrefix =
+        context.org().stream()
+            .filter(summary -> summary.name().equals(object))
+            .flatMap(summary -> Stream.ofNullable(summary.keyPrefix()))
+            .findFirst()
+            .orElse(null);
+    return context.checkpoints().withStoredValues().values().stream()
+        .filter(
+            former ->
+                !former.tableState().protectedColumns().isEmpty()
+                    || !former.tableState().privacy().watchedFields().isEmpty())
+        .filter(
+            former -> {
+              LastWrites.Write anyRow = former.lastWrites().ofTable();
+              if (former.object().equalsIgnoreCase(object)
+                  || !former.object().contains("__")
+                  || !object.contains("__")) {
+                return former.object().equalsIgnoreCase(object);
+              }
+              return (anyRow == null || keyPrefix == null)
+                  ? !isInOrg(former.object()::equalsIgnoreCase)
+                  : anyRow.id().startsWith(keyPrefix);
+            })
+        .toList();
   }
 
   private boolean isInOrg(Predicate<String> name) {
-    return surroundings.org().stream().map(ObjectSummary::name).anyMatch(name);
+    return context.org().stream().map(ObjectSummary::name).anyMatch(name);
   }
 }

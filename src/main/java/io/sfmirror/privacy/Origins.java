@@ -36,8 +36,6 @@ final class Origins {
   private static final Pattern CODE_OR_NAME =
       Pattern.compile("(\\w*?(?:State|Country))(Code)?(__s)?");
   private static final Pattern COORDINATE = Pattern.compile("(\\w*?)(?:Latitude|Longitude)(__s)?");
-  // A lookup with more parents, such as WhatId, shows no parent's field.
-  private static final int MOST_PARENTS = 3;
 
   private final FormulaInputs.Describes describes;
 
@@ -209,7 +207,7 @@ final class Origins {
         .flatMap(lookup -> Stream.ofNullable(lookup.lookup()))
         .filter(
             lookup ->
-                lookup.parents().size() <= MOST_PARENTS
+                !Lookup.takesManyObjects(lookup.parents())
                     && field.name().startsWith(lookup.relationship()))
         .flatMap(
             lookup -> {

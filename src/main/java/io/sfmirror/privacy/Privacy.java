@@ -1,7 +1,9 @@
 package io.sfmirror.privacy;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.PrivacyMarks;
+import io.sfmirror.checkpoint.PrivacyState;
 import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.config.Config;
 import io.sfmirror.describe.ObjectDescription;
@@ -10,13 +12,14 @@ import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.objects.Treatment;
 import io.sfmirror.plan.FillMarks;
 import io.sfmirror.privacy.ProtectionPlanner.Step;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.sync.DataPolicy;
-import io.sfmirror.sync.DataPolicy.Surroundings;
+import io.sfmirror.sync.DataPolicy.OrgContext;
 import io.sfmirror.sync.OpenProblem;
 import io.sfmirror.sync.Problems;
 import io.sfmirror.sync.StoredCheckpoint;
@@ -88,17 +91,17 @@ public final class Privacy implements DataPolicy {
 
   @Override
   public Protection protectionOf(
-      ObjectDescription describe, ConfiguredObject object, Surroundings surroundings) {
-    return new Decision(config.privacy(), object, describe, surroundings, /* readsRows= */ true)
-        .make();
+      ObjectDescription describe, ConfiguredObject object, OrgContext context) {
+    return new Decision(config.privacy(), object, describe, context, /* readsRows= */ true)
+        .resolve();
   }
 
   @Override
   public List<String> warnings(
-      Surroundings surroundings, List<ReplicatedObject> described, boolean sawAll) {
+      OrgContext context, List<ReplicatedObject> described, boolean sawAll) {
     List<String> warnings =
-        new ArrayList<>(new RuleWarnings(config.privacy()).ofConfig(described, sawAll));
-    warnings.addAll(new UnprotectedTables(config, target).warnings(surroundings));
+        new ArrayList<>(new RuleWarnings(config.privacy()).ofConfig(context, described, sawAll));
+    warnings.addAll(new UnprotectedTables(config, target).warnings(context));
     return warnings;
   }
 
@@ -127,18 +130,10 @@ public final class Privacy implements DataPolicy {
   }
 
   @Override
-  public List<Problem> holds(ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint) {
+  public List<Problem> pendingHolds(
+      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint) {
     ProtectionPlanner planner = planner(object, checkpoint);
-    List<Step> held = planner.changes().stream().filter(Step::isHeld).toList();
-    if (!held.isEmpty()) {
-      List<Follower> followers = target.followersOf(table, checkpoint);
-      held =
-          held.stream()
-              .filter(
-                  step ->
-                      followers.stream().anyMatch(follower -> follower.holdsValues(step.cells())))
-              .toList();
-    }
+    List<Step> held = planner.withValuesIn(target.followersOf(table, checkpoint), Step::isHeld);
     return Stream.of(
             Holds.ofKey(table, planner),
             Holds.ofLifting(object, planner),
@@ -149,37 +144,37 @@ public final class Privacy implements DataPolicy {
   }
 
   @Override
-  public @Nullable Checkpoint beforeAligning(Turn turn, @Nullable Checkpoint found) {
-    ReplicatedObject object = turn.object();
-    Checkpoint stored = finishErasures(turn, found);
-    Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, turn.table(), stored);
+  public @Nullable Checkpoint beforeAligning(LockedObject locked, @Nullable Checkpoint found) {
+    ReplicatedObject object = locked.object();
+    Checkpoint stored = finishErasures(locked, found);
+    Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, locked.table(), stored);
     if (stored == null) {
-      Holds.requireEarlierHoldsAccepted(object, key(), turn.problems());
+      Holds.requireEarlierHoldsAccepted(object, key(), locked.problems());
     }
     Optional<Problem> newKey =
-        Holds.ofKey(turn.table(), planner(object, checkpoint))
-            .filter(turn.problems()::raiseAndCheckHeld);
+        Holds.ofKey(locked.table(), planner(object, checkpoint))
+            .filter(locked.problems()::raiseAndCheckHeld);
     if (newKey.isPresent()) {
       throw new OpenProblem(newKey.get());
     }
-    Holds.requireLiftingAccepted(object, planner(object, checkpoint), turn.problems());
+    Holds.requireLiftingAccepted(object, planner(object, checkpoint), locked.problems());
     // The hold is the only record of a waiting field, so it comes before any checkpoint that has
     // seen the field.
-    Holds.ofNewFields(object).ifPresent(turn.problems()::raise);
-    if (!checkpoint.equals(stored) || !turn.table().wasWrittenBySfmirror()) {
+    Holds.ofNewFields(object).ifPresent(locked.problems()::raise);
+    if (!checkpoint.equals(stored) || !locked.table().wasWrittenBySfmirror()) {
       return stored;
     }
     // No rows are about to be written yet, so the planner is given no replicated fields.
     return protect(
-            turn,
+            locked,
             new ProtectionPlanner(object.protection(), key(), checkpoint, List.of()),
             /* hasLostCheckpoint= */ false)
         .checkpoint();
   }
 
   /** What is left of an erasure after its rows have gone does not hold back the table's changes. */
-  private @Nullable Checkpoint finishErasures(Turn turn, @Nullable Checkpoint stored) {
-    Copies copies = copiesOf(turn.object().name(), turn.table(), stored, turn.warnings());
+  private @Nullable Checkpoint finishErasures(LockedObject locked, @Nullable Checkpoint stored) {
+    Copies copies = copiesOf(locked.object().name(), locked.table(), stored, locked.warnings());
     List<String> ids = copies.toErase();
     if (ids.isEmpty()) {
       return stored;
@@ -188,38 +183,41 @@ public final class Privacy implements DataPolicy {
     try {
       copies.finishErasing(ids);
     } catch (Failure e) {
-      turn.warnings()
+      locked
+          .warnings()
           .accept(
               "An erasure is not finished, and the next sync goes on with it. " + e.getMessage());
     }
-    return turn.table().checkpoint();
+    return locked.table().checkpoint();
   }
 
   private Protector.Result protect(
-      Turn turn, ProtectionPlanner planner, boolean hasLostCheckpoint) {
+      LockedObject locked, ProtectionPlanner planner, boolean hasLostCheckpoint) {
     return new Protector(
-            copiesOf(turn.object().name(), turn.table(), planner.checkpoint(), turn.warnings()),
+            copiesOf(
+                locked.object().name(), locked.table(), planner.checkpoint(), locked.warnings()),
             planner,
             hasLostCheckpoint,
-            turn.warnings())
+            locked.warnings())
         .applyChanges();
   }
 
   @Override
-  public Checkpoint afterAligning(Turn turn, Checkpoint before, boolean hasLostCheckpoint) {
-    ReplicatedObject object = turn.object();
-    Problems problems = turn.problems();
+  public Checkpoint afterAligning(
+      LockedObject locked, Checkpoint before, boolean hasLostCheckpoint) {
+    ReplicatedObject object = locked.object();
+    Problems problems = locked.problems();
     ProtectionPlanner planner = planner(object, before);
-    Protector.Result result = protect(turn, planner, hasLostCheckpoint);
+    Protector.Result result = protect(locked, planner, hasLostCheckpoint);
     Optional<Problem> lifting = Holds.ofLifting(object, planner(object, result.checkpoint()));
 
     Checkpoint after = withNotes(object, result.checkpoint(), !result.held().isEmpty());
     if (problems.has(ProblemKind.LIFTED_PROTECTION) && lifting.isEmpty()) {
       // While the config had no key, the plain values of a restored backup could not be hashed.
-      after = afterDoubt(after);
+      after = withRecheckDue(after);
     }
     if (!after.equals(result.checkpoint())) {
-      turn.table().save(after);
+      locked.table().save(after);
     }
 
     problems.close(ProblemKind.NEW_HASH_KEY);
@@ -241,12 +239,20 @@ public final class Privacy implements DataPolicy {
    */
   private Checkpoint withNotes(
       ReplicatedObject object, Checkpoint checkpoint, boolean holdsDerivedValues) {
-    PrivacyMarks before = checkpoint.tableState().privacy();
-    Map<String, String> watched = object.protection().watchedFields();
+    PrivacyState before = checkpoint.tableState().privacy();
+    Set<String> waiting =
+        object.protection().entries().values().stream()
+            .filter(
+                entry ->
+                    entry.hold() == ProblemKind.NEW_FIELD
+                        && entry.onArrival() != Treatment.NONE
+                        && !entry.cells().isWholeColumn())
+            .map(entry -> entry.cells().toString())
+            .collect(toSet());
     Checkpoint next = checkpoint;
-    for (Map.Entry<String, String> note : before.watchedFields().entrySet()) {
-      if (note.getValue().equals(Decision.WAITING) && !watched.containsKey(note.getKey())) {
-        next = FillMarks.emptied(next, Cells.parse(note.getKey()).field());
+    for (String cells : before.waitingRows()) {
+      if (!waiting.contains(cells)) {
+        next = FillMarks.emptied(next, Cells.parse(cells).field());
       }
     }
     // Without rules, nothing has been found out about what an earlier release stored.
@@ -254,11 +260,16 @@ public final class Privacy implements DataPolicy {
         before.predatesDerivedFields() && (holdsDerivedValues || !config.privacy().hasRules());
     return next.with(
         next.tableState()
-            .withPrivacy(new PrivacyMarks(watched, before.toRecheck(), stillPredates)));
+            .withPrivacy(
+                new PrivacyState(
+                    object.protection().watchedFields(),
+                    waiting,
+                    before.toRecheck(),
+                    stillPredates)));
   }
 
   @Override
-  public Checkpoint afterDoubt(Checkpoint checkpoint) {
+  public Checkpoint withRecheckDue(Checkpoint checkpoint) {
     TableState state = checkpoint.tableState();
     return checkpoint.with(
         state.withPrivacy(state.privacy().withRecheckOf(Set.copyOf(state.protectedColumns()))));
@@ -270,9 +281,8 @@ public final class Privacy implements DataPolicy {
   }
 
   @Override
-  public Map<String, Failure> applyToUnsynced(
-      List<ConfiguredObject> objects, Surroundings surroundings) {
-    return new UnsyncedTables(this, surroundings).protect(objects);
+  public Map<String, Failure> applyToUnsynced(List<ConfiguredObject> objects, OrgContext context) {
+    return new UnsyncedTables(this, context).protect(objects);
   }
 
   @Override

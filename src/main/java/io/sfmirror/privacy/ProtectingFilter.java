@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,14 +50,18 @@ record ProtectingFilter(
                 .toList();
     return new ProtectingFilter(
         object,
-        lookups,
+        Stream.concat(lookups.stream(), Lookup.toItself(object).stream()).toList(),
         entries.stream().filter(entry -> entry.onArrival() != Treatment.NONE).toList(),
         key);
   }
 
   @Override
   public Set<ErasureEntry.Role> rolesNeeded() {
-    return lookups.stream().flatMap(lookup -> lookup.rolesFollowed().stream()).collect(toSet());
+    return lookups.stream()
+        .flatMap(
+            lookup ->
+                Stream.concat(lookup.rolesFollowed().stream(), Stream.of(ErasureEntry.Role.KEPT)))
+        .collect(toSet());
   }
 
   @Override
@@ -83,6 +88,7 @@ record ProtectingFilter(
     private final Blocklist blocklist;
     private final RowSink next;
     private final Map<Integer, Lookup> lookupsByPosition = new TreeMap<>();
+    private final int isPersonAccountAt;
     private final List<ProtectedField> protectedFields = new ArrayList<>();
     private final UnaryOperator<String> hasher =
         key == null ? UnaryOperator.identity() : key.newHasher();
@@ -91,6 +97,7 @@ record ProtectingFilter(
       this.blocklist = blocklist;
       this.next = next;
       List<String> names = fields.stream().map(FieldDescription::name).toList();
+      this.isPersonAccountAt = names.indexOf(Origins.IS_PERSON_ACCOUNT);
       lookups.stream()
           .filter(lookup -> blocklist.hasEntries() && names.contains(lookup.field()))
           .forEach(lookup -> lookupsByPosition.put(names.indexOf(lookup.field()), lookup));
@@ -134,22 +141,32 @@ record ProtectingFilter(
       if (lookupsByPosition.isEmpty()) {
         return false;
       }
-      List<ErasureEntry> found = new ArrayList<>();
+      List<Blocklist.LateRow> found = new ArrayList<>();
+      boolean isPersonAccount = isPersonAccountAt >= 0 && "true".equals(values[isPersonAccountAt]);
       lookupsByPosition.forEach(
           (at, lookup) ->
               blocklist.entriesOf(values[at]).stream()
-                  .filter(parent -> lookup.isFollowedFrom(parent, id))
+                  .filter(
+                      parent -> !lookup.isPeer(id, isPersonAccount, blocklist.namedWith(parent)))
+                  .filter(
+                      parent ->
+                          lookup.isContentOfParent()
+                              || !blocklist
+                                  .entriesOf(id)
+                                  .contains(parent.with(object, id, ErasureEntry.Role.KEPT)))
                   .forEach(
                       parent ->
-                          found.add(
-                              parent.with(
-                                  object,
-                                  id,
-                                  lookup.linksDocument()
-                                      ? ErasureEntry.Role.DOCUMENT_LINK
-                                      : ErasureEntry.Role.TAKEN))));
+                          lookup
+                              .roleOfRow(parent)
+                              .ifPresent(
+                                  role ->
+                                      found.add(
+                                          new Blocklist.LateRow(
+                                              parent.with(object, id, role),
+                                              role == ErasureEntry.Role.TAKEN
+                                                  && !lookup.isContentOfParent())))));
       found.forEach(blocklist::noteFound);
-      return found.stream().anyMatch(ErasureEntry::isErased);
+      return found.stream().anyMatch(row -> row.entry().isErased());
     }
 
     /** A copy, as a reader that sent its array again would otherwise have it hashed twice. */

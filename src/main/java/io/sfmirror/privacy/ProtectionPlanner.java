@@ -14,9 +14,11 @@ import io.sfmirror.objects.Treatment;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.sync.DataPolicy.Action;
+import io.sfmirror.target.Follower;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +69,7 @@ record ProtectionPlanner(
         .toList();
   }
 
-  /** With one that asks for no protection for each mark that the decision has no entry for. */
+  /** The decision's entries, and one without protection for each stored mark that has none. */
   private Stream<Entry> entries() {
     Stream<Entry> unprotected =
         checkpoint.tableState().protection().keySet().stream()
@@ -129,6 +131,25 @@ record ProtectionPlanner(
 
   Treatment storedTreatment(Entry entry) {
     return StoredFields.treatmentIn(checkpoint, entry.cells().toString());
+  }
+
+  /** The step's own cells; or the whole column, if the table cannot tell which rows those are. */
+  Cells cellsChangedBy(Step step) {
+    return new StoredFields(checkpoint, List.of()).lacksConditionOf(step.cells)
+        ? Cells.all(step.cells.field())
+        : step.cells;
+  }
+
+  /** Those of the {@link #changes} for which one of the followers has values. */
+  List<Step> withValuesIn(List<Follower> followers, Predicate<Step> which) {
+    return changes().stream()
+        .filter(
+            step ->
+                which.test(step)
+                    && step.action != Action.NONE
+                    && followers.stream()
+                        .anyMatch(follower -> follower.hasValues(cellsChangedBy(step))))
+        .toList();
   }
 
   /** Whether a rule covers cells that have not been cleared or hashed. */

@@ -37,10 +37,7 @@ record Protector(
 
   Result applyChanges() {
     List<Step> all = planner.changes();
-    List<Step> withValues =
-        all.stream()
-            .filter(step -> step.action() != Action.NONE && copies.holdValues(reached(step)))
-            .toList();
+    List<Step> withValues = planner.withValuesIn(copies.followers(), any -> true);
     List<Step> held = withValues.stream().filter(Step::isHeld).toList();
     List<Step> steps = all.stream().filter(step -> !held.contains(step)).toList();
     if (steps.isEmpty()) {
@@ -66,7 +63,8 @@ record Protector(
             .distinct()
             .toList();
     copies.scrub(
-        new Scrub(changing, toClear.stream().map(this::reached).distinct().toList(), null),
+        new Scrub(
+            changing, toClear.stream().map(planner::cellsChangedBy).distinct().toList(), null),
         () -> cleared);
     copies.table().endHashing(toClear.stream().map(step -> step.cells().field()).toList());
     report(
@@ -81,23 +79,9 @@ record Protector(
     return new Result(hashed, held);
   }
 
-  /**
-   * Whether the table has never been filled with the field that tells the rows apart. The whole
-   * column is then cleared, and read again.
-   */
+  /** Whether its whole column is cleared, and then read again. */
   private boolean isWidened(Step step) {
-    Cells.Condition condition = step.cells().condition();
-    // DataType only adds to what Field tells.
-    if (condition == null || condition.field().equals(FieldHistory.DATA_TYPE)) {
-      return false;
-    }
-    Checkpoint checkpoint = planner.checkpoint();
-    return !checkpoint.filledFields().containsKey(condition.field())
-        || FillMarks.awaitingBackfill(checkpoint).contains(condition.field());
-  }
-
-  private Cells reached(Step step) {
-    return isWidened(step) ? Cells.all(step.cells().field()) : step.cells();
+    return !planner.cellsChangedBy(step).equals(step.cells());
   }
 
   private Checkpoint afterClearing(List<Step> steps, List<Step> toClear) {
@@ -137,10 +121,16 @@ record Protector(
   }
 
   /**
-   * A value that looks like a hash may be one or not, so it is read again. Until then it is
-   * dropped, unless it is most likely a hash, as dropping that would make a version.
+   * A value that already looks like a hash needs care, as it may be one, or a plain value of that
+   * form:
    *
-   * <p>A column is also refilled if it is not text, as it may have rounded its values, or if
+   * <pre>
+   *                     hashes may be there    they cannot be
+   * in a row            keep, and read again   clear, and read again
+   * in a past version   keep                   hash
+   * </pre>
+   *
+   * <p>A column is also read again if it is not text, as it may have rounded its values, or if
    * another tool filled it, which may have hashed them in its own way.
    */
   private Checkpoint hash(Step step, Checkpoint before) {

@@ -62,7 +62,7 @@ record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
       Step step = left.peekFirst();
       if (step != null && !hasPlainValues(step, copies)) {
         left.removeFirst();
-      } else if (step != null && mendSome(step, copies, planner, progress)) {
+      } else if (step != null && protectBatch(step, copies, planner, progress)) {
         left.removeFirst();
         table.save(progress.get());
       }
@@ -72,12 +72,12 @@ record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
 
   private static boolean hasPlainValues(Step step, Copies copies) {
     return step.action() == Action.CLEAR
-        ? copies.holdValues(step.cells())
-        : copies.holdPlainValues(step.cells());
+        ? copies.haveValues(step.cells())
+        : copies.havePlainValues(step.cells());
   }
 
   /** One commit, of at most {@code upkeepRows} hashes. Returns whether no plain value is left. */
-  private boolean mendSome(
+  private boolean protectBatch(
       Step step, Copies copies, ProtectionPlanner planner, Supplier<Checkpoint> progress) {
     if (step.action() == Action.CLEAR) {
       copies.scrub(new Scrub(List.of(), List.of(step.cells()), null), progress);

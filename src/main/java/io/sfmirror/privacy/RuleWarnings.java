@@ -9,6 +9,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.Treatment;
 import io.sfmirror.plan.FillMarks;
 import io.sfmirror.secret.HashKey;
+import io.sfmirror.sync.DataPolicy.OrgContext;
 import io.sfmirror.sync.UnmatchedColumns;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.text.Suggestions;
@@ -17,11 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Finds privacy settings that are valid, but probably do not do what the user meant. */
 record RuleWarnings(PrivacyConfig rules) {
   /** A rule that matches nothing is a typo only if all configured objects were described. */
-  List<String> ofConfig(List<ReplicatedObject> described, boolean sawAll) {
+  List<String> ofConfig(OrgContext context, List<ReplicatedObject> described, boolean sawAll) {
     List<String> warnings = new ArrayList<>();
     HashKey key = rules.key();
     if (key != null && key.isShort()) {
@@ -35,7 +37,8 @@ record RuleWarnings(PrivacyConfig rules) {
               rule ->
                   described.stream()
                       .noneMatch(
-                          object -> matchesAField(rule, object) || reachesAField(rule, object)))
+                          object ->
+                              matchesAField(rule, object, context) || reachesAColumn(rule, object)))
           .forEach(
               rule ->
                   warnings.add(
@@ -43,13 +46,7 @@ record RuleWarnings(PrivacyConfig rules) {
                           .formatted(rule, hint(rule, described))));
       rules.allow().stream()
           .filter(
-              rule ->
-                  described.stream()
-                      .noneMatch(
-                          object ->
-                              matchesAField(rule, object)
-                                  || object.protection().otherObjects().stream()
-                                      .anyMatch(rule.object()::matches)))
+              rule -> described.stream().noneMatch(object -> matchesAField(rule, object, context)))
           .forEach(
               rule ->
                   warnings.add(
@@ -59,21 +56,22 @@ record RuleWarnings(PrivacyConfig rules) {
     return warnings;
   }
 
-  private static boolean matchesAField(FieldRule rule, ReplicatedObject object) {
-    return object.describe().fields().stream()
-        .anyMatch(field -> rule.matches(object.describe(), field));
+  /** Of the object, or of one that it shows values of. */
+  private static boolean matchesAField(
+      FieldRule rule, ReplicatedObject object, OrgContext context) {
+    return Stream.concat(
+            Stream.of(object.describe()),
+            object.protection().otherObjects().stream()
+                .flatMap(other -> Stream.ofNullable(context.describes().find(other))))
+        .anyMatch(
+            describe ->
+                describe.fields().stream().anyMatch(field -> rule.matches(describe, field)));
   }
 
-  /**
-   * It may reach one that is derived, or that Salesforce no longer shows. Any rule is tried on the
-   * rows of a history object, which says nothing of its spelling.
-   */
-  private static boolean reachesAField(FieldRule rule, ReplicatedObject object) {
+  /** It may reach one that is derived, or that Salesforce no longer shows. */
+  private static boolean reachesAColumn(FieldRule rule, ReplicatedObject object) {
     return object.protection().entries().values().stream()
-        .anyMatch(
-            entry ->
-                rule.text().equals(entry.rule())
-                    && !entry.reason().equals(TrackedFields.ANY_THAT_MATCHES));
+        .anyMatch(entry -> rule.text().equals(entry.rule()) && entry.cells().isWholeColumn());
   }
 
   private static String hint(FieldRule rule, List<ReplicatedObject> all) {
@@ -97,6 +95,23 @@ record RuleWarnings(PrivacyConfig rules) {
     List<String> warnings = new ArrayList<>();
     if (!rules.hasRules()) {
       return warnings;
+    }
+    List<String> ofUnseen =
+        object.protection().entries().values().stream()
+            .filter(
+                entry ->
+                    entry.rule() == null
+                        && entry.byRules() != Treatment.NONE
+                        && StoredFields.treatmentIn(checkpoint, entry.cells().toString())
+                            == Treatment.NONE)
+            .map(entry -> entry.cells().toString())
+            .toList();
+    if (!ofUnseen.isEmpty()) {
+      warnings.add(
+          "These formulas read fields that the user cannot see, and so may show a protected value."
+              + " They are excluded, unless privacy.allow lists them: "
+              + String.join(", ", ofUnseen)
+              + ".");
     }
     List<String> personal =
         new UnmatchedColumns(object, table, checkpoint)

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.Config;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectList;
@@ -11,7 +12,9 @@ import io.sfmirror.objects.TableSpec;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
 import io.sfmirror.target.PublishedField;
+import io.sfmirror.text.Suggestions;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -51,7 +54,7 @@ final class SchemaTables {
               .filter(field -> field.type().equals("reference"))
               .map(field -> new Lookup(object, field.field(), field.referenceTo()));
       Stream<Lookup> others =
-          Lookup.toOwnerOfContent(object).stream()
+          Lookup.contentLookupsOf(object).stream()
               .filter(lookup -> fields.stream().noneMatch(field -> field.field().equals(lookup)))
               .map(
                   lookup ->
@@ -98,6 +101,22 @@ final class SchemaTables {
 
   List<Table> of(String object) {
     return all().stream().filter(table -> table.object.equalsIgnoreCase(object)).toList();
+  }
+
+  /** The object's name as Salesforce spells it. Throws if it is unknown. */
+  String spelling(String typed) {
+    return of(typed).stream()
+        .sorted(Comparator.comparing(table -> table.checkpoint == null))
+        .map(Table::object)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Failure.usage(
+                    "No table holds "
+                        + typed
+                        + ", and the config does not name it."
+                        + Suggestions.didYouMean(typed, all().stream().map(Table::object).toList()),
+                    "Give the object's API name, as 'sfmirror status' shows it."));
   }
 
   Table named(String name, String object) {

@@ -1,5 +1,7 @@
 package io.sfmirror.privacy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.describe.FieldDescription;
@@ -11,6 +13,7 @@ import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.target.Inspector.Checkpoints;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -41,6 +44,23 @@ record StoredFields(@Nullable Checkpoint checkpoint, List<Problem> problems) {
         .forEach(key -> names.add(Cells.parse(key).field()));
     names.addAll(state.files() == null ? Set.of() : state.files().fields());
     return names;
+  }
+
+  Checkpoint checkpointOrFresh() {
+    return requireNonNullElse(checkpoint, Checkpoint.fresh("", Map.of()));
+  }
+
+  /** Whether the table has yet to be filled with the field that tells which rows are meant. */
+  boolean lacksConditionOf(Cells cells) {
+    Cells.Condition condition = cells.condition();
+    // DataType only adds to what Field tells.
+    if (checkpoint == null
+        || condition == null
+        || condition.field().equals(FieldHistory.DATA_TYPE)) {
+      return false;
+    }
+    return !checkpoint.filledFields().containsKey(condition.field())
+        || FillMarks.awaitingBackfill(checkpoint).contains(condition.field());
   }
 
   Set<String> names() {
@@ -104,10 +124,11 @@ record StoredFields(@Nullable Checkpoint checkpoint, List<Problem> problems) {
 
   /** Whether an earlier run has held them as a new field, and nobody has accepted that. */
   boolean isStillWaiting(Cells cells) {
-    return Problem.find(ProblemKind.NEW_FIELD, problems)
-            .filter(hold -> has(hold.extent(), cells))
-            .isPresent()
-        && !isAccepted(ProblemKind.NEW_FIELD, cells);
+    return isListedIn(ProblemKind.NEW_FIELD, cells) && !isAccepted(ProblemKind.NEW_FIELD, cells);
+  }
+
+  boolean isListedIn(ProblemKind kind, Cells cells) {
+    return Problem.find(kind, problems).filter(hold -> has(hold.extent(), cells)).isPresent();
   }
 
   boolean hasAcceptedNewFields() {

@@ -11,7 +11,7 @@ import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.TableSpec;
-import io.sfmirror.sync.DataPolicy.Surroundings;
+import io.sfmirror.sync.DataPolicy.OrgContext;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.target.Target;
@@ -25,22 +25,22 @@ import java.util.Set;
  * its privacy rules cover. It does not change them, as another config may write them.
  */
 record UnprotectedTables(Config config, Target target) {
-  List<String> warnings(Surroundings surroundings) {
+  List<String> warnings(OrgContext context) {
     if (!config.privacy().hasRules()) {
       return List.of();
     }
     Set<String> written =
-        surroundings.configured().stream().map(ConfiguredObject::table).collect(toSet());
-    return surroundings.checkpoints().withStoredValues().entrySet().stream()
+        context.configured().stream().map(ConfiguredObject::table).collect(toSet());
+    return context.checkpoints().withStoredValues().entrySet().stream()
         .filter(
             table ->
                 !written.contains(table.getKey())
-                    && isUnprotected(table.getKey(), table.getValue(), surroundings))
+                    && isUnprotected(table.getKey(), table.getValue(), context))
         .flatMap(table -> warning(table.getKey(), table.getValue()).stream())
         .toList();
   }
 
-  private boolean isUnprotected(String table, Checkpoint checkpoint, Surroundings surroundings) {
+  private boolean isUnprotected(String table, Checkpoint checkpoint, OrgContext context) {
     String object = checkpoint.object();
     if (config.entryFor(object) == null
         && !ObjectList.isUsualTableOf(object, table, target.names())) {
@@ -49,7 +49,7 @@ record UnprotectedTables(Config config, Target target) {
     ConfiguredObject asStored =
         new ConfiguredObject(object, object, table, config.defaults(), /* named= */ false, null);
     Protection protection =
-        new Decision(config.privacy(), asStored, null, surroundings, /* readsRows= */ false).make();
+        new Decision(config.privacy(), asStored, null, context, /* readsRows= */ false).resolve();
     return new ProtectionPlanner(protection, config.privacy().key(), checkpoint, List.of())
         .mayHoldPlainValues();
   }

@@ -14,7 +14,7 @@ import io.sfmirror.objects.TableSpec;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.LogContext;
-import io.sfmirror.sync.DataPolicy.Surroundings;
+import io.sfmirror.sync.DataPolicy.OrgContext;
 import io.sfmirror.sync.Problems;
 import io.sfmirror.sync.StoredCheckpoint;
 import io.sfmirror.target.Inspector;
@@ -37,19 +37,19 @@ import org.slf4j.LoggerFactory;
  * Applies the privacy rules to the tables that a sync otherwise leaves alone: those of objects that
  * are paused, not due yet, or no longer to be had from Salesforce.
  */
-record UnsyncedTables(Privacy privacy, Surroundings surroundings) {
+record UnsyncedTables(Privacy privacy, OrgContext context) {
   private static final Logger LOG = LoggerFactory.getLogger(UnsyncedTables.class);
 
   /** Returns the failures, by table name. */
   Map<String, Failure> protect(List<ConfiguredObject> objects) {
-    Map<String, Checkpoint> checkpoints = surroundings.checkpoints().withStoredValues();
+    Map<String, Checkpoint> checkpoints = context.checkpoints().withStoredValues();
     List<ConfiguredObject> stored =
         objects.stream()
             .filter(object -> checkpoints.containsKey(object.table()))
             .filter(
                 object ->
                     privacy.config().privacy().hasRules()
-                        || StoredFields.of(object, surroundings.checkpoints()).hasProtection())
+                        || StoredFields.of(object, context.checkpoints()).hasProtection())
             .toList();
     Map<String, Failure> failures = new TreeMap<>();
     if (stored.isEmpty()) {
@@ -59,12 +59,9 @@ record UnsyncedTables(Privacy privacy, Surroundings surroundings) {
     Map<String, StoredDescribe> describes;
     try (Inspector inspector = privacy.target().inspect()) {
       describes = inspector.describes(stored.stream().map(ConfiguredObject::table).toList());
-      Surroundings withStoredParents =
-          new Surroundings(
-              surroundings.org(),
-              surroundings.configured(),
-              surroundings.checkpoints(),
-              storedParents(inspector));
+      OrgContext withStoredParents =
+          new OrgContext(
+              context.org(), context.configured(), context.checkpoints(), storedParents(inspector));
       stored.forEach(
           object ->
               decided.put(
@@ -75,7 +72,7 @@ record UnsyncedTables(Privacy privacy, Surroundings surroundings) {
                           describeIn(describes, object),
                           withStoredParents,
                           /* readsRows= */ false)
-                      .make()));
+                      .resolve()));
     }
     decided.forEach(
         (object, protection) -> {
@@ -113,30 +110,30 @@ record UnsyncedTables(Privacy privacy, Surroundings surroundings) {
             .computeIfAbsent(
                 name,
                 parent ->
-                    Optional.ofNullable(surroundings.describes().find(parent))
-                        .or(
-                            () -> {
-                              Stream<ConfiguredObject> asParent =
-                                  surroundings.org().stream()
-                                      .filter(object -> object.name().equals(parent))
-                                      .map(
-                                          object ->
-                                              ConfiguredObject.parent(
-                                                  object,
-                                                  privacy.config().defaults(),
-                                                  privacy.target().names()));
-                              List<String> tables =
-                                  Stream.concat(
-                                          surroundings.configured().stream()
-                                              .filter(object -> object.name().equals(parent)),
-                                          asParent)
-                                      .map(ConfiguredObject::table)
-                                      .toList();
-                              return inspector.describes(tables).values().stream()
-                                  .max(Comparator.comparing(StoredDescribe::describedAt))
-                                  .map(StoredDescribe::describe);
-                            }))
+                    Optional.ofNullable(context.describes().find(parent))
+                        .or(() -> latestStoredDescribe(parent, inspector)))
             .orElse(null);
+  }
+
+  /** It may be stored for its own table, or as a parent. */
+  private Optional<ObjectDescription> latestStoredDescribe(String object, Inspector inspector) {
+    Stream<ConfiguredObject> asParent =
+        context.org().stream()
+            .filter(summary -> summary.name().equals(object))
+            .map(
+                summary ->
+                    ConfiguredObject.parent(
+                        summary, privacy.config().defaults(), privacy.target().names()));
+    List<String> tables =
+        Stream.concat(
+                context.configured().stream()
+                    .filter(configured -> configured.name().equals(object)),
+                asParent)
+            .map(ConfiguredObject::table)
+            .toList();
+    return inspector.describes(tables).values().stream()
+        .max(Comparator.comparing(StoredDescribe::describedAt))
+        .map(StoredDescribe::describe);
   }
 
   private void protect(
@@ -144,7 +141,7 @@ record UnsyncedTables(Privacy privacy, Surroundings surroundings) {
       Checkpoint seen,
       @Nullable ObjectDescription describe,
       Protection protection) {
-    List<Problem> known = surroundings.checkpoints().problemsOf(object.table());
+    List<Problem> known = context.checkpoints().problemsOf(object.table());
     boolean isHeldAlready = Problem.find(ProblemKind.DERIVED_VALUES, known).isPresent();
     boolean hasWork =
         new ProtectionPlanner(protection, privacy.key(), seen, List.of())

@@ -7,6 +7,9 @@ import java.util.stream.IntStream;
 
 /** Splits a list for calls and statements that take only so many items. */
 public final class Batches {
+  /** A list of this many Ids is within every database's limits for one statement. */
+  public static final int IDS_PER_STATEMENT = 500;
+
   private Batches() {}
 
   public static <T> List<List<T>> of(List<T> items, int size) {

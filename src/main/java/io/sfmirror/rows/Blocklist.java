@@ -1,5 +1,9 @@
 package io.sfmirror.rows;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,14 +16,34 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Blocklist {
   private final Set<String> erased;
-  private final Map<String, List<ErasureEntry>> entriesById;
+  private final Entries entries;
   private final Set<String> leftOut = ConcurrentHashMap.newKeySet();
-  private final Set<ErasureEntry> found = ConcurrentHashMap.newKeySet();
+  private final Set<LateRow> found = ConcurrentHashMap.newKeySet();
 
-  /** {@code erased} are Ids of the table's own object, and the entries those of any object. */
-  public Blocklist(Set<String> erased, Map<String, List<ErasureEntry>> entriesById) {
+  /**
+   * A row that belongs to an erasure, and has arrived after it.
+   *
+   * @param onlyPoints whether it merely points to an erased record, and is not that record's own
+   *     content
+   */
+  public record LateRow(ErasureEntry entry, boolean onlyPoints) {}
+
+  /** Erasure entries of any object, ready to be looked up. */
+  public record Entries(
+      Map<String, List<ErasureEntry>> byId, Map<String, List<String>> namedByRequest) {
+    public static Entries of(List<ErasureEntry> all) {
+      return new Entries(
+          all.stream().collect(groupingBy(ErasureEntry::id)),
+          all.stream()
+              .filter(ErasureEntry::isNamed)
+              .collect(groupingBy(ErasureEntry::request, mapping(ErasureEntry::id, toList()))));
+    }
+  }
+
+  /** {@code erased} are Ids of the table's own object. */
+  public Blocklist(Set<String> erased, Entries entries) {
     this.erased = erased;
-    this.entriesById = entriesById;
+    this.entries = entries;
   }
 
   public boolean isErased(String id) {
@@ -27,30 +51,31 @@ public final class Blocklist {
   }
 
   public boolean hasEntries() {
-    return !entriesById.isEmpty();
+    return !entries.byId.isEmpty();
   }
 
   public List<ErasureEntry> entriesOf(@Nullable String id) {
-    return id == null ? List.of() : entriesById.getOrDefault(id, List.of());
+    return id == null ? List.of() : entries.byId.getOrDefault(id, List.of());
+  }
+
+  /** The Ids of the named records in the entry's erasure. */
+  public List<String> namedWith(ErasureEntry entry) {
+    return entries.namedByRequest.getOrDefault(entry.request(), List.of());
   }
 
   public void noteLeftOut(String id) {
     leftOut.add(id);
   }
 
-  public long rowsLeftOut() {
-    return leftOut.size();
+  public Set<String> leftOut() {
+    return leftOut;
   }
 
-  /** For a row that belongs to an erasure, and arrived after it. */
-  public void noteFound(ErasureEntry entry) {
-    found.add(entry);
+  public void noteFound(LateRow row) {
+    found.add(row);
   }
 
-  /** Those noted since the last call. */
-  public List<ErasureEntry> takeFound() {
-    List<ErasureEntry> taken = List.copyOf(found);
-    taken.forEach(found::remove);
-    return taken;
+  public List<LateRow> found() {
+    return List.copyOf(found);
   }
 }

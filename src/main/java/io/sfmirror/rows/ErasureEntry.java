@@ -15,14 +15,19 @@ public record ErasureEntry(String object, String id, String request, Role role) 
     /** It went with a named record. */
     TAKEN,
     /**
-     * It is not erased. It links a document to an erased record, so that document has to be looked
-     * at.
+     * It was in its table, and came to point to a named record only after the erasure. Nobody has
+     * asked for it to go, so it stays.
+     */
+    KEPT,
+    /**
+     * It is not erased. It is a document that is linked to an erased record, or the row that links
+     * it. So the document may have to go once more is known of it.
      */
     DOCUMENT_LINK
   }
 
   public boolean isErased() {
-    return role != Role.DOCUMENT_LINK;
+    return isNamed() || role == Role.TAKEN;
   }
 
   public boolean isNamed() {

@@ -35,7 +35,7 @@ public final class ColumnProblems {
       List<Problem> known) {
     return Stream.concat(
             new StaleColumns(object, table).find(checkpoint, known).stream(),
-            policy.holds(object, table, checkpoint).stream())
+            policy.pendingHolds(object, table, checkpoint).stream())
         .map(found -> found.continuing(Problem.find(found.kind(), known).orElse(null)))
         .toList();
   }

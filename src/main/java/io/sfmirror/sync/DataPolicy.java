@@ -30,14 +30,14 @@ public interface DataPolicy {
    * @param configured all that the config selects
    * @param describes gives null for an object that has not been described so far
    */
-  record Surroundings(
+  record OrgContext(
       List<ObjectSummary> org,
       List<ConfiguredObject> configured,
       Checkpoints checkpoints,
       FormulaInputs.Describes describes) {}
 
   /** One object's table, while a run has its lock. */
-  record Turn(
+  record LockedObject(
       ReplicatedObject object, LockedTable table, Problems problems, Consumer<String> warnings) {}
 
   /**
@@ -60,15 +60,13 @@ public interface DataPolicy {
    * It does no I/O. If the result depends on an object without a describe, the caller gets that and
    * asks again.
    */
-  Protection protectionOf(
-      ObjectDescription describe, ConfiguredObject object, Surroundings surroundings);
+  Protection protectionOf(ObjectDescription describe, ConfiguredObject object, OrgContext context);
 
   /**
    * About the config. {@code sawAll} says whether all configured objects are among the described
    * ones.
    */
-  List<String> warnings(
-      Surroundings surroundings, List<ReplicatedObject> described, boolean sawAll);
+  List<String> warnings(OrgContext context, List<ReplicatedObject> described, boolean sawAll);
 
   /** About the columns of one table. */
   List<String> warnings(ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint);
@@ -79,22 +77,22 @@ public interface DataPolicy {
   boolean isUpToDate(ReplicatedObject object, Checkpoint checkpoint);
 
   /** The holds that the next sync would have. It changes nothing. */
-  List<Problem> holds(ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint);
+  List<Problem> pendingHolds(ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint);
 
   /**
    * Does what must not wait for a change of columns, which can fail run after run. Returns the
    * checkpoint to go on with. Throws if nothing may be written to the table.
    */
-  @Nullable Checkpoint beforeAligning(Turn turn, @Nullable Checkpoint stored);
+  @Nullable Checkpoint beforeAligning(LockedObject locked, @Nullable Checkpoint stored);
 
   /**
    * Returns the checkpoint, which it has saved. With {@code hasLostCheckpoint}, the table is
    * sfmirror's own although the checkpoint is new.
    */
-  Checkpoint afterAligning(Turn turn, Checkpoint checkpoint, boolean hasLostCheckpoint);
+  Checkpoint afterAligning(LockedObject locked, Checkpoint checkpoint, boolean hasLostCheckpoint);
 
   /** Makes the tasks due that a table needs if something else may have written to it. */
-  Checkpoint afterDoubt(Checkpoint checkpoint);
+  Checkpoint withRecheckDue(Checkpoint checkpoint);
 
   List<Task> tasksOf(ReplicatedObject object);
 
@@ -102,7 +100,7 @@ public interface DataPolicy {
    * For selected objects that this run does not sync, such as paused ones. Returns the failures, by
    * table name.
    */
-  Map<String, Failure> applyToUnsynced(List<ConfiguredObject> objects, Surroundings surroundings);
+  Map<String, Failure> applyToUnsynced(List<ConfiguredObject> objects, OrgContext context);
 
   /** Work that spans tables, once their changes are in. It throws only if it is cancelled. */
   void afterSync();

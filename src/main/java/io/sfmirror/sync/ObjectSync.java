@@ -187,7 +187,7 @@ public final class ObjectSync {
 
   /** Notes what has to be looked at after the changes, because the table is in doubt. */
   private Checkpoint withChecksDue(Checkpoint checkpoint, SyncPlan plan) {
-    Checkpoint next = plan.distrustsTable() ? policy.afterDoubt(checkpoint) : checkpoint;
+    Checkpoint next = plan.distrustsTable() ? policy.withRecheckDue(checkpoint) : checkpoint;
     return plan.needsFullFileCheck() ? next.with(next.tableState().withFullFileCheckDue()) : next;
   }
 

@@ -176,13 +176,14 @@ public final class SchemaAligner {
    * run would take that empty column for a filled one.
    */
   Checkpoint align(LockedTable table, @Nullable Checkpoint found, Problems problems) {
-    DataPolicy.Turn turn = new DataPolicy.Turn(object, table, problems, warnings);
+    DataPolicy.LockedObject locked = new DataPolicy.LockedObject(object, table, problems, warnings);
     boolean hasLostCheckpoint = found == null && table.wasWrittenBySfmirror();
-    Checkpoint stored = policy.beforeAligning(turn, withColumnsSaved(table, found));
+    Checkpoint stored = policy.beforeAligning(locked, withColumnsSaved(table, found));
     if (!table.exists()) {
       problems.closeAllButHolds();
     }
-    Checkpoint aligned = policy.afterAligning(turn, alignColumns(table, stored), hasLostCheckpoint);
+    Checkpoint aligned =
+        policy.afterAligning(locked, alignColumns(table, stored), hasLostCheckpoint);
     problems.set(
         ProblemKind.STALE_COLUMN, new StaleColumns(object, table).find(aligned, problems.all()));
     return aligned;

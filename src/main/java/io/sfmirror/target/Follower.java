@@ -36,12 +36,12 @@ public interface Follower {
   }
 
   /** Whether it has values in these cells that Salesforce may be unable to give back. */
-  default boolean holdsValues(Cells cells) {
+  default boolean hasValues(Cells cells) {
     return false;
   }
 
   /** The same, leaving out the values that look like hashes. */
-  default boolean holdsPlainValues(Cells cells) {
+  default boolean hasPlainValues(Cells cells) {
     return false;
   }
 

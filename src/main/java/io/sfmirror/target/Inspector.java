@@ -13,6 +13,7 @@ import io.sfmirror.problem.Problem;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Status;
+import io.sfmirror.rows.ErasureEntry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -133,6 +134,8 @@ public interface Inspector extends AutoCloseable {
    * has lost its checkpoint.
    */
   Map<String, String> publishedTables();
+
+  List<ErasureEntry> erasureEntriesOf(List<String> ids);
 
   /** Whether a table may still have an erased record, or an erasure has yet to be followed up. */
   boolean hasUnfinishedErasures();

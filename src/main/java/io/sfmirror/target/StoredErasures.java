@@ -22,6 +22,9 @@ public interface StoredErasures {
   /** Adds the entries that are new, as yet to be followed up. */
   void add(Collection<ErasureEntry> entries);
 
+  /** Those whose request still stands. A sync may have found them while someone undid it. */
+  List<ErasureEntry> notUndone(Collection<ErasureEntry> entries);
+
   /** The requests with an entry for which no sync has searched the tables yet. */
   List<String> requestsToFollowUp();
 

@@ -134,7 +134,7 @@ class CheckpointCodecTest {
                     new DeleteMarks(true, 7, true),
                     HistoryMarks.NONE,
                     null,
-                    PrivacyMarks.NONE));
+                    PrivacyState.NONE));
 
     assertThat(CheckpointCodec.write(checkpoint)).isEqualTo(stored);
     assertThat(CheckpointCodec.read(stored)).isEqualTo(checkpoint);
@@ -249,7 +249,8 @@ class CheckpointCodecTest {
         """
         {"object":"Account","fields":{},"retyping":[],"table":{\
         "files":{"directory":"/b","fields":[],"fullyQueued":[],"formerDirectories":["/a"]},\
-        "watchedFields":{"Account.SSN__c":"gone|string:11|ab"},"toRecheck":["Name[IsPersonAccount=true]"]},\
+        "watchedFields":{"Account.SSN__c":"gone|string:11|ab"},"waitingRows":["OldValue[Field=X]"],\
+        "toRecheck":["Name[IsPersonAccount=true]"]},\
         "problemsNoted":true}\
         """;
     Checkpoint checkpoint =
@@ -258,8 +259,9 @@ class CheckpointCodecTest {
                 TableState.NONE
                     .withFiles(FileMarks.in("/a", Set.of()).withAllQueued("/b", Set.of()))
                     .withPrivacy(
-                        new PrivacyMarks(
+                        new PrivacyState(
                             Map.of("Account.SSN__c", "gone|string:11|ab"),
+                            Set.of("OldValue[Field=X]"),
                             Set.of("Name[IsPersonAccount=true]"),
                             /* predatesDerivedFields= */ true)));
 

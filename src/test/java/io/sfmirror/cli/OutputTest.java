@@ -10,6 +10,7 @@ import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -49,7 +50,10 @@ class OutputTest extends ScenarioTest {
             "verify",
             "erase " + LONG_NAME + " a01000000000001")) {
       String out = s.run(command.split(" ")).exits(Exit.OK).out();
-      assertThat(out).as(command).contains(LONG_NAME);
+      boolean listsTables = command.startsWith("erase");
+      assertThat(out)
+          .as(command)
+          .contains(listsTables ? "sf_" + LONG_NAME.toLowerCase(Locale.ROOT) : LONG_NAME);
       assertThat(out.lines()).as(command).allMatch(line -> line.length() <= 80);
     }
   }

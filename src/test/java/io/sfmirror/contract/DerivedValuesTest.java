@@ -2,6 +2,7 @@ package io.sfmirror.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.simulator.Describes;
 import io.sfmirror.support.Clinic;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Count;
@@ -101,12 +102,19 @@ class DerivedValuesTest extends ContractTest {
   void theFieldThatTellsTheRowsApartIsReadAlthoughTheConfigLeavesItOut() {
     s.top.put("objects", "[{name: Account, fields: [Name]}]");
     s.load();
+    clinic.accounts.update(person, Map.of("Name", "Ann B. Secret"));
+    clinic.accounts.update(company, Map.of("Name", "Acme Inc."));
+    s.passHours(1);
+    s.sync();
     clinic.privacy(RULES);
 
+    // The first run has to read it, before it can tell the rows apart.
+    s.syncFinding("derived-values");
     s.sync();
 
-    assertThat(s.db.column("SELECT [name] FROM {sf_account}"))
-        .containsExactlyInAnyOrder("Acme", Clinic.hash("Ann Secret"));
+    assertThat(s.db.column("SELECT [name] FROM {sf_account_versions}"))
+        .containsExactlyInAnyOrder(
+            "Acme", "Acme Inc.", Clinic.hash("Ann Secret"), Clinic.hash("Ann B. Secret"));
     assertThat(s.db.everything()).doesNotContain("Secret");
   }
 
@@ -214,5 +222,54 @@ class DerivedValuesTest extends ContractTest {
     s.sync();
 
     s.assertMirrored(clinic.cases);
+  }
+
+  @Test
+  void aLostPermissionDestroysNoCompanysName() {
+    s.top.put("objects", "[{name: Account, accept: stale-column}]");
+    clinic.privacy("exclude: [Contact.Name]");
+    s.load();
+
+    clinic.accounts.hideField("IsPersonAccount");
+    clinic.accounts.update(person, Map.of("Phone", "1"));
+    s.syncFinding("derived-values");
+    assertThat(s.db.everything()).contains("Acme").doesNotContain("Ann Secret");
+
+    s.passHours(1);
+    clinic.accounts.putField(Describes.field("IsPersonAccount:boolean"));
+    s.sync();
+    assertThat(s.db.column("SELECT [name] FROM {sf_account}"))
+        .containsExactlyInAnyOrder("Acme", null);
+  }
+
+  @Test
+  void aStoredFormulaThatReadsAHiddenOneIsHeldWhenARuleComes() {
+    clinic.contacts.putFormula("Masked__c", "SSN__c");
+    clinic.cases.putFormula("Shown__c", "Contact.Masked__c");
+    clinic.contacts.hideField("Masked__c");
+    s.top.put("objects", "[Case]");
+    s.load();
+    clinic.privacy("exclude: ['*.SSN*']");
+
+    s.json("sync").hasProblem("derived-values", "Shown__c", "cannot see");
+    s.accept("Case", "derived-values");
+    s.sync();
+
+    assertThat(s.db.everything()).doesNotContain("Secret-1");
+  }
+
+  @Test
+  void thePastValuesOfAFormulaThatComesToReadAProtectedFieldAreHeld() {
+    clinic.contacts.putFormula("Note__c", "Title");
+    s.top.put("objects", "[Contact]");
+    clinic.privacy(RULES);
+    s.load();
+
+    clinic.contacts.putFormula("Note__c", "SSN__c & Title");
+    s.syncFinding("derived-values");
+    s.syncFinding("derived-values", "--full");
+
+    assertThat(s.db.value("sf_contact_versions", "note__c", contact)).isEqualTo("Boss");
+    assertThat(s.db.everything()).doesNotContain("Secret");
   }
 }

@@ -13,6 +13,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.FilesOnDisk;
 import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.Result;
+import io.sfmirror.support.Scenario;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -262,14 +263,103 @@ class ErasePersonTest extends ContractTest {
             Map.of("Name", "Own name", "IsPersonAccount", "true", "PersonContactId", ann));
     clinic.contacts.update(ann, Map.of("AccountId", account, "IsPersonAccount", "true"));
     notes.insert(Map.of("ParentId", account, "Body", "Own note on the account"));
+    clinic.accounts.putField(Describes.lookup("Spouse__pc", "Contact"));
+    clinic.contacts.putField(Describes.lookup("Friend__c", "Account"));
+    clinic.accounts.insert(
+        Map.of("Name", "Her husband", "IsPersonAccount", "true", "Spouse__pc", ann));
+    clinic.contacts.insert(Map.of("Name", "Her friend", "Friend__c", account));
     s.top.put("objects", "[Account, Contact, ContactHistory, Note]");
     s.load();
 
-    s.json("erase", object, object.equals("Account") ? account : ann).exits(Exit.OK);
+    s.json("erase", object, object.equals("Account") ? account : ann, "--related", "--yes")
+        .exits(Exit.OK);
+    s.sync("--full");
 
-    assertThat(s.db.everything()).doesNotContain("Own ").contains("Bob");
+    assertThat(s.db.everything())
+        .doesNotContain("Own ")
+        .contains("Bob", "Her husband", "Her friend");
     s.json("erase", "--undo", "Account", account).exits(Exit.OK);
     s.sync();
     Stream.of(clinic.accounts, clinic.contacts, notes).forEach(s::assertMirrored);
+  }
+
+  @Test
+  void aNoteGoesThoughItArrivesAfterItsLinkOrIsSharedWithSomeoneErasedEarlier() {
+    assumeNotOnTrino();
+    files.org.documents.update(files.org.documentOf(sharedDocument), Map.of("FileType", "SNOTE"));
+    s.load();
+    s.json("erase", "Contact", ann).exits(Exit.OK);
+    s.sync();
+    files.org.documents.update(
+        files.org.documentOf(document("Own late note", ann)), Map.of("FileType", "SNOTE"));
+    s.passHours(1);
+
+    s.sync("--objects", "ContentDocumentLink");
+    s.sync("--objects", "ContentDocumentLink");
+    s.sync();
+    assertThat(everything()).doesNotContain("Own ").contains("Shared document");
+
+    s.json("erase", "Contact", bob).exits(Exit.OK);
+    assertThat(everything()).doesNotContain("Shared document");
+  }
+
+  @Test
+  void anUndoDuringASyncLeavesNothingBlocked() {
+    assumeNotOnTrino();
+    s.top.put("objects", "[Contact, Note]");
+    s.load();
+    s.json("erase", "Contact", ann).exits(Exit.OK);
+    s.sync();
+    notes.insert(Map.of("ParentId", ann, "Body", "Own later note"));
+    s.passHours(1);
+    String[] undo = s.arguments("erase", "--undo", "Contact", ann);
+    s.before(
+        request -> request.operation().equals("queryAll") && request.soql().contains("Body"),
+        () -> Scenario.main(Map.of(), undo).exits(Exit.OK));
+    s.sync("--objects", "Note");
+    s.endFault();
+
+    s.sync();
+
+    s.assertMirrored(notes);
+  }
+
+  @Test
+  void aStoredRowThatComesToPointToAnErasedRecordStays() {
+    assumeNotOnTrino();
+    String other = tasks.insert(Map.of("WhoId", bob, "Subject", "Bob's call"));
+    s.top.put("objects", "[Contact, Task]");
+    s.defaults.put("history", "true");
+    s.load();
+    s.json("erase", "Contact", ann, "--related", "--yes").exits(Exit.OK);
+    s.sync();
+    s.passHours(1);
+    tasks.update(other, Map.of("WhoId", ann));
+    tasks.insert(Map.of("WhoId", ann, "Subject", "Related later"));
+
+    assertThat(s.sync().object("Task").path("warnings").toString())
+        .contains("erased record: 1 row");
+
+    assertThat(s.db.value("sf_task", "whoid", other)).isEqualTo(ann);
+    s.sync("--full");
+    assertThat(s.db.ids("sf_task_versions")).filteredOn(other::equals).hasSize(2);
+    s.json("erase", "Contact", ann, "--related", "--yes").exits(Exit.OK);
+    assertThat(s.db.everything()).doesNotContain("Bob's call", "Related");
+  }
+
+  @Test
+  void aUserTakesNothingThatTheyOwnOrHaveEdited() {
+    assumeNotOnTrino();
+    String user = s.org.define(Describes.object("User", "005", "Name:string:80")).insert(Map.of());
+    tasks.putField(Describes.lookup("Last_Edited_By__c", "User"));
+    tasks.update(task, Map.of("Last_Edited_By__c", user));
+    document("Private document");
+    s.top.put("objects", "[User, Task, 'Content*']");
+    s.load();
+
+    Result done = s.json("erase", "User", user, "--related", "--yes").exits(Exit.OK);
+
+    assertThat(receipt(done))
+        .isEqualTo(Map.of("sf_user", "1/0", "sf_task", "0/1", "sf_contentdocumentlink", "0/4"));
   }
 }

@@ -206,6 +206,11 @@ class EraseTest extends ContractTest {
     }
     Path file = folder.resolve("salesforce.duckdb");
     s.db.execute("CREATE VIEW {mine} AS SELECT [id] FROM {sf_contact}");
+    s.db.execute(
+        "CREATE TABLE {zones} ([id] INT PRIMARY KEY)",
+        "CREATE TABLE {areas} ([zone] INT REFERENCES " + s.schema + ".zones)",
+        "INSERT INTO {zones} VALUES (1)",
+        "INSERT INTO {areas} VALUES (1)");
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
     String before = s.db.everything();
     assertThat(Files.readString(file, StandardCharsets.ISO_8859_1)).contains("987-65-4321");

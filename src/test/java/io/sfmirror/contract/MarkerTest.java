@@ -139,6 +139,11 @@ class MarkerTest extends ContractTest {
     s.top.put("privacy", "{" + RULES + ", hashKey: '${file:secrets/hash-key}'}");
     s.passHours(1);
 
+    if (wasCopiedBefore) {
+      // The archive's rows about other fields would go too.
+      s.syncFinding("derived-values");
+      s.accept("FieldHistoryArchive", "derived-values");
+    }
     s.run("sync", "--create-missing", "--verbose").exits(Exit.OK);
     s.run("erase", "Contact", erased, "--related", "--yes", "--verbose").exits(Exit.OK);
     s.passHours(1);

@@ -137,7 +137,7 @@ class RenamesTest extends ContractTest {
     String renamed = clinic.track(contact, "Reference__c", "Secret-0", "Secret-1");
 
     assertThat(s.json("sync").exits(Exit.PARTIAL).problems())
-        .contains("new-field", "lifted-protection");
+        .containsExactly("new-field", "lifted-protection");
     s.json("sync", "--full").exits(Exit.PARTIAL);
     assertNoSecret();
     assertThat(clinic.oldValue(ofTitle)).isEqualTo("Clerk");
@@ -162,6 +162,83 @@ class RenamesTest extends ContractTest {
 
     assertThat(s.json("sync").exits(Exit.PARTIAL).object("Case").path("error").asText())
         .contains("new-field", "One__c", "Two__c");
+    assertNoSecret();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFieldThatTakesOverTheNameOfOneWithItsDefinitionWaits(boolean swaps) {
+    clinic.contacts.putField(Describes.field("Code__c:string:11"));
+    s.load();
+
+    clinic.contacts.renameField("Code__c", "Spare__c");
+    clinic.contacts.renameField("SSN__c", "Code__c");
+    if (swaps) {
+      clinic.contacts.renameField("Spare__c", "SSN__c");
+    } else {
+      clinic.contacts.hideField("Spare__c");
+    }
+
+    s.syncFinding("new-field", "--full");
+    s.syncFinding("new-field", "--full");
+    assertNoSecret();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"is renamed", "is hidden for a while", "goes to another table"})
+  void aFieldThatWaitsGoesOnWaitingWhenIt(String what) {
+    s.load();
+    clinic.contacts.putField(Describes.field("Passport__c:string:20"));
+    clinic.contacts.changeSilently(contact, Map.of("Passport__c", "Secret"));
+    s.syncFinding("new-field");
+    s.passHours(1);
+    clinic.contacts.renameField("Passport__c", "Doc__c");
+    clinic.contacts.putField(Describes.field("Doc__c:string:30"));
+    s.syncFinding("new-field");
+    s.passHours(1);
+
+    if (what.contains("hidden")) {
+      clinic.contacts.hideField("Doc__c");
+      s.sync();
+      s.passHours(1);
+      clinic.contacts.putField(Describes.field("Doc__c:string:40"));
+    } else if (what.contains("table")) {
+      s.top.put("objects", "[{name: Contact, table: people}]");
+    }
+
+    s.syncFinding("new-field", "--create-missing");
+    s.syncFinding("new-field", "--full");
+    assertNoSecret();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Social_Security__c", "Reference__c"})
+  void aNewFormulaOnARenamedFieldWaitsThoughThatObjectIsNotReplicated(String name) {
+    clinic.cases.insert(Map.of("ContactId", contact));
+    s.top.put("objects", "[Case]");
+    String rule = name.startsWith("Social") ? "'*.SSN*'" : "Contact.SSN__c";
+    clinic.privacy("exclude: [" + rule + "], hash: ['type:email']");
+    s.load();
+
+    clinic.contacts.renameField("SSN__c", name);
+    clinic.cases.putFormula("Copy__c", "Contact." + name);
+
+    s.syncFinding("new-field");
+    assertNoSecret();
+  }
+
+  @Test
+  void aRenamedObjectIsKnownByItsIdsWhenAnotherTakesItsName() {
+    OrgObject patients = s.org.define(Describes.object("Patient__c", "a01", "Code__c:string:9"));
+    patients.insert(Map.of("Code__c", "Secret"));
+    s.top.put("objects", "['*__c']");
+    clinic.privacy("exclude: [Patient__c.Code__c]");
+    s.load();
+
+    patients.rename("Client__c");
+    s.org.define(Describes.object("Patient__c", "a02", "Code__c:string:9"));
+
+    s.syncFinding("new-field", "--create-missing");
     assertNoSecret();
   }
 

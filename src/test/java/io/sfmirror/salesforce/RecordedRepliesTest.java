@@ -274,7 +274,7 @@ class RecordedRepliesTest extends ScenarioTest {
     replay("describeGlobal", 200, "global/soap-v42.xml");
     assertThat(client().objects())
         .hasSize(376)
-        .contains(new ObjectSummary("Account", true, false, true))
+        .contains(new ObjectSummary("Account", true, false, true, "001"))
         .anyMatch(object -> object.obstacle() != null);
   }
 

@@ -84,7 +84,8 @@ public final class SoapApi {
                     object.getName(),
                     object.getQueryable(),
                     object.getDeprecatedAndHidden(),
-                    object.getReplicateable()))
+                    object.getReplicateable(),
+                    object.getKeyPrefix()))
         .toList();
   }
 

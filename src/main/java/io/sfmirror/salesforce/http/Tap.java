@@ -36,7 +36,8 @@ public class Tap {
                           + " sobjects organizationId userId userTimeZone passwordExpired serverUrl"
                           + " sessionId userInfo")
                       .split(" ")),
-          "sobjects", Set.of("name", "queryable", "deprecatedAndHidden", "replicateable"),
+          "sobjects",
+              Set.of("name", "queryable", "deprecatedAndHidden", "replicateable", "keyPrefix"),
           "userInfo", Set.of("organizationId"));
 
   /** Takes nothing out. */

@@ -11,6 +11,7 @@ import io.sfmirror.target.jdbc.schema.Part;
 import io.sfmirror.target.jdbc.schema.StateTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
+import io.sfmirror.target.jdbc.sql.SqlIdSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * One real column's values, in all rows or in those that meet a condition. Its SQL conditions are
  * for statements on the column's own part, without an alias.
  *
- * @param rows an object's table, or its table of versions
+ * @param rows the object's table, or its table of versions
  */
-record ColumnCells(ObjectTable rows, String name, Cells.@Nullable Condition condition) {
+record ColumnCells(
+    ObjectTable table, ObjectTable rows, String name, Cells.@Nullable Condition condition) {
   private static final int ROWS_PER_PAGE = 500;
   private static final int SHORT_ROWS_PER_PAGE = 20_000;
   // A longer value may have 131,072 characters, so fewer of those are read at once.
@@ -53,8 +55,8 @@ record ColumnCells(ObjectTable rows, String name, Cells.@Nullable Condition cond
   }
 
   /**
-   * A hash is what has 64 characters, of which none is left without the hex digits. Not every
-   * database has regular expressions.
+   * A hash is 64 hex digits, so removing those leaves nothing. Not every database has regular
+   * expressions.
    */
   Condition hasPlainValue() {
     if (!column().type().kind().isText()) {
@@ -82,23 +84,60 @@ record ColumnCells(ObjectTable rows, String name, Cells.@Nullable Condition cond
       return DSL.falseCondition();
     }
     String pattern = condition.value().toString().toLowerCase(Locale.ROOT);
-    Condition matches =
-        column.type().kind() == ValueKind.BOOLEAN
-            ? Sql.column(column.name())
-                .coerce(Boolean.class)
-                .eq(DSL.inline(Boolean.parseBoolean(pattern)))
-            : DSL.lower(StateTable.text(column.name()))
-                .like(
-                    DSL.inline(pattern.replace("_", "!_").replace('*', '%').replace('?', '_')),
-                    '!');
-    Part other = rows.layout().partOf(column.name());
+    if (column.type().kind() != ValueKind.BOOLEAN) {
+      String like = pattern.replace("_", "!_").replace('*', '%').replace('?', '_');
+      return in(
+          part, column, DSL.lower(StateTable.text(column.name())).like(DSL.inline(like), '!'));
+    }
+    Field<Boolean> flag = Sql.column(column.name()).coerce(Boolean.class);
+    Field<Boolean> wanted = DSL.inline(Boolean.parseBoolean(pattern));
+    return in(part, column, flag.eq(wanted))
+        .or(
+            in(part, column, flag.isNull())
+                .and(countsWithoutFlag(part, condition.field(), wanted)));
+  }
+
+  /**
+   * A flag that was added later is null in deleted rows and in older versions. They count, unless
+   * their record has a live row that does not.
+   */
+  private Condition countsWithoutFlag(Part part, String field, Field<Boolean> wanted) {
+    Part main = rows.layout().main();
+    if (rows.equals(table)) {
+      Column deletedAt = main.find(Column.DELETED_AT);
+      return deletedAt == null
+          ? DSL.falseCondition()
+          : in(part, deletedAt, Sql.column(deletedAt.name()).isNotNull());
+    }
+    Column flag = table.findColumn(field);
+    if (flag == null) {
+      return DSL.trueCondition();
+    }
+    SqlIdSet flagged =
+        table
+            .layout()
+            .partOf(flag.name())
+            .ids(table.connection())
+            .where(row -> Sql.column(row, flag.name()).coerce(Boolean.class).eq(wanted));
+    Column id = main.get(Column.ID);
+    return in(
+        part,
+        id,
+        DSL.condition(
+            "{0} NOT IN ({1})",
+            Sql.column(id.name()), table.liveRows().notIn(flagged).selectIds()));
+  }
+
+  /** A condition on a column, for a statement on a part that need not have it. */
+  private Condition in(Part part, Column column, Condition which) {
+    Part other = part.find(column.name()) != null ? part : rows.layout().partOf(column.name());
     return other.equals(part)
-        ? matches
+        ? which
         : Sql.column(part.id())
             .in(
                 DSL.select(Sql.column(other.id()))
                     .from(rows.connection().sql().table(other.name()))
-                    .where(matches));
+                    .where(which));
   }
 
   /** Reads the whole part if there is none. */
@@ -126,18 +165,18 @@ record ColumnCells(ObjectTable rows, String name, Cells.@Nullable Condition cond
   void forEachPage(
       Part part, String column, Condition which, Predicate<Map<String, String>> action) {
     SqlConnection connection = rows.connection();
-    Table<?> table = connection.sql().table(part.name());
+    Table<?> source = connection.sql().table(part.name());
     Field<String> id = StateTable.text(part.id());
     Field<String> value = StateTable.text(column);
     long longest =
-        connection.numbers(DSL.select(DSL.max(DSL.length(value))).from(table).where(which))[0];
+        connection.numbers(DSL.select(DSL.max(DSL.length(value))).from(source).where(which))[0];
     int size = longest <= LONGEST_SHORT_VALUE ? SHORT_ROWS_PER_PAGE : ROWS_PER_PAGE;
     Condition rest = DSL.noCondition();
     while (true) {
       List<Map.Entry<String, String>> page =
           connection.query(
               DSL.select(id, value)
-                  .from(table)
+                  .from(source)
                   .where(which, rest)
                   .orderBy(id)
                   .limit(DSL.inline(size)),

@@ -1,16 +1,20 @@
 package io.sfmirror.target.jdbc;
 
-import static java.util.stream.Collectors.groupingBy;
+import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Blocklist;
 import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.state.ErasureLog;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
+import io.sfmirror.text.Plural;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps erased records out of one locked table. */
@@ -18,9 +22,13 @@ final class ErasedRecords {
   private final ObjectTable table;
 
   private final ErasuresTable stored;
-  // Read once, when it is first needed. What is erased later stays pending for the next run.
+  // Read when first needed, and again after this run has changed them.
   private ErasuresTable.@Nullable Erasures erasures;
-  private @Nullable Map<String, List<ErasureEntry>> entriesById;
+  private Blocklist.@Nullable Entries entries;
+  // Only these have been read again when the commit comes: those that were asked for by Id, or else
+  // those that a read of all rows has had.
+  private @Nullable List<String> restoring;
+  private @Nullable List<String> toRestoreAtStart;
 
   ErasedRecords(ObjectTable table) {
     this.table = table;
@@ -30,50 +38,83 @@ final class ErasedRecords {
   private ErasuresTable.Erasures erasures() {
     if (erasures == null) {
       erasures = stored.read(table.spec().name());
+      toRestoreAtStart = requireNonNullElse(toRestoreAtStart, erasures.toRestore());
     }
     return erasures;
   }
 
   /** For one load of rows. */
   Blocklist newBlocklist() {
-    if (entriesById == null) {
-      entriesById =
-          new ErasureLog(table.connection())
-              .withRoles(table.spec().protection().filter().rolesNeeded()).stream()
-                  .collect(groupingBy(ErasureEntry::id));
+    if (entries == null) {
+      entries =
+          Blocklist.Entries.of(
+              new ErasureLog(table.connection())
+                  .withRoles(table.spec().protection().filter().rolesNeeded()));
     }
-    return new Blocklist(erasures().erased(), entriesById);
+    return new Blocklist(erasures().erased(), entries);
   }
 
   /**
    * Adds rows to an erasure after which they have arrived, so that an undo brings them back too.
    */
-  void addLateRows(List<ErasureEntry> entries) {
-    if (entries.isEmpty()) {
+  void addLateRows(List<Blocklist.LateRow> rows, Consumer<String> warnings) {
+    if (rows.isEmpty()) {
       return;
     }
     ErasureLog log = new ErasureLog(table.connection());
-    table
-        .connection()
-        .atomically(
-            () -> {
-              log.add(entries);
-              stored.record(
-                  List.of(table.spec().name()),
-                  entries.stream()
-                      .filter(ErasureEntry::isErased)
-                      .map(ErasureEntry::id)
-                      .distinct()
-                      .toList());
-            });
+    List<String> leftOut = erasedIdsIn(rows.stream().map(Blocklist.LateRow::entry).toList());
+    List<String> tables = List.of(table.spec().name());
+    List<String> blocked =
+        table
+            .connection()
+            .transaction(
+                () -> {
+                  List<ErasureEntry> standing = log.notUndone(withStoredRowsKept(rows, log));
+                  log.add(standing);
+                  stored.record(tables, leftOut);
+                  // The others were left out too, so they have to be read again, as after an undo.
+                  Set<String> taken = Set.copyOf(erasedIdsIn(standing));
+                  stored.undo(tables, leftOut.stream().filter(id -> !taken.contains(id)).toList());
+                  return List.copyOf(taken);
+                });
+    if (!leftOut.isEmpty()) {
+      erasures = null;
+      entries = null;
+    }
+    if (!blocked.isEmpty()) {
+      warnings.accept(
+          "Left out for good, as belonging to an erased record: "
+              + Plural.of(blocked.size(), "row")
+              + ".");
+    }
   }
 
-  List<String> toRestore() {
-    return erasures().toRestore();
+  /**
+   * Once a sync has searched the tables for an erasure, a row that is still stored did not point to
+   * its record then.
+   */
+  private List<ErasureEntry> withStoredRowsKept(List<Blocklist.LateRow> rows, ErasureLog log) {
+    List<String> pointing =
+        rows.stream().filter(Blocklist.LateRow::onlyPoints).map(row -> row.entry().id()).toList();
+    Set<String> present = new HashSet<>();
+    Batches.of(pointing, Batches.IDS_PER_STATEMENT)
+        .forEach(batch -> present.addAll(table.allRows().among(batch).first(Integer.MAX_VALUE)));
+    List<String> unsearched = present.isEmpty() ? List.of() : log.requestsNeverSearchedFor();
+    return rows.stream()
+        .map(
+            row -> {
+              ErasureEntry entry = row.entry();
+              boolean stays =
+                  row.onlyPoints()
+                      && present.contains(entry.id())
+                      && !unsearched.contains(entry.request());
+              return stays ? entry.with(entry.object(), entry.id(), ErasureEntry.Role.KEPT) : entry;
+            })
+        .toList();
   }
 
-  void noteRestored() {
-    stored.noteRestored(table.spec().name(), toRestore());
+  private static List<String> erasedIdsIn(List<ErasureEntry> some) {
+    return some.stream().filter(ErasureEntry::isErased).map(ErasureEntry::id).distinct().toList();
   }
 
   List<String> pending() {
@@ -87,5 +128,17 @@ final class ErasedRecords {
   void noteRemoved(List<String> ids) {
     stored.noteRemoved(table.spec().name(), ids);
     erasures = null;
+  }
+
+  List<String> toRestore() {
+    restoring = erasures().toRestore();
+    return restoring;
+  }
+
+  void noteRestored() {
+    erasures();
+    stored.noteRestored(
+        table.spec().name(),
+        requireNonNullElse(restoring, requireNonNullElse(toRestoreAtStart, List.of())));
   }
 }

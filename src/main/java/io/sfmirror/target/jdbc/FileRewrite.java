@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sfmirror.config.TextFiles;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import io.sfmirror.target.jdbc.dialect.Template;
 import io.sfmirror.target.jdbc.sql.ConnectionPool;
 import io.sfmirror.target.jdbc.sql.Sql;
@@ -28,8 +29,8 @@ import java.util.Map;
  */
 record FileRewrite(ConnectionPool pool) {
   /**
-   * Returns the file's path. The file is as it was unless this returns. {@code disconnect} closes
-   * the pool.
+   * Returns the file's path. The file is replaced in one step, or not at all. {@code disconnect}
+   * closes the pool.
    */
   Path run(Runnable disconnect) {
     File configured = pool.sql().dialect().file(pool.url());
@@ -69,10 +70,31 @@ record FileRewrite(ConnectionPool pool) {
     Sql sql = pool.sql();
     String catalog = requireNonNull(sql.dialect().place(sql.schema()).catalog());
     try (SqlConnection connection = pool.connection()) {
+      List<Map<String, String>> tables =
+          connection.query(
+              Template.FIND_COPY_ORDER,
+              Map.of(),
+              row ->
+                  Map.of("name", sql.quote(row.getString(1)) + "." + sql.quote(row.getString(2))));
       connection.execute(
           sql.render(
               Template.REWRITE_FILE,
-              Map.of("catalog", sql.quote(catalog), "copy", sql.literal(copy.toString()))));
+              Map.of(
+                  "catalog",
+                  sql.quote(catalog),
+                  "copy",
+                  sql.literal(copy.toString()),
+                  "inOrder",
+                  !tables.isEmpty(),
+                  "tables",
+                  tables)));
+    } catch (DatabaseFailure e) {
+      throw new Failure(
+          e.code(),
+          "DuckDB could not copy the database, so its file is as it was: "
+              + requireNonNull(e.getCause()).getMessage(),
+          "Check the free space. If it names a table of yours, move that to another file.",
+          e);
     }
   }
 

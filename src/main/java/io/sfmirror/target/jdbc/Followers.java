@@ -32,8 +32,9 @@ final class Followers {
   static List<Follower> of(
       ObjectTable table, JdbcVersions versions, @Nullable Checkpoint checkpoint) {
     return List.of(
-        new StoredRows(Follower.ROWS, table, () -> Optional.of(table).filter(ObjectTable::exists)),
-        new StoredRows("versions", table, () -> versions.stored().map(ObjectTable.class::cast)),
+        new RowsFollower(
+            Follower.ROWS, table, () -> Optional.of(table).filter(ObjectTable::exists)),
+        new RowsFollower("versions", table, () -> versions.stored().map(ObjectTable.class::cast)),
         new FileList(table, checkpoint == null ? null : checkpoint.tableState().files()),
         new Rejects(table),
         new WorkTables(table),
@@ -64,7 +65,7 @@ final class Followers {
     }
 
     @Override
-    public boolean holdsValues(Cells cells) {
+    public boolean hasValues(Cells cells) {
       return marks != null
           && marks.fields().contains(cells.field())
           && !ids().orElseThrow().first(1).isEmpty();
@@ -210,8 +211,10 @@ final class Followers {
 
     @Override
     public Runnable scrub(Scrub scrub) {
-      if (!scrub.newlyProtected().isEmpty()) {
-        new RunsTable(table.connection()).removeQuotedRows(table.spec().name());
+      // A table that has had none of the values cannot have caused another's error.
+      boolean hadValues = !scrub.cleared().isEmpty() || scrub.hashing() != null;
+      if (hadValues || !scrub.newlyProtected().isEmpty()) {
+        new RunsTable(table.connection()).removeQuotedRows(hadValues ? null : table.spec().name());
       }
       return () -> {};
     }

@@ -7,6 +7,7 @@ import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.FileCounts;
+import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.target.ChangeSet;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.Inspector.Checkpoints;
@@ -145,6 +146,11 @@ public class JdbcInspector implements Inspector {
   @Override
   public Map<String, String> publishedTables() {
     return new FieldsTables(connection).objectsByTable();
+  }
+
+  @Override
+  public List<ErasureEntry> erasureEntriesOf(List<String> ids) {
+    return catalog.exists(ErasureLog.NAME) ? new ErasureLog(connection).ofRecords(ids) : List.of();
   }
 
   @Override

@@ -95,7 +95,7 @@ final class JdbcStage implements Stage {
                       target,
                       rejects,
                       erased::newBlocklist,
-                      use == Use.VERIFY ? late -> {} : erased::addLateRows,
+                      use == Use.VERIFY ? late -> {} : late -> erased.addLateRows(late, warnings),
                       warnings),
                   loaders,
                   use == Use.VERIFY ? target::assume : target::apply,

@@ -30,9 +30,8 @@ final class StagedHashes {
   private final Sql sql;
   private long staged;
 
-  /** The cells are in the table, or in its versions. */
-  StagedHashes(ObjectTable table, ColumnCells cells, Scrub.Hashing hashing) {
-    this.table = table;
+  StagedHashes(ColumnCells cells, Scrub.Hashing hashing) {
+    this.table = cells.table();
     this.cells = cells;
     this.hashing = hashing;
     this.sql = table.connection().sql();

@@ -154,7 +154,12 @@ final class TransactionalTable extends JdbcLockedTable {
   /** Returns how many rows were delivered, rejects included. */
   private long writeAll(Consumer<RowSink> rows, DirectLoad load, Loading from) {
     long delivered =
-        new RowPipeline(this, rejects, erased::newBlocklist, erased::addLateRows, warnings)
+        new RowPipeline(
+                this,
+                rejects,
+                erased::newBlocklist,
+                late -> erased.addLateRows(late, warnings),
+                warnings)
             .run(rows, spec().fields(), load, spec().deletes().flagsRows(), 0);
     // A resumed load has not read the rows that its first attempt rejected. Its catch-up does.
     if (from.cursor().isEmpty()) {

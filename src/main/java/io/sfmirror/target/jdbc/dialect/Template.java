@@ -40,8 +40,7 @@ public enum Template {
   ALLOW_NULL("table name newColumn type comment text"),
   CREATE_WORK_TABLE("table id sequence index columns name type text"),
   ANALYZE("table id"),
-  REFRESH_STATISTICS("table schemaName tableName key emptyKey"),
-  REWRITE_FILE("catalog copy"),
+  REFRESH_STATISTICS("table schemaName tableName columns key emptyKey"),
   KEEP_NEWEST("table id sequence stamp"),
   /** The variables from {@code changes} on are for a database without transactions. */
   MERGE(
@@ -56,6 +55,10 @@ public enum Template {
   UPDATE_VERSIONS("table work id syncedAt now columns name type text"),
   DELETE("table id ids"),
   FLAG_DELETED("table id ids syncedAt deletedAt isDeleted now goneAt"),
+
+  // Only DuckDB has these.
+  FIND_COPY_ORDER(""),
+  REWRITE_FILE("catalog copy inOrder tables name"),
 
   // Only Trino has the rest.
   FILL_EMPTY_TABLE("table id changes fence whenInserted syncedAt now columns name"),

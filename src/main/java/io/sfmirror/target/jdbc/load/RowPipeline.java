@@ -1,23 +1,21 @@
 package io.sfmirror.target.jdbc.load;
 
-import static java.util.Objects.requireNonNullElseGet;
-
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.rows.Blocklist;
-import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.state.RejectsTable;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Streams rows from Salesforce into tables. A thread of its own downloads, parses and encodes them,
@@ -31,16 +29,16 @@ public final class RowPipeline {
   private final ObjectTable table;
   private final RejectsTable rejects;
   private final Supplier<Blocklist> blocklists;
-  private final Consumer<List<ErasureEntry>> lateRows;
+  private final Consumer<List<Blocklist.LateRow>> lateRows;
   private final Consumer<String> warnings;
-  private @Nullable Blocklist blocklist;
+  private final Set<String> leftOut = new HashSet<>();
 
   /** {@code lateRows} hears of the rows that belong to an erasure, and have arrived after it. */
   public RowPipeline(
       ObjectTable table,
       RejectsTable rejects,
       Supplier<Blocklist> blocklists,
-      Consumer<List<ErasureEntry>> lateRows,
+      Consumer<List<Blocklist.LateRow>> lateRows,
       Consumer<String> warnings) {
     this.blocklists = blocklists;
     this.lateRows = lateRows;
@@ -73,8 +71,7 @@ public final class RowPipeline {
             keepDeleted,
             firstSequence);
 
-    Blocklist blocked = requireNonNullElseGet(blocklist, blocklists);
-    blocklist = blocked;
+    Blocklist blocked = blocklists.get();
     RowSink protecting = table.spec().protection().filter().before(fields, blocked, encoder);
     FutureTask<Long> reading =
         new FutureTask<>(
@@ -95,7 +92,8 @@ public final class RowPipeline {
       }
       long delivered = Threads.await(reading);
       encoder.warnings().forEach(warnings);
-      lateRows.accept(blocked.takeFound());
+      leftOut.addAll(blocked.leftOut());
+      lateRows.accept(blocked.found());
       return delivered;
     } catch (InterruptedException e) {
       throw Cancellation.ofThisThread();
@@ -108,7 +106,7 @@ public final class RowPipeline {
 
   /** How many erased records have arrived so far. */
   long erasedRows() {
-    return blocklist == null ? 0 : blocklist.rowsLeftOut();
+    return leftOut.size();
   }
 
   private static void put(BlockingQueue<Runnable> steps, Runnable step) {

@@ -108,17 +108,27 @@ public final class Ddl {
   }
 
   /**
-   * {@code key} names the columns of the primary key. It is empty for a table that always has rows.
+   * Renews the statistics, which may quote values that are gone.
+   *
+   * @param columns none for all of them
+   * @param key the columns of the primary key; none for a table that is known to have rows
    */
-  public List<String> refreshStatistics(String table, List<String> key) {
+  public List<String> refreshStatistics(String table, List<Column> columns, List<String> key) {
     return sql.render(
         Template.REFRESH_STATISTICS,
         Map.of(
-            "table", sql.quotedTable(table),
-            "schemaName", sql.literal(sql.schema()),
-            "tableName", sql.literal(table),
-            "key", key.stream().map(sql::quote).collect(joining(", ")),
-            "emptyKey", key.stream().map(column -> sql.literal("")).collect(joining(", "))));
+            "table",
+            sql.quotedTable(table),
+            "schemaName",
+            sql.literal(sql.schema()),
+            "tableName",
+            sql.literal(table),
+            "key",
+            key.stream().map(sql::quote).collect(joining(", ")),
+            "columns",
+            sql.quote(columns),
+            "emptyKey",
+            key.stream().map(column -> sql.literal("")).collect(joining(", "))));
   }
 
   public List<String> alterColumn(String table, ColumnType from, Column to) {

@@ -121,7 +121,7 @@ public final class StateTable {
 
   /** After values have gone from it. {@code key} is as for {@link Ddl#refreshStatistics}. */
   public void refreshStatistics(List<String> key) {
-    List<String> statements = new Ddl(connection.sql()).refreshStatistics(name, key);
+    List<String> statements = new Ddl(connection.sql()).refreshStatistics(name, List.of(), key);
     if (!statements.isEmpty()) {
       connection.atomically(() -> connection.execute(statements));
     }

@@ -1,5 +1,7 @@
 package io.sfmirror.target.jdbc.state;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.target.StoredErasures;
@@ -11,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Record1;
 import org.jooq.impl.DSL;
@@ -23,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 public final class ErasureLog implements StoredErasures {
   public static final String NAME = "sfmirror_erasure_requests";
 
-  private static final int IDS_PER_STATEMENT = 500;
   private static final Field<String> ROLE = StateTable.text("role");
   private static final Field<String> REQUEST = StateTable.text("requested_id");
   private static final Field<String> ID = StateTable.text("id");
@@ -63,7 +65,7 @@ public final class ErasureLog implements StoredErasures {
   public void add(Collection<ErasureEntry> entries) {
     Set<ErasureEntry> missing = new LinkedHashSet<>(entries);
     ofRecords(entries.stream().map(ErasureEntry::id).distinct().toList()).forEach(missing::remove);
-    for (List<ErasureEntry> batch : Batches.of(List.copyOf(missing), IDS_PER_STATEMENT)) {
+    for (List<ErasureEntry> batch : Batches.of(List.copyOf(missing), Batches.IDS_PER_STATEMENT)) {
       List<Map<Field<?>, @Nullable Object>> rows = new ArrayList<>();
       batch.forEach(
           entry ->
@@ -84,9 +86,29 @@ public final class ErasureLog implements StoredErasures {
   }
 
   @Override
+  public List<ErasureEntry> notUndone(Collection<ErasureEntry> entries) {
+    Set<String> standing =
+        ofRecords(entries.stream().map(ErasureEntry::request).distinct().toList()).stream()
+            .filter(ErasureEntry::isNamed)
+            .map(ErasureEntry::request)
+            .collect(toSet());
+    return entries.stream().filter(entry -> standing.contains(entry.request())).toList();
+  }
+
+  @Override
   public List<String> requestsToFollowUp() {
+    return requestsNotFollowedUp(DSL.noCondition());
+  }
+
+  /** Those with {@code --related} for which no sync has searched the tables even once. */
+  public List<String> requestsNeverSearchedFor() {
+    return requestsNotFollowedUp(ROLE.eq(ErasureEntry.Role.NAMED_WITH_RELATED.name()));
+  }
+
+  private List<String> requestsNotFollowedUp(Condition entries) {
     return connection
-        .fetch(DSL.selectDistinct(REQUEST).from(stored.table()).where(FOLLOWED_UP.eq(false)))
+        .fetch(
+            DSL.selectDistinct(REQUEST).from(stored.table()).where(FOLLOWED_UP.eq(false), entries))
         .stream()
         .map(Record1::value1)
         .toList();
@@ -94,7 +116,7 @@ public final class ErasureLog implements StoredErasures {
 
   @Override
   public void setFollowedUp(Collection<ErasureEntry> entries, boolean followedUp) {
-    for (List<ErasureEntry> batch : Batches.of(List.copyOf(entries), IDS_PER_STATEMENT)) {
+    for (List<ErasureEntry> batch : Batches.of(List.copyOf(entries), Batches.IDS_PER_STATEMENT)) {
       connection.execute(
           DSL.update(stored.table())
               .set(FOLLOWED_UP, followedUp)
@@ -120,7 +142,7 @@ public final class ErasureLog implements StoredErasures {
   }
 
   private List<ErasureEntry> withAny(Field<String> column, List<String> values) {
-    return Batches.of(values, IDS_PER_STATEMENT).stream()
+    return Batches.of(values, Batches.IDS_PER_STATEMENT).stream()
         .flatMap(
             batch ->
                 connection
@@ -141,6 +163,7 @@ public final class ErasureLog implements StoredErasures {
 
   @Override
   public void forget(List<String> requests) {
-    Batches.of(requests, IDS_PER_STATEMENT).forEach(batch -> stored.delete(REQUEST.in(batch)));
+    Batches.of(requests, Batches.IDS_PER_STATEMENT)
+        .forEach(batch -> stored.delete(REQUEST.in(batch)));
   }
 }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ErasuresTable {
   public static final String NAME = "sfmirror_erasures";
-  private static final int IDS_PER_STATEMENT = 500;
+
   private static final Field<String> ID = StateTable.text("id");
   private static final Field<String> OBJECT = StateTable.text("object_name");
   private static final Field<Object> ERASED_AT = Sql.column("erased_at");
@@ -104,7 +104,7 @@ public final class ErasuresTable {
   /** The caller supplies the transaction. */
   public void record(List<String> tables, List<String> ids) {
     Instant now = Instant.now();
-    for (List<String> batch : Batches.of(ids, IDS_PER_STATEMENT)) {
+    for (List<String> batch : Batches.of(ids, Batches.IDS_PER_STATEMENT)) {
       Condition these = isOfObject(OBJECT).and(ID.in(batch));
       connection.execute(
           DSL.update(stored.table())
@@ -120,7 +120,7 @@ public final class ErasuresTable {
   public List<String> undo(List<String> tables, List<String> ids) {
     Instant now = Instant.now();
     List<String> undone = new ArrayList<>();
-    for (List<String> batch : Batches.of(ids, IDS_PER_STATEMENT)) {
+    for (List<String> batch : Batches.of(ids, Batches.IDS_PER_STATEMENT)) {
       List<String> found =
           erasedIds().among(batch).first(Integer.MAX_VALUE).stream().distinct().toList();
       if (!found.isEmpty()) {
@@ -191,7 +191,7 @@ public final class ErasuresTable {
 
   /** The condition keeps a record pending that was erased or restored again in the meantime. */
   private void noteDone(String table, List<String> ids, Condition unchanged) {
-    for (List<String> batch : Batches.of(ids, IDS_PER_STATEMENT)) {
+    for (List<String> batch : Batches.of(ids, Batches.IDS_PER_STATEMENT)) {
       connection.execute(
           DSL.update(stored.table())
               .set(PENDING, false)

@@ -1,5 +1,6 @@
 package io.sfmirror.target.jdbc;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -12,6 +13,7 @@ import io.sfmirror.target.jdbc.dialect.Column;
 import io.sfmirror.target.jdbc.schema.Ddl;
 import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.schema.Part;
+import io.sfmirror.target.jdbc.schema.VersionsTable;
 import io.sfmirror.target.jdbc.sql.Sql;
 import io.sfmirror.target.jdbc.sql.SqlConnection;
 import io.sfmirror.target.jdbc.sql.SqlIdSet;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Table;
@@ -34,7 +37,7 @@ import org.jooq.impl.DSL;
  *
  * @param stored empty if that table does not exist
  */
-record StoredRows(String name, ObjectTable table, Supplier<Optional<ObjectTable>> stored)
+record RowsFollower(String name, ObjectTable table, Supplier<Optional<ObjectTable>> stored)
     implements Follower {
   @Override
   public Optional<IdSet> ids() {
@@ -56,8 +59,8 @@ record StoredRows(String name, ObjectTable table, Supplier<Optional<ObjectTable>
   @Override
   public Map<String, String> withValues(String field, List<String> values) {
     Map<String, String> found = find(field, (id, value) -> value.in(values));
-    if (!name.equals(ROWS)) {
-      Batches.of(List.copyOf(found.keySet()), values.size())
+    if (stored.get().filter(VersionsTable.class::isInstance).isPresent()) {
+      Batches.of(List.copyOf(found.keySet()), Batches.IDS_PER_STATEMENT)
           .forEach(
               ids -> table.allRows().among(ids).first(Integer.MAX_VALUE).forEach(found::remove));
     }
@@ -105,18 +108,18 @@ record StoredRows(String name, ObjectTable table, Supplier<Optional<ObjectTable>
         .flatMap(
             rows ->
                 rows.columnsOf(cells.field()).stream()
-                    .map(column -> new ColumnCells(rows, column.name(), cells.condition())))
+                    .map(column -> new ColumnCells(table, rows, column.name(), cells.condition())))
         .toList();
   }
 
   @Override
-  public boolean holdsValues(Cells cells) {
+  public boolean hasValues(Cells cells) {
     return columnsOf(cells).stream()
         .anyMatch(column -> column.anyRow(column.hasValue()) || column.hasExactNumbers());
   }
 
   @Override
-  public boolean holdsPlainValues(Cells cells) {
+  public boolean hasPlainValues(Cells cells) {
     return columnsOf(cells).stream().anyMatch(column -> column.anyRow(column.hasPlainValue()));
   }
 
@@ -138,19 +141,17 @@ record StoredRows(String name, ObjectTable table, Supplier<Optional<ObjectTable>
 
   @Override
   public void finishErasing(List<String> ids) {
-    refreshStatistics();
+    stored
+        .get()
+        .ifPresent(
+            rows -> rows.layout().parts().forEach(part -> refreshStatistics(part, List.of())));
   }
 
-  private void refreshStatistics() {
+  /** Without columns, of all. */
+  private void refreshStatistics(Part part, List<Column> columns) {
     SqlConnection connection = table.connection();
     List<String> statements =
-        stored.get().stream()
-            .flatMap(rows -> rows.layout().parts().stream())
-            .flatMap(
-                part ->
-                    new Ddl(connection.sql())
-                        .refreshStatistics(part.name(), List.of(part.id())).stream())
-            .toList();
+        new Ddl(connection.sql()).refreshStatistics(part.name(), columns, List.of(part.id()));
     if (!statements.isEmpty()) {
       connection.atomically(() -> connection.execute(statements));
     }
@@ -163,20 +164,27 @@ record StoredRows(String name, ObjectTable table, Supplier<Optional<ObjectTable>
     cleared.forEach(ColumnCells::allowNulls);
     cleared.forEach(column -> new ExactNumbers(column).remove());
     Scrub.Hashing hashing = scrub.hashing();
+    List<ColumnCells> hashed = hashing == null ? List.of() : columnsOf(hashing.cells());
     List<Runnable> hashUpdates =
-        hashing == null
-            ? List.of()
-            : columnsOf(hashing.cells()).stream()
-                .flatMap(column -> new StagedHashes(table, column, hashing).stage().stream())
-                .toList();
+        hashed.stream()
+            .flatMap(column -> new StagedHashes(column, requireNonNull(hashing)).stage().stream())
+            .toList();
     return () -> {
       cleared.stream()
           .collect(groupingBy(ColumnCells::part, LinkedHashMap::new, toList()))
           .forEach(this::clear);
       hashUpdates.forEach(Runnable::run);
-      if (!cleared.isEmpty() || !hashUpdates.isEmpty()) {
-        refreshStatistics();
-      }
+      Stream.concat(cleared.stream(), hashed.stream())
+          .collect(groupingBy(ColumnCells::part))
+          .forEach(
+              (part, changed) ->
+                  refreshStatistics(
+                      part,
+                      Stream.concat(
+                              changed.stream().map(ColumnCells::column),
+                              Stream.ofNullable(part.find(Column.EXACT)))
+                          .distinct()
+                          .toList()));
     };
   }
 

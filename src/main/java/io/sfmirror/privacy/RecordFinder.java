@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.privacy.SchemaTables.Table;
 import io.sfmirror.rows.Batches;
+import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.target.Follower;
 import io.sfmirror.target.IdSet;
@@ -24,8 +25,7 @@ import java.util.function.UnaryOperator;
  * Looks records up by their values in any table of the schema, and in all that holds copies of its
  * rows. It takes no lock.
  */
-final class StoredRecords {
-  private static final int IDS_PER_STATEMENT = 500;
+final class RecordFinder {
 
   private record Opened(ReadOnlyTable table, List<Follower> followers) {}
 
@@ -35,7 +35,7 @@ final class StoredRecords {
   private final Map<String, Opened> opened = new HashMap<>();
   private final Map<String, Set<String>> warnings = new TreeMap<>();
 
-  StoredRecords(Privacy privacy, Inspector inspector, Consumer<Table> beforeFirstLook) {
+  RecordFinder(Privacy privacy, Inspector inspector, Consumer<Table> beforeFirstLook) {
     this.privacy = privacy;
     this.inspector = inspector;
     this.beforeFirstLook = beforeFirstLook;
@@ -71,7 +71,7 @@ final class StoredRecords {
 
   static Set<String> among(IdSet stored, Collection<String> ids) {
     Set<String> found = new TreeSet<>();
-    Batches.of(List.copyOf(ids), IDS_PER_STATEMENT)
+    Batches.of(List.copyOf(ids), Batches.IDS_PER_STATEMENT)
         .forEach(batch -> found.addAll(stored.among(batch).first(Integer.MAX_VALUE)));
     return found;
   }
@@ -114,12 +114,19 @@ final class StoredRecords {
       Collection<String> about,
       BiFunction<Follower, List<String>, Map<String, String>> question) {
     Map<String, String> answers = new TreeMap<>();
-    for (List<String> batch : Batches.of(List.copyOf(about), IDS_PER_STATEMENT)) {
+    for (List<String> batch : Batches.of(List.copyOf(about), Batches.IDS_PER_STATEMENT)) {
       open(table)
           .followers
           .forEach(follower -> question.apply(follower, batch).forEach(answers::putIfAbsent));
     }
     return answers;
+  }
+
+  List<String> erasedEarlier(Collection<String> ids) {
+    return inspector.erasureEntriesOf(List.copyOf(ids)).stream()
+        .filter(ErasureEntry::isErased)
+        .map(ErasureEntry::id)
+        .toList();
   }
 
   void warn(Table table, String warning) {
