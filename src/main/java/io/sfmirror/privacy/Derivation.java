@@ -117,7 +117,7 @@ final class Derivation {
   }
 
   private static Reach own(Treatment treatment, FieldRule rule) {
-    return new Reach(treatment, rule, Basis.OWN_RULE, "matches the rule");
+    return new Reach(treatment, rule, Basis.OWN_RULE, "matches directly");
   }
 
   boolean isAllowed(FieldRef field) {
