@@ -1,7 +1,6 @@
 package io.sfmirror.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.FileBody;
@@ -11,7 +10,6 @@ import io.sfmirror.support.Clinic;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.FilesOnDisk;
-import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import java.util.Map;
@@ -23,7 +21,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An erasure takes a record's own content, and with --related the rows that point to it. */
-@OnTrino
 class ErasePersonTest extends ContractTest {
   private Clinic clinic;
   private FilesOnDisk files;
@@ -88,13 +85,8 @@ class ErasePersonTest extends ContractTest {
     return lines;
   }
 
-  private void assumeNotOnTrino() {
-    assumeFalse(isTrino(), "one case is enough there");
-  }
-
   @Test
   void byDefaultItTakesTheRecordsOwnContentAndListsWhatPointsToIt() {
-    assumeNotOnTrino();
     s.defaults.put("history", "true");
     s.load();
     String before = everything();
@@ -183,7 +175,6 @@ class ErasePersonTest extends ContractTest {
 
   @Test
   void aDocumentTakesItsVersionsAndTheirFiles() {
-    assumeNotOnTrino();
     s.load();
 
     Result done =
@@ -203,7 +194,6 @@ class ErasePersonTest extends ContractTest {
 
   @Test
   void contentThatOnlyVersionsOrRejectsStillHaveGoesToo() {
-    assumeNotOnTrino();
     notes.putField(Describes.field("Due__c:date"));
     notes.insert(Map.of("ParentId", ann, "Body", "Own reject", "Due__c", "soon"));
     String moved = notes.insert(Map.of("ParentId", ann, "Body", "Moved"));
@@ -225,7 +215,6 @@ class ErasePersonTest extends ContractTest {
 
   @Test
   void aHashedLookupIsFollowedByTheNextSync() {
-    assumeNotOnTrino();
     clinic.privacy("hash: [Note.ParentId]");
     s.load();
 
@@ -243,7 +232,6 @@ class ErasePersonTest extends ContractTest {
 
   @Test
   void aRowThatTwoErasuresHaveTakenStaysOutUntilBothAreUndone() {
-    assumeNotOnTrino();
     s.load();
     s.json("erase", "Contact", ann, bob, "--related", "--yes").exits(Exit.OK);
     assertThat(everything()).doesNotContain("Shared document");
@@ -257,7 +245,6 @@ class ErasePersonTest extends ContractTest {
   @ParameterizedTest
   @ValueSource(strings = {"Account", "Contact"})
   void aPersonAccountGoesWithItsOtherHalf(String object) {
-    assumeNotOnTrino();
     String account =
         clinic.accounts.insert(
             Map.of("Name", "Own name", "IsPersonAccount", "true", "PersonContactId", ann));
@@ -285,7 +272,6 @@ class ErasePersonTest extends ContractTest {
 
   @Test
   void aNoteGoesThoughItArrivesAfterItsLinkOrIsSharedWithSomeoneErasedEarlier() {
-    assumeNotOnTrino();
     files.org.documents.update(files.org.documentOf(sharedDocument), Map.of("FileType", "SNOTE"));
     s.load();
     s.json("erase", "Contact", ann).exits(Exit.OK);
@@ -305,7 +291,6 @@ class ErasePersonTest extends ContractTest {
 
   @Test
   void anUndoDuringASyncLeavesNothingBlocked() {
-    assumeNotOnTrino();
     s.top.put("objects", "[Contact, Note]");
     s.load();
     s.json("erase", "Contact", ann).exits(Exit.OK);
@@ -326,7 +311,6 @@ class ErasePersonTest extends ContractTest {
 
   @Test
   void aStoredRowThatComesToPointToAnErasedRecordStays() {
-    assumeNotOnTrino();
     String other = tasks.insert(Map.of("WhoId", bob, "Subject", "Bob's call"));
     s.top.put("objects", "[Contact, Task]");
     s.defaults.put("history", "true");
@@ -349,7 +333,6 @@ class ErasePersonTest extends ContractTest {
 
   @Test
   void aUserTakesNothingThatTheyOwnOrHaveEdited() {
-    assumeNotOnTrino();
     String user = s.org.define(Describes.object("User", "005", "Name:string:80")).insert(Map.of());
     tasks.putField(Describes.lookup("Last_Edited_By__c", "User"));
     tasks.update(task, Map.of("Last_Edited_By__c", user));
