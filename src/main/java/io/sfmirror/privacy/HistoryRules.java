@@ -171,6 +171,9 @@ final class HistoryRules {
         .or(
             () ->
                 newFields.ofSource(tracked, !stored.hasSynced() || watch.get().isNew(description)))
+        .or(
+            () ->
+                stored.hasSynced() ? Optional.empty() : newFields.ofRenameBeforeFirstSync(tracked))
         .or(() -> Optional.of("is waiting").filter(why -> stored.isStillWaiting(cells)))
         .map(why -> "has the values of " + tracked + ", which " + why);
   }

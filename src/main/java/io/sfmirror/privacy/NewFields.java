@@ -90,6 +90,7 @@ final class NewFields {
                 isNew && watch.isPresent() && !wasChosen
                     ? ofPersonalSource(sources)
                     : Optional.empty())
+        .or(() -> watch.isEmpty() && !wasChosen ? onFirstSync(field, sources) : Optional.empty())
         // An old formula comes to read a new field when one that it reads is edited.
         .or(
             () ->
@@ -113,27 +114,68 @@ final class NewFields {
   private Optional<String> ofPersonalSource(List<Derivation.Source> sources) {
     for (Derivation.Source source : sources) {
       FieldRef field = source.field();
-      ObjectDescription describe = field.describe();
-      FieldDescription description = field.description();
-      if (describe == null
-          || description == null
-          || description.isStandard()
-          || derivation.isAllowed(field)
-          || (watchOf(describe).isPresent() && wouldBeRead(field))) {
+      if (!mayBeRenamedUnnoticed(field)) {
         continue;
       }
-      if (PersonalData.mayBePersonal(describe, description)) {
-        return Optional.of(source.path() + ", which looks personal");
-      }
-      for (FieldRule rule : rules.rules()) {
-        if (!rule.object().isWildcard()
-            && rule.object().matches(describe.name())
-            && describe.fields().stream().noneMatch(other -> rule.matches(describe, other))) {
-          return Optional.of(source.path() + ", which may be what the rule " + rule + " was for");
-        }
+      Optional<String> why =
+          PersonalData.mayBePersonal(
+                  requireNonNull(field.describe()), requireNonNull(field.description()))
+              ? Optional.of("looks personal")
+              : ofRuleWithoutField(field, any -> true);
+      if (why.isPresent()) {
+        return Optional.of(source.path() + ", which " + why.get());
       }
     }
     return Optional.empty();
+  }
+
+  private Optional<String> onFirstSync(FieldRef field, List<Derivation.Source> sources) {
+    return ofRenameBeforeFirstSync(field)
+        .or(
+            () ->
+                sources.stream()
+                    .flatMap(
+                        source ->
+                            ofRenameBeforeFirstSync(source.field())
+                                .map(why -> source.path() + ", which " + why)
+                                .stream())
+                    .findFirst());
+  }
+
+  /**
+   * A first sync has no earlier fields to compare with. The only sign of a rename is then a rule
+   * for a custom field that its object does not have.
+   */
+  Optional<String> ofRenameBeforeFirstSync(FieldRef field) {
+    return mayBeRenamedUnnoticed(field)
+        ? ofRuleWithoutField(
+            field, rule -> rule.field().isWildcard() || rule.field().toString().contains("__"))
+        : Optional.empty();
+  }
+
+  /** Whether it is a custom field that no table has stored, and that the config does not exempt. */
+  private boolean mayBeRenamedUnnoticed(FieldRef field) {
+    ObjectDescription describe = field.describe();
+    FieldDescription description = field.description();
+    return describe != null
+        && description != null
+        && !description.isStandard()
+        && !derivation.isAllowed(field)
+        && !(watchOf(describe).isPresent() && wouldBeRead(field));
+  }
+
+  /** Finds one of these rules that names the field's object, and matches none of its fields. */
+  private Optional<String> ofRuleWithoutField(FieldRef field, Predicate<FieldRule> which) {
+    ObjectDescription describe = requireNonNull(field.describe());
+    return rules.rules().stream()
+        .filter(which)
+        .filter(
+            rule ->
+                !rule.object().isWildcard()
+                    && rule.object().matches(describe.name())
+                    && describe.fields().stream().noneMatch(other -> rule.matches(describe, other)))
+        .findFirst()
+        .map(rule -> "may be what the rule " + rule + " was for");
   }
 
   /**

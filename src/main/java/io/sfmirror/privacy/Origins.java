@@ -178,8 +178,10 @@ final class Origins {
               "is a person account's"));
     }
     if (field.isOf("Contact")
-        && mayHavePersonAccounts(field.describe())
-        && !name.equals(IS_PERSON_ACCOUNT)) {
+        && !name.equals(IS_PERSON_ACCOUNT)
+        // Contact's only sign of person accounts is IsPersonAccount, which may be hidden.
+        && (mayHavePersonAccounts(field.describe())
+            || mayHavePersonAccounts(describes.find("Account")))) {
       String inAccount =
           isShared || NAME_PARTS.contains(name)
               ? name

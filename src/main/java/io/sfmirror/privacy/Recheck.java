@@ -40,6 +40,9 @@ record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
     Copies copies = privacy.copiesOf(object.name(), table, stored, warnings);
     Deque<Step> left =
         planner.toRepeat().stream()
+            // While IsPersonAccount is being back-filled, companies would pass for people. The next
+            // reconcile checks those rows.
+            .filter(step -> planner.cellsChangedBy(step).equals(step.cells()))
             .filter(
                 step ->
                     stored.tableState().privacy().toRecheck().stream()

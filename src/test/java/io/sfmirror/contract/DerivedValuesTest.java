@@ -243,6 +243,55 @@ class DerivedValuesTest extends ContractTest {
   }
 
   @Test
+  void aRuleForAccountsReachesContactsThoughTheirPersonFlagIsHidden() {
+    clinic.contacts.hideField("IsPersonAccount");
+    s.top.put("objects", "[Contact]");
+    clinic.privacy("exclude: [Account.PersonEmail]");
+
+    s.load();
+
+    assertThat(s.db.ids("sf_contact")).isNotEmpty();
+    assertThat(s.db.everything()).doesNotContain("ann@Secret");
+  }
+
+  @Test
+  void aRowThatWasKeptBeforeThePersonFlagWasCopiedCountsAsAPersons() {
+    s.defaults.put("deletes", "ignore");
+    s.defaults.put("history", "true");
+    s.top.put("objects", "[{name: Account, fields: [Name]}]");
+    s.load();
+    clinic.accounts.delete(person);
+    s.top.put("objects", "[{name: Account, fields: [Name, IsPersonAccount]}]");
+    s.passHours(1);
+    s.sync();
+    assertThat(s.db.value("sf_account", "name", person)).isEqualTo("Ann Secret");
+
+    clinic.privacy("exclude: [Contact.Name]");
+    s.sync();
+
+    assertThat(s.db.everything()).contains("Acme").doesNotContain("Ann Secret");
+  }
+
+  @Test
+  void noCompanyLosesItsNameWhileThePersonFlagIsBackFilled() {
+    s.top.put("objects", "[Account]");
+    clinic.privacy("exclude: [Contact.Name]");
+    // A comparison of values would bring a lost name back.
+    s.defaults.put("deepReconcile", "off");
+    // A later change, so that the next sync does not read the company's row anyway.
+    s.passHours(1);
+    clinic.accounts.update(person, Map.of("Phone", "1"));
+    s.load();
+    s.db.execute("ALTER TABLE {sf_account} DROP COLUMN [ispersonaccount]");
+    s.passDays(2);
+
+    s.sync();
+
+    assertThat(s.db.column("SELECT [name] FROM {sf_account}"))
+        .containsExactlyInAnyOrder("Acme", null);
+  }
+
+  @Test
   void aStoredFormulaThatReadsAHiddenOneIsHeldWhenARuleComes() {
     clinic.contacts.putFormula("Masked__c", "SSN__c");
     clinic.cases.putFormula("Shown__c", "Contact.Masked__c");

@@ -227,6 +227,28 @@ class RenamesTest extends ContractTest {
     assertNoSecret();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"Contact", "Case", "ContactHistory"})
+  void aFieldThatWasRenamedBeforeTheFirstSyncWaits(String object) {
+    clinic.privacy("exclude: [Contact.SSN__c], hash: ['type:email']");
+    clinic.contacts.renameField("SSN__c", "Reference__c");
+    clinic.cases.putFormula("Copy__c", "Contact.Reference__c");
+    clinic.cases.insert(Map.of("ContactId", contact));
+    clinic.track(contact, "Reference__c", "Secret-0", "Secret-1");
+    s.top.put("objects", "[" + object + "]");
+
+    s.json("sync", "--create-missing")
+        .exits(Exit.PARTIAL)
+        .hasProblem("new-field", "Reference__c", "the rule Contact.SSN__c");
+    s.passHours(1);
+    s.syncFinding("new-field", "--full");
+    assertNoSecret();
+
+    s.accept(object, "new-field");
+    s.sync();
+    assertThat(s.db.everything()).contains("Secret-1");
+  }
+
   @Test
   void aRenamedObjectIsKnownByItsIdsWhenAnotherTakesItsName() {
     OrgObject patients = s.org.define(Describes.object("Patient__c", "a01", "Code__c:string:9"));

@@ -98,34 +98,31 @@ record ColumnCells(
   }
 
   /**
-   * A flag that was added later is null in deleted rows and in older versions. They count, unless
-   * their record has a live row that does not.
+   * A flag that was added later is null in older versions, and in the rows that Salesforce no
+   * longer had then. Those may be meant, so they count, unless their record's live row has the
+   * other value.
    */
   private Condition countsWithoutFlag(Part part, String field, Field<Boolean> wanted) {
-    Part main = rows.layout().main();
     if (rows.equals(table)) {
-      Column deletedAt = main.find(Column.DELETED_AT);
-      return deletedAt == null
-          ? DSL.falseCondition()
-          : in(part, deletedAt, Sql.column(deletedAt.name()).isNotNull());
+      return DSL.trueCondition();
     }
     Column flag = table.findColumn(field);
     if (flag == null) {
       return DSL.trueCondition();
     }
-    SqlIdSet flagged =
+    SqlIdSet withOtherValue =
         table
             .layout()
             .partOf(flag.name())
             .ids(table.connection())
-            .where(row -> Sql.column(row, flag.name()).coerce(Boolean.class).eq(wanted));
-    Column id = main.get(Column.ID);
+            .where(row -> Sql.column(row, flag.name()).coerce(Boolean.class).ne(wanted));
+    Column id = rows.layout().main().get(Column.ID);
     return in(
         part,
         id,
         DSL.condition(
             "{0} NOT IN ({1})",
-            Sql.column(id.name()), table.liveRows().notIn(flagged).selectIds()));
+            Sql.column(id.name()), table.liveRows().in(withOtherValue).selectIds()));
   }
 
   /** A condition on a column, for a statement on a part that need not have it. */
