@@ -336,11 +336,11 @@ public final class Sync {
     List<Probe> probes =
         new ArrayList<>(lookaheads.values().stream().map(Lookahead::probe).toList());
     probes.addAll(parents.probesFor(lookaheads.values()));
-    Set<String> decisive =
+    Set<String> neededByPolicy =
         objects.stream()
             .flatMap(object -> object.protection().otherObjects().stream())
             .collect(Collectors.toSet());
-    probes.addAll(workload.describer().toCheckDescribesOf(decisive, probes));
+    probes.addAll(workload.describer().toCheckDescribesOf(neededByPolicy, probes));
     try {
       workload.describer().probe(probes);
     } catch (Failure e) {

@@ -297,9 +297,8 @@ final class Decision {
   }
 
   /**
-   * Stored values go unasked only if a rule is known to reach them. So this holds those that an
-   * earlier release stored under the same rules, and those that would go merely for lack of knowing
-   * better.
+   * Whether the stored values are cleared or hashed only after {@code accept}. That is so if an
+   * earlier release stored them under the same rules, or if unprotected values could go with them.
    */
   private boolean needsAccepting(Cells cells, Reach reach) {
     boolean wasStored = stored.hasSynced() && stored.names().contains(cells.field());

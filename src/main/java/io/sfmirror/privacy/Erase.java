@@ -121,7 +121,7 @@ public record Erase(Privacy privacy, Secrets secrets) {
   private static void checkIds(Table table, RecordFinder records, List<String> ids) {
     IdSet rows = records.rowsOf(table).allRows();
     List<String> withoutRow = new ArrayList<>(ids);
-    withoutRow.removeAll(RecordFinder.among(rows, ids));
+    withoutRow.removeAll(rows.findAll(ids));
     for (String storedId : rows.first(1)) {
       List<String> refused =
           withoutRow.stream().filter(id -> !Lookup.haveSamePrefix(id, storedId)).toList();

@@ -263,8 +263,7 @@ final class ErasureSearch {
     for (Table table : documents.isEmpty() ? List.<Table>of() : tables.of(Lookup.LINK)) {
       Map<String, String> documentsByLink =
           records.pointingTo(table, Lookup.DOCUMENT_ID, documents);
-      Set<String> live =
-          RecordFinder.among(records.rowsOf(table).liveRows(), documentsByLink.keySet());
+      Set<String> live = records.rowsOf(table).liveRows().findAll(documentsByLink.keySet());
       Map<String, String> recordsByLink = records.valuesOf(table, "LinkedEntityId", live);
       erased.addAll(records.erasedEarlier(recordsByLink.values()));
       recordsByLink.forEach(

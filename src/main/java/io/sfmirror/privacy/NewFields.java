@@ -179,8 +179,8 @@ final class NewFields {
   }
 
   /**
-   * The same for a field whose values show in another field or table. With {@code isNew}, that has
-   * stored none of them so far.
+   * Why a formula or a history row that shows this field's values has to wait. {@code isNew} says
+   * that the formula or the history has stored none of them so far.
    */
   Optional<String> ofSource(FieldRef field, boolean isNew) {
     StoredFields stored = tableOf(field.object());

@@ -65,8 +65,8 @@ final class Origins {
   }
 
   /**
-   * A standard field is no formula, so its name says all. Only person accounts take a describe to
-   * recognize.
+   * A standard field is never a formula, so its object need not be described to find its origins.
+   * Account and Contact are, as only their describes show whether the org has person accounts.
    */
   FieldRef standardField(String object, String name, String type) {
     boolean needsDescribe = object.equals("Account") || object.equals("Contact");

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.PrivacyState;
-import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.config.Config;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Failure;
@@ -38,7 +37,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The privacy rules and the erasures, as a sync meets them. Start here.
+ * What a sync calls to apply the privacy rules and the erasures. Start reading here.
  *
  * <p>Before any row is read, {@link Decision} says what happens to each value, and {@link
  * ProtectingFilter} does that to the rows as they arrive. {@link Protector} does it to what was
@@ -270,9 +269,7 @@ public final class Privacy implements DataPolicy {
 
   @Override
   public Checkpoint withRecheckDue(Checkpoint checkpoint) {
-    TableState state = checkpoint.tableState();
-    return checkpoint.with(
-        state.withPrivacy(state.privacy().withRecheckOf(Set.copyOf(state.protectedColumns()))));
+    return Recheck.dueFor(checkpoint, Set.copyOf(checkpoint.tableState().protectedColumns()));
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.privacy.ProtectionPlanner.Step;
 import io.sfmirror.sync.DataPolicy.Action;
@@ -13,6 +14,7 @@ import io.sfmirror.target.Scrub;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -25,6 +27,12 @@ import org.jspecify.annotations.Nullable;
  * hashes them. The database does the search, so only those values are read.
  */
 record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
+  /** The checkpoint with these columns left to check. */
+  static Checkpoint dueFor(Checkpoint checkpoint, Set<String> columns) {
+    TableState state = checkpoint.tableState();
+    return checkpoint.with(state.withPrivacy(state.privacy().withRecheckOf(columns)));
+  }
+
   @Override
   public boolean isDue(Checkpoint checkpoint) {
     return !checkpoint.tableState().privacy().toRecheck().isEmpty();
@@ -49,18 +57,7 @@ record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
                         .anyMatch(step.cells().toString()::equalsIgnoreCase))
             .collect(toCollection(ArrayDeque::new));
     Supplier<Checkpoint> progress =
-        () ->
-            stored.with(
-                stored
-                    .tableState()
-                    .withPrivacy(
-                        stored
-                            .tableState()
-                            .privacy()
-                            .withRecheckOf(
-                                left.stream()
-                                    .map(step -> step.cells().toString())
-                                    .collect(toSet()))));
+        () -> dueFor(stored, left.stream().map(step -> step.cells().toString()).collect(toSet()));
     do {
       Step step = left.peekFirst();
       if (step != null && !hasPlainValues(step, copies)) {

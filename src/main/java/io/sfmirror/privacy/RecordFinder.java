@@ -7,7 +7,6 @@ import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.target.Follower;
-import io.sfmirror.target.IdSet;
 import io.sfmirror.target.Inspector;
 import io.sfmirror.target.ReadOnlyTable;
 import java.util.Collection;
@@ -65,14 +64,7 @@ final class RecordFinder {
     Set<String> found = new TreeSet<>();
     open(table)
         .followers
-        .forEach(follower -> follower.ids().ifPresent(held -> found.addAll(among(held, ids))));
-    return found;
-  }
-
-  static Set<String> among(IdSet stored, Collection<String> ids) {
-    Set<String> found = new TreeSet<>();
-    Batches.of(List.copyOf(ids), Batches.IDS_PER_STATEMENT)
-        .forEach(batch -> found.addAll(stored.among(batch).first(Integer.MAX_VALUE)));
+        .forEach(follower -> follower.ids().ifPresent(held -> found.addAll(held.findAll(ids))));
     return found;
   }
 

@@ -45,8 +45,9 @@ final class SchemaTables {
     }
 
     /**
-     * With those to the owner of its content, which a column may still hold although the field is
-     * no longer replicated.
+     * The lookups in sfmirror_fields, and those such as Attachment.ParentId that make a row its
+     * parent's own content. Their columns may still have values although the field is no longer
+     * replicated.
      */
     List<Lookup> lookups() {
       Stream<Lookup> published =

@@ -1,6 +1,10 @@
 package io.sfmirror.target;
 
+import io.sfmirror.rows.Batches;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +18,14 @@ public interface IdSet {
   IdSet notIn(IdSet other);
 
   IdSet among(List<String> ids);
+
+  /** Those of the Ids that it has. Unlike {@link #among}, it takes any number of them. */
+  default Set<String> findAll(Collection<String> ids) {
+    Set<String> found = new TreeSet<>();
+    Batches.of(List.copyOf(ids), Batches.IDS_PER_STATEMENT)
+        .forEach(batch -> found.addAll(among(batch).first(Integer.MAX_VALUE)));
+    return found;
+  }
 
   long count();
 

@@ -91,7 +91,7 @@ public interface LockedTable extends ReadOnlyTable, AutoCloseable {
   /** The records that are kept out of it. Empty if there are none. */
   Optional<IdSet> erasedIds();
 
-  /** Those of them that it has not been cleared of since they were erased. */
+  /** The erased records whose rows or copies have yet to be removed. */
   List<String> pendingErasures();
 
   void noteErased(List<String> ids);

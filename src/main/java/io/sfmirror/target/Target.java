@@ -71,8 +71,8 @@ public interface Target extends AutoCloseable {
   void saveDescribes(Map<String, StoredDescribe> describes);
 
   /**
-   * Works on the record of erasures, in one transaction where there are any. It comes after {@link
-   * #prepare}.
+   * Works on the record of erasures, in one transaction if the database has transactions. It comes
+   * after {@link #prepare}.
    */
   <T> T withErasures(Function<StoredErasures, T> work);
 

@@ -2,7 +2,6 @@ package io.sfmirror.target.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Blocklist;
 import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.target.IdSet;
@@ -10,7 +9,6 @@ import io.sfmirror.target.jdbc.schema.ObjectTable;
 import io.sfmirror.target.jdbc.state.ErasureLog;
 import io.sfmirror.target.jdbc.state.ErasuresTable;
 import io.sfmirror.text.Plural;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -25,8 +23,9 @@ final class ErasedRecords {
   // Read when first needed, and again after this run has changed them.
   private ErasuresTable.@Nullable Erasures erasures;
   private Blocklist.@Nullable Entries entries;
-  // Only these have been read again when the commit comes: those that were asked for by Id, or else
-  // those that a read of all rows has had.
+  // An undo can come while a sync runs, so the commit may mark only the records that this run has
+  // read again. Those are the ones that it asked for by Id (restoring), or if it has read all rows,
+  // the ones that were undone before it began (toRestoreAtStart).
   private @Nullable List<String> restoring;
   private @Nullable List<String> toRestoreAtStart;
 
@@ -90,15 +89,13 @@ final class ErasedRecords {
   }
 
   /**
-   * Once a sync has searched the tables for an erasure, a row that is still stored did not point to
-   * its record then.
+   * Spares the stored rows that came to point to an erased record only after the erasure. Any that
+   * pointed to it before were removed when a sync searched the tables for that erasure.
    */
   private List<ErasureEntry> withStoredRowsKept(List<Blocklist.LateRow> rows, ErasureLog log) {
     List<String> pointing =
         rows.stream().filter(Blocklist.LateRow::onlyPoints).map(row -> row.entry().id()).toList();
-    Set<String> present = new HashSet<>();
-    Batches.of(pointing, Batches.IDS_PER_STATEMENT)
-        .forEach(batch -> present.addAll(table.allRows().among(batch).first(Integer.MAX_VALUE)));
+    Set<String> present = pointing.isEmpty() ? Set.of() : table.allRows().findAll(pointing);
     List<String> unsearched = present.isEmpty() ? List.of() : log.requestsNeverSearchedFor();
     return rows.stream()
         .map(

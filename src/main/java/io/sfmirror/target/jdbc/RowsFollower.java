@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import io.sfmirror.objects.Cells;
-import io.sfmirror.rows.Batches;
 import io.sfmirror.target.Follower;
 import io.sfmirror.target.IdSet;
 import io.sfmirror.target.Scrub;
@@ -59,10 +58,8 @@ record RowsFollower(String name, ObjectTable table, Supplier<Optional<ObjectTabl
   @Override
   public Map<String, String> withValues(String field, List<String> values) {
     Map<String, String> found = find(field, (id, value) -> value.in(values));
-    if (stored.get().filter(VersionsTable.class::isInstance).isPresent()) {
-      Batches.of(List.copyOf(found.keySet()), Batches.IDS_PER_STATEMENT)
-          .forEach(
-              ids -> table.allRows().among(ids).first(Integer.MAX_VALUE).forEach(found::remove));
+    if (!found.isEmpty() && stored.get().filter(VersionsTable.class::isInstance).isPresent()) {
+      found.keySet().removeAll(table.allRows().findAll(found.keySet()));
     }
     return found;
   }
@@ -147,7 +144,7 @@ record RowsFollower(String name, ObjectTable table, Supplier<Optional<ObjectTabl
             rows -> rows.layout().parts().forEach(part -> refreshStatistics(part, List.of())));
   }
 
-  /** Without columns, of all. */
+  /** An empty list of columns stands for all of them. */
   private void refreshStatistics(Part part, List<Column> columns) {
     SqlConnection connection = table.connection();
     List<String> statements =
