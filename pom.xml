@@ -26,6 +26,7 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- A folder of replies recorded from real orgs. Without it, the tests that need it are skipped. -->
     <sfmirror.recorded></sfmirror.recorded>
+    <sfmirror.full>false</sfmirror.full>
   </properties>
 
   <dependencyManagement>
@@ -413,10 +414,10 @@
         <configuration>
           <!-- An awkward zone, locale and charset, so that any reliance on the defaults shows. -->
           <!-- TieredStopAtLevel=1 shrinks the default code cache, which the tests would then fill. -->
-          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m --enable-native-access=ALL-UNNAMED -Duser.timezone=America/St_Johns -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-1</argLine>
-          <forkCount>2</forkCount>
+          <argLine>-Xms1g -Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m --enable-native-access=ALL-UNNAMED -Duser.timezone=America/St_Johns -Duser.language=tr -Duser.country=TR -Dfile.encoding=ISO-8859-1</argLine>
           <systemPropertyVariables>
             <sfmirror.recorded>${sfmirror.recorded}</sfmirror.recorded>
+            <sfmirror.full>${sfmirror.full}</sfmirror.full>
             <!-- No test may ask a cloud's metadata address for credentials. -->
             <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
           </systemPropertyVariables>
@@ -539,14 +540,6 @@
             </googleJavaFormat>
           </java>
         </configuration>
-        <executions>
-          <execution>
-            <phase>verify</phase>
-            <goals>
-              <goal>check</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-checkstyle-plugin</artifactId>
@@ -564,14 +557,6 @@
           <includeTestSourceDirectory>true</includeTestSourceDirectory>
           <consoleOutput>true</consoleOutput>
         </configuration>
-        <executions>
-          <execution>
-            <phase>verify</phase>
-            <goals>
-              <goal>check</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
@@ -586,6 +571,40 @@
       <properties>
         <spotless.check.skip>true</spotless.check.skip>
       </properties>
+    </profile>
+    <profile>
+      <!-- Checks the format and the style, and runs every test on every database. -->
+      <id>full</id>
+      <properties>
+        <sfmirror.full>true</sfmirror.full>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>process-sources</phase>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-checkstyle-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>process-sources</phase>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>demo</id>

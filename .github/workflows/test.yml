@@ -20,6 +20,6 @@ jobs:
           distribution: temurin
           java-version: "17"
           cache: maven
-      - run: mvn verify
+      - run: mvn verify -Pfull
         env:
           MAVEN_ARGS: --batch-mode --no-transfer-progress

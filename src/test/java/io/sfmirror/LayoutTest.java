@@ -4,15 +4,20 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.sfmirror.database.dialect.Dialect;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LayoutTest {
   private static final JavaClasses SOURCE =
@@ -24,21 +29,34 @@ class LayoutTest {
   private static final List<String> TOP_DOWN =
       List.of(
           "cli",
-          "privacy",
           "events",
-          "schedule",
+          "files",
+          "formulas",
+          "history",
+          "privacy",
+          "daemon",
           "command",
+          "verify",
           "sync",
+          "preflight",
           "plan",
-          "target.jdbc.trino",
-          "target.jdbc",
-          "target.jdbc.merge",
-          "target.jdbc.load",
-          "target.jdbc.state",
-          "target.jdbc.schema",
-          "target.jdbc.sql",
-          "target.jdbc.dialect",
-          "target",
+          "database.trino",
+          "database.duckdb",
+          "database.mysql",
+          "database.postgresql",
+          "database.custom",
+          "database.ordered",
+          "database.lease",
+          "database.parquet",
+          "database",
+          "database.merge",
+          "database.lock",
+          "database.load",
+          "database.state",
+          "database.schema",
+          "database.sql",
+          "database.dialect",
+          "store",
           "objects",
           "salesforce",
           "salesforce.events",
@@ -47,8 +65,6 @@ class LayoutTest {
           "salesforce.auth",
           "salesforce.http",
           "report",
-          "files",
-          "formula",
           "soql",
           "checkpoint",
           "config",
@@ -82,15 +98,15 @@ class LayoutTest {
       textBlock =
           """
           cli          | ..soql org.jooq..
-          events       | ..target.jdbc.. ..soql java.sql.. org.jooq.. picocli..
-          schedule     | ..command ..sync ..plan ..target.. ..salesforce..
-          command      | ..target.jdbc.. java.sql.. org.jooq.. picocli..
-          sync         | ..target.jdbc.. java.sql.. org.jooq.. java.net..
-          plan         | ..target.. ..salesforce.. ..threads java.io.. java.nio.. java.net.. java.sql.. org.slf4j..
-          objects      | ..target.. ..salesforce.. java.sql.. org.jooq..
+          daemon       | io.sfmirror.database.* ..soql java.sql.. org.jooq.. picocli..
+          command      | ..database.merge ..database.load java.sql.. org.jooq.. picocli..
+          sync         | java.sql.. org.jooq.. java.net..
+          verify       | java.sql.. org.jooq..
+          preflight    | java.sql.. org.jooq..
+          plan         | ..database.. ..salesforce.. ..threads java.io.. java.nio.. java.net.. java.sql.. org.slf4j..
+          objects      | ..database.. ..salesforce.. java.sql.. org.jooq..
           salesforce.. | java.sql.. org.jooq..
-          target       | java.sql.. org.jooq..
-          target..     | ..salesforce.. ..soql
+          database..   | ..salesforce.. ..soql
           """)
   void aPackageKeepsToItsJob(String name, String unknown) {
     noClasses()
@@ -102,26 +118,59 @@ class LayoutTest {
         .check(SOURCE);
   }
 
-  @Test
-  void onlyTheCommandLineKnowsPrivacy() {
+  /** This also keeps the features and the databases from knowing each other. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "events",
+        "files",
+        "formulas",
+        "history",
+        "privacy",
+        "database.custom",
+        "database.duckdb",
+        "database.mysql",
+        "database.postgresql",
+        "database.trino"
+      })
+  void onlyTheCommandLineImportsAFeatureOrADatabase(String name) {
     noClasses()
         .that()
-        .resideOutsideOfPackages("..cli", "..privacy")
+        .resideOutsideOfPackages("io.sfmirror.cli", "io.sfmirror." + name)
         .should()
         .dependOnClassesThat()
-        .resideInAPackage("..privacy")
+        .resideInAPackage("io.sfmirror." + name)
         .check(SOURCE);
   }
 
+  /** Databases spell these differently, so shared code asks the dialect for them. */
   @Test
-  void privacyReachesCopiesOnlyThroughFollowers() {
+  void sharedCodeSpellsNoTimestampBooleanLimitOrInterval() {
+    DescribedPredicate<JavaMethodCall> spelling =
+        DescribedPredicate.describe(
+            "a method of jOOQ that spells a timestamp, boolean, limit or interval",
+            call -> {
+              String signature =
+                  call.getTarget().getName()
+                      + call.getTarget().getRawParameterTypes().stream()
+                          .map(JavaClass::getSimpleName)
+                          .toList();
+              return call.getTargetOwner().getPackageName().startsWith("org.jooq")
+                  && signature.matches(
+                      "(limit|offset|isTrue|isFalse|(true|false)Condition|current(Timestamp|Instant)|timestamp\\w*|interval|now)\\[.*|(inline|val)\\[([bB]oolean|Timestamp|Instant|\\w+DateTime)]");
+            });
+    assertThat(SOURCE.get(Dialect.class).getMethodCallsFromSelf()).anyMatch(spelling);
+
     noClasses()
         .that()
-        .resideInAPackage("..privacy")
+        .resideOutsideOfPackages(
+            "..database.dialect",
+            "..database.duckdb",
+            "..database.mysql",
+            "..database.postgresql",
+            "..database.trino")
         .should()
-        .dependOnClassesThat()
-        .haveNameMatching(
-            ".*\\.(target\\.jdbc\\..*|Versions|FileQueue|StoredFiles|FileCopies|History)")
+        .callMethodWhere(spelling)
         .check(SOURCE);
   }
 
@@ -136,8 +185,16 @@ class LayoutTest {
   }
 
   @Test
-  void oneRunOfOneObjectHasNoFieldThatChanges() {
-    classes().that().haveSimpleName("ObjectSync").should().haveOnlyFinalFields().check(SOURCE);
+  void noFieldOfAPlanOrACheckpointIsReassigned() {
+    classes()
+        .that()
+        .resideInAnyPackage("io.sfmirror.plan", "io.sfmirror.checkpoint")
+        // A private builder, which never leaves the method that makes it.
+        .and()
+        .doNotHaveFullyQualifiedName("io.sfmirror.checkpoint.Checkpoint$Copy")
+        .should()
+        .haveOnlyFinalFields()
+        .check(SOURCE);
   }
 
   @Test

@@ -1,5 +1,11 @@
 package io.sfmirror.checkpoint;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.rows.Ids;
@@ -9,7 +15,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,29 +30,32 @@ import org.jspecify.annotations.Nullable;
  * @param position null until a run has succeeded
  * @param loading null unless a direct load is under way or was interrupted
  * @param slices null until a run has committed
- * @param predatesProblems whether the table was last synced by a release that did not store
- *     problems
+ * @param problemsNoted false if the table was last synced by a release that did not store problems
  */
 public record Checkpoint(
-    String object,
-    @Nullable String orgId,
-    Map<String, String> filledFields,
-    Set<String> pendingRetypes,
-    @Nullable Position position,
-    @Nullable Loading loading,
-    Upkeep upkeep,
-    TableState tableState,
-    LastWrites lastWrites,
-    @Nullable Slices slices,
-    boolean predatesProblems) {
+    @JsonProperty(value = "object", required = true) String object,
+    @JsonProperty("orgId") @Nullable String orgId,
+    @JsonProperty(value = "fields", required = true) Map<String, String> filledFields,
+    @JsonProperty(value = "retyping", required = true) Set<String> pendingRetypes,
+    @JsonProperty("position") @Nullable Position position,
+    @JsonProperty("loading") @Nullable Loading loading,
+    @JsonProperty("upkeep") Upkeep upkeep,
+    @JsonProperty("table") TableState tableState,
+    @JsonUnwrapped LastWrites lastWrites,
+    @JsonProperty("slices") @Nullable Slices slices,
+    @JsonProperty("problemsNoted") boolean problemsNoted) {
+  public Checkpoint {
+    upkeep = requireNonNullElse(upkeep, Upkeep.NONE);
+    tableState = requireNonNullElse(tableState, TableState.NONE);
+  }
 
   /** The settings that decide which rows the table holds. */
   public record Scope(
-      @Nullable String where,
-      Strategy watermark,
-      DeleteMode deletes,
-      @Nullable String watermarkField,
-      @Nullable Instant startDate) {}
+      @JsonProperty("where") @Nullable String where,
+      @JsonProperty(value = "watermark", required = true) Strategy watermark,
+      @JsonProperty(value = "deletes", required = true) DeleteMode deletes,
+      @JsonProperty("watermarkField") @Nullable String watermarkField,
+      @JsonProperty("startDate") @Nullable Instant startDate) {}
 
   /**
    * Where the last successful run left off. Times are by Salesforce's clock, apart from {@code
@@ -61,24 +72,32 @@ public record Checkpoint(
    * @param localStart what this machine's clock said at {@code runStart}, if that was stored
    * @param quietSince the start of the last run that found a change, or of the first run; null if
    *     that was not stored
-   * @param formulas null unless the object's formulas are followed
-   * @param events null unless rows were committed for change events since the run
+   * @param sections how far the features have come
+   * @param betweenRuns null unless rows were committed since the run
    */
   public record Position(
-      Scope scope,
-      @Nullable Watermark tableMax,
-      @Nullable Watermark highest,
-      @Nullable Watermark settled,
-      Instant deletesFrom,
-      Instant runStart,
-      Instant seenUntil,
-      @Nullable Instant reconciledAt,
-      @Nullable Instant refreshedAt,
-      Instant syncedAt,
-      @Nullable Instant localStart,
-      @Nullable Instant quietSince,
-      @Nullable FormulaMarks formulas,
-      @Nullable EventMarks events) {
+      @JsonProperty(value = "scope", required = true) Scope scope,
+      @JsonProperty("tableMax") @Nullable Watermark tableMax,
+      @JsonProperty("highest") @Nullable Watermark highest,
+      @JsonProperty("settled") @Nullable Watermark settled,
+      @JsonProperty(value = "deletesFrom", required = true) Instant deletesFrom,
+      @JsonProperty(value = "runStart", required = true) Instant runStart,
+      @JsonProperty(value = "seenUntil", required = true) Instant seenUntil,
+      @JsonProperty("reconciledAt") @Nullable Instant reconciledAt,
+      @JsonProperty("refreshedAt") @Nullable Instant refreshedAt,
+      @JsonProperty(value = "syncedAt", required = true) Instant syncedAt,
+      @JsonProperty("localStart") @Nullable Instant localStart,
+      @JsonProperty("quietSince") @Nullable Instant quietSince,
+      @JsonIgnore Sections sections,
+      @JsonProperty("events") @Nullable BetweenRuns betweenRuns) {
+    public Position {
+      sections = requireNonNullElse(sections, Sections.NONE);
+    }
+
+    @JsonAnyGetter
+    Map<String, CheckpointSection> storedSections() {
+      return sections.byName();
+    }
 
     /** For how long runs had found no change, as of the last of them. */
     public Duration quietTime() {
@@ -87,40 +106,36 @@ public record Checkpoint(
 
     /** The table's highest watermark, without the rows that events have brought since the run. */
     public @Nullable Watermark maxOfLastRun() {
-      return events == null ? tableMax : events.maxOfLastRun();
+      return betweenRuns == null ? tableMax : betweenRuns.maxOfLastRun();
     }
 
-    /** After a commit for change events, which leaves this maximum in the table. */
-    public Position afterEvents(@Nullable Watermark max, Instant committedAt) {
-      return with(max, new EventMarks(maxOfLastRun(), committedAt));
+    /** After a commit between two runs, which leaves this maximum in the table. */
+    public Position afterCommitBetweenRuns(@Nullable Watermark max, Instant committedAt) {
+      BetweenRuns commits = new BetweenRuns(maxOfLastRun(), committedAt);
+      return with(max, reconciledAt, refreshedAt, sections, commits);
     }
 
     public Position withTableMax(@Nullable Watermark max) {
-      return with(max, events);
+      return with(max, reconciledAt, refreshedAt, sections, betweenRuns);
     }
 
-    private Position with(@Nullable Watermark max, @Nullable EventMarks marks) {
-      return new Position(
-          scope,
-          max,
-          highest,
-          settled,
-          deletesFrom,
-          runStart,
-          seenUntil,
-          reconciledAt,
-          refreshedAt,
-          syncedAt,
-          localStart,
-          quietSince,
-          formulas,
-          marks);
+    public Position with(Sections others) {
+      return with(tableMax, reconciledAt, refreshedAt, others, betweenRuns);
     }
 
     public Position withUpkeepTimes(@Nullable Instant reconciled, @Nullable Instant refreshed) {
+      return with(tableMax, reconciled, refreshed, sections, betweenRuns);
+    }
+
+    private Position with(
+        @Nullable Watermark max,
+        @Nullable Instant reconciled,
+        @Nullable Instant refreshed,
+        Sections others,
+        @Nullable BetweenRuns commits) {
       return new Position(
           scope,
-          tableMax,
+          max,
           highest,
           settled,
           deletesFrom,
@@ -131,11 +146,11 @@ public record Checkpoint(
           syncedAt,
           localStart,
           quietSince,
-          formulas,
-          events);
+          others,
+          commits);
     }
 
-    /** As if no change after this time had been read. */
+    /** As if no change after this time had been read. A feature rewinds its own section. */
     public Position rewoundTo(Instant time) {
       return new Position(
           scope,
@@ -150,8 +165,8 @@ public record Checkpoint(
           syncedAt,
           localStart,
           quietSince,
-          formulas == null ? null : formulas.rewoundTo(time),
-          events);
+          sections,
+          betweenRuns);
     }
   }
 
@@ -163,9 +178,17 @@ public record Checkpoint(
    * @param cursor where the read goes on; empty at the start
    * @param rows how many rows the table holds up to the cursor
    */
-  public record Loading(String fingerprint, Position position, String cursor, long rows) {
+  public record Loading(
+      @JsonProperty(value = "query", required = true) String fingerprint,
+      @JsonProperty(value = "position", required = true) Position position,
+      @JsonProperty(value = "cursor", required = true) String cursor,
+      @JsonProperty(value = "rows", required = true) long rows) {
     public Loading advanced(String nextCursor, long moreRows) {
       return new Loading(fingerprint, position, nextCursor, rows + moreRows);
+    }
+
+    Loading with(Position other) {
+      return new Loading(fingerprint, other, cursor, rows);
     }
   }
 
@@ -181,135 +204,85 @@ public record Checkpoint(
         TableState.NONE,
         LastWrites.NONE,
         null,
-        false);
+        true);
   }
 
   public Checkpoint withFields(Map<String, String> filled, Set<String> retypes) {
-    return new Checkpoint(
-        object,
-        orgId,
-        filled,
-        retypes,
-        position,
-        loading,
-        upkeep,
-        tableState,
-        lastWrites,
-        slices,
-        predatesProblems);
+    return edited(
+        copy -> {
+          copy.filledFields = filled;
+          copy.pendingRetypes = retypes;
+        });
   }
 
-  public Checkpoint with(Upkeep owed) {
-    return new Checkpoint(
-        object,
-        orgId,
-        filledFields,
-        pendingRetypes,
-        position,
-        loading,
-        owed,
-        tableState,
-        lastWrites,
-        slices,
-        predatesProblems);
+  public Checkpoint with(Upkeep pending) {
+    return edited(copy -> copy.upkeep = pending);
   }
 
   public Checkpoint with(TableState other) {
-    return new Checkpoint(
-        object,
-        orgId,
-        filledFields,
-        pendingRetypes,
-        position,
-        loading,
-        upkeep,
-        other,
-        lastWrites,
-        slices,
-        predatesProblems);
+    return edited(copy -> copy.tableState = other);
   }
 
   public Checkpoint with(LastWrites writes) {
-    return new Checkpoint(
-        object,
-        orgId,
-        filledFields,
-        pendingRetypes,
-        position,
-        loading,
-        upkeep,
-        tableState,
-        writes,
-        slices,
-        predatesProblems);
+    return edited(copy -> copy.lastWrites = writes);
   }
 
   public Checkpoint with(Slices reached) {
-    return new Checkpoint(
-        object,
-        orgId,
-        filledFields,
-        pendingRetypes,
-        position,
-        loading,
-        upkeep,
-        tableState,
-        lastWrites,
-        reached,
-        predatesProblems);
+    return edited(copy -> copy.slices = reached);
   }
 
   /**
    * For the commit of a run, which has noted the problems that the table had before the upgrade.
    */
   public Checkpoint withProblemsNoted() {
-    return new Checkpoint(
-        object,
-        orgId,
-        filledFields,
-        pendingRetypes,
-        position,
-        loading,
-        upkeep,
-        tableState,
-        lastWrites,
-        slices,
-        false);
+    return edited(copy -> copy.problemsNoted = true);
   }
 
-  /** The marks hold only as long as the upkeep that they were made for is owed. */
-  public DeleteMarks deleteMarks() {
-    return upkeep.isOwed() ? tableState.deletes() : DeleteMarks.NONE;
+  /** It holds only while the upkeep that it was noted for is pending. */
+  public DeleteContext deleteContext() {
+    return upkeep.isPending() ? tableState.deletes() : DeleteContext.NONE;
   }
 
   public Checkpoint at(@Nullable String org, Position reached) {
-    return new Checkpoint(
-        object,
-        org,
-        filledFields,
-        pendingRetypes,
-        reached,
-        null,
-        upkeep,
-        tableState,
-        lastWrites,
-        slices,
-        predatesProblems);
+    return edited(
+        copy -> {
+          copy.orgId = org;
+          copy.position = reached;
+          copy.loading = null;
+        });
   }
 
   public Checkpoint loading(@Nullable String org, Loading underWay) {
-    return new Checkpoint(
-        object,
-        org,
-        filledFields,
-        pendingRetypes,
-        null,
-        underWay,
-        Upkeep.NONE,
-        tableState,
-        LastWrites.NONE,
-        null,
-        predatesProblems);
+    return edited(
+        copy -> {
+          copy.orgId = org;
+          copy.position = null;
+          copy.loading = underWay;
+          copy.upkeep = Upkeep.NONE;
+          copy.lastWrites = LastWrites.NONE;
+          copy.slices = null;
+        });
+  }
+
+  Checkpoint withProgress(@Nullable Position reached, @Nullable Loading underWay) {
+    return edited(
+        copy -> {
+          copy.position = reached;
+          copy.loading = underWay;
+        });
+  }
+
+  public boolean predatesProblems() {
+    return !problemsNoted;
+  }
+
+  /** A feature's section of the table's state. */
+  public <T extends CheckpointSection> Optional<T> section(Class<T> type) {
+    return tableState.sections().find(type);
+  }
+
+  public Checkpoint with(CheckpointSection section) {
+    return with(tableState.with(tableState.sections().with(section)));
   }
 
   public boolean isOfAnotherOrg(String org) {
@@ -321,5 +294,40 @@ public record Checkpoint(
     return Objects.equals(position, other.position)
         && Objects.equals(loading, other.loading)
         && upkeep.equals(other.upkeep);
+  }
+
+  private Checkpoint edited(Consumer<Copy> edit) {
+    Copy copy = new Copy();
+    edit.accept(copy);
+    return copy.toCheckpoint();
+  }
+
+  /** The components that can change, so that each method above names only those that it sets. */
+  private final class Copy {
+    @Nullable String orgId = orgId();
+    Map<String, String> filledFields = filledFields();
+    Set<String> pendingRetypes = pendingRetypes();
+    @Nullable Position position = position();
+    @Nullable Loading loading = loading();
+    Upkeep upkeep = upkeep();
+    TableState tableState = tableState();
+    LastWrites lastWrites = lastWrites();
+    @Nullable Slices slices = slices();
+    boolean problemsNoted = problemsNoted();
+
+    Checkpoint toCheckpoint() {
+      return new Checkpoint(
+          object,
+          orgId,
+          filledFields,
+          pendingRetypes,
+          position,
+          loading,
+          upkeep,
+          tableState,
+          lastWrites,
+          slices,
+          problemsNoted);
+    }
   }
 }

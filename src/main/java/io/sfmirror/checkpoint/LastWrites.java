@@ -1,14 +1,17 @@
 package io.sfmirror.checkpoint;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row of sfmirror's latest write to a table, and one of its latest write to the table's
- * versions. A backup from before that write lacks it, so this shows a restore even where the
- * highest stamp is the same, as it is after a back-fill or a hashing.
+ * One row of sfmirror's latest write to a table, and one of its latest write to the table's copy,
+ * which has its versions. A backup from before that write lacks it, so this shows a restore even
+ * where the highest stamp is the same, as it is after a back-fill or a hashing.
  */
-public record LastWrites(@Nullable Write ofTable, @Nullable Write ofVersions) {
+public record LastWrites(
+    @JsonProperty("lastWrite") @Nullable Write ofTable,
+    @JsonProperty("lastVersionWrite") @Nullable Write ofCopy) {
   public static final LastWrites NONE = new LastWrites(null, null);
 
   /**
@@ -17,5 +20,8 @@ public record LastWrites(@Nullable Write ofTable, @Nullable Write ofVersions) {
    * @param mayBeGone whether it may also be missing, as it was deleted or another program takes
    *     rows out
    */
-  public record Write(String id, Instant at, boolean mayBeGone) {}
+  public record Write(
+      @JsonProperty(value = "id", required = true) String id,
+      @JsonProperty(value = "at", required = true) Instant at,
+      @JsonProperty("mayBeGone") boolean mayBeGone) {}
 }

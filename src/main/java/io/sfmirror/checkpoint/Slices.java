@@ -1,5 +1,6 @@
 package io.sfmirror.checkpoint;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -10,4 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param roundBegan by Salesforce's clock
  * @param afterId the last Id that this round has compared; null at its start
  */
-public record Slices(Instant roundBegan, @Nullable String afterId) {}
+public record Slices(
+    @JsonProperty(value = "roundBegan", required = true) Instant roundBegan,
+    @JsonProperty("afterId") @Nullable String afterId) {}

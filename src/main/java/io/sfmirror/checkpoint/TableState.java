@@ -1,6 +1,13 @@
 package io.sfmirror.checkpoint;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sfmirror.config.SetIn;
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.secret.HashKey;
 import java.util.List;
 import java.util.Map;
@@ -20,29 +27,20 @@ import org.jspecify.annotations.Nullable;
  * @param indexes the fields that were indexed because of the key {@code indexes}
  * @param fieldsHash of what sfmirror_fields and sfmirror_picklists say about the table
  * @param flagSetIn where {@code deletes: flag} was last set, if the table may have flagged rows
- * @param files null unless files have been stored for the table
+ * @param sections what the features remember of the table. They outlast the keys that turn those
+ *     on, and the table itself, so that erasures and privacy rules still reach what was stored.
  */
 public record TableState(
-    Map<String, String> columns,
-    Map<String, String> protection,
-    Set<String> indexes,
-    @Nullable String fieldsHash,
-    SetIn flagSetIn,
-    DeleteMarks deletes,
-    HistoryMarks history,
-    @Nullable FileMarks files,
-    PrivacyState privacy) {
+    @JsonProperty("columns") Map<String, String> columns,
+    @JsonProperty("protection") Map<String, String> protection,
+    @JsonProperty("indexes") Set<String> indexes,
+    @JsonProperty("fieldsHash") @Nullable String fieldsHash,
+    @JsonProperty("flagSetIn") SetIn flagSetIn,
+    @JsonUnwrapped DeleteContext deletes,
+    @JsonIgnore Sections sections) {
   public static final TableState NONE =
       new TableState(
-          Map.of(),
-          Map.of(),
-          Set.of(),
-          null,
-          SetIn.NOWHERE,
-          DeleteMarks.NONE,
-          HistoryMarks.NONE,
-          null,
-          PrivacyState.NONE);
+          Map.of(), Map.of(), Set.of(), null, SetIn.NOWHERE, DeleteContext.NONE, Sections.NONE);
 
   /** A privacy rule keeps the field out, and the table has no value of it. */
   public static final String EMPTY = "empty";
@@ -59,6 +57,13 @@ public record TableState(
     Map<String, String> inAnyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     inAnyCase.putAll(protection);
     protection = inAnyCase;
+    flagSetIn = requireNonNullElse(flagSetIn, SetIn.NOWHERE);
+    sections = requireNonNullElse(sections, Sections.NONE);
+  }
+
+  @JsonAnyGetter
+  Map<String, CheckpointSection> storedSections() {
+    return sections.byName();
   }
 
   public static String hashedWith(HashKey key) {
@@ -77,66 +82,62 @@ public record TableState(
   }
 
   public TableState withColumns(Map<String, String> others) {
-    return new TableState(
-        others, protection, indexes, fieldsHash, flagSetIn, deletes, history, files, privacy);
+    return new TableState(others, protection, indexes, fieldsHash, flagSetIn, deletes, sections);
   }
 
-  public TableState withProtection(Map<String, String> marks) {
-    return new TableState(
-        columns, marks, indexes, fieldsHash, flagSetIn, deletes, history, files, privacy);
+  public TableState withProtection(Map<String, String> entries) {
+    return new TableState(columns, entries, indexes, fieldsHash, flagSetIn, deletes, sections);
   }
 
   /** With a null mark, the field's column may hold plain values. */
   public TableState withProtection(String field, @Nullable String mark) {
-    Map<String, String> marks = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    marks.putAll(protection);
-    marks.compute(field, (name, before) -> mark);
-    return withProtection(marks);
+    Map<String, String> entries = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    entries.putAll(protection);
+    entries.compute(field, (name, before) -> mark);
+    return withProtection(entries);
   }
 
   /** Once the table has these indexes, and its fields are published. */
   public TableState aligned(Set<String> indexed, String published) {
-    return new TableState(
-        columns, protection, indexed, published, flagSetIn, deletes, history, files, privacy);
+    return new TableState(columns, protection, indexed, published, flagSetIn, deletes, sections);
   }
 
   public TableState withFlagSetIn(SetIn place) {
-    return new TableState(
-        columns, protection, indexes, fieldsHash, place, deletes, history, files, privacy);
+    return new TableState(columns, protection, indexes, fieldsHash, place, deletes, sections);
   }
 
   public boolean mayHaveFlaggedRows() {
     return flagSetIn != SetIn.NOWHERE;
   }
 
-  public TableState withDeletes(DeleteMarks marks) {
-    return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, marks, history, files, privacy);
+  public TableState withDeletes(DeleteContext context) {
+    return new TableState(columns, protection, indexes, fieldsHash, flagSetIn, context, sections);
   }
 
-  public TableState withHistory(HistoryMarks marks) {
-    return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, deletes, marks, files, privacy);
+  public TableState with(Sections others) {
+    return new TableState(columns, protection, indexes, fieldsHash, flagSetIn, deletes, others);
   }
 
-  public TableState withFiles(@Nullable FileMarks marks) {
-    return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, deletes, history, marks, privacy);
+  /**
+   * By name, the type of each field whose values the features may have stored outside the table.
+   */
+  public Map<String, String> storedFields() {
+    Map<String, String> types = new TreeMap<>();
+    sections.byName().values().forEach(section -> types.putAll(section.storedFields()));
+    return types;
   }
 
-  public TableState withPrivacy(PrivacyState marks) {
-    return new TableState(
-        columns, protection, indexes, fieldsHash, flagSetIn, deletes, history, files, marks);
+  /** Those of them that are base64 fields, whose contents are files. */
+  public List<String> storedBlobs() {
+    return storedFields().entrySet().stream()
+        .filter(field -> field.getValue().equals(FieldDescription.BLOB_TYPE))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** Whether {@link #afterDrop} leaves anything. */
   public boolean outlastsDrop() {
-    return !history.fieldTypes().isEmpty() || files != null || !protectedColumns().isEmpty();
-  }
-
-  /** Has the files of every row checked, and not only those of the rows that change. */
-  public TableState withFullFileCheckDue() {
-    return files == null ? this : withFiles(files.withFullyQueued(Set.of()));
+    return !storedFields().isEmpty() || !protectedColumns().isEmpty();
   }
 
   /**
@@ -144,10 +145,6 @@ public record TableState(
    * protected.
    */
   public TableState afterDrop() {
-    return NONE.withProtection(protection)
-        .withPrivacy(privacy)
-        .withHistory(history.caughtUp(false))
-        .withFiles(files)
-        .withFullFileCheckDue();
+    return NONE.withProtection(protection).with(sections.afterDrop());
   }
 }

@@ -2,6 +2,7 @@ package io.sfmirror.checkpoint;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,8 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The upkeep that a table is owed. Upkeep is the work that reads every row: a reconcile, a formula
- * refresh or a back-fill. It comes after a run's changes are committed, and may take several runs.
+ * The upkeep that is pending for a table. Upkeep is the work that reads every row: a reconcile, a
+ * formula refresh or a back-fill. It comes after a run's changes are committed, and may take
+ * several runs.
  *
  * @param waiting the tasks of the next pass
  * @param pass null unless one is part of the way through the table
@@ -21,15 +23,15 @@ import org.jspecify.annotations.Nullable;
  * @param failure null unless the last try failed, or had to wait for a problem
  */
 public record Upkeep(
-    Set<Task> waiting,
-    @Nullable Pass pass,
-    long absentRows,
-    @Nullable ShortRead shortRead,
-    @Nullable Failed failure) {
+    @JsonProperty(value = "waiting", required = true) Set<Kind> waiting,
+    @JsonProperty("pass") @Nullable Pass pass,
+    @JsonProperty(value = "absentRows", required = true) long absentRows,
+    @JsonProperty("shortRead") @Nullable ShortRead shortRead,
+    @JsonProperty("failure") @Nullable Failed failure) {
   public static final Upkeep NONE = new Upkeep(Set.of(), null, 0, null, null);
 
-  /** What a pass does. */
-  public enum Task {
+  /** What a pass does. The names are stored. */
+  public enum Kind {
     RECONCILE,
     /** Goes with a reconcile, which then also reads the rows that the table lacks. */
     MISSING_ROWS,
@@ -54,12 +56,12 @@ public record Upkeep(
    * @param withheld how many more Salesforce counted in them
    */
   public record Pass(
-      Set<Task> tasks,
-      Instant startedAt,
-      @Nullable String afterId,
-      @Nullable String upToId,
-      long rows,
-      long withheld) {
+      @JsonProperty(value = "tasks", required = true) Set<Kind> tasks,
+      @JsonProperty(value = "startedAt", required = true) Instant startedAt,
+      @JsonProperty("afterId") @Nullable String afterId,
+      @JsonProperty("upToId") @Nullable String upToId,
+      @JsonProperty(value = "rows", required = true) long rows,
+      @JsonProperty("withheld") long withheld) {
     public Pass advanced(@Nullable String cursor, long moreRows, long moreWithheld) {
       return new Pass(tasks, startedAt, cursor, upToId, rows + moreRows, withheld + moreWithheld);
     }
@@ -71,7 +73,9 @@ public record Upkeep(
    * @param unfinished the tasks of the passes that have ended without them
    * @param rows how many there are, whether or not their Ids are known
    */
-  public record ShortRead(Set<Task> unfinished, long rows) {}
+  public record ShortRead(
+      @JsonProperty(value = "unfinished", required = true) Set<Kind> unfinished,
+      @JsonProperty(value = "rows", required = true) long rows) {}
 
   /**
    * Tries that have failed.
@@ -83,18 +87,18 @@ public record Upkeep(
    *     or a short read
    */
   public record Failed(
-      int times,
-      Instant since,
-      Instant at,
-      Instant retryAt,
-      String message,
-      boolean awaitsProblem) {
+      @JsonProperty(value = "times", required = true) int times,
+      @JsonProperty(value = "since", required = true) Instant since,
+      @JsonProperty(value = "at", required = true) Instant at,
+      @JsonProperty(value = "retryAt", required = true) Instant retryAt,
+      @JsonProperty(value = "message", required = true) String message,
+      @JsonProperty("awaitsProblem") boolean awaitsProblem) {
     public Failed withoutWait() {
       return new Failed(times, since, at, at, message, awaitsProblem);
     }
   }
 
-  public boolean isOwed() {
+  public boolean isPending() {
     return hasPassToDo() || absentRows > 0 || shortRead != null;
   }
 
@@ -102,37 +106,37 @@ public record Upkeep(
     return pass != null || !waiting.isEmpty();
   }
 
-  public boolean isUnderWay(Task task) {
+  public boolean isUnderWay(Kind task) {
     return pass != null && pass.tasks.contains(task);
   }
 
-  public boolean owes(Task task) {
+  public boolean has(Kind task) {
     return waiting.contains(task) || isUnderWay(task);
   }
 
   /** Whether a pass has done the task for all rows but those that Salesforce withheld. */
-  public boolean isUnfinished(Task task) {
+  public boolean isUnfinished(Kind task) {
     return shortRead != null && shortRead.unfinished.contains(task);
   }
 
-  /** By the names that users see, in order: whether each kind of upkeep is owed. */
+  /** By the names that users see, in order: whether each kind of upkeep is pending. */
   public Map<String, Boolean> byName() {
-    Map<String, Boolean> owed = new LinkedHashMap<>();
-    owed.put("reconcile", owes(Task.RECONCILE) || owes(Task.SLICE) || shortRead != null);
-    owed.put("formula refresh", owes(Task.FORMULA_REFRESH) || isUnfinished(Task.FORMULA_REFRESH));
-    owed.put("back-fill", owes(Task.BACKFILL) || isUnfinished(Task.BACKFILL));
-    owed.put("deletes", absentRows > 0);
-    return owed;
+    Map<String, Boolean> pending = new LinkedHashMap<>();
+    pending.put("reconcile", has(Kind.RECONCILE) || has(Kind.SLICE) || shortRead != null);
+    pending.put("formula refresh", has(Kind.FORMULA_REFRESH) || isUnfinished(Kind.FORMULA_REFRESH));
+    pending.put("back-fill", has(Kind.BACKFILL) || isUnfinished(Kind.BACKFILL));
+    pending.put("deletes", absentRows > 0);
+    return pending;
   }
 
-  public List<String> owedNames() {
+  public List<String> pendingNames() {
     return byName().entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
   }
 
   /** The message for upkeep that has stopped for this reason. */
   public String notDone(String why) {
     return "Its changes are committed, but its upkeep is not done"
-        + (isOwed() ? " (" + String.join(", ", owedNames()) + "). " : ". ")
+        + (isPending() ? " (" + String.join(", ", pendingNames()) + "). " : ". ")
         + why;
   }
 
@@ -140,12 +144,12 @@ public record Upkeep(
     return pass == null ? 0 : pass.rows;
   }
 
-  public Upkeep withWaiting(Set<Task> tasks) {
+  public Upkeep withWaiting(Set<Kind> tasks) {
     return new Upkeep(tasks, pass, absentRows, shortRead, failure);
   }
 
   /** With these tasks waiting too. */
-  public Upkeep plus(Set<Task> tasks) {
+  public Upkeep plus(Set<Kind> tasks) {
     return withWaiting(Stream.concat(waiting.stream(), tasks.stream()).collect(toSet()));
   }
 

@@ -1,14 +1,13 @@
 package io.sfmirror.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.command.Accept;
-import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
+import io.sfmirror.config.ConfigReader.Unneeded;
 import io.sfmirror.config.NameLists;
 import io.sfmirror.config.NamePattern;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.report.ExitCode;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +20,15 @@ import picocli.CommandLine.Parameters;
     customSynopsis = "sfmirror accept [OPTIONS] OBJECT...",
     footer = {"", "Example:", "  sfmirror accept Opportunity --kind stale-column"})
 final class AcceptCommand extends ConfigCommand {
+  private static final Output<Accept.Result> OUTPUT =
+      new Output<Accept.Result>()
+          .and(Documents.NAME)
+          .json("table", result -> result.outcome().table())
+          .json("status", result -> result.outcome().status())
+          .json("accepted", result -> Documents.PROBLEM.entries(result.accepted()))
+          .json("problems", result -> Documents.PROBLEM.entries(result.outcome().problems()))
+          .and(Documents.WARNINGS_AND_ERROR);
+
   @Parameters(
       arity = "1..*",
       paramLabel = "OBJECT",
@@ -34,12 +42,7 @@ final class AcceptCommand extends ConfigCommand {
   @Nullable String kind;
 
   AcceptCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  @Override
-  Config readConfig() {
-    return ConfigReader.readWithoutLogin(configFile, terminal.environment(), terminal.secrets());
+    super(terminal, Unneeded.LOGIN);
   }
 
   @Override
@@ -47,24 +50,17 @@ final class AcceptCommand extends ConfigCommand {
     List<NamePattern> names;
     ProblemKind only;
     try {
-      names =
-          objects.stream()
-              .flatMap(list -> NameLists.split(list).stream())
-              .map(NamePattern::new)
-              .toList();
+      names = NameLists.patterns(objects);
       only = kind == null ? null : ProblemKind.parse(kind);
       if (names.isEmpty()) {
         throw new IllegalArgumentException("The list of objects is empty");
       }
     } catch (IllegalArgumentException e) {
-      throw new Failure(
-          Failure.Code.USAGE,
-          e.getMessage() + ".",
-          "'sfmirror status' shows the objects and their problems.",
-          e);
+      throw Failure.usage(
+          e.getMessage() + ".", "'sfmirror status' shows the objects and their problems.", e);
     }
     List<Accept.Result> results = new Accept(wiring.config(), wiring.target()).run(names, only);
-    return report(wiring, results, AcceptCommand::entry, () -> print(results));
+    return report(wiring, results, OUTPUT, () -> print(results));
   }
 
   /** Problems that stay open because {@code --kind} left them out do not fail the command. */
@@ -73,42 +69,23 @@ final class AcceptCommand extends ConfigCommand {
     return ExitCode.OK;
   }
 
-  private static ObjectNode entry(Accept.Result result) {
-    return Documents.entry(
-        result.outcome(),
-        entry -> {
-          entry.set("accepted", Documents.problems(result.accepted()));
-          entry.set("problems", Documents.problems(result.outcome().problems()));
-        });
-  }
-
   private void print(List<Accept.Result> results) {
     for (Accept.Result result : results) {
       for (Problem problem : result.accepted()) {
-        terminal
-            .out()
-            .println(
-                "%s: accepted %s, open since %s."
-                    .formatted(result.outcome().name(), problem.kind(), problem.since()));
-        terminal
-            .out()
-            .println(
-                "  "
-                    + (terminal.isInteractive()
-                        ? TextTable.wrap(problem.message(), 2)
-                        : problem.message()));
+        terminal.println(
+            "%s: accepted %s, open since %s."
+                .formatted(result.outcome().name(), problem.kind(), problem.since()));
+        terminal.println("  " + terminal.wrapped(problem.message(), 2));
       }
     }
     List<Problem> all = results.stream().flatMap(result -> result.accepted().stream()).toList();
     if (all.isEmpty()) {
-      terminal
-          .out()
-          .println(
-              "Nothing was accepted: there is no open problem "
-                  + (kind == null ? "" : "of that kind ")
-                  + "to accept.");
+      terminal.println(
+          "Nothing was accepted: there is no open problem "
+              + (kind == null ? "" : "of that kind ")
+              + "to accept.");
     } else if (all.stream().anyMatch(problem -> problem.kind().group() == ProblemKind.Group.HOLD)) {
-      terminal.out().println("What was held goes ahead in the next sync.");
+      terminal.println("What was held goes ahead in the next sync.");
     }
   }
 }

@@ -3,7 +3,6 @@ package io.sfmirror.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.command.ApiEstimate;
 import io.sfmirror.command.Check;
@@ -11,6 +10,8 @@ import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
+import io.sfmirror.report.ExitCode;
+import io.sfmirror.report.Finding;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,13 +24,18 @@ import picocli.CommandLine.Option;
     description = "Test the config, both logins and the privileges.",
     footer = {"", "Example:", "  sfmirror check --every 5m"})
 final class CheckCommand extends ManyObjectsCommand {
+  private static final Output<ApiEstimate> DAILY_CALLS =
+      new Output<ApiEstimate>()
+          .json("idle", ApiEstimate::idle)
+          .json("busy", ApiEstimate::busy)
+          .json("deepReconcile", ApiEstimate::deepReconcile);
+
   @Option(
       names = "--every",
       paramLabel = "DURATION",
       description = "The interval to estimate API calls for (default: 15m).")
   Duration every = Duration.ofMinutes(15);
 
-  private final List<String> problems = new ArrayList<>();
   private ConfigReader.@Nullable Draft draft;
 
   CheckCommand(Terminal terminal) {
@@ -38,54 +44,40 @@ final class CheckCommand extends ManyObjectsCommand {
 
   @Override
   Config readConfig() {
-    draft =
-        ConfigReader.readLeniently(
-            configFile, terminal.environment(), terminal.secrets(), problems);
+    draft = configReader().readLeniently(configFile);
     return draft.config();
   }
 
   @Override
   ExitCode run(Wiring wiring) {
-    List<Check.Finding> findings = new ArrayList<>();
+    List<String> problems = requireNonNull(draft).problems();
+    List<Finding> findings = new ArrayList<>();
     problems.forEach(
-        problem -> findings.add(Check.Finding.problem("config", Failure.Code.USAGE, problem)));
+        problem -> findings.add(Finding.problem("config", Failure.Code.USAGE, problem)));
     if (problems.isEmpty()) {
-      findings.add(Check.Finding.note("config", Check.Level.OK, configFile + " is valid."));
+      findings.add(Finding.note("config", Finding.Level.OK, configFile + " is valid."));
     }
     Check.Result result =
-        new Check(
-                wiring.config(),
-                wiring.runner(),
-                wiring.salesforce(),
-                wiring.target(),
-                wiring.privacy())
-            .run(requireNonNull(draft), filter(Shard.ALL), every);
+        new Check(wiring.runner()).run(requireNonNull(draft), filter(Shard.ALL), every);
     findings.addAll(result.findings());
-    if (json) {
-      terminal.out().println(document(findings, result.estimate(), wiring.apiCalls()));
-    } else {
-      findings.forEach(finding -> print(finding, terminal));
-    }
+    print(
+        () -> document(findings, result.estimate(), wiring.apiCalls()),
+        () -> findings.forEach(finding -> print(finding, terminal)));
     return findings.stream().map(CheckCommand::exitCode).reduce(ExitCode.OK, ExitCode::and);
   }
 
-  /** Anywhere but on a terminal, a finding stays one line, for grep. */
-  static void print(Check.Finding finding, Terminal terminal) {
+  static void print(Finding finding, Terminal terminal) {
     String level = level(finding);
     String rest =
         String.format(Locale.ROOT, "%s %-11s ", " ".repeat(8 - level.length()), finding.area());
     String message = terminal.secrets().redact(finding.message());
-    terminal
-        .out()
-        .println(
-            terminal.coloured(level)
-                + rest
-                + (terminal.isInteractive()
-                    ? TextTable.wrap(message, level.length() + rest.length())
-                    : message));
+    terminal.println(
+        terminal.coloured(level)
+            + rest
+            + terminal.wrapped(message, level.length() + rest.length()));
   }
 
-  private static ExitCode exitCode(Check.Finding finding) {
+  private static ExitCode exitCode(Finding finding) {
     if (finding.code() == null) {
       return ExitCode.OK;
     }
@@ -94,36 +86,28 @@ final class CheckCommand extends ManyObjectsCommand {
         : ExitCode.ofCommand(finding.code());
   }
 
-  private String message(Check.Finding finding) {
+  private String message(Finding finding) {
     return terminal.secrets().redact(finding.message());
   }
 
+  private static String level(Finding finding) {
+    return finding.level().name().toLowerCase(Locale.ROOT);
+  }
+
   private ObjectNode document(
-      List<Check.Finding> findings, @Nullable ApiEstimate estimate, long apiCalls) {
+      List<Finding> findings, @Nullable ApiEstimate estimate, long apiCalls) {
     String problems =
         findings.stream()
-            .filter(finding -> finding.level() == Check.Level.PROBLEM)
+            .filter(finding -> finding.level() == Finding.Level.PROBLEM)
             .map(this::message)
             .collect(joining("\n"));
     ObjectNode document = Documents.of(List.of(), apiCalls, problems.isEmpty() ? null : problems);
-    ArrayNode list = document.putArray("findings");
-    findings.forEach(
-        finding ->
-            list.addObject()
-                .put("area", finding.area())
-                .put("level", level(finding))
-                .put("message", message(finding)));
-    if (estimate != null) {
-      document
-          .putObject("dailyApiCalls")
-          .put("idle", estimate.idle())
-          .put("busy", estimate.busy())
-          .put("deepReconcile", estimate.deepReconcile());
-    }
-    return document;
-  }
-
-  private static String level(Check.Finding finding) {
-    return finding.level().name().toLowerCase(Locale.ROOT);
+    Output<Finding> finding =
+        new Output<Finding>()
+            .json("area", Finding::area)
+            .json("level", CheckCommand::level)
+            .json("message", this::message);
+    document.putArray("findings").addAll(finding.entries(findings));
+    return estimate == null ? document : document.set("dailyApiCalls", DAILY_CALLS.entry(estimate));
   }
 }

@@ -1,5 +1,6 @@
 package io.sfmirror.cli;
 
+import io.sfmirror.report.ExitCode;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 

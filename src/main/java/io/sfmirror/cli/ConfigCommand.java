@@ -3,9 +3,11 @@ package io.sfmirror.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
+import io.sfmirror.config.ConfigReader.Unneeded;
 import io.sfmirror.config.NameLists;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.report.LogContext;
 import io.sfmirror.report.Note;
 import io.sfmirror.report.Progress;
@@ -18,9 +20,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -49,16 +51,22 @@ abstract class ConfigCommand extends Subcommand {
       description = "Log SOQL, API calls, SQL and stack traces.")
   boolean verbose;
 
+  private final Unneeded unneeded;
   private final long startNanos = System.nanoTime();
 
-  ConfigCommand(Terminal terminal) {
+  ConfigCommand(Terminal terminal, Unneeded unneeded) {
     super(terminal);
+    this.unneeded = unneeded;
   }
 
   abstract ExitCode run(Wiring wiring);
 
   Config readConfig() {
-    return ConfigReader.read(configFile, terminal.environment(), terminal.secrets());
+    return configReader().read(configFile, unneeded);
+  }
+
+  ConfigReader configReader() {
+    return new ConfigReader(Wiring.KEY_GROUPS, terminal.environment(), terminal.secrets());
   }
 
   @Override
@@ -86,26 +94,29 @@ abstract class ConfigCommand extends Subcommand {
 
   /** Prints the document or the text, then the warnings and errors, and returns the exit code. */
   <R extends Report> ExitCode report(
-      Wiring wiring, List<R> reports, Function<R, ObjectNode> entry, Runnable text) {
+      Wiring wiring, List<R> reports, Output<R> output, Runnable text) {
     return report(
-        reports,
-        () -> Documents.of(reports.stream().map(entry).toList(), wiring.apiCalls(), null),
-        text);
+        reports, () -> Documents.of(output.entries(reports), wiring.apiCalls(), null), text);
   }
 
   /** The same, for a document with fields of its own. */
   ExitCode report(List<? extends Report> reports, Supplier<ObjectNode> document, Runnable text) {
-    if (json) {
-      terminal.out().println(document.get());
-    } else {
-      text.run();
-    }
+    print(document, text);
     for (Note note : Note.allOf(reports.stream().map(Report::outcome).toList())) {
       if (!(json && note.isOfSkipped())) {
         LogContext.log(note.objects(), () -> note(note.kind(), note.text()));
       }
     }
     return ExitCode.of(reports, exitCodeForProblems());
+  }
+
+  /** Prints the result as JSON or as text, whichever was asked for. */
+  void print(Supplier<ObjectNode> document, Runnable text) {
+    if (json) {
+      terminal.println(document.get().toString());
+    } else {
+      text.run();
+    }
   }
 
   /** What the command exits with while a table that it reports on has an open problem. */
@@ -116,14 +127,12 @@ abstract class ConfigCommand extends Subcommand {
   /** The last line under a table of results. */
   void printTimeAndCalls(Wiring wiring) {
     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
-    terminal
-        .out()
-        .println(
-            "Finished at %s, after %s and %s."
-                .formatted(
-                    Instant.now().truncatedTo(ChronoUnit.SECONDS),
-                    time(elapsed),
-                    Plural.of(wiring.apiCalls(), "API call")));
+    terminal.println(
+        "Finished at %s, after %s and %s."
+            .formatted(
+                Instant.now().truncatedTo(ChronoUnit.SECONDS),
+                time(elapsed),
+                Plural.of(wiring.apiCalls(), "API call")));
   }
 
   static String time(Duration elapsed) {
@@ -146,23 +155,23 @@ abstract class ConfigCommand extends Subcommand {
       }
       return ids;
     } catch (IllegalArgumentException e) {
-      throw new Failure(
-          Failure.Code.USAGE,
-          e.getMessage() + ".",
-          "Copy each Id from its record's URL, or from the table.",
-          e);
+      throw Failure.usage(
+          e.getMessage() + ".", "Copy each Id from its record's URL, or from the table.", e);
     }
   }
 
   private void note(String kind, String message) {
     if (logJson) {
-      LoggerFactory.getLogger(ConfigCommand.class)
-          .atLevel(
-              kind.equals(Note.ERROR) ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.WARN)
-          .log("{}", message);
+      logNote(kind, message);
     } else {
       terminal.printNote(kind, kind + ": " + message);
     }
+  }
+
+  static void logNote(String kind, String message) {
+    LoggerFactory.getLogger(ConfigCommand.class)
+        .atLevel(kind.equals(Note.ERROR) ? Level.ERROR : Level.WARN)
+        .log("{}", message);
   }
 
   static void refuseBoth(boolean one, boolean other, String options) {

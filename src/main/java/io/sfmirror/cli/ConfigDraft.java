@@ -66,22 +66,21 @@ final class ConfigDraft {
     StringBuilder text = new StringBuilder();
     if (!exclude.isEmpty() || !hash.isEmpty()) {
       text.append("\n# These rules hold for every object. See docs/personal-data.md.\nprivacy:\n");
-      text.append(exclude.isEmpty() ? "" : "  exclude: # never read\n" + items("    - ", exclude));
-      text.append(
-          hash.isEmpty()
-              ? ""
-              : "  hash: # stored as HMAC-SHA-256\n"
-                  + items("    - ", hash)
-                  + "  hashKey: "
-                  + hashKey
-                  + "\n");
+    }
+    if (!exclude.isEmpty()) {
+      text.append("  exclude: # never read\n").append(items("    - ", exclude));
+    }
+    if (!hash.isEmpty()) {
+      text.append("  hash: # stored as HMAC-SHA-256\n").append(items("    - ", hash));
+      text.append("  hashKey: ").append(hashKey).append('\n');
     }
     if (!unprotected.isEmpty()) {
       text.append(
-          "\n"
-              + "# These may be personal data, and are copied as they are. To protect them, list"
-              + " them\n");
-      text.append("# under privacy.exclude or privacy.hash (docs/personal-data.md).\n");
+          """
+
+          # These may be personal data, and are copied as they are. To protect them, list them
+          # under privacy.exclude or privacy.hash (docs/personal-data.md).
+          """);
       text.append(items("#   - ", unprotected.stream().map(PersonalData.Finding::rule).toList()));
     }
     return text.toString();

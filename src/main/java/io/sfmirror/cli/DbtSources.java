@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.command.SchemaModel;
-import io.sfmirror.target.PublishedField;
+import io.sfmirror.database.state.PublishedField;
 import io.sfmirror.text.Lists;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,20 +26,13 @@ final class DbtSources {
   private DbtSources() {}
 
   static String of(SchemaModel model) {
-    Map<String, Object> source =
-        map(
-            "name",
-            SOURCE,
-            "description",
-            "Salesforce objects, kept up to date by sfmirror.",
-            "schema",
-            literal(model.schema()),
-            "loader",
-            "sfmirror",
-            "quoting",
-            map("schema", true, "identifier", true),
-            "tables",
-            model.tables().stream().map(table -> table(table, model)).toList());
+    Map<String, Object> source = new LinkedHashMap<>();
+    source.put("name", SOURCE);
+    source.put("description", "Salesforce objects, kept up to date by sfmirror.");
+    source.put("schema", literal(model.schema()));
+    source.put("loader", "sfmirror");
+    source.put("quoting", map("schema", true, "identifier", true));
+    source.put("tables", model.tables().stream().map(table -> table(table, model)).toList());
     DumpSettings settings =
         DumpSettings.builder()
             .setDefaultFlowStyle(FlowStyle.BLOCK)
@@ -52,16 +45,9 @@ final class DbtSources {
   }
 
   private static Map<String, Object> table(SchemaModel.Table table, SchemaModel model) {
-    Map<String, Object> entry =
-        map(
-            "name",
-            table.name(),
-            "description",
-            literal(
-                table.id().objectLabel()
-                    + ": the Salesforce object "
-                    + table.object().name()
-                    + "."));
+    String description =
+        table.id().objectLabel() + ": the Salesforce object " + table.object().name() + ".";
+    Map<String, Object> entry = map("name", table.name(), "description", literal(description));
     if (table.object().settings().enabled()) {
       entry.put("config", freshness(table));
     }
@@ -74,18 +60,18 @@ final class DbtSources {
   }
 
   /**
-   * A table's own times would make one that rarely changes look stale, so the run history is asked.
+   * Freshness comes from the run log. The newest stamp in a table that rarely changes would look
+   * stale.
    */
   private static Map<String, Object> freshness(SchemaModel.Table table) {
     Duration pause = requireNonNullElse(table.object().settings().every().longest(), Duration.ZERO);
-    return map(
-        "loaded_at_query", literal(table.lastSyncQuery()),
-        "freshness",
-            map(
-                "warn_after",
-                hours(WARN_AFTER.plus(pause)),
-                "error_after",
-                hours(ERROR_AFTER.plus(pause))));
+    Map<String, Object> limits =
+        map(
+            "warn_after",
+            hours(WARN_AFTER.plus(pause)),
+            "error_after",
+            hours(ERROR_AFTER.plus(pause)));
+    return map("loaded_at_query", literal(table.lastSyncQuery()), "freshness", limits);
   }
 
   private static Map<String, Object> hours(Duration time) {
@@ -94,11 +80,11 @@ final class DbtSources {
 
   private static Map<String, Object> column(PublishedField field, boolean isId, SchemaModel model) {
     Map<String, Object> entry =
-        map("name", field.column(), "quote", true, "description", literal(description(field)));
+        map("name", field.columnName(), "quote", true, "description", literal(description(field)));
     List<SchemaModel.Table> parents = model.parentsOf(field);
     if (isId) {
       entry.put("data_tests", new ArrayList<>(List.of("unique", "not_null")));
-    } else if (parents.size() == 1 && field.referenceTo().size() == 1) {
+    } else if (parents.size() == 1 && field.parents().size() == 1) {
       entry.put("data_tests", List.of(relationship(parents.get(0))));
     }
     return entry;
@@ -109,26 +95,21 @@ final class DbtSources {
    * parent.
    */
   private static Map<String, Object> relationship(SchemaModel.Table parent) {
-    String id = parent.id().column();
+    String id = parent.id().columnName();
+    String to = "source('" + SOURCE + "', '" + parent.name().replace("'", "\\'") + "')";
+    String field = id.equals("id") ? id : "{{ adapter.quote('" + id + "') }}";
     return map(
         "relationships",
-        map(
-            "arguments",
-                map(
-                    "to",
-                    "source('" + SOURCE + "', '" + parent.name().replace("'", "\\'") + "')",
-                    "field",
-                    id.equals("id") ? id : "{{ adapter.quote('" + id + "') }}"),
-            "config", map("severity", "warn")));
+        map("arguments", map("to", to, "field", field), "config", map("severity", "warn")));
   }
 
   private static String description(PublishedField field) {
     return Stream.of(
-            field.label() + " (" + field.field() + ", " + field.type() + ").",
+            field.label() + " (" + field.fieldName() + ", " + field.type() + ").",
             field.helpText(),
-            field.referenceTo().isEmpty()
+            field.parents().isEmpty()
                 ? null
-                : "Looks up " + Lists.abridged(field.referenceTo(), 5) + ".",
+                : "Looks up " + Lists.abridged(field.parents(), 5) + ".",
             field.formula() == null ? null : "Formula: " + field.formula(),
             field.hashed() ? "Hashed with HMAC-SHA-256." : null)
         .filter(Objects::nonNull)

@@ -4,10 +4,11 @@ import static io.sfmirror.cli.TextTable.number;
 import static io.sfmirror.cli.TextTable.text;
 
 import io.sfmirror.failure.Failure;
-import io.sfmirror.simulator.Org;
-import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.report.ExitCode;
+import io.sfmirror.simulator.OrgServer;
 import io.sfmirror.simulator.SampleOrg;
-import io.sfmirror.simulator.Simulator;
+import io.sfmirror.simulator.SimulatedObject;
+import io.sfmirror.simulator.SimulatedOrg;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,11 +56,11 @@ final class DemoCommand extends Subcommand {
   @Override
   public Integer call() throws IOException, SQLException {
     Instant start = Instant.now().truncatedTo(ChronoUnit.HOURS).minus(Duration.ofHours(8));
-    Org org = new Org(() -> start);
+    SimulatedOrg org = new SimulatedOrg(() -> start);
     List<String> ids = new SampleOrg(org, 1, 9).ids("Account");
-    OrgObject accounts = org.object("Account");
+    SimulatedObject accounts = org.object("Account");
     Path folder = Files.createTempDirectory("sfmirror-demo");
-    try (Simulator simulator = new Simulator(org, 0)) {
+    try (OrgServer simulator = new OrgServer(org, 0)) {
       Path config =
           Files.writeString(
               folder.resolve("sfmirror.yaml"),
@@ -98,10 +99,10 @@ final class DemoCommand extends Subcommand {
     }
   }
 
-  private void step(String story, String command, Path config, Org org) {
+  private void step(String story, String command, Path config, SimulatedOrg org) {
     org.advance(Duration.ofHours(1));
-    terminal.out().println(story);
-    terminal.out().println("$ sfmirror " + command);
+    terminal.println(story);
+    terminal.println("$ sfmirror " + command);
     int code = Main.run(terminal, command, "--config", config.toString());
     if (code != 0) {
       throw new Failure(
@@ -115,16 +116,19 @@ final class DemoCommand extends Subcommand {
   private void show(String story, Path database, String from) throws SQLException {
     String query = "SELECT id, name, industry, numberofemployees " + from + " ORDER BY name;";
     TextTable table =
-        new TextTable(text("id"), text("name"), text("industry"), number("numberofemployees"));
+        new TextTable(
+            List.of(text("id"), text("name"), text("industry"), number("numberofemployees")));
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:" + database);
         Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery(query)) {
       while (row.next()) {
-        table.add(row.getString(1), row.getString(2), row.getString(3), row.getLong(4));
+        table.add(
+            List.of(row.getString(1), row.getString(2), row.getString(3), row.getLong(4)),
+            List.of());
       }
     }
-    terminal.out().println(story);
-    terminal.out().println(query);
+    terminal.println(story);
+    terminal.println(query);
     table.print(terminal);
     terminal.out().println();
   }

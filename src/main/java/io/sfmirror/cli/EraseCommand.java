@@ -4,17 +4,19 @@ import static io.sfmirror.cli.TextTable.optional;
 import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.total;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
+import io.sfmirror.config.ConfigReader.Unneeded;
+import io.sfmirror.database.Follower;
 import io.sfmirror.privacy.Erase;
+import io.sfmirror.privacy.Privacy;
 import io.sfmirror.privacy.UndoErasure;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.report.Note;
-import io.sfmirror.target.Follower;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.text.WordUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,6 +27,14 @@ import picocli.CommandLine.Parameters;
     customSynopsis = "sfmirror erase [OPTIONS] OBJECT ID...",
     footer = {"", "Example:", "  sfmirror erase --related --dry-run Contact 003D000000QV9n2"})
 final class EraseCommand extends ConfigCommand {
+  private static final Output<Erase.Result> UNDONE =
+      new Output<Erase.Result>()
+          .and(Documents.NAME)
+          .field("table", text("Table"), result -> result.outcome().table())
+          .field("status", text("Status"), result -> result.outcome().status())
+          .field("restored", total("Restored"), Erase.Result::rows)
+          .and(Documents.WARNINGS_AND_ERROR);
+
   @Parameters(index = "0", paramLabel = "OBJECT", description = "The object's API name.")
   String object = "";
 
@@ -52,12 +62,7 @@ final class EraseCommand extends ConfigCommand {
   boolean undo;
 
   EraseCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  @Override
-  Config readConfig() {
-    return ConfigReader.readWithoutLogin(configFile, terminal.environment(), terminal.secrets());
+    super(terminal, Unneeded.LOGIN);
   }
 
   @Override
@@ -65,18 +70,14 @@ final class EraseCommand extends ConfigCommand {
     refuseBoth(undo, dryRun, "--undo and --dry-run");
 
     if (undo) {
-      List<Erase.Result> results = new UndoErasure(wiring.privacy()).undo(object, ids(ids));
-      return report(
-          wiring,
-          results,
-          result ->
-              Documents.entry(result.outcome(), entry -> entry.put("restored", result.rows())),
-          () -> printUndone(results));
+      List<Erase.Result> results =
+          new UndoErasure(wiring.config(), wiring.target()).undo(object, ids(ids));
+      return report(wiring, results, UNDONE, () -> printUndone(results));
     }
     boolean lacksConsent = related && !yes && !dryRun;
     boolean changesNothing = dryRun || lacksConsent;
     List<Erase.Result> results =
-        new Erase(wiring.privacy(), wiring.secrets())
+        new Erase(new Privacy(wiring.config()), wiring.target(), wiring.secrets())
             .erase(object, ids(ids), related, changesNothing);
     String remains = wiring.target().whereOldValuesRemain();
     String error =
@@ -87,7 +88,7 @@ final class EraseCommand extends ConfigCommand {
         report(
             results,
             () ->
-                Documents.of(results.stream().map(EraseCommand::entry).toList(), 0, error)
+                Documents.of(receipt(results, changesNothing).entries(results), 0, error)
                     .put("dryRun", changesNothing)
                     .put("oldValues", remains),
             () -> printReceipt(results, changesNothing, remains));
@@ -98,81 +99,72 @@ final class EraseCommand extends ConfigCommand {
     return code;
   }
 
-  private static ObjectNode entry(Erase.Result result) {
-    return Documents.entry(
-        result.outcome(),
-        entry -> {
-          result
-              .copies()
-              .forEach(
-                  (name, count) -> entry.put(name.equals(Follower.ROWS) ? "erased" : name, count));
-          entry.put("stillPointing", result.stillPointing());
-        });
-  }
-
   private void printReceipt(List<Erase.Result> results, boolean isPlan, String remains) {
-    List<String> copies =
-        results.stream()
-            .flatMap(result -> result.copies().keySet().stream())
-            .distinct()
-            .filter(
-                name ->
-                    name.equals(Follower.ROWS)
-                        || results.stream()
-                            .anyMatch(result -> result.copies().getOrDefault(name, 0L) > 0))
-            .toList();
-    List<TextTable.Heading> headings =
-        new ArrayList<>(List.of(text("Table"), optional("Object"), text("Status")));
-    copies.forEach(name -> headings.add(total(WordUtils.capitalize(name))));
-    headings.add(total("Still pointing"));
-    TextTable table = new TextTable(headings.toArray(TextTable.Heading[]::new));
-    for (Erase.Result result : results) {
-      List<Object> cells =
-          new ArrayList<>(
-              List.of(
-                  result.outcome().table(),
-                  result.outcome().name(),
-                  isPlan ? "planned" : result.outcome().status()));
-      copies.forEach(name -> cells.add(result.copies().getOrDefault(name, 0L)));
-      cells.add(result.stillPointing());
-      table.add(cells.toArray());
-    }
-    table.print(terminal);
+    receipt(results, isPlan).print(results, terminal);
     if (results.stream().anyMatch(result -> result.stillPointing() > 0)) {
-      say(
+      terminal.say(
           related
               ? "The rows that still point to them are of the same object, name an owner or editor,"
                   + " or are of a document that others have too."
               : "To take the rows that point to them too, add --related.");
     }
     if (isPlan) {
-      say("This is what would be erased. Nothing was changed.");
+      terminal.say("This is what would be erased. Nothing was changed.");
     } else {
-      say(
+      terminal.say(
           "Recorded in sfmirror_erasures at "
               + Instant.now().truncatedTo(ChronoUnit.SECONDS)
               + ". To let syncs read them again, add --undo.");
-      say(remains);
+      terminal.say(remains);
     }
   }
 
   private void printUndone(List<Erase.Result> results) {
-    TextTable table =
-        new TextTable(text("Object"), text("Table"), text("Status"), total("Restored"));
-    results.forEach(
-        result ->
-            table.add(
-                result.outcome().name(),
-                result.outcome().table(),
-                result.outcome().status(),
-                result.rows()));
-    table.print(terminal);
+    UNDONE.print(results, terminal);
     if (results.stream().anyMatch(result -> result.rows() > 0)) {
-      say("The next sync reads what Salesforce still has of them.");
+      terminal.say("The next sync reads what Salesforce still has of them.");
     }
   }
 
-  private void say(String text) {
-    terminal.out().println(TextTable.wrap(text, 0));
+  /**
+   * The table has a column for the rows, and one for each other kind of copy of which there are
+   * any.
+   */
+  private static Output<Erase.Result> receipt(List<Erase.Result> results, boolean isPlan) {
+    Output<Erase.Result> output =
+        new Output<Erase.Result>()
+            .json("name", result -> result.outcome().name())
+            .field("table", text("Table"), result -> result.outcome().table())
+            .column(optional("Object"), result -> result.outcome().name())
+            .field(
+                "status",
+                text("Status"),
+                result -> result.outcome().status(),
+                result -> isPlan ? "planned" : result.outcome().status())
+            .jsonFields(EraseCommand::countsByJsonName);
+    results.stream()
+        .flatMap(result -> result.copies().keySet().stream())
+        .distinct()
+        .filter(
+            name ->
+                name.equals(Follower.ROWS)
+                    || results.stream()
+                        .anyMatch(result -> result.copies().getOrDefault(name, 0L) > 0))
+        .forEach(
+            name ->
+                output.column(
+                    total(WordUtils.capitalize(name)),
+                    result -> result.copies().getOrDefault(name, 0L)));
+    return output
+        .field("stillPointing", total("Still pointing"), Erase.Result::stillPointing)
+        .and(Documents.WARNINGS_AND_ERROR);
+  }
+
+  private static Map<String, Long> countsByJsonName(Erase.Result result) {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    result
+        .copies()
+        .forEach((name, count) -> counts.put(name.equals(Follower.ROWS) ? "erased" : name, count));
+    return counts;
   }
 }

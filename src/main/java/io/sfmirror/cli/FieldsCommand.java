@@ -3,17 +3,15 @@ package io.sfmirror.cli;
 import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.wrapped;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.command.FieldList;
-import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
+import io.sfmirror.config.ConfigReader.Unneeded;
 import io.sfmirror.config.NamePattern;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.Treatment;
 import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.text.Plural;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,16 +22,39 @@ import picocli.CommandLine.Parameters;
     description = "List an object's fields, and how each is kept fresh.",
     footer = {"", "Example:", "  sfmirror fields Contact"})
 final class FieldsCommand extends ConfigCommand {
+  private static final Output<Protection.Entry> RULE =
+      new Output<Protection.Entry>()
+          .json("treatment", FieldsCommand::treatment)
+          .json("rows", FieldsCommand::rows)
+          .json("rule", Protection.Entry::rule)
+          .json("reason", Protection.Entry::reason);
+
+  private static final Output<FieldList.Entry> FIELD =
+      new Output<FieldList.Entry>()
+          .field("name", text("Field"), FieldList.Entry::name)
+          .json("label", FieldList.Entry::label)
+          .field("type", text("Type"), FieldList.Entry::type)
+          .field("column", text("Column"), FieldList.Entry::column)
+          .json("hashed", FieldList.Entry::hashed)
+          .field(
+              "freshness",
+              wrapped("Kept fresh by"),
+              FieldList.Entry::freshness,
+              field -> field.freshness() + (field.hashed() ? "; hashed" : ""))
+          .json("privacy", field -> RULE.entries(field.protection()))
+          .notes(field -> field.protection().stream().map(FieldsCommand::sentence));
+
+  private static final Output<FieldList.Result> OUTPUT =
+      new Output<FieldList.Result>()
+          .json("name", FieldList.Result::object)
+          .json("table", FieldList.Result::table)
+          .json("fields", result -> FIELD.entries(result.fields()));
+
   @Parameters(paramLabel = "OBJECT", description = "The object's API name.")
   String object = "";
 
   FieldsCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  @Override
-  Config readConfig() {
-    return ConfigReader.readWithoutObjects(configFile, terminal.environment(), terminal.secrets());
+    super(terminal, Unneeded.OBJECTS);
   }
 
   @Override
@@ -44,64 +65,19 @@ final class FieldsCommand extends ConfigCommand {
           "Give one such as Account or Invoice__c; 'sfmirror objects' lists them.");
     }
     FieldList.Result result =
-        new FieldList(wiring.config(), wiring.salesforce(), wiring.target(), wiring.preflight())
-            .list(new NamePattern(object));
-    if (json) {
-      terminal.out().println(Documents.of(List.of(entry(result)), wiring.apiCalls(), null));
-    } else {
-      print(result);
-    }
+        new FieldList(wiring.config(), wiring.runner()).list(new NamePattern(object));
+    print(
+        () -> Documents.of(List.of(OUTPUT.entry(result)), wiring.apiCalls(), null),
+        () -> print(result));
     return ExitCode.OK;
   }
 
-  private static ObjectNode entry(FieldList.Result result) {
-    ObjectNode entry = Documents.object().put("name", result.object()).put("table", result.table());
-    ArrayNode fields = entry.putArray("fields");
-    for (FieldList.Entry field : result.fields()) {
-      ArrayNode privacy =
-          fields
-              .addObject()
-              .put("name", field.name())
-              .put("label", field.label())
-              .put("type", field.type())
-              .put("column", field.column())
-              .put("hashed", field.hashed())
-              .put("freshness", field.freshness())
-              .putArray("privacy");
-      field
-          .protection()
-          .forEach(
-              rule ->
-                  privacy
-                      .addObject()
-                      .put("treatment", treatment(rule))
-                      .put("rows", rows(rule))
-                      .put("rule", rule.rule())
-                      .put("reason", rule.reason()));
-    }
-    return entry;
-  }
-
   private void print(FieldList.Result result) {
-    TextTable table =
-        new TextTable(text("Field"), text("Type"), text("Column"), wrapped("Kept fresh by"));
-    for (FieldList.Entry field : result.fields()) {
-      table.add(
-          field.name(),
-          field.type(),
-          field.column(),
-          field.freshness() + (field.hashed() ? "; hashed" : ""));
-      field.protection().forEach(rule -> table.note(sentence(rule)));
-    }
-    table.print(terminal);
+    FIELD.print(result.fields(), terminal);
     long columns = result.fields().stream().filter(field -> field.column() != null).count();
-    terminal
-        .out()
-        .println(
-            TextTable.wrap(
-                "%s, of which %s has %s."
-                    .formatted(Plural.of(result.fields().size(), "field"), result.table(), columns),
-                0));
+    terminal.say(
+        "%s, of which %s has %s."
+            .formatted(Plural.of(result.fields().size(), "field"), result.table(), columns));
   }
 
   private static String treatment(Protection.Entry rule) {

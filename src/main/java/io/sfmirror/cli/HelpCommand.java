@@ -1,6 +1,7 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.text.Suggestions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;

@@ -3,11 +3,10 @@ package io.sfmirror.cli;
 import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.total;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.command.Init;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
-import io.sfmirror.report.Outcome;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.report.Status;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -42,9 +41,8 @@ final class InitCommand extends ManyObjectsCommand {
     }
 
     List<Init.Result> results =
-        new Init(wiring.preflight(), wiring.runner(), wiring.target())
-            .run(filter(Shard.ALL), existing(), dryRun);
-    return report(wiring, results, this::entry, () -> print(results, wiring));
+        new Init(wiring.runner()).run(filter(Shard.ALL), existing(), dryRun);
+    return report(wiring, results, output(), () -> print(results, wiring));
   }
 
   private Init.Existing existing() {
@@ -54,35 +52,40 @@ final class InitCommand extends ManyObjectsCommand {
     return ifNotExists ? Init.Existing.KEEP : Init.Existing.REFUSE;
   }
 
-  private ObjectNode entry(Init.Result result) {
-    return Documents.entry(
-        result.outcome(),
-        entry -> {
-          entry.put("action", result.action()).put("fields", result.columns());
-          if (dryRun) {
-            entry.set("statements", Documents.strings(result.statements()));
-          }
-        });
-  }
-
   private void print(List<Init.Result> results, Wiring wiring) {
     if (dryRun) {
       results.forEach(
-          result ->
-              result.statements().forEach(statement -> terminal.out().println(statement + ";")));
+          result -> result.statements().forEach(statement -> terminal.println(statement + ";")));
       return;
     }
-    TextTable table = new TextTable(text("Object"), text("Table"), text("Result"), total("Fields"));
-    for (Init.Result result : results) {
-      Outcome outcome = result.outcome();
-      boolean done = outcome.status() == Status.OK;
-      table.add(
-          outcome.name(),
-          done ? outcome.table() : null,
-          done ? result.action() : outcome.status(),
-          done ? result.columns() : null);
-    }
-    table.print(terminal);
+    output().print(results, terminal);
     printTimeAndCalls(wiring);
+  }
+
+  private Output<Init.Result> output() {
+    return new Output<Init.Result>()
+        .and(Documents.NAME)
+        .field(
+            "table",
+            text("Table"),
+            result -> result.outcome().table(),
+            result -> isDone(result) ? result.outcome().table() : null)
+        .json("status", result -> result.outcome().status())
+        .field(
+            "action",
+            text("Result"),
+            Init.Result::action,
+            result -> isDone(result) ? result.action() : result.outcome().status())
+        .field(
+            "fields",
+            total("Fields"),
+            Init.Result::columns,
+            result -> isDone(result) ? result.columns() : null)
+        .jsonIfPresent("statements", result -> dryRun ? result.statements() : null)
+        .and(Documents.WARNINGS_AND_ERROR);
+  }
+
+  private static boolean isDone(Init.Result result) {
+    return result.outcome().status() == Status.OK;
   }
 }

@@ -21,25 +21,42 @@ final class Logs extends Handler {
   private static final Logger OWN = Logger.getLogger("io.sfmirror");
 
   private final Terminal terminal;
+
   private final boolean json;
 
-  private Logs(Terminal terminal, boolean json) {
+  private Logs(Terminal terminal, boolean verbose, boolean json) {
     this.terminal = terminal;
+    setLevel(verbose ? Level.FINE : Level.INFO);
     this.json = json;
   }
 
-  static void install(Terminal terminal, boolean verbose, boolean json) {
-    System.setProperty("org.jooq.no-logo", "true");
-    System.setProperty("org.jooq.no-tips", "true");
-    Logger.getLogger("").setLevel(Level.OFF);
-    Stream.of(Logger.getLogger("").getHandlers()).forEach(Logger.getLogger("")::removeHandler);
-    Stream.of(OWN.getHandlers()).forEach(OWN::removeHandler);
-    OWN.setLevel(verbose ? Level.FINE : Level.INFO);
-    OWN.addHandler(new Logs(terminal, json));
+  /** Takes the lines of this thread, and of those that it starts. */
+  static synchronized void install(Terminal terminal, boolean verbose, boolean json) {
+    Logs logs = new Logs(terminal, verbose, json);
+    LogContext.sendTo(logs);
+    if (OWN.getHandlers().length == 0) {
+      System.setProperty("org.jooq.no-logo", "true");
+      System.setProperty("org.jooq.no-tips", "true");
+      Logger.getLogger("").setLevel(Level.OFF);
+      Stream.of(Logger.getLogger("").getHandlers()).forEach(Logger.getLogger("")::removeHandler);
+      OWN.setLevel(Level.INFO);
+      OWN.addHandler(logs);
+    }
+    if (verbose) {
+      OWN.setLevel(Level.FINE);
+    }
   }
 
+  /** The process's first log is given every line. It keeps those of threads that have no log. */
   @Override
   public void publish(LogRecord record) {
+    Logs own = LogContext.destination() instanceof Logs ofThread ? ofThread : this;
+    if (own.isLoggable(record)) {
+      own.print(record);
+    }
+  }
+
+  private void print(LogRecord record) {
     int severity = record.getLevel().intValue();
     String level =
         severity > Level.WARNING.intValue()
@@ -68,7 +85,7 @@ final class Logs extends Handler {
     if (objects.size() == 1) {
       line.put("object", objects.get(0));
     } else if (objects.size() > 1) {
-      line.set("objects", Documents.strings(objects));
+      line.set("objects", Output.toJson(objects));
     }
     return line.put("message", message).toString();
   }

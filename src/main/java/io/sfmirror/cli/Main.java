@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
+import io.sfmirror.report.ExitCode;
+import io.sfmirror.report.LogContext;
 import io.sfmirror.text.Suggestions;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,6 +17,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.logging.Handler;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -24,7 +27,6 @@ import picocli.CommandLine.Command;
     description = "Keeps tables in a relational database equal to objects in a Salesforce org.",
     synopsisSubcommandLabel = "COMMAND",
     mixinStandardHelpOptions = true,
-    versionProvider = Main.Version.class,
     footer = {"", "Example:", "  sfmirror demo", "", "'sfmirror help COMMAND' explains a command."})
 public final class Main {
   // In the order of the help.
@@ -70,6 +72,7 @@ public final class Main {
                 arguments.length == 0
                     || !COMMANDS.containsKey(arguments[0])
                     || name.equals(arguments[0]));
+    Handler callersLog = LogContext.destination();
     try {
       if (arguments.length == 0) {
         line.usage(terminal.err());
@@ -77,6 +80,7 @@ public final class Main {
       }
       return line.execute(arguments);
     } finally {
+      LogContext.sendTo(callersLog);
       terminal.out().flush();
       terminal.err().flush();
     }
@@ -84,6 +88,8 @@ public final class Main {
 
   static CommandLine commandLine(Terminal terminal, Predicate<String> wanted) {
     CommandLine line = new CommandLine(new Main());
+    String version = Main.class.getPackage().getImplementationVersion();
+    line.getCommandSpec().version("sfmirror " + requireNonNullElse(version, "(not packaged)"));
     COMMANDS.forEach(
         (name, command) -> {
           if (wanted.test(name)) {
@@ -126,16 +132,5 @@ public final class Main {
         Failure.usage(
             message + "." + hint, "See: " + command.getCommandSpec().qualifiedName() + " --help"),
         arguments.contains("--json"));
-  }
-
-  static final class Version implements CommandLine.IVersionProvider {
-    @Override
-    public String[] getVersion() {
-      return new String[] {
-        "sfmirror "
-            + requireNonNullElse(
-                Main.class.getPackage().getImplementationVersion(), "(not packaged)")
-      };
-    }
   }
 }

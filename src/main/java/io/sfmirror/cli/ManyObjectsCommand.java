@@ -1,5 +1,6 @@
 package io.sfmirror.cli;
 
+import io.sfmirror.config.ConfigReader.Unneeded;
 import io.sfmirror.config.NameLists;
 import io.sfmirror.config.NamePattern;
 import io.sfmirror.failure.Failure;
@@ -19,24 +20,23 @@ abstract class ManyObjectsCommand extends ConfigCommand {
   List<String> objects = new ArrayList<>();
 
   ManyObjectsCommand(Terminal terminal) {
-    super(terminal);
+    this(terminal, Unneeded.NOTHING);
+  }
+
+  ManyObjectsCommand(Terminal terminal, Unneeded unneeded) {
+    super(terminal, unneeded);
   }
 
   ObjectFilter filter(Shard shard) {
     try {
-      List<NamePattern> names =
-          objects.stream()
-              .flatMap(list -> NameLists.split(list).stream())
-              .map(NamePattern::new)
-              .toList();
+      List<NamePattern> names = NameLists.patterns(objects);
       if (names.isEmpty() && !objects.isEmpty()) {
         throw new IllegalArgumentException(
             "the list is empty; name some objects, or leave the option out");
       }
       return new ObjectFilter(names, shard);
     } catch (IllegalArgumentException e) {
-      throw new Failure(
-          Failure.Code.USAGE,
+      throw Failure.usage(
           "--objects: " + e.getMessage() + ".",
           "Write names or patterns with commas between them.",
           e);

@@ -3,11 +3,11 @@ package io.sfmirror.cli;
 import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.total;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.command.Inventory;
-import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
+import io.sfmirror.command.Inventory.Entry;
+import io.sfmirror.config.ConfigReader.Unneeded;
 import io.sfmirror.objects.Shard;
+import io.sfmirror.report.ExitCode;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -15,64 +15,41 @@ import picocli.CommandLine.Command;
     description = "List the org's objects, and how each would be replicated.",
     footer = {"", "Example:", "  sfmirror objects --objects '*__c'"})
 final class ObjectsCommand extends ManyObjectsCommand {
-  ObjectsCommand(Terminal terminal) {
-    super(terminal);
-  }
+  private static final Output<Entry> OUTPUT =
+      new Output<Entry>()
+          .field("name", text("Object"), Entry::name)
+          .field(
+              "selected",
+              text("Selected"),
+              Entry::selected,
+              entry -> entry.selected() ? "yes" : "no")
+          .field("rows", total("Rows (about)"), Entry::rows)
+          .field("changes", text("Changes by"), Entry::changes)
+          .field("deletes", text("Deletes by"), Entry::deletes)
+          .json("reason", Entry::obstacle)
+          .note(
+              entry ->
+                  entry.obstacle() == null
+                      ? null
+                      : entry.name() + " is not replicated: " + entry.obstacle())
+          .json("warning", Entry::warning)
+          .note(
+              entry ->
+                  entry.warning() == null ? null : entry.name() + " is costly: " + entry.warning());
 
-  /** This is where people find out what to list, so the list may still be empty. */
-  @Override
-  Config readConfig() {
-    return ConfigReader.readWithoutObjects(configFile, terminal.environment(), terminal.secrets());
+  ObjectsCommand(Terminal terminal) {
+    // This is where people find out what to list, so the list may still be empty.
+    super(terminal, Unneeded.OBJECTS);
   }
 
   @Override
   ExitCode run(Wiring wiring) {
-    List<Inventory.Entry> entries =
-        new Inventory(wiring.config(), wiring.salesforce()).list(filter(Shard.ALL));
-    if (json) {
-      terminal
-          .out()
-          .println(
-              Documents.of(
-                  entries.stream().map(ObjectsCommand::entry).toList(), wiring.apiCalls(), null));
-    } else {
-      print(entries);
-    }
+    List<Entry> entries =
+        new Inventory(wiring.config(), wiring.salesforce(), wiring.features())
+            .list(filter(Shard.ALL));
+    print(
+        () -> Documents.of(OUTPUT.entries(entries), wiring.apiCalls(), null),
+        () -> OUTPUT.print(entries, terminal));
     return ExitCode.OK;
-  }
-
-  private void print(List<Inventory.Entry> entries) {
-    TextTable table =
-        new TextTable(
-            text("Object"),
-            text("Selected"),
-            total("Rows (about)"),
-            text("Changes by"),
-            text("Deletes by"));
-    for (Inventory.Entry entry : entries) {
-      table.add(
-          entry.name(),
-          entry.selected() ? "yes" : "no",
-          entry.rows(),
-          entry.changes(),
-          entry.deletes());
-      table.note(
-          entry.obstacle() == null
-              ? null
-              : entry.name() + " is not replicated: " + entry.obstacle());
-      table.note(entry.warning() == null ? null : entry.name() + " is costly: " + entry.warning());
-    }
-    table.print(terminal);
-  }
-
-  private static ObjectNode entry(Inventory.Entry entry) {
-    return Documents.object()
-        .put("name", entry.name())
-        .put("selected", entry.selected())
-        .put("rows", entry.rows())
-        .put("changes", entry.changes())
-        .put("deletes", entry.deletes())
-        .put("reason", entry.obstacle())
-        .put("warning", entry.warning());
   }
 }

@@ -91,8 +91,8 @@ final class ProgressDisplay {
             Times.format(Duration.ofSeconds((total - done) / rate)));
   }
 
-  private static Progress.Task task(LongConsumer advance, Runnable close) {
-    return new Progress.Task() {
+  private static Progress.Bar task(LongConsumer advance, Runnable close) {
+    return new Progress.Bar() {
       @Override
       public void advance(long rows) {
         advance.accept(rows);

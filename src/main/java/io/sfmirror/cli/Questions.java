@@ -52,7 +52,7 @@ final class Questions {
       if (answer.matches("(?i)y|yes|n|no")) {
         return answer.matches("(?i)y|yes");
       }
-      terminal.out().println("Answer yes or no.");
+      terminal.println("Answer yes or no.");
     }
   }
 

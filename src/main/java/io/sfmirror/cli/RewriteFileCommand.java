@@ -1,7 +1,7 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
+import io.sfmirror.config.ConfigReader.Unneeded;
+import io.sfmirror.report.ExitCode;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -11,23 +11,15 @@ import picocli.CommandLine.Command;
     footer = {"", "Example:", "  sfmirror rewrite-file"})
 final class RewriteFileCommand extends ConfigCommand {
   RewriteFileCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  @Override
-  Config readConfig() {
-    return ConfigReader.readWithoutLogin(configFile, terminal.environment(), terminal.secrets());
+    super(terminal, Unneeded.LOGIN);
   }
 
   @Override
   ExitCode run(Wiring wiring) {
     Path file = wiring.target().rewriteFile();
-    terminal
-        .out()
-        .println(
-            json
-                ? Documents.of(List.of(), 0, null).put("file", file.toString())
-                : "Rewrote " + file + ".");
+    print(
+        () -> Documents.of(List.of(), 0, null).put("file", file.toString()),
+        () -> terminal.println("Rewrote " + file + "."));
     return ExitCode.OK;
   }
 }

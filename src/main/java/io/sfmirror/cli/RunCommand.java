@@ -1,27 +1,35 @@
 package io.sfmirror.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sfmirror.events.EventFollower;
+import io.sfmirror.daemon.Cycle;
+import io.sfmirror.daemon.CycleListener;
+import io.sfmirror.daemon.Health;
+import io.sfmirror.daemon.Metrics;
+import io.sfmirror.daemon.Monitored;
+import io.sfmirror.daemon.Schedule;
+import io.sfmirror.daemon.Scheduler;
+import io.sfmirror.daemon.SyncCycles;
+import io.sfmirror.events.EventSubscriber;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.report.Counts;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.LogContext;
 import io.sfmirror.report.Note;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
-import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.schedule.Schedule;
-import io.sfmirror.schedule.Scheduler;
 import io.sfmirror.text.Plural;
 import io.sfmirror.text.Suggestions;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -95,39 +103,35 @@ final class RunCommand extends ManyObjectsCommand {
     try (Metrics metrics =
             metricsPort == null
                 ? null
-                : new Metrics(metricsHost, metricsPort, wiring, filter, health);
-        EventFollower events = follower(wiring, scheduler, schedule, metrics)) {
+                : new Metrics(
+                    metricsHost, metricsPort, wiring.config(), wiring.runner(), filter, health);
+        EventSubscriber events =
+            new EventSubscriber(
+                wiring.config(),
+                wiring.salesforce(),
+                wiring.target(),
+                wiring.features(),
+                wiring.secrets(),
+                scheduler,
+                schedule.averageInterval(Instant.now()),
+                metrics)) {
       if (events.isConfigured()) {
         // A stream starts after a poll, and the first start of --cron may be hours away.
         scheduler.startEarly();
       }
-      SyncCycles work = new SyncCycles(wiring, filter, request, health, metrics, events, this::log);
+      List<CycleListener> listeners =
+          Stream.<CycleListener>of(events, metrics, new CycleLog())
+              .filter(Objects::nonNull)
+              .toList();
+      Wiring watched =
+          metrics == null ? wiring : wiring.with(new Monitored(wiring.progress(), health, metrics));
+      SyncCycles work = new SyncCycles(watched.sync(), filter, request, health, listeners);
       scheduler.run(cycles, work);
       return work.lastCode();
     } catch (Cancellation e) {
       // Being stopped is how this command usually ends.
       return ExitCode.OK;
     }
-  }
-
-  private static EventFollower follower(
-      Wiring wiring, Scheduler scheduler, Schedule schedule, @Nullable Metrics metrics) {
-    // A cycle reports its own calls, and not those that events have made since the one before.
-    Salesforce salesforce = wiring.salesforce().withOwnCallCount();
-    EventFollower events =
-        new EventFollower(
-            wiring.config(),
-            salesforce,
-            wiring.target(),
-            wiring.privacy(),
-            wiring.secrets(),
-            scheduler,
-            schedule.averageInterval(Instant.now()),
-            metrics == null ? (object, counts, delays, problems) -> {} : metrics::recordRead);
-    if (metrics != null) {
-      metrics.watch(events, salesforce::apiCalls);
-    }
-    return events;
   }
 
   private Schedule schedule() {
@@ -142,8 +146,7 @@ final class RunCommand extends ManyObjectsCommand {
     try {
       return Schedule.cron(cron, ZoneId.of(timeZone));
     } catch (DateTimeException e) {
-      throw new Failure(
-          Failure.Code.USAGE,
+      throw Failure.usage(
           "--time-zone cannot be '"
               + timeZone
               + "'."
@@ -153,32 +156,26 @@ final class RunCommand extends ManyObjectsCommand {
     }
   }
 
+  private final class CycleLog implements CycleListener {
+    @Override
+    public void cycleEnded(Cycle cycle) {
+      log(cycle);
+    }
+  }
+
   private void log(Cycle cycle) {
     Logger log = LoggerFactory.getLogger(RunCommand.class);
     String error =
         cycle.failure() == null ? null : terminal.secrets().redact(cycle.failure().getMessage());
     if (json) {
-      terminal
-          .out()
-          .println(
-              Documents.of(
-                      cycle.results().stream()
-                          .map(result -> Documents.entry(result, terminal.secrets()))
-                          .toList(),
-                      cycle.apiCalls(),
-                      error)
-                  .<ObjectNode>set("busy", Documents.strings(cycle.unfinished())));
+      Output<SyncResult> output = SyncCommand.output(/* dryRun= */ false, terminal.secrets());
+      ObjectNode document = Documents.of(output.entries(cycle.results()), cycle.apiCalls(), error);
+      document.set("busy", Output.toJson(cycle.unfinished()));
+      terminal.println(document.toString());
     }
     for (Note note : Note.allOf(cycle.results().stream().map(SyncResult::outcome).toList())) {
       if (!note.isOfSkipped()) {
-        LogContext.log(
-            note.objects(),
-            () ->
-                log.atLevel(
-                        note.kind().equals(Note.ERROR)
-                            ? org.slf4j.event.Level.ERROR
-                            : org.slf4j.event.Level.WARN)
-                    .log("{}", note.text()));
+        LogContext.log(note.objects(), () -> logNote(note.kind(), note.text()));
       }
     }
     if (error != null) {

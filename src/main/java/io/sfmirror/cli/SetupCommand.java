@@ -6,6 +6,7 @@ import io.sfmirror.command.OrgSurvey;
 import io.sfmirror.config.TextFiles;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.ExitCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -120,7 +121,7 @@ final class SetupCommand extends Subcommand {
       terminal.out().println();
       // A Cancellation sets the thread's interrupt flag. It ends here, so the flag is cleared.
       Thread.interrupted();
-      throw new Failure(Failure.Code.USAGE, "setup was stopped, and wrote nothing.", "", e);
+      throw Failure.usage("setup was stopped, and wrote nothing.", "", e);
     }
   }
 
@@ -137,7 +138,7 @@ final class SetupCommand extends Subcommand {
     OrgSurvey org = new OrgSurvey(connections.salesforce());
     connections.database();
     new SetupObjects(session, this, org).choose();
-    save(session.draft());
+    save(session.draft);
     printNextSteps(connections.unsetVariables());
     return ExitCode.OK.number();
   }
@@ -148,20 +149,19 @@ final class SetupCommand extends Subcommand {
       // A key that exists is kept, as a new one would change every hash.
       if (!draft.hash.isEmpty() && Files.notExists(keyFile)) {
         createKey(keyFile);
-        say(
+        terminal.say(
             "Wrote a new hash key to "
                 + keyFile
                 + ". Back it up, and keep it out of version control.");
       }
       Files.writeString(configFile, draft.text());
     } catch (IOException e) {
-      throw new Failure(
-          Failure.Code.USAGE,
+      throw Failure.usage(
           "Cannot write " + configFile + " or its key (" + TextFiles.reason(e) + ").",
           "Name a file in a folder that you can write to, with --config.",
           e);
     }
-    say("Wrote " + configFile + ".");
+    terminal.say("Wrote " + configFile + ".");
   }
 
   private static void createKey(Path file) throws IOException {
@@ -177,13 +177,9 @@ final class SetupCommand extends Subcommand {
 
   private void printNextSteps(List<String> unsetVariables) {
     String option = configFile.equals(Path.of("sfmirror.yaml")) ? "" : " -c " + configFile;
-    say("Next:");
-    unsetVariables.forEach(name -> terminal.out().println("  export " + name + "=..."));
+    terminal.say("Next:");
+    unsetVariables.forEach(name -> terminal.println("  export " + name + "=..."));
     Stream.of("check", "init", "sync")
-        .forEach(command -> terminal.out().println("  sfmirror " + command + option));
-  }
-
-  private void say(String text) {
-    terminal.out().println(TextTable.wrap(text, 0));
+        .forEach(command -> terminal.println("  sfmirror " + command + option));
   }
 }

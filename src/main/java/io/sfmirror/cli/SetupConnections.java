@@ -6,10 +6,10 @@ import static io.sfmirror.cli.ConfigDraft.variable;
 import io.sfmirror.command.Check;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.OrgUrls;
+import io.sfmirror.database.Target;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.secret.Secrets;
-import io.sfmirror.target.Target;
 import java.io.File;
 import java.util.List;
 import java.util.Locale;
@@ -34,8 +34,8 @@ final class SetupConnections {
 
   SetupConnections(SetupSession session, SetupCommand given) {
     this.session = session;
-    this.questions = session.questions();
-    this.environment = session.environment();
+    this.questions = session.questions;
+    this.environment = session.environment;
     this.given = given;
   }
 
@@ -44,12 +44,12 @@ final class SetupConnections {
         "salesforce",
         retry -> {
           isRetry = retry;
-          askForLogin(session.draft().salesforce);
+          askForLogin(session.draft.salesforce);
           Config config = session.config();
           Salesforce salesforce =
               new Salesforce(
-                  config.salesforce(), config.retries(), session.terminal().secrets(), environment);
-          session.show(Check.ofLogin(salesforce));
+                  config.salesforce(), config.retries(), session.terminal.secrets(), environment);
+          Check.ofLogin(salesforce).forEach(session::show);
           return salesforce;
         });
   }
@@ -96,7 +96,8 @@ final class SetupConnections {
     }
     session.say(
         "You can log in with an app's consumer secret (secret), with its private key (jwt), or"
-            + " through the Salesforce CLI (cli). docs/salesforce.md has the steps for the app.");
+            + " through the Salesforce CLI (cli). docs/salesforce.md has the steps for the"
+            + " app.");
     String flow = questions.ask("Log in with", implied).toLowerCase(Locale.ROOT);
     if (!List.of("secret", "jwt", "cli").contains(flow)) {
       throw Failure.usage("There is no such login.", "Answer secret, jwt or cli.");
@@ -109,8 +110,7 @@ final class SetupConnections {
     try {
       return OrgUrls.parse(typed).toString();
     } catch (IllegalArgumentException e) {
-      throw new Failure(
-          Failure.Code.USAGE, "That is not an org's address: " + e.getMessage() + ".", "", e);
+      throw Failure.usage("That is not an org's address: " + e.getMessage() + ".", "", e);
     }
   }
 
@@ -119,9 +119,9 @@ final class SetupConnections {
         "database",
         retry -> {
           isRetry = retry;
-          askForDatabase(session.draft().target);
+          askForDatabase(session.draft.target);
           try (Target target = Wiring.targetOf(session.config())) {
-            session.show(Check.ofDatabase(target));
+            Check.ofDatabase(target).forEach(session::show);
           }
           return true;
         });
@@ -163,10 +163,9 @@ final class SetupConnections {
       if (hasSecret("That user's password", DB_PASSWORD)) {
         keys.put("password", variable(DB_PASSWORD));
       }
-      given.schema =
-          isRetry
-              ? questions.ask("The schema, unless it is the connection's own", given.schema)
-              : given.schema;
+      if (isRetry) {
+        given.schema = questions.ask("The schema, unless it is the connection's own", given.schema);
+      }
     }
     if (!given.schema.isEmpty()) {
       keys.put("schema", quoted(given.schema));
@@ -175,13 +174,13 @@ final class SetupConnections {
 
   /** The variables that the config needs, and whose values were typed. */
   List<String> unsetVariables() {
-    String config = session.draft().text();
+    String config = session.draft.text();
     return Stream.of(CLIENT_SECRET, DB_PASSWORD)
         .filter(
             name ->
                 config.contains(variable(name))
                     && !Objects.equals(
-                        environment.get(name), session.terminal().environment().get(name)))
+                        environment.get(name), session.terminal.environment().get(name)))
         .toList();
   }
 

@@ -4,11 +4,11 @@ import static io.sfmirror.cli.TextTable.number;
 import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.wrapped;
 
-import io.sfmirror.command.Check;
 import io.sfmirror.command.OrgSurvey;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NameLists;
 import io.sfmirror.privacy.PersonalData;
+import io.sfmirror.report.Finding;
 import io.sfmirror.text.Lists;
 import io.sfmirror.text.Plural;
 import java.util.List;
@@ -21,38 +21,33 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
   private static final int MOST_NAMED = 8;
 
   void choose() {
-    ConfigDraft draft = session.draft();
+    ConfigDraft draft = session.draft;
     List<OrgSurvey.Size> sizes = org.sizes();
     printSizes(sizes);
     given.exclude.forEach(list -> draft.exclude.addAll(NameLists.split(list)));
     given.hash.forEach(list -> draft.hash.addAll(NameLists.split(list)));
-    // A mistake in those options is not one that another list of objects would mend.
+    // Checks --exclude and --hash now, as asking for other objects could not mend a mistake in
+    // them.
     session.config();
     OrgSurvey.Choice listed =
         session.untilItWorks("objects", isRetry -> askForObjects(sizes, isRetry));
     OrgSurvey.Choice choice = offerProtection(offerParents(listed));
     draft.unprotected = PersonalData.in(choice.described());
-    choice
-        .warnings()
-        .forEach(
-            warning ->
-                session.show(List.of(Check.Finding.note("objects", Check.Level.WARNING, warning))));
+    for (String warning : choice.warnings()) {
+      session.show(Finding.note("objects", Finding.Level.WARNING, warning));
+    }
+    String count = Plural.of(choice.objects().size(), "object");
+    String names = Lists.abridged(choice.objects(), MOST_NAMED);
     session.show(
-        List.of(
-            Check.Finding.note(
-                "objects",
-                Check.Level.OK,
-                Plural.of(choice.objects().size(), "object")
-                    + " can be replicated: "
-                    + Lists.abridged(choice.objects(), MOST_NAMED)
-                    + ".")));
+        Finding.note("objects", Finding.Level.OK, count + " can be replicated: " + names + "."));
   }
 
   private void printSizes(List<OrgSurvey.Size> sizes) {
     session.say("");
-    TextTable table = new TextTable(text("Object"), number("Rows (about)"));
-    sizes.stream().limit(MOST_LISTED).forEach(size -> table.add(size.object(), size.rows()));
-    table.print(session.terminal());
+    new Output<OrgSurvey.Size>()
+        .column(text("Object"), OrgSurvey.Size::object)
+        .column(number("Rows (about)"), OrgSurvey.Size::rows)
+        .print(sizes.stream().limit(MOST_LISTED).toList(), session.terminal);
     if (sizes.size() > MOST_LISTED) {
       session.say(
           "These are the largest of "
@@ -65,12 +60,11 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
   private OrgSurvey.Choice askForObjects(List<OrgSurvey.Size> sizes, boolean isRetry) {
     String list =
         given.objects.isEmpty() || isRetry
-            ? session
-                .questions()
-                .ask("Objects to replicate", String.join(", ", OrgSurvey.suggestion(sizes)))
+            ? session.questions.ask(
+                "Objects to replicate", String.join(", ", OrgSurvey.suggestion(sizes)))
             : given.objects;
-    session.draft().objects.clear();
-    session.draft().objects.addAll(NameLists.split(list.replace(' ', ',')));
+    session.draft.objects.clear();
+    session.draft.objects.addAll(NameLists.split(list.replace(' ', ',')));
     return examine();
   }
 
@@ -85,11 +79,11 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
       return choice;
     }
     String parents = String.join(" and ", choice.usualParents());
-    if (!session.questions().confirm("Add " + parents + ", which their lookups need?", true)) {
+    if (!session.questions.confirm("Add " + parents + ", which their lookups need?", true)) {
       return choice;
     }
     session.say("Added " + parents + ".");
-    session.draft().objects.addAll(choice.usualParents());
+    session.draft.objects.addAll(choice.usualParents());
     return examine();
   }
 
@@ -100,28 +94,27 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
     }
     session.say("");
     session.say("These fields are likely to hold personal data. Free text may hold more.");
-    TextTable table = new TextTable(text("Rule"), text("Advice"), wrapped("Fields"));
-    findings.forEach(
-        finding ->
-            table.add(
-                finding.rule(),
-                finding.hash() ? "hash" : "exclude",
-                finding.hash() ? Lists.abridged(finding.fields(), MOST_NAMED) : ""));
-    table.print(session.terminal());
+    new Output<PersonalData.Finding>()
+        .column(text("Rule"), PersonalData.Finding::rule)
+        .column(text("Advice"), finding -> finding.hash() ? "hash" : "exclude")
+        .column(
+            wrapped("Fields"),
+            finding -> finding.hash() ? Lists.abridged(finding.fields(), MOST_NAMED) : "")
+        .print(findings, session.terminal);
     // A script says with --exclude and --hash what it wants protected.
-    if (!session.questions().confirm("Protect them as advised?", session.questions().canAsk())) {
+    if (!session.questions.confirm("Protect them as advised?", session.questions.canAsk())) {
       session.say("They are copied as they are. The config lists them in a comment.");
       return choice;
     }
     findings.forEach(
         finding ->
-            (finding.hash() ? session.draft().hash : session.draft().exclude).add(finding.rule()));
+            (finding.hash() ? session.draft.hash : session.draft.exclude).add(finding.rule()));
     return examine();
   }
 
-  /** The database is not looked at, and so not connected to. */
+  /** Examines the org alone. It opens no connection to the database. */
   private OrgSurvey.Choice examine() {
     Config config = session.config();
-    return org.examine(config, Wiring.privacyOf(config, Wiring.targetOf(config)));
+    return org.examine(config, Wiring.featuresOf(config));
   }
 }

@@ -1,23 +1,22 @@
 package io.sfmirror.cli;
 
-import io.sfmirror.command.Check;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.Finding;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
 /** What the steps of {@code setup} share: the answers so far, and a way to try them out. */
 final class SetupSession {
-  private final Terminal terminal;
-  private final Questions questions;
-  private final Path configFile;
-  private final ConfigDraft draft = new ConfigDraft();
+  final Terminal terminal;
+  final Questions questions;
+  final ConfigDraft draft = new ConfigDraft();
   // The real one, plus the secrets that were typed.
-  private final Map<String, String> environment;
+  final Map<String, String> environment;
+  private final Path configFile;
 
   SetupSession(Terminal terminal, Questions questions, Path configFile) {
     this.terminal = terminal;
@@ -26,30 +25,14 @@ final class SetupSession {
     this.environment = new HashMap<>(terminal.environment());
   }
 
-  Terminal terminal() {
-    return terminal;
-  }
-
-  ConfigDraft draft() {
-    return draft;
-  }
-
-  Questions questions() {
-    return questions;
-  }
-
-  Map<String, String> environment() {
-    return environment;
-  }
-
   /**
    * The draft as any command would read it. Its mistakes come without a line, as no file has them
    * yet.
    */
   Config config() {
     try {
-      return ConfigReader.readUnsaved(
-          configFile, draft.textWithoutKeyFile(), environment, terminal.secrets());
+      return new ConfigReader(Wiring.KEY_GROUPS, environment, terminal.secrets())
+          .readUnsaved(configFile, draft.textWithoutKeyFile());
     } catch (Failure e) {
       throw new Failure(
           e.code(),
@@ -73,19 +56,17 @@ final class SetupSession {
         if (!questions.canAsk()) {
           throw e;
         }
-        e.getMessage()
-            .lines()
-            .forEach(line -> show(List.of(Check.Finding.problem(area, e.code(), line))));
-        say("Try again, or stop with Ctrl-C.");
+        e.getMessage().lines().forEach(line -> show(Finding.problem(area, e.code(), line)));
+        terminal.say("Try again, or stop with Ctrl-C.");
       }
     }
   }
 
-  void show(List<Check.Finding> findings) {
-    findings.forEach(finding -> CheckCommand.print(finding, terminal));
+  void show(Finding finding) {
+    CheckCommand.print(finding, terminal);
   }
 
   void say(String text) {
-    terminal.out().println(TextTable.wrap(text, 0));
+    terminal.say(text);
   }
 }

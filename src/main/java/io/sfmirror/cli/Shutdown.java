@@ -23,7 +23,8 @@ final class Shutdown {
 
   /**
    * A shutdown hook could choose the exit code only by halting, which leaves DuckDB's temporary
-   * library behind. Signal is reached by reflection, as javac warns of it without a way to agree.
+   * library behind. Signal is reached by reflection, as javac's warning about it cannot be
+   * suppressed.
    */
   private static void onSignal(String name, Runnable action) {
     try {
@@ -48,8 +49,8 @@ final class Shutdown {
   }
 
   /**
-   * A service that was asked to stop has done nothing wrong. An unfinished sync gets the signal's
-   * code.
+   * After a signal, a command that ended cleanly, as {@code run} does, exits with 0. Any other
+   * exits with the signal's code.
    */
   void exit(int code) {
     System.exit(signalled == 0 || code == 0 ? code : signalled);
@@ -59,7 +60,8 @@ final class Shutdown {
   private void stop(int code) {
     signalled = code;
     command.interrupt();
-    // Again and again, as a statement may start just after a cancel; apart, as a cancel may hang.
+    // The cancel repeats, as a statement may start just after one. It has a thread of its own, as
+    // it may hang.
     Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("cancel", task))
         .scheduleWithFixedDelay(
             terminal::cancel, CANCEL_EVERY_MILLIS, CANCEL_EVERY_MILLIS, TimeUnit.MILLISECONDS);

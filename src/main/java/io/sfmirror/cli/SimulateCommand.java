@@ -1,12 +1,13 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.simulator.EventBus;
 import io.sfmirror.simulator.LinkModel;
 import io.sfmirror.simulator.Logins;
-import io.sfmirror.simulator.Org;
+import io.sfmirror.simulator.OrgServer;
 import io.sfmirror.simulator.SampleOrg;
-import io.sfmirror.simulator.Simulator;
+import io.sfmirror.simulator.SimulatedOrg;
 import io.sfmirror.text.Plural;
 import java.io.IOException;
 import java.time.Duration;
@@ -100,7 +101,7 @@ final class SimulateCommand extends Subcommand {
               + " MB.",
           "Ask for fewer rows, or raise Java's -Xmx.");
     }
-    Org org = new Org(Instant::now);
+    SimulatedOrg org = new SimulatedOrg(Instant::now);
     // The rows are a day old, so that a second sync is idle.
     org.advance(Duration.ofDays(-1));
     SampleOrg sample = new SampleOrg(org, objects, rows);
@@ -109,7 +110,7 @@ final class SimulateCommand extends Subcommand {
     }
     org.advance(Duration.ofDays(1));
     org.reachBy(new LinkModel(latency, jobTime, speed * 1000L));
-    try (Simulator simulator = new Simulator(org, port)) {
+    try (OrgServer simulator = new OrgServer(org, port)) {
       // A file of its own, so that a rehearsal never meets the tables of a real org.
       terminal
           .out()
@@ -143,8 +144,7 @@ final class SimulateCommand extends Subcommand {
   }
 
   private static Failure cannotServe(String option, int port, Exception cause) {
-    return new Failure(
-        Failure.Code.USAGE,
+    return Failure.usage(
         "Cannot serve on port " + port + " (" + cause.getMessage() + ").",
         "Choose another " + option + ".",
         cause);
@@ -153,7 +153,7 @@ final class SimulateCommand extends Subcommand {
   /**
    * Turns Change Data Capture on for as many objects as an org can, and returns a config for that.
    */
-  private String serveEvents(Simulator simulator, Org org, SampleOrg sample) {
+  private String serveEvents(OrgServer simulator, SimulatedOrg org, SampleOrg sample) {
     StringBuilder entries = new StringBuilder("objects:\n  - \"*\"\n");
     for (String object : sample.objectNames().stream().limit(EventBus.MOST_OBJECTS).toList()) {
       org.events().capture(object);
@@ -172,11 +172,11 @@ final class SimulateCommand extends Subcommand {
     }
   }
 
-  static String config(Simulator simulator, String objects) {
+  static String config(OrgServer simulator, String objects) {
     return login(simulator) + "objects: [" + objects + "]\n";
   }
 
-  private static String login(Simulator simulator) {
+  private static String login(OrgServer simulator) {
     return String.join(
         "\n",
         "salesforce:",

@@ -6,23 +6,21 @@ import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.total;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.command.TableStatus;
-import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
+import io.sfmirror.config.ConfigReader.Unneeded;
 import io.sfmirror.config.Times;
+import io.sfmirror.events.EventStatus;
+import io.sfmirror.files.FilesFeature;
 import io.sfmirror.objects.Shard;
-import io.sfmirror.report.EventStatus;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Note;
 import io.sfmirror.report.Status;
-import io.sfmirror.target.Inspector;
 import io.sfmirror.text.Lists;
 import io.sfmirror.text.Plural;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,6 +29,49 @@ import picocli.CommandLine.Option;
     description = "Show each table's lag, last result and problems, without Salesforce.",
     footer = {"", "Example:", "  sfmirror status --max-lag 1h"})
 final class StatusCommand extends ManyObjectsCommand {
+  private static final Output<EventStatus> EVENTS =
+      new Output<EventStatus>()
+          .json("state", EventStatus::state)
+          .json("reason", EventStatus::reason)
+          .json("received", EventStatus::received)
+          .json("lastEvent", EventStatus::lastEventAt)
+          .json(
+              "delaySeconds",
+              events -> events.delay() == null ? null : events.delay().toMillis() / 1000.0);
+
+  private static final Output<TableStatus> OUTPUT =
+      new Output<TableStatus>()
+          .and(Documents.NAME)
+          .field("table", optional("Table"), table -> table.outcome().table())
+          .field(
+              "status",
+              text("Result"),
+              table -> Documents.status(table.outcome(), state(table)),
+              table -> table.outcome().hasOnlyProblems() ? Note.PROBLEM : state(table))
+          .column(number("Lag"), table -> table.lag() == null ? null : Times.format(table.lag()))
+          .field("watermark", number("Watermark"), TableStatus::watermark)
+          .json("lastSuccess", TableStatus::lastSuccess)
+          .json("lagSeconds", table -> table.lag() == null ? null : table.lag().toSeconds())
+          .json("everySeconds", table -> table.every() == null ? null : table.every().toSeconds())
+          .json("lastRun", table -> table.lastRun() == null ? null : table.lastRun().startedAt())
+          .note(StatusCommand::describeLastRun)
+          .field("rejected", total("Rejected"), TableStatus::rejected)
+          .notes(
+              table ->
+                  table.outcome().problems().stream()
+                      .map(problem -> "Open since " + problem.since() + ": " + problem.kind()))
+          .json("acceptedProblems", table -> Documents.PROBLEM.entries(table.accepted()))
+          .notes(table -> table.accepted().stream().map(problem -> "Accepted: " + problem.kind()))
+          .json("backfills", TableStatus::backfills)
+          .jsonIfPresent("upkeep", table -> Documents.upkeep(table.upkeep()))
+          .note(StatusCommand::describeUpkeep)
+          .jsonIfPresent("files", table -> Documents.FILES.entryOrNull(filesOf(table)))
+          .note(table -> describeFiles(filesOf(table)))
+          .jsonIfPresent("events", table -> EVENTS.entryOrNull(eventsOf(table)))
+          .note(table -> describeEvents(eventsOf(table)))
+          .note(StatusCommand::describePace)
+          .and(Documents.WARNINGS_ERROR_AND_PROBLEMS);
+
   @Option(
       names = "--max-lag",
       paramLabel = "DURATION",
@@ -43,13 +84,8 @@ final class StatusCommand extends ManyObjectsCommand {
   boolean strict;
 
   StatusCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  /** A monitor should not need Salesforce's credentials. */
-  @Override
-  Config readConfig() {
-    return ConfigReader.readWithoutLogin(configFile, terminal.environment(), terminal.secrets());
+    // A monitor should not need Salesforce's credentials.
+    super(terminal, Unneeded.LOGIN);
   }
 
   @Override
@@ -58,13 +94,10 @@ final class StatusCommand extends ManyObjectsCommand {
         TableStatus.of(
             wiring.config(),
             wiring.target(),
+            wiring.features(),
             filter(Shard.ALL),
             new TableStatus.Limits(maxLag, strict));
-    return report(
-        wiring,
-        results,
-        result -> Documents.withProblems(entry(result), result.outcome()),
-        () -> print(results));
+    return report(wiring, results, OUTPUT, () -> print(results));
   }
 
   @Override
@@ -76,52 +109,16 @@ final class StatusCommand extends ManyObjectsCommand {
     if (result.paused()) {
       return "paused";
     }
-    return result.lastRun() != null || result.outcome().status() == Status.FAILED
-        ? result.outcome().status().toString()
-        : result.loading() ? "loading" : result.lag() == null ? "never" : "ok";
+    if (result.lastRun() != null || result.outcome().status() == Status.FAILED) {
+      return result.outcome().status().toString();
+    }
+    if (result.loading()) {
+      return "loading";
+    }
+    return result.lag() == null ? "never" : "ok";
   }
 
-  private static ObjectNode entry(TableStatus result) {
-    return Documents.entry(
-        result.outcome(),
-        entry -> {
-          entry
-              .put("status", state(result))
-              .put("watermark", Objects.toString(result.watermark(), null));
-          entry.put("lastSuccess", Objects.toString(result.lastSuccess(), null));
-          entry.put(
-              "lagSeconds", result.lag() == null ? null : Long.valueOf(result.lag().toSeconds()));
-          entry.put(
-              "everySeconds",
-              result.every() == null ? null : Long.valueOf(result.every().toSeconds()));
-          entry.put(
-              "lastRun", result.lastRun() == null ? null : result.lastRun().startedAt().toString());
-          entry.put("rejected", result.rejected());
-          entry.set("acceptedProblems", Documents.problems(result.accepted()));
-          entry.set("backfills", Documents.strings(result.backfills()));
-          Documents.addUpkeep(entry, result.upkeep());
-          if (result.files() != null) {
-            Documents.addFiles(entry, result.files());
-          }
-          if (result.events() != null) {
-            addEvents(entry, result.events());
-          }
-        });
-  }
-
-  private static void addEvents(ObjectNode entry, EventStatus events) {
-    entry
-        .putObject("events")
-        .put("state", events.state().toString())
-        .put("reason", events.reason())
-        .put("received", events.received())
-        .put("lastEvent", Objects.toString(events.lastEventAt(), null))
-        .put(
-            "delaySeconds",
-            events.delay() == null ? null : Double.valueOf(events.delay().toMillis() / 1000.0));
-  }
-
-  private static @Nullable String describe(@Nullable EventStatus events) {
+  private static @Nullable String describeEvents(@Nullable EventStatus events) {
     if (events == null) {
       return null;
     }
@@ -136,10 +133,10 @@ final class StatusCommand extends ManyObjectsCommand {
             : "; the latest read took up to " + time(events.delay()) + " from commit to table");
   }
 
-  private static @Nullable String owed(TableStatus result) {
+  private static @Nullable String describeUpkeep(TableStatus result) {
     Upkeep upkeep = result.upkeep();
     String tasks =
-        upkeep.owedNames().stream()
+        upkeep.pendingNames().stream()
             .map(
                 name ->
                     name.equals("back-fill") && !result.backfills().isEmpty()
@@ -148,57 +145,46 @@ final class StatusCommand extends ManyObjectsCommand {
             .collect(joining(", "));
     String done =
         upkeep.rowsDone() == 0 ? "" : " (" + Plural.of(upkeep.rowsDone(), "row") + " done)";
-    return upkeep.isOwed() ? "Upkeep owed: " + tasks + done : null;
+    return upkeep.isPending() ? "Upkeep owed: " + tasks + done : null;
   }
 
-  private static @Nullable String owed(@Nullable FileCounts files) {
-    return files == null || files.owed() == 0
+  private static @Nullable String describeFiles(@Nullable FileCounts files) {
+    return files == null || files.pending() == 0
         ? null
         : "Files owed: "
-            + files.owed()
+            + files.pending()
             + (files.failed() == 0 ? "" : ", of which " + files.failed() + " failed");
   }
 
+  private static @Nullable String describeLastRun(TableStatus table) {
+    return table.lastRun() == null || table.lastRun().status() == Status.OK
+        ? null
+        : "The last run began at " + table.lastRun().startedAt();
+  }
+
+  private static @Nullable String describePace(TableStatus table) {
+    return table.every() == null || table.paused()
+        ? null
+        : "Under 'run', it is synced every " + Times.format(table.every());
+  }
+
   private void print(List<TableStatus> results) {
-    TextTable table =
-        new TextTable(
-            text("Object"),
-            optional("Table"),
-            text("Result"),
-            number("Lag"),
-            number("Watermark"),
-            total("Rejected"));
-    for (TableStatus result : results) {
-      Inspector.PastRun last = result.lastRun();
-      table.add(
-          result.outcome().name(),
-          result.outcome().table(),
-          result.outcome().hasOnlyProblems() ? Note.PROBLEM : state(result),
-          result.lag() == null ? null : Times.format(result.lag()),
-          result.watermark(),
-          result.rejected());
-      table.note(
-          last == null || last.status() == Status.OK
-              ? null
-              : "The last run began at " + last.startedAt());
-      result
-          .outcome()
-          .problems()
-          .forEach(problem -> table.note("Open since " + problem.since() + ": " + problem.kind()));
-      result.accepted().forEach(problem -> table.note("Accepted: " + problem.kind()));
-      table.note(owed(result));
-      table.note(owed(result.files()));
-      table.note(describe(result.events()));
-      table.note(
-          result.every() == null || result.paused()
-              ? null
-              : "Under 'run', it is synced every " + Times.format(result.every()));
-    }
-    table.print(terminal);
+    OUTPUT.print(results, terminal);
     if (results.isEmpty()) {
-      terminal
-          .out()
-          .println("None of the configured objects has a table yet. Run init, then sync.");
+      terminal.println("None of the configured objects has a table yet. Run init, then sync.");
     }
+  }
+
+  /** Null unless the table has files. */
+  private static @Nullable FileCounts filesOf(TableStatus table) {
+    return table
+        .detail(FilesFeature.QueueStatus.class)
+        .map(FilesFeature.QueueStatus::counts)
+        .orElse(null);
+  }
+
+  /** Null unless the object has {@code events: true}. */
+  private static @Nullable EventStatus eventsOf(TableStatus table) {
+    return table.detail(EventStatus.class).orElse(null);
   }
 }

@@ -10,17 +10,21 @@ import io.sfmirror.config.ObjectEntry;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.plan.SyncRequest;
-import io.sfmirror.report.Counts;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Note;
+import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.report.SyncResult.PlannedStep;
+import io.sfmirror.secret.Secrets;
 import io.sfmirror.text.Plural;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -98,14 +102,18 @@ final class SyncCommand extends ManyObjectsCommand {
         dryRun
             ? wiring.sync().dryRun(filter(shard), withIds)
             : wiring.sync().run(filter(shard), withIds);
+    Output<SyncResult> output = output(dryRun, terminal.secrets());
+    if (dryRun) {
+      return report(wiring, results, output, () -> printPlans(results));
+    }
     return report(
         wiring,
         results,
-        result ->
-            dryRun
-                ? Documents.withoutProblems(result, terminal.secrets())
-                : Documents.entry(result, terminal.secrets()),
-        dryRun ? () -> printPlans(results) : () -> print(results, wiring));
+        output,
+        () -> {
+          output.print(results, terminal);
+          printTimeAndCalls(wiring);
+        });
   }
 
   /** Salesforce's version of these records wins, whatever stamps the table has for them. */
@@ -127,51 +135,14 @@ final class SyncCommand extends ManyObjectsCommand {
         .with(SyncRequest.Flag.OVERWRITE_NEWER, SyncRequest.Flag.DOWNLOAD_AGAIN);
   }
 
-  private void print(List<SyncResult> results, Wiring wiring) {
-    TextTable table =
-        new TextTable(
-            text("Object"),
-            text("Status"),
-            total("Read"),
-            total("Inserted"),
-            total("Updated"),
-            total("Deleted"),
-            total("Rejected"),
-            number("Time"));
-    for (SyncResult result : results) {
-      Counts counts = result.counts();
-      table.add(
-          result.outcome().name(),
-          result.outcome().hasOnlyProblems() ? Note.PROBLEM : result.outcome().status(),
-          counts.extracted(),
-          counts.inserted(),
-          counts.updated(),
-          counts.deleted(),
-          counts.rejected(),
-          time(result.elapsed()));
-      FileCounts files = result.files();
-      table.note(
-          files == null || files.equals(FileCounts.NONE)
-              ? null
-              : Plural.of(files.downloaded(), "file") + " downloaded, " + files.owed() + " owed");
-    }
-    table.print(terminal);
-    printTimeAndCalls(wiring);
-  }
-
   private void printPlans(List<SyncResult> results) {
     PrintWriter out = terminal.out();
     for (SyncResult result : results) {
       if (result.outcome().status() == Status.OK) {
         String window =
             result.windowStart() == null ? "everything" : "from " + result.windowStart();
-        out.println(
-            "-- "
-                + result.outcome().name()
-                + " into "
-                + result.outcome().table()
-                + ", window: "
-                + window);
+        Outcome object = result.outcome();
+        out.println("-- " + object.name() + " into " + object.table() + ", window: " + window);
         for (int i = 0; i < result.plan().size(); i++) {
           printStep(out, i + 1, result.plan().get(i));
         }
@@ -180,7 +151,7 @@ final class SyncCommand extends ManyObjectsCommand {
     }
   }
 
-  private void printStep(PrintWriter out, int number, SyncResult.PlannedStep step) {
+  private void printStep(PrintWriter out, int number, PlannedStep step) {
     out.println("-- " + number + ". " + step.name() + ": " + step.reason());
     if (step.soql() != null) {
       // A 'where' may span lines, and each has to stay a comment.
@@ -191,5 +162,64 @@ final class SyncCommand extends ManyObjectsCommand {
           "-- Rows: " + step.rows() + (step.rows() == 0 ? ", so this query is not sent" : ""));
     }
     step.sql().forEach(statement -> out.println(statement + ";"));
+  }
+
+  /** A dry run finds only some of the problems, and reports those as warnings. */
+  static Output<SyncResult> output(boolean dryRun, Secrets secrets) {
+    Output<FileCounts> files =
+        new Output<FileCounts>().and(Documents.FILES).json("downloaded", FileCounts::downloaded);
+    return new Output<SyncResult>()
+        .and(Documents.NAME)
+        .json("table", result -> result.outcome().table())
+        .field(
+            "status",
+            text("Status"),
+            result ->
+                dryRun
+                    ? result.outcome().status()
+                    : Documents.status(result.outcome(), result.outcome().status()),
+            result -> result.outcome().hasOnlyProblems() ? Note.PROBLEM : result.outcome().status())
+        .field("extracted", total("Read"), result -> result.counts().extracted())
+        .field("inserted", total("Inserted"), result -> result.counts().inserted())
+        .field("updated", total("Updated"), result -> result.counts().updated())
+        .field("deleted", total("Deleted"), result -> result.counts().deleted())
+        .field("rejected", total("Rejected"), result -> result.counts().rejected())
+        .column(number("Time"), result -> time(result.elapsed()))
+        .json("windowStart", SyncResult::windowStart)
+        .json("watermark", SyncResult::watermark)
+        .jsonIfPresent("upkeep", result -> Documents.upkeep(result.upkeep()))
+        .jsonIfPresent("files", result -> files.entryOrNull(result.files()))
+        .note(result -> describe(result.files()))
+        .jsonFields(result -> result.plan().isEmpty() ? null : plan(secrets).entry(result.plan()))
+        .and(dryRun ? Documents.WARNINGS_AND_ERROR : Documents.WARNINGS_ERROR_AND_PROBLEMS);
+  }
+
+  private static @Nullable String describe(@Nullable FileCounts files) {
+    return files == null || files.equals(FileCounts.NONE)
+        ? null
+        : Plural.of(files.downloaded(), "file") + " downloaded, " + files.pending() + " owed";
+  }
+
+  private static Output<List<PlannedStep>> plan(Secrets secrets) {
+    // A 'where' may come from a secret file.
+    Output.Value<PlannedStep> soql =
+        step -> step.soql() == null ? null : secrets.redact(step.soql());
+    Output<PlannedStep> steps =
+        new Output<PlannedStep>()
+            .json("step", PlannedStep::name)
+            .json("reason", PlannedStep::reason)
+            .json("soql", soql)
+            .json("rows", PlannedStep::rows)
+            .json("sql", PlannedStep::sql);
+    return new Output<List<PlannedStep>>()
+        .json(
+            "statements",
+            plan ->
+                plan.stream()
+                    .flatMap(
+                        step ->
+                            Stream.concat(Stream.ofNullable(soql.of(step)), step.sql().stream()))
+                    .toList())
+        .json("plan", steps::entries);
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.report.ExitCode;
 import io.sfmirror.secret.Secrets;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -117,7 +118,7 @@ public final class Terminal {
     return keyboard;
   }
 
-  /** On a terminal, a word for a failure is red and one for a lesser trouble is yellow. */
+  /** On a terminal, a word for a failure is red and one for a warning is yellow. */
   String coloured(String word) {
     if (!isInteractive() || !environment.getOrDefault("NO_COLOR", "").isEmpty()) {
       return word;
@@ -141,6 +142,21 @@ public final class Terminal {
             ? text.lines().map(line -> TextTable.wrap(line, 2)).collect(joining("\n"))
             : text;
     err.println(fitted.replaceFirst(kind, coloured(kind)));
+  }
+
+  /** Prints a line to stdout as it is. */
+  void println(String line) {
+    out.println(line);
+  }
+
+  /** Prints a sentence to stdout, wrapped between words. */
+  void say(String text) {
+    out.println(TextTable.wrap(text, 0));
+  }
+
+  /** For text that starts this far into its line. Off a terminal it stays one line, for grep. */
+  String wrapped(String text, int indent) {
+    return isInteractive() ? TextTable.wrap(text, indent) : text;
   }
 
   Secrets secrets() {

@@ -1,7 +1,6 @@
 package io.sfmirror.cli;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -33,10 +32,10 @@ final class TextTable {
   private final List<Row> rows = new ArrayList<>();
   private final long[] totals;
 
-  TextTable(Heading... headings) {
-    this.headings = List.of(headings);
-    this.totals = new long[headings.length];
-    rows.add(new Row(this.headings.stream().map(Heading::title).toList(), List.of()));
+  TextTable(List<Heading> headings) {
+    this.headings = headings;
+    this.totals = new long[headings.size()];
+    rows.add(new Row(headings.stream().map(Heading::title).toList(), List.of()));
   }
 
   static Heading text(String title) {
@@ -63,18 +62,12 @@ final class TextTable {
     return new Heading(title, Style.OPTIONAL);
   }
 
-  void add(@Nullable Object... cells) {
-    for (int i = 0; i < cells.length; i++) {
-      totals[i] += cells[i] instanceof Number number ? number.longValue() : 0;
+  /** The notes are lines under the row, for what is too long or too rare to have a column. */
+  void add(List<? extends @Nullable Object> cells, List<String> notes) {
+    for (int i = 0; i < cells.size(); i++) {
+      totals[i] += cells.get(i) instanceof Number number ? number.longValue() : 0;
     }
-    rows.add(new Row(Arrays.stream(cells).map(TextTable::format).toList(), new ArrayList<>()));
-  }
-
-  /** Adds a line under the last row, for what is too long or too rare to have a column. */
-  void note(@Nullable String text) {
-    if (text != null) {
-      rows.get(rows.size() - 1).notes.add(text);
-    }
+    rows.add(new Row(cells.stream().map(TextTable::format).toList(), notes));
   }
 
   private static String format(@Nullable Object cell) {
@@ -98,7 +91,7 @@ final class TextTable {
     int[] widths = widths(all);
     for (Row row : all) {
       print(row, widths, terminal);
-      row.notes.forEach(note -> terminal.out().println(GAP + wrap(note, GAP.length())));
+      row.notes.forEach(note -> terminal.println(GAP + wrap(note, GAP.length())));
     }
   }
 
@@ -107,8 +100,8 @@ final class TextTable {
   }
 
   /**
-   * A column that is left out gets 0. If that and wrapping are not enough, the widest names give
-   * way.
+   * A column that is left out gets 0. If the table is still too wide after that and after wrapping,
+   * the widest text columns are narrowed.
    */
   private int[] widths(List<Row> all) {
     int[] widths =
@@ -169,7 +162,7 @@ final class TextTable {
     line.toString()
         .lines()
         .filter(text -> !text.isBlank())
-        .forEach(text -> terminal.out().println(text.stripTrailing()));
+        .forEach(text -> terminal.println(text.stripTrailing()));
   }
 
   /** For text that starts this far into its line. The further lines are indented to match. */

@@ -1,4 +1,4 @@
-/** Commands, their output and their exit codes. */
+/** Options and output. {@code Wiring} lists the features and the databases. */
 @NullMarked
 package io.sfmirror.cli;
 

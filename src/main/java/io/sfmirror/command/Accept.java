@@ -2,6 +2,10 @@ package io.sfmirror.command;
 
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NamePattern;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.ProblemList;
+import io.sfmirror.database.Target;
+import io.sfmirror.database.state.Checkpoints;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ConfiguredObject;
@@ -13,10 +17,6 @@ import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.Status;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.Inspector.Checkpoints;
-import io.sfmirror.target.StoredProblems;
-import io.sfmirror.target.Target;
 import io.sfmirror.text.Suggestions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,7 +84,7 @@ public record Accept(Config config, Target target) {
   }
 
   private static Result accept(
-      ConfiguredObject object, @Nullable ProblemKind kind, StoredProblems stored) {
+      ConfiguredObject object, @Nullable ProblemKind kind, ProblemList stored) {
     List<Problem> accepted = new ArrayList<>();
     List<Problem> left = new ArrayList<>();
     String refusal = null;
@@ -98,7 +98,7 @@ public record Accept(Config config, Target target) {
         left.add(problem);
         refusal = problem.kind() + " cannot be accepted. " + problem.message();
       } else {
-        stored.accept(problem, StoredProblems.AcceptedBy.COMMAND);
+        stored.accept(problem, ProblemList.AcceptedBy.COMMAND);
         accepted.add(problem);
       }
     }

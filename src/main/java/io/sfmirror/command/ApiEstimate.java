@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.config.Api;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.Strategy;
-import io.sfmirror.objects.Parent;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SlicePlanner;
 import io.sfmirror.salesforce.Salesforce;
@@ -14,6 +13,8 @@ import io.sfmirror.salesforce.extract.BulkReader;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.salesforce.extract.Prober;
 import io.sfmirror.soql.RequiredFilter;
+import io.sfmirror.sync.Feature;
+import io.sfmirror.sync.FeatureReports.ParentReads;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -35,8 +36,11 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
   // The count and the plain query that are refused, and the count of the parents.
   private static final int CALLS_BEFORE_PARENTS = 3;
 
-  static ApiEstimate of(
-      List<ReplicatedObject> objects, Map<String, Long> rowCounts, Duration interval) {
+  public static ApiEstimate of(
+      List<Feature> features,
+      List<ReplicatedObject> objects,
+      Map<String, Long> rowCounts,
+      Duration interval) {
     long slices =
         Math.round(
             objects.stream()
@@ -45,8 +49,8 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
                         callsOfSlices(object, rowCounts.getOrDefault(object.name(), 0L), interval))
                 .sum());
     return new ApiEstimate(
-        callsADay(objects, rowCounts, interval, false) + slices,
-        callsADay(objects, rowCounts, interval, true) + slices,
+        callsADay(features, objects, rowCounts, interval, false) + slices,
+        callsADay(features, objects, rowCounts, interval, true) + slices,
         slices);
   }
 
@@ -69,11 +73,13 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
   }
 
   private static long callsADay(
+      List<Feature> features,
       List<ReplicatedObject> objects,
       Map<String, Long> rowCounts,
       Duration interval,
       boolean busy) {
     double runs = perDay(interval, interval);
+    boolean needsUserZone = false;
 
     double calls = 0;
     double probeCalls = 0;
@@ -93,17 +99,22 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
           && settings.watermarkField() == null) {
         sharedProbes.put(object.name(), ownRuns);
       }
-      Parent.allOf(object)
-          .forEach(parent -> runsOfParents.merge(parent.name(), ownRuns, Math::max));
+      ParentReads ofParents =
+          features.stream()
+              .flatMap(feature -> feature.parentReadsOf(object).stream())
+              .findFirst()
+              .orElse(ParentReads.NONE);
+      needsUserZone |= ofParents.refreshesAtMidnight();
+      ofParents.parents().forEach(parent -> runsOfParents.merge(parent, ownRuns, Math::max));
       if (object.parentFilter() != null) {
         calls += ownRuns * callsByParents(object.parentFilter(), rows, rowCounts, settings);
       } else if (object.changeFields().filter() == null) {
         calls += ownRuns * Math.max(1, callsToRead(rows, settings));
       } else {
-        calls += callsOfPass(rows, settings) * passesADay(object, interval);
+        calls += callsOfPass(rows, settings) * passesADay(object, ofParents, interval);
         // The changed rows, perhaps their Ids, and the children along each lookup that formulas
         // read.
-        int reads = (settings.where() == null ? 1 : 2) + object.formulaInputs().allLinks().size();
+        int reads = (settings.where() == null ? 1 : 2) + ofParents.queries();
         calls += busy ? ownRuns * reads : 0;
       }
     }
@@ -114,10 +125,7 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
       probeCalls += Math.max(0, added) / Prober.QUERIES_PER_CALL;
     }
     // Once a day come the user's time zone, and the describes of the parents that have no table.
-    calls +=
-        objects.stream().anyMatch(object -> object.formulaInputs().readsToday())
-            ? Math.min(1, runs)
-            : 0;
+    calls += needsUserZone ? Math.min(1, runs) : 0;
     calls +=
         objects.stream().map(ReplicatedObject::name).toList().containsAll(runsOfParents.keySet())
             ? 0
@@ -142,9 +150,9 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
     return values.values().stream().mapToDouble(Double::doubleValue).sum();
   }
 
-  private static double passesADay(ReplicatedObject object, Duration interval) {
-    double midnights =
-        object.formulaInputs().readsToday() ? perDay(Duration.ofDays(1), interval) : 0;
+  private static double passesADay(
+      ReplicatedObject object, ParentReads ofParents, Duration interval) {
+    double midnights = ofParents.refreshesAtMidnight() ? perDay(Duration.ofDays(1), interval) : 0;
     double refreshes =
         object.refreshedFields().isEmpty()
             ? 0

@@ -1,9 +1,9 @@
 package io.sfmirror.command;
 
-import io.sfmirror.command.Preflight.Tables;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
+import io.sfmirror.database.Target;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
@@ -11,14 +11,21 @@ import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.KnownObjects;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.preflight.ObjectChecks;
+import io.sfmirror.preflight.Preflight;
+import io.sfmirror.preflight.Preflight.Tables;
+import io.sfmirror.preflight.Workload;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.report.Finding;
+import io.sfmirror.report.Finding.Level;
 import io.sfmirror.report.Note;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Status;
 import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.sync.DataPolicy;
-import io.sfmirror.target.Target;
+import io.sfmirror.sync.FeatureReports;
+import io.sfmirror.sync.ObjectRunner;
+import io.sfmirror.sync.ProblemReview;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,29 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tries out a config, and reports every problem rather than the first. */
 public final class Check {
-  /** How much a finding matters. */
-  public enum Level {
-    OK,
-    WARNING,
-    PROBLEM
-  }
-
-  /**
-   * One line of the report.
-   *
-   * @param code null unless the level is PROBLEM
-   * @param ofOneObject whether a sync would go on with the other objects
-   */
-  public record Finding(
-      String area, Level level, String message, @Nullable Code code, boolean ofOneObject) {
-    public static Finding note(String area, Level level, String message) {
-      return new Finding(area, level, message, null, false);
-    }
-
-    public static Finding problem(String area, Code code, String message) {
-      return new Finding(area, Level.PROBLEM, message, code, false);
-    }
-  }
 
   /** The estimate is null if the objects could not be looked at. */
   public record Result(List<Finding> findings, @Nullable ApiEstimate estimate) {}
@@ -59,17 +43,14 @@ public final class Check {
   private final ObjectRunner runner;
   private final Salesforce salesforce;
   private final Target target;
-  private final DataPolicy policy;
   private final List<Finding> findings = new ArrayList<>();
   private @Nullable ApiEstimate estimate;
 
-  public Check(
-      Config config, ObjectRunner runner, Salesforce salesforce, Target target, DataPolicy policy) {
-    this.policy = policy;
-    this.config = config;
+  public Check(ObjectRunner runner) {
+    this.config = runner.config();
     this.runner = runner;
-    this.salesforce = salesforce;
-    this.target = target;
+    this.salesforce = runner.salesforce();
+    this.target = runner.target();
   }
 
   /** Sections of the config that have problems of their own are not tried. */
@@ -78,7 +59,7 @@ public final class Check {
         draft.targetValid() && passes("database", () -> findings.addAll(ofDatabase(target)));
     if (draft.salesforceValid()
         && passes("salesforce", () -> findings.addAll(ofLogin(salesforce)))
-        && draft.privacyValid()
+        && draft.featuresValid()
         && !config.objects().isEmpty()) {
       passes("objects", () -> checkObjects(filter, interval, databaseWorks));
     }
@@ -90,13 +71,21 @@ public final class Check {
       check.run();
       return true;
     } catch (Failure e) {
-      findings.add(Finding.problem(area, e.code(), e.getMessage()));
+      fail(area, e);
       return false;
     }
   }
 
+  private void fail(String area, Failure why) {
+    findings.add(Finding.problem(area, why.code(), why.getMessage()));
+  }
+
   private void note(String area, Level level, String message) {
     findings.add(Finding.note(area, level, message));
+  }
+
+  private void warn(String aboutObjects) {
+    note("objects", Level.WARNING, aboutObjects);
   }
 
   /** Throws if the database cannot be used. */
@@ -144,35 +133,30 @@ public final class Check {
   }
 
   private void checkObjects(ObjectFilter filter, Duration interval, boolean databaseWorks) {
-    Preflight preflight = new Preflight(config, salesforce, databaseWorks ? target : null, policy);
+    Preflight preflight =
+        new Preflight(config, salesforce, databaseWorks ? target : null, runner.features());
     Workload workload =
         preflight.examine(
             new Preflight.Request(filter, Tables.TEST_ALL),
-            wrongOrg ->
-                findings.add(
-                    Finding.problem("salesforce", wrongOrg.code(), wrongOrg.getMessage())));
+            wrongOrg -> fail("salesforce", wrongOrg));
     workload
         .mistakes()
         .forEach(mistake -> findings.add(Finding.problem("objects", Code.USAGE, mistake)));
-    workload.warnings().forEach(warning -> note("objects", Level.WARNING, warning));
-    workload.objects().stream()
-        .filter(object -> workload.checkpoints().hasSynced(object.table().name()))
-        .forEach(
-            object ->
-                object
-                    .unknownFields()
-                    .forEach(
-                        field -> note("objects", Level.WARNING, Screening.lacks(object, field))));
+    workload.warnings().forEach(this::warn);
+    for (ReplicatedObject object : workload.objects()) {
+      if (workload.checkpoints().hasSynced(object.table().name())) {
+        object.unknownFields().forEach(field -> warn(ObjectChecks.lacks(object, field)));
+      }
+    }
 
     workload.objects().forEach(this::warnOfOddities);
     checkEncryptedFields(workload.objects());
     List<Outcome> ruledOut = runner.ruledOut(workload);
-    Note.allOf(ruledOut).stream()
-        .filter(note -> note.code() != null)
-        .forEach(
-            note ->
-                findings.add(
-                    new Finding("objects", Level.PROBLEM, note.text(), note.code(), true)));
+    for (Note note : Note.allOf(ruledOut)) {
+      if (note.code() != null) {
+        findings.add(new Finding("objects", Level.PROBLEM, note.text(), note.code(), true));
+      }
+    }
     long skipped = ruledOut.stream().filter(outcome -> outcome.status() == Status.SKIPPED).count();
     note(
         "objects",
@@ -183,18 +167,25 @@ public final class Check {
                 ? "."
                 : "; " + skipped + " will be skipped ('sfmirror objects' says why)."));
     ruledOut.forEach(outcome -> warnOfHiddenObject(workload, outcome));
-    TableCheck tables = new TableCheck(config, runner, target, workload);
+    TableCheck tables = new TableCheck(runner, workload);
     if (databaseWorks) {
       findings.addAll(tables.run());
     }
-    FilterCheck.warnings(workload, tables.liveRows())
-        .forEach(warning -> note("objects", Level.WARNING, warning));
+    FilterCheck.warnings(workload, tables.liveRows()).forEach(this::warn);
     Workload withParents = preflight.withParents(workload, /* usesStoredDescribes= */ false);
 
     Map<String, Long> rowCounts = salesforce.recordCounts();
-    findings.addAll(
-        new FilesCheck(salesforce, workload).run(databaseWorks ? target : null, rowCounts));
-    findings.addAll(new EventsCheck(config, salesforce, workload).run(interval));
+    workload.objects().forEach(this::warnOfReadByParents);
+    FeatureReports.CheckContext context =
+        new FeatureReports.CheckContext(
+            config,
+            salesforce,
+            databaseWorks ? target : null,
+            workload,
+            runner.features(),
+            rowCounts,
+            interval);
+    runner.features().forEach(feature -> findings.addAll(feature.check(context)));
     checkApiCalls(withParents.objects(), rowCounts, interval);
     nameOpenProblems(workload);
   }
@@ -203,12 +194,7 @@ public final class Check {
     if (Problem.find(ProblemKind.HIDDEN_OBJECT, workload.checkpoints().problemsOf(outcome.table()))
         .isEmpty()) {
       ProblemReview.hiddenObject(workload, outcome)
-          .ifPresent(
-              problem ->
-                  note(
-                      "objects",
-                      Level.WARNING,
-                      outcome.name() + ": " + TableCheck.foreseen(problem)));
+          .ifPresent(problem -> warn(outcome.name() + ": " + TableCheck.foreseen(problem)));
     }
   }
 
@@ -224,14 +210,10 @@ public final class Check {
   }
 
   private void warnOfOddities(ReplicatedObject object) {
-    object
-        .unknownTypesAmong(object.fields())
-        .forEach(warning -> note("objects", Level.WARNING, warning));
+    object.unknownTypesAmong(object.fields()).forEach(this::warn);
     String cost = KnownObjects.extraCost(object.name());
     if (cost != null) {
-      note(
-          "objects",
-          Level.WARNING,
+      warn(
           "%s is costly to replicate: %s. List it in excludeObjects, or set a long 'every' for it."
               .formatted(object.name(), cost));
     }
@@ -247,9 +229,7 @@ public final class Check {
                         .map(field -> object.name() + "." + field.name()))
             .toList();
     if (!encrypted.isEmpty() && !salesforce.hasPermission("ViewEncryptedData").orElse(false)) {
-      note(
-          "objects",
-          Level.WARNING,
+      warn(
           "The user does not seem to have View Encrypted Data, so masks such as ****1234 are copied"
               + " as the values of "
               + String.join(", ", encrypted)
@@ -260,7 +240,7 @@ public final class Check {
 
   private void checkApiCalls(
       List<ReplicatedObject> objects, Map<String, Long> rowCounts, Duration interval) {
-    estimate = ApiEstimate.of(objects, rowCounts, interval);
+    estimate = ApiEstimate.of(runner.features(), objects, rowCounts, interval);
     long limit = salesforce.usage().limit();
     boolean tooMany =
         limit > 0 && estimate.busy() > limit - config.salesforce().apiReserve().calls(limit);
@@ -283,6 +263,14 @@ public final class Check {
           Level.OK,
           "Of those calls, about %s a day compare every value of every row once in deepReconcile."
               .formatted(estimate.deepReconcile()));
+    }
+  }
+
+  private void warnOfReadByParents(ReplicatedObject object) {
+    if (object.parentFilter() != null) {
+      warn(
+          "%s demands a filter, so every sync reads all of it, by the Ids of every %s. To spend fewer API calls, sync it less often."
+              .formatted(object.name(), object.parentFilter().parent()));
     }
   }
 }

@@ -1,25 +1,27 @@
 package io.sfmirror.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NamePattern;
 import io.sfmirror.config.Times;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.Target;
+import io.sfmirror.database.state.Checkpoints;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
-import io.sfmirror.formula.FormulaInputs;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.preflight.Describer;
+import io.sfmirror.preflight.OrgContext;
 import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.sync.DataPolicy;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.Inspector.Checkpoints;
-import io.sfmirror.target.Target;
+import io.sfmirror.sync.ObjectRunner;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lists one object's fields, and what the config makes of each. The object need not be selected.
  */
-public final class FieldList {
+public record FieldList(Config config, ObjectRunner runner) {
   /**
    * One field.
    *
@@ -47,19 +49,9 @@ public final class FieldList {
 
   public record Result(String object, String table, List<Entry> fields) {}
 
-  private final Config config;
-  private final Salesforce salesforce;
-  private final Target target;
-  private final Preflight preflight;
-
-  public FieldList(Config config, Salesforce salesforce, Target target, Preflight preflight) {
-    this.preflight = preflight;
-    this.config = config;
-    this.salesforce = salesforce;
-    this.target = target;
-  }
-
   public Result list(NamePattern name) {
+    Salesforce salesforce = runner.salesforce();
+    Target target = runner.target();
     List<ObjectSummary> org = salesforce.objects();
     ObjectSummary summary = Inventory.find(name, org);
     Describer describer = new Describer(salesforce, salesforce.caller(), salesforce.now());
@@ -76,9 +68,10 @@ public final class FieldList {
               .orElseGet(() -> ConfiguredObject.asIfSelected(summary, config, names));
       ObjectDescription describe = describer.get(summary.name());
       Map<String, Protection> decided =
-          preflight
+          runner
+              .preflight()
               .protections(
-                  new DataPolicy.OrgContext(org, all, checkpoints, describer::find),
+                  new OrgContext(org, all, checkpoints, describer::find),
                   describer,
                   names,
                   /* usesStoredDescribes= */ false)
@@ -89,7 +82,8 @@ public final class FieldList {
               configured,
               names,
               checkpoints.readable().get(configured.table()),
-              requireNonNull(decided.get(configured.name())));
+              requireNonNull(decided.get(configured.name())),
+              runner.features());
       ColumnNames columns = inspector.table(object.table()).columnNames();
       List<FieldDescription> refreshed = object.refreshedFields();
       return new Result(
@@ -101,7 +95,7 @@ public final class FieldList {
     }
   }
 
-  private static Entry entry(
+  private Entry entry(
       ReplicatedObject object,
       FieldDescription described,
       ColumnNames columns,
@@ -141,8 +135,7 @@ public final class FieldList {
     return field.isCompound() ? "stored as its parts" : "left out: a file";
   }
 
-  private static String freshness(
-      ReplicatedObject object, FieldDescription field, boolean isComputed) {
+  private String freshness(ReplicatedObject object, FieldDescription field, boolean isComputed) {
     if (field.isBlob()) {
       return "a file, downloaded after its row";
     }
@@ -156,12 +149,11 @@ public final class FieldList {
     if (refresh == null) {
       return "row changes; formulaRefresh is off";
     }
-    // Without the parents' describes, each lookup that the formula reads through shows as
-    // undescribed.
-    FormulaInputs inputs = FormulaInputs.of(object.describe(), List.of(field), parent -> null);
     return "row changes, "
-        + (inputs.undescribedParents().isEmpty() ? "" : "parents, ")
-        + (inputs.readsToday() ? "midnight, " : "")
+        + runner.features().stream()
+            .flatMap(feature -> feature.refreshCauses(object, field).stream())
+            .map(cause -> cause + ", ")
+            .collect(joining())
         + "refresh every "
         + Times.format(refresh);
   }

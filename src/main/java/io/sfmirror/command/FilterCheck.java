@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.preflight.Workload;
 import io.sfmirror.salesforce.extract.Probe;
-import io.sfmirror.soql.Query;
 import io.sfmirror.text.Plural;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,21 +22,16 @@ final class FilterCheck {
     Map<ReplicatedObject, Probe> probes = new LinkedHashMap<>();
     workload.objects().stream()
         .filter(object -> object.settings().where() != null)
-        .forEach(object -> probes.put(object, Probe.changes(matchingRows(object), null)));
+        .forEach(object -> probes.put(object, Probe.changes(object.liveIds(), null)));
     workload.describer().probe(List.copyOf(probes.values()));
     List<String> warnings = new ArrayList<>();
     probes.forEach(
         (object, probe) -> {
-          long matching =
-              requireNonNullElse(probe.countOf(matchingRows(object)), Probe.NOT_COUNTED);
+          long matching = requireNonNullElse(probe.countOf(object.liveIds()), Probe.NOT_COUNTED);
           warning(object, matching, liveRows.getOrDefault(object.name(), 0L))
               .ifPresent(warnings::add);
         });
     return warnings;
-  }
-
-  private static Query matchingRows(ReplicatedObject object) {
-    return object.liveRows(object.withId(List.of()));
   }
 
   private static Optional<String> warning(ReplicatedObject object, long matching, long inTable) {

@@ -3,30 +3,33 @@ package io.sfmirror.command;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.HistoryMarks;
 import io.sfmirror.checkpoint.TableState;
-import io.sfmirror.command.Preflight.Tables;
-import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.database.Follower;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.ObjectTable;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.preflight.Preflight;
+import io.sfmirror.preflight.Preflight.Tables;
+import io.sfmirror.preflight.Workload;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
+import io.sfmirror.sync.Attempt;
+import io.sfmirror.sync.ObjectRunner;
 import io.sfmirror.sync.Problems;
+import io.sfmirror.sync.RunReport;
 import io.sfmirror.sync.StoredCheckpoint;
-import io.sfmirror.sync.Tally;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Creates the empty tables. Everything is checked before the first one is touched. */
-public final class Init {
+public record Init(ObjectRunner runner) {
   /** What to do about a table that exists. */
   public enum Existing {
     REFUSE,
@@ -55,69 +58,54 @@ public final class Init {
 
   private record Planned(String action, List<String> statements) {}
 
-  private final Preflight preflight;
-  private final ObjectRunner runner;
-  private final Target target;
-
-  public Init(Preflight preflight, ObjectRunner runner, Target target) {
-    this.preflight = preflight;
-    this.runner = runner;
-    this.target = target;
-  }
-
   public List<Result> run(ObjectFilter filter, Existing existing, boolean dryRun) {
     Workload workload =
-        preflight.run(
-            new Preflight.Request(
-                filter, existing.drops() ? Tables.RECREATE : Tables.CREATE_MISSING));
+        runner
+            .preflight()
+            .run(
+                new Preflight.Request(
+                    filter, existing.drops() ? Tables.RECREATE : Tables.CREATE_MISSING));
 
     Map<String, Planned> plans = plan(workload.objects(), existing);
     if (!dryRun) {
-      target.prepare();
+      runner.target().prepare();
     }
-    ObjectRunner.Work<Result> work =
-        (approach, source, tally) -> {
-          ReplicatedObject object = approach.object();
+    Function<Attempt, Result> work =
+        attempt -> {
+          RunReport report = attempt.report();
+          ReplicatedObject object = attempt.object();
           Planned plan = requireNonNull(plans.get(object.name()));
           if (!plan.statements().isEmpty()) {
-            warnOfFilesLeftOut(object, tally);
-            object.unknownTypesAmong(object.fields()).forEach(tally::warn);
+            attempt
+                .features()
+                .forEach(feature -> feature.initWarnings(object).forEach(report::warn));
+            object.unknownTypesAmong(object.fields()).forEach(report::warn);
           }
           if (!plan.statements().isEmpty() && !dryRun) {
-            create(object, existing, tally);
-            source.abandonLoad(workload.checkpoint(object));
+            create(object, existing, report);
+            attempt.source().abandonLoad(workload.checkpoint(object));
           }
           return new Result(
-              tally.completed(null),
+              report.completed(null),
               plan.action(),
               object.table().fieldsWithColumns().size(),
               plan.statements());
         };
     return runner.runAll(
         workload,
-        workload.objects(),
-        object -> runner.run(workload, object, work, (tally, outcome) -> Result.untouched(outcome)),
+        object ->
+            runner.run(workload, object, work, (report, outcome) -> Result.untouched(outcome)),
         Result::untouched);
-  }
-
-  private static void warnOfFilesLeftOut(ReplicatedObject object, Tally tally) {
-    List<String> fields = object.selection().blobs().stream().map(FieldDescription::name).toList();
-    if (!fields.isEmpty() && object.settings().blobs() == null) {
-      tally.warn(
-          "Left out, as base64 fields are downloaded only with 'blobs': "
-              + String.join(", ", fields)
-              + ".");
-    }
   }
 
   /** By object name. Throws if any table is in the way. */
   private Map<String, Planned> plan(List<ReplicatedObject> objects, Existing existing) {
     Map<String, Planned> plans = new HashMap<>();
     List<String> present = new ArrayList<>();
-    try (Inspector inspector = target.inspect()) {
+    try (Inspector inspector = runner.target().inspect()) {
       inspector.readCatalog(objects.stream().map(ReplicatedObject::table).toList());
       for (ReplicatedObject object : objects) {
-        ReadOnlyTable table = inspector.table(object.table());
+        ObjectTable table = inspector.table(object.table());
         if (table.exists() && !existing.drops()) {
           present.add(object.table().name());
           plans.put(object.name(), new Planned("exists", List.of()));
@@ -127,9 +115,9 @@ public final class Init {
               new ArrayList<>(plans.isEmpty() ? inspector.schemaStatements() : List.of());
           statements.addAll(table.recreateStatements());
           String action = table.exists() ? "recreated" : "created";
-          if (object.table().keepsVersions() || existing == Existing.DROP_WITH_HISTORY) {
+          if (object.table().hasCopy() || existing == Existing.DROP_WITH_HISTORY) {
             table.assumeRecreated();
-            statements.addAll(table.versionsStatements(existing == Existing.DROP_WITH_HISTORY));
+            statements.addAll(table.followersStatements(existing == Existing.DROP_WITH_HISTORY));
           }
           plans.put(object.name(), new Planned(action, statements));
         }
@@ -143,16 +131,17 @@ public final class Init {
     return plans;
   }
 
-  private void create(ReplicatedObject object, Existing existing, Tally tally) {
-    try (LockedTable table = target.lock(object.table(), tally::warn)) {
+  private void create(ReplicatedObject object, Existing existing, RunReport report) {
+    try (LockedTable table = runner.target().lock(object.table(), report::warn)) {
       if (table.exists() && !existing.drops()) {
         // Another run has created it in the meantime.
         return;
       }
       TableState kept = StoredCheckpoint.keptAfterDrop(object, checkpointIfReadable(table));
       if (existing == Existing.DROP_WITH_HISTORY) {
-        table.versions().drop();
-        kept = kept.withHistory(HistoryMarks.NONE);
+        for (Follower follower : table.followers(null)) {
+          kept = follower.drop(kept);
+        }
       }
       // The checkpoint is reset first. If the run died after the drop, the old one would claim that
       // the new table has been loaded.
@@ -160,9 +149,7 @@ public final class Init {
       table.drop();
       new Problems(table.problems(), object.settings(), /* isUpgrade= */ false).closeAllButHolds();
       table.apply(table.alignment(false, List.of()));
-      if (object.table().keepsVersions()) {
-        table.versions().align();
-      }
+      table.alignFollowers();
       table.publishFields();
       table.save(
           Checkpoint.fresh(object.name(), object.fieldSignatures())

@@ -2,10 +2,10 @@ package io.sfmirror.command;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.sfmirror.command.Workload.RuledOut;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.NamePattern;
 import io.sfmirror.config.ObjectEntry;
+import io.sfmirror.database.state.Checkpoints;
 import io.sfmirror.describe.Caller;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectSummary;
@@ -17,9 +17,12 @@ import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.preflight.Describer;
+import io.sfmirror.preflight.ObjectChecks;
+import io.sfmirror.preflight.Workload.RuledOut;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.target.Inspector.Checkpoints;
+import io.sfmirror.sync.Feature;
 import io.sfmirror.text.Suggestions;
 import java.time.Instant;
 import java.util.List;
@@ -27,7 +30,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the org's objects, and how each would be replicated. It needs no database. */
-public final class Inventory {
+public record Inventory(Config config, Salesforce salesforce, List<Feature> features) {
   private static final int CALLS_AT_A_TIME = 5;
 
   /**
@@ -45,14 +48,6 @@ public final class Inventory {
       @Nullable String deletes,
       @Nullable String obstacle,
       @Nullable String warning) {}
-
-  private final Config config;
-  private final Salesforce salesforce;
-
-  public Inventory(Config config, Salesforce salesforce) {
-    this.config = config;
-    this.salesforce = salesforce;
-  }
 
   /** Here the filter applies to the whole org, not to the configured list. */
   public List<Entry> list(ObjectFilter filter) {
@@ -84,10 +79,10 @@ public final class Inventory {
 
   private List<Entry> entries(
       List<ObjectSummary> summaries, Map<String, Long> counts, Describer describer) {
-    Screening screening = new Screening(describer, Checkpoints.NONE);
+    ObjectChecks checks = new ObjectChecks(describer, Checkpoints.NONE, features);
     Names names = Names.unlimited(config.target());
     List<ReplicatedObject> described =
-        screening.describe(
+        checks.describe(
             summaries.stream()
                 .map(object -> ConfiguredObject.asIfSelected(object, config, names))
                 .toList(),
@@ -97,15 +92,14 @@ public final class Inventory {
             listed ->
                 listed.stream().collect(toMap(ConfiguredObject::name, object -> Protection.NONE)));
     // Only a query shows that an object can be read, but a listing must not run up a bill.
-    screening.sample(
+    checks.sample(
         described.stream()
             .filter(object -> KnownObjects.extraCost(object.name()) == null)
             .toList());
     Map<String, ReplicatedObject> readable =
-        screening.passed(described).stream()
-            .collect(toMap(ReplicatedObject::name, object -> object));
+        checks.passed(described).stream().collect(toMap(ReplicatedObject::name, object -> object));
     Map<String, String> obstacles =
-        screening.ruledOut().stream()
+        checks.ruledOut().stream()
             .collect(
                 toMap(
                     RuledOut::name,

@@ -9,8 +9,10 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.Shard;
+import io.sfmirror.preflight.Preflight;
+import io.sfmirror.preflight.Workload;
 import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.sync.DataPolicy;
+import io.sfmirror.sync.Feature;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -66,9 +68,9 @@ public record OrgSurvey(Salesforce salesforce) {
   }
 
   /** Throws if the config names an object that cannot be replicated. */
-  public Choice examine(Config config, DataPolicy policy) {
+  public Choice examine(Config config, List<Feature> features) {
     Workload workload =
-        new Preflight(config, salesforce, null, policy)
+        new Preflight(config, salesforce, null, features)
             .examine(
                 new Preflight.Request(
                     new ObjectFilter(List.of(), Shard.ALL), Preflight.Tables.TEST_ALL),

@@ -3,13 +3,13 @@ package io.sfmirror.command;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.sfmirror.config.Config;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.Target;
+import io.sfmirror.database.state.PublishedField;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.PublishedField;
-import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ public record SchemaModel(String schema, List<Table> tables) {
           inspector
               .publishedFields(configured.stream().map(ConfiguredObject::table).toList())
               .stream()
-              .collect(groupingBy(PublishedField::table));
+              .collect(groupingBy(PublishedField::tableName));
       if (fields.isEmpty()) {
         throw Failure.usage(
             "sfmirror_fields describes none of the configured tables yet.",
@@ -66,10 +66,8 @@ public record SchemaModel(String schema, List<Table> tables) {
 
   /** Those of the tables that the field can be joined to. A hashed lookup joins to none. */
   public List<Table> parentsOf(PublishedField field) {
-    return field.hashed() || field.referenceTo().isEmpty()
+    return field.hashed() || field.parents().isEmpty()
         ? List.of()
-        : tables.stream()
-            .filter(table -> field.referenceTo().contains(table.object.name()))
-            .toList();
+        : tables.stream().filter(table -> field.parents().contains(table.object.name())).toList();
   }
 }

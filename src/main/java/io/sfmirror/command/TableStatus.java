@@ -6,6 +6,10 @@ import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.Times;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.Target;
+import io.sfmirror.database.state.Checkpoints;
+import io.sfmirror.database.state.RunsTable.PastRun;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ColumnNames;
@@ -13,18 +17,14 @@ import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
-import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.Backfills;
 import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.problem.Problem;
-import io.sfmirror.report.EventStatus;
-import io.sfmirror.report.FileCounts;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.Status;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.Inspector.Checkpoints;
-import io.sfmirror.target.Inspector.PastRun;
-import io.sfmirror.target.Target;
+import io.sfmirror.sync.Feature;
+import io.sfmirror.sync.FeatureReports.StatusDetail;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,9 +45,8 @@ import org.jspecify.annotations.Nullable;
  * @param every the time that the scheduler now leaves between runs; null for every cycle
  * @param lastRun null if no run is recorded
  * @param rejected how many rejects are waiting
- * @param backfills the columns that a back-fill is owed for
- * @param files null unless the table has files
- * @param events null unless the object has {@code events: true}
+ * @param backfills the columns that wait for a back-fill
+ * @param details what the features say of the table
  */
 public record TableStatus(
     Outcome outcome,
@@ -62,8 +61,7 @@ public record TableStatus(
     boolean paused,
     Upkeep upkeep,
     List<String> backfills,
-    @Nullable FileCounts files,
-    @Nullable EventStatus events)
+    List<StatusDetail> details)
     implements Report {
   /**
    * What makes the command fail.
@@ -74,8 +72,12 @@ public record TableStatus(
     public static final Limits NONE = new Limits(null, false);
   }
 
+  public <T extends StatusDetail> Optional<T> detail(Class<T> type) {
+    return details.stream().filter(type::isInstance).map(type::cast).findFirst();
+  }
+
   public static List<TableStatus> of(
-      Config config, Target target, ObjectFilter filter, Limits limits) {
+      Config config, Target target, List<Feature> features, ObjectFilter filter, Limits limits) {
     try (Inspector inspector = target.inspect()) {
       Checkpoints checkpoints = inspector.checkpoints();
       List<ConfiguredObject> configured =
@@ -89,8 +91,14 @@ public record TableStatus(
             "Run init, then sync.");
       }
       Map<String, Long> rejects = inspector.rejectCounts();
-      Map<String, FileCounts> queues = inspector.fileCounts();
-      Map<String, EventStatus> events = eventStatuses(inspector, configured);
+      Map<String, List<StatusDetail>> details = new HashMap<>();
+      features.forEach(
+          feature ->
+              feature
+                  .status(configured, checkpoints, inspector.catalog())
+                  .forEach(
+                      (table, detail) ->
+                          details.computeIfAbsent(table, absent -> new ArrayList<>()).add(detail)));
       return configured.stream()
           .filter(object -> filter.has(object.name()))
           .map(
@@ -100,8 +108,7 @@ public record TableStatus(
                       checkpoints,
                       inspector.lastRun(object.table()),
                       rejects.getOrDefault(object.table(), 0L),
-                      queues.getOrDefault(object.table(), FileCounts.NONE),
-                      events.get(object.table()),
+                      details.getOrDefault(object.table(), List.of()),
                       target.names(),
                       object.settings().enabled() ? limits : Limits.NONE))
           .toList();
@@ -128,22 +135,6 @@ public record TableStatus(
     return objects;
   }
 
-  /** By table name, for the objects that follow events. */
-  private static Map<String, EventStatus> eventStatuses(
-      Inspector inspector, List<ConfiguredObject> objects) {
-    List<String> tables =
-        objects.stream()
-            .filter(object -> object.settings().followsEvents())
-            .map(ConfiguredObject::table)
-            .toList();
-    Map<String, EventStatus> stored = tables.isEmpty() ? Map.of() : inspector.eventStatuses();
-    Instant now = Instant.now();
-    Map<String, EventStatus> statuses = new HashMap<>();
-    tables.forEach(
-        table -> statuses.put(table, stored.getOrDefault(table, EventStatus.never(now)).asOf(now)));
-    return statuses;
-  }
-
   private static boolean hasFailed(@Nullable PastRun run) {
     return run != null && (run.status() == Status.FAILED || run.status() == Status.POSTPONED);
   }
@@ -153,8 +144,7 @@ public record TableStatus(
       Checkpoints checkpoints,
       @Nullable PastRun recorded,
       long rejected,
-      FileCounts queue,
-      @Nullable EventStatus events,
+      List<StatusDetail> details,
       Names names,
       Limits limits) {
     Duration maxLag = limits.maxLag;
@@ -187,7 +177,7 @@ public record TableStatus(
             ? checkpoint.object()
             : object.name();
     List<String> warnings = new ArrayList<>(overdue);
-    Optional.ofNullable(events).map(EventStatus::warning).ifPresent(warnings::add);
+    details.forEach(detail -> Optional.ofNullable(detail.warning()).ifPresent(warnings::add));
     Code code = overdue.isEmpty() ? null : Code.OVERDUE;
     if (limits.strict && last != null && last.status() == Status.FAILED) {
       code = Code.LAST_RUN_FAILED;
@@ -212,8 +202,7 @@ public record TableStatus(
         paused,
         upkeep,
         checkpoint == null ? List.of() : backfills(checkpoint, names),
-        checkpoint == null || checkpoint.tableState().files() == null ? null : queue,
-        events);
+        details);
   }
 
   private static TableStatus ofUnreadable(ConfiguredObject object, Failure why, long rejected) {
@@ -233,15 +222,14 @@ public record TableStatus(
         !object.settings().enabled(),
         Upkeep.NONE,
         List.of(),
-        null,
-        null);
+        List.of());
   }
 
   private static List<String> backfills(Checkpoint checkpoint, Names names) {
     ColumnNames columns = ColumnNames.remembered(names, List.of(), checkpoint);
     Upkeep upkeep = checkpoint.upkeep();
-    return upkeep.owes(Upkeep.Task.BACKFILL) || upkeep.isUnfinished(Upkeep.Task.BACKFILL)
-        ? FillMarks.awaitingBackfill(checkpoint).stream().map(columns::of).toList()
+    return upkeep.has(Upkeep.Kind.BACKFILL) || upkeep.isUnfinished(Upkeep.Kind.BACKFILL)
+        ? Backfills.awaitingBackfill(checkpoint).stream().map(columns::of).toList()
         : List.of();
   }
 

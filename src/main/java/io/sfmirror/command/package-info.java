@@ -1,4 +1,4 @@
-/** What init, sync, verify, check, status and objects do, after one shared preflight. */
+/** What init, check, status, accept, objects, fields and schema do. */
 @NullMarked
 package io.sfmirror.command;
 

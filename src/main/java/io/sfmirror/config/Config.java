@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A validated config file.
  *
- * @param keepRuns how long entries stay in the run history
+ * @param keepRuns how long entries stay in the run log
+ * @param groups the settings of the features that have a section of their own
  */
 public record Config(
     SalesforceConfig salesforce,
@@ -18,10 +19,10 @@ public record Config(
     Retries retries,
     RunRetention keepRuns,
     NewObjects newObjects,
-    PrivacyConfig privacy,
     ObjectSettings defaults,
     List<ObjectEntry> objects,
-    List<NamePattern> excludeObjects) {
+    List<NamePattern> excludeObjects,
+    KeyGroup.Values groups) {
 
   /**
    * The entry that governs the object, or null if it is not selected. The more specific wins: a

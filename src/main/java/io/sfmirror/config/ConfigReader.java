@@ -7,142 +7,171 @@ import io.sfmirror.failure.Retries;
 import io.sfmirror.secret.Secrets;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** Reads a config file, and reports all of its problems at once. */
 public final class ConfigReader {
-  static final List<String> KEYS =
-      List.of(
-          "salesforce",
-          "target",
-          "s3",
-          "parallelism",
-          "retries",
-          "retryDelay",
-          "keepRuns",
-          "keepIdleRuns",
-          "newObjects",
-          "privacy",
-          "defaults",
-          "objects",
-          "objectsFile",
-          "excludeObjects");
-
-  private ConfigReader() {}
+  private static final Keys KEYS = new Keys();
+  private static final Key<?> SALESFORCE = KEYS.nested("salesforce");
+  private static final Key<?> TARGET = KEYS.nested("target");
+  private static final Key<?> S3 = KEYS.nested("s3");
+  private static final Key<Integer> PARALLELISM = KEYS.number("parallelism", 1, 32, 4);
+  private static final Key<Integer> RETRIES = KEYS.number("retries", 0, 20, 5);
+  private static final Key<Duration> RETRY_DELAY =
+      KEYS.parsed("retryDelay", Times::positiveDuration, Duration.ofSeconds(1));
+  private static final Key<Duration> KEEP_RUNS =
+      KEYS.parsed("keepRuns", Times::positiveDuration, Duration.ofDays(30));
+  private static final Key<Duration> KEEP_IDLE_RUNS =
+      KEYS.custom("keepIdleRuns", ConfigReader::keepIdleRuns);
+  private static final Key<NewObjects> NEW_OBJECTS = KEYS.choice("newObjects", NewObjects.FAIL);
+  private static final Key<?> DEFAULTS = KEYS.nested("defaults");
+  private static final Key<?> OBJECTS = KEYS.nested("objects");
+  private static final Key<Path> OBJECTS_FILE = KEYS.path("objectsFile");
+  private static final Key<List<NamePattern>> EXCLUDE_OBJECTS =
+      KEYS.list("excludeObjects", NamePattern::new);
 
   /** A part of the config that a command can do without. */
-  private enum Unneeded {
+  public enum Unneeded {
     NOTHING,
     LOGIN,
     OBJECTS
   }
 
-  public static Config read(Path path, Map<String, String> environment, Secrets secrets) {
-    return read(path, environment, secrets, Unneeded.NOTHING);
+  /**
+   * A config whose faulty values read as absent, and which of its sections can be tried out.
+   *
+   * @param featuresValid whether the features' own sections have no mistake
+   */
+  public record Draft(
+      Config config,
+      List<String> problems,
+      boolean salesforceValid,
+      boolean targetValid,
+      boolean featuresValid) {
+    private Config requireValid() {
+      if (!problems.isEmpty()) {
+        throw Failure.usage(problems);
+      }
+      return config;
+    }
   }
 
-  public static Config readWithoutLogin(
-      Path path, Map<String, String> environment, Secrets secrets) {
-    return read(path, environment, secrets, Unneeded.LOGIN);
+  private final List<KeyGroup<?>> groups;
+  private final Map<String, String> environment;
+  private final Secrets secrets;
+
+  /** {@code groups} are the keys of the features and databases. */
+  public ConfigReader(List<KeyGroup<?>> groups, Map<String, String> environment, Secrets secrets) {
+    this.groups = groups;
+    this.environment = environment;
+    this.secrets = secrets;
   }
 
-  public static Config readWithoutObjects(
-      Path path, Map<String, String> environment, Secrets secrets) {
-    return read(path, environment, secrets, Unneeded.OBJECTS);
+  public Config read(Path path, Unneeded unneeded) {
+    return draft(path, TextFiles.read(path, "config file"), unneeded).requireValid();
   }
 
   /** For a config that is yet to be saved at the path. It may lack its objects. */
-  public static Config readUnsaved(
-      Path path, String text, Map<String, String> environment, Secrets secrets) {
-    return read(new YamlFile(path, text, environment, secrets), secrets, Unneeded.OBJECTS);
+  public Config readUnsaved(Path path, String text) {
+    return draft(path, text, Unneeded.OBJECTS).requireValid();
   }
 
-  private static Config read(
-      Path path, Map<String, String> environment, Secrets secrets, Unneeded unneeded) {
-    return read(new YamlFile(path, environment, secrets), secrets, unneeded);
+  public Draft readLeniently(Path path) {
+    return draft(path, TextFiles.read(path, "config file"), Unneeded.NOTHING);
   }
 
-  private static Config read(YamlFile file, Secrets secrets, Unneeded unneeded) {
-    List<String> problems = new ArrayList<>();
-    Config config = draft(file, secrets, unneeded, problems).config();
-    if (!problems.isEmpty()) {
-      throw Failure.usage(problems);
-    }
-    return config;
+  List<KeyGroup<?>> groupsIn(KeyGroup.Place place) {
+    return groups.stream().filter(group -> group.place == place).toList();
   }
 
-  /** A config whose faulty values read as absent, and which of its sections can be tried out. */
-  public record Draft(
-      Config config, boolean salesforceValid, boolean targetValid, boolean privacyValid) {}
-
-  public static Draft readLeniently(
-      Path path, Map<String, String> environment, Secrets secrets, List<String> problems) {
-    return draft(new YamlFile(path, environment, secrets), secrets, Unneeded.NOTHING, problems);
+  Keys topKeys() {
+    Keys sections = new Keys().listedBefore(DEFAULTS.name());
+    groupsIn(KeyGroup.Place.OWN_SECTION).forEach(group -> sections.nested(group.section));
+    return KEYS.joinedBy(List.of(sections));
   }
 
-  private static Draft draft(
-      YamlFile file, Secrets secrets, Unneeded unneeded, List<String> problems) {
-    Section top = new Section(file, file.parse(), "the config", KEYS);
-    Set<String> atTop = Set.copyOf(file.problems());
-    int before = atTop.size();
+  Keys salesforceKeys() {
+    return SalesforceConfig.KEYS.joinedBy(List.of(LoginReader.KEYS));
+  }
+
+  Keys targetKeys() {
+    return TargetConfig.KEYS.joinedBy(KeyGroup.keysOf(groupsIn(KeyGroup.Place.TARGET)));
+  }
+
+  private Draft draft(Path path, String text, Unneeded unneeded) {
+    YamlFile file = new YamlFile(path, text, environment, secrets);
+    Set<String> problems = file.problems();
+    Section top = new Section(file, file.parse(), "the config", topKeys(), null);
+    Set<String> atTop = Set.copyOf(problems);
+
     SalesforceConfig salesforce =
-        SalesforceSection.read(
-            top.section("salesforce", SalesforceSection.KEYS), file, secrets, before > 0);
+        SalesforceConfig.read(
+            top.section(SALESFORCE.name(), salesforceKeys()), secrets, !atTop.isEmpty());
     if (unneeded == Unneeded.LOGIN) {
-      file.problems().retainAll(atTop);
+      problems.retainAll(atTop);
     }
-    int afterSalesforce = file.problems().size();
-    S3Config s3 = S3Section.read(top.section("s3", S3Section.KEYS), secrets);
+    int afterSalesforce = problems.size();
+
+    S3Config s3 = S3Config.read(top.section(S3.name(), S3Config.KEYS), secrets);
+    KeyGroup.Context context = new KeyGroup.Context(secrets, s3, unneeded != Unneeded.LOGIN);
     TargetConfig target =
-        TargetSection.read(top.section("target", TargetSection.KEYS), file, secrets, s3);
-    int afterTarget = file.problems().size();
-    PrivacyConfig privacy =
-        PrivacySection.read(
-            top.section("privacy", PrivacySection.KEYS), secrets, unneeded != Unneeded.LOGIN);
-    boolean privacyValid = file.problems().size() == afterTarget;
+        TargetConfig.read(
+            top.section(TARGET.name(), targetKeys()), groupsIn(KeyGroup.Place.TARGET), context);
+    int afterTarget = problems.size();
+
+    Map<KeyGroup<?>, Object> sections = new HashMap<>();
+    for (KeyGroup<?> group : groupsIn(KeyGroup.Place.OWN_SECTION)) {
+      sections.putAll(
+          KeyGroup.Values.read(List.of(group), top.section(group.section, group.keys), context)
+              .byGroup());
+    }
+    boolean featuresValid = problems.size() == afterTarget;
+
+    int parallelism = top.get(PARALLELISM);
+    Retries retries = new Retries(top.get(RETRIES), top.get(RETRY_DELAY));
+    RunRetention keepRuns = new RunRetention(top.get(KEEP_RUNS), top.get(KEEP_IDLE_RUNS));
+    NewObjects newObjects = top.get(NEW_OBJECTS);
+    ObjectsReader objects =
+        new ObjectsReader(top, DEFAULTS, groupsIn(KeyGroup.Place.EACH_OBJECT), context);
     Config config =
         new Config(
             salesforce,
             target,
             s3,
-            top.number("parallelism", 1, 32, 4),
-            new Retries(
-                top.number("retries", 0, 20, 5),
-                top.parsed("retryDelay", Times::positiveDuration, Duration.ofSeconds(1))),
-            retention(top),
-            top.choice("newObjects", NewObjects.FAIL),
-            privacy,
-            ObjectsSection.defaults(top, s3),
-            ObjectsSection.read(top, file, s3),
-            top.names("excludeObjects"));
+            parallelism,
+            retries,
+            keepRuns,
+            newObjects,
+            objects.defaults(),
+            objects.entries(top, OBJECTS, OBJECTS_FILE),
+            top.get(EXCLUDE_OBJECTS),
+            new KeyGroup.Values(sections));
     if (config.objects().isEmpty()
         && unneeded != Unneeded.OBJECTS
-        && file.problems().size() == afterTarget) {
+        && problems.size() == afterTarget) {
       top.missing("no objects are listed. Add some, as in 'objects: [Account, Contact]'.");
     }
-    problems.addAll(file.problems());
-    return new Draft(
-        config,
-        afterSalesforce == before && top.has("salesforce"),
-        afterTarget == afterSalesforce && (before == 0 || top.has("target")),
-        privacyValid);
+    boolean salesforceValid = afterSalesforce == atTop.size() && top.has(SALESFORCE);
+    boolean targetValid = afterTarget == afterSalesforce && (atTop.isEmpty() || top.has(TARGET));
+    return new Draft(config, List.copyOf(problems), salesforceValid, targetValid, featuresValid);
   }
 
-  private static RunRetention retention(Section top) {
-    Duration written = top.parsed("keepRuns", Times::positiveDuration);
-    boolean invalid = written == null && top.has("keepRuns");
-    Duration all = requireNonNullElse(written, Duration.ofDays(30));
-    Duration idle = top.parsed("keepIdleRuns", Times::duration, all);
-    if (!invalid && idle.compareTo(all) > 0) {
+  /** The default is keepRuns, which is also the limit. */
+  private static Duration keepIdleRuns(Section top, Key<Duration> key) {
+    Duration all = top.get(KEEP_RUNS);
+    boolean limitIsInvalid =
+        top.has(KEEP_RUNS) && top.parsed(KEEP_RUNS, Times::positiveDuration) == null;
+    Duration idle = requireNonNullElse(top.parsed(key, Times::duration), all);
+    if (!limitIsInvalid && idle.compareTo(all) > 0) {
       top.problem(
-          "keepIdleRuns",
+          key,
           "keepIdleRuns is longer than keepRuns ("
               + Times.format(all)
               + "), which covers all entries. Lower it, or raise keepRuns.");
     }
-    return new RunRetention(all, idle);
+    return idle;
   }
 }

@@ -22,6 +22,11 @@ public final class NameLists {
         .toList();
   }
 
+  /** Throws IllegalArgumentException for an item that is no name or pattern. */
+  public static List<NamePattern> patterns(List<String> lists) {
+    return lists.stream().flatMap(list -> split(list).stream()).map(NamePattern::new).toList();
+  }
+
   static List<NamePattern> read(Path file) {
     List<NamePattern> names = new ArrayList<>();
     List<String> lines = TextFiles.read(file, "object list").lines().toList();
@@ -31,7 +36,7 @@ public final class NameLists {
         continue;
       }
       try {
-        split(lines.get(i)).forEach(name -> names.add(new NamePattern(name)));
+        names.addAll(patterns(List.of(lines.get(i))));
       } catch (IllegalArgumentException e) {
         throw Failure.usage(
             file + ":" + (i + 1) + ": " + e.getMessage() + ".", "Start comments with #.");

@@ -31,4 +31,14 @@ public record Pace(@Nullable Duration longest, boolean auto) {
         ? null
         : Collections.min(List.of(quiet.dividedBy(QUIET_TIME_DIVISOR), requireNonNull(longest)));
   }
+
+  static Pace parse(String text) {
+    try {
+      return text.equalsIgnoreCase("auto")
+          ? AUTO
+          : new Pace(Keys.isOff(text) ? null : Times.duration(text), false);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(e.getMessage() + ", or auto", e);
+    }
+  }
 }

@@ -3,7 +3,7 @@ package io.sfmirror.config;
 import java.time.Duration;
 
 /**
- * How long the run history keeps its entries.
+ * How long the run log keeps its entries.
  *
  * @param idle for the entries of runs that succeeded with no change, reject or warning
  */

@@ -1,16 +1,17 @@
 package io.sfmirror.config;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.text.Suggestions;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
@@ -22,21 +23,24 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 /**
  * One YAML mapping with a fixed set of keys. A bad value is noted as a problem and reads as absent.
  */
-final class Section {
+public final class Section {
   private static final String SECRET_WORD = "(password|secret|token|hashKey|secretAccessKey)";
   private static final String SECRET_KEY = "(?i).*" + SECRET_WORD;
 
   private final YamlFile file;
   private final Node node;
-  private final Map<String, Node> values = new HashMap<>();
+  private final @Nullable Section defaults;
+  private final Map<String, Node> values = new LinkedHashMap<>();
   private boolean hasUnknownKeys;
   private String lastKey = "";
 
-  Section(YamlFile file, Node node, String title, List<String> keys) {
+  Section(YamlFile file, Node node, String title, Keys keys, @Nullable Section defaults) {
     this.file = file;
     this.node = node;
+    this.defaults = defaults;
     if (node instanceof MappingNode mapping) {
-      mapping.getValue().forEach(entry -> add(entry, title, keys));
+      List<String> names = keys.names();
+      mapping.getValue().forEach(entry -> add(entry, title, names));
     } else if (!isBlank(node)) {
       hasUnknownKeys = true;
       problem(title + " must hold 'key: value' lines, with a space after the colon.");
@@ -68,28 +72,20 @@ final class Section {
     }
     if (key == null) {
       hasUnknownKeys = true;
-      // Without a space after the colon, the value is part of the key, and may be a password.
+      // Without a space after the colon, YAML takes the value for a part of the key. It is cut off,
+      // as it may be a password.
       String shown = typed.replaceFirst("(?s)[:=].*", "");
       String hint = Suggestions.didYouMean(shown, keys);
-      file.problem(
-          entry.getKeyNode(),
-          "unknown key '"
-              + shown
-              + "' in "
-              + title
-              + "."
-              + (hint.isEmpty() ? " The keys are: " + String.join(", ", keys) + "." : hint));
+      String help = hint.isEmpty() ? " The keys are: " + String.join(", ", keys) + "." : hint;
+      file.problem(entry.getKeyNode(), "unknown key '" + shown + "' in " + title + "." + help);
       return;
     }
     Node earlier = values.put(key, entry.getValueNode());
     if (earlier != null) {
       file.problem(
           entry.getKeyNode(),
-          "the key '"
-              + key
-              + "' appears twice (see line "
-              + YamlFile.line(earlier)
-              + "). Keep one.");
+          "the key '%s' appears twice (see line %s). Keep one."
+              .formatted(key, YamlFile.line(earlier)));
     }
   }
 
@@ -99,20 +95,59 @@ final class Section {
         && Set.of("", "~", "null").contains(scalar.getValue());
   }
 
-  /** Whether the key is there with a value, be it a valid one or not. */
-  boolean has(String key) {
-    return values.get(key) instanceof ScalarNode scalar
-        ? !"".equals(file.text(scalar))
-        : values.containsKey(key);
+  /** The value of a key that has a default, or is a list. */
+  public <T> T get(Key<T> key) {
+    return requireNonNull(find(key), key.name());
   }
 
-  /** Whether the value is an explicit empty string, as opposed to absent. */
-  boolean isEmptyText(String key) {
-    return values.get(key) instanceof ScalarNode scalar && !isBlank(scalar) && !has(key);
+  /** Null if the key is absent and has no default, or is turned off. */
+  public <T> @Nullable T find(Key<T> key) {
+    return key.reader().read(this, key);
   }
 
-  Section section(String key, List<String> keys) {
-    Node value = values.get(key);
+  private @Nullable Node value(Key<?> key) {
+    return defaults == null || hasOwn(key) ? values.get(key.name()) : defaults.value(key);
+  }
+
+  /** Whether the key has a value here or in the defaults, be it a valid one or not. */
+  public boolean has(Key<?> key) {
+    return isSet(value(key));
+  }
+
+  boolean hasOwn(Key<?> key) {
+    return isSet(values.get(key.name()));
+  }
+
+  private boolean isSet(@Nullable Node value) {
+    return value instanceof ScalarNode scalar ? !"".equals(file.text(scalar)) : value != null;
+  }
+
+  boolean isEmpty() {
+    return values.values().stream().noneMatch(this::isSet);
+  }
+
+  SetIn setIn(Key<?> key) {
+    if (text(key) == null) {
+      return SetIn.NOWHERE;
+    }
+    return defaults != null && hasOwn(key) ? SetIn.OWN_ENTRY : SetIn.DEFAULTS;
+  }
+
+  /** Whether the value is a word such as "off" or "never". */
+  public boolean isOff(Key<?> key) {
+    return Keys.isOff(requireNonNullElse(text(key), ""));
+  }
+
+  /** Reports an object's own keys that tune a feature whose switch is set nowhere. */
+  public void requireSwitch(Key<Boolean> feature, Key<?>... tuning) {
+    boolean lacksSwitch = defaults != null && !has(feature);
+    Stream.of(tuning)
+        .filter(key -> lacksSwitch && hasOwn(key))
+        .forEach(
+            key -> problem(key, key + " does nothing by itself. Add '" + feature + ": true'."));
+  }
+
+  Section section(String name, Keys keys) {
     Node empty =
         new MappingNode(
             node.getTag(),
@@ -121,12 +156,22 @@ final class Section {
             FlowStyle.BLOCK,
             node.getStartMark(),
             node.getEndMark());
-    return new Section(file, requireNonNullElse(value, empty), key, keys);
+    return new Section(file, values.getOrDefault(name, empty), name, keys, null);
+  }
+
+  /** A section that takes from this one the keys that it lacks. */
+  Section overriddenBy(Node mapping, String title, Keys keys) {
+    return new Section(file, mapping, title, keys, this);
+  }
+
+  /** Whether the value is an explicit empty string, as opposed to absent. */
+  boolean isEmptyText(Key<?> key) {
+    return value(key) instanceof ScalarNode scalar && !isBlank(scalar) && !has(key);
   }
 
   /** The value exactly as written, for passwords. */
-  @Nullable String verbatim(String key) {
-    Node value = values.get(key);
+  @Nullable String verbatim(Key<?> key) {
+    Node value = value(key);
     if (value instanceof ScalarNode scalar) {
       String text = file.text(scalar);
       return text == null || text.isEmpty() ? null : text;
@@ -138,14 +183,15 @@ final class Section {
     return null;
   }
 
-  @Nullable String text(String key) {
-    Node value = values.get(key);
+  /** The value without the spaces around it, and with no check or default. Null if it is blank. */
+  public @Nullable String text(Key<?> key) {
+    Node value = value(key);
     String text = value == null || isBlank(value) ? null : verbatim(key);
     return text == null || text.isBlank() ? null : text.replaceAll("^[\\h\\v]+|[\\h\\v]+$", "");
   }
 
   /** Parses the value; the parser's IllegalArgumentException says what to write instead. */
-  <T> @Nullable T parsed(String key, Function<String, ? extends @Nullable T> parser) {
+  public <T> @Nullable T parsed(Key<?> key, Function<String, ? extends @Nullable T> parser) {
     String text = text(key);
     try {
       return text == null ? null : parser.apply(text);
@@ -153,75 +199,37 @@ final class Section {
       // An over-indented line becomes part of the value above it.
       boolean secret =
           text != null && text.matches("(?is).*(" + SECRET_WORD + "\\s*[:=]|://.*@).*");
-      problem(
-          key,
-          key
-              + (secret ? " is not valid: " : " cannot be '" + text + "': ")
-              + e.getMessage()
-              + ".");
+      String what = secret ? " is not valid: " : " cannot be '" + text + "': ";
+      problem(key, key + what + e.getMessage() + ".");
       return null;
     }
   }
 
-  <T> T parsed(String key, Function<String, T> parser, T fallback) {
-    return requireNonNullElse(parsed(key, parser), fallback);
-  }
-
-  int number(String key, int least, int most, int fallback) {
-    return parsed(
-        key,
-        text -> {
-          int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
-          if (number < least || number > most) {
-            throw new IllegalArgumentException(
-                "write a whole number from " + least + " to " + most);
-          }
-          return number;
-        },
-        fallback);
-  }
-
-  boolean flag(String key, boolean fallback) {
-    return parsed(
-        key,
-        text -> {
-          if (!text.matches("(?i)true|false|yes|no|on|off")) {
-            throw new IllegalArgumentException("write true or false");
-          }
-          return text.matches("(?i)true|yes|on");
-        },
-        fallback);
-  }
-
-  <E extends Enum<E>> E choice(String key, E fallback) {
-    Map<String, E> choices = new LinkedHashMap<>();
-    for (E choice : fallback.getDeclaringClass().getEnumConstants()) {
-      choices.put(spelling(choice.name()), choice);
+  /** A duration, the fallback if the key is absent, or null if it is off. */
+  @Nullable Duration interval(Key<?> key, @Nullable Duration fallback) {
+    if (text(key) == null) {
+      return fallback;
     }
-    return parsed(
-        key,
-        text -> {
-          E choice = choices.get(spelling(text));
-          if (choice == null) {
-            throw new IllegalArgumentException(
-                "choose one of " + String.join(", ", choices.keySet()));
-          }
-          return choice;
-        },
-        fallback);
+    return isOff(key) ? null : parsed(key, Times::duration);
   }
 
-  private static String spelling(String choice) {
-    return choice.toLowerCase(Locale.ROOT).replace('_', '-');
-  }
-
-  @Nullable Path path(String key) {
+  @Nullable Path path(Key<?> key) {
     return parsed(key, file::resolve);
   }
 
+  /** Paths are relative to the config file. */
+  Path resolve(String path) {
+    return file.resolve(path);
+  }
+
+  /** The config file's path with this added to its name. */
+  Path besideConfigFile(String suffix) {
+    return file.resolve(file.name() + suffix);
+  }
+
   /** The items of a list, or the single value that stands in for one. */
-  List<Node> items(String key) {
-    Node value = values.get(key);
+  List<Node> items(Key<?> key) {
+    Node value = value(key);
     if (value == null) {
       return List.of();
     }
@@ -229,23 +237,15 @@ final class Section {
     return items.stream().filter(item -> !isBlank(item)).toList();
   }
 
-  /** A list of names, or one string of them. */
-  List<NamePattern> names(String key) {
-    return list(key, NamePattern::new);
-  }
-
-  List<NamePattern> names(Node item) {
-    return list(item, NamePattern::new);
-  }
-
   /**
-   * As {@link #names}, for items of any form. The parser throws as that of {@link #parsed} does.
+   * The items of a list, or of one text with commas. The parser throws as that of {@link #parsed}
+   * does.
    */
-  <T> List<T> list(String key, Function<String, T> parser) {
+  <T> List<T> list(Key<?> key, Function<String, T> parser) {
     return items(key).stream().flatMap(item -> list(item, parser).stream()).toList();
   }
 
-  private <T> List<T> list(Node item, Function<String, T> parser) {
+  <T> List<T> list(Node item, Function<String, T> parser) {
     if (!(item instanceof ScalarNode scalar)) {
       file.problem(item, "expected a name here. Put one that has a colon in quotes.");
       return List.of();
@@ -271,7 +271,7 @@ final class Section {
   }
 
   /** Notes a missing key, unless a mistyped one that was already reported may explain it. */
-  void missing(String message) {
+  public void missing(String message) {
     if (!hasUnknownKeys) {
       problem(message);
     }
@@ -281,7 +281,12 @@ final class Section {
     file.problem(node, message);
   }
 
-  void problem(String key, String message) {
-    file.problem(values.getOrDefault(key, node), message);
+  public void problem(Key<?> key, String message) {
+    file.problem(requireNonNullElse(value(key), node), message);
+  }
+
+  /** The message names its own file and line. */
+  void problemInOtherFile(String message) {
+    file.problem(message);
   }
 }

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 public record StoreLocation(String text, S3Config s3) {
   private static final Pattern S3_URL = Pattern.compile("s3://([\\w.-]{3,})((?:/[^/]+)*)");
 
-  /** Reads a directory or an s3:// URL. Null if the key is absent or has a problem. */
-  static @Nullable StoreLocation read(Section section, String key, S3Config s3) {
+  /** Reads the {@link #text} of a location. Null if the key is absent or has a problem. */
+  public static @Nullable String read(Section section, Key<String> key) {
     String text = section.text(key);
     if (text == null) {
       return null;
@@ -26,7 +26,7 @@ public record StoreLocation(String text, S3Config s3) {
         text.matches("(?is)s3:.*|\\w{2,}://.*")
             ? section.parsed(key, StoreLocation::s3Url)
             : section.path(key);
-    return place == null ? null : new StoreLocation(place.toString(), s3);
+    return place == null ? null : place.toString();
   }
 
   private static String s3Url(String text) {

@@ -68,6 +68,15 @@ public final class Times {
     return duration;
   }
 
+  /** Reads a duration from {@code leastSeconds} to one hour. */
+  public static Duration secondsUpToAnHour(String text, int leastSeconds) {
+    Duration duration = duration(text);
+    if (duration.toSeconds() < leastSeconds || duration.compareTo(Duration.ofHours(1)) > 0) {
+      throw new IllegalArgumentException("it must be from " + leastSeconds + "s to 1h");
+    }
+    return duration;
+  }
+
   private static Duration unit(String unit) {
     return switch (unit) {
       case "ms" -> Duration.ofMillis(1);

@@ -42,10 +42,6 @@ final class YamlFile {
   private final Map<Path, String> secretFiles = new HashMap<>();
   private final Set<String> problems = new LinkedHashSet<>();
 
-  YamlFile(Path path, Map<String, String> environment, Secrets secrets) {
-    this(path, TextFiles.read(path, "config file"), environment, secrets);
-  }
-
   YamlFile(Path path, String source, Map<String, String> environment, Secrets secrets) {
     this.path = path;
     this.source = source;
@@ -141,11 +137,8 @@ final class YamlFile {
     if (value == null) {
       problem(
           node,
-          "the environment variable "
-              + name
-              + " is not set. Set it, or give a default: ${"
-              + name
-              + ":-value}.");
+          "the environment variable %s is not set. Set it, or give a default: ${%s:-value}."
+              .formatted(name, name));
     }
     return value;
   }

@@ -67,11 +67,9 @@ public final class DescribeCodec {
       json.add(notes.helpText());
       notes.referenceTo().forEach(json.addArray()::add);
       ArrayNode picklist = json.addArray();
-      notes
-          .picklist()
-          .forEach(
-              entry ->
-                  picklist.addArray().add(entry.value()).add(entry.label()).add(entry.active()));
+      for (FieldDescription.PicklistValue entry : notes.picklist()) {
+        picklist.addArray().add(entry.value()).add(entry.label()).add(entry.active());
+      }
     }
   }
 

@@ -1,19 +1,23 @@
 package io.sfmirror.events;
 
 import io.sfmirror.failure.BackOff;
-import io.sfmirror.failure.Cancellation;
+import io.sfmirror.report.LogContext;
 import io.sfmirror.rows.ChangeNotice;
+import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What one object's events call for: reading some records, or a poll. The stream adds to it without
- * ever waiting, and the object's worker waits on it.
+ * What one object's events call for: reading some records, or a poll. It gathers them until their
+ * time has come, and then hands over one step at a time. Nothing that calls it ever waits.
  */
 final class Backlog {
   private static final Logger LOG = LoggerFactory.getLogger(Backlog.class);
@@ -21,7 +25,7 @@ final class Backlog {
   private static final int POLLS_IN_A_BURST = 3;
   private static final Instant NEVER = Instant.MAX;
 
-  /** What the worker does next. */
+  /** What is to go on the object's queue. */
   enum Step {
     READ_RECORDS,
     ASK_FOR_POLL
@@ -39,14 +43,20 @@ final class Backlog {
   private final WaitingRecords records;
   private Poll poll = Poll.NOT_NEEDED;
   // Limits the rate of polls. Each one that is asked for moves this time on by one interval, and
-  // the
-  // next may come once this time is at most POLLS_IN_A_BURST - 1 intervals ahead.
+  // the next may come once this time is at most POLLS_IN_A_BURST - 1 intervals ahead.
   private Instant pollsSpacedUntil = now();
   // After a failed read, no other is tried until a poll has succeeded, which is due at this time.
   private @Nullable Instant recoveryPollAt;
   private int failedReads;
+  private final Runnable handOverDueStep;
+  // From when a read is handed over until it has ended.
+  private boolean isReading;
+  private boolean isStarted;
+  private @Nullable Future<?> timer;
 
-  Backlog(String object, Duration interval) {
+  /** {@code action} is called on the timer's thread, and must not block. */
+  Backlog(String object, Duration interval, Consumer<Step> action) {
+    this.handOverDueStep = LogContext.carriedInto(() -> takeStep().ifPresent(action));
     this.object = object;
     this.interval = interval;
     this.records = new WaitingRecords(interval);
@@ -65,7 +75,7 @@ final class Backlog {
     if (!haveRoom) {
       needPoll("events have named more than " + WaitingRecords.MOST_RECORDS + " records");
     }
-    notifyAll();
+    setTimer();
   }
 
   /** A poll that has begun already may be too early to see the change, so another follows it. */
@@ -73,7 +83,7 @@ final class Backlog {
     if (poll == Poll.NOT_NEEDED || poll == Poll.BEGUN) {
       LOG.info("{}: it is due for a poll, as {}", object, why);
       poll = Poll.NEEDED;
-      notifyAll();
+      setTimer();
     }
   }
 
@@ -89,7 +99,7 @@ final class Backlog {
     if (poll == Poll.BEGUN) {
       poll = Poll.NOT_NEEDED;
     }
-    notifyAll();
+    setTimer();
   }
 
   /** No record is read until a poll has succeeded. {@link PollRetries} asks for that one. */
@@ -103,34 +113,47 @@ final class Backlog {
     recoveryPollAt = failedReads == 0 ? now() : now().plus(backOff.after(failedReads));
     failedReads++;
     poll = Poll.NEEDED;
-    notifyAll();
+    setTimer();
   }
 
-  /** Throws a cancellation if the thread is interrupted. */
-  synchronized Step awaitStep() {
-    try {
-      while (true) {
-        Instant now = now();
-        Instant pollAt = nextPollAt();
-        Instant readAt = nextReadAt();
-        if (!pollAt.isAfter(now)) {
-          poll = Poll.ASKED_FOR;
-          pollsSpacedUntil = Collections.max(List.of(pollsSpacedUntil, now)).plus(interval);
-          return Step.ASK_FOR_POLL;
-        }
-        if (!readAt.isAfter(now)) {
-          return Step.READ_RECORDS;
-        }
-        Instant next = Collections.min(List.of(pollAt, readAt));
-        if (next.equals(NEVER)) {
-          wait();
-        } else {
-          wait(Duration.between(now, next).toMillis() + 1);
-        }
-      }
-    } catch (InterruptedException e) {
-      throw Cancellation.ofThisThread();
+  /** No step is handed over before this, nor after it is called with false. */
+  synchronized void setStarted(boolean started) {
+    isStarted = started;
+    setTimer();
+  }
+
+  /** For every read that was handed over, however it has ended. */
+  synchronized void readEnded() {
+    isReading = false;
+    setTimer();
+  }
+
+  private void setTimer() {
+    if (timer != null) {
+      timer.cancel(/* mayInterruptIfRunning= */ false);
     }
+    Instant next = Collections.min(List.of(nextPollAt(), nextReadAt()));
+    Instant now = now();
+    timer =
+        !isStarted || isReading || next.equals(NEVER)
+            ? null
+            : Threads.later(
+                next.isAfter(now) ? Duration.between(now, next) : Duration.ZERO, handOverDueStep);
+  }
+
+  private synchronized Optional<Step> takeStep() {
+    Instant now = now();
+    Step step = null;
+    if (isStarted && !isReading && !nextPollAt().isAfter(now)) {
+      poll = Poll.ASKED_FOR;
+      pollsSpacedUntil = Collections.max(List.of(pollsSpacedUntil, now)).plus(interval);
+      step = Step.ASK_FOR_POLL;
+    } else if (isStarted && !isReading && !nextReadAt().isAfter(now)) {
+      isReading = true;
+      step = Step.READ_RECORDS;
+    }
+    setTimer();
+    return Optional.ofNullable(step);
   }
 
   private Instant nextPollAt() {

@@ -1,32 +1,25 @@
 package io.sfmirror.events;
 
-import static java.util.Objects.requireNonNull;
-
-import io.sfmirror.command.EventCallBudget;
+import io.sfmirror.daemon.Scheduler;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.report.EventStatus;
 import io.sfmirror.report.LogContext;
 import io.sfmirror.salesforce.events.ChangeEvents;
+import io.sfmirror.sync.Job;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Executor;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One object with {@code events: true}. Its stream fills its backlog, and its worker, on another
- * thread, reads the records or asks for a poll.
+ * One object with {@code events: true}. Its stream fills its backlog, from which a read of some
+ * records, or a poll, goes on the object's queue.
  */
-final class FollowedObject {
+final class FollowedObject implements Job {
   private static final Logger LOG = LoggerFactory.getLogger(FollowedObject.class);
 
   /** What all followed objects share. */
@@ -35,9 +28,8 @@ final class FollowedObject {
       EventCallBudget budget,
       OrgClock clock,
       StatusSaver statuses,
-      Executor threads,
-      Consumer<String> makeDue,
-      EventFollower.Observer observer) {}
+      Scheduler scheduler,
+      @Nullable EventMetrics metrics) {}
 
   /** What the last successful poll went by. */
   private record Polled(ReplicatedObject object, String orgId) {}
@@ -46,11 +38,6 @@ final class FollowedObject {
   private final Shared shared;
   private final Backlog backlog;
   private final ObjectStream stream;
-  private final FutureTask<?> worker = new FutureTask<>(this::work, null);
-  private final AtomicBoolean workerHasStarted = new AtomicBoolean();
-  // Within this process, reads for events and the object's jobs wait for each other. At the table's
-  // own lock, a poll would be postponed instead.
-  private final ReentrantLock turn = new ReentrantLock(/* fair= */ true);
   private volatile Polled polled;
   private volatile @Nullable Duration lastDelay;
 
@@ -58,7 +45,11 @@ final class FollowedObject {
     this.name = object.name();
     this.shared = shared;
     this.polled = new Polled(object, orgId);
-    this.backlog = new Backlog(name, requireNonNull(object.settings().eventInterval()));
+    this.backlog =
+        new Backlog(
+            name,
+            object.settings().groups().get(EventSettings.GROUP).interval(),
+            step -> LogContext.log(List.of(name), () -> take(step)));
     this.stream = new ObjectStream(name, backlog, shared.clock, this::stateChanged);
   }
 
@@ -86,34 +77,40 @@ final class FollowedObject {
     backlog.clear();
   }
 
-  /** An object whose stream never opens needs no worker, and keeps to its timed polls. */
+  /** An object whose stream never opens keeps to its timed polls. */
   private void stateChanged(EventStatus.State state) {
-    if (state == EventStatus.State.LISTENING && !workerHasStarted.getAndSet(true)) {
-      shared.threads.execute(worker);
+    if (state == EventStatus.State.LISTENING) {
+      backlog.setStarted(true);
     }
     shared.statuses.saveSoon();
-  }
-
-  private void work() {
-    LogContext.log(
-        List.of(name),
-        () -> {
-          while (true) {
-            take(backlog.awaitStep());
-          }
-        });
   }
 
   private void take(Backlog.Step step) {
     Optional<String> shortage = shared.budget.shortage();
     if (shortage.isPresent()) {
       pause(shortage.get());
+      backlog.readEnded();
     } else if (step == Backlog.Step.ASK_FOR_POLL) {
-      shared.makeDue.accept(name);
+      shared.scheduler.makeDue(name);
     } else {
-      inTurn(this::readRecords);
-      shared.statuses.saveSoon();
+      shared.scheduler.add(this);
     }
+  }
+
+  @Override
+  public String object() {
+    return name;
+  }
+
+  @Override
+  public void syncChanges() {
+    LogContext.log(List.of(name), this::readRecords);
+  }
+
+  @Override
+  public void finish() {
+    backlog.readEnded();
+    shared.statuses.saveSoon();
   }
 
   private void readRecords() {
@@ -151,7 +148,9 @@ final class FollowedObject {
     outcome.delays().stream()
         .max(Comparator.naturalOrder())
         .ifPresent(longest -> lastDelay = longest);
-    shared.observer.read(name, outcome.counts(), outcome.delays(), outcome.problems());
+    if (shared.metrics != null) {
+      shared.metrics.record(name, outcome);
+    }
   }
 
   private void fallBackToPoll(String why) {
@@ -159,26 +158,9 @@ final class FollowedObject {
     backlog.readFailed();
   }
 
-  /** Waits until no other thread works on the object's table. */
-  void inTurn(Runnable work) {
-    try {
-      turn.lockInterruptibly();
-    } catch (InterruptedException e) {
-      throw Cancellation.ofThisThread();
-    }
-    try {
-      work.run();
-    } finally {
-      turn.unlock();
-    }
-  }
-
-  boolean isWaitingForTurn() {
-    return turn.hasQueuedThreads();
-  }
-
   void stop() {
     stream.stop();
-    worker.cancel(/* mayInterruptIfRunning= */ true);
+    backlog.setStarted(false);
+    backlog.clear();
   }
 }

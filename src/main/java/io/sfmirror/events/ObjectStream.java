@@ -1,9 +1,8 @@
 package io.sfmirror.events;
 
+import io.sfmirror.events.EventStatus.State;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.report.EventStatus;
-import io.sfmirror.report.EventStatus.State;
 import io.sfmirror.report.LogContext;
 import io.sfmirror.rows.ChangeNotice;
 import io.sfmirror.salesforce.events.ChangeEvents;

@@ -1,8 +1,8 @@
 package io.sfmirror.events;
 
+import io.sfmirror.daemon.Scheduler;
 import io.sfmirror.failure.BackOff;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.schedule.Scheduler;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.util.HashMap;

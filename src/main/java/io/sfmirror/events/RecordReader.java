@@ -1,14 +1,17 @@
 package io.sfmirror.events;
 
+import io.sfmirror.database.Target;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
+import io.sfmirror.report.Progress;
 import io.sfmirror.report.Warnings;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.secret.Secrets;
-import io.sfmirror.sync.DataPolicy;
-import io.sfmirror.sync.EventSync;
+import io.sfmirror.sync.Attempt;
+import io.sfmirror.sync.Feature;
+import io.sfmirror.sync.RunReport;
 import io.sfmirror.sync.Source;
 import io.sfmirror.text.Plural;
 import java.time.Duration;
@@ -22,7 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads waiting records into their tables, for all objects, and reports what that did. */
-final class RecordReader {
+record RecordReader(
+    Salesforce salesforce, Target target, List<Feature> features, Secrets secrets, OrgClock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(RecordReader.class);
 
   /**
@@ -36,25 +40,6 @@ final class RecordReader {
       List<Duration> delays,
       List<Problem> problems) {}
 
-  private final Salesforce salesforce;
-  private final SharedTarget target;
-  private final DataPolicy policy;
-  private final Secrets secrets;
-  private final OrgClock clock;
-
-  RecordReader(
-      Salesforce salesforce,
-      SharedTarget target,
-      DataPolicy policy,
-      Secrets secrets,
-      OrgClock clock) {
-    this.salesforce = salesforce;
-    this.target = target;
-    this.policy = policy;
-    this.secrets = secrets;
-    this.clock = clock;
-  }
-
   /** Empty if the object needs a poll first. */
   Optional<Outcome> read(
       ReplicatedObject object, String orgId, List<WaitingRecords.Entry> entries) {
@@ -67,19 +52,15 @@ final class RecordReader {
     Warnings warnings = new Warnings(secrets);
     Extractor extractor = salesforce.extractor(object.settings(), now, warnings::add);
     // These rows are not reported as progress, or they would hide stalled polls from /health.
+    Progress silent = (name, what, total) -> rows -> {};
     Source source =
-        new Source(
-            extractor,
-            noEarlierThanTheirCommits(now, entries),
-            Instant.now(),
-            (name, what, total) -> rows -> {},
-            null);
+        new Source(extractor, noEarlierThanTheirCommits(now, entries), Instant.now(), silent, null);
+    RunReport report = new RunReport(object.table(), warnings, extractor::apiCalls, silent);
+    Attempt attempt =
+        new Attempt(object, /* mayLoadDirectly= */ false, features, target, source, report);
     Optional<Outcome> outcome =
-        target
-            .use(
-                database ->
-                    new EventSync(object, policy, orgId, now, source, warnings::add)
-                        .run(database, entries.stream().map(WaitingRecords.Entry::notice).toList()))
+        new EventSync(attempt, orgId, now)
+            .run(entries.stream().map(WaitingRecords.Entry::notice).toList())
             .map(result -> outcome(result, entries));
     warnings.list().forEach(warning -> LOG.warn("{}: {}", object.name(), warning));
     outcome.ifPresent(done -> log(object.name(), entries.size(), done, extractor.apiCalls()));

@@ -1,8 +1,9 @@
 package io.sfmirror.events;
 
+import io.sfmirror.daemon.Scheduler;
+import io.sfmirror.database.Target;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.report.EventStatus;
 import io.sfmirror.secret.Secrets;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,22 +17,22 @@ import org.slf4j.LoggerFactory;
 final class StatusSaver {
   private static final Logger LOG = LoggerFactory.getLogger(StatusSaver.class);
 
-  private final SharedTarget target;
+  private final Target target;
   private final Secrets secrets;
   private final Supplier<Map<String, EventStatus>> byTable;
-  private final Runnable afterEachSave;
+  private final Scheduler scheduler;
   private final Semaphore changes = new Semaphore(0);
   private boolean isFailing;
 
   StatusSaver(
-      SharedTarget target,
+      Target target,
       Secrets secrets,
       Supplier<Map<String, EventStatus>> byTable,
-      Runnable afterEachSave) {
+      Scheduler scheduler) {
     this.target = target;
     this.secrets = secrets;
     this.byTable = byTable;
-    this.afterEachSave = afterEachSave;
+    this.scheduler = scheduler;
   }
 
   /** Never blocks. */
@@ -44,7 +45,7 @@ final class StatusSaver {
     try {
       while (true) {
         save(byTable.get());
-        afterEachSave.run();
+
         if (changes.tryAcquire(EventStatus.REPORTED_EVERY.toSeconds(), TimeUnit.SECONDS)) {
           changes.drainPermits();
         }
@@ -61,11 +62,13 @@ final class StatusSaver {
     Map<String, EventStatus> masked = new TreeMap<>();
     statuses.forEach((table, status) -> masked.put(table, status.withReason(secrets::redact)));
     try {
-      target.use(
-          database -> {
-            database.saveEventStatuses(masked);
-            return true;
-          });
+      scheduler.useDatabase(
+          () ->
+              target.withConnection(
+                  connection -> {
+                    new EventsTable(connection).save(masked);
+                    return true;
+                  }));
       isFailing = false;
       LOG.debug("Stored the statuses of the streams");
     } catch (Cancellation e) {

@@ -88,6 +88,10 @@ public class Failure extends RuntimeException {
     return new Failure(Code.USAGE, what, remedy);
   }
 
+  public static Failure usage(String what, String remedy, Throwable cause) {
+    return new Failure(Code.USAGE, what, remedy, cause);
+  }
+
   /** Several mistakes at once, a line for each. Each line has its own remedy. */
   public static Failure usage(List<String> mistakes) {
     return usage(String.join("\n", mistakes), "");

@@ -1,5 +1,14 @@
 package io.sfmirror.files;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.schema.OwnedTables;
+import io.sfmirror.database.schema.RowsTable;
+import io.sfmirror.database.schema.TableNotes;
+import io.sfmirror.database.sql.SqlConnection;
+import io.sfmirror.text.Hashes;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +22,27 @@ import org.jspecify.annotations.Nullable;
  * @param address a hash of the database's address
  */
 public record FolderOwner(String table, @Nullable String id, String address) {
+  private static final TableNotes IDS = new TableNotes("FILES OWNER", "files");
+
+  /** What a folder of files knows this table by. */
+  static FolderOwner of(RowsTable table) {
+    SqlConnection connection = table.connection();
+    String name = table.spec().name();
+    // What follows the address may hold a password.
+    String address =
+        connection.call(() -> connection.jdbc().getMetaData().getURL()).split("[?;]", 2)[0];
+    List<OwnedTables.Entry> saved =
+        new OwnedTables(connection).exists() ? IDS.of(name, connection) : List.of();
+    return new FolderOwner(
+        connection.sql().schema() + "." + name,
+        saved.isEmpty() ? null : saved.get(0).statement(),
+        Hashes.hex(address));
+  }
+
+  void saveId(LockedTable locked) {
+    IDS.put(locked.spec().name(), locked.spec().name(), requireNonNull(id), locked.connection());
+  }
+
   FolderOwner withId(String other) {
     return new FolderOwner(table, other, address);
   }

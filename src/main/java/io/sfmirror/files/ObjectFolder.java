@@ -7,11 +7,14 @@ import static java.util.stream.Collectors.toMap;
 import io.sfmirror.config.S3Config;
 import io.sfmirror.config.StoreLocation;
 import io.sfmirror.config.TextFiles;
+import io.sfmirror.database.ObjectTable;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.Ids;
+import io.sfmirror.store.FileStore;
+import io.sfmirror.store.S3Store;
 import io.sfmirror.text.Hashes;
 import io.sfmirror.text.Plural;
 import java.io.IOException;
@@ -37,7 +40,7 @@ import java.util.function.Consumer;
  * <p>A fault of the store is thrown as a {@link Failure}, so that it is not taken for one of the
  * download.
  */
-public final class ObjectFolder {
+final class ObjectFolder {
   private static final int BUFFER = 1 << 16;
   private static final int IDS_PER_BATCH = 2000;
 
@@ -47,7 +50,7 @@ public final class ObjectFolder {
   private final String ownerNote;
 
   /** A download that does not match its row. */
-  public static final class Mismatch extends Failure {
+  static final class Mismatch extends Failure {
     Mismatch(String what) {
       super(
           Code.FILES_FAILED,
@@ -64,7 +67,7 @@ public final class ObjectFolder {
     void run() throws IOException;
   }
 
-  public ObjectFolder(StoreLocation blobs, String object) {
+  ObjectFolder(StoreLocation blobs, String object) {
     this.store = FileStore.at(blobs);
     this.object = object;
     this.partialFolder = object + "/.partial";
@@ -72,26 +75,26 @@ public final class ObjectFolder {
   }
 
   /** {@code location} is the directory or URL in which a checkpoint says that files were stored. */
-  public static ObjectFolder storedAt(String location, S3Config s3, String object) {
+  static ObjectFolder storedAt(String location, S3Config s3, String object) {
     return new ObjectFolder(new StoreLocation(location, s3), object);
   }
 
   /** Its path or URL. */
-  public String name() {
+  String name() {
     return store.fullName(object);
   }
 
-  public boolean exists() {
+  boolean exists() {
     return ask(() -> store.hasFolder(object));
   }
 
   /** False for a folder that is missing, or that someone has created empty. */
-  public boolean isClaimed() {
+  boolean isClaimed() {
     return ask(() -> store.size(ownerNote).isPresent());
   }
 
   /** Empty if no table has its files in the folder. */
-  public Optional<OwnerNote> note() {
+  Optional<OwnerNote> note() {
     return isClaimed()
         ? Optional.of(ask(this::readNote)).filter(note -> !note.owner().table().isEmpty())
         : Optional.empty();
@@ -103,11 +106,18 @@ public final class ObjectFolder {
     }
   }
 
+  /** Whether its note alone shows it to be this table's. */
+  boolean belongsTo(ObjectTable table) {
+    return note()
+        .filter(note -> note.admits(FolderOwner.of(table), /* hasStoredFiles= */ false))
+        .isPresent();
+  }
+
   /**
    * Relative to {@code blobs}, and with slashes on every system. Consecutive Ids differ only at
    * their ends, so a hash spreads them over 65,536 folders.
    */
-  public String pathOf(String id, String field) {
+  String pathOf(String id, String field) {
     String hash = Hashes.hex(Ids.require(object, id));
     return String.join("/", object, hash.substring(0, 2), hash.substring(2, 4), id + "." + field);
   }
@@ -121,7 +131,7 @@ public final class ObjectFolder {
    * or if it cannot be written. It changes nothing. {@code hasStoredFiles} is as for {@link
    * OwnerNote#admits}.
    */
-  public void requireUsableBy(FolderOwner table, boolean hasStoredFiles) {
+  void requireUsableBy(FolderOwner table, boolean hasStoredFiles) {
     try {
       store.requireWritable(object);
     } catch (IOException e) {
@@ -149,7 +159,7 @@ public final class ObjectFolder {
   }
 
   /** Creates the folder, and notes in it whose it is. */
-  public void claim(OwnerNote wanted) {
+  void claim(OwnerNote wanted) {
     change(() -> store.createFolder(partialFolder));
     if (!note().equals(Optional.of(wanted))) {
       // Written aside first, as half a note would free the folder or lock its owner out.
@@ -163,7 +173,7 @@ public final class ObjectFolder {
    * Hands over the Ids of the records that have a file of the field, some at a time. Files that
    * sfmirror has not named are passed over.
    */
-  public void forEachWithFile(String field, Consumer<List<String>> action) {
+  void forEachWithFile(String field, Consumer<List<String>> action) {
     IdBatcher batches = new IdBatcher(IDS_PER_BATCH, action);
     for (String folder : ask(() -> store.list(object))) {
       if (folder.matches("[0-9a-f]{2}")) {
@@ -179,7 +189,7 @@ public final class ObjectFolder {
   }
 
   /** Removes the record's files, whatever fields they are of. */
-  public void removeAllOf(String id) {
+  void removeAllOf(String id) {
     String path = pathOf(id, "");
     String folder = path.substring(0, path.lastIndexOf('/'));
     ask(() -> store.list(folder)).stream()
@@ -187,8 +197,13 @@ public final class ObjectFolder {
         .forEach(name -> change(() -> store.delete(folder + "/" + name)));
   }
 
+  /** Removes the field's files, whether or not the database knows of them. */
+  void removeField(String field) {
+    forEachWithFile(field, ids -> ids.forEach(id -> remove(id, field)));
+  }
+
   /** Removes what a run that died has left half downloaded. */
-  public void removePartialFiles() {
+  void removePartialFiles() {
     for (String name : ask(() -> store.list(partialFolder))) {
       change(() -> store.delete(partialFolder + "/" + name));
     }
@@ -200,7 +215,7 @@ public final class ObjectFolder {
    * @throws IOException if the download breaks off
    * @throws Mismatch if it is not the body that was expected
    */
-  public StoredFile receive(
+  StoredFile receive(
       String id, String field, Body expected, InputStream download, Runnable onProgress)
       throws IOException {
     AtomicReference<StoredFile> received = new AtomicReference<>();
@@ -258,17 +273,17 @@ public final class ObjectFolder {
    * Gives each received file its name in one step, in place of any earlier one. On return, the
    * names outlast a power cut.
    */
-  public void publish(Collection<String> ids, String field) {
+  void publish(Collection<String> ids, String field) {
     Map<String, String> paths =
         ids.stream().collect(toMap(id -> partialOf(id, field), id -> pathOf(id, field)));
     change(() -> store.move(paths));
   }
 
-  public void discardPartial(String id, String field) {
+  void discardPartial(String id, String field) {
     change(() -> store.delete(partialOf(id, field)));
   }
 
-  public void remove(String id, String field) {
+  void remove(String id, String field) {
     discardPartial(id, field);
     change(() -> store.delete(pathOf(id, field)));
   }
@@ -277,7 +292,7 @@ public final class ObjectFolder {
    * Whether the file is there and has its size. With {@code deep}, it is also read and must have
    * its SHA-256.
    */
-  public boolean has(String id, String field, StoredFile stored, boolean deep) {
+  boolean has(String id, String field, StoredFile stored, boolean deep) {
     String path = pathOf(id, field);
     return ask(
         () ->
@@ -321,7 +336,7 @@ public final class ObjectFolder {
   }
 
   /** How to begin again without the files, as part of a remedy. */
-  public String howToStartEmpty() {
+  String howToStartEmpty() {
     return store instanceof S3Store ? "put any file into it" : "create it empty";
   }
 }

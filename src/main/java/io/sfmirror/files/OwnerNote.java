@@ -78,7 +78,7 @@ public record OwnerNote(FolderOwner owner, @Nullable FolderOwner former, List<St
    * The note once a table that it admits has the folder. Its owner has the id that the database is
    * to keep.
    */
-  public static OwnerNote claimedBy(FolderOwner table, @Nullable OwnerNote note) {
+  static OwnerNote claimedBy(FolderOwner table, @Nullable OwnerNote note) {
     String id = note == null ? null : note.owner.id();
     if (note == null || id == null) {
       return new OwnerNote(

@@ -1,4 +1,7 @@
-/** Files in a directory or an S3 bucket, and the contents of base64 fields among them. */
+/**
+ * The key {@code blobs}: the contents of base64 fields, stored as files. Start at {@link
+ * FilesFeature}.
+ */
 @NullMarked
 package io.sfmirror.files;
 

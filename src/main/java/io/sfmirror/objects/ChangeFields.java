@@ -29,11 +29,7 @@ public record ChangeFields(
       List.of(SYSTEM_MODSTAMP, LAST_MODIFIED, "CreatedDate", "LoginTime");
 
   static ChangeFields of(ObjectDescription object, ObjectSettings settings) {
-    List<FieldDescription> stamps =
-        STAMPS.stream()
-            .flatMap(name -> Stream.ofNullable(object.field(name)))
-            .filter(field -> field.kind() == ValueKind.DATETIME)
-            .toList();
+    List<FieldDescription> stamps = datetimesAmong(STAMPS, object).toList();
     FieldDescription editStamp = editStampOf(object);
     if (settings.watermarkField() != null) {
       FieldDescription named = named(object, settings.watermarkField(), settings);
@@ -54,12 +50,15 @@ public record ChangeFields(
         editStamp);
   }
 
-  static @Nullable FieldDescription editStampOf(ObjectDescription object) {
-    return Stream.of(SYSTEM_MODSTAMP, LAST_MODIFIED)
+  public static @Nullable FieldDescription editStampOf(ObjectDescription object) {
+    return datetimesAmong(List.of(SYSTEM_MODSTAMP, LAST_MODIFIED), object).findFirst().orElse(null);
+  }
+
+  private static Stream<FieldDescription> datetimesAmong(
+      List<String> names, ObjectDescription object) {
+    return names.stream()
         .flatMap(name -> Stream.ofNullable(object.field(name)))
-        .filter(field -> field.kind() == ValueKind.DATETIME)
-        .findFirst()
-        .orElse(null);
+        .filter(field -> field.kind() == ValueKind.DATETIME);
   }
 
   /**
@@ -91,10 +90,8 @@ public record ChangeFields(
     if (field.kind().isNumber()
         && (settings.watermark().startsFromClock() || settings.startDate() != null)) {
       throw Failure.usage(
-          object.name()
-              + "."
-              + field.name()
-              + " is a counter, so it has no time for last-run, window or startDate.",
+          "%s.%s is a counter, so it has no time for last-run, window or startDate."
+              .formatted(object.name(), field.name()),
           "Use target-max or stored alone.");
     }
     return field;

@@ -5,6 +5,7 @@ import io.sfmirror.describe.FieldDescription;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -66,15 +67,12 @@ public record ColumnNames(Names names, List<String> fields, Map<String, String> 
     for (Function<String, Stream<String>> choice : choices) {
       for (String field : waiting) {
         if (!all.containsKey(field)) {
-          choice
-              .apply(field)
-              .filter(column -> !taken.contains(column))
-              .findFirst()
-              .ifPresent(
-                  column -> {
-                    all.put(field, column);
-                    taken.add(column);
-                  });
+          Optional<String> free =
+              choice.apply(field).filter(column -> !taken.contains(column)).findFirst();
+          if (free.isPresent()) {
+            all.put(field, free.get());
+            taken.add(free.get());
+          }
         }
       }
     }

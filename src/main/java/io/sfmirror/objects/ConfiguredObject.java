@@ -73,12 +73,9 @@ public record ConfiguredObject(
             && last.scope().deletes() == DeleteMode.IGNORE
             && settings.deletesSetIn() == SetIn.NOWHERE
             && !isAccepted
-        ? with(settings.with(DeleteMode.IGNORE))
+        ? new ConfiguredObject(
+            name, tableBase, table, settings.with(DeleteMode.IGNORE), named, summary)
         : this;
-  }
-
-  private ConfiguredObject with(ObjectSettings other) {
-    return new ConfiguredObject(name, tableBase, table, other, named, summary);
   }
 
   public ConfiguredObject asNamed() {

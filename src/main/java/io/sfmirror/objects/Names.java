@@ -36,10 +36,6 @@ public final class Names {
     return new Names(config, other, longest);
   }
 
-  public IdentifierCase letterCase() {
-    return letterCase;
-  }
-
   /** Only then can two of Salesforce's names become one, as FooBar__c and Foo_Bar__c do. */
   public boolean isSnakeCase() {
     return letterCase == IdentifierCase.SNAKE;
@@ -66,14 +62,9 @@ public final class Names {
     return shorten(table + letterCase.apply("__" + suffix));
   }
 
-  /** The table that has the versions of a table's rows. */
-  public String versionsOf(String table) {
-    return shorten(table + letterCase.apply("_versions"));
-  }
-
-  /** The column beside that of a file's path. */
-  public String sha256Of(String column) {
-    return shorten(column + letterCase.apply("_sha256"));
+  /** The name of a table or a column that a feature keeps beside this one. */
+  public String withSuffix(String name, String suffix) {
+    return shorten(name + letterCase.apply(suffix));
   }
 
   public String of(String name) {

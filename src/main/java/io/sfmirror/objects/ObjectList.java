@@ -116,12 +116,9 @@ public final class ObjectList {
     List<String> tables = new ArrayList<>();
     for (ConfiguredObject object : objects) {
       if (!objectsByTable.containsKey(object.table())) {
+        String base = requireNonNullElse(object.settings().table(), object.name());
         Stream.of(IdentifierCase.values())
-            .map(
-                other ->
-                    names
-                        .in(other)
-                        .table(requireNonNullElse(object.settings().table(), object.name())))
+            .map(other -> names.in(other).table(base))
             .filter(table -> object.name().equalsIgnoreCase(objectsByTable.get(table)))
             .findFirst()
             .ifPresent(tables::add);
@@ -151,12 +148,7 @@ public final class ObjectList {
             "The work table of %s would collide with %s, the table of %s. Choose another target.workPrefix."
                 .formatted(object.name(), work, owners.get(work)));
       }
-      String versions = names.versionsOf(object.table());
-      if (object.settings().history() != null && owners.containsKey(versions)) {
-        problems.add(
-            "The history of %s would collide with %s, the table of %s. Give one of them another 'table'."
-                .formatted(object.name(), versions, owners.get(versions)));
-      }
+
       if (Stream.of(work, object.table())
           .anyMatch(
               name ->

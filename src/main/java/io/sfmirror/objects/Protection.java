@@ -19,12 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param watchedFields what the checkpoint is to remember for the next decision
  */
 public record Protection(
-    Map<String, Entry> entries,
-    RowFilter filter,
-    Set<String> otherObjects,
-    Map<String, String> watchedFields) {
-  public static final Protection NONE =
-      new Protection(Map.of(), RowFilter.NONE, Set.of(), Map.of());
+    Map<String, Entry> entries, Set<String> otherObjects, Map<String, String> watchedFields) {
+
+  public static final Protection NONE = new Protection(Map.of(), Set.of(), Map.of());
 
   /**
    * The decision for some cells.
@@ -79,7 +76,7 @@ public record Protection(
    * The fields that have to be read along with these, as they tell in which rows those are
    * protected.
    */
-  public List<String> conditionsOf(List<FieldDescription> fields) {
+  List<String> conditionsOf(List<FieldDescription> fields) {
     return entries.values().stream()
         .map(Entry::cells)
         .filter(

@@ -11,7 +11,6 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.NotReplicable;
-import io.sfmirror.formula.FormulaInputs;
 import io.sfmirror.soql.Query;
 import io.sfmirror.soql.RequiredFilter;
 import io.sfmirror.text.Hashes;
@@ -30,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param named whether the user named it, rather than a pattern choosing it
  * @param parentFilter null unless Salesforce has refused a plain query, so that the rows are read
  *     by their parents' Ids
- * @param formulaInputs none until {@link #withFormulaInputs} has looked at the parents
+ * @param watchedLookups those that a feature has refreshed along with the formulas, as deleting a
+ *     parent clears them
  * @param replicatedParents the replicated objects that its lookups can lead to, as far as they have
  *     a delete log
  */
@@ -40,7 +40,7 @@ public record ReplicatedObject(
     boolean named,
     TableSpec table,
     @Nullable RequiredFilter parentFilter,
-    FormulaInputs formulaInputs,
+    List<FieldDescription> watchedLookups,
     Set<String> replicatedParents) {
 
   /**
@@ -51,7 +51,8 @@ public record ReplicatedObject(
       ConfiguredObject configured,
       Names names,
       @Nullable Checkpoint checkpoint,
-      Protection protection) {
+      Protection protection,
+      List<? extends TableNeeds.Source> features) {
     FieldDescription id = describe.field("Id");
     if (id == null || !id.kind().isText()) {
       throw new NotReplicable(describe.name(), "it has no Id field");
@@ -59,21 +60,17 @@ public record ReplicatedObject(
     ObjectSettings settings = configured.settings();
     ChangeFields changeFields = ChangeFields.of(describe, settings);
     FieldSelection selection = new FieldSelection(describe, settings, protection);
-    List<FileField> files =
-        settings.blobs() == null
-            ? List.of()
-            : selection.blobs().stream()
-                .map(field -> FileField.of(field, describe, changeFields, protection))
-                .toList();
+    TableNeeds needs = new TableNeeds(configured, selection, changeFields, names);
+    features.forEach(feature -> feature.addNeeds(needs));
     List<FieldDescription> needed =
         Stream.of(
-                files.stream().flatMap(file -> file.facts().stream()),
+                needs.fields.stream(),
                 RequiredFilter.of(describe).map(filter -> filter.lookupIn(describe)).stream(),
                 selection.conditions())
             .flatMap(some -> some)
             .toList();
     List<FieldDescription> fields = selection.wanted(id, changeFields, needed);
-    Query.requireValidNames(describe, files.stream().map(FileField::field).toList());
+    Query.requireValidNames(describe, needs.columns.stream().map(AddedColumn::field).toList());
     Query.requireValidNames(describe, fields);
     TableSpec table =
         new TableSpec(
@@ -89,10 +86,11 @@ public record ReplicatedObject(
             settings.keepsFlaggedRows(
                 checkpoint == null ? SetIn.NOWHERE : checkpoint.tableState().flagSetIn()),
             protection,
-            settings.history() != null,
-            files);
+            needs.copyTable,
+            List.copyOf(needs.columns),
+            List.copyOf(needs.details));
     return new ReplicatedObject(
-        describe, settings, configured.named(), table, null, FormulaInputs.NONE, Set.of());
+        describe, settings, configured.named(), table, null, List.of(), Set.of());
   }
 
   public FieldSelection selection() {
@@ -113,40 +111,31 @@ public record ReplicatedObject(
 
   /** For an object that turns out to refuse filters on its stamps. */
   public ReplicatedObject readWhole() {
+    TableSpec whole = table.with(changeFields().withoutWindow(), table.details());
     return new ReplicatedObject(
-        describe,
-        settings,
-        named,
-        table.with(changeFields().withoutWindow()),
-        parentFilter,
-        formulaInputs,
-        replicatedParents);
+        describe, settings, named, whole, parentFilter, watchedLookups, replicatedParents);
   }
 
   /** For an object that turns out to refuse a query without its {@link RequiredFilter}. */
   public ReplicatedObject readByParents() {
+    RequiredFilter filter = RequiredFilter.of(describe).orElseThrow();
     return new ReplicatedObject(
-        describe,
-        settings,
-        named,
-        table.with(changeFields().withoutWindow()),
-        RequiredFilter.of(describe).orElseThrow(),
-        FormulaInputs.NONE,
-        Set.of());
+        describe, settings, named, readWhole().table(), filter, List.of(), Set.of());
   }
 
-  /** An object that is read whole, or whose formulas are never refreshed, needs none. */
-  public ReplicatedObject withFormulaInputs(FormulaInputs.Describes parents) {
-    return settings.formulaRefresh() == null || changeFields().watermark() == null
-        ? this
-        : new ReplicatedObject(
-            describe,
-            settings,
-            named,
-            table,
-            parentFilter,
-            FormulaInputs.of(describe, fields(), parents),
-            replicatedParents);
+  /**
+   * With what a feature has found out from the describes of the object's parents, in place of any
+   * earlier detail of that type.
+   */
+  public ReplicatedObject withDetail(java.lang.Record detail, List<FieldDescription> lookups) {
+    List<java.lang.Record> details =
+        Stream.concat(
+                table.details().stream().filter(other -> !detail.getClass().isInstance(other)),
+                Stream.of(detail))
+            .toList();
+    TableSpec detailed = table.with(changeFields(), details);
+    return new ReplicatedObject(
+        describe, settings, named, detailed, parentFilter, lookups, replicatedParents);
   }
 
   /** {@code replicated} are the names of all replicated objects that have a delete log. */
@@ -157,19 +146,17 @@ public record ReplicatedObject(
             .filter(replicated::contains)
             .collect(toSet());
     return new ReplicatedObject(
-        describe, settings, named, table, parentFilter, formulaInputs, parents);
+        describe, settings, named, table, parentFilter, watchedLookups, parents);
   }
 
   /** By the name of each replicated parent, the lookups that can lead to it. */
   public Map<String, List<FieldDescription>> lookupsToReplicated() {
     Map<String, List<FieldDescription>> byParent = new TreeMap<>();
-    replicatedParents.forEach(
-        parent ->
-            byParent.put(
-                parent,
-                lookups()
-                    .filter(lookup -> lookup.notes().referenceTo().contains(parent))
-                    .toList()));
+    for (String parent : replicatedParents) {
+      byParent.put(
+          parent,
+          lookups().filter(lookup -> lookup.notes().referenceTo().contains(parent)).toList());
+    }
     return byParent;
   }
 
@@ -197,15 +184,14 @@ public record ReplicatedObject(
   }
 
   /**
-   * What to select when only these fields are to be written. With history the stamps come too, so
-   * that a row which has been edited meanwhile can be read whole. Otherwise half of that edit would
-   * go into the version before it.
+   * What to select when only these fields are to be written. If whole rows are copied, as for
+   * history, the stamps come too, so that a row which has been edited meanwhile can be read whole.
+   * Otherwise half of that edit would go into the version before it.
    */
   public List<FieldDescription> forPartialRead(List<FieldDescription> written) {
     return withId(
         Stream.concat(
-                table.keepsVersions() ? changeFields().all().stream() : Stream.of(),
-                written.stream())
+                table.hasCopy() ? changeFields().all().stream() : Stream.of(), written.stream())
             .toList());
   }
 
@@ -230,10 +216,7 @@ public record ReplicatedObject(
         .filter(
             UnstampedFields.of(describe, changeFields())
                 .or(field -> settings.refreshFields().stream().anyMatch(field::is))
-                .or(
-                    field ->
-                        formulaInputs.links().stream()
-                            .anyMatch(link -> field.is(link.lookup().name()))))
+                .or(field -> watchedLookups.stream().anyMatch(lookup -> field.is(lookup.name()))))
         .toList();
   }
 
@@ -351,6 +334,10 @@ public record ReplicatedObject(
   /** The rows that match {@code where} and are not deleted. */
   public Query liveRows(List<FieldDescription> selected) {
     return live(matching(selected));
+  }
+
+  public Query liveIds() {
+    return liveRows(withId(List.of()));
   }
 
   /** Leaves out the recycle bin. Archived activities stay in, as every query is a queryAll. */

@@ -1,13 +1,11 @@
 package io.sfmirror.objects;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.text.Hashes;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an object's table should hold.
@@ -16,8 +14,8 @@ import java.util.stream.Stream;
  * @param fields the Id first
  * @param indexes the fields that the config wants indexed, besides the stamps
  * @param keepsFlaggedRows whether deletes spare the rows that are flagged as deleted
- * @param keepsVersions whether every commit also writes the rows' versions
- * @param files the base64 fields that get a column for their file's path, and one for its SHA-256
+ * @param copyTable the table into which every commit also copies whole rows; null for none
+ * @param details what the features have worked out about the object, each in types of its own
  */
 public record TableSpec(
     String object,
@@ -31,8 +29,9 @@ public record TableSpec(
     DeleteMode deletes,
     boolean keepsFlaggedRows,
     Protection protection,
-    boolean keepsVersions,
-    List<FileField> files) {
+    @Nullable String copyTable,
+    List<AddedColumn> addedColumns,
+    List<java.lang.Record> details) {
   public static final String IS_DELETED = "IsDeleted";
 
   /** For work that needs only the table's name and its Ids, and no other column. */
@@ -54,11 +53,12 @@ public record TableSpec(
         DeleteMode.IGNORE,
         true,
         Protection.NONE,
-        false,
+        null,
+        List.of(),
         List.of());
   }
 
-  TableSpec with(ChangeFields others) {
+  TableSpec with(ChangeFields others, List<java.lang.Record> otherDetails) {
     return new TableSpec(
         object,
         name,
@@ -71,43 +71,46 @@ public record TableSpec(
         deletes,
         keepsFlaggedRows,
         protection,
-        keepsVersions,
-        files);
+        copyTable,
+        addedColumns,
+        otherDetails);
   }
 
-  /** The fields that have a column: those that are read by queries, and then those of files. */
+  public <T> List<T> details(Class<T> type) {
+    return details.stream().filter(type::isInstance).map(type::cast).toList();
+  }
+
+  public boolean hasCopy() {
+    return copyTable != null;
+  }
+
+  /**
+   * The fields that have a column: those that are read by queries, and then those of the added
+   * columns.
+   */
   public List<FieldDescription> fieldsWithColumns() {
-    return Stream.concat(fields.stream(), files.stream().map(FileField::field)).toList();
-  }
-
-  public Set<String> fileFieldNames() {
-    return files.stream().map(FileField::name).collect(toSet());
+    return Stream.concat(fields.stream(), addedColumns.stream().map(AddedColumn::field).distinct())
+        .toList();
   }
 
   /** Changes whenever sfmirror_fields or sfmirror_picklists would. */
   public String fieldsHash() {
     StringBuilder text = new StringBuilder(label);
     for (FieldDescription field : fieldsWithColumns()) {
-      text.append('\n')
-          .append(field.name())
-          .append('\t')
-          .append(field.label())
-          .append('\t')
-          .append(field.type());
-      text.append('\t').append(field.hashed()).append('\t').append(field.formula());
-      text.append('\t')
-          .append(field.notes().helpText())
-          .append('\t')
-          .append(field.notes().referenceTo());
-      for (FieldDescription.PicklistValue entry : field.notes().picklist()) {
-        text.append('\t')
-            .append(entry.value())
-            .append('\t')
-            .append(entry.label())
-            .append('\t')
-            .append(entry.active());
+      FieldDescription.Notes notes = field.notes();
+      text.append('\n').append(field.name());
+      appendTabbed(text, field.label(), field.type(), field.hashed(), field.formula());
+      appendTabbed(text, notes.helpText(), notes.referenceTo());
+      for (FieldDescription.PicklistValue entry : notes.picklist()) {
+        appendTabbed(text, entry.value(), entry.label(), entry.active());
       }
     }
     return Hashes.hex(text.toString());
+  }
+
+  private static void appendTabbed(StringBuilder text, @Nullable Object... values) {
+    for (Object value : values) {
+      text.append('\t').append(value);
+    }
   }
 }

@@ -1,6 +1,6 @@
 package io.sfmirror.plan;
 
-import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.DeleteContext;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest.Flag;
 
@@ -13,7 +13,7 @@ import io.sfmirror.plan.SyncRequest.Flag;
  * @param logCoversPeriod whether a delete log would have listed every row that was really deleted
  */
 public record DeleteLimits(
-    boolean allowsAll, boolean allowsVanished, boolean logCoversPeriod, DeleteMarks marks) {
+    boolean allowsAll, boolean allowsVanished, boolean logCoversPeriod, DeleteContext context) {
   private static final int FEW_ROWS = 10;
   private static final int MANY_ROWS = 1000;
   private static final int SMALLEST_TABLE = 100;
@@ -23,17 +23,17 @@ public record DeleteLimits(
    * pause, does not explain those, and so must not loosen the limits.
    */
   public static DeleteLimits of(
-      ReplicatedObject object, SyncRequest request, DeleteMarks marks, boolean isHeld) {
+      ReplicatedObject object, SyncRequest request, DeleteContext context, boolean isHeld) {
     return new DeleteLimits(
         request.has(Flag.ALLOW_MASS_DELETE),
         object.allowsMassDelete(),
-        object.describe().hasDeleteLog() && (isHeld || !marks.logHasGap()),
-        marks);
+        object.describe().hasDeleteLog() && (isHeld || !context.logHasGap()),
+        context);
   }
 
   /** Whether a new {@code where} may be about to remove rows, and nobody has said to go ahead. */
   public boolean guardsFilter() {
-    return !allowsAll && marks.filterChanged();
+    return !allowsAll && context.filterChanged();
   }
 
   /**
@@ -46,7 +46,7 @@ public record DeleteLimits(
 
   /** {@code total} is the number of live rows now. */
   public long rowsBeforeFilter(long total) {
-    return marks.rowsBeforeFilter() > 0 ? marks.rowsBeforeFilter() : total;
+    return context.rowsBeforeFilter() > 0 ? context.rowsBeforeFilter() : total;
   }
 
   /**

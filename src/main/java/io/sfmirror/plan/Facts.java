@@ -3,7 +3,7 @@ package io.sfmirror.plan;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Upkeep;
-import io.sfmirror.checkpoint.Upkeep.Task;
+import io.sfmirror.checkpoint.Upkeep.Kind;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.objects.ReplicatedObject;
@@ -21,7 +21,8 @@ public record Facts(
     Checkpoint checkpoint,
     TableFacts table,
     OrgFacts org,
-    SyncRequest request) {
+    SyncRequest request,
+    List<? extends PlanRule> rules) {
   private static final Duration SHORTEST_REWIND = Duration.ofDays(1);
   private static final Duration USUAL_DRIFT = Duration.ofMinutes(5);
 
@@ -33,17 +34,13 @@ public record Facts(
     return WatermarkRule.of(settings().watermark());
   }
 
-  WatermarkRule.Marks marks() {
-    return new WatermarkRule.Marks(object, table.max(), last(), org.now());
-  }
-
   /**
    * Where the last successful run left off, if there was one.
    *
    * <p>If the org's clock was three days ahead then, its true time is unknown. It is taken to be
    * three days ago, and at least one, or earlier still if this machine's clock says so.
    */
-  @Nullable Position last() {
+  public @Nullable Position last() {
     Position stored = checkpoint.position();
     if (stored == null || !clockWentBack()) {
       return stored;
@@ -54,10 +51,11 @@ public record Facts(
   }
 
   /**
-   * It has if it is now earlier than at the last run, or if far less time has passed on it than on
-   * this machine's.
+   * Whether Salesforce's clock has gone back since the last run. Say that run began at 10:00. It
+   * has gone back if Salesforce now says 09:00, or if it says 10:05 although two hours have passed
+   * on this machine.
    */
-  boolean clockWentBack() {
+  public boolean clockWentBack() {
     Position stored = checkpoint.position();
     if (stored == null) {
       return false;
@@ -133,14 +131,14 @@ public record Facts(
 
   private boolean reconcileIntervalHasPassed() {
     Position last = last();
-    return !checkpoint.upkeep().isUnderWay(Task.RECONCILE)
+    return !checkpoint.upkeep().isUnderWay(Kind.RECONCILE)
         && hasPassed(settings().reconcile(), last == null ? null : last.reconciledAt());
   }
 
   private boolean refreshIntervalHasPassed() {
     Position last = last();
-    return FormulaPlanner.midnightHasPassed(this)
-        || (!checkpoint.upkeep().isUnderWay(Task.FORMULA_REFRESH)
+    return rules.stream().anyMatch(rule -> rule.makesRefreshDue(this))
+        || (!checkpoint.upkeep().isUnderWay(Kind.FORMULA_REFRESH)
             && hasPassed(settings().formulaRefresh(), last == null ? null : last.refreshedAt()));
   }
 
@@ -152,11 +150,11 @@ public record Facts(
   boolean refreshesFormulas() {
     return request.has(Flag.REFRESH_FORMULAS)
         || refreshIsDue()
-        || FormulaPlanner.formulasWereEdited(this);
+        || rules.stream().anyMatch(rule -> rule.outdatesFormulas(this));
   }
 
   /** When the latest reconcile or formula refresh began, whether it has ended or not. */
-  @Nullable Instant lastStartOf(Task task) {
+  public @Nullable Instant lastStartOf(Kind task) {
     Position last = last();
     Upkeep.Pass pass = checkpoint.upkeep().pass();
     if (pass != null && pass.tasks().contains(task)) {
@@ -165,6 +163,6 @@ public record Facts(
     if (last == null) {
       return null;
     }
-    return task == Task.RECONCILE ? last.reconciledAt() : last.refreshedAt();
+    return task == Kind.RECONCILE ? last.reconciledAt() : last.refreshedAt();
   }
 }

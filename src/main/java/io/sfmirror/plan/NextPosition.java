@@ -3,6 +3,7 @@ package io.sfmirror.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.checkpoint.Checkpoint.Position;
+import io.sfmirror.checkpoint.Sections;
 import io.sfmirror.checkpoint.Watermark;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +45,7 @@ public final class NextPosition {
     // A counter (a number as watermarkField) has no times to settle. It is settled as far as it
     // has been read.
     Watermark settled =
-        !plan.facts().object().changeFields().isCounter()
+        !plan.object().changeFields().isCounter()
             ? expected.settled()
             : highest != null ? highest : tableMax;
     return new Position(
@@ -60,8 +61,8 @@ public final class NextPosition {
         syncedAt,
         expected.localStart(),
         foundChanges ? expected.runStart() : expected.quietSince(),
-        expected.formulas(),
-        /* events= */ null);
+        expected.sections(),
+        /* betweenRuns= */ null);
   }
 
   /**
@@ -106,8 +107,16 @@ public final class NextPosition {
         /* syncedAt= */ now,
         facts.org().localNow(),
         quietSince(facts),
-        FormulaPlanner.marksAfter(plan, settled),
-        /* events= */ null);
+        sectionsAfter(plan, settled),
+        /* betweenRuns= */ null);
+  }
+
+  private static Sections sectionsAfter(SyncPlan plan, Instant settled) {
+    Sections sections = Sections.NONE;
+    for (PlanRule rule : plan.facts().rules()) {
+      sections = rule.positionAfter(plan, settled).map(sections::with).orElse(sections);
+    }
+    return sections;
   }
 
   private static Instant quietSince(Facts facts) {
@@ -129,7 +138,7 @@ public final class NextPosition {
     Instant held =
         last == null || last.deletesFrom().isBefore(dayAgo) ? dayAgo : last.deletesFrom();
     Instant covered = requireNonNullElse(facts.org().latestDateCovered(), held);
-    return plan.had(SyncPlan.Setback.SHORT_READ) && !plan.leavesSearchToUpkeep()
+    return plan.had(SyncPlan.Shortfall.SHORT_READ) && !plan.leavesSearchToUpkeep()
         ? Collections.min(List.of(covered, held))
         : covered;
   }

@@ -2,7 +2,7 @@ package io.sfmirror.plan;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Upkeep;
-import io.sfmirror.checkpoint.Upkeep.Task;
+import io.sfmirror.checkpoint.Upkeep.Kind;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ReplicatedObject;
@@ -42,11 +42,11 @@ public record PassPlan(
     Upkeep upkeep = checkpoint.upkeep();
     return new PassPlan(
         object,
-        upkeep.isUnderWay(Task.RECONCILE),
-        upkeep.isUnderWay(Task.MISSING_ROWS),
+        upkeep.isUnderWay(Kind.RECONCILE),
+        upkeep.isUnderWay(Kind.MISSING_ROWS),
         object.unfilledFields(checkpoint.filledFields()).isEmpty(),
-        upkeep.isUnderWay(Task.BACKFILL) ? FillMarks.beingFilled(object, checkpoint) : List.of(),
-        upkeep.isUnderWay(Task.FORMULA_REFRESH) ? object.refreshedFields() : List.of(),
+        upkeep.isUnderWay(Kind.BACKFILL) ? Backfills.beingFilled(object, checkpoint) : List.of(),
+        upkeep.isUnderWay(Kind.FORMULA_REFRESH) ? object.refreshedFields() : List.of(),
         compared(object, checkpoint)
             .filter(arrivesMasked.or(object.protection()::keepsStoredValuesOf).negate())
             .toList());
@@ -54,12 +54,12 @@ public record PassPlan(
 
   private static Stream<FieldDescription> compared(ReplicatedObject object, Checkpoint checkpoint) {
     Upkeep upkeep = checkpoint.upkeep();
-    if (upkeep.isUnderWay(Task.ALL_VALUES) || upkeep.isUnderWay(Task.SLICE)) {
+    if (upkeep.isUnderWay(Kind.ALL_VALUES) || upkeep.isUnderWay(Kind.SLICE)) {
       return object.fields().stream().skip(1);
     }
     // After a gap in the delete logs, nothing else shows which lookups a parent's delete has
     // cleared.
-    return upkeep.isUnderWay(Task.RECONCILE) && checkpoint.deleteMarks().logHasGap()
+    return upkeep.isUnderWay(Kind.RECONCILE) && checkpoint.deleteContext().logHasGap()
         ? object.lookupsToReplicated().values().stream().flatMap(List::stream).distinct()
         : Stream.of();
   }

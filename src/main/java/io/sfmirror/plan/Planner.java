@@ -4,7 +4,7 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Loading;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.CheckpointCodec;
-import io.sfmirror.checkpoint.Upkeep.Task;
+import io.sfmirror.checkpoint.Upkeep.Kind;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
@@ -32,14 +32,15 @@ public final class Planner {
       Checkpoint checkpoint,
       TableFacts table,
       OrgFacts org,
-      SyncRequest request) {
+      SyncRequest request,
+      List<? extends PlanRule> rules) {
     // A refreshed sandbox is a new org with production's Ids, and its stamps may be older than the
     // table's.
     SyncRequest effective =
         checkpoint.isOfAnotherOrg(org.orgId())
             ? request.with(Flag.FULL, Flag.OVERWRITE_NEWER, Flag.ALLOW_MASS_DELETE)
             : request;
-    return plan(new Facts(object, checkpoint, table, org, effective), Set.of());
+    return plan(new Facts(object, checkpoint, table, org, effective, rules), Set.of());
   }
 
   /** The same reads, with a reconcile to find the deletes that the log has lost. */
@@ -51,7 +52,7 @@ public final class Planner {
         again.reads(),
         again.reconcileReasons(),
         plan.rowsInWindow(),
-        plan.setbacks());
+        plan.shortfalls());
   }
 
   private static SyncPlan plan(Facts facts, Set<ReconcileReason> foundLater) {
@@ -73,22 +74,21 @@ public final class Planner {
     reads.add(new Read.ChangedRows(rowsQuery(facts, window, absenceShowsDeletes), window));
     if (window.start() != null) {
       reads.add(new Read.RetryRejects());
-    }
-    if (window.start() != null && !facts.request().ids().isEmpty()) {
-      reads.add(new Read.NamedRows(facts.request().ids()));
-    }
-    if (window.start() != null
-        && facts.settings().deletes().flagsRows()
-        && !facts.table().isEmpty()
-        && FillMarks.notBegun(object, facts.checkpoint()).stream()
-            .anyMatch(FieldDescription::hashed)) {
-      reads.add(new Read.FlaggedRows());
+      if (!facts.request().ids().isEmpty()) {
+        reads.add(new Read.NamedRows(facts.request().ids()));
+      }
+      if (facts.settings().deletes().flagsRows()
+          && !facts.table().isEmpty()
+          && Backfills.notBegun(object, facts.checkpoint()).stream()
+              .anyMatch(FieldDescription::hashed)) {
+        reads.add(new Read.FlaggedRows());
+      }
     }
     if (appliesDeletes
         && last != null
         && !absenceShowsDeletes
         && object.describe().hasDeleteLog()) {
-      reads.add(new Read.DeleteLog(last.deletesFrom(), facts.lastStartOf(Task.RECONCILE)));
+      reads.add(new Read.DeleteLog(last.deletesFrom(), facts.lastStartOf(Kind.RECONCILE)));
     }
     if (last != null
         && window.start() != null
@@ -96,7 +96,7 @@ public final class Planner {
         && !object.lookupsToReplicated().isEmpty()) {
       reads.add(new Read.ClearedLookups(last.deletesFrom()));
     }
-    FormulaPlanner.readOfParents(facts, window).ifPresent(reads::add);
+    facts.rules().forEach(rule -> reads.addAll(rule.reads(facts, window)));
     reasons.addAll(foundLater);
     if (window.start() == null && !reasons.isEmpty()) {
       reads.add(new Read.Reconcile(reasons));
@@ -122,7 +122,7 @@ public final class Planner {
     if (facts.request().has(Flag.FULL)
         || facts.object().changeFields().watermark() == null
         || (window.start() == null
-            && (facts.rule().usesTableMax() || facts.checkpoint().upkeep().isOwed()))) {
+            && (facts.rule().usesTableMax() || facts.checkpoint().upkeep().isPending()))) {
       reasons.add(ReconcileReason.EVERYTHING_READ);
     }
     if (facts.leavesGap(window) && facts.request().since() == null && facts.wantsMissingRows()) {
@@ -133,11 +133,11 @@ public final class Planner {
     }
     if (facts.checkpoint().loading() != null) {
       reasons.add(ReconcileReason.LOAD_ABANDONED);
-    } else if (facts.rule().tableChangedExternally(facts.marks())) {
+    } else if (facts.rule().tableChangedExternally(facts)) {
       reasons.add(ReconcileReason.TABLE_CHANGED_EXTERNALLY);
     }
     List<FieldDescription> unfilled =
-        window.start() == null ? List.of() : FillMarks.notBegun(facts.object(), facts.checkpoint());
+        window.start() == null ? List.of() : Backfills.notBegun(facts.object(), facts.checkpoint());
     if (unfilled.stream().anyMatch(facts.object().changeFields().all()::contains)) {
       reasons.add(ReconcileReason.STAMP_UNFILLED);
     }

@@ -12,7 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One thing that a run asks Salesforce for. Its name and reason are what a dry run prints. */
-public sealed interface Read {
+public interface Read {
   String name();
 
   String reason();
@@ -152,27 +152,6 @@ public sealed interface Read {
           + " parents deleted since "
           + Watermark.of(since)
           + " are read again";
-    }
-  }
-
-  /**
-   * The formulas of the rows whose parents have changed.
-   *
-   * @param lastRefresh when the latest refresh of all rows' formulas began
-   * @param mayRefreshAll whether too many children may make such a refresh due now
-   */
-  record ChangedParents(Instant since, @Nullable Instant lastRefresh, boolean mayRefreshAll)
-      implements Read {
-    @Override
-    public String name() {
-      return "children of changed parents";
-    }
-
-    @Override
-    public String reason() {
-      return "formulas read parents, so they are read again for the rows whose parents have changed"
-          + " since "
-          + Watermark.of(since);
     }
   }
 

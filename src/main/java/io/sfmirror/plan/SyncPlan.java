@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
-import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.DeleteContext;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.soql.Query;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *     them
  * @param rowsInWindow Salesforce's count for {@link #countQuery}, or Long.MAX_VALUE if the rows are
  *     too many to count or not counted yet, or -1 if it gives no count
- * @param setbacks what went wrong with the reads, without stopping them
+ * @param shortfalls what went wrong with the reads, without stopping them
  */
 public record SyncPlan(
     Facts facts,
@@ -35,39 +36,39 @@ public record SyncPlan(
     List<Read> reads,
     Set<ReconcileReason> reconcileReasons,
     long rowsInWindow,
-    Set<Setback> setbacks) {
+    Set<Shortfall> shortfalls) {
   /** Each changes what the commit may delete, or where the next run goes on. */
-  public enum Setback {
+  public enum Shortfall {
     /** Salesforce delivered fewer rows than it counts. */
     SHORT_READ,
     /**
-     * Changed parents have so many children, or are so incompletely delivered, that all formulas
-     * are refreshed instead.
+     * A read of computed fields has too many rows, or lacks some, so all formulas are refreshed
+     * instead.
      */
-    TOO_MANY_CHILDREN,
-    /** Not all changes of the parents could be followed, so the next run asks for them again. */
-    PARENTS_UNREAD
+    REFRESH_INSTEAD,
+    /** Such a read is left unfinished, so the next run repeats it. */
+    LEFT_TO_NEXT_RUN
   }
 
   // Salesforce's delete log reaches back no further.
   private static final Duration REACH_OF_DELETE_LOG = Duration.ofDays(15);
 
-  public SyncPlan with(Setback setback) {
-    Set<Setback> all = EnumSet.of(setback);
-    all.addAll(setbacks);
+  public SyncPlan with(Shortfall shortfall) {
+    Set<Shortfall> all = EnumSet.of(shortfall);
+    all.addAll(shortfalls);
     return new SyncPlan(facts, window, reads, reconcileReasons, rowsInWindow, all);
   }
 
-  public boolean had(Setback setback) {
-    return setbacks.contains(setback);
+  public boolean had(Shortfall shortfall) {
+    return shortfalls.contains(shortfall);
   }
 
   public SyncPlan counted(long rows) {
-    return new SyncPlan(facts, window, reads, reconcileReasons, rows, setbacks);
+    return new SyncPlan(facts, window, reads, reconcileReasons, rows, shortfalls);
   }
 
   SyncPlan withReads(Read... others) {
-    return new SyncPlan(facts, window, List.of(others), reconcileReasons, rowsInWindow, setbacks);
+    return new SyncPlan(facts, window, List.of(others), reconcileReasons, rowsInWindow, shortfalls);
   }
 
   /** The plan's read of this kind. It has at most one of each. */
@@ -85,6 +86,10 @@ public record SyncPlan(
   /** The query for the whole rows of the window. */
   public Query rowsQuery() {
     return find(Read.ChangedRows.class).map(Read.ChangedRows::query).orElseGet(this::countQuery);
+  }
+
+  public ReplicatedObject object() {
+    return facts.object();
   }
 
   /** The checkpoint that the plan was made for. */
@@ -112,12 +117,12 @@ public record SyncPlan(
    * had.
    */
   public boolean fillsEveryColumn() {
-    return facts.table().isEmpty() || (window.start() == null && !had(Setback.SHORT_READ));
+    return facts.table().isEmpty() || (window.start() == null && !had(Shortfall.SHORT_READ));
   }
 
   /** Whether a read was short, and upkeep is going to look for the withheld rows. */
   public boolean leavesSearchToUpkeep() {
-    return had(Setback.SHORT_READ) && UpkeepPlanner.searchesForWithheldRows(facts.object());
+    return had(Shortfall.SHORT_READ) && UpkeepPlanner.searchesForWithheldRows(facts.object());
   }
 
   /**
@@ -135,19 +140,6 @@ public record SyncPlan(
    */
   public boolean readsWholeObject() {
     return window.coversEveryRowOf(facts.object());
-  }
-
-  /**
-   * Whether rows may come or have gone without their files being queued, or the user asks for a
-   * look at everything.
-   */
-  public boolean needsFullFileCheck() {
-    return (facts.table().isEmpty() && readsWholeObject())
-        || checkpoint().loading() != null
-        || request().has(SyncRequest.Flag.FULL)
-        || request().has(SyncRequest.Flag.RECONCILE)
-        || checkpoint().upkeep().waiting().contains(Upkeep.Task.ALL_VALUES)
-        || reconcileReasons.contains(ReconcileReason.TABLE_CHANGED_EXTERNALLY);
   }
 
   /**
@@ -204,12 +196,12 @@ public record SyncPlan(
   /**
    * What the guard needs to judge the rows that this run, or the upkeep after it, does not find.
    */
-  public DeleteMarks deleteMarks(LongSupplier liveRows) {
-    DeleteMarks before = checkpoint().deleteMarks();
+  public DeleteContext deleteContext(LongSupplier liveRows) {
+    DeleteContext before = checkpoint().deleteContext();
     boolean logHasGap = before.logHasGap() || findsGapInDeleteLog();
     return hasNewFilter() && !before.filterChanged()
-        ? new DeleteMarks(true, liveRows.getAsLong(), logHasGap)
-        : new DeleteMarks(before.filterChanged(), before.rowsBeforeFilter(), logHasGap);
+        ? new DeleteContext(true, liveRows.getAsLong(), logHasGap)
+        : new DeleteContext(before.filterChanged(), before.rowsBeforeFilter(), logHasGap);
   }
 
   /** To a table that is taken over, or whose checkpoint is lost, any filter is new. */
@@ -241,13 +233,11 @@ public record SyncPlan(
    */
   public boolean distrustsTable() {
     return request().has(SyncRequest.Flag.FULL)
-        || checkpoint().upkeep().waiting().contains(Upkeep.Task.ALL_VALUES)
-        || (facts.settings().history() != null
-            && facts.last() != null
-            && !checkpoint().tableState().history().isCaughtUp())
+        || checkpoint().upkeep().waiting().contains(Upkeep.Kind.ALL_VALUES)
+        || facts.rules().stream().anyMatch(rule -> rule.distrustsTable(facts))
         // A reconcile stays due until it has ended, and only its first run counts.
         || (reconcileReasons.contains(ReconcileReason.DUE)
-            && !checkpoint().upkeep().owes(Upkeep.Task.RECONCILE))
+            && !checkpoint().upkeep().has(Upkeep.Kind.RECONCILE))
         || Stream.of(ReconcileReason.REQUESTED, ReconcileReason.TABLE_CHANGED_EXTERNALLY)
             .anyMatch(reconcileReasons::contains);
   }

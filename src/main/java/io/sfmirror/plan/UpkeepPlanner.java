@@ -6,13 +6,13 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
-import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.DeleteContext;
 import io.sfmirror.checkpoint.Slices;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Upkeep.Failed;
+import io.sfmirror.checkpoint.Upkeep.Kind;
 import io.sfmirror.checkpoint.Upkeep.Pass;
 import io.sfmirror.checkpoint.Upkeep.ShortRead;
-import io.sfmirror.checkpoint.Upkeep.Task;
 import io.sfmirror.failure.BackOff;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest.Flag;
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what upkeep a table is owed, and when it is tried. It looks at nothing but its arguments.
+ * Decides what upkeep a table needs, and when it is tried. It looks at nothing but its arguments.
  */
 public final class UpkeepPlanner {
   private static final BackOff BACK_OFF = new BackOff(Duration.ofHours(1), Duration.ofHours(24));
@@ -48,16 +48,16 @@ public final class UpkeepPlanner {
   private UpkeepPlanner() {}
 
   /**
-   * What is owed once the plan's changes are committed.
+   * What is pending once the plan's changes are committed.
    *
    * <p>A new need does not restart a pass that is under way, but waits for the next. Otherwise a
    * need that comes up in every run would keep a long pass from ever ending.
    */
-  public static Upkeep owedAfter(SyncPlan plan) {
-    Upkeep owed = owedButForShortRead(plan);
+  public static Upkeep pendingAfter(SyncPlan plan) {
+    Upkeep pending = pendingButForShortRead(plan);
     return plan.leavesSearchToUpkeep()
-        ? withSearchForWithheldRows(plan.facts().object(), owed)
-        : owed;
+        ? withSearchForWithheldRows(plan.object(), pending)
+        : pending;
   }
 
   /**
@@ -77,10 +77,10 @@ public final class UpkeepPlanner {
         .withShortRead(requireNonNullElse(upkeep.shortRead(), new ShortRead(Set.of(), 0)));
   }
 
-  private static Set<Task> reconcileOf(ReplicatedObject object) {
+  private static Set<Kind> reconcileOf(ReplicatedObject object) {
     return WatermarkRule.wantsEveryRow(object.settings())
-        ? Set.of(Task.RECONCILE, Task.MISSING_ROWS)
-        : Set.of(Task.RECONCILE);
+        ? Set.of(Kind.RECONCILE, Kind.MISSING_ROWS)
+        : Set.of(Kind.RECONCILE);
   }
 
   /** With a reconcile that does not wait for any back-off. */
@@ -100,17 +100,17 @@ public final class UpkeepPlanner {
     return checkpoint
         .with(
             withReconcileAtOnce(object, startedOver(checkpoint.upkeep()))
-                .plus(Set.of(Task.ALL_VALUES))
+                .plus(Set.of(Kind.ALL_VALUES))
                 .withAbsentRows(checkpoint.upkeep().absentRows()))
-        .with(checkpoint.tableState().withDeletes(checkpoint.deleteMarks().withGapInLog()));
+        .with(checkpoint.tableState().withDeletes(checkpoint.deleteContext().withGapInLog()));
   }
 
-  private static Upkeep owedButForShortRead(SyncPlan plan) {
+  private static Upkeep pendingButForShortRead(SyncPlan plan) {
     Facts facts = plan.facts();
     if (plan.resumesLoad() && !facts.object().describe().hasDeleteLog()) {
       // Without a delete log, only a reconcile shows which of the loaded rows were deleted while
       // the load was interrupted.
-      return Upkeep.NONE.withWaiting(Set.of(Task.RECONCILE));
+      return Upkeep.NONE.withWaiting(Set.of(Kind.RECONCILE));
     }
     boolean readsEverything = plan.readsEveryRowOfTable() && plan.readsWholeObject();
     if (plan.find(Read.DirectLoad.class).isPresent()
@@ -118,36 +118,34 @@ public final class UpkeepPlanner {
       return Upkeep.NONE;
     }
     Upkeep before = facts.checkpoint().upkeep();
-    Set<Task> tasks = newTasks(plan);
+    Set<Kind> tasks = newTasks(plan);
     // New work is not kept waiting by the failure of earlier work.
     return before.waiting().containsAll(tasks) && !facts.scopeChanged()
         ? before
         : withoutWait(before.plus(tasks));
   }
 
-  private static Set<Task> newTasks(SyncPlan plan) {
+  private static Set<Kind> newTasks(SyncPlan plan) {
     Facts facts = plan.facts();
-    Set<Task> tasks = EnumSet.noneOf(Task.class);
+    Set<Kind> tasks = EnumSet.noneOf(Kind.class);
     if (facts.table().isEmpty()) {
       return tasks;
     }
     if (!plan.reconcileReasons().isEmpty()) {
-      tasks.add(Task.RECONCILE);
+      tasks.add(Kind.RECONCILE);
+      if (plan.window().start() != null && facts.settings().deepReconcile() != null) {
+        tasks.add(Kind.SLICE);
+      }
+      if (facts.wantsMissingRows()) {
+        tasks.add(Kind.MISSING_ROWS);
+      }
     }
-    if (!plan.reconcileReasons().isEmpty()
-        && plan.window().start() != null
-        && facts.settings().deepReconcile() != null) {
-      tasks.add(Task.SLICE);
-    }
-    if (!plan.reconcileReasons().isEmpty() && facts.wantsMissingRows()) {
-      tasks.add(Task.MISSING_ROWS);
-    }
-    if ((facts.refreshesFormulas() || plan.had(SyncPlan.Setback.TOO_MANY_CHILDREN))
+    if ((facts.refreshesFormulas() || plan.had(SyncPlan.Shortfall.REFRESH_INSTEAD))
         && !facts.object().refreshedFields().isEmpty()) {
-      tasks.add(Task.FORMULA_REFRESH);
+      tasks.add(Kind.FORMULA_REFRESH);
     }
-    if (!FillMarks.notBegun(facts.object(), facts.checkpoint()).isEmpty()) {
-      tasks.add(Task.BACKFILL);
+    if (!Backfills.notBegun(facts.object(), facts.checkpoint()).isEmpty()) {
+      tasks.add(Kind.BACKFILL);
     }
     return tasks;
   }
@@ -160,32 +158,32 @@ public final class UpkeepPlanner {
    * may be held for days. Nor does the reconcile for a new filter, as the guard has to judge all of
    * that filter's deletes together.
    */
-  public static boolean passComesNext(Upkeep upkeep, DeleteMarks marks) {
+  public static boolean passComesNext(Upkeep upkeep, DeleteContext deletes) {
     return upkeep.pass() != null
         || (upkeep.hasPassToDo() && (upkeep.absentRows() == 0 || upkeep.failure() != null))
-        || (marks.filterChanged() && upkeep.owes(Task.RECONCILE));
+        || (deletes.filterChanged() && upkeep.has(Kind.RECONCILE));
   }
 
   /**
-   * What is owed if the plan's own reads have left this many absent rows. An object that is read
+   * What is pending if the plan's own reads have left this many absent rows. An object that is read
    * whole finds the same ones in every run. That is no new failure, so its back-off stands.
    */
-  public static Upkeep owedWithAbsentRows(SyncPlan plan, long rows) {
-    Upkeep owed = owedAfter(plan).withAbsentRows(rows);
-    return owed.failure() != null || plan.facts().scopeChanged()
-        ? owed
-        : owed.withFailure(plan.checkpoint().upkeep().failure());
+  public static Upkeep pendingWithAbsentRows(SyncPlan plan, long rows) {
+    Upkeep pending = pendingAfter(plan).withAbsentRows(rows);
+    return pending.failure() != null || plan.facts().scopeChanged()
+        ? pending
+        : pending.withFailure(plan.checkpoint().upkeep().failure());
   }
 
   /** Whether the next pass is one for a slice. Any other task comes first. */
   public static boolean sliceComesNext(Upkeep upkeep) {
-    return upkeep.pass() == null && upkeep.waiting().equals(Set.of(Task.SLICE));
+    return upkeep.pass() == null && upkeep.waiting().equals(Set.of(Kind.SLICE));
   }
 
   public static Upkeep withSliceBegun(Upkeep upkeep, IdRange slice, Instant now) {
     return upkeep
         .withWaiting(Set.of())
-        .withPass(new Pass(Set.of(Task.SLICE), now, slice.after(), slice.upTo(), 0, 0));
+        .withPass(new Pass(Set.of(Kind.SLICE), now, slice.after(), slice.upTo(), 0, 0));
   }
 
   /** The checkpoint with a pass under way: the one it has, or else one for the waiting tasks. */
@@ -196,12 +194,12 @@ public final class UpkeepPlanner {
       return checkpoint;
     }
     Checkpoint marked =
-        upkeep.owes(Task.BACKFILL) ? FillMarks.begun(object, checkpoint) : checkpoint;
-    Set<Task> tasks = new HashSet<>(upkeep.waiting());
-    boolean sliceFollows = tasks.remove(Task.SLICE) && !tasks.contains(Task.ALL_VALUES);
+        upkeep.has(Kind.BACKFILL) ? Backfills.begun(object, checkpoint) : checkpoint;
+    Set<Kind> tasks = new HashSet<>(upkeep.waiting());
+    boolean sliceFollows = tasks.remove(Kind.SLICE) && !tasks.contains(Kind.ALL_VALUES);
     return marked.with(
         upkeep
-            .withWaiting(sliceFollows ? Set.of(Task.SLICE) : Set.of())
+            .withWaiting(sliceFollows ? Set.of(Kind.SLICE) : Set.of())
             .withPass(new Pass(tasks, now, null, null, 0, 0)));
   }
 
@@ -228,23 +226,27 @@ public final class UpkeepPlanner {
     Position position = requireNonNull(checkpoint.position());
     ShortRead shortRead = shortReadAfter(object, pass, upkeep.shortRead());
     Checkpoint ended =
-        (shortRead == null ? FillMarks.finished(object, checkpoint) : checkpoint)
+        (shortRead == null ? Backfills.finished(object, checkpoint) : checkpoint)
             .at(
                 checkpoint.orgId(),
                 position.withUpkeepTimes(
-                    upkeep.isUnderWay(Task.RECONCILE) ? pass.startedAt() : position.reconciledAt(),
-                    upkeep.isUnderWay(Task.FORMULA_REFRESH)
+                    upkeep.isUnderWay(Kind.RECONCILE) ? pass.startedAt() : position.reconciledAt(),
+                    upkeep.isUnderWay(Kind.FORMULA_REFRESH)
                         ? pass.startedAt()
                         : position.refreshedAt()))
             .with(upkeep.withPass(null).withShortRead(shortRead));
-    if (!upkeep.isUnderWay(Task.ALL_VALUES) && !upkeep.isUnderWay(Task.SLICE)) {
-      return ended;
-    }
-    // Each round of slices ends with a look at every file.
-    return ended
-        .with(slicesAfter(pass, checkpoint.slices()))
-        .with(
-            pass.upToId() == null ? ended.tableState().withFullFileCheckDue() : ended.tableState());
+    return comparesValues(upkeep) ? ended.with(slicesAfter(pass, checkpoint.slices())) : ended;
+  }
+
+  private static boolean comparesValues(Upkeep upkeep) {
+    return upkeep.isUnderWay(Kind.ALL_VALUES) || upkeep.isUnderWay(Kind.SLICE);
+  }
+
+  /**
+   * Whether every value of every row has been compared, once the pass that is under way has ended.
+   */
+  public static boolean passEndsRound(Upkeep upkeep) {
+    return comparesValues(upkeep) && requireNonNull(upkeep.pass()).upToId() == null;
   }
 
   private static Slices slicesAfter(Pass pass, @Nullable Slices before) {
@@ -274,7 +276,7 @@ public final class UpkeepPlanner {
    * lacked them now count as finished.
    */
   public static Checkpoint afterShortRead(ReplicatedObject object, Checkpoint checkpoint) {
-    return FillMarks.finished(object, checkpoint).with(checkpoint.upkeep().withShortRead(null));
+    return Backfills.finished(object, checkpoint).with(checkpoint.upkeep().withShortRead(null));
   }
 
   /**
@@ -282,9 +284,9 @@ public final class UpkeepPlanner {
    * unlogged table is in a crash.
    */
   public static Upkeep startedOver(Upkeep upkeep) {
-    Set<Task> tasks = EnumSet.of(Task.RECONCILE);
-    Stream.of(Task.values())
-        .filter(task -> upkeep.owes(task) || upkeep.isUnfinished(task))
+    Set<Kind> tasks = EnumSet.of(Kind.RECONCILE);
+    Stream.of(Kind.values())
+        .filter(task -> upkeep.has(task) || upkeep.isUnfinished(task))
         .forEach(tasks::add);
     return upkeep.withWaiting(tasks).withPass(null).withAbsentRows(0);
   }
@@ -326,8 +328,8 @@ public final class UpkeepPlanner {
   }
 
   /**
-   * Whether the upkeep that is owed has to be left for a later run, because it has failed. {@code
-   * problems} are those of its table.
+   * Whether the upkeep that is pending has to be left for a later run, because it has failed.
+   * {@code problems} are those of its table.
    */
   public static boolean backsOff(
       ReplicatedObject object,

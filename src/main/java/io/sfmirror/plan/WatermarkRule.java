@@ -6,8 +6,6 @@ import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.Strategy;
-import io.sfmirror.objects.ReplicatedObject;
-import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -24,25 +22,20 @@ public enum WatermarkRule {
    */
   TARGET_MAX {
     @Override
-    @Nullable Watermark start(Marks marks) {
-      Watermark settled = marks.settled();
-      boolean trusted = !tableChangedExternally(marks);
+    @Nullable Watermark start(Facts facts) {
+      Watermark settled = settled(facts);
+      boolean trusted = !tableChangedExternally(facts);
       // A row that an event has brought does not show that the rows before it have come.
       Watermark tableMax =
-          trusted && marks.tableMax() != null
-              ? requireNonNull(marks.last()).maxOfLastRun()
-              : marks.tableMax();
+          trusted && facts.table().max() != null
+              ? requireNonNull(facts.last()).maxOfLastRun()
+              : facts.table().max();
       if (tableMax == null || (trusted && settled == null)) {
         return null;
       }
-      return trusted && marks.object().changeFields().isSystemStamp()
+      return trusted && facts.object().changeFields().isSystemStamp()
           ? settled
-          : marks.lookingBackFrom(tableMax);
-    }
-
-    @Override
-    public boolean usesTableMax() {
-      return true;
+          : lookingBackFrom(tableMax, facts);
     }
 
     @Override
@@ -57,9 +50,10 @@ public enum WatermarkRule {
    */
   STORED {
     @Override
-    @Nullable Watermark start(Marks marks) {
-      Watermark highest = marks.last() == null ? null : marks.last().highest();
-      return highest == null || marks.settled() == null ? null : marks.lookingBackFrom(highest);
+    @Nullable Watermark start(Facts facts) {
+      Position last = facts.last();
+      Watermark highest = last == null ? null : last.highest();
+      return highest == null || settled(facts) == null ? null : lookingBackFrom(highest, facts);
     }
 
     @Override
@@ -71,8 +65,8 @@ public enum WatermarkRule {
   /** The window starts at the settled 09:50, whatever the table holds. */
   LAST_RUN {
     @Override
-    @Nullable Watermark start(Marks marks) {
-      return marks.settled();
+    @Nullable Watermark start(Facts facts) {
+      return settled(facts);
     }
   },
 
@@ -82,13 +76,8 @@ public enum WatermarkRule {
    */
   WINDOW {
     @Override
-    Watermark start(Marks marks) {
-      return Watermark.of(marks.now().minus(requireNonNull(marks.object().settings().window())));
-    }
-
-    @Override
-    boolean hasFixedLength() {
-      return true;
+    Watermark start(Facts facts) {
+      return Watermark.of(facts.org().now().minus(requireNonNull(facts.settings().window())));
     }
   };
 
@@ -102,18 +91,18 @@ public enum WatermarkRule {
   }
 
   /** Where the next window has to start. Null means that everything has to be read. */
-  abstract @Nullable Watermark start(Marks marks);
+  abstract @Nullable Watermark start(Facts facts);
 
   /**
    * Whether the table is taken to hold every row read so far. With the other rules, something else
    * may take rows out of it.
    */
   public boolean usesTableMax() {
-    return false;
+    return this == TARGET_MAX;
   }
 
   boolean hasFixedLength() {
-    return false;
+    return this == WINDOW;
   }
 
   @Nullable Watermark watermark(Position position) {
@@ -133,42 +122,35 @@ public enum WatermarkRule {
   }
 
   /** Whether a mirror is not, or not provably, as the last run left it. */
-  boolean tableChangedExternally(Marks marks) {
-    Position last = marks.last();
+  boolean tableChangedExternally(Facts facts) {
+    Position last = facts.last();
     return usesTableMax()
         && (last == null
-            || !marks.object().hasSameWindowField(last)
+            || !facts.object().hasSameWindowField(last)
             || of(last.scope().watermark()) != this
-            || !Objects.equals(marks.tableMax(), last.tableMax()));
+            || !Objects.equals(facts.table().max(), last.tableMax()));
   }
 
   /**
-   * What a rule can go by.
-   *
-   * @param tableMax the table's highest watermark now
-   * @param last where the last successful run left off
+   * A look-back that has been lengthened counts at once: raised to 1 hour, it moves the settled
+   * 09:50 to 09:00.
    */
-  record Marks(
-      ReplicatedObject object, @Nullable Watermark tableMax, @Nullable Position last, Instant now) {
-    /**
-     * A look-back that has been lengthened counts at once: raised to 1 hour, it moves the settled
-     * 09:50 to 09:00.
-     */
-    @Nullable Watermark settled() {
-      if (last == null || last.settled() == null || !object.hasSameWindowField(last)) {
-        return null;
-      }
-      Watermark lookedBack = Watermark.of(last.runStart().minus(object.settings().lookback()));
-      return last.settled().isTime() ? last.settled().earlierOf(lookedBack) : last.settled();
+  static @Nullable Watermark settled(Facts facts) {
+    Position last = facts.last();
+    if (last == null || last.settled() == null || !facts.object().hasSameWindowField(last)) {
+      return null;
     }
+    Watermark lookedBack = Watermark.of(last.runStart().minus(facts.settings().lookback()));
+    return last.settled().isTime() ? last.settled().earlierOf(lookedBack) : last.settled();
+  }
 
-    /**
-     * One look-back before the watermark, but never after the settled time. A stamp in the future
-     * counts as now.
-     */
-    Watermark lookingBackFrom(Watermark watermark) {
-      Watermark past = watermark.isTime() ? watermark.earlierOf(Watermark.of(now)) : watermark;
-      return past.minus(object.settings().lookback()).earlierOf(settled());
-    }
+  /**
+   * One look-back before the watermark, but never after the settled time. A stamp in the future
+   * counts as now.
+   */
+  static Watermark lookingBackFrom(Watermark watermark, Facts facts) {
+    Watermark past =
+        watermark.isTime() ? watermark.earlierOf(Watermark.of(facts.org().now())) : watermark;
+    return past.minus(facts.settings().lookback()).earlierOf(settled(facts));
   }
 }

@@ -1,6 +1,6 @@
 package io.sfmirror.plan;
 
-import io.sfmirror.checkpoint.Upkeep.Task;
+import io.sfmirror.checkpoint.Upkeep.Kind;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.failure.Failure;
@@ -42,7 +42,7 @@ public record Window(@Nullable Watermark start, @Nullable Watermark needed, Stri
     boolean reconciles =
         facts.reconcileIsDue()
             || facts.request().has(Flag.RECONCILE)
-            || facts.checkpoint().upkeep().owes(Task.RECONCILE);
+            || facts.checkpoint().upkeep().has(Kind.RECONCILE);
     // An empty table lacks every row, so comparing its Ids would only lead to reading everything.
     if (facts.table().isEmpty()
         && facts.last() != null
@@ -50,7 +50,7 @@ public record Window(@Nullable Watermark start, @Nullable Watermark needed, Stri
         && (reconciles || facts.filterMayHaveWidened())) {
       return new Window(startDate, startDate, "the table is empty, and is meant to hold every row");
     }
-    Watermark start = facts.rule().start(facts.marks());
+    Watermark start = facts.rule().start(facts);
     if (startDate != null && startDate.laterOf(start).equals(startDate)) {
       return new Window(startDate, startDate, "startDate leaves out older rows");
     }
@@ -76,7 +76,7 @@ public record Window(@Nullable Watermark start, @Nullable Watermark needed, Stri
    * <p>Say Monday is settled, and someone runs {@code --since Wednesday}. If that run advanced the
    * settled time, no run would ever read Tuesday.
    */
-  public boolean skipsNothing() {
+  boolean skipsNothing() {
     return start == null || (needed != null && start.compareTo(needed) <= 0);
   }
 

@@ -1,23 +1,21 @@
 package io.sfmirror.privacy;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.config.FieldRule;
-import io.sfmirror.config.PrivacyConfig;
+import io.sfmirror.describe.Describes;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ValueKind;
-import io.sfmirror.formula.FormulaInputs;
 import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.Protection.Entry;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.Treatment;
-import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.Backfills;
+import io.sfmirror.preflight.OrgContext;
 import io.sfmirror.privacy.Derivation.Basis;
 import io.sfmirror.privacy.Derivation.Reach;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.sync.DataPolicy.OrgContext;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +34,7 @@ final class Decision {
   private final ConfiguredObject object;
   private final @Nullable ObjectDescription describe;
   private final StoredFields stored;
-  private final FormulaInputs.Describes describes;
+  private final Describes describes;
   private final Derivation derivation;
   private final NewFields newFields;
   private final boolean readsRows;
@@ -84,16 +82,12 @@ final class Decision {
           .forEach(key -> protect(Cells.parse(key), ValueKind.TEXT, null));
       if (describe != null) {
         watched.putAll(
-            FieldWatch.ofOwnTable(describe, stored.checkpointOrFresh(), any -> true)
+            FieldWatch.ofOwnTable(describe, stored.checkpoint(), any -> true)
                 .nextNotes(
                     field -> isProtected(Cells.all(field.name())), stored.hasAcceptedNewFields()));
       }
     }
-    return new Protection(
-        Collections.unmodifiableMap(entries),
-        ProtectingFilter.of(object.name(), describe, entries.values(), rules.key()),
-        otherObjects,
-        watched);
+    return new Protection(Collections.unmodifiableMap(entries), otherObjects, watched);
   }
 
   /** Those of the describe, and those that only the table still has. */
@@ -158,18 +152,19 @@ final class Decision {
    * Whether its definition has changed, and versions or deleted rows have what it showed before.
    */
   private boolean hasEarlierValues(FieldRef field) {
-    Checkpoint checkpoint = stored.checkpointOrFresh();
+    Checkpoint checkpoint = stored.checkpoint();
     FieldDescription description = field.description();
     boolean isRedefined =
         description != null
-            && FillMarks.signatureIn(
+            && Backfills.signatureIn(
                     checkpoint
                         .filledFields()
                         .getOrDefault(field.name(), ReplicatedObject.signature(description)))
                 .filter(signature -> !signature.equals(ReplicatedObject.signature(description)))
                 .isPresent();
+    // A stored field that is no file is in the versions.
     boolean keepsPast =
-        !checkpoint.tableState().history().fieldTypes().isEmpty()
+        checkpoint.tableState().storedFields().size() > checkpoint.tableState().storedBlobs().size()
             || checkpoint.tableState().mayHaveFlaggedRows();
     // A held column is no longer among the filled ones, so from then on only its hold tells.
     return (isRedefined && keepsPast)
@@ -209,16 +204,15 @@ final class Decision {
         isUsableAsCondition(FieldHistory.DATA_TYPE)
             && newFields.wouldBeRead(
                 FieldRef.named(object.name(), describe, FieldHistory.DATA_TYPE, ""));
-    values.stream()
-        .flatMap(value -> rows.byPattern(rules, value, hasDataType).stream())
-        .forEach(
-            some -> {
-              Entry known = entries.get(some.cells().toString());
-              if (known == null || known.byRules() == Treatment.NONE) {
-                protect(some.cells(), some.kind(), some.reach());
-              }
-            });
-    rows.ofVanishedFields()
+    for (FieldRef value : values) {
+      for (HistoryRules.Rows some : rows.byPattern(rules, value, hasDataType)) {
+        Entry known = entries.get(some.cells().toString());
+        if (known == null || known.byRules() == Treatment.NONE) {
+          protect(some.cells(), some.kind(), some.reach());
+        }
+      }
+    }
+    rows.ofVanishedFields().stream()
         .filter(some -> !entries.containsKey(some.cells().toString()))
         .forEach(some -> protect(some.cells(), some.kind(), some.reach()));
     watched.putAll(rows.nextNotes(this::isProtected));

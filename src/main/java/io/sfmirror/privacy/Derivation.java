@@ -2,8 +2,6 @@ package io.sfmirror.privacy;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sfmirror.config.FieldRule;
-import io.sfmirror.config.PrivacyConfig;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.objects.Treatment;
 import io.sfmirror.privacy.Origin.Link;
@@ -173,6 +171,16 @@ final class Derivation {
     return new Result(
         inAllRows,
         Objects.equals(stronger(inAllRows, inPersonAccounts), inAllRows) ? null : inPersonAccounts);
+  }
+
+  /** What reaches it in any rows. Null if nothing does. */
+  @Nullable Reach strongest(FieldRef field) {
+    Result reach = reach(field, sourcesOf(field));
+    return reach.inPersonAccounts() != null ? reach.inPersonAccounts() : reach.inAllRows();
+  }
+
+  boolean hasRule(FieldRef field) {
+    return strongest(field) != null;
   }
 
   private static @Nullable Reach stronger(@Nullable Reach one, @Nullable Reach other) {

@@ -1,19 +1,18 @@
 package io.sfmirror.privacy;
 
+import io.sfmirror.database.Follower;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.Target;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.privacy.ErasureEntry.Role;
 import io.sfmirror.privacy.SchemaTables.Table;
 import io.sfmirror.report.Outcome;
 import io.sfmirror.report.Report;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.Warnings;
-import io.sfmirror.rows.ErasureEntry;
-import io.sfmirror.rows.ErasureEntry.Role;
 import io.sfmirror.secret.Secrets;
-import io.sfmirror.target.Follower;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.Target;
 import io.sfmirror.text.Lists;
 import io.sfmirror.text.Plural;
 import java.util.ArrayList;
@@ -24,7 +23,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Erases records on request. It needs the database alone. */
-public record Erase(Privacy privacy, Secrets secrets) {
+public record Erase(Privacy privacy, Target target, Secrets secrets) {
   private static final int MOST_NAMED = 10;
 
   /**
@@ -44,7 +43,7 @@ public record Erase(Privacy privacy, Secrets secrets) {
   /** The erasure is recorded first. Whatever fails after that, the next sync finishes it. */
   public List<Result> erase(
       String typedObject, List<String> ids, boolean withRelated, boolean dryRun) {
-    Target target = privacy.target();
+
     if (!dryRun) {
       // A mistyped object must not create a database.
       try (Inspector inspector = target.inspect()) {
@@ -58,7 +57,8 @@ public record Erase(Privacy privacy, Secrets secrets) {
     try (Inspector inspector = target.inspect()) {
       tables = new SchemaTables(privacy.config(), target.names(), inspector);
       String object = tables.spelling(typedObject);
-      RecordFinder records = new RecordFinder(privacy, inspector, table -> {});
+      RecordFinder records =
+          new RecordFinder(target.names(), privacy.key(), inspector, table -> {});
       tables.of(object).forEach(table -> checkIds(table, records, ids));
       Role role = withRelated ? Role.NAMED_WITH_RELATED : Role.NAMED;
       search =
@@ -66,36 +66,30 @@ public record Erase(Privacy privacy, Secrets secrets) {
               tables,
               records,
               ids.stream().map(id -> new ErasureEntry(object, id, id, role)).toList());
-      Stream.concat(tables.of(object).stream(), tables.all().stream())
-          .distinct()
-          .forEach(
-              table -> {
-                List<String> going = search.idsFor(table);
-                long pointing = search.stillPointing(table);
-                if (!going.isEmpty() || pointing > 0 || !records.warningsOf(table).isEmpty()) {
-                  planned.put(
-                      table,
-                      new Result(
-                          done(table, List.copyOf(records.warningsOf(table))),
-                          records.count(table, going),
-                          pointing));
-                }
-              });
+      for (Table table :
+          Stream.concat(tables.of(object).stream(), tables.all().stream()).distinct().toList()) {
+        List<String> going = search.idsFor(table);
+        long pointing = search.stillPointing(table);
+        if (!going.isEmpty() || pointing > 0 || !records.warningsOf(table).isEmpty()) {
+          Outcome outcome = done(table, List.copyOf(records.warningsOf(table)));
+          planned.put(table, new Result(outcome, records.count(table, going), pointing));
+        }
+      }
     }
     if (dryRun) {
       return List.copyOf(planned.values());
     }
-    Erasures erasures = new Erasures(privacy, tables);
-    target.withErasures(
+    ErasureLog.update(
+        target,
         stored -> {
-          erasures.record(search.entries(), stored);
+          stored.record(search.entries(), tables);
           stored.setFollowedUp(search.entries(), false);
           return true;
         });
     List<Result> results = new ArrayList<>();
     planned.forEach(
         (table, plan) ->
-            results.add(search.idsFor(table).isEmpty() ? plan : removeRows(erasures, table, plan)));
+            results.add(search.idsFor(table).isEmpty() ? plan : removeRows(table, plan)));
     // A foreign key's error in another table's upkeep may quote these records too.
     tables.all().stream()
         .filter(
@@ -103,7 +97,7 @@ public record Erase(Privacy privacy, Secrets secrets) {
                 search.idsFor(table).isEmpty()
                     && table.checkpoint() != null
                     && !table.checkpoint().equals(Copies.withoutError(table.checkpoint())))
-        .map(table -> removeRows(erasures, table, new Result(done(table, List.of()), Map.of(), 0)))
+        .map(table -> removeRows(table, new Result(done(table, List.of()), Map.of(), 0)))
         .filter(result -> result.outcome.status() != Status.OK)
         .forEach(results::add);
     return results;
@@ -148,7 +142,7 @@ public record Erase(Privacy privacy, Secrets secrets) {
     }
   }
 
-  private Result removeRows(Erasures erasures, Table table, Result plan) {
+  private Result removeRows(Table table, Result plan) {
     Warnings warnings = new Warnings(secrets);
     plan.outcome.warnings().forEach(warnings::add);
     try {
@@ -159,7 +153,7 @@ public record Erase(Privacy privacy, Secrets secrets) {
               .run(
                   table.object(),
                   failure -> failure.isTransient() || failure.code() == Code.TABLE_LOCKED,
-                  () -> erasures.removeRows(table, warnings::add));
+                  () -> Copies.removeErased(target, table, warnings::add));
       return new Result(done(table, warnings.list()), copies, plan.stillPointing);
     } catch (Failure e) {
       String error =

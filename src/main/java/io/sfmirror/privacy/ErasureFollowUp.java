@@ -1,16 +1,16 @@
 package io.sfmirror.privacy;
 
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.Target;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.privacy.SchemaTables.Table;
-import io.sfmirror.rows.ErasureEntry;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.StoredErasures;
-import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -20,7 +20,7 @@ import org.slf4j.event.Level;
  * commit, and a row that arrives late can have content of its own. So each erasure is searched for
  * again, until that finds nothing new.
  */
-record ErasureFollowUp(Privacy privacy) {
+record ErasureFollowUp(Privacy privacy, Target target) {
   private static final Logger LOG = LoggerFactory.getLogger(ErasureFollowUp.class);
 
   void run() {
@@ -28,27 +28,22 @@ record ErasureFollowUp(Privacy privacy) {
   }
 
   private Optional<SchemaTables> tablesIfUnfinished() {
-    try (Inspector inspector = privacy.target().inspect()) {
-      return inspector.hasUnfinishedErasures()
-          ? Optional.of(new SchemaTables(privacy.config(), privacy.target().names(), inspector))
+    try (Inspector inspector = target.inspect()) {
+      return ErasureLog.hasUnfinished(inspector.catalog())
+          ? Optional.of(new SchemaTables(privacy.config(), target.names(), inspector))
           : Optional.empty();
     }
   }
 
   private void finish(SchemaTables tables) {
-    privacy.target().prepare();
+    target.prepare();
     attempt(() -> search(tables));
-    privacy
-        .target()
-        .withErasures(StoredErasures::unfinishedTables)
-        .forEach(
-            (table, object) ->
-                attempt(
-                    () ->
-                        new Erasures(privacy, tables)
-                            .removeRows(
-                                tables.named(table, object),
-                                warning -> LOG.warn("{}: {}", object, warning))));
+    Map<String, String> unfinished = ErasureLog.update(target, ErasureLog::unfinishedTables);
+    unfinished.forEach(
+        (table, object) -> {
+          Consumer<String> warnings = warning -> LOG.warn("{}: {}", object, warning);
+          attempt(() -> Copies.removeErased(target, tables.named(table, object), warnings));
+        });
   }
 
   private static void attempt(Runnable step) {
@@ -61,9 +56,9 @@ record ErasureFollowUp(Privacy privacy) {
   }
 
   private void search(SchemaTables tables) {
-    Target target = privacy.target();
+
     List<ErasureEntry> known =
-        target.withErasures(stored -> stored.ofRequests(stored.requestsToFollowUp()));
+        ErasureLog.update(target, stored -> stored.ofRequests(stored.requestsToFollowUp()));
     if (known.isEmpty()) {
       return;
     }
@@ -72,7 +67,8 @@ record ErasureFollowUp(Privacy privacy) {
     try (Inspector inspector = target.inspect()) {
       RecordFinder records =
           new RecordFinder(
-              privacy,
+              target.names(),
+              privacy.key(),
               inspector,
               table -> {
                 if (!isFree(table)) {
@@ -82,9 +78,10 @@ record ErasureFollowUp(Privacy privacy) {
       found.addAll(new ErasureSearch(tables, records, known).entries());
     }
     known.forEach(found::remove);
-    target.withErasures(
+    ErasureLog.update(
+        target,
         stored -> {
-          new Erasures(privacy, tables).record(stored.notUndone(found), stored);
+          stored.record(stored.notUndone(found), tables);
           stored.setFollowedUp(busy.isEmpty() ? known : List.of(), true);
           return true;
         });
@@ -96,7 +93,7 @@ record ErasureFollowUp(Privacy privacy) {
    */
   private boolean isFree(Table table) {
     try {
-      privacy.target().lock(table.spec(privacy.target().names()), warning -> {}).close();
+      target.lock(table.spec(target.names()), warning -> {}).close();
       return true;
     } catch (Failure e) {
       if (e.code() != Failure.Code.TABLE_LOCKED) {

@@ -6,11 +6,10 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import io.sfmirror.database.ObjectTable;
 import io.sfmirror.objects.Treatment;
+import io.sfmirror.privacy.ErasureEntry.Role;
 import io.sfmirror.privacy.SchemaTables.Table;
-import io.sfmirror.rows.ErasureEntry;
-import io.sfmirror.rows.ErasureEntry.Role;
-import io.sfmirror.target.ReadOnlyTable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -208,7 +207,7 @@ final class ErasureSearch {
 
   private void warnIfUnsearchable(Table table, Lookup lookup) {
     List<String> contentLookups = Lookup.contentLookupsOf(table.object());
-    ReadOnlyTable rows = records.rowsOf(table);
+    ObjectTable rows = records.rowsOf(table);
     boolean isExcluded =
         table.checkpoint() != null
             && StoredFields.treatmentIn(table.checkpoint(), lookup.field()) == Treatment.EXCLUDE;
@@ -279,11 +278,9 @@ final class ErasureSearch {
   /** Lightning keeps a record's notes as documents of the type SNOTE. */
   private Set<String> notesAmong(Collection<String> documents) {
     Set<String> notes = new HashSet<>();
-    tables
-        .of(Lookup.NOTE)
-        .forEach(
-            table ->
-                notes.addAll(documents.isEmpty() ? Set.of() : records.among(table, documents)));
+    if (!documents.isEmpty()) {
+      tables.of(Lookup.NOTE).forEach(table -> notes.addAll(records.among(table, documents)));
+    }
     tables.of(Lookup.DOCUMENT).forEach(table -> notes.addAll(ofTypeNote(table, documents)));
     for (Table table : tables.of(Lookup.VERSION)) {
       Map<String, String> documentsByVersion =

@@ -1,6 +1,5 @@
 package io.sfmirror.privacy;
 
-import io.sfmirror.config.FieldRule;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ValueKind;

@@ -7,7 +7,7 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.Backfills;
 import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.Map;
@@ -63,9 +63,7 @@ final class FieldWatch {
     this.hasRule = hasRule;
     this.isOfOwnTable = isOfOwnTable;
     String prefix = (isOfOwnTable ? checkpoint.object() : describe.name()) + ".";
-    checkpoint
-        .tableState()
-        .privacy()
+    PrivacyState.of(checkpoint)
         .watchedFields()
         .forEach(
             (key, text) -> {
@@ -89,7 +87,7 @@ final class FieldWatch {
             (name, entry) ->
                 watch.seen.put(
                     name,
-                    FillMarks.isHidden(entry) ? HIDDEN : FillMarks.signatureIn(entry).orElse("")));
+                    Backfills.isHidden(entry) ? HIDDEN : Backfills.signatureIn(entry).orElse("")));
     // Earlier releases kept no notes.
     checkpoint.tableState().protectedColumns().stream()
         .filter(key -> Cells.parse(key).isWholeColumn())

@@ -2,9 +2,10 @@ package io.sfmirror.privacy;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sfmirror.describe.Describes;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.FormulaText;
 import io.sfmirror.describe.ObjectDescription;
-import io.sfmirror.formula.FormulaInputs;
 import io.sfmirror.privacy.Origin.Link;
 import io.sfmirror.privacy.Origin.Rows;
 import java.util.ArrayList;
@@ -18,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * Resolves the names in one formula field to the fields that it reads, the lookups on the way
  * included.
  */
-record FormulaOrigins(FormulaInputs.Describes describes, FieldRef formula) {
+record FormulaOrigins(Describes describes, FieldRef formula) {
   private static final Pattern COMMENTS_AND_BRACKETS = Pattern.compile("(?s)/\\*.*?\\*/|[\\s()]");
   private static final List<String> LOOKUPS_TO_USERS =
       List.of("Owner", "CreatedBy", "LastModifiedBy", "Manager");
 
   List<Origin> in(String text) {
-    List<String> paths = FormulaInputs.pathsIn(text);
+    List<String> paths = new FormulaText(text).paths();
     boolean isCopy =
         paths.size() == 1
             && COMMENTS_AND_BRACKETS.matcher(text).replaceAll("").equals(paths.get(0));

@@ -3,8 +3,6 @@ package io.sfmirror.privacy;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.sfmirror.config.FieldRule;
-import io.sfmirror.config.PrivacyConfig;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ValueKind;
@@ -65,8 +63,8 @@ final class HistoryRules {
                 tracked ->
                     FieldWatch.ofTrackedObject(
                         tracked,
-                        stored.checkpointOrFresh(),
-                        field -> newFields.hasRule(FieldRef.of(tracked, field))));
+                        stored.checkpoint(),
+                        field -> derivation.hasRule(FieldRef.of(tracked, field))));
   }
 
   /** For each tracked field, its rows' cells in each of these columns. */
@@ -125,7 +123,9 @@ final class HistoryRules {
 
   /** Null if the rows about this field keep their values. */
   private @Nullable Reach reachOf(FieldRef field) {
-    Reach reach = strongest(field);
+    // A history row does not say whether it is of a person account, so a rule for those reaches
+    // all.
+    Reach reach = derivation.strongest(field);
     if (reach != null) {
       boolean isCopy = !field.type().matches("reference|address|location");
       String reason =
@@ -142,7 +142,7 @@ final class HistoryRules {
             : field.description().notes().referenceTo();
     for (String parent : Lookup.takesManyObjects(parents) ? List.<String>of() : parents) {
       FieldRef name = derivation.origins().standardField(parent, "Name", "string");
-      Reach ofName = strongest(name);
+      Reach ofName = derivation.strongest(name);
       if (ofName != null) {
         return new Reach(
             Treatment.EXCLUDE,
@@ -152,14 +152,6 @@ final class HistoryRules {
       }
     }
     return null;
-  }
-
-  /**
-   * A history row does not say whether it is of a person account, so a rule for those reaches all.
-   */
-  private @Nullable Reach strongest(FieldRef field) {
-    Derivation.Result reach = derivation.reach(field, derivation.sourcesOf(field));
-    return reach.inPersonAccounts() != null ? reach.inPersonAccounts() : reach.inAllRows();
   }
 
   private Optional<String> holdReason(FieldRef tracked, Cells cells) {
@@ -214,31 +206,24 @@ final class HistoryRules {
    * Protected rows about a field that the object no longer has stay so, like the column of a hidden
    * field. There is no rule to restore for them.
    */
-  Stream<Rows> ofVanishedFields() {
+  List<Rows> ofVanishedFields() {
     Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     trackedFields().forEach(field -> names.addAll(FieldHistory.namesOf(field)));
-    return stored.protectedColumns().stream()
-        .map(Cells::parse)
-        .filter(
-            cells ->
-                describe != null
-                    && Stream.ofNullable(cells.condition())
-                        .anyMatch(
-                            condition ->
-                                history.nameField().is(condition.field())
-                                    && !condition.value().isWildcard()
-                                    && !names.contains(condition.value().toString())))
-        .map(
-            cells ->
-                new Rows(
-                    cells,
-                    ValueKind.TEXT,
-                    new Reach(
-                        stored.treatmentOf(cells),
-                        null,
-                        Basis.OWN_RULE,
-                        "is about a protected field that has vanished"),
-                    null));
+    List<Rows> found = new ArrayList<>();
+    for (String key : stored.protectedColumns()) {
+      Cells cells = Cells.parse(key);
+      Cells.Condition condition = cells.condition();
+      if (describe != null
+          && condition != null
+          && history.nameField().is(condition.field())
+          && !condition.value().isWildcard()
+          && !names.contains(condition.value().toString())) {
+        String reason = "is about a protected field that has vanished";
+        Reach reach = new Reach(stored.treatmentOf(cells), null, Basis.OWN_RULE, reason);
+        found.add(new Rows(cells, ValueKind.TEXT, reach, null));
+      }
+    }
+    return found;
   }
 
   /** What the history's checkpoint is to remember of the tracked object's fields. */

@@ -2,6 +2,7 @@ package io.sfmirror.privacy;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sfmirror.database.ObjectTable;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.Cells;
@@ -14,7 +15,6 @@ import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.secret.HashKey;
 import io.sfmirror.sync.OpenProblem;
 import io.sfmirror.sync.Problems;
-import io.sfmirror.target.ReadOnlyTable;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -29,36 +29,38 @@ final class Holds {
 
   private Holds() {}
 
+  /** Empty without any cells. The command that accepts the hold is appended to the message. */
+  private static Optional<Problem> hold(
+      ProblemKind kind, String object, List<String> cells, String message) {
+    return cells.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Problem.of(kind, Extent.of(cells), message + kind.acceptCommand(object)));
+  }
+
   /** Empty unless the config's key would have stored hashes cleared. */
-  static Optional<Problem> ofKey(ReadOnlyTable table, ProtectionPlanner planner) {
+  static Optional<Problem> ofKey(ObjectTable table, ProtectionPlanner planner) {
     List<String> fields = planner.hashedWithAnotherKey();
-    if (fields.isEmpty() || (table.isEmpty() && !table.hasVersions())) {
+    if (fields.isEmpty() || (table.isEmpty() && table.copyTable().isEmpty())) {
       return Optional.empty();
     }
-    return Optional.of(
-        Problem.of(
-                ProblemKind.NEW_HASH_KEY,
-                Extent.of(fields),
-                "privacy.hashKey is not the key with which %s was hashed, so nothing is written to the table. A new key clears those hashes, for good in past versions and deleted rows. Put the former key back, or to change keys, run: %s"
-                    .formatted(
-                        String.join(", ", fields),
-                        ProblemKind.NEW_HASH_KEY.acceptCommand(planner.checkpoint().object())))
-            .causedBy(requireNonNull(planner.key()).fingerprint()));
+    return hold(
+            ProblemKind.NEW_HASH_KEY,
+            planner.checkpoint().object(),
+            fields,
+            "privacy.hashKey is not the key with which %s was hashed, so nothing is written to the table. A new key clears those hashes, for good in past versions and deleted rows. Put the former key back, or to change keys, run: "
+                .formatted(String.join(", ", fields)))
+        .map(hold -> hold.causedBy(requireNonNull(planner.key()).fingerprint()));
   }
 
   /** Empty unless the rules no longer give a column the protection that it has. */
   static Optional<Problem> ofLifting(ReplicatedObject object, ProtectionPlanner planner) {
     List<String> fields = namesOf(planner.lifted(object));
-    return fields.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Problem.of(
-                ProblemKind.LIFTED_PROTECTION,
-                Extent.of(fields),
-                "The privacy rules no longer protect %s as before, as after a change of the config or of a field's type. The former protection stays. Restore the rule, and restart any 'sfmirror run' that has an earlier config; or to have the values copied as the rules now say, run: %s"
-                    .formatted(
-                        String.join(", ", fields),
-                        ProblemKind.LIFTED_PROTECTION.acceptCommand(object.name()))));
+    return hold(
+        ProblemKind.LIFTED_PROTECTION,
+        object.name(),
+        fields,
+        "The privacy rules no longer protect %s as before, as after a change of the config or of a field's type. The former protection stays. Restore the rule, and restart any 'sfmirror run' that has an earlier config; or to have the values copied as the rules now say, run: "
+            .formatted(String.join(", ", fields)));
   }
 
   static Optional<Problem> ofNewFields(ReplicatedObject object) {
@@ -68,15 +70,12 @@ final class Holds {
             .toList();
     List<String> reasons =
         entries.stream().map(entry -> entry.cells() + " " + entry.reason()).toList();
-    return entries.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Problem.of(
-                ProblemKind.NEW_FIELD,
-                Extent.of(namesOf(entries)),
-                "These values may be personal data, so they are not copied yet: %s. The other fields go on. Give each a privacy rule or list it in privacy.allow; or to have them all copied as they are, run: %s"
-                    .formatted(
-                        abridged(reasons), ProblemKind.NEW_FIELD.acceptCommand(object.name()))));
+    return hold(
+        ProblemKind.NEW_FIELD,
+        object.name(),
+        namesOf(entries),
+        "These values may be personal data, so they are not copied yet: %s. The other fields go on. Give each a privacy rule or list it in privacy.allow; or to have them all copied as they are, run: "
+            .formatted(abridged(reasons)));
   }
 
   /** For the steps that are held, and have values to clear or hash. */
@@ -88,16 +87,12 @@ final class Holds {
                 name ->
                     name + " " + requireNonNull(planner.protection().entries().get(name)).reason())
             .toList();
-    return held.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Problem.of(
-                ProblemKind.DERIVED_VALUES,
-                Extent.of(names),
-                "The table holds values that derive from protected fields: %s. It takes no new plain ones. To keep copying a field, list it in privacy.allow; or to have the stored values cleared or hashed, for good in past versions and deleted rows, run: %s"
-                    .formatted(
-                        abridged(reasons),
-                        ProblemKind.DERIVED_VALUES.acceptCommand(planner.checkpoint().object()))));
+    return hold(
+        ProblemKind.DERIVED_VALUES,
+        planner.checkpoint().object(),
+        names,
+        "The table holds values that derive from protected fields: %s. It takes no new plain ones. To keep copying a field, list it in privacy.allow; or to have the stored values cleared or hashed, for good in past versions and deleted rows, run: "
+            .formatted(abridged(reasons)));
   }
 
   private static String abridged(List<String> reasons) {

@@ -70,11 +70,6 @@ final class KnownCopies {
 
   private static final Map<String, List<Known>> BY_FIELD = parse();
 
-  /** Finds a field by its object and its name. */
-  interface Finder {
-    FieldRef find(String object, String name, String assumedType);
-  }
-
   private KnownCopies() {}
 
   /** By {@code Object.Field}. */
@@ -100,7 +95,7 @@ final class KnownCopies {
     return byField;
   }
 
-  static Stream<Origin> originsOf(FieldRef field, Finder finder) {
+  static Stream<Origin> originsOf(FieldRef field, Origins origins) {
     return BY_FIELD.getOrDefault(field.toString(), List.of()).stream()
         .map(
             known -> {
@@ -108,7 +103,7 @@ final class KnownCopies {
               return known.object.equals("_")
                   ? new Origin(field.sibling(known.field, type), known.link, Rows.SAME, "shows")
                   : new Origin(
-                      finder.find(known.object, known.field, type),
+                      origins.standardField(known.object, known.field, type),
                       known.link,
                       Rows.OTHER,
                       "shows");

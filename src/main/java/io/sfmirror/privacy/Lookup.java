@@ -1,7 +1,6 @@
 package io.sfmirror.privacy;
 
-import io.sfmirror.rows.ErasureEntry;
-import io.sfmirror.rows.ErasureEntry.Role;
+import io.sfmirror.privacy.ErasureEntry.Role;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -118,11 +117,9 @@ record Lookup(String object, String field, List<String> parents) {
   /** What a row that points to the parent becomes. Empty if it is left alone. */
   Optional<Role> roleOfRow(ErasureEntry parent) {
     Role role = linksDocument() || !parent.isErased() ? Role.DOCUMENT_LINK : Role.TAKEN;
-    return Optional.of(role)
-        .filter(
-            any ->
-                rolesFollowed().contains(parent.role())
-                    && !(linksDocument() && isUser(parent.id())));
+    boolean isFollowed =
+        rolesFollowed().contains(parent.role()) && !(linksDocument() && isUser(parent.id()));
+    return isFollowed ? Optional.of(role) : Optional.empty();
   }
 
   /**

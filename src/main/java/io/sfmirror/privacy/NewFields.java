@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.LastWrites;
-import io.sfmirror.config.FieldRule;
-import io.sfmirror.config.PrivacyConfig;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
@@ -14,13 +12,14 @@ import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.FieldSelection;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.Treatment;
+import io.sfmirror.preflight.OrgContext;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.sync.DataPolicy.OrgContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -53,7 +52,7 @@ final class NewFields {
         name ->
             Optional.ofNullable(configured.get(name))
                 .map(found -> StoredFields.of(found, context.checkpoints()))
-                .orElse(new StoredFields(null, List.of())));
+                .orElse(StoredFields.NONE));
   }
 
   /** Empty before the first sync of the object's table, as all of its fields are new then. */
@@ -67,13 +66,8 @@ final class NewFields {
                     stored ->
                         FieldWatch.ofOwnTable(
                             describe,
-                            requireNonNull(stored.checkpoint()),
-                            field -> hasRule(FieldRef.of(describe, field)))));
-  }
-
-  boolean hasRule(FieldRef field) {
-    Derivation.Result reach = derivation.reach(field, derivation.sourcesOf(field));
-    return reach.inAllRows() != null || reach.inPersonAccounts() != null;
+                            stored.checkpoint(),
+                            field -> derivation.hasRule(FieldRef.of(describe, field)))));
   }
 
   /**
@@ -88,40 +82,27 @@ final class NewFields {
         .or(
             () ->
                 isNew && watch.isPresent() && !wasChosen
-                    ? ofPersonalSource(sources)
+                    ? ofFirstSource(sources, this::ofPersonalSource)
                     : Optional.empty())
         .or(() -> watch.isEmpty() && !wasChosen ? onFirstSync(field, sources) : Optional.empty())
         // An old formula comes to read a new field when one that it reads is edited.
         .or(
             () ->
-                sources.stream()
-                    .filter(
+                isNew || description.formula() != null
+                    ? ofFirstSource(
+                        sources,
                         source ->
-                            (isNew || description.formula() != null)
-                                && !derivation.isAllowed(source.field()))
-                    .flatMap(
-                        source ->
-                            ofSource(source.field(), isNew)
-                                .map(why -> source.path() + ", which " + why)
-                                .stream())
-                    .findFirst());
+                            derivation.isAllowed(source)
+                                ? Optional.empty()
+                                : ofSource(source, isNew))
+                    : Optional.empty());
   }
 
-  /**
-   * For a new formula. Nothing shows that a field is new or renamed if its object has no table, so
-   * it counts if it looks personal, or if a rule has lost its field.
-   */
-  private Optional<String> ofPersonalSource(List<Derivation.Source> sources) {
+  /** The reason of the nearest source that has one, with the path to that source. */
+  private static Optional<String> ofFirstSource(
+      List<Derivation.Source> sources, Function<FieldRef, Optional<String>> reasonOf) {
     for (Derivation.Source source : sources) {
-      FieldRef field = source.field();
-      if (!mayBeRenamedUnnoticed(field)) {
-        continue;
-      }
-      Optional<String> why =
-          PersonalData.mayBePersonal(
-                  requireNonNull(field.describe()), requireNonNull(field.description()))
-              ? Optional.of("looks personal")
-              : ofRuleWithoutField(field, any -> true);
+      Optional<String> why = reasonOf.apply(source.field());
       if (why.isPresent()) {
         return Optional.of(source.path() + ", which " + why.get());
       }
@@ -129,17 +110,23 @@ final class NewFields {
     return Optional.empty();
   }
 
+  /**
+   * For a new formula. Nothing shows that a field is new or renamed if its object has no table, so
+   * it counts if it looks personal, or if a rule has lost its field.
+   */
+  private Optional<String> ofPersonalSource(FieldRef field) {
+    if (!mayBeRenamedUnnoticed(field)) {
+      return Optional.empty();
+    }
+    return PersonalData.mayBePersonal(
+            requireNonNull(field.describe()), requireNonNull(field.description()))
+        ? Optional.of("looks personal")
+        : ofRuleWithoutField(field, any -> true);
+  }
+
   private Optional<String> onFirstSync(FieldRef field, List<Derivation.Source> sources) {
     return ofRenameBeforeFirstSync(field)
-        .or(
-            () ->
-                sources.stream()
-                    .flatMap(
-                        source ->
-                            ofRenameBeforeFirstSync(source.field())
-                                .map(why -> source.path() + ", which " + why)
-                                .stream())
-                    .findFirst());
+        .or(() -> ofFirstSource(sources, this::ofRenameBeforeFirstSync));
   }
 
   /**
@@ -188,7 +175,8 @@ final class NewFields {
     if (stored.isAccepted(ProblemKind.NEW_FIELD, cells)) {
       return Optional.empty();
     }
-    boolean isStillProtected = isNew && stored.inForce(cells) != Treatment.NONE && !hasRule(field);
+    boolean isStillProtected =
+        isNew && stored.inForce(cells) != Treatment.NONE && !derivation.hasRule(field);
     return isStillProtected
         ? Optional.of("stays protected although no rule covers it")
         : field.description() == null ? Optional.empty() : ofField(field, false);
@@ -226,7 +214,7 @@ final class NewFields {
         && !description.isCompound()
         && !FieldSelection.followsChanges(description)
         && !field.name().equalsIgnoreCase(object.settings().watermarkField())
-        && (!description.isBlob() || object.settings().blobs() != null);
+        && (!description.isBlob() || object.settings().storesBlobs());
   }
 
   static Optional<String> ofWatched(FieldWatch watch, FieldRef field, boolean wasChosen) {
@@ -283,7 +271,7 @@ final class NewFields {
         .filter(
             former ->
                 !former.tableState().protectedColumns().isEmpty()
-                    || !former.tableState().privacy().watchedFields().isEmpty())
+                    || !PrivacyState.of(former).watchedFields().isEmpty())
         .filter(
             former -> {
               LastWrites.Write anyRow = former.lastWrites().ofTable();

@@ -2,13 +2,14 @@ package io.sfmirror.privacy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.describe.Describes;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ValueKind;
-import io.sfmirror.formula.FormulaInputs;
 import io.sfmirror.objects.FieldSelection;
 import io.sfmirror.privacy.Origin.Link;
 import io.sfmirror.privacy.Origin.Rows;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -37,9 +38,9 @@ final class Origins {
       Pattern.compile("(\\w*?(?:State|Country))(Code)?(__s)?");
   private static final Pattern COORDINATE = Pattern.compile("(\\w*?)(?:Latitude|Longitude)(__s)?");
 
-  private final FormulaInputs.Describes describes;
+  private final Describes describes;
 
-  Origins(FormulaInputs.Describes describes) {
+  Origins(Describes describes) {
     this.describes = describes;
   }
 
@@ -59,7 +60,7 @@ final class Origins {
             inAddress(field),
             inPersonAccounts(field),
             shownFromParents(field),
-            KnownCopies.originsOf(field, this::standardField))
+            KnownCopies.originsOf(field, this))
         .flatMap(origins -> origins)
         .toList();
   }
@@ -102,23 +103,16 @@ final class Origins {
         field.isOf("Account") && field.name().equalsIgnoreCase("Name")
             ? Rows.OF_PERSON_ACCOUNTS
             : Rows.SAME;
-    return Stream.concat(
-        parts.stream()
-            .map(
-                part ->
-                    new Origin(
-                        field.sibling(part, "string"),
-                        Link.FROM_PART,
-                        rowsWithParts,
-                        "is made from")),
-        wholes.stream()
-            .map(
-                whole ->
-                    new Origin(
-                        field.sibling(whole, "string"),
-                        Link.FROM_WHOLE,
-                        Rows.SAME,
-                        "is a part of")));
+    List<Origin> origins = new ArrayList<>();
+    for (String part : parts) {
+      origins.add(
+          new Origin(field.sibling(part, "string"), Link.FROM_PART, rowsWithParts, "is made from"));
+    }
+    for (String whole : wholes) {
+      origins.add(
+          new Origin(field.sibling(whole, "string"), Link.FROM_WHOLE, Rows.SAME, "is a part of"));
+    }
+    return origins.stream();
   }
 
   /** A state or country has a name and a code, and coordinates give the street away. */

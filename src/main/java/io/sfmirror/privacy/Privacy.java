@@ -3,36 +3,46 @@ package io.sfmirror.privacy;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.PrivacyState;
+import io.sfmirror.checkpoint.CheckpointSection;
 import io.sfmirror.config.Config;
+import io.sfmirror.database.Follower;
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.Target;
+import io.sfmirror.database.load.RowGate;
+import io.sfmirror.database.schema.Catalog;
+import io.sfmirror.database.schema.StateTable;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.objects.TableNeeds;
 import io.sfmirror.objects.Treatment;
-import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.Backfills;
+import io.sfmirror.plan.SyncPlan;
+import io.sfmirror.preflight.OrgContext;
+import io.sfmirror.preflight.Workload;
 import io.sfmirror.privacy.ProtectionPlanner.Step;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
+import io.sfmirror.report.SyncResult.PlannedStep;
 import io.sfmirror.secret.HashKey;
-import io.sfmirror.sync.DataPolicy;
-import io.sfmirror.sync.DataPolicy.OrgContext;
+import io.sfmirror.sync.Attempt;
+import io.sfmirror.sync.Feature;
+import io.sfmirror.sync.LockedObject;
 import io.sfmirror.sync.OpenProblem;
+import io.sfmirror.sync.PendingChange;
 import io.sfmirror.sync.Problems;
 import io.sfmirror.sync.StoredCheckpoint;
 import io.sfmirror.sync.Task;
-import io.sfmirror.target.Follower;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,70 +54,75 @@ import org.jspecify.annotations.Nullable;
  * stored before. {@link Erase} is the command. Both reach stored values only through a table's
  * {@link Follower}s.
  */
-public final class Privacy implements DataPolicy {
-  /** Makes a follower for the copies that a table has outside the database. */
-  public interface OutsideCopies {
-    Follower of(
-        Config config,
-        String object,
-        LockedTable table,
-        @Nullable Checkpoint checkpoint,
-        Consumer<String> warnings);
-  }
-
-  private final Config config;
-  private final Target target;
-  private final List<OutsideCopies> outside;
-
-  public Privacy(Config config, Target target, List<OutsideCopies> outside) {
-    this.config = config;
-    this.target = target;
-    this.outside = outside;
-  }
-
-  Config config() {
-    return config;
-  }
-
-  Target target() {
-    return target;
-  }
+public record Privacy(Config config) implements Feature {
 
   @Nullable HashKey key() {
-    return config.privacy().key();
-  }
-
-  Copies copiesOf(
-      String object,
-      LockedTable table,
-      @Nullable Checkpoint checkpoint,
-      Consumer<String> warnings) {
-    Stream<Follower> others =
-        outside.stream().map(copies -> copies.of(config, object, table, checkpoint, warnings));
-    return new Copies(
-        table, Stream.concat(target.followersOf(table, checkpoint).stream(), others).toList());
+    return PrivacyConfig.of(config).key();
   }
 
   @Override
-  public Protection protectionOf(
+  public List<CheckpointSection.Type> sections() {
+    return List.of(PrivacyState.TYPE);
+  }
+
+  @Override
+  public List<StateTable<?>> stateTables() {
+    return List.of(ErasuresTable.TABLE, ErasureLog.TABLE);
+  }
+
+  @Override
+  public Optional<RowGate> gateOf(ObjectTable table) {
+    return Optional.of(ErasedRecords.of(table));
+  }
+
+  @Override
+  public List<String> tablesWithWork(Map<String, Checkpoint> checkpoints, Catalog catalog) {
+    return ErasuresTable.withPendingWork(catalog.connection(), checkpoints.keySet());
+  }
+
+  @Override
+  public void addNeeds(TableNeeds needs) {
+    needs.addDetail(
+        ProtectingFilter.of(
+            needs.object().name(),
+            needs.selection().describe(),
+            needs.selection().protection().entries().values(),
+            key()));
+  }
+
+  @Override
+  public Optional<Protection> protectionOf(
       ObjectDescription describe, ConfiguredObject object, OrgContext context) {
-    return new Decision(config.privacy(), object, describe, context, /* readsRows= */ true)
-        .resolve();
+    return Optional.of(
+        new Decision(PrivacyConfig.of(config), object, describe, context, /* readsRows= */ true)
+            .resolve());
   }
 
   @Override
-  public List<String> warnings(
-      OrgContext context, List<ReplicatedObject> described, boolean sawAll) {
+  public List<String> configWarnings(
+      OrgContext context,
+      List<ReplicatedObject> described,
+      boolean sawAll,
+      @Nullable Target target) {
     List<String> warnings =
-        new ArrayList<>(new RuleWarnings(config.privacy()).ofConfig(context, described, sawAll));
-    warnings.addAll(new UnprotectedTables(config, target).warnings(context));
+        new ArrayList<>(
+            new RuleWarnings(PrivacyConfig.of(config)).ofConfig(context, described, sawAll));
+    if (target != null) {
+      warnings.addAll(new UnprotectedTables(config, target).warnings(context));
+    }
     return warnings;
   }
 
   @Override
-  public List<String> warnings(
-      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint) {
-    return new RuleWarnings(config.privacy()).ofColumns(object, table, checkpoint);
+  public Checkpoint planAlignment(
+      ReplicatedObject object,
+      ObjectTable table,
+      Checkpoint checkpoint,
+      Consumer<String> warnings) {
+    new RuleWarnings(PrivacyConfig.of(config))
+        .ofColumns(object, table, checkpoint)
+        .forEach(warnings);
+    return checkpoint;
   }
 
   private ProtectionPlanner planner(ReplicatedObject object, Checkpoint checkpoint) {
@@ -115,24 +130,29 @@ public final class Privacy implements DataPolicy {
   }
 
   @Override
-  public List<Change> changes(ReplicatedObject object, Checkpoint checkpoint) {
+  public List<PendingChange> pendingChanges(ReplicatedObject object, Checkpoint checkpoint) {
     return planner(object, checkpoint).changes().stream()
-        .map(step -> new Change(step.cells(), step.action(), step.endsProtection(), step.isHeld()))
+        .map(
+            step ->
+                new PendingChange(
+                    step.cells(), step.action(), step.endsProtection(), step.isHeld()))
         .toList();
   }
 
   @Override
-  public boolean isUpToDate(ReplicatedObject object, Checkpoint checkpoint) {
-    return changes(object, checkpoint).isEmpty()
-        && withNotes(object, checkpoint, /* holdsDerivedValues= */ false).equals(checkpoint)
+  public boolean isUpToDate(SyncPlan plan, ObjectTable table) {
+    ReplicatedObject object = plan.object();
+    Checkpoint checkpoint = plan.checkpoint();
+    return pendingChanges(object, checkpoint).isEmpty()
+        && withPrivacyState(object, checkpoint, /* holdsDerivedValues= */ false).equals(checkpoint)
         && tasksOf(object).stream().noneMatch(task -> task.isDue(checkpoint));
   }
 
   @Override
   public List<Problem> pendingHolds(
-      ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint) {
+      ReplicatedObject object, ObjectTable table, Checkpoint checkpoint) {
     ProtectionPlanner planner = planner(object, checkpoint);
-    List<Step> held = planner.withValuesIn(target.followersOf(table, checkpoint), Step::isHeld);
+    List<Step> held = planner.withValuesIn(table.followers(checkpoint), Step::isHeld);
     return Stream.of(
             Holds.ofKey(table, planner),
             Holds.ofLifting(object, planner),
@@ -171,9 +191,11 @@ public final class Privacy implements DataPolicy {
         .checkpoint();
   }
 
-  /** What is left of an erasure after its rows have gone does not hold back the table's changes. */
+  /**
+   * Once the rows have gone, a failure to remove a file is only a warning, and the sync goes on.
+   */
   private @Nullable Checkpoint finishErasures(LockedObject locked, @Nullable Checkpoint stored) {
-    Copies copies = copiesOf(locked.object().name(), locked.table(), stored, locked.warnings());
+    Copies copies = Copies.of(locked.table(), stored);
     List<String> ids = copies.toErase();
     if (ids.isEmpty()) {
       return stored;
@@ -182,10 +204,8 @@ public final class Privacy implements DataPolicy {
     try {
       copies.finishErasing(ids);
     } catch (Failure e) {
-      locked
-          .warnings()
-          .accept(
-              "An erasure is not finished, and the next sync goes on with it. " + e.getMessage());
+      locked.warn(
+          "An erasure is not finished, and the next sync goes on with it. " + e.getMessage());
     }
     return locked.table().checkpoint();
   }
@@ -193,11 +213,10 @@ public final class Privacy implements DataPolicy {
   private Protector.Result protect(
       LockedObject locked, ProtectionPlanner planner, boolean hasLostCheckpoint) {
     return new Protector(
-            copiesOf(
-                locked.object().name(), locked.table(), planner.checkpoint(), locked.warnings()),
+            Copies.of(locked.table(), planner.checkpoint()),
             planner,
             hasLostCheckpoint,
-            locked.warnings())
+            locked::warn)
         .applyChanges();
   }
 
@@ -210,7 +229,7 @@ public final class Privacy implements DataPolicy {
     Protector.Result result = protect(locked, planner, hasLostCheckpoint);
     Optional<Problem> lifting = Holds.ofLifting(object, planner(object, result.checkpoint()));
 
-    Checkpoint after = withNotes(object, result.checkpoint(), !result.held().isEmpty());
+    Checkpoint after = withPrivacyState(object, result.checkpoint(), !result.held().isEmpty());
     if (problems.has(ProblemKind.LIFTED_PROTECTION) && lifting.isEmpty()) {
       // While the config had no key, the plain values of a restored backup could not be hashed.
       after = withRecheckDue(after);
@@ -236,9 +255,9 @@ public final class Privacy implements DataPolicy {
    * The checkpoint with what the next decision has to know. History rows that no longer wait are
    * back-filled.
    */
-  private Checkpoint withNotes(
+  private Checkpoint withPrivacyState(
       ReplicatedObject object, Checkpoint checkpoint, boolean holdsDerivedValues) {
-    PrivacyState before = checkpoint.tableState().privacy();
+    PrivacyState before = PrivacyState.of(checkpoint);
     Set<String> waiting =
         object.protection().entries().values().stream()
             .filter(
@@ -251,24 +270,25 @@ public final class Privacy implements DataPolicy {
     Checkpoint next = checkpoint;
     for (String cells : before.waitingRows()) {
       if (!waiting.contains(cells)) {
-        next = FillMarks.emptied(next, Cells.parse(cells).field());
+        next = Backfills.emptied(next, Cells.parse(cells).field());
       }
     }
     // Without rules, nothing has been found out about what an earlier release stored.
     boolean stillPredates =
-        before.predatesDerivedFields() && (holdsDerivedValues || !config.privacy().hasRules());
-    return next.with(
-        next.tableState()
-            .withPrivacy(
-                new PrivacyState(
-                    object.protection().watchedFields(),
-                    waiting,
-                    before.toRecheck(),
-                    stillPredates)));
+        before.predatesDerivedFields()
+            && (holdsDerivedValues || !PrivacyConfig.of(config).hasRules());
+    return new PrivacyState(
+            object.protection().watchedFields(), waiting, before.toRecheck(), stillPredates)
+        .storedIn(next);
   }
 
   @Override
-  public Checkpoint withRecheckDue(Checkpoint checkpoint) {
+  public Checkpoint withChecksDue(Checkpoint checkpoint, SyncPlan plan) {
+    return plan.distrustsTable() ? withRecheckDue(checkpoint) : checkpoint;
+  }
+
+  /** For a table to which something else may have written. */
+  private static Checkpoint withRecheckDue(Checkpoint checkpoint) {
     return Recheck.dueFor(checkpoint, Set.copyOf(checkpoint.tableState().protectedColumns()));
   }
 
@@ -277,13 +297,87 @@ public final class Privacy implements DataPolicy {
     return List.of(new Recheck(this, object));
   }
 
+  /**
+   * The rules also reach the tables of objects that are paused, not due yet, or no longer to be had
+   * from Salesforce.
+   */
   @Override
-  public Map<String, Failure> applyToUnsynced(List<ConfiguredObject> objects, OrgContext context) {
-    return new UnsyncedTables(this, context).protect(objects);
+  public Map<String, Failure> beforeSync(Workload workload, Target target) {
+    Set<String> synced =
+        workload.objects().stream().map(object -> object.table().name()).collect(toSet());
+    return new UnsyncedTables(this, target, workload.protections().context())
+        .protect(
+            workload.selected().stream()
+                .filter(object -> !synced.contains(object.table()))
+                .toList());
   }
 
   @Override
-  public void afterSync() {
-    new ErasureFollowUp(this).run();
+  public boolean allowsCommitBetweenRuns(LockedObject locked, Checkpoint checkpoint) {
+    return ErasedRecords.of(locked.table()).pending().isEmpty();
+  }
+
+  @Override
+  public void afterSync(Target target) {
+    new ErasureFollowUp(this, target).run();
+  }
+
+  @Override
+  public void checkTable(
+      ReplicatedObject object,
+      ObjectTable table,
+      Checkpoint checkpoint,
+      List<Problem> foreseen,
+      Consumer<String> warnings) {
+    if (Problem.find(ProblemKind.NEW_HASH_KEY, foreseen).isPresent()) {
+      return;
+    }
+    List<PendingChange> steps = pendingChanges(object, checkpoint);
+    Function<PendingChange, String> column =
+        step -> step.cells().named(table.columnNames().of(step.cells().field()));
+    List<String> plain = steps.stream().filter(PendingChange::endsProtection).map(column).toList();
+    if (!plain.isEmpty()) {
+      warnings.accept(
+          "No longer excluded or hashed, so the next sync copies plain values into: "
+              + String.join(", ", plain)
+              + ".");
+    }
+    List<String> columns =
+        steps.stream()
+            .filter(
+                step ->
+                    !step.endsProtection()
+                        && !step.isHeld()
+                        && table.holdsValuesOf(step.cells().field()))
+            .map(column)
+            .toList();
+    if (!columns.isEmpty()) {
+      warnings.accept(
+          "The table still holds data from before the present privacy rules, which the next sync"
+              + " clears or hashes: "
+              + String.join(", ", columns)
+              + ".");
+    }
+  }
+
+  @Override
+  public List<PlannedStep> stepsBeforeReads(
+      Attempt attempt, ObjectTable table, Checkpoint checkpoint) {
+    return pendingChanges(attempt.object(), checkpoint).stream()
+        .filter(
+            step ->
+                step.action() != PendingChange.Action.NONE
+                    && !step.isHeld()
+                    && table.hasColumn(step.cells().field()))
+        .map(
+            step ->
+                PlannedStep.of(
+                    "protect",
+                    "the privacy rules have changed, so any stored values of "
+                        + step.cells()
+                        + " are "
+                        + (step.action() == PendingChange.Action.HASH ? "hashed" : "cleared"),
+                    List.of()))
+        .toList();
   }
 }

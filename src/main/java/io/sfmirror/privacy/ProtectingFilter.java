@@ -8,10 +8,8 @@ import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.Protection;
-import io.sfmirror.objects.RowFilter;
 import io.sfmirror.objects.Treatment;
-import io.sfmirror.rows.Blocklist;
-import io.sfmirror.rows.ErasureEntry;
+import io.sfmirror.privacy.ErasureEntry.Role;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.secret.HashKey;
 import java.util.ArrayList;
@@ -33,21 +31,18 @@ import org.jspecify.annotations.Nullable;
  * @param entries for the values that are changed as they arrive
  */
 record ProtectingFilter(
-    String object, List<Lookup> lookups, List<Protection.Entry> entries, @Nullable HashKey key)
-    implements RowFilter {
+    String object, List<Lookup> lookups, List<Protection.Entry> entries, @Nullable HashKey key) {
   static ProtectingFilter of(
       String object,
-      @Nullable ObjectDescription describe,
+      ObjectDescription describe,
       Collection<Protection.Entry> entries,
       @Nullable HashKey key) {
     List<Lookup> lookups =
-        describe == null
-            ? List.of()
-            : describe.fields().stream()
-                .filter(field -> field.type().equals("reference"))
-                .map(field -> new Lookup(object, field.name(), field.notes().referenceTo()))
-                .filter(lookup -> !lookup.rolesFollowed().isEmpty())
-                .toList();
+        describe.fields().stream()
+            .filter(field -> field.type().equals("reference"))
+            .map(field -> new Lookup(object, field.name(), field.notes().referenceTo()))
+            .filter(lookup -> !lookup.rolesFollowed().isEmpty())
+            .toList();
     return new ProtectingFilter(
         object,
         Stream.concat(lookups.stream(), Lookup.toItself(object).stream()).toList(),
@@ -55,22 +50,25 @@ record ProtectingFilter(
         key);
   }
 
-  @Override
-  public Set<ErasureEntry.Role> rolesNeeded() {
+  /** The kinds of erasure entry that its blocklist needs. */
+  Set<Role> rolesNeeded() {
     return lookups.stream()
-        .flatMap(
-            lookup ->
-                Stream.concat(lookup.rolesFollowed().stream(), Stream.of(ErasureEntry.Role.KEPT)))
+        .flatMap(lookup -> Stream.concat(lookup.rolesFollowed().stream(), Stream.of(Role.KEPT)))
         .collect(toSet());
   }
 
-  @Override
-  public RowSink before(List<FieldDescription> fields, Blocklist blocklist, RowSink next) {
+  /** Each row has the values of these fields, the Id first. */
+  RowSink before(List<FieldDescription> fields, Blocklist blocklist, RowSink next) {
     return new Sink(fields, blocklist, next);
   }
 
   /** An entry, and where its condition's field is in a row. */
   private record Rule(Protection.Entry entry, int conditionAt) {
+    static Rule of(Protection.Entry entry, List<String> fields) {
+      Cells.Condition condition = entry.cells().condition();
+      return new Rule(entry, condition == null ? -1 : fields.indexOf(condition.field()));
+    }
+
     /** If the condition's field was not read, the value is protected all the same. */
     boolean appliesTo(@Nullable String[] row) {
       Cells.Condition condition = entry.cells().condition();
@@ -112,19 +110,10 @@ record ProtectingFilter(
                   .thenComparing(entry -> entry.kind() == ValueKind.TEXT))
           .collect(groupingBy(entry -> names.indexOf(entry.cells().field())))
           .forEach(
-              (at, ofField) ->
-                  protectedFields.add(
-                      new ProtectedField(
-                          at,
-                          ofField.stream()
-                              .map(
-                                  entry -> {
-                                    Cells.Condition condition = entry.cells().condition();
-                                    return new Rule(
-                                        entry,
-                                        condition == null ? -1 : names.indexOf(condition.field()));
-                                  })
-                              .toList())));
+              (at, ofField) -> {
+                List<Rule> rules = ofField.stream().map(entry -> Rule.of(entry, names)).toList();
+                protectedFields.add(new ProtectedField(at, rules));
+              });
     }
 
     @Override
@@ -141,32 +130,25 @@ record ProtectingFilter(
       if (lookupsByPosition.isEmpty()) {
         return false;
       }
-      List<Blocklist.LateRow> found = new ArrayList<>();
+      boolean isErased = false;
       boolean isPersonAccount = isPersonAccountAt >= 0 && "true".equals(values[isPersonAccountAt]);
-      lookupsByPosition.forEach(
-          (at, lookup) ->
-              blocklist.entriesOf(values[at]).stream()
-                  .filter(
-                      parent -> !lookup.isPeer(id, isPersonAccount, blocklist.namedWith(parent)))
-                  .filter(
-                      parent ->
-                          lookup.isContentOfParent()
-                              || !blocklist
-                                  .entriesOf(id)
-                                  .contains(parent.with(object, id, ErasureEntry.Role.KEPT)))
-                  .forEach(
-                      parent ->
-                          lookup
-                              .roleOfRow(parent)
-                              .ifPresent(
-                                  role ->
-                                      found.add(
-                                          new Blocklist.LateRow(
-                                              parent.with(object, id, role),
-                                              role == ErasureEntry.Role.TAKEN
-                                                  && !lookup.isContentOfParent())))));
-      found.forEach(blocklist::noteFound);
-      return found.stream().anyMatch(row -> row.entry().isErased());
+      for (Map.Entry<Integer, Lookup> position : lookupsByPosition.entrySet()) {
+        Lookup lookup = position.getValue();
+        for (ErasureEntry parent : blocklist.entriesOf(values[position.getKey()])) {
+          Role role = lookup.roleOfRow(parent).orElse(null);
+          boolean onlyPoints = !lookup.isContentOfParent();
+          if (role == null
+              || lookup.isPeer(id, isPersonAccount, blocklist.namedWith(parent))
+              || (onlyPoints
+                  && blocklist.entriesOf(id).contains(parent.with(object, id, Role.KEPT)))) {
+            continue;
+          }
+          ErasureEntry entry = parent.with(object, id, role);
+          blocklist.noteFound(new Blocklist.LateRow(entry, onlyPoints && role == Role.TAKEN));
+          isErased |= entry.isErased();
+        }
+      }
+      return isErased;
     }
 
     /** A copy, as a reader that sent its array again would otherwise have it hashed twice. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.database.Follower;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.objects.Cells;
@@ -13,8 +14,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.Treatment;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.secret.HashKey;
-import io.sfmirror.sync.DataPolicy.Action;
-import io.sfmirror.target.Follower;
+import io.sfmirror.sync.PendingChange.Action;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -119,7 +119,7 @@ record ProtectionPlanner(
               FieldDescription field = object.describe().field(entry.cells().field());
               return field != null
                   && (object.selection().isListed(field) || object.fields().contains(field))
-                  && (!field.isBlob() || object.settings().blobs() != null);
+                  && (!field.isBlob() || object.settings().storesBlobs());
             })
         .toList();
   }

@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.database.Scrub;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Cells;
-import io.sfmirror.plan.FillMarks;
 import io.sfmirror.privacy.ProtectionPlanner.Step;
 import io.sfmirror.secret.HashKey;
-import io.sfmirror.sync.DataPolicy.Action;
-import io.sfmirror.target.Scrub;
+import io.sfmirror.sync.PendingChange.Action;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -94,7 +93,7 @@ record Protector(
           TableState.EMPTY.equals(step.mark()) && !step.cells().isWholeColumn() && !isWidened(step);
       boolean wasEmpty = step.action() == Action.NONE && !step.cells().isWholeColumn();
       if ((toClear.contains(step) || wasEmpty) && !staysEmpty) {
-        checkpoint = FillMarks.emptied(checkpoint, step.cells().field());
+        checkpoint = copies.emptied(checkpoint, step.cells().field());
       }
     }
     return checkpoint;
@@ -161,19 +160,9 @@ record Protector(
         };
     Supplier<Checkpoint> after =
         () ->
-            needsRefill.get()
-                ? FillMarks.emptied(marked(before, step), field)
-                : marked(before, step);
-    copies.scrub(
-        new Scrub(
-            List.of(),
-            List.of(),
-            new Scrub.Hashing(
-                step.cells(),
-                /* skipsHashes= */ !step.cells().isWholeColumn(),
-                Long.MAX_VALUE,
-                hasher)),
-        after);
+            needsRefill.get() ? copies.emptied(marked(before, step), field) : marked(before, step);
+    boolean skipsHashes = !step.cells().isWholeColumn();
+    copies.hash(new Scrub.Hashing(step.cells(), skipsHashes, Long.MAX_VALUE, hasher), after);
     copies.table().endHashing(List.of(field));
     return after.get();
   }

@@ -4,20 +4,23 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.Scrub;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.privacy.ProtectionPlanner.Step;
-import io.sfmirror.sync.DataPolicy.Action;
+import io.sfmirror.sync.Attempt;
+import io.sfmirror.sync.LockedObject;
+import io.sfmirror.sync.PendingChange.Action;
 import io.sfmirror.sync.Task;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.Scrub;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,23 +32,46 @@ import org.jspecify.annotations.Nullable;
 record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
   /** The checkpoint with these columns left to check. */
   static Checkpoint dueFor(Checkpoint checkpoint, Set<String> columns) {
-    TableState state = checkpoint.tableState();
-    return checkpoint.with(state.withPrivacy(state.privacy().withRecheckOf(columns)));
+    return PrivacyState.of(checkpoint).withRecheckOf(columns).storedIn(checkpoint);
   }
 
   @Override
   public boolean isDue(Checkpoint checkpoint) {
-    return !checkpoint.tableState().privacy().toRecheck().isEmpty();
+    return !PrivacyState.of(checkpoint).toRecheck().isEmpty();
+  }
+
+  /** The upkeep's comparisons would otherwise meet the values that this mends. */
+  @Override
+  public boolean precedesUpkeep() {
+    return true;
   }
 
   @Override
-  public void run(LockedTable table, BooleanSupplier shouldYield, Consumer<String> warnings) {
-    Checkpoint stored = table.checkpoint();
+  public Optional<Failure> giveUp(Failure why) {
+    return Optional.of(
+        new Failure(
+            why.code(),
+            "Its changes are committed, but its protected columns are not all checked. "
+                + why.getMessage(),
+            "",
+            why));
+  }
+
+  @Override
+  public void run(Attempt attempt, SyncRequest request, BooleanSupplier shouldYield) {
+    try (LockedObject locked = attempt.lock()) {
+      recheck(locked.table(), locked.stored(), shouldYield);
+      Optional.ofNullable(locked.table().checkpoint()).ifPresent(attempt.report()::setCheckpoint);
+    }
+  }
+
+  private void recheck(
+      LockedTable table, @Nullable Checkpoint stored, BooleanSupplier shouldYield) {
     if (stored == null || !isDue(stored)) {
       return;
     }
     ProtectionPlanner planner = ProtectionPlanner.of(object, privacy.key(), stored);
-    Copies copies = privacy.copiesOf(object.name(), table, stored, warnings);
+    Copies copies = Copies.of(table, stored);
     Deque<Step> left =
         planner.toRepeat().stream()
             // While IsPersonAccount is being back-filled, companies would pass for people. The next
@@ -53,7 +79,7 @@ record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
             .filter(step -> planner.cellsChangedBy(step).equals(step.cells()))
             .filter(
                 step ->
-                    stored.tableState().privacy().toRecheck().stream()
+                    PrivacyState.of(stored).toRecheck().stream()
                         .anyMatch(step.cells().toString()::equalsIgnoreCase))
             .collect(toCollection(ArrayDeque::new));
     Supplier<Checkpoint> progress =
@@ -72,8 +98,8 @@ record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
 
   private static boolean hasPlainValues(Step step, Copies copies) {
     return step.action() == Action.CLEAR
-        ? copies.haveValues(step.cells())
-        : copies.havePlainValues(step.cells());
+        ? copies.followers().stream().anyMatch(follower -> follower.hasValues(step.cells()))
+        : copies.followers().stream().anyMatch(follower -> follower.hasPlainValues(step.cells()));
   }
 
   /** One commit, of at most {@code upkeepRows} hashes. Returns whether no plain value is left. */
@@ -91,12 +117,7 @@ record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
           hashed.incrementAndGet();
           return hash.apply(value);
         };
-    copies.scrub(
-        new Scrub(
-            List.of(),
-            List.of(),
-            new Scrub.Hashing(step.cells(), /* skipsHashes= */ true, most, counting)),
-        progress);
+    copies.hash(new Scrub.Hashing(step.cells(), /* skipsHashes= */ true, most, counting), progress);
     return hashed.get() < most;
   }
 }

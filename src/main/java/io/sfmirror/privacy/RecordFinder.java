@@ -2,13 +2,13 @@ package io.sfmirror.privacy;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sfmirror.database.Follower;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.objects.Names;
 import io.sfmirror.privacy.SchemaTables.Table;
 import io.sfmirror.rows.Batches;
-import io.sfmirror.rows.ErasureEntry;
 import io.sfmirror.secret.HashKey;
-import io.sfmirror.target.Follower;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.ReadOnlyTable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -19,6 +19,7 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks records up by their values in any table of the schema, and in all that holds copies of its
@@ -26,16 +27,19 @@ import java.util.function.UnaryOperator;
  */
 final class RecordFinder {
 
-  private record Opened(ReadOnlyTable table, List<Follower> followers) {}
+  private record Opened(ObjectTable table, List<Follower> followers) {}
 
-  private final Privacy privacy;
+  private final Names names;
+  private final @Nullable HashKey key;
   private final Inspector inspector;
   private final Consumer<Table> beforeFirstLook;
   private final Map<String, Opened> opened = new HashMap<>();
   private final Map<String, Set<String>> warnings = new TreeMap<>();
 
-  RecordFinder(Privacy privacy, Inspector inspector, Consumer<Table> beforeFirstLook) {
-    this.privacy = privacy;
+  RecordFinder(
+      Names names, @Nullable HashKey key, Inspector inspector, Consumer<Table> beforeFirstLook) {
+    this.names = names;
+    this.key = key;
     this.inspector = inspector;
     this.beforeFirstLook = beforeFirstLook;
   }
@@ -45,12 +49,12 @@ final class RecordFinder {
         table.name(),
         name -> {
           beforeFirstLook.accept(table);
-          ReadOnlyTable view = inspector.table(table.spec(privacy.target().names()));
-          return new Opened(view, privacy.target().followersOf(view, table.checkpoint()));
+          ObjectTable view = inspector.table(table.spec(names));
+          return new Opened(view, view.followers(table.checkpoint()));
         });
   }
 
-  ReadOnlyTable rowsOf(Table table) {
+  ObjectTable rowsOf(Table table) {
     return open(table).table;
   }
 
@@ -71,7 +75,7 @@ final class RecordFinder {
   /** By Id, the records in which the lookup holds one of the parents, and which parent that is. */
   Map<String, String> pointingTo(Table table, String lookup, Collection<String> parents) {
     Map<String, String> parentsByValue = new HashMap<>();
-    HashKey key = privacy.key();
+
     if (table.isHashed(lookup) && key == null && !parents.isEmpty()) {
       warn(
           table,
@@ -115,7 +119,7 @@ final class RecordFinder {
   }
 
   List<String> erasedEarlier(Collection<String> ids) {
-    return inspector.erasureEntriesOf(List.copyOf(ids)).stream()
+    return ErasureLog.ofRecordsIfAny(inspector.catalog(), List.copyOf(ids)).stream()
         .filter(ErasureEntry::isErased)
         .map(ErasureEntry::id)
         .toList();

@@ -1,17 +1,16 @@
 package io.sfmirror.privacy;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.config.FieldRule;
 import io.sfmirror.config.NamePattern;
-import io.sfmirror.config.PrivacyConfig;
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.Treatment;
-import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.Backfills;
+import io.sfmirror.preflight.OrgContext;
 import io.sfmirror.secret.HashKey;
-import io.sfmirror.sync.DataPolicy.OrgContext;
 import io.sfmirror.sync.UnmatchedColumns;
-import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.text.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,26 +31,22 @@ record RuleWarnings(PrivacyConfig rules) {
               + " one with: openssl rand -hex 32");
     }
     if (sawAll && !described.isEmpty()) {
-      rules.rules().stream()
-          .filter(
-              rule ->
-                  described.stream()
-                      .noneMatch(
-                          object ->
-                              matchesAField(rule, object, context) || reachesAColumn(rule, object)))
-          .forEach(
-              rule ->
-                  warnings.add(
-                      "The privacy rule %s matches no field of any selected object.%s"
-                          .formatted(rule, hint(rule, described))));
-      rules.allow().stream()
-          .filter(
-              rule -> described.stream().noneMatch(object -> matchesAField(rule, object, context)))
-          .forEach(
-              rule ->
-                  warnings.add(
-                      "privacy.allow names %s, which no selected object has.%s"
-                          .formatted(rule, hint(rule, described))));
+      for (FieldRule rule : rules.rules()) {
+        if (described.stream()
+            .noneMatch(
+                object -> matchesAField(rule, object, context) || reachesAColumn(rule, object))) {
+          warnings.add(
+              "The privacy rule %s matches no field of any selected object.%s"
+                  .formatted(rule, hint(rule, described)));
+        }
+      }
+      for (FieldRule rule : rules.allow()) {
+        if (described.stream().noneMatch(object -> matchesAField(rule, object, context))) {
+          warnings.add(
+              "privacy.allow names %s, which no selected object has.%s"
+                  .formatted(rule, hint(rule, described)));
+        }
+      }
     }
     return warnings;
   }
@@ -77,21 +72,16 @@ record RuleWarnings(PrivacyConfig rules) {
   private static String hint(FieldRule rule, List<ReplicatedObject> all) {
     Set<String> possibleRules = new TreeSet<>();
     for (ReplicatedObject object : all) {
-      object
-          .describe()
-          .fields()
-          .forEach(
-              field ->
-                  possibleRules.add(
-                      rule.isForType()
-                          ? "type:" + field.type()
-                          : object.name() + "." + field.name()));
+      for (FieldDescription field : object.describe().fields()) {
+        possibleRules.add(
+            rule.isForType() ? "type:" + field.type() : object.name() + "." + field.name());
+      }
     }
     return Suggestions.didYouMean(rule.text(), possibleRules);
   }
 
   /** The columns that the rules may be meant for, and that sfmirror cannot be sure of. */
-  List<String> ofColumns(ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint) {
+  List<String> ofColumns(ReplicatedObject object, ObjectTable table, Checkpoint checkpoint) {
     List<String> warnings = new ArrayList<>();
     if (!rules.hasRules()) {
       return warnings;
@@ -125,8 +115,8 @@ record RuleWarnings(PrivacyConfig rules) {
         checkpoint.filledFields().entrySet().stream()
             .filter(
                 field ->
-                    FillMarks.isHidden(field.getValue())
-                        && FillMarks.typeIn(field.getValue()).isEmpty())
+                    Backfills.isHidden(field.getValue())
+                        && Backfills.typeIn(field.getValue()).isEmpty())
             .map(Map.Entry::getKey)
             .filter(
                 field ->

@@ -4,14 +4,14 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.Config;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.state.Checkpoints;
+import io.sfmirror.database.state.PublishedField;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.TableSpec;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.Inspector.Checkpoints;
-import io.sfmirror.target.PublishedField;
 import io.sfmirror.text.Suggestions;
 import java.util.Collection;
 import java.util.Comparator;
@@ -40,7 +40,7 @@ final class SchemaTables {
     TableSpec spec(Names names) {
       Map<String, String> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       columns.putAll(ColumnNames.remembered(names, List.of(), checkpoint).assigned());
-      fields.forEach(field -> columns.put(field.field(), field.column()));
+      fields.forEach(field -> columns.put(field.fieldName(), field.columnName()));
       return TableSpec.withoutFields(object, name, new ColumnNames(names, List.of(), columns));
     }
 
@@ -53,10 +53,11 @@ final class SchemaTables {
       Stream<Lookup> published =
           fields.stream()
               .filter(field -> field.type().equals("reference"))
-              .map(field -> new Lookup(object, field.field(), field.referenceTo()));
+              .map(field -> new Lookup(object, field.fieldName(), field.parents()));
       Stream<Lookup> others =
           Lookup.contentLookupsOf(object).stream()
-              .filter(lookup -> fields.stream().noneMatch(field -> field.field().equals(lookup)))
+              .filter(
+                  lookup -> fields.stream().noneMatch(field -> field.fieldName().equals(lookup)))
               .map(
                   lookup ->
                       new Lookup(
@@ -84,7 +85,7 @@ final class SchemaTables {
         .forEach(object -> objects.putIfAbsent(object.table(), object.name()));
     Map<String, List<PublishedField>> fields =
         inspector.publishedFields(List.copyOf(objects.keySet())).stream()
-            .collect(groupingBy(PublishedField::table));
+            .collect(groupingBy(PublishedField::tableName));
     objects.forEach(
         (table, object) ->
             byName.put(

@@ -1,33 +1,32 @@
 package io.sfmirror.privacy;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.TableState;
-import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.database.state.Checkpoints;
 import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Treatment;
-import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.Backfills;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.target.Inspector.Checkpoints;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What a table's checkpoint and problems say about the fields that it has stored. */
-record StoredFields(@Nullable Checkpoint checkpoint, List<Problem> problems) {
+record StoredFields(Checkpoint checkpoint, List<Problem> problems) {
+  /** For an object without a table. Its checkpoint is an empty one. */
+  static final StoredFields NONE = new StoredFields(Checkpoint.fresh("", Map.of()), List.of());
+
   /** The checkpoint does not count if it is of another object. */
   static StoredFields of(ConfiguredObject object, Checkpoints all) {
     Checkpoint checkpoint = all.evenIfDropped(object.table());
     return new StoredFields(
         checkpoint != null && checkpoint.object().equalsIgnoreCase(object.name())
             ? checkpoint
-            : null,
+            : NONE.checkpoint,
         all.problemsOf(object.table()));
   }
 
@@ -35,72 +34,54 @@ record StoredFields(@Nullable Checkpoint checkpoint, List<Problem> problems) {
   static Set<String> namesIn(Checkpoint checkpoint) {
     TableState state = checkpoint.tableState();
     Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    Stream.of(
-            checkpoint.filledFields(),
-            state.protection(),
-            state.history().fieldTypes(),
-            state.columns())
+    Stream.of(checkpoint.filledFields(), state.protection(), state.storedFields(), state.columns())
         .flatMap(byField -> byField.keySet().stream())
         .forEach(key -> names.add(Cells.parse(key).field()));
-    names.addAll(state.files() == null ? Set.of() : state.files().fields());
-    return names;
-  }
 
-  Checkpoint checkpointOrFresh() {
-    return requireNonNullElse(checkpoint, Checkpoint.fresh("", Map.of()));
+    return names;
   }
 
   /** Whether the table has yet to be filled with the field that tells which rows are meant. */
   boolean lacksConditionOf(Cells cells) {
     Cells.Condition condition = cells.condition();
     // DataType only adds to what Field tells.
-    if (checkpoint == null
-        || condition == null
-        || condition.field().equals(FieldHistory.DATA_TYPE)) {
+    if (condition == null || condition.field().equals(FieldHistory.DATA_TYPE)) {
       return false;
     }
     return !checkpoint.filledFields().containsKey(condition.field())
-        || FillMarks.awaitingBackfill(checkpoint).contains(condition.field());
+        || Backfills.awaitingBackfill(checkpoint).contains(condition.field());
   }
 
   Set<String> names() {
-    return checkpoint == null ? Set.of() : namesIn(checkpoint);
+    return namesIn(checkpoint);
   }
 
   /** Empty if the checkpoint does not have it. */
   String typeOf(String field) {
-    if (checkpoint == null) {
-      return "";
-    }
-    TableState state = checkpoint.tableState();
-    return state.files() != null && state.files().fields().contains(field)
-        ? FieldDescription.BLOB_TYPE
-        : state
-            .history()
-            .fieldTypes()
-            .getOrDefault(
-                field, FillMarks.typeIn(checkpoint.filledFields().getOrDefault(field, "")));
+    return checkpoint
+        .tableState()
+        .storedFields()
+        .getOrDefault(field, Backfills.typeIn(checkpoint.filledFields().getOrDefault(field, "")));
   }
 
   /** Whether a sync has worked on the table, even if init has recreated it since. */
   boolean hasSynced() {
-    return checkpoint != null
-        && (checkpoint.position() != null
-            || checkpoint.loading() != null
-            || checkpoint.tableState().outlastsDrop());
+    return checkpoint.position() != null
+        || checkpoint.loading() != null
+        || checkpoint.tableState().outlastsDrop();
   }
 
   boolean predatesDerivedFields() {
-    return checkpoint != null && checkpoint.tableState().privacy().predatesDerivedFields();
+    return PrivacyState.of(checkpoint).predatesDerivedFields();
   }
 
   List<String> protectedColumns() {
-    return checkpoint == null ? List.of() : checkpoint.tableState().protectedColumns();
+    return checkpoint.tableState().protectedColumns();
   }
 
   /** The protection that the stored values have. */
   Treatment treatmentOf(Cells cells) {
-    return checkpoint == null ? Treatment.NONE : treatmentIn(checkpoint, cells.toString());
+    return treatmentIn(checkpoint, cells.toString());
   }
 
   static Treatment treatmentIn(Checkpoint checkpoint, String key) {

@@ -2,12 +2,11 @@ package io.sfmirror.privacy;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.sfmirror.rows.ErasureEntry;
-import io.sfmirror.rows.ErasureEntry.Role;
-import io.sfmirror.target.Follower;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.StoredErasures;
-import io.sfmirror.target.Target;
+import io.sfmirror.config.Config;
+import io.sfmirror.database.Follower;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.Target;
+import io.sfmirror.privacy.ErasureEntry.Role;
 import io.sfmirror.text.Lists;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -21,22 +20,22 @@ import java.util.stream.Stream;
  * Lifts the blocks of some records and of all that went with them, apart from what another erasure
  * has taken too.
  */
-public record UndoErasure(Privacy privacy) {
+public record UndoErasure(Config config, Target target) {
   private static final int MOST_NAMED = 10;
 
   public List<Erase.Result> undo(String typedObject, List<String> ids) {
-    Target target = privacy.target();
+
     SchemaTables tables;
     try (Inspector inspector = target.inspect()) {
-      tables = new SchemaTables(privacy.config(), target.names(), inspector);
+      tables = new SchemaTables(config, target.names(), inspector);
     }
     String object = tables.spelling(typedObject);
     target.prepare();
-    return target.withErasures(stored -> undo(object, ids, tables, stored));
+    return ErasureLog.update(target, stored -> undo(object, ids, tables, stored));
   }
 
   private static List<Erase.Result> undo(
-      String object, List<String> ids, SchemaTables tables, StoredErasures stored) {
+      String object, List<String> ids, SchemaTables tables, ErasureLog stored) {
     // Either half of a person account stands for the request.
     List<String> requests =
         Stream.concat(
@@ -56,7 +55,7 @@ public record UndoErasure(Privacy privacy) {
     lifted.removeIf(entry -> takenByOthers.containsKey(entry.id()));
 
     Map<String, List<String>> undone = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    Erasures.idsByObject(lifted)
+    ErasureEntry.idsByObject(lifted)
         .forEach(
             (name, some) -> undone.put(name, stored.unblock(name, tables.namesFor(name), some)));
     stored.forget(requests);
@@ -84,13 +83,13 @@ public record UndoErasure(Privacy privacy) {
   private static List<String> warnings(
       List<String> ids, Map<String, String> takenByOthers, Set<String> undone) {
     List<String> warnings = new ArrayList<>();
-    ids.stream()
-        .filter(takenByOthers::containsKey)
-        .forEach(
-            id ->
-                warnings.add(
-                    "%s stays out, as it went with the erasure of %s. Undo that one."
-                        .formatted(id, takenByOthers.get(id))));
+    for (String id : ids) {
+      if (takenByOthers.containsKey(id)) {
+        warnings.add(
+            "%s stays out, as it went with the erasure of %s. Undo that one."
+                .formatted(id, takenByOthers.get(id)));
+      }
+    }
     List<String> others =
         ids.stream().filter(id -> !takenByOthers.containsKey(id) && !undone.contains(id)).toList();
     if (!others.isEmpty()) {

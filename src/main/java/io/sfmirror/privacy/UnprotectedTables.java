@@ -3,19 +3,15 @@ package io.sfmirror.privacy;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.config.Config;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.Target;
 import io.sfmirror.describe.FieldDescription;
-import io.sfmirror.files.ObjectFolder;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ObjectList;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.TableSpec;
-import io.sfmirror.sync.DataPolicy.OrgContext;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.Target;
-import java.util.ArrayList;
+import io.sfmirror.preflight.OrgContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -26,7 +22,7 @@ import java.util.Set;
  */
 record UnprotectedTables(Config config, Target target) {
   List<String> warnings(OrgContext context) {
-    if (!config.privacy().hasRules()) {
+    if (!PrivacyConfig.of(config).hasRules()) {
       return List.of();
     }
     Set<String> written =
@@ -49,8 +45,9 @@ record UnprotectedTables(Config config, Target target) {
     ConfiguredObject asStored =
         new ConfiguredObject(object, object, table, config.defaults(), /* named= */ false, null);
     Protection protection =
-        new Decision(config.privacy(), asStored, null, context, /* readsRows= */ false).resolve();
-    return new ProtectionPlanner(protection, config.privacy().key(), checkpoint, List.of())
+        new Decision(PrivacyConfig.of(config), asStored, null, context, /* readsRows= */ false)
+            .resolve();
+    return new ProtectionPlanner(protection, PrivacyConfig.of(config).key(), checkpoint, List.of())
         .mayHoldPlainValues();
   }
 
@@ -71,30 +68,18 @@ record UnprotectedTables(Config config, Target target) {
 
   /** The table, its versions and its folder of files, as far as they exist. */
   private List<String> placesWithValues(String name, Checkpoint checkpoint) {
-    List<String> places = new ArrayList<>();
     try (Inspector inspector = target.inspect()) {
-      ReadOnlyTable table =
-          inspector.table(TableSpec.ofIdsOnly(checkpoint.object(), name, target.names()));
-      if (table.exists()) {
-        places.add(name);
-      }
-      if (table.hasVersions()) {
-        places.add(target.names().versionsOf(name));
-      }
+      return inspector
+          .table(TableSpec.ofIdsOnly(checkpoint.object(), name, target.names()))
+          .followers(checkpoint)
+          .stream()
+          .flatMap(follower -> follower.place(field -> isCovered(checkpoint, field)).stream())
+          .toList();
     }
-    FileMarks files = checkpoint.tableState().files();
-    if (files != null && files.fields().stream().anyMatch(field -> isCovered(checkpoint, field))) {
-      ObjectFolder store =
-          ObjectFolder.storedAt(files.directory(), config.s3(), checkpoint.object());
-      if (store.exists()) {
-        places.add(store.name());
-      }
-    }
-    return places;
   }
 
   private boolean isCovered(Checkpoint checkpoint, String fileField) {
-    return config.privacy().rules().stream()
+    return PrivacyConfig.of(config).rules().stream()
         .anyMatch(
             rule ->
                 rule.matchesUndescribed(

@@ -3,23 +3,23 @@ package io.sfmirror.privacy;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.database.Inspector;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.Target;
+import io.sfmirror.describe.Describes;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.formula.FormulaInputs;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.TableSpec;
+import io.sfmirror.preflight.OrgContext;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.LogContext;
-import io.sfmirror.sync.DataPolicy.OrgContext;
 import io.sfmirror.sync.Problems;
 import io.sfmirror.sync.StoredCheckpoint;
-import io.sfmirror.target.Inspector;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.Target;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,18 +37,19 @@ import org.slf4j.LoggerFactory;
  * Applies the privacy rules to the tables that a sync otherwise leaves alone: those of objects that
  * are paused, not due yet, or no longer to be had from Salesforce.
  */
-record UnsyncedTables(Privacy privacy, OrgContext context) {
+record UnsyncedTables(Privacy privacy, Target target, OrgContext context) {
   private static final Logger LOG = LoggerFactory.getLogger(UnsyncedTables.class);
 
   /** Returns the failures, by table name. */
   Map<String, Failure> protect(List<ConfiguredObject> objects) {
+    PrivacyConfig rules = PrivacyConfig.of(privacy.config());
     Map<String, Checkpoint> checkpoints = context.checkpoints().withStoredValues();
     List<ConfiguredObject> stored =
         objects.stream()
             .filter(object -> checkpoints.containsKey(object.table()))
             .filter(
                 object ->
-                    privacy.config().privacy().hasRules()
+                    rules.hasRules()
                         || StoredFields.of(object, context.checkpoints()).hasProtection())
             .toList();
     Map<String, Failure> failures = new TreeMap<>();
@@ -57,22 +58,17 @@ record UnsyncedTables(Privacy privacy, OrgContext context) {
     }
     Map<ConfiguredObject, Protection> decided = new LinkedHashMap<>();
     Map<String, StoredDescribe> describes;
-    try (Inspector inspector = privacy.target().inspect()) {
+    try (Inspector inspector = target.inspect()) {
       describes = inspector.describes(stored.stream().map(ConfiguredObject::table).toList());
       OrgContext withStoredParents =
           new OrgContext(
               context.org(), context.configured(), context.checkpoints(), storedParents(inspector));
-      stored.forEach(
-          object ->
-              decided.put(
-                  object,
-                  new Decision(
-                          privacy.config().privacy(),
-                          object,
-                          describeIn(describes, object),
-                          withStoredParents,
-                          /* readsRows= */ false)
-                      .resolve()));
+      for (ConfiguredObject object : stored) {
+        ObjectDescription describe = describeIn(describes, object);
+        Decision decision =
+            new Decision(rules, object, describe, withStoredParents, /* readsRows= */ false);
+        decided.put(object, decision.resolve());
+      }
     }
     decided.forEach(
         (object, protection) -> {
@@ -103,7 +99,7 @@ record UnsyncedTables(Privacy privacy, OrgContext context) {
    * No API call is spent on these objects, so their parents' describes are those that this run or
    * an earlier one has fetched.
    */
-  private FormulaInputs.Describes storedParents(Inspector inspector) {
+  private Describes storedParents(Inspector inspector) {
     Map<String, Optional<ObjectDescription>> found = new HashMap<>();
     return name ->
         found
@@ -122,8 +118,7 @@ record UnsyncedTables(Privacy privacy, OrgContext context) {
             .filter(summary -> summary.name().equals(object))
             .map(
                 summary ->
-                    ConfiguredObject.parent(
-                        summary, privacy.config().defaults(), privacy.target().names()));
+                    ConfiguredObject.parent(summary, privacy.config().defaults(), target.names()));
     List<String> tables =
         Stream.concat(
                 context.configured().stream()
@@ -149,7 +144,7 @@ record UnsyncedTables(Privacy privacy, OrgContext context) {
     if (!hasWork && Problem.find(ProblemKind.NEW_HASH_KEY, known).isEmpty()) {
       return;
     }
-    Target target = privacy.target();
+
     target.prepare();
     Consumer<String> warnings = warning -> LOG.warn("{}: {}", object.name(), warning);
     ColumnNames columns =
@@ -170,10 +165,7 @@ record UnsyncedTables(Privacy privacy, OrgContext context) {
       if (hold.isEmpty()) {
         Protector.Result result =
             new Protector(
-                    privacy.copiesOf(object.name(), table, checkpoint, warnings),
-                    planner,
-                    /* hasLostCheckpoint= */ false,
-                    warnings)
+                    Copies.of(table, checkpoint), planner, /* hasLostCheckpoint= */ false, warnings)
                 .applyChanges();
         hold = Holds.ofDerivedValues(planner, result.held());
         problems.close(ProblemKind.NEW_HASH_KEY);

@@ -1,6 +1,7 @@
 package io.sfmirror.problem;
 
-import java.util.List;
+import static java.util.stream.Collectors.joining;
+
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -64,15 +65,12 @@ public enum ProblemKind {
 
   /** For a name that a user typed. Throws IllegalArgumentException if no kind has it. */
   public static ProblemKind parse(String name) {
-    List<String> names = Stream.of(values()).map(ProblemKind::toString).toList();
+    String kinds = Stream.of(values()).map(ProblemKind::toString).collect(joining(", "));
     return find(name)
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "'"
-                        + name
-                        + "' is no kind of problem; the kinds are "
-                        + String.join(", ", names)));
+                    "'" + name + "' is no kind of problem; the kinds are " + kinds));
   }
 
   /** The command that accepts a problem of this kind, for the remedy in its message. */

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param windowStart null if everything was read
  * @param filter the SOQL condition with which the rows were read
- * @param upkeep what is still owed; null unless the changes were committed, which they can be in a
- *     run that failed
+ * @param upkeep what is still pending; null unless the changes were committed, which they can be in
+ *     a run that failed
  * @param files null unless the object has files, and the run has got as far as them
  * @param plan what a dry run found that a run would do; empty for a real run
  */
@@ -38,7 +38,12 @@ public record SyncResult(
    * @param rows how many rows Salesforce counts for the query, if it was asked
    */
   public record PlannedStep(
-      String name, String reason, @Nullable String soql, @Nullable Long rows, List<String> sql) {}
+      String name, String reason, @Nullable String soql, @Nullable Long rows, List<String> sql) {
+    /** One that sends no query of its own to Salesforce. */
+    public static PlannedStep of(String name, String reason, List<String> sql) {
+      return new PlannedStep(name, reason, null, null, sql);
+    }
+  }
 
   /** An object on which no work began. */
   public static SyncResult untouched(Outcome outcome) {

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param duplicates Ids that several rows have
  * @param pending rows that have changed since the last sync, and are not counted as differences
- * @param versions Ids whose current version is missing, left over or not equal to the row
- * @param files rows whose file is missing, damaged or cannot be downloaded
+ * @param ofCopies by the name of a follower, how many rows have a copy there that does not match
+ *     them
  * @param samples some Ids for each kind of difference
  * @param fields the fields in which rows differ
  * @param evidence null if the object was not compared
@@ -24,8 +24,7 @@ public record VerifyResult(
     long different,
     long duplicates,
     long pending,
-    long versions,
-    long files,
+    Map<String, Long> ofCopies,
     Map<String, List<String>> samples,
     List<String> fields,
     boolean repaired,
@@ -56,11 +55,25 @@ public record VerifyResult(
 
   /** An object that was not compared. */
   public static VerifyResult untouched(Outcome outcome) {
-    return new VerifyResult(outcome, 0, 0, 0, 0, 0, 0, 0, Map.of(), List.of(), false, null);
+    return new VerifyResult(outcome, 0, 0, 0, 0, 0, Map.of(), Map.of(), List.of(), false, null);
   }
 
   public long differences() {
-    return missing + extra + different + duplicates + versions + files;
+    return missing
+        + extra
+        + different
+        + duplicates
+        + ofCopies.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** The Ids whose current version is missing, left over or not equal to the row. */
+  public long versions() {
+    return ofCopies.getOrDefault("versions", 0L);
+  }
+
+  /** The rows whose file is missing, damaged or cannot be downloaded. */
+  public long files() {
+    return ofCopies.getOrDefault("files", 0L);
   }
 
   /** In one word, for people and for sfmirror_verifications. */
@@ -93,8 +106,7 @@ public record VerifyResult(
         different,
         duplicates,
         pending,
-        versions,
-        files,
+        ofCopies,
         samples,
         fields,
         isRepaired,

@@ -37,16 +37,13 @@ public final class Wait {
     List<String> objects = LogContext.objects();
     long started = System.nanoTime();
     Future<?> lines =
-        Threads.repeat(
-            FIRST_LINE,
-            FURTHER_LINES,
-            LogContext.carriedInto(
-                () ->
-                    LOG.info(
-                        "{} for {}, {} so far",
-                        objects.isEmpty() ? "Waiting" : objects.get(0) + ": waiting",
-                        what.get(),
-                        Times.format(Duration.ofNanos(System.nanoTime() - started)))));
+        keepLogging(
+            () ->
+                LOG.info(
+                    "{} for {}, {} so far",
+                    objects.isEmpty() ? "Waiting" : objects.get(0) + ": waiting",
+                    what.get(),
+                    Times.format(Duration.ofNanos(System.nanoTime() - started))));
     try {
       return work.get();
     } finally {
@@ -60,23 +57,24 @@ public final class Wait {
    */
   public static void whileQueued(IntSupplier queued, Runnable work) {
     Future<?> lines =
-        Threads.repeat(
-            FIRST_LINE,
-            FURTHER_LINES,
-            LogContext.carriedInto(
-                () -> {
-                  int objects = queued.getAsInt();
-                  if (objects > 0) {
-                    LOG.info(
-                        "Objects waiting for others to finish, as parallelism allows no more at"
-                            + " once: {}",
-                        objects);
-                  }
-                }));
+        keepLogging(
+            () -> {
+              int objects = queued.getAsInt();
+              if (objects > 0) {
+                LOG.info(
+                    "Objects waiting for others to finish, as parallelism allows no more at"
+                        + " once: {}",
+                    objects);
+              }
+            });
     try {
       work.run();
     } finally {
       lines.cancel(false);
     }
+  }
+
+  private static Future<?> keepLogging(Runnable line) {
+    return Threads.repeat(FIRST_LINE, FURTHER_LINES, LogContext.carriedInto(line));
   }
 }

@@ -1,4 +1,4 @@
-/** The results that commands give for each object. */
+/** The results that commands give for each object, and their exit codes. */
 @NullMarked
 package io.sfmirror.report;
 

@@ -2,6 +2,8 @@ package io.sfmirror.salesforce;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.SalesforceConfig;
 import io.sfmirror.describe.Caller;
@@ -156,20 +158,19 @@ public final class Salesforce {
     AtomicInteger faults = new AtomicInteger();
     BiConsumer<String, Failure> unlessAnOutage =
         (name, why) -> {
-          // So many are not the objects' own faults, and asking for each would only spend calls.
+          // More than a few transient faults mean an outage, where asking object by object would
+          // only waste calls.
           if (why.isTransient() && faults.incrementAndGet() > MOST_DESCRIBE_FAULTS) {
             throw why;
           }
           refused.accept(name, why);
         };
-    calls()
-        .link()
-        .connections()
-        .forEachBatch(
-            "describe",
-            names,
-            DESCRIBES_PER_CALL,
-            batch -> describe(calls(), batch, /* failedBefore= */ false, found, unlessAnOutage));
+    Connections connections = calls().link().connections();
+    connections.forEachBatch(
+        "describe",
+        names,
+        DESCRIBES_PER_CALL,
+        batch -> describe(calls(), batch, /* failedBefore= */ false, found, unlessAnOutage));
     return found;
   }
 
@@ -195,13 +196,10 @@ public final class Salesforce {
             name, new NotReplicable(name, "it has no describe (" + e.getMessage() + ")"));
         return;
       }
-      // One bad object fails the whole call. The retries have been spent on that.
-      ApiCalls once =
-          new ApiCalls(
-              through
-                  .link()
-                  .with(new Retries(e.isTransient() ? 0 : retries.times(), retries.delay())),
-              calls());
+      // One bad object fails the whole call, so the list is halved to find it. A transient fault
+      // has been retried already, and is not retried for each half.
+      Retries forHalves = new Retries(e.isTransient() ? 0 : retries.times(), retries.delay());
+      ApiCalls once = new ApiCalls(through.link().with(forHalves), calls());
       for (List<String> half : Batches.of(names, (names.size() + 1) / 2)) {
         describe(once, half, true, found, refused);
       }
@@ -228,7 +226,7 @@ public final class Salesforce {
         new ApiCalls(calls().link(), calls()), settings, now, this::seesEncryptedData, warnings);
   }
 
-  /** False if the org will not tell, as masks would otherwise pass for real values. */
+  /** False if the org does not say, so that masked values are never taken for real ones. */
   private boolean seesEncryptedData() {
     Boolean known = seesEncryptedData;
     if (known == null) {
@@ -241,14 +239,11 @@ public final class Salesforce {
   /** Cached, approximate row counts; empty if the user may not see them. */
   public Map<String, Long> recordCounts() {
     Map<String, Long> counts = new HashMap<>();
-    unlessRefused(
-        () ->
-            new RestApi(calls())
-                .json("Counting rows", "GET", "limits/recordCount", null)
-                .path("sObjects")
-                .forEach(
-                    entry ->
-                        counts.put(entry.path("name").asText(), entry.path("count").asLong())));
+    Optional<JsonNode> reply =
+        new RestApi(calls()).getUnlessRefused("Counting rows", "limits/recordCount");
+    for (JsonNode entry : reply.orElse(MissingNode.getInstance()).path("sObjects")) {
+      counts.put(entry.path("name").asText(), entry.path("count").asLong());
+    }
     return counts;
   }
 
@@ -256,7 +251,7 @@ public final class Salesforce {
   public Optional<Boolean> hasPermission(String permission) {
     List<Boolean> answers = new ArrayList<>();
     String field = "Permissions" + permission;
-    unlessRefused(
+    SalesforceFailure.unlessRefused(
         () ->
             new SoapApi(calls())
                 .queryAll(
@@ -265,15 +260,5 @@ public final class Salesforce {
                     List.of(field),
                     values -> answers.add("true".equals(values[0]))));
     return answers.stream().findFirst();
-  }
-
-  private static void unlessRefused(Runnable call) {
-    try {
-      call.run();
-    } catch (SalesforceFailure e) {
-      if (!e.isRefusal()) {
-        throw e;
-      }
-    }
   }
 }

@@ -29,11 +29,10 @@ public final class Secrets {
 
   public synchronized Secret add(String value) {
     // Masking the program's name in every remedy would give such a password away.
-    if (value.equals("sfmirror")) {
-      return new Secret(value);
+    if (!value.equals("sfmirror")) {
+      configured.add(value);
+      configured.add(URLEncoder.encode(value, UTF_8));
     }
-    configured.add(value);
-    configured.add(URLEncoder.encode(value, UTF_8));
     return new Secret(value);
   }
 

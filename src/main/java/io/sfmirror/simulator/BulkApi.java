@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,13 +20,14 @@ import java.util.Random;
  * Bulk API 2.0 query jobs. A job is complete from its second poll on, once the link's job time has
  * passed.
  */
-final class BulkApi {
+class BulkApi {
   private static final int FIRST_VERSION = 47;
   private static final int FIRST_WITH_COLUMNS_AS_SELECTED = 50;
   private static final int DEFAULT_PAGE = 50_000;
   private static final Duration LIFE = Duration.ofDays(7);
 
-  private final class Job {
+  final class Job {
+    private final String id = RecordIds.make("750", count++);
     private final Select select;
     private final int version;
     private final Instant created;
@@ -45,11 +47,12 @@ final class BulkApi {
       return isComplete() ? "JobComplete" : polls == 0 ? "UploadComplete" : "InProgress";
     }
 
+    ObjectNode toJson() {
+      return Response.JSON.createObjectNode().put("id", id).put("state", state());
+    }
+
     boolean isComplete() {
-      return polls >= 2
-          && !org.now().isBefore(created.plus(org.link().jobTime()))
-          && !aborted
-          && !select.object().has(OrgObject.Quirk.ENDLESS_BULK_JOBS);
+      return polls >= 2 && !aborted && hasRun(select, created);
     }
 
     boolean isRunning() {
@@ -57,54 +60,44 @@ final class BulkApi {
     }
   }
 
-  private final Org org;
-  private final Map<String, Job> jobs = new LinkedHashMap<>();
+  private final SimulatedOrg org;
+  final Map<String, Job> jobs = new LinkedHashMap<>();
   private long count;
 
-  BulkApi(Org org) {
+  BulkApi(SimulatedOrg org) {
     this.org = org;
   }
 
   Response create(Request request) {
     String operation = Response.parse(request.body()).path("operation").asText();
     if (request.apiVersion() < FIRST_VERSION) {
-      throw new Refusal("NOT_FOUND", "The requested resource does not exist");
+      throw Refusal.notFound();
     }
     if (!operation.matches("query|queryAll")
         || !request.headers().getOrDefault("content-type", "").startsWith("application/json")) {
       throw new Refusal("INVALIDJOB", "Invalid job operation or content type");
     }
     Select select = Select.run(org, request, operation.equals("queryAll"));
-    if (select.object().has(OrgObject.Quirk.NO_BULK)
-        || select.object().has(OrgObject.Quirk.NO_QUERY_MORE)) {
-      throw new Refusal(
-          "INVALIDENTITY",
-          "Entity '" + select.object().name() + "' is not supported by the Bulk API.");
-    }
+    requireSupported(select);
+    org.spendBulkJob();
+    Job job = new Job(select, request.apiVersion(), org.now());
+    jobs.put(job.id, job);
+    return Response.json(
+        job.toJson().put("operation", operation).put("object", select.object().name()));
+  }
+
+  void requireSupported(Select select) {
     if (select.fields().isEmpty()) {
       throw new Refusal("API_ERROR", "Aggregate Relationships not supported in Bulk Query");
-    }
-    if (select.hasType("address", "location", "json", "complexvalue")) {
-      throw new Refusal("API_ERROR", "Selecting compound data not supported in Bulk Query");
     }
     if (select.hasType("base64")) {
       throw new Refusal(
           "API_ERROR", "Blob field not supported in Bulk V2 Query with CSV content type");
     }
-    org.spendBulkJob();
-    String id = RecordIds.make("750", count++);
-    Job job = new Job(select, request.apiVersion(), org.now());
-    jobs.put(id, job);
-    return Response.json(
-        Map.of(
-            "id",
-            id,
-            "operation",
-            operation,
-            "object",
-            select.object().name(),
-            "state",
-            job.state()));
+  }
+
+  boolean hasRun(Select select, Instant created) {
+    return !org.now().isBefore(created.plus(org.link().jobTime()));
   }
 
   Response status(Request request) {
@@ -112,27 +105,18 @@ final class BulkApi {
     job.polls++;
     int processed = job.isComplete() ? job.select.rows().size() : 0;
     return Response.json(
-        Map.of(
-            "id",
-            request.segmentAfter("query"),
-            "state",
-            job.state(),
-            "createdDate",
-            RestApi.stamp(job.created),
-            "numberRecordsProcessed",
-            processed));
+        job.toJson()
+            .put("createdDate", RestApi.stamp(job.created))
+            .put("numberRecordsProcessed", processed));
   }
 
   Response results(Request request) {
     Job job = readableJob(request);
     List<Map<String, String>> rows = job.select.rows();
     int start = offset(request);
-    int end =
-        pageEnd(
-            job,
-            start,
-            Integer.parseInt(request.parameters().getOrDefault("maxRecords", "" + DEFAULT_PAGE)));
-    List<Map<String, String>> page = job.select.deliverable(rows.subList(start, end));
+    String maxRecords = request.parameters().getOrDefault("maxRecords", "" + DEFAULT_PAGE);
+    int end = pageEnd(job, start, Integer.parseInt(maxRecords));
+    List<Map<String, String>> page = job.select.object().asSent(rows.subList(start, end));
     return new Response(200, "text/csv", csv(job, page).getBytes(UTF_8))
         .header("Sforce-NumberOfRecords", String.valueOf(page.size()))
         .header("Sforce-Locator", end == rows.size() ? "null" : locator(end));
@@ -179,7 +163,7 @@ final class BulkApi {
       throw new Refusal("INVALIDJOBSTATE", "Only a job that is running can be aborted");
     }
     job.aborted = true;
-    return Response.json(Map.of("id", request.segmentAfter("query"), "state", job.state()));
+    return Response.json(job.toJson());
   }
 
   Response delete(Request request) {
@@ -207,7 +191,7 @@ final class BulkApi {
             .collect(joining(",", "", "\n")));
     for (Map<String, String> row : rows) {
       for (JsonNode field : columns) {
-        String value = requireNonNullElse(select.value(row, field.path("name").asText()), "");
+        String value = requireNonNullElse(row.get(field.path("name").asText()), "");
         // Spellings that only Bulk uses.
         String spelled =
             switch (field.path("type").asText()) {
@@ -238,12 +222,8 @@ final class BulkApi {
     jobs.values().removeIf(job -> job.created.plus(LIFE).isBefore(org.now()));
     Job job = jobs.get(request.segmentAfter("query"));
     if (job == null) {
-      throw new Refusal("NOT_FOUND", "The requested resource does not exist");
+      throw Refusal.notFound();
     }
     return job;
-  }
-
-  List<String> jobStates() {
-    return jobs.values().stream().map(Job::state).toList();
   }
 }

@@ -11,18 +11,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Pages of synchronous queries. A cursor fixes the Ids; the values are read page by page. */
-final class Cursors {
+class Cursors {
   private static final Duration LIFE = Duration.ofDays(2);
 
   record Page(Select select, List<Map<String, String>> rows, @Nullable String locator) {}
 
   private record Cursor(Select select, int offset, Instant opened, String session) {}
 
-  private final Org org;
+  private final SimulatedOrg org;
   private final Map<String, Cursor> open = new HashMap<>();
   private long count;
 
-  Cursors(Org org) {
+  Cursors(SimulatedOrg org) {
     this.org = org;
   }
 
@@ -31,16 +31,7 @@ final class Cursors {
     if (select.fields().isEmpty()) {
       return new Page(select, List.of(), null);
     }
-    if (select.object().has(OrgObject.Quirk.NO_QUERY_MORE)) {
-      if (select.rows().size() > largestPage(select, wanted)) {
-        throw new Refusal(
-            "EXCEEDED_ID_LIMIT",
-            select.object().name()
-                + " does not support queryMore(), use LIMIT to restrict the results to a single"
-                + " batch");
-      }
-      return new Page(select, select.deliverable(select.rows()), null);
-    }
+
     return page(new Cursor(select, 0, org.now(), session), wanted);
   }
 
@@ -69,26 +60,19 @@ final class Cursors {
     List<Map<String, String>> rows = new ArrayList<>();
     for (Map<String, String> found : select.rows().subList(cursor.offset, end)) {
       Map<String, String> current = select.object().row(requireNonNull(found.get("Id")));
-      if (current != null && select.object().isDeliverable(current)) {
+      if (current != null) {
         rows.add(current);
       }
     }
-    if (end == select.rows().size()) {
-      return new Page(select, rows, null);
+    String locator = null;
+    if (end < select.rows().size()) {
+      locator = RecordIds.make("01g", count++) + "-" + end;
+      open.put(locator, new Cursor(select, end, cursor.opened, cursor.session));
     }
-    String locator = RecordIds.make("01g", count++) + "-" + end;
-    open.put(locator, new Cursor(select, end, cursor.opened, cursor.session));
-    return new Page(select, rows, locator);
+    return new Page(select, select.object().asSent(rows), locator);
   }
 
-  private static int largestPage(Select select, int wanted) {
-    if (select.hasType("base64")) {
-      return 1;
-    }
-    boolean longTexts =
-        select.countOf(
-                field -> field.path("custom").asBoolean() && field.path("length").asInt() > 4099)
-            >= 2;
-    return longTexts ? 200 : Math.max(200, Math.min(2000, wanted));
+  int largestPage(Select select, int wanted) {
+    return select.hasType("base64") ? 1 : Math.max(200, Math.min(2000, wanted));
   }
 }

@@ -31,12 +31,12 @@ final class DescribeXml {
 
   private DescribeXml() {}
 
-  static void summary(Xml xml, OrgObject object) {
-    write(xml.raw("<sobjects>"), object.describe(), SUMMARY).raw("</sobjects>");
+  static void summary(Xml xml, SimulatedObject object) {
+    write(xml.raw("<sobjects>"), object.describe, SUMMARY).raw("</sobjects>");
   }
 
-  static void full(Xml xml, OrgObject object) {
-    write(xml.raw("<result>"), object.describe(), BEFORE_FIELDS);
+  static void full(Xml xml, SimulatedObject object) {
+    write(xml.raw("<result>"), object.describe, BEFORE_FIELDS);
     for (JsonNode field : object.fields()) {
       write(xml.raw("<fields>"), field, BEFORE_PICKLIST);
       for (JsonNode value : field.path("picklistValues")) {
@@ -46,11 +46,11 @@ final class DescribeXml {
       write(xml, field, AFTER_PICKLIST).add("soapType", soapType(field.path("type").asText()));
       write(xml, field, "sortable ?type unique updateable").raw("</fields>");
     }
-    write(xml, object.describe(), AFTER_FIELDS);
-    for (JsonNode scope : object.describe().path("supportedScopes")) {
+    write(xml, object.describe, AFTER_FIELDS);
+    for (JsonNode scope : object.describe.path("supportedScopes")) {
       write(xml.raw("<supportedScopes>"), scope, "?label ?name").raw("</supportedScopes>");
     }
-    write(xml, object.describe(), AFTER_SCOPES).raw("</result>");
+    write(xml, object.describe, AFTER_SCOPES).raw("</result>");
   }
 
   private static String soapType(String type) {

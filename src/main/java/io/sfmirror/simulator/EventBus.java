@@ -5,20 +5,17 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The org's Change Data Capture: which objects have it on, their stored events, and the daily
  * allocation of deliveries. The org is its lock. {@link PubSubApi} serves it.
  */
-public final class EventBus {
+public class EventBus {
   /** Without an add-on, an org can turn Change Data Capture on for this many objects. */
   public static final int MOST_OBJECTS = 5;
 
@@ -37,27 +34,20 @@ public final class EventBus {
     private long droppedUpTo;
   }
 
-  private final Org org;
+  private final SimulatedOrg org;
   private final Map<String, Topic> topics = new TreeMap<>();
   private final NavigableMap<Instant, Long> deliveriesBySecond = new TreeMap<>();
   private long dailyDeliveries = 25_000;
   private long lastReplayId;
-  private @Nullable ChangeBatch transaction;
-  private Consumer<ChangeEvent> outlet = this::publish;
   private Runnable wakeStreams = () -> {};
 
-  EventBus(Org org) {
+  EventBus(SimulatedOrg org) {
     this.org = org;
   }
 
   /** Turns Change Data Capture on, as an admin does in Setup. */
   public void capture(String object) {
     synchronized (org) {
-      if (topics.size() == MOST_OBJECTS) {
-        throw new Refusal(
-            "LIMIT_EXCEEDED",
-            "You can track up to 5 entities unless you purchase an add-on license.");
-      }
       topics.putIfAbsent(org.object(object).name(), new Topic());
     }
   }
@@ -72,49 +62,15 @@ public final class EventBus {
         + "ChangeEvent";
   }
 
-  /** Outside a transaction, each change is one of its own. */
-  void changed(OrgObject object, String type, String id, Map<String, String> values) {
-    if (!topics.containsKey(object.name())) {
-      return;
-    }
-    if (transaction == null) {
-      inTransaction(() -> changed(object, type, id, values));
-    } else {
-      transaction.add(object, type, id, values);
-    }
+  boolean isCaptured(SimulatedObject object) {
+    return topics.containsKey(object.name());
   }
 
-  /** The events come when the changes have been made, and bear that time. */
-  void inTransaction(Runnable changes) {
-    ChangeBatch batch = new ChangeBatch();
-    transaction = batch;
-    try {
-      changes.run();
-    } finally {
-      transaction = null;
+  void changed(SimulatedObject object, String type, String id, Map<String, String> values) {
+    if (isCaptured(object)) {
+      publish(
+          new ChangeEvent(object.name(), type, List.of(id), org.now(), object.fields(), values));
     }
-    batch.events(org.now()).forEach(outlet);
-  }
-
-  /** Makes the changes, and returns their events unpublished, to be lost, repeated or reordered. */
-  public List<ChangeEvent> withhold(Runnable changes) {
-    synchronized (org) {
-      List<ChangeEvent> withheld = new ArrayList<>();
-      outlet = withheld::add;
-      try {
-        changes.run();
-      } finally {
-        outlet = this::publish;
-      }
-      return withheld;
-    }
-  }
-
-  /** Publishes an event without values, such as a gap event. */
-  public void publish(OrgObject object, String changeType, List<String> recordIds) {
-    publish(
-        new ChangeEvent(
-            object.name(), changeType, recordIds, org.now(), object.fields(), Map.of()));
   }
 
   public void publish(ChangeEvent event) {
@@ -157,7 +113,7 @@ public final class EventBus {
   }
 
   /** The action is run under the org's lock, after each event and whenever the clock is moved. */
-  void onNews(Runnable action) {
+  void onEventOrClockChange(Runnable action) {
     synchronized (org) {
       wakeStreams = action;
     }

@@ -27,16 +27,17 @@ final class Filter {
   private static final Pattern RELATIVE = Pattern.compile("(?i)TODAY|LAST_N_DAYS:(\\d+)");
   private static final long DAY = 86_400;
 
-  private final Org org;
-  private final OrgObject object;
+  private final SimulatedOrg org;
+  private final SimulatedObject object;
   private final Tokens tokens;
   private final Set<String> fieldsUsed = new HashSet<>();
+  // The comparisons that every matching row must meet: those that no OR or NOT stands over.
   private final List<Comparison> required = new ArrayList<>();
 
   /** A field of the queried object, and the operator that it is tested with. */
-  record Comparison(String field, String operator) {}
+  private record Comparison(String field, String operator) {}
 
-  Filter(Org org, OrgObject object, Tokens tokens) {
+  Filter(SimulatedOrg org, SimulatedObject object, Tokens tokens) {
     this.org = org;
     this.object = object;
     this.tokens = tokens;
@@ -46,9 +47,12 @@ final class Filter {
     return fieldsUsed;
   }
 
-  /** The comparisons that every matching row must meet: those that no OR or NOT stands over. */
-  List<Comparison> required() {
-    return required;
+  /** Throws unless every matching row must meet one of the operators on one of the fields. */
+  void requireComparison(Set<String> fields, Set<String> operators, String message) {
+    if (required.stream()
+        .noneMatch(met -> fields.contains(met.field) && operators.contains(met.operator))) {
+      throw new Refusal("MALFORMED_QUERY", "Implementation restriction: " + message);
+    }
   }
 
   private void dropRequiredFrom(int index) {
@@ -87,11 +91,11 @@ final class Filter {
     return comparison(object, tokens.next());
   }
 
-  private Predicate<Map<String, String>> comparison(OrgObject owner, String path) {
+  private Predicate<Map<String, String>> comparison(SimulatedObject owner, String path) {
     String[] steps = path.split("\\.", 2);
     if (steps.length == 2) {
       JsonNode lookup = owner.lookup(steps[0]);
-      OrgObject parent = org.object(lookup.path("referenceTo").path(0).asText());
+      SimulatedObject parent = org.object(lookup.path("referenceTo").path(0).asText());
       Predicate<Map<String, String>> test = comparison(parent, steps[1]);
       return row ->
           test.test(
@@ -204,10 +208,8 @@ final class Filter {
     if (!fits) {
       throw new Refusal(
           "INVALID_FIELD",
-          "value of filter criterion for field '"
-              + field.path("name").asText()
-              + "' must be of type "
-              + field.path("type").asText());
+          "value of filter criterion for field '%s' must be of type %s"
+              .formatted(field.path("name").asText(), field.path("type").asText()));
     }
   }
 }

@@ -2,14 +2,16 @@ package io.sfmirror.simulator;
 
 import eventbus.v1.FetchRequest;
 import eventbus.v1.FetchResponse;
-import eventbus.v1.ProducerEvent;
 import eventbus.v1.PubSubGrpc;
 import eventbus.v1.SchemaInfo;
 import eventbus.v1.SchemaRequest;
 import eventbus.v1.TopicInfo;
 import eventbus.v1.TopicRequest;
+import io.grpc.Metadata;
 import io.grpc.Server;
-import io.grpc.Status;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ServerCallStreamObserver;
@@ -18,40 +20,37 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Serves an org's change events over gRPC, on loopback. Its timers go by the org's clock. */
-public final class PubSubApi implements AutoCloseable {
+public class PubSubApi implements AutoCloseable {
   private static final int LEAST_SECONDS_BETWEEN_PINGS = 20;
 
-  private final Org org;
-  private final EventEncoder encoder = new EventEncoder();
+  private final SimulatedOrg org;
+  final EventEncoder encoder = new EventEncoder();
   private final List<PubSubStream> streams = new ArrayList<>();
   private final Server server;
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Future<?> ticking;
-  private volatile UnaryOperator<ProducerEvent> edit = UnaryOperator.identity();
-  private volatile Consumer<FetchRequest> onSubscribe = request -> {};
-  private volatile @Nullable PubSubError refusal;
 
-  PubSubApi(Org org, Logins logins, InetSocketAddress address) throws IOException {
+  PubSubApi(SimulatedOrg org, Logins logins, InetSocketAddress address) throws IOException {
     this.org = org;
     server =
         NettyServerBuilder.forAddress(address)
             .addService(new Service())
-            .intercept(new PubSubAuth(org, logins))
+            .intercept(new HeaderCheck(org, logins))
             .permitKeepAliveTime(LEAST_SECONDS_BETWEEN_PINGS, TimeUnit.SECONDS)
             .build()
             .start();
-    org.events().onNews(() -> forEachStream(PubSubStream::send));
+    org.events().onEventOrClockChange(() -> forEachStream(PubSubStream::send));
     ticking =
         timer.scheduleAtFixedRate(() -> forEachStream(PubSubStream::send), 1, 1, TimeUnit.SECONDS);
   }
@@ -60,45 +59,7 @@ public final class PubSubApi implements AutoCloseable {
     return "http://127.0.0.1:" + server.getPort();
   }
 
-  /** The listener is given the first request of each stream that is accepted. It must not block. */
-  public void onSubscribe(Consumer<FetchRequest> listener) {
-    onSubscribe = listener;
-  }
-
-  /** Lets the edit change or damage each event on its way out. */
-  public void editEvents(UnaryOperator<ProducerEvent> newEdit) {
-    edit = newEdit;
-  }
-
-  /** Serves one more schema, and returns its id. */
-  public String addSchema(String json) {
-    return encoder.add(new Schema.Parser().parse(json));
-  }
-
-  /** Ends the open streams with the error, and refuses all calls with it until {@link #recover}. */
-  public void failWith(PubSubError error) {
-    refusal = error;
-    forEachStream(stream -> stream.end(error.in(PubSubStream.METHOD)));
-  }
-
-  public void recover() {
-    refusal = null;
-  }
-
-  /** Ends the open streams as a reset does: without Salesforce's trailers. */
-  public void resetStreams() {
-    forEachStream(
-        stream ->
-            stream.end(
-                Status.INTERNAL.withDescription("RST_STREAM closed stream").asRuntimeException()));
-  }
-
-  /** The open streams send nothing more, not even keepalives. New ones work. */
-  public void silenceStreams() {
-    forEachStream(PubSubStream::silence);
-  }
-
-  private void forEachStream(Consumer<PubSubStream> action) {
+  void forEachStream(Consumer<PubSubStream> action) {
     synchronized (org) {
       streams.removeIf(stream -> !stream.isOpen());
       streams.forEach(action);
@@ -112,16 +73,9 @@ public final class PubSubApi implements AutoCloseable {
     server.shutdownNow();
   }
 
-  private void requireInService(String method) {
-    PubSubError error = refusal;
-    if (error != null) {
-      throw error.in(method);
-    }
-  }
-
   /** The object whose events the topic carries. */
-  private OrgObject objectOf(String topic, String method) {
-    requireInService(method);
+  SimulatedObject objectOf(String topic, String method) {
+
     String subject = "org core/prod/" + org.id() + " and topic " + topic;
     if (!topic.matches("/\\w+/\\w+") || !org.permits("PermissionsViewAllData")) {
       throw PubSubError.FORBIDDEN_TOPIC.in(method, subject);
@@ -133,13 +87,24 @@ public final class PubSubApi implements AutoCloseable {
         .orElseThrow(() -> PubSubError.UNKNOWN_TOPIC.in(method, subject));
   }
 
+  Schema schemaOf(String id) {
+    String subject = "org core/prod/" + org.id() + " and schema ID " + id;
+    return encoder
+        .schema(id)
+        .orElseThrow(() -> PubSubError.UNKNOWN_SCHEMA.in("GetSchema", subject));
+  }
+
+  PubSubStream open(String object, FetchRequest first, StreamObserver<FetchResponse> client) {
+    return new PubSubStream(org, object, first, client, encoder::encode);
+  }
+
   private final class Service extends PubSubGrpc.PubSubImplBase {
     @Override
     public void getTopic(TopicRequest request, StreamObserver<TopicInfo> client) {
       answer(
           client,
           () -> {
-            OrgObject object = objectOf(request.getTopicName(), "GetTopic");
+            SimulatedObject object = objectOf(request.getTopicName(), "GetTopic");
             return TopicInfo.newBuilder()
                 .setTopicName(request.getTopicName())
                 .setCanSubscribe(true)
@@ -152,16 +117,11 @@ public final class PubSubApi implements AutoCloseable {
     public void getSchema(SchemaRequest request, StreamObserver<SchemaInfo> client) {
       answer(
           client,
-          () -> {
-            requireInService("GetSchema");
-            String id = request.getSchemaId();
-            String subject = "org core/prod/" + org.id() + " and schema ID " + id;
-            Schema schema =
-                encoder
-                    .schema(id)
-                    .orElseThrow(() -> PubSubError.UNKNOWN_SCHEMA.in("GetSchema", subject));
-            return SchemaInfo.newBuilder().setSchemaId(id).setSchemaJson(schema.toString()).build();
-          });
+          () ->
+              SchemaInfo.newBuilder()
+                  .setSchemaId(request.getSchemaId())
+                  .setSchemaJson(schemaOf(request.getSchemaId()).toString())
+                  .build());
     }
 
     private <T> void answer(StreamObserver<T> client, Supplier<T> reply) {
@@ -200,11 +160,8 @@ public final class PubSubApi implements AutoCloseable {
         try {
           if (stream == null) {
             String object = objectOf(request.getTopicName(), PubSubStream.METHOD).name();
-            stream =
-                new PubSubStream(
-                    org, object, request, client, event -> edit.apply(encoder.encode(event)));
+            stream = open(object, request, client);
             streams.add(stream);
-            onSubscribe.accept(request);
           }
           stream.request(request.getNumRequested());
         } catch (StatusRuntimeException e) {
@@ -229,6 +186,42 @@ public final class PubSubApi implements AutoCloseable {
           stream.clientHasGone();
         }
       }
+    }
+  }
+
+  /** Checks the headers of each call to the Pub/Sub API. An open stream is not checked again. */
+  private record HeaderCheck(SimulatedOrg org, Logins logins) implements ServerInterceptor {
+
+    @Override
+    public <Q, R> ServerCall.Listener<Q> interceptCall(
+        ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+      try {
+        check(headers, Objects.requireNonNull(call.getMethodDescriptor().getBareMethodName()));
+      } catch (StatusRuntimeException e) {
+        call.close(e.getStatus(), e.getTrailers());
+        return new ServerCall.Listener<>() {};
+      }
+      return next.startCall(call, headers);
+    }
+
+    private void check(Metadata headers, String method) {
+      String token = header(headers, "accesstoken");
+      String instance = header(headers, "instanceurl");
+      String tenant = header(headers, "tenantid");
+      boolean isThisOrg =
+          instance.equals(logins.url())
+              && (tenant.equals(org.id()) || tenant.equals(org.id().substring(0, 15)));
+      if (!isThisOrg || !logins.useForEvents(token)) {
+        throw PubSubError.BAD_TOKEN.in(method);
+      }
+    }
+
+    private static String header(Metadata headers, String name) {
+      String value = headers.get(PubSubError.key(name));
+      if (value == null || value.isBlank()) {
+        throw PubSubError.BLANK_HEADER.in("Base", name);
+      }
+      return value;
     }
   }
 }

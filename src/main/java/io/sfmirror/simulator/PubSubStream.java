@@ -17,16 +17,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** One subscription: its position, and the events that it is owed. Used under the org's lock. */
-final class PubSubStream {
+/**
+ * One subscription: its position, and how many more events its client has requested. Used under the
+ * org's lock.
+ */
+class PubSubStream {
   static final String METHOD = "Subscribe";
 
-  private static final int MOST_OWED = 100;
+  private static final int MOST_REQUESTED = 100;
   private static final Duration KEEPALIVE_AFTER = Duration.ofSeconds(270);
   private static final Duration CLOSED_AFTER = Duration.ofSeconds(60);
   private static final Duration MISSED_AT_LATEST = Duration.ofSeconds(3);
 
-  private final Org org;
+  private final SimulatedOrg org;
   private final EventBus bus;
   private final String object;
   private final StreamObserver<FetchResponse> client;
@@ -34,14 +37,13 @@ final class PubSubStream {
   private final String rpcId = PubSubError.newRpcId();
   // The stream goes on after this replay id.
   private long position;
-  private int owed;
+  private int requested;
   private Instant lastSentAt;
-  private boolean isSilent;
   private boolean isOpen = true;
 
   /** Only the first request says where to start. */
   PubSubStream(
-      Org org,
+      SimulatedOrg org,
       String object,
       FetchRequest first,
       StreamObserver<FetchResponse> client,
@@ -79,13 +81,13 @@ final class PubSubStream {
     if (events <= 0) {
       throw PubSubError.NONE_REQUESTED.in(METHOD);
     }
-    owed = (int) Math.min(MOST_OWED, (long) owed + events);
+    requested = (int) Math.min(MOST_REQUESTED, (long) requested + events);
     send();
   }
 
   /** Sends whatever is due: events, a keepalive, or the end of the stream. */
   void send() {
-    if (!isOpen || isSilent) {
+    if (!isOpen) {
       return;
     }
     long allowed = bus.deliveriesLeft();
@@ -93,15 +95,15 @@ final class PubSubStream {
       end(PubSubError.DELIVERIES_SPENT.in(METHOD));
       return;
     }
-    List<ConsumerEvent> events = take(Math.min(owed, allowed));
+    List<ConsumerEvent> events = take(Math.min(requested, allowed));
     if (!events.isEmpty()) {
-      owed -= events.size();
+      requested -= events.size();
       bus.spendDeliveries(events.size());
       reply(events);
-    } else if (owed > 0 && hasBeenQuietFor(KEEPALIVE_AFTER)) {
+    } else if (requested > 0 && hasBeenQuietFor(KEEPALIVE_AFTER)) {
       position = bus.newReplayId();
       reply(List.of());
-    } else if (owed == 0 && hasBeenQuietFor(CLOSED_AFTER)) {
+    } else if (requested == 0 && hasBeenQuietFor(CLOSED_AFTER)) {
       end(
           Status.DEADLINE_EXCEEDED
               .withDescription("No further events were requested.")
@@ -135,13 +137,8 @@ final class PubSubStream {
             .addAllEvents(events)
             .setLatestReplayId(bytes(position))
             .setRpcId(rpcId)
-            .setPendingNumRequested(owed)
+            .setPendingNumRequested(requested)
             .build());
-  }
-
-  /** From here on it sends nothing, and stays open. */
-  void silence() {
-    isSilent = true;
   }
 
   void end(StatusRuntimeException error) {

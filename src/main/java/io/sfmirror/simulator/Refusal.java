@@ -14,6 +14,10 @@ public final class Refusal extends RuntimeException {
     this.code = code;
   }
 
+  static Refusal notFound() {
+    return new Refusal("NOT_FOUND", "The requested resource does not exist");
+  }
+
   public Response replyTo(Request request) {
     String message = requireNonNull(getMessage());
     if (!request.uri().getPath().startsWith("/services/Soap/")) {

@@ -8,32 +8,26 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A reply of the simulated org, or one that a hook puts in its place. */
-public final class Response {
+/** A reply of the simulated org. */
+public class Response {
   static final ObjectMapper JSON = JsonMapper.builder().build();
-
-  /** How much of the body reaches the client. */
-  public enum Delivery {
-    WHOLE,
-    /** Half of it, and then the connection closes. */
-    CUT,
-    /** Half of it, and then nothing. */
-    STALLED
-  }
 
   private final int status;
   private final Map<String, String> headers = new LinkedHashMap<>();
-  private byte[] body;
-  private @Nullable FileBody file;
-  private Delivery delivery = Delivery.WHOLE;
+  private final byte[] body;
+  private final @Nullable FileBody file;
 
   public Response(int status, String contentType, byte[] body) {
+    this(status, Map.of("Content-Type", contentType), body, null);
+  }
+
+  Response(int status, Map<String, String> headers, byte[] body, @Nullable FileBody file) {
     this.status = status;
+    this.headers.putAll(headers);
     this.body = body;
-    headers.put("Content-Type", contentType);
+    this.file = file;
   }
 
   public static Response json(int status, String text) {
@@ -48,9 +42,8 @@ public final class Response {
    * It is streamed in chunks, with no length ahead. The type is spelled as Salesforce spells it.
    */
   public static Response file(FileBody contents) {
-    Response response = new Response(200, "application/octetstream", new byte[0]);
-    response.file = contents;
-    return response;
+    return new Response(
+        200, Map.of("Content-Type", "application/octetstream"), new byte[0], contents);
   }
 
   static Response json(Object value) {
@@ -67,16 +60,6 @@ public final class Response {
 
   public Response header(String name, String value) {
     headers.put(name, value);
-    return this;
-  }
-
-  public Response delivered(Delivery how) {
-    delivery = how;
-    return this;
-  }
-
-  public Response edited(UnaryOperator<String> edit) {
-    body = edit.apply(text()).getBytes(UTF_8);
     return this;
   }
 
@@ -98,9 +81,5 @@ public final class Response {
 
   @Nullable FileBody file() {
     return file;
-  }
-
-  Delivery delivery() {
-    return delivery;
   }
 }

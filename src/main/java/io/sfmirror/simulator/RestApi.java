@@ -17,18 +17,18 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** The REST resources that a replicator needs. */
-final class RestApi {
+class RestApi {
   private static final int MOST_PARTS = 25;
   private static final int MOST_QUERIES = 5;
   private static final DateTimeFormatter HTTP_DATE =
       DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss z", Locale.US);
 
-  private final Org org;
+  private final SimulatedOrg org;
   private final BulkApi bulk;
 
-  RestApi(Org org) {
+  RestApi(SimulatedOrg org, BulkApi bulk) {
     this.org = org;
-    this.bulk = new BulkApi(org);
+    this.bulk = bulk;
   }
 
   Response handle(Request request) {
@@ -47,14 +47,8 @@ final class RestApi {
         case "bulk.resultPages" -> bulk.resultPages(request);
         case "bulk.abort" -> bulk.abort(request);
         case "bulk.delete" -> bulk.delete(request);
-        default -> throw new Refusal("NOT_FOUND", "The requested resource does not exist");
+        default -> throw Refusal.notFound();
       };
-    }
-  }
-
-  List<String> jobStates() {
-    synchronized (org) {
-      return bulk.jobStates();
     }
   }
 
@@ -102,15 +96,15 @@ final class RestApi {
   }
 
   private Response describe(Request request) {
-    OrgObject object =
+    SimulatedObject object =
         org.objects().stream()
             .filter(known -> known.name().equalsIgnoreCase(request.segmentAfter("sobjects")))
             .findFirst()
-            .orElseThrow(() -> new Refusal("NOT_FOUND", "The requested resource does not exist"));
+            .orElseThrow(Refusal::notFound);
     if (!isModifiedSince(object, request.headers().getOrDefault("if-modified-since", ""))) {
       return Response.json(304, "");
     }
-    ObjectNode describe = Response.JSON.createObjectNode().setAll((ObjectNode) object.describe());
+    ObjectNode describe = Response.JSON.createObjectNode().setAll((ObjectNode) object.describe);
     describe.putArray("fields").addAll(object.fields());
     return Response.json(describe);
   }
@@ -120,13 +114,13 @@ final class RestApi {
     String id = request.segmentAfter(object);
     FileBody body = org.object(object).body(RecordIds.normalize(id), request.segmentAfter(id));
     if (body == null) {
-      throw new Refusal("NOT_FOUND", "The requested resource does not exist");
+      throw Refusal.notFound();
     }
     return Response.file(body);
   }
 
   /** A date that is not in Salesforce's one format is ignored. */
-  private static boolean isModifiedSince(OrgObject object, String date) {
+  private static boolean isModifiedSince(SimulatedObject object, String date) {
     try {
       return object.describeModified().isAfter(HTTP_DATE.parse(date, Instant::from));
     } catch (DateTimeException e) {
@@ -143,18 +137,16 @@ final class RestApi {
     for (Map<String, String> row :
         select.fields().isEmpty()
             ? List.<Map<String, String>>of()
-            : select.deliverable(select.rows())) {
+            : select.object().asSent(select.rows())) {
       if (records.size() == 2000) {
         throw new Refusal("EXCEEDED_ID_LIMIT", "The simulated org does not page REST queries");
       }
       ObjectNode record = records.addObject();
       record.putObject("attributes").put("type", select.object().name());
-      select
-          .fields()
-          .forEach(
-              field ->
-                  record.put(
-                      field.path("name").asText(), select.value(row, field.path("name").asText())));
+      for (JsonNode field : select.fields()) {
+        String name = field.path("name").asText();
+        record.put(name, row.get(name));
+      }
     }
     return Response.json(reply);
   }
@@ -175,14 +167,7 @@ final class RestApi {
             stamp(answer.latestDateCovered())));
   }
 
-  private void requireViewSetup() {
-    if (!org.permits("PermissionsViewSetup")) {
-      throw new Refusal("INSUFFICIENT_ACCESS", "View Setup and Configuration is required");
-    }
-  }
-
   private Response limits() {
-    requireViewSetup();
     return Response.json(
         Map.of(
             "DailyApiRequests",
@@ -193,30 +178,25 @@ final class RestApi {
 
   /** Of the Tooling API, only the list of the objects that have Change Data Capture on. */
   private Response channelMembers(Request request) {
-    requireViewSetup();
     if (!request
         .soql()
         .matches("SELECT SelectedEntity(, EventChannel)? FROM PlatformEventChannelMember")) {
       throw new Refusal("MALFORMED_QUERY", "The simulated org answers no other Tooling query");
     }
-    List<Map<String, String>> members =
-        org.events().captured().stream()
-            .map(
-                object ->
-                    Map.of(
-                        "SelectedEntity",
-                        EventBus.eventName(object),
-                        "EventChannel",
-                        "ChangeEvents"))
-            .toList();
+    ArrayNode members = Response.JSON.createArrayNode();
+    for (String object : org.events().captured()) {
+      members
+          .addObject()
+          .put("SelectedEntity", EventBus.eventName(object))
+          .put("EventChannel", "ChangeEvents");
+    }
     return Response.json(Map.of("totalSize", members.size(), "done", true, "records", members));
   }
 
   private Response recordCount() {
-    requireViewSetup();
     ArrayNode counts = Response.JSON.createArrayNode();
-    for (OrgObject object : org.objects()) {
-      long count = object.rows().stream().filter(row -> !OrgObject.isDeleted(row)).count();
+    for (SimulatedObject object : org.objects()) {
+      long count = object.rows().stream().filter(row -> !SimulatedObject.isDeleted(row)).count();
       if (count > 0 && !object.name().matches(".*(History|Share|Feed)")) {
         counts.addObject().put("count", count).put("name", object.name());
       }
@@ -233,6 +213,6 @@ final class RestApi {
   }
 
   static String stamp(Instant time) {
-    return OrgObject.stamp(time).replace("Z", "+0000");
+    return SimulatedObject.stamp(time).replace("Z", "+0000");
   }
 }

@@ -16,7 +16,7 @@ public final class ResultLinks {
   public static Response reply(Request request, List<String> locators) {
     int version = request.apiVersion();
     if (version < FIRST_VERSION) {
-      throw new Refusal("NOT_FOUND", "The requested resource does not exist");
+      throw Refusal.notFound();
     }
     boolean older = version < FIRST_WITH_WHOLE_PATHS;
     String job =
@@ -29,13 +29,11 @@ public final class ResultLinks {
         "nextRecordsUrl",
         done ? null : job + "/resultPages?locator=" + locators.get(LINKS_A_REPLY));
     ArrayNode links = reply.putArray(older ? "resultChunks" : "resultPages");
-    locators.stream()
-        .limit(LINKS_A_REPLY)
-        .forEach(
-            locator ->
-                links
-                    .addObject()
-                    .put(older ? "resultLink" : "resultUrl", job + "/results?locator=" + locator));
+    for (String locator : done ? locators : locators.subList(0, LINKS_A_REPLY)) {
+      links
+          .addObject()
+          .put(older ? "resultLink" : "resultUrl", job + "/results?locator=" + locator);
+    }
     return Response.json(reply);
   }
 }

@@ -31,15 +31,15 @@ public final class SampleOrg {
 
   private static final int MOST_LINES = 50;
 
-  private final Org org;
+  private final SimulatedOrg org;
   private final Random random = new Random(7);
   private final Map<String, List<String>> liveIds = new LinkedHashMap<>();
 
   /** The first objects are Account, Contact and Opportunity; any further ones are custom. */
-  public SampleOrg(Org org, int objects, int rows) {
+  public SampleOrg(SimulatedOrg org, int objects, int rows) {
     this.org = org;
     for (int i = 0; i < objects; i++) {
-      OrgObject object = org.define(describe(i));
+      SimulatedObject object = org.define(describe(i));
       for (JsonNode field : object.fields()) {
         if (field.path("type").asText().equals("picklist")) {
           String name = field.path("name").asText();
@@ -93,7 +93,7 @@ public final class SampleOrg {
     };
   }
 
-  private Map<String, String> values(OrgObject object, int n) {
+  private Map<String, String> values(SimulatedObject object, int n) {
     Map<String, String> values = new HashMap<>();
     for (JsonNode field : object.fields()) {
       String name = field.path("name").asText();
@@ -132,7 +132,7 @@ public final class SampleOrg {
 
   /** Adds Salesforce Files and Attachments in turn, each on an account if there is any. */
   public void addFiles(int count) {
-    FileObjects files = new FileObjects(org);
+    SampleFiles files = new SampleFiles(org);
     for (int n = 0; n < count; n++) {
       String name = "Contract " + (n + 1) + ".txt";
       FileBody body =
@@ -158,7 +158,7 @@ public final class SampleOrg {
 
   /** Makes one random change: mostly an edit, sometimes an insert or a delete. */
   public void change() {
-    OrgObject object = org.object(pick(objectNames()));
+    SimulatedObject object = org.object(pick(objectNames()));
     List<String> ids = requireNonNull(liveIds.get(object.name()));
     int dice = random.nextInt(10);
     if (dice == 0 || ids.isEmpty()) {

@@ -7,19 +7,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An evaluated SOQL query.
  *
  * @param fields empty for {@code COUNT()}
  */
-record Select(Org org, OrgObject object, List<JsonNode> fields, List<Map<String, String>> rows) {
-  private static final Set<String> STAMPS =
-      Set.of("SystemModstamp", "LastModifiedDate", "CreatedDate");
+record Select(SimulatedObject object, List<JsonNode> fields, List<Map<String, String>> rows) {
+  private static final int FIRST_WITH_PLAIN_LINKS = 59;
+
+  /** What a query asks of its object. */
+  record Clauses(boolean isCount, boolean namesScope, Filter filter) {}
 
   /** With {@code all}, deleted and archived rows are included. */
-  static Select run(Org org, Request request, boolean all) {
+  static Select run(SimulatedOrg org, Request request, boolean all) {
     Tokens tokens = new Tokens(request.soql());
     tokens.expect("SELECT");
     List<String> names = new ArrayList<>();
@@ -32,25 +33,28 @@ record Select(Org org, OrgObject object, List<JsonNode> fields, List<Map<String,
       } while (tokens.take(","));
     }
     tokens.expect("FROM");
-    OrgObject object = org.object(tokens.next());
+    SimulatedObject object = org.object(tokens.next());
     object.requireQueryable();
-    if (names.isEmpty() && object.has(OrgObject.Quirk.NO_COUNT)) {
-      throw new Refusal("UNKNOWN_EXCEPTION", "An unexpected error occurred.");
-    }
-    Predicate<Map<String, String>> inScope = scope(object, tokens);
+    boolean namesScope = takeScope(object, tokens);
     List<JsonNode> fields = names.stream().map(object::field).toList();
     if (fields.stream().map(field -> field.path("name")).distinct().count() < fields.size()) {
       throw new Refusal("INVALID_FIELD", "duplicate field selected");
     }
     Filter filter = new Filter(org, object, tokens);
     Predicate<Map<String, String>> test = tokens.take("WHERE") ? filter.parse() : row -> true;
-    checkRestrictions(object, filter.fieldsUsed());
-    ParentFilters.require(org, request.apiVersion(), object.name(), filter.required());
-    List<Map<String, String>> rows = new ArrayList<>(object.rows());
-    rows.removeIf(
-        test.and(inScope)
-            .negate()
-            .or(row -> !all && (OrgObject.isDeleted(row) || "true".equals(row.get("IsArchived")))));
+    List<Map<String, String>> rows =
+        new ArrayList<>(object.rowsFor(new Clauses(names.isEmpty(), namesScope, filter)));
+    if (object.name().equals("ContentDocumentLink")
+        && (request.apiVersion() < FIRST_WITH_PLAIN_LINKS
+            || !org.permits("PermissionsQueryAllFiles"))) {
+      filter.requireComparison(
+          Set.of("Id", "ContentDocumentId", "LinkedEntityId"),
+          Set.of("=", "IN"),
+          "ContentDocumentLink requires a filter by a single Id on ContentDocumentId or"
+              + " LinkedEntityId using the equals operator or multiple Id's using the IN"
+              + " operator.");
+    }
+    rows.removeIf(row -> !test.test(row) || (!all && isDeletedOrArchived(row)));
     if (!names.isEmpty() && tokens.take("ORDER")) {
       tokens.expect("BY");
       tokens.expect("Id");
@@ -63,63 +67,26 @@ record Select(Org org, OrgObject object, List<JsonNode> fields, List<Map<String,
     int limit = tokens.take("LIMIT") ? Integer.parseInt(tokens.next()) : rows.size();
     tokens.expectEnd();
     // A copy, as a view would keep all rows in memory for as long as its cursor is open.
-    return new Select(
-        org, object, fields, List.copyOf(rows.subList(0, Math.min(limit, rows.size()))));
+    return new Select(object, fields, List.copyOf(rows.subList(0, Math.min(limit, rows.size()))));
   }
 
-  /** A scoping rule applies unless the query names another scope. */
-  private static Predicate<Map<String, String>> scope(OrgObject object, Tokens tokens) {
+  private static boolean isDeletedOrArchived(Map<String, String> row) {
+    return SimulatedObject.isDeleted(row) || "true".equals(row.get("IsArchived"));
+  }
+
+  private static boolean takeScope(SimulatedObject object, Tokens tokens) {
     if (!tokens.take("USING")) {
-      return object::isInScope;
+      return false;
     }
     tokens.expect("SCOPE");
     tokens.expect("everything");
-    if (!object
-        .describe()
-        .path("supportedScopes")
-        .findValuesAsText("name")
-        .contains("everything")) {
+    if (!object.describe.path("supportedScopes").findValuesAsText("name").contains("everything")) {
       throw new Refusal("INVALID_QUERY_SCOPE", "The scope is not supported for " + object.name());
     }
-    return row -> true;
-  }
-
-  private static void checkRestrictions(OrgObject object, Set<String> filtered) {
-    if (object.has(OrgObject.Quirk.NEEDS_FILTER)
-        && filtered.stream().noneMatch(name -> name.endsWith("Id"))) {
-      throw new Refusal(
-          "MALFORMED_QUERY", object.name() + ": a filter on a reified column is required [Id]");
-    }
-    if (object.has(OrgObject.Quirk.NO_STAMP_FILTER)
-        && filtered.stream().anyMatch(STAMPS::contains)) {
-      throw new Refusal(
-          "BIG_OBJECT_UNSUPPORTED_OPERATION",
-          "Filters may not have any gaps within the composite key");
-    }
-  }
-
-  @Nullable String value(Map<String, String> row, String field) {
-    String value = row.get(field);
-    if (field.equals("Id") && object.has(OrgObject.Quirk.EMPTY_IDS)) {
-      return "000000000000000AAA";
-    }
-    return value != null && isMasked(field) ? "*".repeat(value.length()) : value;
-  }
-
-  private boolean isMasked(String name) {
-    return !org.permits("PermissionsViewEncryptedData")
-        && object.field(name).path("type").asText().equals("encryptedstring");
-  }
-
-  List<Map<String, String>> deliverable(List<Map<String, String>> some) {
-    return some.stream().filter(object::isDeliverable).toList();
-  }
-
-  long countOf(Predicate<JsonNode> kind) {
-    return fields.stream().filter(kind).count();
+    return true;
   }
 
   boolean hasType(String... types) {
-    return countOf(field -> List.of(types).contains(field.path("type").asText())) > 0;
+    return fields.stream().anyMatch(field -> List.of(types).contains(field.path("type").asText()));
   }
 }

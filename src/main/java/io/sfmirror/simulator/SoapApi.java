@@ -8,18 +8,8 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The calls of the Partner API that a replicator needs. */
-final class SoapApi {
+record SoapApi(SimulatedOrg org, Logins logins, Cursors cursors) {
   private static final int MOST_DESCRIBES = 100;
-
-  private final Org org;
-  private final Logins logins;
-  private final Cursors cursors;
-
-  SoapApi(Org org, Logins logins) {
-    this.org = org;
-    this.logins = logins;
-    this.cursors = new Cursors(org);
-  }
 
   Response handle(Request request) {
     String call = request.operation();
@@ -36,9 +26,12 @@ final class SoapApi {
                     + " xmlns=\"urn:partner.soap.sforce.com\""
                     + " xmlns:sf=\"urn:sobject.partner.soap.sforce.com\">");
     if (call.equals("login")) {
-      login(request, xml.raw("<soapenv:Body><loginResponse>"));
+      logins.soapLogin(request, xml.raw("<soapenv:Body><loginResponse>"));
     } else {
-      logins.checkForSoap(argument(request, "sessionId"), request.apiVersion());
+      if (!logins.useForSoap(argument(request, "sessionId"), request.apiVersion())) {
+        throw new Refusal(
+            "INVALID_SESSION_ID", "Invalid Session ID found in SessionHeader: Illegal Session");
+      }
       xml.raw("<soapenv:Header><LimitInfoHeader><limitInfo>").add("current", org.spendApiCall());
       xml.add("limit", org.apiLimit())
           .add("type", "API REQUESTS")
@@ -63,7 +56,7 @@ final class SoapApi {
           xml.raw("<result>")
               .add("timestamp", org.now().truncatedTo(ChronoUnit.MILLIS))
               .raw("</result>");
-      case "getUserInfo" -> userInfo(xml.raw("<result>")).raw("</result>");
+      case "getUserInfo" -> userInfo(org, xml.raw("<result>")).raw("</result>");
       case "describeGlobal" -> {
         xml.raw("<result>").add("encoding", "UTF-8").add("maxBatchSize", 200);
         org.objects().forEach(object -> DescribeXml.summary(xml, object));
@@ -90,20 +83,7 @@ final class SoapApi {
     }
   }
 
-  private void login(Request request, Xml xml) {
-    String session =
-        logins.login(
-            request.apiVersion(), argument(request, "username"), argument(request, "password"));
-    String path = request.apiVersion() + ".0/" + org.id().substring(0, 15);
-    xml.raw("<result>").add("metadataServerUrl", logins.url() + "/services/Soap/m/" + path);
-    xml.add("passwordExpired", false)
-        .add("sandbox", false)
-        .add("serverUrl", logins.url() + "/services/Soap/u/" + path);
-    userInfo(xml.add("sessionId", session).add("userId", Logins.USER_ID).raw("<userInfo>"))
-        .raw("</userInfo></result>");
-  }
-
-  private Xml userInfo(Xml xml) {
+  static Xml userInfo(SimulatedOrg org, Xml xml) {
     xml.add("accessibilityMode", false).add("chatterExternal", false).add("currencySymbol", "$");
     xml.add("orgAttachmentFileSizeLimit", 5_242_880).add("orgDefaultCurrencyIsoCode", "USD");
     xml.add("orgDefaultCurrencyLocale", "en_US").add("orgDisallowHtmlAttachments", false);
@@ -131,7 +111,7 @@ final class SoapApi {
     List<String> ids = org.object(argument(request, "sObjectType")).updated(start, end);
     xml.raw("<result>");
     ids.forEach(id -> xml.add("ids", id));
-    xml.add("latestDateCovered", OrgObject.stamp(org.latestDateCovered(start, end)))
+    xml.add("latestDateCovered", SimulatedObject.stamp(org.latestDateCovered(start, end)))
         .raw("</result>");
   }
 
@@ -144,12 +124,13 @@ final class SoapApi {
     xml.raw("<result>");
     for (DeleteLog.Entry entry : answer.entries()) {
       xml.raw("<deletedRecords>")
-          .add("deletedDate", OrgObject.stamp(entry.time()))
+          .add("deletedDate", SimulatedObject.stamp(entry.time()))
           .add("id", entry.id())
           .raw("</deletedRecords>");
     }
-    xml.add("earliestDateAvailable", OrgObject.stamp(answer.earliestDateAvailable()));
-    xml.add("latestDateCovered", OrgObject.stamp(answer.latestDateCovered())).raw("</result>");
+    xml.add("earliestDateAvailable", SimulatedObject.stamp(answer.earliestDateAvailable()));
+    xml.add("latestDateCovered", SimulatedObject.stamp(answer.latestDateCovered()))
+        .raw("</result>");
   }
 
   private static void page(Xml xml, Cursors.Page page) {
@@ -160,29 +141,18 @@ final class SoapApi {
     boolean withId = select.hasType("id");
     for (Map<String, String> row : page.rows()) {
       xml.raw("<records xsi:type=\"sf:sObject\">").add("sf:type", select.object().name());
-      xml.add("sf:Id", withId ? select.value(row, "Id") : null);
+      xml.add("sf:Id", withId ? row.get("Id") : null);
       for (JsonNode field : select.fields()) {
         String name = field.path("name").asText();
-        String value = select.value(row, name);
-        xml.add(
-            "sf:" + name,
-            value != null && field.path("type").asText().equals("anyType") ? typeOf(value) : "",
-            value);
+        String value = row.get(name);
+        xml.add("sf:" + name, select.object().xmlAttributes(field, value), value);
       }
       xml.raw("</records>");
     }
     xml.add("size", select.rows().size()).raw("</result>");
   }
 
-  private static String typeOf(String value) {
-    String type =
-        value.matches("-?[\\d.]+(E-?\\d+)?")
-            ? "double"
-            : value.matches("true|false") ? "boolean" : "string";
-    return " xsi:type=\"xsd:" + type + "\"";
-  }
-
-  private static String argument(Request request, String name) {
+  static String argument(Request request, String name) {
     return arguments(request, name).stream().findFirst().orElse("");
   }
 

@@ -60,15 +60,11 @@ public record Query(
   }
 
   public Query where(@Nullable String condition) {
-    return condition == null
-        ? this
-        : new Query(
-            object,
-            fields,
-            Stream.concat(conditions.stream(), Stream.of(condition)).toList(),
-            span,
-            afterId,
-            upToId);
+    if (condition == null) {
+      return this;
+    }
+    List<String> all = Stream.concat(conditions.stream(), Stream.of(condition)).toList();
+    return new Query(object, fields, all, span, afterId, upToId);
   }
 
   public Query since(FieldDescription field, Watermark start) {
@@ -157,12 +153,8 @@ public record Query(
 
   private String statement(String selection, String scope) {
     String filter = filter();
-    return "SELECT "
-        + selection
-        + " FROM "
-        + name()
-        + scope
-        + (filter == null ? "" : " WHERE " + filter);
+    String where = filter == null ? "" : " WHERE " + filter;
+    return "SELECT " + selection + " FROM " + name() + scope + where;
   }
 
   private String literal(String id) {

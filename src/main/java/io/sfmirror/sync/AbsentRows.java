@@ -3,27 +3,25 @@ package io.sfmirror.sync;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.DeleteContext;
 import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.database.IdList;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.load.WorkTable;
+import io.sfmirror.database.load.WorkTable.Content;
+import io.sfmirror.database.merge.ChangeSet;
+import io.sfmirror.database.merge.ChangeSet.Deletes;
+import io.sfmirror.database.merge.ChangeSet.Reason;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.DeleteLimits;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.Problem.Extent;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.salesforce.extract.Probe;
-import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
-import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.ChangeSet.Deletes;
-import io.sfmirror.target.ChangeSet.Reason;
-import io.sfmirror.target.IdList;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.Stage.Content;
-import io.sfmirror.target.StagedRows;
 import io.sfmirror.text.Hashes;
 import io.sfmirror.text.Plural;
 import java.time.Instant;
@@ -32,7 +30,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -63,10 +60,10 @@ final class AbsentRows {
   private final IdList list;
   private final IdSet stillInTable;
 
-  AbsentRows(UpkeepCommits commits, Source source) {
+  AbsentRows(UpkeepCommits commits) {
     this.object = commits.object();
     this.table = commits.table();
-    this.source = source;
+    this.source = commits.source();
     this.commits = commits;
     this.problems = commits.problems();
     this.limits = commits.limits();
@@ -101,25 +98,21 @@ final class AbsentRows {
 
   /** COUNT() takes one call, where reading the Ids may take many. */
   private long goneAmong(List<String> ids) {
-    Query live = object.liveRows(object.withId(List.of()));
+    Query live = object.liveIds();
     long counted = source.countLive(object, ids);
     if (counted != Probe.NOT_COUNTED && counted != Probe.TOO_MANY_TO_COUNT) {
       return ids.size() - counted;
     }
-    Set<String> gone = new HashSet<>(ids);
-    return source.deliversAll(
-            () -> source.readByUncheckedIds(live, ids, values -> gone.remove(values[0])))
-        ? gone.size()
-        : 0;
+    return source.lookUp(live, ids).gone().size();
   }
 
   /** Throws {@link OpenProblem} if the deletes are held. It stops early if changes are waiting. */
   void deleteOrReadAgain() {
     if (object.settings().deletes().appliesDeletes()
-        && !(passesGuard() && forEachBatch(this::readOrDelete))) {
+        && !(passesGuard() && commits.forEachBatch(stillInTable, this::readOrDelete))) {
       return;
     }
-    commits.save(commits.owed().withAbsentRows(0).withFailure(null));
+    commits.save(commits.pending().withAbsentRows(0).withFailure(null));
     list.clear();
     problems.close(ProblemKind.NEW_FILTER, ProblemKind.MASS_DELETE);
   }
@@ -133,12 +126,12 @@ final class AbsentRows {
     // The new filter is now approved, so from here on a row outside it is an ordinary delete. That
     // waits while rows are withheld, as some of them may be outside it too.
     Checkpoint checkpoint = commits.checkpoint();
-    if (limits.marks().filterChanged() && checkpoint.upkeep().shortRead() == null) {
+    if (limits.context().filterChanged() && checkpoint.upkeep().shortRead() == null) {
       commits.save(
           checkpoint.with(
               checkpoint
                   .tableState()
-                  .withDeletes(new DeleteMarks(false, 0, limits.marks().logHasGap()))));
+                  .withDeletes(new DeleteContext(false, 0, limits.context().logHasGap()))));
       problems.close(ProblemKind.NEW_FILTER);
     }
     return isWithin(ofVanishing(total));
@@ -191,11 +184,12 @@ final class AbsentRows {
     }
     long accepted = atStart.extent().size() - atStart.unaccepted();
     try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
-      StagedRows logged = stage.idTable(Content.EXPLAINED_IDS);
+      WorkTable logged = stage.idTable(Content.EXPLAINED_IDS);
       source.stageDeleteLog(logged, object, Instant.EPOCH);
       AtomicLong unexplained = new AtomicLong();
       boolean sawAll =
-          forEachBatch(
+          commits.forEachBatch(
+              stillInTable,
               ids -> {
                 List<String> explained = explained(ids, logged.checkedIds(), limit.explaining);
                 readOrDelete(explained);
@@ -229,22 +223,9 @@ final class AbsentRows {
   private List<String> explained(List<String> ids, IdSet inDeleteLog, Query query) {
     Set<String> known = new HashSet<>(inDeleteLog.among(ids).first(ids.size()));
     known.addAll(table.markedAsDeleted().among(ids).first(ids.size()));
-    try {
-      source.readByUncheckedIds(
-          query,
-          ids.stream().filter(id -> !known.contains(id)).toList(),
-          values -> known.add(Ids.require(object.name(), values[0])));
-    } catch (SalesforceFailure e) {
-      // Some objects can be read only with their filter.
-      if (!e.isKnownObstacle()) {
-        throw e;
-      }
-    }
+    known.addAll(
+        source.findIfAllowed(query, ids.stream().filter(id -> !known.contains(id)).toList()));
     return ids.stream().filter(known::contains).toList();
-  }
-
-  private boolean forEachBatch(Consumer<List<String>> action) {
-    return commits.forEachBatch(stillInTable, action);
   }
 
   private void readOrDelete(List<String> ids) {
@@ -254,17 +235,17 @@ final class AbsentRows {
     try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
       WholeRows whole = new WholeRows(object, stage, source);
       Query query = object.matching(object.fields());
-      long withheld =
-          source.withheldFrom(
-              () -> whole.staged().load(sink -> source.readByUncheckedIds(query, ids, sink)));
+      long withheld = source.lookUp(query, ids, whole.staged()).withheld();
       IdSet lacking = whole.lacking(table.liveRows().among(ids));
-      Upkeep owed =
-          commits.owed().withAbsentRows(Math.max(0, commits.owed().absentRows() - ids.size()));
+      Upkeep pending =
+          commits
+              .pending()
+              .withAbsentRows(Math.max(0, commits.pending().absentRows() - ids.size()));
       if (withheld > 0) {
-        new WithheldRows(commits, source).add(List.of(lacking), withheld);
-        owed =
-            owed.withShortRead(
-                requireNonNullElse(owed.shortRead(), new Upkeep.ShortRead(Set.of(), withheld)));
+        new WithheldRows(commits).add(List.of(lacking), withheld);
+        pending =
+            pending.withShortRead(
+                requireNonNullElse(pending.shortRead(), new Upkeep.ShortRead(Set.of(), withheld)));
       }
       List<Deletes> gone =
           withheld > 0 ? List.of() : List.of(new Deletes(Reason.ABSENT, lacking, Instant.now()));
@@ -277,7 +258,7 @@ final class AbsentRows {
                   commits.keepNewerUpTo(),
                   /* retriedRejects= */ false)),
           stage,
-          commits.checkpoint().with(owed));
+          commits.checkpoint().with(pending));
     }
     list.remove(ids);
   }

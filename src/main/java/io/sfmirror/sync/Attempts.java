@@ -10,46 +10,41 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** Repeats some work on one object for as long as {@link Recovery} has something else to try. */
-public final class Attempts {
+final class Attempts {
   private final Retries retries;
   private final UnaryOperator<ReplicatedObject> describeAgain;
-  private final Tally tally;
-  private final List<Recovery> tried = new ArrayList<>();
-  private Approach approach;
 
-  public Attempts(
-      ReplicatedObject object,
-      DataPolicy policy,
-      Retries retries,
-      UnaryOperator<ReplicatedObject> describeAgain,
-      Tally tally) {
-    this.approach = new Approach(object, policy, true);
+  private final List<Recovery> tried = new ArrayList<>();
+  private Attempt attempt;
+
+  Attempts(Attempt first, Retries retries, UnaryOperator<ReplicatedObject> describeAgain) {
+    this.attempt = first;
     this.retries = retries;
     this.describeAgain = describeAgain;
-    this.tally = tally;
   }
 
   /** Throws the last attempt's failure if none succeeds. */
-  public <R> R run(Function<Approach, R> work) {
+  <R> R run(Function<Attempt, R> work) {
     return retries.run(
-        approach.object().name(),
+        attempt.object().name(),
         failure -> tried.get(tried.size() - 1).waits(),
         () -> untilItMustWait(work));
   }
 
-  private <R> R untilItMustWait(Function<Approach, R> work) {
+  private <R> R untilItMustWait(Function<Attempt, R> work) {
     while (true) {
       try {
-        return work.apply(approach);
+        return work.apply(attempt);
       } catch (Failure failure) {
-        Recovery recovery = Recovery.after(failure, tried, tally.readsWindow(), mayReadByParents());
+        Recovery recovery =
+            Recovery.after(failure, tried, attempt.report().readsWindow(), mayReadByParents());
         tried.add(recovery);
-        Approach changed = changed(recovery, failure);
+        Attempt changed = changed(recovery, failure);
         // The same approach at once would fail in the same way. Retries decides whether to wait.
-        if (changed.equals(approach)) {
+        if (changed.equals(attempt)) {
           throw failure;
         }
-        approach = changed;
+        attempt = changed;
       }
     }
   }
@@ -60,23 +55,26 @@ public final class Attempts {
    * all matching rows then takes fewer calls.
    */
   private boolean mayReadByParents() {
-    ReplicatedObject object = approach.object();
+    ReplicatedObject object = attempt.object();
     return object.parentFilter() == null
         && RequiredFilter.of(object.describe()).isPresent()
-        && (object.settings().where() == null || !tally.readsWindow());
+        && (object.settings().where() == null || !attempt.report().readsWindow());
   }
 
-  private Approach changed(Recovery recovery, Failure failure) {
+  private Attempt changed(Recovery recovery, Failure failure) {
     return switch (recovery) {
-      case STAGE_INSTEAD -> new Approach(approach.object(), approach.policy(), false);
-      case DESCRIBE_AGAIN -> approach.with(describeAgain.apply(approach.object()));
+      case STAGE_INSTEAD -> attempt.withoutDirectLoad();
+      case DESCRIBE_AGAIN -> attempt.with(describeAgain.apply(attempt.object()));
       case READ_WHOLE -> {
-        tally.warn(
-            "Read whole, as Salesforce refuses a query for its changes. " + failure.getMessage());
-        yield approach.with(approach.object().readWhole());
+        attempt
+            .report()
+            .warn(
+                "Read whole, as Salesforce refuses a query for its changes. "
+                    + failure.getMessage());
+        yield attempt.with(attempt.object().readWhole());
       }
-      case READ_BY_PARENTS -> approach.with(approach.object().readByParents());
-      case READ_AGAIN_LATER, RETRY_LATER, GIVE_UP -> approach;
+      case READ_BY_PARENTS -> attempt.with(attempt.object().readByParents());
+      case READ_AGAIN_LATER, RETRY_LATER, GIVE_UP -> attempt;
     };
   }
 }

@@ -1,14 +1,14 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.load.WorkTable;
+import io.sfmirror.database.load.WorkTable.Content;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Read;
 import io.sfmirror.salesforce.extract.Extractor;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.Stage.Content;
-import io.sfmirror.target.StagedRows;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,22 +19,22 @@ import java.util.TreeSet;
  * Stages the rows that point to a deleted parent. Salesforce clears their lookups and moves no
  * stamp, so only the table still knows whose children they were.
  */
-record ClearedLookups(ReplicatedObject object, ReadOnlyTable table, Stage stage, Source source) {
+record ClearedLookups(ReplicatedObject object, ObjectTable table, Stage stage, Source source) {
   /**
    * With {@code findsRowsThatLeftFilter}, the children are also staged among the changed Ids, as a
    * cleared lookup can take a row out of {@code where}.
    */
-  void stage(Read.ClearedLookups read, ParentChanges parents, boolean findsRowsThatLeftFilter) {
+  void stage(Read.ClearedLookups read, RunProbes probes, boolean findsRowsThatLeftFilter) {
     // Each look at a lookup's column scans the table, so the Ids of all parents are taken together.
     Set<String> idsInMemory = new TreeSet<>();
-    StagedRows idsInWorkTable = stage.idTable(Content.DELETED_PARENT_IDS);
+    WorkTable idsInWorkTable = stage.idTable(Content.DELETED_PARENT_IDS);
     Set<FieldDescription> lookups = new LinkedHashSet<>();
     object
         .lookupsToReplicated()
         .forEach(
             (parent, toParent) -> {
               try {
-                Collection<String> deleted = parents.deletedRows(parent, read.since(), source);
+                Collection<String> deleted = probes.deletedRows(parent, read.since(), source);
                 idsInMemory.addAll(deleted);
                 if (!deleted.isEmpty()) {
                   lookups.addAll(toParent);
@@ -45,8 +45,7 @@ record ClearedLookups(ReplicatedObject object, ReadOnlyTable table, Stage stage,
               }
             });
     boolean usesWorkTable =
-        idsInMemory.size() > Extractor.IDS_PER_QUERY
-            || !idsInWorkTable.checkedIds().first(1).isEmpty();
+        idsInMemory.size() > Extractor.IDS_PER_QUERY || !idsInWorkTable.checkedIds().isEmpty();
     if (usesWorkTable) {
       idsInWorkTable.add(List.copyOf(idsInMemory));
     }

@@ -1,10 +1,11 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.database.ObjectTable;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.target.ReadOnlyTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
  * columns.
  */
 public final class ColumnProblems {
-  static final List<ProblemKind> KINDS =
+  public static final List<ProblemKind> KINDS =
       List.of(
           ProblemKind.STALE_COLUMN,
           ProblemKind.NEW_HASH_KEY,
@@ -27,32 +28,32 @@ public final class ColumnProblems {
    * It changes nothing. {@code known} are the table's stored problems, whose age and acceptance the
    * found ones take over.
    */
-  static List<Problem> find(
+  public static List<Problem> find(
       ReplicatedObject object,
-      DataPolicy policy,
-      ReadOnlyTable table,
+      List<Feature> features,
+      ObjectTable table,
       Checkpoint checkpoint,
       List<Problem> known) {
     return Stream.concat(
             new StaleColumns(object, table).find(checkpoint, known).stream(),
-            policy.pendingHolds(object, table, checkpoint).stream())
+            features.stream()
+                .flatMap(feature -> feature.pendingHolds(object, table, checkpoint).stream()))
         .map(found -> found.continuing(Problem.find(found.kind(), known).orElse(null)))
         .toList();
   }
 
   /**
-   * The same for a command that only looks, with any hold on the deleted rows that the table has
-   * kept.
+   * For a command that only looks: those that are not accepted, with any hold on the deleted rows
+   * that the table has kept.
    */
-  public static List<Problem> findWithKeptRows(
+  public static List<Problem> findOpen(
       ReplicatedObject object,
-      DataPolicy policy,
-      ReadOnlyTable table,
+      List<Feature> features,
+      ObjectTable table,
       Checkpoint checkpoint,
       List<Problem> known) {
-    return Stream.concat(
-            find(object, policy, table, checkpoint, known).stream(),
-            new KeptRows(object, table).newHold().stream())
-        .toList();
+    List<Problem> found = new ArrayList<>(find(object, features, table, checkpoint, known));
+    new KeptRows(object, table).newHold().ifPresent(found::add);
+    return object.settings().openAmong(found);
   }
 }

@@ -1,13 +1,13 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.database.IdList;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.merge.ChangeSet;
+import io.sfmirror.database.merge.ChangeSet.Reason;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.plan.DeleteLimits;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.ChangeSet.Reason;
-import io.sfmirror.target.IdList;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.LockedTable;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -21,13 +21,13 @@ record DeleteGuard(LockedTable table, DeleteLimits limits) {
   /**
    * What may be committed now, and how long the list of absent rows has become, if it has changed.
    */
-  record Screened(ChangeSet changes, OptionalLong absentRows) {}
+  record Allowed(ChangeSet changes, OptionalLong absentRows) {}
 
   /**
    * Moves the deletes that have no record from the changes to the list, unless they are few and no
    * later range or reconcile can add to them.
    */
-  Screened screen(ChangeSet changes, boolean noMoreWillFollow) {
+  Allowed allowedOf(ChangeSet changes, boolean noMoreWillFollow) {
     ChangeSet certain =
         limits.guardsFilter()
             ? changes.without(Reason.ABSENT).without(Reason.LEFT_FILTER)
@@ -43,14 +43,14 @@ record DeleteGuard(LockedTable table, DeleteLimits limits) {
             .toList();
     long count = doubted.stream().mapToLong(IdSet::count).sum();
     if (count == 0) {
-      return new Screened(certain, OptionalLong.empty());
+      return new Allowed(certain, OptionalLong.empty());
     }
     if (noMoreWillFollow && areFew(count)) {
-      return new Screened(changes, OptionalLong.empty());
+      return new Allowed(changes, OptionalLong.empty());
     }
     IdList list = table.absentList();
     doubted.forEach(list::add);
-    return new Screened(certain, OptionalLong.of(list.ids().count()));
+    return new Allowed(certain, OptionalLong.of(list.ids().count()));
   }
 
   private boolean areFew(long rows) {
@@ -59,8 +59,10 @@ record DeleteGuard(LockedTable table, DeleteLimits limits) {
   }
 
   /** Closes the holds on deletes once no row is absent, and none is about to be found so again. */
-  static void closeIfNothingIsHeld(Upkeep owed, Problems problems) {
-    if (owed.absentRows() == 0 && !owed.owes(Upkeep.Task.RECONCILE) && owed.shortRead() == null) {
+  static void closeIfNothingIsHeld(Upkeep pending, Problems problems) {
+    if (pending.absentRows() == 0
+        && !pending.has(Upkeep.Kind.RECONCILE)
+        && pending.shortRead() == null) {
       problems.close(ProblemKind.NEW_FILTER, ProblemKind.MASS_DELETE);
     }
   }

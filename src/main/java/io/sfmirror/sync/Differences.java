@@ -1,12 +1,12 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.load.WorkTable;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.rows.IdRange;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.StagedRows;
 import java.time.Instant;
 
 /**
@@ -18,20 +18,20 @@ import java.time.Instant;
  *
  * @param org the work table for Salesforce's side
  */
-record Differences(ReplicatedObject object, ReadOnlyTable table, Stage stage, StagedRows org) {
-  IdSet inSalesforce() {
+public record Differences(ReplicatedObject object, ObjectTable table, Stage stage, WorkTable org) {
+  public IdSet inSalesforce() {
     return org.checkedIds();
   }
 
   /** The rows that the table lacks, other than those that {@code startDate} leaves out. */
-  IdSet missing() {
+  public IdSet missing() {
     FieldDescription filter = object.changeFields().filter();
     Instant startDate = object.settings().startDate();
     IdSet missing = stage.compareWithTarget(org).missing();
     return filter == null || startDate == null ? missing : missing.in(org.since(filter, startDate));
   }
 
-  IdSet different() {
+  public IdSet different() {
     return stage.compareWithTarget(org).different();
   }
 
@@ -40,7 +40,7 @@ record Differences(ReplicatedObject object, ReadOnlyTable table, Stage stage, St
   }
 
   /** The table's live rows that Salesforce did not return. */
-  IdSet absent(IdRange range) {
+  public IdSet absent(IdRange range) {
     return table.liveRows(range).notIn(inSalesforce());
   }
 }

@@ -25,7 +25,7 @@ public final class DifferingRows {
    * Records that these rows differ. With {@code replaces}, any rows recorded earlier are forgotten;
    * otherwise these are added to them.
    */
-  static void raise(Problems problems, Extent rows, boolean replaces, String what) {
+  public static void raise(Problems problems, Extent rows, boolean replaces, String what) {
     Extent all =
         problems
             .find(ProblemKind.DIFFERS)
@@ -47,7 +47,7 @@ public final class DifferingRows {
   }
 
   /** The request for a sync of a table that has these problems. */
-  public static SyncRequest withRepair(SyncRequest request, List<Problem> problems) {
+  static SyncRequest withRepair(SyncRequest request, List<Problem> problems) {
     return Problem.find(ProblemKind.DIFFERS, problems)
         .map(Problem::extent)
         .filter(rows -> !rows.equals(READ_AGAIN))
@@ -59,12 +59,12 @@ public final class DifferingRows {
    * For the end of a sync that has committed its changes.
    *
    * @param before the problems with which it began
-   * @param owed the upkeep that it leaves
+   * @param pending the upkeep that it leaves
    * @param skipped the rows that it has left alone, as the table has a newer stamp than Salesforce
    *     sent
    */
   public static void afterSync(
-      Problems problems, List<Problem> before, Upkeep owed, Set<String> skipped) {
+      Problems problems, List<Problem> before, Upkeep pending, Set<String> skipped) {
     Optional<Extent> repaired = Problem.find(ProblemKind.DIFFERS, before).map(Problem::extent);
     // A verify may have found more in the meantime.
     Problem known =
@@ -75,7 +75,7 @@ public final class DifferingRows {
                     problem.extent().equals(READ_AGAIN)
                         || repaired.equals(Optional.of(problem.extent())))
             .orElse(null);
-    if (known != null && owed.owes(Upkeep.Task.RECONCILE)) {
+    if (known != null && pending.has(Upkeep.Kind.RECONCILE)) {
       problems.raise(Problem.of(ProblemKind.DIFFERS, READ_AGAIN, known.message()));
     } else if (known != null) {
       problems.close(ProblemKind.DIFFERS);

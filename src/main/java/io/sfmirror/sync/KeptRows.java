@@ -3,6 +3,11 @@ package io.sfmirror.sync;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.ObjectSettings;
 import io.sfmirror.config.SetIn;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.merge.ChangeSet;
+import io.sfmirror.database.merge.ChangeSet.Deletes;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest;
@@ -11,11 +16,6 @@ import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.Problem.Extent;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.ChangeSet.Deletes;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.text.Plural;
 import java.util.Optional;
 
@@ -23,7 +23,7 @@ import java.util.Optional;
  * Holds the removal of the deleted rows that another tool, or {@code deletes: ignore}, has kept in
  * a table. Salesforce cannot give those back, and {@code deletes: remove} is only the default.
  */
-record KeptRows(ReplicatedObject object, ReadOnlyTable table) {
+public record KeptRows(ReplicatedObject object, ObjectTable table) {
   /**
    * Empty unless the table is about to be taken over and has such rows, or the config has lost its
    * {@code deletes: ignore}.
@@ -85,7 +85,7 @@ record KeptRows(ReplicatedObject object, ReadOnlyTable table) {
   }
 
   /** The changes, less whatever would remove such a row while that is held. */
-  ChangeSet spare(ChangeSet changes, Problems problems) {
+  public ChangeSet spare(ChangeSet changes, Problems problems) {
     if (!problems.has(ProblemKind.KEPT_ROWS)) {
       return changes;
     }

@@ -1,22 +1,26 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.database.LockedTable;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.Backfills;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.Problem.Extent;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.target.LockedTable;
 import java.util.List;
 
 /**
  * Notices encrypted fields that arrive as masks, such as ****1234, because the user lacks View
  * Encrypted Data.
  */
-record Masks(ReplicatedObject object, LockedTable table, Source source, Problems problems) {
+public record Masks(ReplicatedObject object, LockedTable table, Source source, Problems problems) {
+  public static Masks of(LockedObject locked) {
+    return new Masks(locked.object(), locked.table(), locked.source(), locked.problems());
+  }
+
   /** After rows have been written. A field that no row has a value of is no problem. */
-  void note() {
+  public void note() {
     List<String> known =
         problems
             .find(ProblemKind.MASKED_FIELD)
@@ -55,7 +59,7 @@ record Masks(ReplicatedObject object, LockedTable table, Source source, Problems
     }
     Checkpoint refilling = checkpoint;
     for (String field : problem.extent().items()) {
-      refilling = FillMarks.emptied(refilling, field);
+      refilling = Backfills.emptied(refilling, field);
     }
     table.save(refilling);
     problems.close(ProblemKind.MASKED_FIELD);

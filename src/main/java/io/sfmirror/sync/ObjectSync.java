@@ -2,9 +2,18 @@ package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
-import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.DeleteContext;
+import io.sfmirror.checkpoint.LastWrites;
 import io.sfmirror.checkpoint.Slices;
+import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.LockedTable.Applied;
+import io.sfmirror.database.LockedTable.Completion;
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.merge.ChangeSet;
+import io.sfmirror.database.state.RunRecord;
+import io.sfmirror.database.state.RunRecord.RunId;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.DeleteLimits;
 import io.sfmirror.plan.NextPosition;
@@ -16,16 +25,7 @@ import io.sfmirror.plan.SyncRequest.Flag;
 import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.report.SyncResult;
-import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.LockedTable.Applied;
-import io.sfmirror.target.LockedTable.Completion;
-import io.sfmirror.target.RunRecord;
-import io.sfmirror.target.RunRecord.RunId;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.Target;
 import java.time.Instant;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,90 +38,78 @@ import org.slf4j.LoggerFactory;
  *
  * <p>If it throws, {@link Recovery} decides whether it is tried again.
  */
-public final class ObjectSync {
+final class ObjectSync {
   private static final Logger LOG = LoggerFactory.getLogger(ObjectSync.class);
 
   private final ReplicatedObject object;
-  private final DataPolicy policy;
+  private final Attempt attempt;
   private final SchemaAligner aligner;
-  private final Planning planning;
-  private final History history;
+  private final FactsReader facts;
   private final Source source;
-  private final Tally tally;
+  private final RunReport report;
 
-  public ObjectSync(Approach approach, OrgFacts org, Source source, Tally tally) {
-    this.object = approach.object();
-    this.planning = new Planning(approach, org, source);
-    this.history = new History(object, source, org.now());
-    this.policy = approach.policy();
-    this.aligner = new SchemaAligner(object, policy, tally::warn);
-    this.source = source;
-    this.tally = tally;
+  ObjectSync(Attempt attempt, OrgFacts org) {
+    this.attempt = attempt;
+    this.object = attempt.object();
+    this.source = attempt.source();
+    this.report = attempt.report();
+    this.facts = new FactsReader(attempt, org);
+    this.aligner = new SchemaAligner(attempt);
   }
 
-  public SyncResult run(Target target, SyncRequest request, RunId run, ParentChanges parents) {
+  SyncResult run(SyncRequest request, RunId run, RunProbes probes) {
     // 1. Take the table's lock, and read its checkpoint: where the last run left off. Refuse a
     // table that holds another org's rows.
-    try (LockedTable table = target.lock(object.table(), tally::warn)) {
+    try (LockedObject locked = attempt.lock()) {
       LOG.debug("{}: took the lock", object.name());
-      Checkpoint stored = table.checkpoint();
-      planning.requireUsable(table, stored, request);
-      Problems problems = tally.problemsOf(table, stored, object);
-      ReadProblems readProblems = new ReadProblems(object, table, problems);
+      LockedTable table = locked.table();
+      facts.requireUsable(table, locked.stored(), request);
+      ReadProblems readProblems = new ReadProblems(object, table, locked.problems());
 
       // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
       // Apply any erasures and new privacy rules to the values that it has.
-      Checkpoint checkpoint = align(table, stored, request, problems);
+      Checkpoint checkpoint = align(locked, request);
       if (request.has(Flag.REMOVE_DUPLICATES)) {
         table.removeDuplicates();
       }
 
-      // 3. Decide what to read: the rows changed since the last run, the log of deletes, and the
-      // formulas of rows whose parents have changed.
-      SyncPlan plan = planning.plan(table, checkpoint, request);
-      tally.planned(plan);
-      readProblems.notePlan(plan);
-      if (plan.distrustsTable()) {
-        table.publishFields();
-      }
-      history.beforeChanges(table, checkpoint, tally::warn);
-      if (!plan.resumesLoad()) {
-        source.abandonLoad(stored);
-      }
+      // 3. Decide what to read: the rows changed since the last run, the log of deletes, and
+      // whatever the features add.
+      SyncPlan plan = plan(locked, checkpoint, request, readProblems);
 
       // A large first load has nothing to merge with, so it goes straight into the table. If it was
       // interrupted and has now resumed, the steps below then read what changed during the pause.
       if (plan.find(Read.DirectLoad.class).isPresent()) {
         Committed loaded = loadDirectly(table, plan, run, readProblems);
         if (!plan.resumesLoad()) {
-          return finish(table, loaded, problems);
+          return finish(locked, loaded, readProblems);
         }
-        plan = planning.plan(table, loaded.checkpoint, request);
+        plan = facts.plan(table, loaded.checkpoint, request);
       }
 
       Committed committed;
-
       try (Stage stage =
           table.openStage(
               request.has(Flag.KEEP_WORK_TABLES) ? Stage.Use.SYNC_AND_KEEP : Stage.Use.SYNC)) {
         // 4. Read from Salesforce into work tables, and work out which rows to write and which to
         // delete. A gap in the delete log makes a reconcile due.
         Stager stager = new Stager(object, table, stage, source);
-        SyncPlan performed = stager.perform(plan, parents, tally, problems);
+        SyncPlan performed = stager.perform(plan, locked, probes);
         readProblems.noteShortRead(performed, stager.withheldRows());
         ChangeSet changes =
-            new KeptRows(object, table).spare(stager.changeSet(performed), problems);
+            new KeptRows(object, table).spare(stager.changeSet(performed), locked.problems());
 
         // 5. If so many rows are to go that a lost permission or a mistyped filter is the more
         // likely cause, leave their deletion to the upkeep, which looks into it.
-        DeleteMarks marks = performed.deleteMarks(() -> table.liveRows().count());
-        DeleteGuard.Screened screened = guard(table, changes, performed, marks, problems);
+        DeleteContext deletes = performed.deleteContext(() -> table.liveRows().count());
+        DeleteGuard.Allowed allowed = guard(locked, changes, performed, deletes);
 
-        // 6. Write the rows, their versions, the new checkpoint and the entry in the run history,
-        // in one commit. The checkpoint says what upkeep is owed.
-        committed = new Committed(performed, commit(table, stage, screened, performed, marks, run));
+        // 6. Write the rows, what follows from them, the new checkpoint and the entry in the run
+        // log, in one commit. The checkpoint says what upkeep is pending.
+        committed =
+            new Committed(performed, commit(locked, stage, allowed, performed, deletes, run));
       }
-      return finish(table, committed, problems);
+      return finish(locked, committed, readProblems);
     }
   }
 
@@ -131,64 +119,124 @@ public final class ObjectSync {
   /**
    * Also notes in the checkpoint what a restore, an upgrade or the end of a problem has made due.
    */
-  private Checkpoint align(
-      LockedTable table, @Nullable Checkpoint stored, SyncRequest request, Problems problems) {
-    KeptRows keptRows = new KeptRows(object, table);
+  private Checkpoint align(LockedObject locked, SyncRequest request) {
+    KeptRows keptRows = new KeptRows(object, locked.table());
     // Once the table has sfmirror's own columns, nothing shows that it was another tool's.
-    keptRows.newHold().ifPresent(problems::raise);
-    Checkpoint checkpoint =
-        aligner.align(table, Restores.catchUp(object, table, stored, tally::warn), problems);
-    checkpoint = Upgrade.migrate(object, table, checkpoint, history);
-    checkpoint = keptRows.releaseIfDecided(table, checkpoint, request, problems);
-    return new Masks(object, table, source, problems).refillIfUnmasked(checkpoint);
+    keptRows.newHold().ifPresent(locked.problems()::raise);
+    Checkpoint checkpoint = aligner.align(locked, afterAnyRestore(locked));
+    checkpoint = afterAnyUpgrade(locked.table(), checkpoint);
+    checkpoint = keptRows.releaseIfDecided(locked.table(), checkpoint, request, locked.problems());
+    return Masks.of(locked).refillIfUnmasked(checkpoint);
   }
 
-  private DeleteGuard.Screened guard(
-      LockedTable table, ChangeSet changes, SyncPlan plan, DeleteMarks marks, Problems problems) {
-    dropOutdatedAbsentList(table, plan);
+  /**
+   * If a backup has been restored into the table, the upkeep for that is saved at once, as this
+   * run's writes would hide the restore.
+   */
+  private @Nullable Checkpoint afterAnyRestore(LockedObject locked) {
+    LockedTable table = locked.table();
+    Checkpoint stored = locked.stored();
+    if (stored == null
+        || stored.position() == null
+        || !table.wasWrittenBySfmirror()
+        || !table.wasRestored()) {
+      return stored;
+    }
+    Checkpoint checkpoint =
+        UpkeepPlanner.afterRestore(object, stored)
+            .with(new LastWrites(null, stored.lastWrites().ofCopy()));
+    if (!table.isEmpty()) {
+      report.warn(
+          "The table lacks sfmirror's last change, as after a restore. The privacy rules are"
+              + " applied again, and every value is compared with Salesforce.");
+    }
+    table.save(checkpoint);
+    return checkpoint;
+  }
+
+  /**
+   * The releases that did not store problems left no other trace of a short read than a warning.
+   * The withheld rows have to be found in this run, to count as accepted.
+   */
+  private Checkpoint afterAnyUpgrade(LockedTable table, Checkpoint checkpoint) {
+    if (!checkpoint.predatesProblems()
+        || checkpoint.position() == null
+        || !UpkeepPlanner.searchesForWithheldRows(object)
+        || !table.hasWarned("fewer rows than it counts")) {
+      return checkpoint;
+    }
+    Checkpoint searching =
+        checkpoint.with(UpkeepPlanner.withSearchForWithheldRows(object, checkpoint.upkeep()));
+    table.save(searching);
+    return searching;
+  }
+
+  private SyncPlan plan(
+      LockedObject locked, Checkpoint checkpoint, SyncRequest request, ReadProblems readProblems) {
+    SyncPlan plan = facts.plan(locked.table(), checkpoint, request);
+    report.planned(plan);
+    readProblems.notePlan(plan);
+    if (plan.distrustsTable()) {
+      locked.table().publishFields();
+    }
+    attempt.features().forEach(feature -> feature.beforeChanges(locked, plan));
+    if (!plan.resumesLoad()) {
+      source.abandonLoad(locked.stored());
+    }
+    return plan;
+  }
+
+  private DeleteGuard.Allowed guard(
+      LockedObject locked, ChangeSet changes, SyncPlan plan, DeleteContext deletes) {
+    dropOutdatedAbsentList(locked.table(), plan);
     DeleteLimits limits =
-        DeleteLimits.of(object, plan.request(), marks, problems.has(ProblemKind.MASS_DELETE));
+        DeleteLimits.of(
+            object, plan.request(), deletes, locked.problems().has(ProblemKind.MASS_DELETE));
     // A window shows only some of the rows that a new filter leaves out. The reconcile after it
     // finds the rest.
-    return new DeleteGuard(table, limits)
-        .screen(changes, plan.find(Read.Reconcile.class).isPresent() || !limits.guardsFilter());
+    return new DeleteGuard(locked.table(), limits)
+        .allowedOf(changes, plan.find(Read.Reconcile.class).isPresent() || !limits.guardsFilter());
   }
 
   /** A read of every row leaves nothing of an earlier reconcile to finish. */
   private static void dropOutdatedAbsentList(LockedTable table, SyncPlan plan) {
-    if (plan.checkpoint().upkeep().absentRows() > UpkeepPlanner.owedAfter(plan).absentRows()) {
+    if (plan.checkpoint().upkeep().absentRows() > UpkeepPlanner.pendingAfter(plan).absentRows()) {
       table.absentList().clear();
     }
   }
 
   private Checkpoint commit(
-      LockedTable table,
+      LockedObject locked,
       Stage stage,
-      DeleteGuard.Screened screened,
+      DeleteGuard.Allowed allowed,
       SyncPlan plan,
-      DeleteMarks marks,
+      DeleteContext deletes,
       RunId run) {
-    Upkeep owed =
-        screened.absentRows().isPresent()
-            ? UpkeepPlanner.owedWithAbsentRows(plan, screened.absentRows().getAsLong())
-            : UpkeepPlanner.owedAfter(plan);
-    Checkpoint marked = aligner.withFieldsMarked(table, plan.checkpoint(), plan.fillsEveryColumn());
-    Checkpoint next =
-        withChecksDue(
-            marked
-                .with(owed)
-                .with(marked.tableState().withDeletes(owed.isOwed() ? marks : DeleteMarks.NONE)),
-            plan);
-    tally.setFilterChanged(marks.filterChanged());
-    ChangeSet changes = history.addTo(screened.changes(), stage, plan.checkpoint());
+    Upkeep pending =
+        allowed.absentRows().isPresent()
+            ? UpkeepPlanner.pendingWithAbsentRows(plan, allowed.absentRows().getAsLong())
+            : UpkeepPlanner.pendingAfter(plan);
+    Checkpoint marked =
+        aligner.withFieldsMarked(locked.table(), plan.checkpoint(), plan.fillsEveryColumn());
+    TableState state =
+        marked.tableState().withDeletes(pending.isPending() ? deletes : DeleteContext.NONE);
+    Checkpoint next = withChecksDue(marked.with(pending).with(state), plan);
+    report.setFilterChanged(deletes.filterChanged());
     return recordCommitted(
-        table.commit(changes, applied -> completion(plan, next, applied, tally, run)));
+        locked.commit(
+            allowed.changes(),
+            stage,
+            plan.checkpoint(),
+            applied -> completion(plan, next, applied, report, run)));
   }
 
   /** Notes what has to be looked at after the changes, because the table is in doubt. */
   private Checkpoint withChecksDue(Checkpoint checkpoint, SyncPlan plan) {
-    Checkpoint next = plan.distrustsTable() ? policy.withRecheckDue(checkpoint) : checkpoint;
-    return plan.needsFullFileCheck() ? next.with(next.tableState().withFullFileCheckDue()) : next;
+    Checkpoint next = checkpoint;
+    for (Feature feature : attempt.features()) {
+      next = feature.withChecksDue(next, plan);
+    }
+    return next;
   }
 
   private Committed loadDirectly(
@@ -205,33 +253,32 @@ public final class ObjectSync {
             plan);
     AtomicLong withheld = new AtomicLong();
     Supplier<SyncPlan> performed =
-        () -> withheld.get() > 0 ? plan.with(SyncPlan.Setback.SHORT_READ) : plan;
+        () -> withheld.get() > 0 ? plan.with(SyncPlan.Shortfall.SHORT_READ) : plan;
     Checkpoint loaded =
         recordCommitted(
             table.load(
                 filled.loading(plan.orgId(), load.from()),
-                history.versioning(plan.checkpoint()),
                 sink ->
                     withheld.set(
                         source.withheldFrom(() -> source.load(load, plan.rowsInWindow(), sink))),
-                tally::addLoadedRows,
+                report::addLoadedRows,
                 applied ->
                     completion(
                         performed.get(),
-                        filled.with(UpkeepPlanner.owedAfter(performed.get())),
+                        filled.with(UpkeepPlanner.pendingAfter(performed.get())),
                         applied,
-                        tally,
+                        report,
                         run)));
     problems.noteShortRead(performed.get(), withheld.get());
     return new Committed(performed.get(), loaded);
   }
 
   /**
-   * The new checkpoint and the entry for the run history. The target asks for them once the rows
-   * are in.
+   * The new checkpoint and the entry for the run log. The target asks for them once the rows are
+   * in.
    */
   static Completion completion(
-      SyncPlan plan, Checkpoint checkpoint, Applied applied, Tally tally, RunId run) {
+      SyncPlan plan, Checkpoint checkpoint, Applied applied, RunReport report, RunId run) {
     Position position =
         NextPosition.after(
             plan,
@@ -243,26 +290,30 @@ public final class ObjectSync {
     if (reached.slices() == null || (plan.readsWholeObject() && plan.fillsEveryColumn())) {
       reached = reached.with(new Slices(position.runStart(), null));
     }
-    return new Completion(reached, new RunRecord(run, tally.successWith(applied, reached)));
+    return new Completion(reached, new RunRecord(run, report.successWith(applied, reached)));
   }
 
   private Checkpoint recordCommitted(Completion completion) {
     LOG.debug("{}: committed", object.name());
-    tally.setCommitted(completion.run().result().counts());
+    report.setCommitted(completion.counts());
     return completion.checkpoint();
   }
 
-  private SyncResult finish(LockedTable table, Committed changes, Problems problems) {
-    Checkpoint committed = changes.checkpoint;
-    tally.setCheckpoint(committed);
-    new ReadProblems(object, table, problems).closeAfterCommit(changes.plan, committed);
-    new Masks(object, table, source, problems).note();
-    Optional<Checkpoint> marked =
-        history.afterChanges(table, committed, changes.plan.readsWholeObject(), problems);
-    marked.ifPresent(table::save);
+  private SyncResult finish(LockedObject locked, Committed changes, ReadProblems readProblems) {
+    LockedTable table = locked.table();
+    report.setCheckpoint(changes.checkpoint);
+    readProblems.closeAfterCommit(changes.plan, changes.checkpoint);
+    Masks.of(locked).note();
+    Checkpoint checkpoint = changes.checkpoint;
+    for (Feature feature : attempt.features()) {
+      checkpoint = feature.afterChanges(locked, changes.plan, checkpoint);
+    }
+    if (!checkpoint.equals(changes.checkpoint)) {
+      table.save(checkpoint);
+    }
     // A field whose type has changed was kept as text until now. With its values refilled, its
     // column can take the new type.
-    aligner.finishRetyping(table, marked.orElse(committed)).ifPresent(table::save);
-    return tally.success();
+    aligner.finishRetyping(table, checkpoint).ifPresent(table::save);
+    return report.success();
   }
 }

@@ -1,14 +1,15 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.database.ProblemList;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.target.StoredProblems;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Opens and closes one table's problems. It writes only what has changed. */
 public final class Problems {
@@ -21,7 +22,7 @@ public final class Problems {
           ProblemKind.MASKED_FIELD,
           ProblemKind.HIDDEN_OBJECT);
 
-  private final StoredProblems stored;
+  private final ProblemList stored;
   private final ObjectSettings settings;
   private final boolean isUpgrade;
   private final Map<ProblemKind, Problem> saved = new EnumMap<>(ProblemKind.class);
@@ -30,7 +31,7 @@ public final class Problems {
    * With {@code isUpgrade}, problems that the table may have had before the upgrade count as
    * accepted.
    */
-  public Problems(StoredProblems stored, ObjectSettings settings, boolean isUpgrade) {
+  public Problems(ProblemList stored, ObjectSettings settings, boolean isUpgrade) {
     this.stored = stored;
     this.settings = settings;
     this.isUpgrade = isUpgrade;
@@ -41,7 +42,7 @@ public final class Problems {
     return Optional.ofNullable(saved.get(kind));
   }
 
-  List<Problem> all() {
+  public List<Problem> all() {
     return List.copyOf(saved.values());
   }
 
@@ -63,7 +64,7 @@ public final class Problems {
     Problem problem = asStored(found);
     if (isUpgrade && ACCEPTED_AT_UPGRADE.contains(problem.kind()) && !problem.isAccepted()) {
       // The acceptance comes first, so that no check sees the problem open in between.
-      stored.accept(problem, StoredProblems.AcceptedBy.UPGRADE);
+      stored.accept(problem, ProblemList.AcceptedBy.UPGRADE);
       problem = problem.asAccepted();
     }
     if (!problem.equals(saved.get(problem.kind()))) {
@@ -86,6 +87,10 @@ public final class Problems {
     }
   }
 
+  void closeIf(ProblemKind kind, Predicate<Problem> isOver) {
+    find(kind).filter(isOver).ifPresent(problem -> close(kind));
+  }
+
   /** Raises the problem, or without one closes that of its kind. */
   public void set(ProblemKind kind, Optional<Problem> found) {
     found.ifPresentOrElse(this::raise, () -> close(kind));
@@ -103,7 +108,7 @@ public final class Problems {
   }
 
   /** The end of a remedy, for a problem that only reports. */
-  public static String orAccept(ProblemKind kind, String object) {
+  static String orAccept(ProblemKind kind, String object) {
     return " To live with it, run: " + kind.acceptCommand(object);
   }
 }

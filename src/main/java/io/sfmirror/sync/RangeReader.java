@@ -1,6 +1,8 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.config.Strategy;
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.load.WorkTable;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.PassPlan;
 import io.sfmirror.report.Progress;
@@ -9,9 +11,6 @@ import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.extract.IdPage;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.StagedRows;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +24,10 @@ final class RangeReader implements AutoCloseable {
   private static final int PLENTY_OF_CALLS = 300;
 
   private final ReplicatedObject object;
-  private final ReadOnlyTable table;
+  private final ObjectTable table;
   private final Source source;
   private final Query query;
-  private final Progress.Task progress;
+  private final Progress.Bar progress;
   private final IdRange whole;
   private @Nullable String after;
   private long rowsLeft;
@@ -49,7 +48,7 @@ final class RangeReader implements AutoCloseable {
    * {@code rest} is what the pass has yet to read, and {@code rows} the {@link #estimate} for it.
    */
   RangeReader(
-      ReadOnlyTable table,
+      ObjectTable table,
       Source source,
       PassPlan plan,
       IdRange rest,
@@ -76,28 +75,33 @@ final class RangeReader implements AutoCloseable {
    */
   static long estimate(
       ReplicatedObject object,
-      ReadOnlyTable table,
+      ObjectTable table,
       Source source,
       IdRange range,
       boolean afterShortRead) {
-    Query ids = object.liveRows(object.withId(List.of())).between(range.after(), range.upTo());
+    Query ids = object.liveIds().between(range.after(), range.upTo());
     boolean isFullCopy =
         object.settings().watermark() == Strategy.TARGET_MAX
             && object.settings().startDate() == null;
-    boolean mayUseBulk =
-        source.callsLeft() >= PLENTY_OF_CALLS && source.usesBulk(ids, Probe.TOO_MANY_TO_COUNT);
+    boolean mayUseBulk = usesBulk(source, ids, Probe.TOO_MANY_TO_COUNT);
     return isFullCopy && !mayUseBulk && !afterShortRead
         ? table.liveRows(range).count()
         : source.count(ids);
   }
 
-  private boolean readsThroughBulk(long rows) {
-    return source.callsLeft() >= PLENTY_OF_CALLS && source.usesBulk(query, rows);
+  private static boolean usesBulk(Source source, Query query, long rows) {
+    return hasPlentyOfCalls(source) && source.extractor().usesBulk(query, rows);
   }
 
-  Staged stageNext(StagedRows into) {
+  private static boolean hasPlentyOfCalls(Source source) {
+    return source.extractor().callsLeft() >= PLENTY_OF_CALLS;
+  }
+
+  Staged stageNext(WorkTable into) {
     Staged staged =
-        (canReadPages && !readsThroughBulk(rowsLeft) ? pages(into) : Optional.<Staged>empty())
+        (canReadPages && !usesBulk(source, query, rowsLeft)
+                ? pages(into)
+                : Optional.<Staged>empty())
             .orElseGet(() -> rangeOfTable(into));
     after = staged.range().upTo();
     rowsLeft -= staged.rows();
@@ -107,11 +111,10 @@ final class RangeReader implements AutoCloseable {
       return staged;
     }
     // Each page can be complete in itself, and COUNT() still have more rows than all of them.
+    Query all = query.between(whole.after(), whole.upTo());
     long withheld =
         source.withheldFrom(
-            () ->
-                source.noteIfShort(
-                    query.between(whole.after(), whole.upTo()), rowsRead + rowsLeft, rowsRead));
+            () -> source.extractor().noteIfShort(all, rowsRead + rowsLeft, rowsRead));
     return new Staged(staged.range(), true, staged.rows(), withheld, withheld > 0);
   }
 
@@ -120,7 +123,7 @@ final class RangeReader implements AutoCloseable {
    * its cost, so ranges grow to a tenth of what this run has read, while calls are plenty. Empty if
    * the object cannot be read by pages.
    */
-  private Optional<Staged> pages(StagedRows into) {
+  private Optional<Staged> pages(WorkTable into) {
     long mostRows = Math.min(object.settings().upkeepRows(), rowsRead / 10);
     String reached = after;
     long rows = 0;
@@ -135,7 +138,7 @@ final class RangeReader implements AutoCloseable {
       rows += page.rows();
     } while (reached != null
         && rows + SoapApi.LARGEST_PAGE <= mostRows
-        && source.callsLeft() >= PLENTY_OF_CALLS);
+        && hasPlentyOfCalls(source));
     return Optional.of(
         new Staged(
             new IdRange(after, reached == null ? whole.upTo() : reached),
@@ -146,7 +149,7 @@ final class RangeReader implements AutoCloseable {
   }
 
   /** The bounds come from the table's own Ids, as Salesforce's are not spread evenly. */
-  private Staged rangeOfTable(StagedRows into) {
+  private Staged rangeOfTable(WorkTable into) {
     String upTo = table.rangeOf(after, object.settings().upkeepRows()).upTo();
     boolean isLast = upTo == null || (whole.upTo() != null && upTo.compareTo(whole.upTo()) >= 0);
     IdRange range = new IdRange(after, isLast ? whole.upTo() : upTo);

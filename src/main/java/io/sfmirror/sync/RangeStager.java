@@ -1,17 +1,17 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.load.WorkTable;
+import io.sfmirror.database.load.WorkTable.Content;
+import io.sfmirror.database.merge.ChangeSet;
+import io.sfmirror.database.merge.ChangeSet.Deletes;
+import io.sfmirror.database.merge.ChangeSet.Reason;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.PassPlan;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.soql.Query;
-import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.ChangeSet.Deletes;
-import io.sfmirror.target.ChangeSet.Reason;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.Stage.Content;
-import io.sfmirror.target.StagedRows;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 final class RangeStager {
   private final PassPlan plan;
   private final ReplicatedObject object;
-  private final ReadOnlyTable table;
+  private final ObjectTable table;
   private final Stage stage;
   private final Source source;
-  private final StagedRows rangeRows;
+  private final WorkTable rangeRows;
   private final WholeRows whole;
   private final Differences differences;
 
-  RangeStager(PassPlan plan, ReadOnlyTable table, Stage stage, Source source) {
+  RangeStager(PassPlan plan, ObjectTable table, Stage stage, Source source) {
     this.plan = plan;
     this.object = plan.object();
     this.table = table;
@@ -47,7 +47,7 @@ final class RangeStager {
   }
 
   /** The work table for the pass's own query. */
-  StagedRows rangeRows() {
+  WorkTable rangeRows() {
     return rangeRows;
   }
 
@@ -64,7 +64,7 @@ final class RangeStager {
       if (plan.readsIncomplete()) {
         whole.readLacking(table.incompleteRows().in(rangeRows.checkedIds()));
       }
-    } else if (object.table().keepsVersions()) {
+    } else if (object.table().hasCopy()) {
       // A version needs the whole row, not just the columns that this pass reads.
       whole.readLacking(differences.outdated());
     }

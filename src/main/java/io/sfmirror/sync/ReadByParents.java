@@ -1,5 +1,9 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.load.WorkTable;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.problem.Problem;
@@ -7,10 +11,6 @@ import io.sfmirror.problem.Problem.Extent;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.soql.Query;
 import io.sfmirror.soql.RequiredFilter;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.StagedRows;
 import io.sfmirror.text.Plural;
 import java.util.List;
 import java.util.Optional;
@@ -18,15 +18,16 @@ import java.util.Optional;
 /**
  * Reads an object that Salesforce hands over only by its parents' Ids, such as ContentDocumentLink.
  */
-record ReadByParents(ReplicatedObject object, RequiredFilter filter, Stage stage, Source source) {
+public record ReadByParents(
+    ReplicatedObject object, RequiredFilter filter, Stage stage, Source source) {
   /** Empty for an object that takes plain queries. */
-  static Optional<ReadByParents> of(ReplicatedObject object, Stage stage, Source source) {
+  public static Optional<ReadByParents> of(ReplicatedObject object, Stage stage, Source source) {
     return Optional.ofNullable(object.parentFilter())
         .map(filter -> new ReadByParents(object, filter, stage, source));
   }
 
   /** Lists all parents, and then reads their rows. */
-  void stage(StagedRows into, Query query) {
+  public void stage(WorkTable into, Query query) {
     source.stage(
         parents(), " (parents of " + object.name() + ")", filter.parentIds(object.fields().get(0)));
     parents()
@@ -34,15 +35,15 @@ record ReadByParents(ReplicatedObject object, RequiredFilter filter, Stage stage
         .forEachPage(ids -> into.load(sink -> source.readByParentIds(query, lookup(), ids, sink)));
   }
 
-  private StagedRows parents() {
-    return stage.idTable(Stage.Content.PARENT_IDS);
+  private WorkTable parents() {
+    return stage.idTable(WorkTable.Content.PARENT_IDS);
   }
 
   /**
    * The table's live rows whose parents were read. For any other row, its absence proves nothing:
    * its parent may be hidden from the user.
    */
-  IdSet coveredRows(ReadOnlyTable table) {
+  public IdSet coveredRows(ObjectTable table) {
     return isLookupProtected()
         ? table.liveRows().among(List.of())
         : table.childrenOf(parents().checkedIds(), lookup());
@@ -60,7 +61,7 @@ record ReadByParents(ReplicatedObject object, RequiredFilter filter, Stage stage
   }
 
   /** Empty unless the table has rows that have not come, and whose parents were not read. */
-  Optional<Problem> holdOnUncoveredRows(ReadOnlyTable table, WholeRows arrived) {
+  Optional<Problem> holdOnUncoveredRows(ObjectTable table, WholeRows arrived) {
     IdSet uncovered = arrived.lacking(table.liveRows().notIn(coveredRows(table)));
     long rows = uncovered.count();
     if (rows == 0) {

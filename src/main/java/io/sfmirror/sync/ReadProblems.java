@@ -3,13 +3,13 @@ package io.sfmirror.sync;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.database.LockedTable;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncPlan;
-import io.sfmirror.plan.SyncPlan.Setback;
+import io.sfmirror.plan.SyncPlan.Shortfall;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.Problem.Extent;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.target.LockedTable;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -19,23 +19,21 @@ import org.jspecify.annotations.Nullable;
  * Opens the problems that a run's plan and its reads of changes bring to light, and closes those
  * that they end.
  */
-record ReadProblems(ReplicatedObject object, LockedTable table, Problems problems) {
+public record ReadProblems(ReplicatedObject object, LockedTable table, Problems problems) {
   // A short read's cause says where the withheld rows are. It is "all" if they may be anywhere, or
   // else the watermark from which changes have to be read again. It is empty if upkeep looks for
   // them.
-  static final String FROM_THE_START = "all";
+  private static final String FROM_THE_START = "all";
 
   /** Call this before the commit, as the new checkpoint no longer shows a gap or a former org. */
   void notePlan(SyncPlan plan) {
     Optional<Watermark> gap = plan.gapSince().map(Watermark::of);
     // An accepted gap is forgotten, so that its acceptance covers no later one.
-    problems
-        .find(ProblemKind.WINDOW_GAP)
-        .filter(
-            known ->
-                problems.isAccepted(known.kind())
-                    && !gap.map(Watermark::toString).equals(Optional.of(known.cause())))
-        .ifPresent(known -> problems.close(known.kind()));
+    problems.closeIf(
+        ProblemKind.WINDOW_GAP,
+        known ->
+            problems.isAccepted(known.kind())
+                && !gap.map(Watermark::toString).equals(Optional.of(known.cause())));
     if (gap.isPresent() && !problems.has(ProblemKind.WINDOW_GAP)) {
       problems.raise(
           Problem.of(
@@ -89,14 +87,12 @@ record ReadProblems(ReplicatedObject object, LockedTable table, Problems problem
    * For a table in which upkeep cannot look for them. {@code from} is null if any row may be among
    * them.
    */
-  void noteShortReadFrom(@Nullable Watermark from, long withheld) {
+  public void noteShortReadFrom(@Nullable Watermark from, long withheld) {
     Problem known = problems.find(ProblemKind.SHORT_READ).orElse(null);
     String cause =
         known == null ? Objects.toString(from, FROM_THE_START) : earlierOf(known.cause(), from);
     String option =
-        cause.isEmpty() || cause.equals(FROM_THE_START) || object.changeFields().isCounter()
-            ? "--full"
-            : "--since " + cause;
+        !isWatermark(cause) || object.changeFields().isCounter() ? "--full" : "--since " + cause;
     String remedy =
         object.changeFields().watermark() == null
             ? "Each run asks for them again."
@@ -108,8 +104,12 @@ record ReadProblems(ReplicatedObject object, LockedTable table, Problems problem
             .causedBy(cause));
   }
 
+  static boolean isWatermark(String cause) {
+    return !cause.isEmpty() && !cause.equals(FROM_THE_START);
+  }
+
   private static String earlierOf(String cause, @Nullable Watermark from) {
-    if (cause.isEmpty() || cause.equals(FROM_THE_START)) {
+    if (!isWatermark(cause)) {
       return cause;
     }
     return from == null ? FROM_THE_START : from.earlierOf(Watermark.parse(cause)).toString();
@@ -118,26 +118,17 @@ record ReadProblems(ReplicatedObject object, LockedTable table, Problems problem
   void closeAfterCommit(SyncPlan plan, Checkpoint committed) {
     problems.close(ProblemKind.HIDDEN_OBJECT);
     DeleteGuard.closeIfNothingIsHeld(committed.upkeep(), problems);
-    if (!plan.had(Setback.PARENTS_UNREAD)) {
-      problems.close(ProblemKind.STALE_FORMULAS);
-    }
-    if (object.table().files().isEmpty()) {
-      problems.close(ProblemKind.UNUSABLE_FOLDER, ProblemKind.ORPHAN_FILES);
-    }
-    if (plan.had(Setback.SHORT_READ)) {
+
+    if (plan.had(Shortfall.SHORT_READ)) {
       return;
     }
-    problems
-        .find(ProblemKind.WINDOW_GAP)
-        .filter(gap -> reachesBack(plan, gap))
-        .ifPresent(gap -> problems.close(gap.kind()));
+    problems.closeIf(ProblemKind.WINDOW_GAP, gap -> reachesBack(plan, gap));
     Problem shortRead = problems.find(ProblemKind.SHORT_READ).orElse(null);
     if (shortRead == null || committed.upkeep().shortRead() != null) {
       return;
     }
-    boolean isOfAWindow = !shortRead.cause().isEmpty() && !shortRead.cause().equals(FROM_THE_START);
     if ((plan.readsWholeObject() && plan.readsEveryRowOfTable())
-        || (isOfAWindow
+        || (isWatermark(shortRead.cause())
             && (reachesBack(plan, shortRead) || problems.isAccepted(shortRead.kind())))) {
       table.withheldList().clear();
       problems.close(ProblemKind.SHORT_READ);

@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** What to do after an attempt at an object has failed. */
-public enum Recovery {
+enum Recovery {
   /** At once, through a work table. That copes with an Id that comes twice, and needs no cursor. */
   STAGE_INSTEAD,
   /** At once, with a new describe: a field may have been deleted since the last one. */

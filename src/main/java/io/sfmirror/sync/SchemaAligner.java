@@ -3,22 +3,19 @@ package io.sfmirror.sync;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.config.SetIn;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.schema.TableChange;
 import io.sfmirror.describe.FieldDescription;
-import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.plan.FillMarks;
+import io.sfmirror.plan.Backfills;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.SchemaChange;
 import io.sfmirror.text.Lists;
 import io.sfmirror.text.Suggestions;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,44 +29,22 @@ import org.jspecify.annotations.Nullable;
  * Keeps a table's columns in step with its object's describe, and notes in the checkpoint which of
  * them still need filling.
  */
-public final class SchemaAligner {
+public record SchemaAligner(
+    ReplicatedObject object, List<Feature> features, Consumer<String> warnings) {
   private static final int MOST_COLUMNS_NAMED = 100;
 
   /** A change to the columns, and the checkpoint that goes with it. */
-  public record Alignment(SchemaChange change, List<String> statements, Checkpoint checkpoint) {}
+  public record Alignment(TableChange change, List<String> statements, Checkpoint checkpoint) {}
 
-  private final ReplicatedObject object;
-  private final DataPolicy policy;
-  private final Consumer<String> warnings;
-
-  public SchemaAligner(ReplicatedObject object, DataPolicy policy, Consumer<String> warnings) {
-    this.object = object;
-    this.policy = policy;
-    this.warnings = warnings;
-  }
-
-  /**
-   * Whether the describe has the fields that the checkpoint knows, and none that it knows to be
-   * hidden.
-   */
-  public static boolean agrees(ObjectDescription describe, Checkpoint checkpoint) {
-    Map<String, String> described = new HashMap<>();
-    describe
-        .fields()
-        .forEach(field -> described.put(field.name(), ReplicatedObject.signature(field)));
-    return checkpoint.filledFields().entrySet().stream()
-        .allMatch(
-            known ->
-                described.containsKey(known.getKey())
-                    ? known.getValue().equals(described.get(known.getKey()))
-                    : FillMarks.isHidden(known.getValue()));
+  public SchemaAligner(Attempt attempt) {
+    this(attempt.object(), attempt.features(), attempt.report()::warn);
   }
 
   /**
    * Works out the change without making it. Throws if the table cannot be used, or a view is in the
    * way.
    */
-  public Alignment prepare(ReadOnlyTable table, @Nullable Checkpoint stored) {
+  public Alignment prepare(ObjectTable table, @Nullable Checkpoint stored) {
     Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, table, stored);
     // Until a run has succeeded on it, a table may be another tool's.
     boolean takenOver = table.exists() && checkpoint.position() == null;
@@ -77,7 +52,7 @@ public final class SchemaAligner {
       table.requireUniqueIds();
     }
 
-    SchemaChange change =
+    TableChange change =
         table.alignment(
             takenOver,
             object.table().indexes().stream()
@@ -86,10 +61,10 @@ public final class SchemaAligner {
     Map<String, String> filled = new TreeMap<>(checkpoint.filledFields());
     change.unfilled().forEach(field -> filled.remove(field.name()));
     // A date whose hashes are about to be cleared needs its own type back, like any retyped field.
-    policy.changes(object, checkpoint).stream()
+    pendingChanges(checkpoint).stream()
         .filter(
             pending ->
-                pending.action() == DataPolicy.Action.CLEAR
+                pending.action() == PendingChange.Action.CLEAR
                     && pending.cells().isWholeColumn()
                     && !pending.isHeld())
         .map(pending -> pending.cells().field())
@@ -104,59 +79,39 @@ public final class SchemaAligner {
       }
     }
     new UnmatchedColumns(object, table, checkpoint).warn(takenOver, warnings);
-    policy.warnings(object, table, checkpoint).forEach(warnings);
     TableState state =
-        withHistoryAndFiles(
-            table,
-            withColumns(table, new StaleColumns(object, table).withEmptyColumnsNoted(checkpoint)));
-    return new Alignment(
-        change, change.statements(), checkpoint.withFields(filled, retypes).with(state));
+        withColumns(table, new StaleColumns(object, table).withEmptyColumnsNoted(checkpoint));
+    Checkpoint aligned = checkpoint.withFields(filled, retypes).with(state);
+    for (Feature feature : features) {
+      aligned = feature.planAlignment(object, table, aligned, warnings);
+    }
+    return new Alignment(change, change.statements(), aligned);
+  }
+
+  /** The stored values that the features are going to change. */
+  public List<PendingChange> pendingChanges(Checkpoint checkpoint) {
+    return features.stream()
+        .flatMap(feature -> feature.pendingChanges(object, checkpoint).stream())
+        .toList();
   }
 
   /**
    * Whether rows can be written with no change to the columns, the stored values or what the
    * checkpoint says of them. {@code allRows} is as for {@link #withFieldsMarked}.
    */
-  boolean isAligned(ReadOnlyTable table, Checkpoint stored, boolean allRows) {
+  public boolean isAligned(ObjectTable table, Checkpoint stored, boolean allRows) {
     Alignment alignment = prepare(table, stored);
     return alignment.statements().isEmpty()
-        && policy.changes(object, stored).stream().allMatch(DataPolicy.Change::isHeld)
+        && pendingChanges(stored).stream().allMatch(PendingChange::isHeld)
         && alignment.checkpoint().equals(stored)
         && withFieldsMarked(table, stored, allRows).equals(stored);
-  }
-
-  /**
-   * Notes which fields are about to get versions. Versions or files that are turned off fall behind
-   * the rows from the next commit on.
-   */
-  private TableState withHistoryAndFiles(ReadOnlyTable table, TableState state) {
-    TableState next =
-        state.files() == null ? state.withFiles(new FilesFolder(object).findStored(table)) : state;
-    if (object.settings().history() != null) {
-      next = next.withHistory(state.history().withFields(object.fields()));
-    } else if (state.history().isCaughtUp()) {
-      warnings.accept(
-          "History is off, so "
-              + object.table().columns().names().versionsOf(object.table().name())
-              + " is no longer updated. It stays until you drop it.");
-      next = next.withHistory(state.history().caughtUp(false));
-    }
-    FileMarks files = state.files();
-    if (files != null && !object.table().fileFieldNames().containsAll(files.fullyQueued())) {
-      warnings.accept(
-          "The files in "
-              + files.directory()
-              + " are no longer kept up to date. They stay until you delete them.");
-      next = next.withFullFileCheckDue();
-    }
-    return next;
   }
 
   /**
    * Adds the column names of new fields. They were chosen before the lock was taken, so this throws
    * if another run has chosen others since.
    */
-  private TableState withColumns(ReadOnlyTable table, TableState stored) {
+  private TableState withColumns(ObjectTable table, TableState stored) {
     Map<String, String> wanted =
         table.columnNames().addedTo(stored.columns(), object.table().fieldsWithColumns());
     if (!wanted.entrySet().containsAll(stored.columns().entrySet())) {
@@ -169,28 +124,34 @@ public final class SchemaAligner {
   }
 
   /**
-   * Changes the table, applies any new privacy rules to it, and returns the checkpoint to go on
-   * with. Throws while a new hash key is held.
+   * Changes the table, lets the features apply any new privacy rules or erasures to it, and returns
+   * the checkpoint to go on with. Throws while a new hash key is held.
    *
    * <p>The checkpoint is saved first. If a column were added first and the run then died, the next
    * run would take that empty column for a filled one.
    */
-  Checkpoint align(LockedTable table, @Nullable Checkpoint found, Problems problems) {
-    DataPolicy.LockedObject locked = new DataPolicy.LockedObject(object, table, problems, warnings);
+  Checkpoint align(LockedObject locked, @Nullable Checkpoint found) {
+    LockedTable table = locked.table();
+    Problems problems = locked.problems();
     boolean hasLostCheckpoint = found == null && table.wasWrittenBySfmirror();
-    Checkpoint stored = policy.beforeAligning(locked, withColumnsSaved(table, found));
+    Checkpoint stored = withColumnsSaved(table, found);
+    for (Feature feature : features) {
+      stored = feature.beforeAligning(locked, stored);
+    }
     if (!table.exists()) {
       problems.closeAllButHolds();
     }
-    Checkpoint aligned =
-        policy.afterAligning(locked, alignColumns(table, stored), hasLostCheckpoint);
+    Checkpoint aligned = alignColumns(table, stored);
+    for (Feature feature : features) {
+      aligned = feature.afterAligning(locked, aligned, hasLostCheckpoint);
+    }
     problems.set(
         ProblemKind.STALE_COLUMN, new StaleColumns(object, table).find(aligned, problems.all()));
     return aligned;
   }
 
   /**
-   * The policy may change a new field's column before the alignment does, so its name is settled
+   * A feature may change a new field's column before the alignment does, so its name is settled
    * first.
    */
   private @Nullable Checkpoint withColumnsSaved(LockedTable table, @Nullable Checkpoint found) {
@@ -236,7 +197,7 @@ public final class SchemaAligner {
   }
 
   /** A new field is copied without anyone having chosen it, and may hold personal data. */
-  private void nameNewColumns(ReadOnlyTable table, List<FieldDescription> added) {
+  private void nameNewColumns(ObjectTable table, List<FieldDescription> added) {
     List<String> columns =
         added.stream()
             .map(field -> table.columnNames().of(field.name()) + " (" + field.name() + ")")
@@ -252,7 +213,7 @@ public final class SchemaAligner {
   }
 
   /** Of the fields that the config names. A hidden one that has a column is a problem instead. */
-  void warnOfUnknownFields(ReadOnlyTable table, Checkpoint checkpoint) {
+  void warnOfUnknownFields(ObjectTable table, Checkpoint checkpoint) {
     List<String> hidden = new StaleColumns(object, table).hiddenFields(checkpoint);
     for (String name : object.unknownFields()) {
       if (hidden.stream().noneMatch(name::equalsIgnoreCase)) {
@@ -269,16 +230,16 @@ public final class SchemaAligner {
    * The checkpoint for when rows have been written with the object's present fields. With {@code
    * allRows}, every field counts as filled. Without it, the unfilled fields stay unfilled.
    */
-  Checkpoint withFieldsMarked(ReadOnlyTable table, Checkpoint checkpoint, boolean allRows) {
+  Checkpoint withFieldsMarked(ObjectTable table, Checkpoint checkpoint, boolean allRows) {
     Map<String, String> signatures = object.fieldSignatures();
     new StaleColumns(object, table)
         .hiddenFields(checkpoint)
         .forEach(
             name ->
                 signatures.put(
-                    name, FillMarks.hidden(checkpoint.filledFields().getOrDefault(name, ""))));
+                    name, Backfills.hidden(checkpoint.filledFields().getOrDefault(name, ""))));
     if (!allRows) {
-      signatures.putAll(FillMarks.ofUnfilled(object, checkpoint));
+      signatures.putAll(Backfills.ofUnfilled(object, checkpoint));
     }
     TableState state =
         checkpoint
@@ -290,7 +251,7 @@ public final class SchemaAligner {
     return checkpoint.withFields(signatures, checkpoint.pendingRetypes()).with(state);
   }
 
-  private SetIn flagSetIn(ReadOnlyTable table, TableState before) {
+  private SetIn flagSetIn(ObjectTable table, TableState before) {
     if (object.settings().deletes().flagsRows()) {
       return object.settings().deletesSetIn();
     }

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Small reads that several objects of a run need. The first to ask makes the calls, and the others
  * wait for its answer. A failure is shared too, with its retries spent.
  */
-final class SharedReads {
+public final class SharedReads {
   /** The answers are held in memory. */
-  static final int MOST_ROWS = 20_000;
+  public static final int MOST_ROWS = 20_000;
 
   private record Answer(List<@Nullable String[]> rows, boolean isTooLarge, boolean isShort) {}
 
@@ -32,7 +32,7 @@ final class SharedReads {
   /**
    * Throws {@link TooManyRows}, or {@link NotReplicable} if Salesforce refuses the queries twice.
    */
-  List<@Nullable String[]> rows(List<Query> queries, Source source) {
+  public List<@Nullable String[]> rows(List<Query> queries, Source source) {
     Answer answer =
         once(
             answers,
@@ -42,7 +42,7 @@ final class SharedReads {
       throw new TooManyRows();
     }
     if (answer.isShort) {
-      source.noteShortRead();
+      source.extractor().noteShortRead();
     }
     return answer.rows;
   }
@@ -71,7 +71,7 @@ final class SharedReads {
   }
 
   /** Throws {@link TooManyRows}. */
-  Set<String> deletedIds(String object, Instant since, Source source) {
+  public Set<String> deletedIds(String object, Instant since, Source source) {
     Set<String> ids =
         once(logs, new Log(object, since), () -> source.deletedIds(object, since, MOST_ROWS + 1));
     if (ids.size() > MOST_ROWS) {

@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.database.load.WorkTable;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Read;
@@ -16,8 +17,8 @@ import io.sfmirror.salesforce.extract.Bodies;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.salesforce.extract.IdPage;
 import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
-import io.sfmirror.target.StagedRows;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -31,47 +32,33 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads one object from Salesforce, shows the progress, and does not ask what a {@link Lookahead}
  * has answered.
+ *
+ * @param runStart by Salesforce's clock
+ * @param localStart the same moment by this machine's
  */
-public final class Source {
-  private final Extractor extractor;
-  private final Instant runStart;
-  private final Instant localStart;
-  private final Progress progress;
-  private final @Nullable Lookahead lookahead;
-
-  /**
-   * {@code runStart} is by Salesforce's clock, and {@code localStart} is the same moment by this
-   * machine's.
-   */
-  public Source(
-      Extractor extractor,
-      Instant runStart,
-      Instant localStart,
-      Progress progress,
-      @Nullable Lookahead lookahead) {
-    this.localStart = localStart;
-    this.runStart = runStart;
-    this.extractor = extractor;
-    this.progress = progress;
-    this.lookahead = lookahead;
-  }
+public record Source(
+    Extractor extractor,
+    Instant runStart,
+    Instant localStart,
+    Progress progress,
+    @Nullable Lookahead lookahead) {
 
   public Source with(@Nullable Lookahead answers) {
     return new Source(extractor, runStart, localStart, progress, answers);
   }
 
   /** Salesforce's clock, which costs a call. */
-  Instant now() {
+  public Instant now() {
     return extractor.now();
   }
 
   /** Salesforce's clock without a call, by how much time has passed here since the run began. */
-  Instant estimatedNow() {
+  public Instant estimatedNow() {
     return runStart.plus(Duration.between(localStart, Instant.now()).abs());
   }
 
   /** Whether Salesforce may be sending masks in place of the field's values. */
-  boolean arrivesMasked(FieldDescription field) {
+  public boolean arrivesMasked(FieldDescription field) {
     return field.isEncrypted() && !extractor.seesEncryptedData();
   }
 
@@ -81,7 +68,7 @@ public final class Source {
    */
   long countLive(ReplicatedObject object, List<String> ids) {
     List<String> usable = ids.stream().filter(Ids::usable).map(Ids::shortForm).toList();
-    return usable.isEmpty() ? 0 : count(object.liveRows(object.withId(List.of())).withIds(usable));
+    return usable.isEmpty() ? 0 : count(object.liveIds().withIds(usable));
   }
 
   /** Aborts or removes the Bulk job of an interrupted load, if the checkpoint has one. */
@@ -92,7 +79,7 @@ public final class Source {
   }
 
   long rowsInWindow(SyncPlan plan) {
-    if (plan.facts().object().parentFilter() != null) {
+    if (plan.object().parentFilter() != null) {
       return Probe.NOT_COUNTED;
     }
     return earlierAnswers(plan)
@@ -107,23 +94,23 @@ public final class Source {
   }
 
   /** {@code what} follows the object's name in the progress display. */
-  void stage(StagedRows into, String what, Query query) {
+  public void stage(WorkTable into, String what, Query query) {
     stage(into, what, query, extractor.count(query));
   }
 
-  void stage(StagedRows into, String what, Query query, long expectedRows) {
+  public void stage(WorkTable into, String what, Query query, long expectedRows) {
     if (expectedRows != 0) {
-      try (Progress.Task task = track(query.name(), what, expectedRows)) {
-        stage(into, query, expectedRows, task);
+      try (Progress.Bar progress = track(query.name(), what, expectedRows)) {
+        stage(into, query, expectedRows, progress);
       }
     }
   }
 
-  void stage(StagedRows into, Query query, long expectedRows, Progress.Task task) {
+  public void stage(WorkTable into, Query query, long expectedRows, Progress.Bar progress) {
     if (expectedRows != 0) {
       into.load(
           sink -> {
-            CountingSink rows = new CountingSink(sink, task);
+            CountingSink rows = new CountingSink(sink, progress);
             if (deliversAll(() -> extractor.read(query, expectedRows, rows))) {
               extractor.readAgainIfShort(query, expectedRows, rows.rows(), rows);
             }
@@ -134,27 +121,18 @@ public final class Source {
   /**
    * For when the count is that of a wider query, so that fewer rows are no sign of a short read.
    */
-  void stageUpTo(StagedRows into, Query query, long mostRows) {
+  void stageUpTo(WorkTable into, Query query, long mostRows) {
     if (mostRows != 0) {
-      try (Progress.Task task = track(query.name(), "", mostRows)) {
-        into.load(sink -> extractor.read(query, mostRows, new CountingSink(sink, task)));
+      try (Progress.Bar progress = track(query.name(), "", mostRows)) {
+        into.load(sink -> extractor.read(query, mostRows, new CountingSink(sink, progress)));
       }
     }
   }
 
-  /** Notes a short read if Salesforce counts more rows than were delivered, before and now. */
-  void noteIfShort(Query query, long countedBefore, long delivered) {
-    extractor.noteIfShort(query, countedBefore, delivered);
-  }
-
-  void noteShortRead() {
-    extractor.noteShortRead();
-  }
-
   /** Empty if the object cannot be read page by page. */
-  Optional<IdPage> stageFirstPage(StagedRows into, Query query, Progress.Task task) {
+  Optional<IdPage> stageFirstPage(WorkTable into, Query query, Progress.Bar progress) {
     AtomicReference<Optional<IdPage>> page = new AtomicReference<>(Optional.empty());
-    into.load(sink -> page.set(extractor.readFirstPage(query, new CountingSink(sink, task))));
+    into.load(sink -> page.set(extractor.readFirstPage(query, new CountingSink(sink, progress))));
     return requireNonNull(page.get());
   }
 
@@ -163,27 +141,15 @@ public final class Source {
   }
 
   /** Does the reads. False if any of them ended short, so that a row's absence proves nothing. */
-  boolean deliversAll(Runnable reads) {
+  public boolean deliversAll(Runnable reads) {
     return withheldFrom(reads) == 0;
   }
 
   /**
    * Does the reads, and returns how many rows Salesforce has counted for them and not delivered.
    */
-  long withheldFrom(Runnable reads) {
+  public long withheldFrom(Runnable reads) {
     return extractor.withheldFrom(reads);
-  }
-
-  boolean usesBulk(Query query, long rows) {
-    return extractor.usesBulk(query, rows);
-  }
-
-  void limitJobsTo(Duration longest) {
-    extractor.limitJobsTo(longest);
-  }
-
-  long callsLeft() {
-    return extractor.callsLeft();
   }
 
   void load(Read.DirectLoad load, long expectedRows, RowSink sink) {
@@ -191,23 +157,23 @@ public final class Source {
         expectedRows == Probe.TOO_MANY_TO_COUNT
             ? expectedRows
             : Math.max(0, expectedRows - load.from().rows());
-    try (Progress.Task task = track(load.query().name(), "", remaining)) {
-      CountingSink rows = new CountingSink(sink, task);
+    try (Progress.Bar progress = track(load.query().name(), "", remaining)) {
+      CountingSink rows = new CountingSink(sink, progress);
       extractor.readResumably(load.query(), expectedRows, load.from().cursor(), rows);
       // A resumed load rightly lacks the rows that were made during its pause.
       if (load.from().cursor().isEmpty()) {
-        noteIfShort(load.query(), expectedRows, rows.rows());
+        extractor.noteIfShort(load.query(), expectedRows, rows.rows());
       }
     }
   }
 
-  Progress.Task track(String object, String what, long expectedRows) {
+  public Progress.Bar track(String object, String what, long expectedRows) {
     return progress.start(
         object, what, expectedRows == Probe.TOO_MANY_TO_COUNT ? -1 : expectedRows);
   }
 
   /** False, with only some rows delivered, if the queries have more than {@code most}. */
-  boolean readAtMost(long most, List<Query> queries, RowSink sink) {
+  public boolean readAtMost(long most, List<Query> queries, RowSink sink) {
     return extractor.readAtMost(most, queries, sink);
   }
 
@@ -227,27 +193,14 @@ public final class Source {
     return ids;
   }
 
-  void readByIds(Query query, List<String> ids, RowSink sink) {
-    try (Progress.Task task = track(query.name(), " (by Id)", ids.size())) {
-      extractor.readIds(query, ids, new CountingSink(sink, task));
-    }
-  }
-
   void readByParentIds(Query query, FieldDescription lookup, List<String> parentIds, RowSink sink) {
-    try (Progress.Task task = track(query.name(), " (by parent)", Probe.TOO_MANY_TO_COUNT)) {
-      extractor.readChildren(query, lookup, parentIds, new CountingSink(sink, task));
+    try (Progress.Bar progress = track(query.name(), " (by parent)", Probe.TOO_MANY_TO_COUNT)) {
+      extractor.readChildren(query, lookup, parentIds, new CountingSink(sink, progress));
     }
   }
 
-  Bodies bodies() {
+  public Bodies bodies() {
     return extractor.bodies();
-  }
-
-  /** For Ids that only the table has, which Salesforce may not take for Ids at all. */
-  void readByUncheckedIds(Query query, List<String> ids, RowSink sink) {
-    try (Progress.Task task = track(query.name(), " (by Id)", ids.size())) {
-      extractor.readUncheckedIds(query, ids, new CountingSink(sink, task));
-    }
   }
 
   /**
@@ -263,7 +216,7 @@ public final class Source {
     DeleteLogCoverage coverage =
         known != null
             ? known.coverage()
-            : readDeleteLog(plan.facts().object().name(), read.since(), runStart, action);
+            : readDeleteLog(plan.object().name(), read.since(), runStart, action);
     return coverage.hasGapSince(read.lastReconcile());
   }
 
@@ -271,14 +224,14 @@ public final class Source {
    * Stages every Id that the delete log lists since then, if the object has one. That includes the
    * rows deleted during this run.
    */
-  void stageDeleteLog(StagedRows into, ReplicatedObject object, Instant since) {
+  public void stageDeleteLog(WorkTable into, ReplicatedObject object, Instant since) {
     if (object.describe().hasDeleteLog()) {
       readDeleteLog(object.name(), since, now(), into::add);
     }
   }
 
   /** The same for a parent, up to the start of the run. */
-  void stageDeleteLogOfParent(StagedRows into, String parent, Instant since) {
+  void stageDeleteLogOfParent(WorkTable into, String parent, Instant since) {
     readDeleteLog(parent, since, runStart, into::add);
   }
 
@@ -288,5 +241,107 @@ public final class Source {
     DeleteLogCoverage coverage = extractor.deleteLogs(until).read(object, since, batcher::add);
     batcher.flush();
     return coverage;
+  }
+
+  void readByIds(Query query, List<String> ids, RowSink sink) {
+    try (Progress.Bar progress = track(query.name(), " (by Id)", ids.size())) {
+      extractor.readIds(query, ids, new CountingSink(sink, progress));
+    }
+  }
+
+  /**
+   * What a look-up by Id has found.
+   *
+   * @param lacking the Ids that did not come, in the order in which they were asked for
+   * @param withheld how many more rows Salesforce has counted than delivered
+   */
+  public record Found(Set<String> ids, List<String> lacking, long withheld) {
+    /**
+     * The Ids that Salesforce is known not to have. After a short read, any of the lacking ones may
+     * still be there.
+     */
+    public List<String> gone() {
+      return withheld == 0 ? lacking : List.of();
+    }
+  }
+
+  /**
+   * The one way to ask which of some Ids a query returns. They may come from a table, and so need
+   * not be Ids at all.
+   */
+  public Found lookUp(Query query, List<String> ids) {
+    return lookUp(query, ids, values -> {});
+  }
+
+  /** The same, and hands over the rows. */
+  public Found lookUp(Query query, List<String> ids, RowSink rows) {
+    Set<String> found = new HashSet<>();
+    RowSink noting =
+        values -> {
+          found.add(Ids.require(query.name(), values[0]));
+          rows.row(values);
+        };
+    try (Progress.Bar progress = track(query.name(), " (by Id)", ids.size())) {
+      long withheld =
+          withheldFrom(
+              () -> extractor.readUncheckedIds(query, ids, new CountingSink(noting, progress)));
+      return new Found(found, ids.stream().filter(id -> !found.contains(id)).toList(), withheld);
+    }
+  }
+
+  /** The same, into a work table. */
+  public Found lookUp(Query query, List<String> ids, WorkTable into) {
+    AtomicReference<Found> found = new AtomicReference<>();
+    into.load(sink -> found.set(lookUp(query, ids, sink)));
+    return requireNonNull(found.get());
+  }
+
+  /**
+   * For a query without the object's {@code where}. Some objects can be read only with that, and
+   * then none is found.
+   */
+  public Set<String> findIfAllowed(Query query, List<String> ids) {
+    try {
+      return lookUp(query, ids).ids();
+    } catch (SalesforceFailure e) {
+      if (!e.isKnownObstacle()) {
+        throw e;
+      }
+      return Set.of();
+    }
+  }
+
+  /** Passes rows on, counts them and shows the progress. */
+  private static final class CountingSink implements RowSink {
+    private final RowSink sink;
+    private final Progress.Bar progress;
+    private long rows;
+
+    CountingSink(RowSink sink, Progress.Bar progress) {
+      this.sink = sink;
+      this.progress = progress;
+    }
+
+    /** Repeats included. */
+    long rows() {
+      return rows;
+    }
+
+    @Override
+    public void row(@Nullable String[] values) {
+      sink.row(values);
+      rows++;
+      progress.advance(1);
+    }
+
+    @Override
+    public void pageEnd(String cursor) {
+      sink.pageEnd(cursor);
+    }
+
+    @Override
+    public void jobAdvanced() {
+      progress.advance(0);
+    }
   }
 }

@@ -1,22 +1,21 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.load.WorkTable;
+import io.sfmirror.database.load.WorkTable.Content;
+import io.sfmirror.database.merge.ChangeSet;
+import io.sfmirror.database.merge.ChangeSet.Deletes;
+import io.sfmirror.database.merge.ChangeSet.Reason;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
-import io.sfmirror.plan.SyncPlan.Setback;
+import io.sfmirror.plan.SyncPlan.Shortfall;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.soql.Query;
-import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.ChangeSet.Deletes;
-import io.sfmirror.target.ChangeSet.Reason;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.ReadOnlyTable;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.Stage.Content;
-import io.sfmirror.target.StagedRows;
 import io.sfmirror.text.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,17 +32,17 @@ import java.util.stream.Stream;
  */
 final class Stager {
   private final ReplicatedObject object;
-  private final ReadOnlyTable table;
+  private final ObjectTable table;
   private final Stage stage;
   private final Source source;
   private final WholeRows whole;
-  private final StagedRows rows;
+  private final WorkTable rows;
   private final Optional<ReadByParents> byParents;
   // The most that one read has lacked. The same rows are often missing from several.
   private long withheldRows;
   private boolean deletesWithoutParents;
 
-  Stager(ReplicatedObject object, ReadOnlyTable table, Stage stage, Source source) {
+  Stager(ReplicatedObject object, ObjectTable table, Stage stage, Source source) {
     this.object = object;
     this.table = table;
     this.stage = stage;
@@ -54,33 +53,31 @@ final class Stager {
   }
 
   /**
-   * Returns the plan as it was carried out, with any setbacks. A gap in the delete log shows only
+   * Returns the plan as it was carried out, with any shortfalls. A gap in the delete log shows only
    * when the log is read, and adds a reconcile.
    */
-  SyncPlan perform(SyncPlan planned, ParentChanges parents, Tally tally, Problems problems) {
+  SyncPlan perform(SyncPlan planned, LockedObject locked, RunProbes probes) {
     SyncPlan plan = planned;
     for (Read read : planned.reads()) {
       if (read instanceof Read.DeleteLog log) {
         plan = readDeleteLog(plan, log);
-      } else if (read instanceof Read.ChangedParents changed) {
-        plan =
-            new ChildStager(object, table, formulas(), source, parents, tally, problems)
-                .perform(plan, changed);
-        countingWithheld(this::readChildrenThatNeedWholeRows);
+      } else if (read instanceof ColumnRead columns) {
+        plan = columns.perform(plan, locked, refreshed(), probes);
+        countingWithheld(this::readRowsThatAreNeededWhole);
       } else if (read instanceof Read.ClearedLookups cleared) {
         countingWithheld(
             () ->
                 new ClearedLookups(object, table, stage, source)
-                    .stage(cleared, parents, planned.find(Read.ChangedIds.class).isPresent()));
+                    .stage(cleared, probes, planned.find(Read.ChangedIds.class).isPresent()));
       } else {
         countingWithheld(() -> stageRows(read, planned));
       }
     }
     if (withheldRows > 0) {
-      plan = plan.with(Setback.SHORT_READ);
+      plan = plan.with(Shortfall.SHORT_READ);
     }
-    plan.find(Read.NamedRows.class).ifPresent(named -> warnOfUnread(named.ids(), tally));
-    holdRowsWithoutParents(plan, problems);
+    plan.find(Read.NamedRows.class).ifPresent(named -> warnOfUnread(named.ids(), locked));
+    holdRowsWithoutParents(plan, locked.problems());
     return plan;
   }
 
@@ -93,10 +90,10 @@ final class Stager {
     withheldRows = Math.max(withheldRows, source.withheldFrom(read));
   }
 
-  private void readChildrenThatNeedWholeRows() {
-    stage.compareWithTarget(formulas()).forEachNeedingWholeRow(whole::read);
-    if (object.table().keepsVersions()) {
-      whole.readLacking(stage.compareWithTarget(formulas()).outdated());
+  private void readRowsThatAreNeededWhole() {
+    stage.compareWithTarget(refreshed()).forEachNeedingWholeRow(whole::read);
+    if (object.table().hasCopy()) {
+      whole.readLacking(stage.compareWithTarget(refreshed()).outdated());
     }
   }
 
@@ -118,12 +115,12 @@ final class Stager {
     }
   }
 
-  private void warnOfUnread(List<String> ids, Tally tally) {
+  private void warnOfUnread(List<String> ids, LockedObject locked) {
     Set<String> unread = new LinkedHashSet<>(ids);
     Stream.of(rows.checkedIds(), stage.rejectedNow())
         .forEach(arrived -> arrived.among(ids).first(ids.size()).forEach(unread::remove));
     if (!unread.isEmpty()) {
-      tally.warn(
+      locked.warn(
           "Not read, being unknown to Salesforce, outside 'where' or erased: "
               + Lists.abridged(List.copyOf(unread), 10)
               + ".");
@@ -154,7 +151,7 @@ final class Stager {
     }
   }
 
-  private StagedRows formulas() {
+  private WorkTable refreshed() {
     return stage.table(Content.SOME_COLUMNS, object.forPartialRead(object.refreshedFields()));
   }
 
@@ -170,14 +167,11 @@ final class Stager {
    * row is gone only if a query agrees.
    */
   private void stageConfirmedDeletes(List<String> listed) {
-    Set<String> gone =
-        new LinkedHashSet<>(
-            table.liveRows().among(listed).notIn(rows.checkedIds()).first(listed.size()));
-    Query live = object.live(object.allIds());
-    if (source.deliversAll(
-        () -> source.readByIds(live, List.copyOf(gone), values -> gone.remove(values[0])))) {
-      stage.idTable(Content.DELETED_IDS).add(List.copyOf(gone));
-    }
+    List<String> inTable =
+        table.liveRows().among(listed).notIn(rows.checkedIds()).first(listed.size());
+    stage
+        .idTable(Content.DELETED_IDS)
+        .add(source.lookUp(object.live(object.allIds()), inTable).gone());
   }
 
   /** Says what is to be done with the staged rows. */
@@ -185,7 +179,7 @@ final class Stager {
     List<Deletes> deletes = new ArrayList<>();
     Instant now = Instant.now();
     // After a short read, a row that has not come may still be there.
-    boolean isComplete = !plan.had(Setback.SHORT_READ);
+    boolean isComplete = !plan.had(Shortfall.SHORT_READ);
     if (plan.find(Read.DeleteLog.class).isPresent()) {
       IdSet logged = stage.idTable(Content.DELETED_IDS).checkedIds();
       deletes.add(new Deletes(Reason.KNOWN_DELETED, logged.notIn(rows.checkedIds()), now));
@@ -205,20 +199,17 @@ final class Stager {
                 Reason.KNOWN_DELETED, whole.lacking(table.liveRows().notIn(searched)), now));
       }
     }
-    if (isComplete && object.settings().deletes().appliesDeletes()) {
-      plan.find(Read.NamedRows.class)
-          .ifPresent(
-              named ->
-                  deletes.add(
-                      new Deletes(
-                          Reason.ABSENT, whole.lacking(table.liveRows().among(named.ids())), now)));
+    Read.NamedRows named = plan.find(Read.NamedRows.class).orElse(null);
+    if (isComplete && named != null && object.settings().deletes().appliesDeletes()) {
+      deletes.add(
+          new Deletes(Reason.ABSENT, whole.lacking(table.liveRows().among(named.ids())), now));
     }
     if (plan.removesFlaggedRows()) {
       deletes.add(new Deletes(Reason.FLAGGED_EARLIER, whole.lacking(table.flaggedRows()), now));
     }
     return new ChangeSet(
         rows,
-        plan.find(Read.ChangedParents.class).isPresent() ? formulas() : null,
+        plan.find(ColumnRead.class).isPresent() ? refreshed() : null,
         deletes,
         plan.keepNewerUpTo(),
         /* retriedRejects= */ isComplete);

@@ -4,15 +4,14 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.FileMarks;
 import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.database.ObjectTable;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.Problem.Extent;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.text.Lists;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,7 +24,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Finds the columns that hold a field's values, and that no sync updates. */
-record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
+public record StaleColumns(ReplicatedObject object, ObjectTable table) {
   private static final int MOST_NAMED = 30;
 
   /** Empty if there are none. {@code known} are the table's stored problems. */
@@ -95,7 +94,7 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
   }
 
   /** The fields that the checkpoint knows, and that the config wants but the describe lacks. */
-  List<String> hiddenFields(Checkpoint checkpoint) {
+  public List<String> hiddenFields(Checkpoint checkpoint) {
     return checkpoint.filledFields().keySet().stream()
         .filter(name -> object.isHidden(name) && table.hasColumn(name))
         .toList();
@@ -106,11 +105,11 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
    * its field or been lost.
    */
   private List<String> hiddenColumns(Checkpoint checkpoint, List<Problem> known) {
-    FileMarks files = checkpoint.tableState().files();
+
     Stream<String> fields =
         Stream.concat(
             checkpoint.filledFields().keySet().stream(),
-            files == null ? Stream.of() : files.fields().stream());
+            checkpoint.tableState().storedBlobs().stream());
     Set<String> emptied =
         checkpoint.tableState().protection().keySet().stream()
             .filter(field -> !checkpoint.tableState().isHashed(field))
@@ -119,14 +118,7 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
     Stream<String> earlier =
         Problem.find(ProblemKind.STALE_COLUMN, known).stream()
             .flatMap(problem -> problem.extent().items().stream())
-            .filter(
-                column ->
-                    table.columns().contains(column)
-                        && object.describe().fieldNames().stream()
-                            .noneMatch(
-                                field ->
-                                    ColumnNames.hasSameLetters(column, field)
-                                        || table.columnNames().of(field).equalsIgnoreCase(column)));
+            .filter(column -> table.columns().contains(column) && !hasField(column));
     return Stream.concat(
             fields
                 .filter(name -> object.describe().field(name) == null && table.hasColumn(name))
@@ -136,6 +128,14 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
         .distinct()
         .sorted()
         .toList();
+  }
+
+  private boolean hasField(String column) {
+    return object.describe().fieldNames().stream()
+        .anyMatch(
+            field ->
+                ColumnNames.hasSameLetters(column, field)
+                    || table.columnNames().of(field).equalsIgnoreCase(column));
   }
 
   /**
@@ -153,12 +153,12 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
    * The fields whose columns point to files that were stored before {@code blobs} was turned off.
    */
   private Stream<String> noLongerDownloaded(TableState state) {
-    return Stream.ofNullable(state.files())
-        .flatMap(files -> files.fields().stream())
+    return state.storedBlobs().stream()
         .filter(
             field ->
                 object.describe().field(field) != null
-                    && !object.table().fileFieldNames().contains(field)
+                    && object.table().addedColumns().stream()
+                        .noneMatch(column -> column.field().is(field))
                     && !state.protection().containsKey(field)
                     && table.hasColumn(field)
                     && !object.protection().hasRuleFor(field));
@@ -188,7 +188,7 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
         leftOut(state)
             .filter(
                 field ->
-                    !state.history().fieldTypes().containsKey(field.name())
+                    (field.isBlob() || !state.storedFields().containsKey(field.name()))
                         && !table.holdsValuesOf(field.name()));
     // Earlier releases noted these in the same way as a privacy rule's.
     Stream<FieldDescription> notedEarlier =
@@ -197,8 +197,9 @@ record StaleColumns(ReplicatedObject object, ReadOnlyTable table) {
                 field ->
                     checkpoint.predatesProblems()
                         && TableState.EMPTY.equals(state.protection().get(field.name())));
-    Map<String, String> marks = new TreeMap<>(state.protection());
-    Stream.concat(empty, notedEarlier).forEach(field -> marks.put(field.name(), TableState.UNUSED));
-    return state.withProtection(marks);
+    Map<String, String> protection = new TreeMap<>(state.protection());
+    Stream.concat(empty, notedEarlier)
+        .forEach(field -> protection.put(field.name(), TableState.UNUSED));
+    return state.withProtection(protection);
   }
 }

@@ -2,11 +2,11 @@ package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.database.ObjectTable;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.target.ReadOnlyTable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ public final class StoredCheckpoint {
    * taken the name.
    */
   public static Checkpoint toGoBy(
-      ReplicatedObject object, ReadOnlyTable table, @Nullable Checkpoint stored) {
+      ReplicatedObject object, ObjectTable table, @Nullable Checkpoint stored) {
     if (stored == null
         || !(table.wasWrittenBySfmirror() || isBeingTakenOver(object, table, stored))) {
       TableState kept = keptAfterDrop(object, stored);
@@ -47,14 +47,14 @@ public final class StoredCheckpoint {
   }
 
   /** Throws if the table's columns were named under another {@code identifierCase}. */
-  public static void requireSameCase(ReadOnlyTable table, Checkpoint stored, String name) {
+  public static void requireSameCase(ObjectTable table, Checkpoint stored, String name) {
     if (!hasSameCase(table, stored)) {
       throw Names.changeOfCase(name);
     }
   }
 
   /** A table such as sf_account has one name in lower and in snake case, and other columns. */
-  private static boolean hasSameCase(ReadOnlyTable table, Checkpoint stored) {
+  private static boolean hasSameCase(ObjectTable table, Checkpoint stored) {
     boolean wasSnakeCase = !stored.tableState().columns().isEmpty();
     return stored.filledFields().isEmpty()
         || wasSnakeCase == table.columnNames().names().isSnakeCase();
@@ -66,7 +66,7 @@ public final class StoredCheckpoint {
    * others, so a reconcile finds the outdated rows.
    */
   private static Checkpoint checkpointAfterChangeOfCase(
-      ReplicatedObject object, ReadOnlyTable table) {
+      ReplicatedObject object, ObjectTable table) {
     if (table.columnNames().names().isSnakeCase()
         && UnmatchedColumns.hasTwoSpellings(object, table)) {
       return Checkpoint.fresh(object.name(), object.fieldSignatures());
@@ -80,7 +80,7 @@ public final class StoredCheckpoint {
    * only the checkpoint says that Phone is unfilled.
    */
   private static boolean isBeingTakenOver(
-      ReplicatedObject object, ReadOnlyTable table, Checkpoint stored) {
+      ReplicatedObject object, ObjectTable table, Checkpoint stored) {
     return table.exists()
         && stored.object().equalsIgnoreCase(object.name())
         && stored.position() == null

@@ -1,10 +1,9 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.database.ObjectTable;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.target.ReadOnlyTable;
 import io.sfmirror.text.Lists;
 import java.util.Collection;
 import java.util.List;
@@ -14,8 +13,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The columns that belong to no field: another tool's, or the user's own. */
-public record UnmatchedColumns(
-    ReplicatedObject object, ReadOnlyTable table, Checkpoint checkpoint) {
+public record UnmatchedColumns(ReplicatedObject object, ObjectTable table, Checkpoint checkpoint) {
   private static final int MOST_NAMED = 30;
 
   /** Users may add their own columns, so they are named only when the table is taken over. */
@@ -36,7 +34,7 @@ public record UnmatchedColumns(
   /**
    * Whether the table has another tool's column for its stamp, beside the one that sfmirror added.
    */
-  static boolean hasTwoSpellings(ReplicatedObject object, ReadOnlyTable table) {
+  static boolean hasTwoSpellings(ReplicatedObject object, ObjectTable table) {
     return object.changeFields().all().stream()
         .anyMatch(
             stamp ->
@@ -54,12 +52,9 @@ public record UnmatchedColumns(
             checkpoint.tableState().protection().keySet())
         .flatMap(Collection::stream)
         .forEach(field -> matched.add(table.columnNames().of(field)));
-    object.describe().fields().stream()
-        .filter(FieldDescription::isBlob)
-        .forEach(
-            field ->
-                matched.add(
-                    table.columnNames().names().sha256Of(table.columnNames().of(field.name()))));
+    table
+        .followers(checkpoint)
+        .forEach(follower -> matched.addAll(follower.ownColumns(object.describe())));
     return table.columns().stream().filter(column -> !matched.contains(column)).toList();
   }
 

@@ -3,7 +3,12 @@ package io.sfmirror.sync;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Slices;
 import io.sfmirror.checkpoint.Upkeep;
-import io.sfmirror.checkpoint.Upkeep.Task;
+import io.sfmirror.checkpoint.Upkeep.Kind;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.merge.ChangeSet;
+import io.sfmirror.database.merge.ChangeSet.Reason;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.PassPlan;
 import io.sfmirror.plan.SlicePlanner;
@@ -11,13 +16,7 @@ import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.rows.IdRange;
-import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.ChangeSet.Reason;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.Stage;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -34,17 +33,14 @@ final class UpkeepPass {
   private final LockedTable table;
   private final UpkeepCommits commits;
   private final Source source;
-  private final History history;
-  private final Instant now;
+  private final List<Feature> features;
 
-  /** {@code now} is by Salesforce's clock. */
-  UpkeepPass(UpkeepCommits commits, Source source, History history, Instant now) {
+  UpkeepPass(UpkeepCommits commits) {
     this.object = commits.object();
     this.table = commits.table();
     this.commits = commits;
-    this.source = source;
-    this.history = history;
-    this.now = now;
+    this.source = commits.source();
+    this.features = commits.locked().attempt().features();
   }
 
   /**
@@ -58,14 +54,16 @@ final class UpkeepPass {
         commits.save(checkpoint.upkeep().withWaiting(Set.of()));
         return;
       }
-      checkpoint = checkpoint.with(UpkeepPlanner.withSliceBegun(checkpoint.upkeep(), slice, now));
+      checkpoint =
+          checkpoint.with(
+              UpkeepPlanner.withSliceBegun(checkpoint.upkeep(), slice, source.runStart()));
     }
     Upkeep.Pass underWay = checkpoint.upkeep().pass();
     IdRange rest =
         underWay == null ? IdRange.ALL : new IdRange(underWay.afterId(), underWay.upToId());
     // Checked before the estimate, which costs a call.
     if (underWay != null && planOf(checkpoint).readsNothing()) {
-      commits.save(UpkeepPlanner.afterRange(object, checkpoint, null, 0, 0));
+      commits.save(afterRange(checkpoint, null, 0, 0));
       return;
     }
     long rows = RangeReader.estimate(object, table, source, rest, followsShortRead());
@@ -73,7 +71,7 @@ final class UpkeepPass {
   }
 
   private boolean followsShortRead() {
-    return commits.owed().shortRead() != null || commits.problems().has(ProblemKind.SHORT_READ);
+    return commits.pending().shortRead() != null || commits.problems().has(ProblemKind.SHORT_READ);
   }
 
   /** Empty if there is no regular reconcile to spread the rows over. */
@@ -84,7 +82,7 @@ final class UpkeepPass {
       return Optional.empty();
     }
     long rowsLeft = table.liveRows(new IdRange(reached.afterId(), null)).count();
-    long rows = SlicePlanner.rowsInSlice(rowsLeft, interval, round, reached, now);
+    long rows = SlicePlanner.rowsInSlice(rowsLeft, interval, round, reached, source.runStart());
     return Optional.of(
         rows >= rowsLeft
             ? new IdRange(reached.afterId(), null)
@@ -93,10 +91,10 @@ final class UpkeepPass {
 
   private Checkpoint begun(Checkpoint checkpoint, long rows) {
     Upkeep upkeep = checkpoint.upkeep();
-    if (upkeep.owes(Task.RECONCILE)
-        && upkeep.owes(Task.SLICE)
+    if (upkeep.has(Kind.RECONCILE)
+        && upkeep.has(Kind.SLICE)
         && SlicePlanner.fitsOneCall(object, rows)) {
-      upkeep = upkeep.plus(Set.of(Task.ALL_VALUES));
+      upkeep = upkeep.plus(Set.of(Kind.ALL_VALUES));
     }
     // Upkeep stops retrying a short read that is accepted, so each pass counts the withheld rows
     // again.
@@ -104,7 +102,19 @@ final class UpkeepPass {
     if (shortRead != null && upkeep.shortRead() == null) {
       upkeep = upkeep.withShortRead(new Upkeep.ShortRead(Set.of(), shortRead.extent().size()));
     }
-    return UpkeepPlanner.withPassBegun(object, checkpoint.with(upkeep), now);
+    return UpkeepPlanner.withPassBegun(object, checkpoint.with(upkeep), source.runStart());
+  }
+
+  /** {@code upTo} is null for the last range of the pass. */
+  private Checkpoint afterRange(
+      Checkpoint checkpoint, @Nullable String upTo, long rows, long withheld) {
+    Checkpoint next = UpkeepPlanner.afterRange(object, checkpoint, upTo, rows, withheld);
+    if (upTo == null && UpkeepPlanner.passEndsRound(checkpoint.upkeep())) {
+      for (Feature feature : features) {
+        next = feature.afterAllValuesCompared(next);
+      }
+    }
+    return next;
   }
 
   private PassPlan planOf(Checkpoint checkpoint) {
@@ -114,11 +124,11 @@ final class UpkeepPass {
   private void read(Checkpoint start, IdRange rest, long rows) {
     PassPlan plan = planOf(start);
     if (plan.readsNothing()) {
-      commits.save(UpkeepPlanner.afterRange(object, start, null, 0, 0));
+      commits.save(afterRange(start, null, 0, 0));
       return;
     }
     if (plan.reconciles() && rest.after() == null) {
-      history.endVersionsWithoutRows(table);
+      features.forEach(feature -> feature.beforeReconcile(commits.locked()));
     }
     try (RangeReader reader =
         new RangeReader(table, source, plan, rest, rows, followsShortRead())) {
@@ -126,7 +136,7 @@ final class UpkeepPass {
       do {
         commitNextRange(plan, reader, checkpoint);
         checkpoint = commits.checkpoint();
-      } while (checkpoint.upkeep().pass() != null && !commits.changesAreWaiting());
+      } while (checkpoint.upkeep().pass() != null && !commits.shouldYield());
     }
   }
 
@@ -137,17 +147,16 @@ final class UpkeepPass {
       long withheld = staged.withheld() + source.withheldFrom(() -> stager.readWholeRows(staged));
       IdRange range = staged.range();
       ChangeSet changes = commits.spareKeptRows(stager.changeSet(range, commits.keepNewerUpTo()));
-      DeleteGuard.Screened screened =
+      DeleteGuard.Allowed allowed =
           withheld == 0
-              ? new DeleteGuard(table, commits.limits()).screen(changes, range.equals(IdRange.ALL))
+              ? new DeleteGuard(table, commits.limits())
+                  .allowedOf(changes, range.equals(IdRange.ALL))
               : withoutDeletes(changes, stager.notDelivered(range), staged, withheld);
 
       Checkpoint next =
-          UpkeepPlanner.afterRange(
-              object, checkpoint, staged.isLast() ? null : range.upTo(), staged.rows(), withheld);
-      long absentRows = screened.absentRows().orElse(next.upkeep().absentRows());
-      commits.commit(
-          screened.changes(), stage, next.with(next.upkeep().withAbsentRows(absentRows)));
+          afterRange(checkpoint, staged.isLast() ? null : range.upTo(), staged.rows(), withheld);
+      long absentRows = allowed.absentRows().orElse(next.upkeep().absentRows());
+      commits.commit(allowed.changes(), stage, next.with(next.upkeep().withAbsentRows(absentRows)));
       LOG.debug(
           "{}: upkeep has come as far as {}",
           object.name(),
@@ -159,15 +168,15 @@ final class UpkeepPass {
    * After a short read, the rows that have not come are not known to be gone. They are asked for by
    * Id once the pass has ended.
    */
-  private DeleteGuard.Screened withoutDeletes(
+  private DeleteGuard.Allowed withoutDeletes(
       ChangeSet changes, List<IdSet> notDelivered, RangeReader.Staged staged, long withheld) {
-    WithheldRows rows = new WithheldRows(commits, source);
+    WithheldRows rows = new WithheldRows(commits);
     rows.add(notDelivered, withheld);
     if (!staged.mayConcernEarlierRanges()) {
-      return new DeleteGuard.Screened(changes.without(Reason.ABSENT), OptionalLong.empty());
+      return new DeleteGuard.Allowed(changes.without(Reason.ABSENT), OptionalLong.empty());
     }
     rows.add(List.of(table.absentList().ids()), withheld);
     table.absentList().clear();
-    return new DeleteGuard.Screened(changes.without(Reason.ABSENT), OptionalLong.of(0));
+    return new DeleteGuard.Allowed(changes.without(Reason.ABSENT), OptionalLong.of(0));
   }
 }

@@ -1,31 +1,31 @@
 package io.sfmirror.sync;
 
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.load.WorkTable;
+import io.sfmirror.database.load.WorkTable.Content;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.Stage.Content;
-import io.sfmirror.target.StagedRows;
 import java.util.List;
 
 /** The work table for a commit's upserts, which several reads may add to. */
-final class WholeRows {
+public final class WholeRows {
   private final ReplicatedObject object;
   private final Stage stage;
   private final Source source;
-  private final StagedRows rows;
+  private final WorkTable rows;
 
-  WholeRows(ReplicatedObject object, Stage stage, Source source) {
+  public WholeRows(ReplicatedObject object, Stage stage, Source source) {
     this.object = object;
     this.stage = stage;
     this.source = source;
     this.rows = stage.table(Content.WHOLE_ROWS, object.fields());
   }
 
-  StagedRows staged() {
+  public WorkTable staged() {
     return rows;
   }
 
-  void read(List<String> ids) {
+  public void read(List<String> ids) {
     if (!ids.isEmpty()) {
       rows.load(sink -> source.readByIds(object.matching(object.fields()), ids, sink));
     }
@@ -34,7 +34,7 @@ final class WholeRows {
   /**
    * Those that have not arrived. A rejected row has, and so is neither asked for again nor deleted.
    */
-  IdSet lacking(IdSet ids) {
+  public IdSet lacking(IdSet ids) {
     return ids.notIn(rows.checkedIds()).notIn(stage.rejectedNow());
   }
 

@@ -3,6 +3,12 @@ package io.sfmirror.sync;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.Upkeep;
+import io.sfmirror.database.IdList;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.Stage;
+import io.sfmirror.database.load.WorkTable;
+import io.sfmirror.database.merge.ChangeSet;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.plan.WatermarkRule;
@@ -10,18 +16,9 @@ import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.Problem.Extent;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.rows.Batches;
-import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.extract.Probe;
-import io.sfmirror.target.ChangeSet;
-import io.sfmirror.target.IdList;
-import io.sfmirror.target.IdSet;
-import io.sfmirror.target.LockedTable;
-import io.sfmirror.target.Stage;
-import io.sfmirror.target.StagedRows;
 import io.sfmirror.text.Plural;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -29,7 +26,7 @@ import java.util.stream.Stream;
  * on a list, and are asked for by Id. The others show only as a number, so it takes another listing
  * of all Ids to find them.
  */
-final class WithheldRows {
+public final class WithheldRows {
   // Telling deleted rows from withheld ones takes a call for each count.
   private static final int MOST_COUNTS_PER_BATCH = 100;
 
@@ -41,12 +38,12 @@ final class WithheldRows {
   private final IdList list;
   private int countsLeft;
 
-  WithheldRows(UpkeepCommits commits, Source source) {
+  public WithheldRows(UpkeepCommits commits) {
     this.object = commits.object();
     this.table = commits.table();
     this.commits = commits;
     this.problems = commits.problems();
-    this.source = source;
+    this.source = commits.source();
     this.list = table.withheldList();
   }
 
@@ -54,7 +51,7 @@ final class WithheldRows {
    * The problem for these rows. It keeps the cause of any that is stored, which says from when
    * changes have to be read again.
    */
-  static Problem problem(String object, Extent rows, String remedy, Problems problems) {
+  public static Problem problem(String object, Extent rows, String remedy, Problems problems) {
     return Problem.of(
             ProblemKind.SHORT_READ,
             rows,
@@ -65,7 +62,7 @@ final class WithheldRows {
   }
 
   /** The same, for rows that upkeep asks for. */
-  static Problem problem(String object, Extent rows, Problems problems) {
+  public static Problem problem(String object, Extent rows, Problems problems) {
     return problem(object, rows, "Later runs ask for them again, with growing waits.", problems);
   }
 
@@ -100,68 +97,54 @@ final class WithheldRows {
     }
     if (rows == 0) {
       list.clear();
-      problems
-          .find(ProblemKind.SHORT_READ)
-          .filter(problem -> problem.cause().isEmpty())
-          .ifPresent(problem -> problems.close(problem.kind()));
+      problems.closeIf(ProblemKind.SHORT_READ, problem -> problem.cause().isEmpty());
     }
     return true;
   }
 
   /** How many withheld rows the table should have, and whose Ids are not known. */
   private long unlisted(long listed) {
-    Upkeep.ShortRead shortRead = commits.owed().shortRead();
+    Upkeep.ShortRead shortRead = commits.pending().shortRead();
     return shortRead != null && WatermarkRule.wantsEveryRow(object.settings())
         ? Math.max(0, shortRead.rows() - listed)
         : 0;
   }
 
-  /** What is owed for the next try. */
+  /** What is pending for the next try. */
   Upkeep forNextTry() {
-    boolean needsListing = commits.owed().shortRead() != null && unlisted(list.ids().count()) > 0;
+    boolean needsListing =
+        commits.pending().shortRead() != null && unlisted(list.ids().count()) > 0;
     return needsListing
-        ? UpkeepPlanner.withSearchForWithheldRows(object, commits.owed())
-        : commits.owed();
+        ? UpkeepPlanner.withSearchForWithheldRows(object, commits.pending())
+        : commits.pending();
   }
 
   private void askFor(List<String> ids) {
-    Set<String> came = new HashSet<>();
+    Source.Found came;
     List<String> gone;
     try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
-      StagedRows whole = new WholeRows(object, stage, source).staged();
-      long withheld =
-          source.withheldFrom(
-              () ->
-                  whole.load(
-                      sink ->
-                          source.readByUncheckedIds(
-                              object.liveRows(object.fields()),
-                              ids,
-                              values -> {
-                                came.add(Ids.require(object.name(), values[0]));
-                                sink.row(values);
-                              })));
-      List<String> lacking = ids.stream().filter(id -> !came.contains(id)).toList();
+      WorkTable whole = new WholeRows(object, stage, source).staged();
+      came = source.lookUp(object.liveRows(object.fields()), ids, whole);
       countsLeft = MOST_COUNTS_PER_BATCH;
-      gone = withheld >= lacking.size() ? List.of() : uncounted(lacking, withheld == 0);
-      Upkeep owed = commits.owed();
+      gone =
+          came.withheld() >= came.lacking().size()
+              ? List.of()
+              : uncounted(came.lacking(), came.withheld() == 0);
+      Upkeep pending = commits.pending();
       if (!gone.isEmpty() && object.settings().deletes().appliesDeletes()) {
         table.absentList().add(table.liveRows().among(gone));
-        owed = owed.withAbsentRows(table.absentList().ids().count());
+        pending = pending.withAbsentRows(table.absentList().ids().count());
       }
-      Upkeep.ShortRead before = requireNonNull(owed.shortRead());
+      Upkeep.ShortRead before = requireNonNull(pending.shortRead());
+      Upkeep.ShortRead left =
+          new Upkeep.ShortRead(before.unfinished(), Math.max(0, before.rows() - came.ids().size()));
       commits.commit(
           new ChangeSet(
               whole, null, List.of(), commits.keepNewerUpTo(), /* retriedRejects= */ false),
           stage,
-          commits
-              .checkpoint()
-              .with(
-                  owed.withShortRead(
-                      new Upkeep.ShortRead(
-                          before.unfinished(), Math.max(0, before.rows() - came.size())))));
+          commits.checkpoint().with(pending.withShortRead(left)));
     }
-    list.remove(Stream.concat(came.stream(), gone.stream()).toList());
+    list.remove(Stream.concat(came.ids().stream(), gone.stream()).toList());
   }
 
   /**

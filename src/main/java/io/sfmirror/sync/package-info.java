@@ -1,4 +1,4 @@
-/** One run of one object, and recovery from a failed attempt. Start at ObjectSync. */
+/** Carrying out a sync. Start at {@code OrgSync}. */
 @NullMarked
 package io.sfmirror.sync;
 

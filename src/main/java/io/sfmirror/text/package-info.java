@@ -1,4 +1,4 @@
-/** Pure functions on names: stable hashes, and guesses at typos. */
+/** Small functions on text: stable hashes, plurals, lists, and guesses at typos. */
 @NullMarked
 package io.sfmirror.text;
 

@@ -1,9 +1,9 @@
 package io.sfmirror.benchmark;
 
-import io.sfmirror.simulator.FileBody;
 import io.sfmirror.simulator.FileObjects;
 import io.sfmirror.simulator.LinkModel;
 import io.sfmirror.simulator.Org;
+import io.sfmirror.simulator.RandomBytes;
 import io.sfmirror.simulator.Simulator;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,8 +24,8 @@ final class Downloads {
     Org org = new Org(Instant::now);
     FileObjects files = new FileObjects(org);
     IntStream.range(0, SMALL_FILES)
-        .forEach(i -> files.attach("Small", "", FileBody.random(SMALL_BYTES, i)));
-    files.upload("Large", FileBody.random(LARGE_BYTES, 0));
+        .forEach(i -> files.attach("Small", "", RandomBytes.file(SMALL_BYTES, i)));
+    files.upload("Large", RandomBytes.file(LARGE_BYTES, 0));
     try (Simulator simulator = new Simulator(org, 0)) {
       download(
           new Sfmirror(simulator.url(), target), timings, "a file of 2 GB", "ContentVersion", 1);

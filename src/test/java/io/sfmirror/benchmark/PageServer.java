@@ -1,6 +1,7 @@
 package io.sfmirror.benchmark;
 
 import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
@@ -149,7 +150,7 @@ public final class PageServer {
     return IntStream.range(0, (rows + page - 1) / page).parallel().map(i -> i * page);
   }
 
-  private Response handle(Request request, Supplier<Response> normal) {
+  private Response handle(Request request, Supplier<EditableResponse> normal) {
     Matcher named =
         Pattern.compile(
                 "(?:FROM"

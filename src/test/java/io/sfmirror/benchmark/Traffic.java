@@ -2,6 +2,7 @@ package io.sfmirror.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
@@ -20,7 +21,7 @@ final class Traffic implements Hook {
   private final List<Call> calls = new ArrayList<>();
 
   @Override
-  public Response handle(Request request, Supplier<Response> normal) {
+  public Response handle(Request request, Supplier<EditableResponse> normal) {
     // The simulator has already waited out the latency.
     long start = System.nanoTime() - Benchmark.LINK.latency().toNanos();
     Response response = normal.get();

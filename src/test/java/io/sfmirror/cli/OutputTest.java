@@ -54,7 +54,7 @@ class OutputTest extends ScenarioTest {
       assertThat(out)
           .as(command)
           .contains(listsTables ? "sf_" + LONG_NAME.toLowerCase(Locale.ROOT) : LONG_NAME);
-      assertThat(out.lines()).as(command).allMatch(line -> line.length() <= 80);
+      assertThat(out.lines()).as(command).isNotEmpty().allMatch(line -> line.length() <= 80);
     }
   }
 

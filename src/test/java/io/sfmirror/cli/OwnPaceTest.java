@@ -14,6 +14,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.Slow;
 import io.sfmirror.support.TestDatabase;
 import io.sfmirror.support.TestDatabases;
 import java.io.IOException;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Under run, one slow object does not hold back the others, and does not look healthy. */
+@Slow
 class OwnPaceTest extends ScenarioTest {
   private final int port = Scenario.closedPort();
   private OrgObject accounts;

@@ -5,7 +5,7 @@ import static io.sfmirror.support.Web.get;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.schedule.Schedule;
+import io.sfmirror.daemon.Schedule;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Refusal;
@@ -176,7 +176,7 @@ class RunTest extends ScenarioTest {
                 i ->
                     s.sync("--create-missing", "--shard", i + "/3").json().findValuesAsText("name"))
             .toList();
-    assertThat(shares).noneMatch(List::isEmpty);
+    assertThat(shares).isNotEmpty().noneMatch(List::isEmpty);
     assertThat(shares.stream().flatMap(List::stream))
         .containsExactlyInAnyOrderElementsOf(sample.objectNames());
     s.org.define(Describes.object("Aardvark__c", "a99"));

@@ -7,10 +7,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import io.sfmirror.cli.Configs;
 import io.sfmirror.secret.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,20 +25,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The samples, the JSON Schema and the docs agree with the reader. */
 class SamplesTest {
   private static final Path SCHEMA = Path.of("sample-config/sfmirror.schema.json");
-  private static final Map<String, List<String>> KEYS =
-      Map.of(
-          "/properties",
-          ConfigReader.KEYS,
-          "/properties/salesforce/properties",
-          SalesforceSection.KEYS,
-          "/properties/target/properties",
-          TargetSection.KEYS,
-          "/properties/s3/properties",
-          S3Section.KEYS,
-          "/properties/privacy/properties",
-          PrivacySection.KEYS,
-          "/definitions/settings/properties",
-          ObjectsSection.OBJECT_KEYS);
+  private static final Map<String, List<String>> KEYS = keysBySchemaPointer();
+
+  private static Map<String, List<String>> keysBySchemaPointer() {
+    ConfigReader reader = new ConfigReader(Configs.GROUPS, Map.of(), new Secrets());
+    Map<String, List<String>> keys = new HashMap<>();
+    keys.put("/properties", reader.topKeys().names());
+    keys.put("/properties/salesforce/properties", reader.salesforceKeys().names());
+    keys.put("/properties/target/properties", reader.targetKeys().names());
+    keys.put("/properties/s3/properties", S3Config.KEYS.names());
+    keys.put(
+        "/definitions/settings/properties",
+        ObjectsReader.entryKeys(reader.groupsIn(KeyGroup.Place.EACH_OBJECT)).names());
+    reader
+        .groupsIn(KeyGroup.Place.OWN_SECTION)
+        .forEach(
+            group -> keys.put("/properties/" + group.section + "/properties", group.keys.names()));
+    return keys;
+  }
 
   static List<Path> samples() throws IOException {
     try (Stream<Path> files = Files.list(SCHEMA.getParent())) {
@@ -65,8 +71,7 @@ class SamplesTest {
             "secret",
             "DB_PASSWORD",
             "secret");
-    assertThat(ConfigReader.read(sample, environment, new Secrets()).entryFor("account"))
-        .isNotNull();
+    assertThat(Configs.read(sample, environment, new Secrets()).entryFor("account")).isNotNull();
     assertThat(violations(Files.readString(sample))).isEmpty();
   }
 

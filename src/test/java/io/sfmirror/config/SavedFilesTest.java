@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sfmirror.cli.Configs;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.secret.Secrets;
 import java.io.IOException;
@@ -37,7 +38,7 @@ class SavedFilesTest {
   }
 
   private Config read(byte[] bytes) throws IOException {
-    return ConfigReader.read(
+    return Configs.read(
         Files.write(folder.resolve("sfmirror.yaml"), bytes),
         Map.of("PASSWORD", "a: #b\"", "EMPTY", ""),
         new Secrets());

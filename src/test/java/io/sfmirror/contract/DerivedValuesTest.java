@@ -93,7 +93,7 @@ class DerivedValuesTest extends ContractTest {
 
     assertProtected();
     s.passDays(1);
-    s.sync().json().findValues("updated").forEach(rows -> assertThat(rows.asInt()).isZero());
+    assertThat(s.sync().json().findValuesAsText("updated")).containsOnly("0");
     s.json("verify", "--deep").exits(Exit.OK);
     assertProtected();
   }
@@ -174,7 +174,7 @@ class DerivedValuesTest extends ContractTest {
     s.load();
     // As an earlier release wrote them.
     s.db.execute(
-        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], ',\"derivedProtected\":true',"
+        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], ',\"problemsNoted\":true',"
             + " '')");
     clinic.privacy(RULES);
     String other = clinic.contacts.insert(Map.of("Email", "bob@Later"));
@@ -212,7 +212,7 @@ class DerivedValuesTest extends ContractTest {
     s.top.put("objects", "[Case]");
     s.load();
     s.db.execute(
-        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], ',\"derivedProtected\":true',"
+        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], ',\"problemsNoted\":true',"
             + " '')");
     clinic.privacy(RULES);
     clinic.cases.insert(Map.of("ContactId", contact));

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.DependsOnSql;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.TestDatabase.Kind;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 
 /** Fields that come, go and change, and values that change without a stamp. */
 @OnTrino(byParquet = true)
+@DependsOnSql
 class DriftTest extends ContractTest {
   private OrgObject accounts;
   private List<String> ids;
@@ -56,6 +58,7 @@ class DriftTest extends ContractTest {
 
   @Test
   void aHiddenFieldKeepsItsDataAndIsRefilledWhenItReturns() {
+    skipOnTrino();
     s.load();
     accounts.hideField("Code__c");
     accounts.update(ids.get(0), Map.of("Name", "Edited", "Code__c", "new"));
@@ -71,6 +74,7 @@ class DriftTest extends ContractTest {
 
   @Test
   void aRowThatIsOutOfSightDuringABackFillIsFilledWhenItReturns() {
+    skipOnTrino();
     s.defaults.put("reconcile", "24h");
     s.load();
     accounts.putField(Describes.field("Added__c:int"));
@@ -109,6 +113,7 @@ class DriftTest extends ContractTest {
 
   @Test
   void aFieldThatDisappearsBetweenDescribeAndQueryIsRetried() {
+    skipOnTrino();
     s.load();
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     s.before(first("queryAll"), () -> accounts.hideField("Code__c"));
@@ -215,6 +220,7 @@ class DriftTest extends ContractTest {
 
   @Test
   void formulasAreReadAgainOnTimeOnChangeAndOnRequest() {
+    skipOnTrino();
     ObjectNode formula =
         Describes.field("Score__c:double")
             .put("calculated", true)

@@ -123,6 +123,7 @@ class DryRunTest extends ContractTest {
     Result dry = run(options, "--dry-run");
     assertThat(dry.exits(Exit.OK).statements())
         .as("a dry run writes nothing")
+        .isNotEmpty()
         .noneMatch(sql -> sql.matches("(?i)(INSERT|UPDATE|DELETE|MERGE|CREATE|ALTER|DROP) .*"));
     List<String> announcedQueries = new ArrayList<>();
     List<String> announcedSql = new ArrayList<>();

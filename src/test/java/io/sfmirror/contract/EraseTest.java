@@ -196,6 +196,7 @@ class EraseTest extends ContractTest {
 
   @Test
   void theCommandThatTheReceiptNamesLeavesNoTraceInADatabaseFile() throws IOException {
+    s.closeDatabaseAfterEachCommand();
     s.defaults.put("history", "true");
     s.load();
     String receipt = s.run("erase", "Contact", erased).exits(Exit.OK).out();

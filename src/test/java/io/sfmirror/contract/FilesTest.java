@@ -175,6 +175,7 @@ class FilesTest extends ContractTest {
     files.assertHas(0);
     assertThat(versions.all("versiondata_sha256"))
         .extracting(VersionsOf.Version::value)
+        .isNotEmpty()
         .containsOnlyNulls();
 
     s.top.remove("privacy");

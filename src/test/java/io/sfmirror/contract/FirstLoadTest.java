@@ -6,8 +6,8 @@ import static io.sfmirror.support.Requests.every;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.OrgObject;
-import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
@@ -139,7 +139,7 @@ class FirstLoadTest extends ContractTest {
     String older = "\"" + id + "\",\"false\",\"\",\"\",\"2020-01-01T00:00:00.000Z\",\"Older\"\n";
     s.tamper(
         (request, normal) -> {
-          Response reply = normal.get();
+          EditableResponse reply = normal.get();
           return "null".equals(reply.headers().get("Sforce-Locator"))
               ? reply.edited(csv -> csv + older)
               : reply;
@@ -176,7 +176,9 @@ class FirstLoadTest extends ContractTest {
   @Test
   void theStampsAreIndexedAfterTheRowsAndYourOwnIndexStays() {
     if (!database.is(Kind.POSTGRESQL) && !database.is(Kind.MYSQL)) {
-      assertThat(s.sync("--verbose").statements()).noneMatch(sql -> sql.contains("DROP INDEX"));
+      assertThat(s.sync("--verbose").statements())
+          .isNotEmpty()
+          .noneMatch(sql -> sql.contains("DROP INDEX"));
       return;
     }
     s.db.execute("CREATE INDEX mine ON {sf_account} ([createddate])");

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.DependsOnSql;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+@DependsOnSql
 class ForeignKeyTest extends ContractTest {
   @Test
   void checkWarnsOfTheKeyAnEditPassesItAndADeleteThatFailsNamesIt() {

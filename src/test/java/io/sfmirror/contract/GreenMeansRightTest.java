@@ -13,8 +13,6 @@ import io.sfmirror.support.TestDatabases;
 import io.sfmirror.support.VersionsOf;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -39,7 +37,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * the changes that no stamp shows. In the end a few plain syncs leave no problem and no difference.
  */
 class GreenMeansRightTest {
-  private static final int SEEDS = 4;
+  private static final int SEEDS = TestDatabases.runsEverything() ? 4 : 1;
   private static final int ROUNDS = 2;
   private static final int MOST_SYNCS_TO_SETTLE = 4;
   private static final String TABLE = "sf_attachment";
@@ -75,9 +73,9 @@ class GreenMeansRightTest {
 
   /** The first seeds on the first database, and the next one on each other. */
   static Stream<Arguments> scenarios() {
-    Integer asked = Integer.getInteger("sfmirror.histories");
+    Integer asked = Integer.getInteger("sfmirror.seeds");
     List<Arguments> all = new ArrayList<>();
-    for (TestDatabase database : TestDatabases.all()) {
+    for (TestDatabase database : TestDatabases.oneOrAll()) {
       int first = asked != null ? 0 : all.size();
       int count = asked != null ? asked : all.isEmpty() ? SEEDS : 1;
       IntStream.range(first, first + count).forEach(seed -> all.add(Arguments.of(database, seed)));
@@ -87,10 +85,8 @@ class GreenMeansRightTest {
 
   @ParameterizedTest(name = "{0}, seed {1}")
   @MethodSource("scenarios")
-  void anExitOfZeroMeansEqual(TestDatabase database, int seed) throws IOException, SQLException {
-    // The connection keeps a file database open. Opening it anew would take most of the time.
-    try (Scenario scenario = new Scenario(database, folder);
-        Connection keptOpen = scenario.db.connect()) {
+  void anExitOfZeroMeansEqual(TestDatabase database, int seed) throws IOException {
+    try (Scenario scenario = new Scenario(database, folder)) {
       s = scenario;
       random = new Random(seed * 0x9E3779B97F4A7C15L);
       org = new RandomAttachments(s, random);

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.DependsOnSql;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Result;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@DependsOnSql
 class LockTest extends ContractTest {
   @Test
   void anOverlappingRunIsPostponedForThatObjectAlone() {

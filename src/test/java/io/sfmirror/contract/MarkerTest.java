@@ -129,6 +129,7 @@ class MarkerTest extends ContractTest {
     assumeFalse(
         isTrino() && wasCopiedBefore,
         "hashing what is stored takes many statements there, and has tests of its own");
+    s.closeDatabaseAfterEachCommand();
     plant();
     s.defaults.put("history", String.valueOf(!isTrino()));
     if (wasCopiedBefore) {

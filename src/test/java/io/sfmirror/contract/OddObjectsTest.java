@@ -124,6 +124,7 @@ class OddObjectsTest extends ContractTest {
     s.assertReadOnlyChanges(tasks);
     assertThat(result.json().findValues("warnings"))
         .as("none fell back")
+        .isNotEmpty()
         .allMatch(JsonNode::isEmpty);
     Map.of(
             "Vote",

@@ -60,6 +60,7 @@ class OperatorsTest extends ContractTest {
 
     assertThat(s.sync().text("error")).contains("paused");
     assertThat(s.requests)
+        .isNotEmpty()
         .noneMatch(request -> request.operation().matches("composite|queryAll|describeSObjects"));
     assertThat(s.db.everything()).isEqualTo(before);
     assertThat(s.json("status", "--strict", "--max-lag", "1h").exits(Exit.OK).text("status"))

@@ -202,8 +202,12 @@ class PrivacyTest extends ContractTest {
     assertThat(statements.subList(0, statements.indexOf(searches.get(0))))
         .as("the run has been recorded by then")
         .anyMatch(sql -> sql.matches("(?is)insert into \\S*sfmirror_runs.*"));
-    assertThat(statements).noneMatch(sql -> sql.matches("(?is)select .id., .email. from.*"));
-    assertThat(s.sync("--verbose").statements()).noneMatch(sql -> sql.contains("replace("));
+    assertThat(statements)
+        .isNotEmpty()
+        .noneMatch(sql -> sql.matches("(?is)select .id., .email. from.*"));
+    assertThat(s.sync("--verbose").statements())
+        .isNotEmpty()
+        .noneMatch(sql -> sql.contains("replace("));
   }
 
   @Test
@@ -230,6 +234,7 @@ class PrivacyTest extends ContractTest {
             + "}");
     assertThat(s.sync("--verbose").statements())
         .as("what is done is not searched again")
+        .isNotEmpty()
         .noneMatch(sql -> sql.matches("select 1 .*replace\\(.*email.*"));
     people.assertNoTraceIn(s.db.everything());
   }
@@ -296,6 +301,7 @@ class PrivacyTest extends ContractTest {
     assertThat(s.sync().warnings()).isEqualTo("[]");
     assertThat(s.sync("--verbose").statements())
         .as("the column is not read again")
+        .isNotEmpty()
         .noneMatch(sql -> sql.contains("ssn__c"));
   }
 

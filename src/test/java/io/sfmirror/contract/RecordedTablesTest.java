@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
@@ -39,7 +40,7 @@ class RecordedTablesTest extends ContractTest {
     replay(List.of(new Exchange(operation, response)));
   }
 
-  private Response recordedOrNormal(Request request, Supplier<Response> normal) {
+  private Response recordedOrNormal(Request request, Supplier<EditableResponse> normal) {
     for (Exchange exchange : unserved) {
       if (exchange.operation().equals(request.operation())) {
         unserved.remove(exchange);
@@ -138,9 +139,7 @@ class RecordedTablesTest extends ContractTest {
 
     List<Exchange> job = recorded(file, "bulk.create", "bulk.status");
     if (!saysSo) {
-      job.forEach(
-          step ->
-              step.response().edited(json -> json.replace("numberRecordsProcessed", "unknown")));
+      job = job.stream().map(RecordedTablesTest::withoutRowCount).toList();
       replay(page);
     }
     replay(job);
@@ -155,6 +154,13 @@ class RecordedTablesTest extends ContractTest {
     s.sync("--full").reads(0).changes(deleted(1));
     assertThat(s.sent("bulk.results")).hasSize(saysSo ? 0 : 1);
     assertThat(s.db.count("{sf_campaign}")).isZero();
+  }
+
+  private static Exchange withoutRowCount(Exchange step) {
+    return new Exchange(
+        step.operation(),
+        new EditableResponse(step.response())
+            .edited(json -> json.replace("numberRecordsProcessed", "unknown")));
   }
 
   private static String campaignField(String name) {
@@ -183,7 +189,7 @@ class RecordedTablesTest extends ContractTest {
         "Title:string:128");
     replay(
         "bulk.results",
-        onlyReply("bulk2/ingest-results-unicode-and-nulls.json")
+        new EditableResponse(onlyReply("bulk2/ingest-results-unicode-and-nulls.json"))
             .edited(csv -> csv.replace("sf__Id", "Id"))
             .header("Sforce-Locator", "null"));
     s.load().changes(inserted(3));
@@ -279,7 +285,9 @@ class RecordedTablesTest extends ContractTest {
     String id = s.db.ids("sf_account").get(0);
     accounts.update(id, Map.of("Name", "Edited"));
     replay(
-        "composite", onlyReply(file).edited(json -> json.replace('"' + part + '"', "\"query0\"")));
+        "composite",
+        new EditableResponse(onlyReply(file))
+            .edited(json -> json.replace('"' + part + '"', "\"query0\"")));
     s.sync().changes(updated(1));
     assertThat(soapCounts()).hasSize(countsOverSoap);
     assertThat(s.db.value("sf_account", "name", id)).isEqualTo("Edited");

@@ -175,6 +175,7 @@ class SnakeCaseTest extends ContractTest {
         .doesNotContain("Added", "snake");
     assertThat(s.queries(deals, "queryAll", "bulk.create"))
         .filteredOn(soql -> soql.contains("StageName"))
+        .isNotEmpty()
         .allMatch(soql -> soql.matches(".*( >= |Id IN ).*"));
     assertThat(s.db.columns("deal"))
         .filteredOn(column -> !theirs.contains(column))

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** status, and the run history behind it. */
+/** status, and the run log behind it. */
 class StatusTest extends ContractTest {
   @Test
   void comesFromTheDatabaseAlone() {

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.DependsOnSql;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.Result;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** init and sync, as a user meets them. */
 @OnTrino
+@DependsOnSql
 class StoryTest extends ContractTest {
   @Test
   void mergesNineThenNoneThenOneThenADelete() {
@@ -59,7 +61,7 @@ class StoryTest extends ContractTest {
     accounts.undelete(ids.get(2));
     s.sync().changes(inserted(1));
     s.assertMirrored(accounts);
-    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+    assertThat(s.db.names()).isNotEmpty().noneMatch(name -> name.startsWith("sfw_"));
   }
 
   @Test
@@ -185,7 +187,7 @@ class StoryTest extends ContractTest {
     accounts.update(ids.get(1), Map.of("Name", "Edited"));
     s.sync().changes(updated(1), deleted(1));
     s.assertMirrored(accounts);
-    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+    assertThat(s.db.names()).isNotEmpty().noneMatch(name -> name.startsWith("sfw_"));
   }
 
   @Test

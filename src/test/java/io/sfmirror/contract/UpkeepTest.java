@@ -86,11 +86,12 @@ class UpkeepTest extends ContractTest {
     assertThat(runs).isBetween(3, 5);
     assertThat(queries)
         .as("one query serves both tasks, and no range is read twice")
+        .isNotEmpty()
         .doesNotHaveDuplicates()
         .allMatch(soql -> soql.contains("Score__c"));
     s.assertMirrored(accounts);
     assertThat(s.json("status").owed()).isEmpty();
-    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+    assertThat(s.db.names()).isNotEmpty().noneMatch(name -> name.startsWith("sfw_"));
   }
 
   @Test

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
+import io.sfmirror.support.DependsOnSql;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Fill;
 import io.sfmirror.support.Fill.Text;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Values arrive exactly. The JVM runs in an odd zone, locale and charset, and so do the servers.
  */
 @OnTrino(byParquet = true)
+@DependsOnSql
 class ValuesTest extends ContractTest {
   private static final Map<String, List<String>> AWKWARD =
       Map.of(
@@ -268,6 +270,7 @@ class ValuesTest extends ContractTest {
     objects.forEach(s::assertMirrored);
     assertThat(s.db.names())
         .as("the 250-field Account is one plain table")
+        .isNotEmpty()
         .noneMatch(name -> name.contains("__part"));
   }
 

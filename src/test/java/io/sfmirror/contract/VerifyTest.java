@@ -65,7 +65,7 @@ class VerifyTest extends ContractTest {
     s.json("verify", "--repair").exits(Exit.OK).finds(missing(1), extra(1), different(1));
     s.json("verify", "--deep").exits(Exit.OK).findsNothing();
     s.assertMirrored(accounts);
-    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+    assertThat(s.db.names()).isNotEmpty().noneMatch(name -> name.startsWith("sfw_"));
   }
 
   @ParameterizedTest

@@ -164,7 +164,7 @@ class VersionsTest extends ContractTest {
 
     s.top.put("privacy", "{exclude: [Account.Amount]}");
     s.sync();
-    assertThat(versions.values(id, "amount__former")).containsOnlyNulls();
+    assertThat(versions.values(id, "amount__former")).isNotEmpty().containsOnlyNulls();
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.sfmirror.support.Recorded;
 import io.sfmirror.support.VersionsOf;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -80,7 +81,7 @@ class NoticesTest extends EventsScenarioTest {
     s.log.await("due for a poll, as an event does not name its records");
     run.awaitPoll();
     s.assertMirrored(accounts);
-    assertThat(s.requests).noneMatch(request -> request.soql().contains(id));
+    assertThat(s.requests).isNotEmpty().noneMatch(request -> request.soql().contains(id));
   }
 
   @Test
@@ -220,6 +221,9 @@ class NoticesTest extends EventsScenarioTest {
 
   @Test
   void upkeepMakesWayForEvents() {
+    // The read is queued a moment after its event, so the back-fill needs ranges to spare.
+    List<String> all = new ArrayList<>(ids);
+    all.addAll(s.insert(accounts, 20));
     s.defaults.put("upkeepRows", "1");
     s.org.limitPages(1);
     run.listen();
@@ -232,7 +236,7 @@ class NoticesTest extends EventsScenarioTest {
           s.log.await("more of its events");
         });
     accounts.putField(Describes.field("Added__c:int"));
-    ids.forEach(id -> accounts.changeSilently(id, Map.of("Added__c", "1")));
+    all.forEach(id -> accounts.changeSilently(id, Map.of("Added__c", "1")));
     s.org.events().publish(accounts, "GAP_UPDATE", List.of("001*"));
 
     s.log.awaitThat(() -> assertThat(s.log.lines("events named")).isNotEmpty());

@@ -40,14 +40,14 @@ class VisibilityTest extends EventsScenarioTest {
             "sfmirror_rows_total{action=\"updated\",object=\"Account\"} 1.0",
             "sfmirror_api_calls_total " + s.org.apiCalls() + ".0");
     assertHasWhatTheAlertRulesUse(get(port, "/metrics"));
-    Result listening = run.beside("status", "--json").exits(Exit.OK);
+    Result listening = s.run("status", "--json").exits(Exit.OK);
     JsonNode events = listening.first().path("events");
     assertThat(events.path("state").asText()).isEqualTo("listening");
     assertThat(events.path("received").asInt()).isOne();
     assertThat(events.path("lastEvent").isTextual() && events.path("delaySeconds").isNumber())
         .isTrue();
     assertThat(listening.warnings()).isEqualTo("[]");
-    assertThat(run.beside("status").out())
+    assertThat(s.run("status").out())
         .contains("Change events: listening, 1 received", "from commit to table");
 
     run.pubSub.failWith(PubSubError.ORG_MIGRATED);
@@ -56,7 +56,7 @@ class VisibilityTest extends EventsScenarioTest {
     assertThat(get(port, "/health")).startsWith("200");
     assertThat(get(port, "/metrics"))
         .contains("state=\"listening\"} 0.0", "state=\"unavailable\"} 1.0");
-    assertThat(run.beside("status", "--json", "--strict").exits(Exit.OK).warnings())
+    assertThat(s.run("status", "--json", "--strict").exits(Exit.OK).warnings())
         .contains("Change events are not arriving", "org.migrated", "half an hour");
   }
 
@@ -111,6 +111,7 @@ class VisibilityTest extends EventsScenarioTest {
     assertThat(run.otherSubscriptions()).isEmpty();
     assertThat(s.requests)
         .filteredOn(request -> request.uri().getPath().contains("tooling"))
+        .isNotEmpty()
         .allMatch(request -> request.method().equals("GET"));
   }
 

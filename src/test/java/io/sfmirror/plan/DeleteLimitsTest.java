@@ -2,7 +2,7 @@ package io.sfmirror.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.DeleteContext;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -28,14 +28,16 @@ class DeleteLimitsTest {
   })
   void howManyRowsMayVanish(long vanished, long total, boolean withLog, boolean withoutLog) {
     assertThat(
-            new DeleteLimits(false, false, true, DeleteMarks.NONE).tooManyVanished(vanished, total))
+            new DeleteLimits(false, false, true, DeleteContext.NONE)
+                .tooManyVanished(vanished, total))
         .isEqualTo(withLog);
     assertThat(
-            new DeleteLimits(false, false, false, DeleteMarks.NONE)
+            new DeleteLimits(false, false, false, DeleteContext.NONE)
                 .tooManyVanished(vanished, total))
         .isEqualTo(withoutLog);
     assertThat(
-            new DeleteLimits(false, true, true, DeleteMarks.NONE).tooManyVanished(vanished, total))
+            new DeleteLimits(false, true, true, DeleteContext.NONE)
+                .tooManyVanished(vanished, total))
         .as("with massDelete: allow")
         .isFalse();
   }
@@ -49,7 +51,7 @@ class DeleteLimitsTest {
     "0, 0, 0, false"
   })
   void howManyRowsANewFilterMayRemove(long filtered, long total, long before, boolean tooMany) {
-    DeleteMarks marks = new DeleteMarks(true, before, false);
+    DeleteContext marks = new DeleteContext(true, before, false);
     assertThat(new DeleteLimits(false, true, true, marks).tooManyFiltered(filtered, total))
         .isEqualTo(tooMany);
     assertThat(new DeleteLimits(true, false, true, marks).tooManyFiltered(filtered, total))

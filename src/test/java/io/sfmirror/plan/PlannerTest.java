@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.checkpoint.DeleteMarks;
+import io.sfmirror.checkpoint.DeleteContext;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Watermark;
 import java.nio.file.Path;
@@ -38,10 +38,10 @@ class PlannerTest {
                             ? " " + reconcile.reasons()
                             : ""))
             .collect(joining(", "));
-    Upkeep owed = UpkeepPlanner.owedAfter(plan);
+    Upkeep owed = UpkeepPlanner.pendingAfter(plan);
     return reads
-        + (owed.isOwed() ? "; then " + String.join(", ", owed.owedNames()) : "")
-        + (owed.isOwed() && !plan.reconcileReasons().isEmpty()
+        + (owed.isPending() ? "; then " + String.join(", ", owed.pendingNames()) : "")
+        + (owed.isPending() && !plan.reconcileReasons().isEmpty()
             ? " " + plan.reconcileReasons()
             : "");
   }
@@ -243,7 +243,7 @@ class PlannerTest {
   })
   void absentRowsGoBeforeANewPassUnlessTheyHaveFailed(
       boolean waiting, boolean underWay, long absent, boolean failed, boolean passIsNext) {
-    Set<Upkeep.Task> reconcile = Set.of(Upkeep.Task.RECONCILE);
+    Set<Upkeep.Kind> reconcile = Set.of(Upkeep.Kind.RECONCILE);
     Upkeep upkeep =
         new Upkeep(
             waiting ? reconcile : Set.of(),
@@ -257,7 +257,7 @@ class PlannerTest {
                     ? UpkeepPlanner.afterFailure(
                         upkeep, "No", false, false, Instant.EPOCH, Instant.EPOCH)
                     : upkeep,
-                DeleteMarks.NONE))
+                DeleteContext.NONE))
         .isEqualTo(passIsNext);
   }
 

@@ -3,9 +3,10 @@ package io.sfmirror.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.Sections;
 import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.cli.Configs;
 import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.Times;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
@@ -68,7 +69,7 @@ final class Situation {
 
   SyncPlan plan() {
     ReplicatedObject object = object(true);
-    return Planner.plan(object, checkpoint(), table(object), org(), request());
+    return Planner.plan(object, checkpoint(), table(object), org(), request(), List.of());
   }
 
   private ReplicatedObject object(boolean asItIsNow) {
@@ -121,12 +122,13 @@ final class Situation {
             "Account", "Account", "sf_account", config.objects().get(0).settings(), true, null),
         Names.unlimited(config.target()),
         null,
-        Protection.NONE);
+        Protection.NONE,
+        List.of());
   }
 
   private Config read(String yaml) {
     try {
-      return ConfigReader.read(
+      return Configs.read(
           Files.writeString(folder.resolve("sfmirror.yaml"), yaml), Map.of(), new Secrets());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -164,7 +166,8 @@ final class Situation {
               fresh,
               new TableFacts(true, null, 0),
               new OrgFacts(ORG, at("10:00"), at("10:00"), at("10:00")),
-              SyncRequest.USUAL);
+              SyncRequest.USUAL,
+              List.of());
       Read.DirectLoad load =
           Planner.asDirectLoad(first.counted(50_000))
               .orElseThrow()
@@ -190,7 +193,7 @@ final class Situation {
             at("10:00"),
             at("10:00").minus(Times.duration(valueOf("clock was ahead by").orElse("0"))),
             at("10:00"),
-            null,
+            Sections.NONE,
             null));
   }
 

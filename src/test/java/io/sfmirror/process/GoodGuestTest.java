@@ -7,6 +7,7 @@ import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.ServerTest;
+import io.sfmirror.support.Slow;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** sfmirror shares the database with people and programs that hold locks of their own. */
+@Slow
 class GoodGuestTest extends ServerTest {
   private OrgObject accounts;
   private OrgObject contacts;
@@ -100,7 +102,7 @@ class GoodGuestTest extends ServerTest {
       backup.rollback();
     }
     s.sync();
-    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+    assertThat(s.db.names()).isNotEmpty().noneMatch(name -> name.startsWith("sfw_"));
   }
 
   @Test

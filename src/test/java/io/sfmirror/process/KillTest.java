@@ -24,6 +24,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.Slow;
 import io.sfmirror.support.TestDatabase;
 import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.support.TestDatabases;
@@ -48,6 +49,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @ParameterizedClass(name = "{0}", allowZeroInvocations = true)
 @MethodSource("dialects")
+@Slow
 class KillTest extends ScenarioTest {
   private static final int ROWS = 200;
   private static final int EDITED = 120;
@@ -61,10 +63,12 @@ class KillTest extends ScenarioTest {
   // The Ids of each page of the Bulk job, by the page's first row.
   private final SortedMap<Integer, List<String>> pages = new ConcurrentSkipListMap<>();
 
-  /** One server of each built-in dialect. */
+  /** In a full run, one server of each built-in dialect. */
   static Stream<TestDatabase> dialects() {
     return Stream.of(Kind.DUCKDB, Kind.POSTGRESQL, Kind.MYSQL)
-        .flatMap(kind -> TestDatabases.of(kind).limit(1));
+        .flatMap(
+            kind ->
+                TestDatabases.oneOrAll().stream().filter(database -> database.is(kind)).limit(1));
   }
 
   @Override
@@ -155,7 +159,9 @@ class KillTest extends ScenarioTest {
     assertThat(filled).isBetween(25L, 50L);
     assertThat(s.json("status").first().path("upkeep").path("rowsDone").asLong()).isEqualTo(filled);
     onceUnlocked("sync").exits(Exit.OK).changes(updated(ROWS - (int) filled));
-    assertThat(s.queries(accounts, "queryAll")).allMatch(soql -> soql.contains("Id > "));
+    assertThat(s.queries(accounts, "queryAll"))
+        .isNotEmpty()
+        .allMatch(soql -> soql.contains("Id > "));
     s.assertMirrored(accounts);
     assertThat(workTables()).isEmpty();
   }

@@ -9,6 +9,7 @@ import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.People;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.Slow;
 import io.sfmirror.support.TestDatabase;
 import java.io.IOException;
 import java.util.stream.IntStream;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The real process is killed while it hashes the values that a table already has. */
 @ParameterizedClass(name = "{0}", allowZeroInvocations = true)
 @MethodSource("io.sfmirror.process.KillTest#dialects")
+@Slow
 class PrivacyKillTest extends ScenarioTest {
   @Parameter private TestDatabase database;
 
@@ -46,7 +48,7 @@ class PrivacyKillTest extends ScenarioTest {
 
     onceUnlocked("sync").exits(Exit.OK).changesNothing();
     people.assertEmailsHashedWith(People.KEY);
-    assertThat(s.db.names()).noneMatch(name -> name.contains("hashes"));
+    assertThat(s.db.names()).isNotEmpty().noneMatch(name -> name.contains("hashes"));
   }
 
   private void killAt(PausePoint point) throws IOException {

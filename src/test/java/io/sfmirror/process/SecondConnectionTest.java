@@ -6,9 +6,9 @@ import static io.sfmirror.support.Requests.bulkPagesFrom;
 import static io.sfmirror.support.Requests.firstRow;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Request;
-import io.sfmirror.simulator.Response;
 import io.sfmirror.support.DatabaseUser;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.ScenarioTest;
@@ -126,7 +126,7 @@ class SecondConnectionTest extends ScenarioTest {
     AtomicReference<String> row = new AtomicReference<>();
     s.tamper(
         (request, normal) -> {
-          Response reply = normal.get();
+          EditableResponse reply = normal.get();
           if (isPageFrom(request, 2)) {
             row.set(reply.text().lines().toList().get(1) + "\n");
           }

@@ -7,13 +7,14 @@ import static io.sfmirror.support.Requests.nth;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.OrgObject;
-import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Child;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.Slow;
 import io.sfmirror.support.TestDatabase;
 import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.support.TestDatabases;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @DisabledOnOs(OS.WINDOWS)
+@Slow
 class SignalTest extends ScenarioTest {
   @ParameterizedTest
   @CsvSource({"TERM, 143", "HUP, 129"})
@@ -53,7 +55,7 @@ class SignalTest extends ScenarioTest {
         first("queryMore"),
         (request, normal) -> {
           stalled.complete(null);
-          return normal.get().delivered(Response.Delivery.STALLED);
+          return normal.get().delivered(EditableResponse.Delivery.STALLED);
         });
     try (Child child = new Child(s.arguments("sync"))) {
       stalled.join();
@@ -100,7 +102,8 @@ class SignalTest extends ScenarioTest {
       blocker.setAutoCommit(false);
       statement.execute(
           on.db.expand("SELECT 1 FROM {sf_account} WHERE [id] = '" + ids.get(1) + "' FOR UPDATE"));
-      try (Child child = new Child(on.arguments("sync"))) {
+      try (Child child = new Child(on.arguments("sync", "--verbose"))) {
+        child.await("SQL: MERGE");
         String waiting =
             "pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%" + on.schema + "%'";
         while (on.db.count(waiting) == 0) {
@@ -128,6 +131,7 @@ class SignalTest extends ScenarioTest {
       blocker.setAutoCommit(false);
       statement.execute(on.db.expand("LOCK TABLE {" + lockedTable + "} IN EXCLUSIVE MODE"));
       try (Child child = new Child(on.arguments("sync", "--verbose"))) {
+        child.await("SQL: " + verb);
         String waiting =
             "pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '"
                 + verb

@@ -11,6 +11,7 @@ import io.sfmirror.support.PausePoint;
 import io.sfmirror.support.Relay;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ServerTest;
+import io.sfmirror.support.Slow;
 import java.io.IOException;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Servers and networks that fail without saying so. */
+@Slow
 class UnreliableDatabaseTest extends ServerTest {
   private OrgObject accounts;
 

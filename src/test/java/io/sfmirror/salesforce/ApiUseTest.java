@@ -32,7 +32,7 @@ class ApiUseTest extends ScenarioTest {
     assertThat(idle.json().findValuesAsText("extracted"))
         .hasSize(sample.objectNames().size())
         .containsOnly("0");
-    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+    assertThat(s.db.names()).isNotEmpty().noneMatch(name -> name.startsWith("sfw_"));
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Reply;
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.ScenarioTest;
@@ -20,7 +21,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Replies that begin well and then go wrong. */
 class BrokenBodyTest extends ScenarioTest {
   /** Loads over Bulk, with the first reply to an operation damaged, and returns the log. */
-  private String loadAfter(String operation, UnaryOperator<Response> damage) {
+  private String loadAfter(String operation, Function<EditableResponse, Response> damage) {
     OrgObject accounts = s.accounts();
     s.insert(accounts, 40);
     s.defaults.put("api", "bulk");
@@ -47,7 +48,8 @@ class BrokenBodyTest extends ScenarioTest {
     "bulk.results, CUT, the connection broke",
     "bulk.results, STALLED, no data within salesforce.readTimeout"
   })
-  void theRetrySaysWhatHappened(String operation, Response.Delivery delivery, String reason) {
+  void theRetrySaysWhatHappened(
+      String operation, EditableResponse.Delivery delivery, String reason) {
     s.salesforce.put("readTimeout", "1s");
     s.top.put("retries", "10");
     assertThat(loadAfter(operation, reply -> reply.delivered(delivery)))
@@ -78,9 +80,10 @@ class BrokenBodyTest extends ScenarioTest {
   void anInterruptEndsTheWaitForAStalledBody() throws IOException {
     s.tamper(
         (request, normal) ->
-            Response.json(200, "[" + "1,".repeat(1000) + "1]")
-                .header("Content-Encoding", "identity")
-                .delivered(Response.Delivery.STALLED));
+            new EditableResponse(
+                    Response.json(200, "[" + "1,".repeat(1000) + "1]")
+                        .header("Content-Encoding", "identity"))
+                .delivered(EditableResponse.Delivery.STALLED));
     Http http = new Http(Duration.ofMinutes(1), Map.of());
     try (Reply reply = http.send(HttpRequest.newBuilder(URI.create(s.simulator.url())))) {
       Thread.currentThread().interrupt();

@@ -7,6 +7,7 @@ import static io.sfmirror.support.Requests.first;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.OrgObject.Quirk;
 import io.sfmirror.simulator.Refusal;
@@ -38,7 +39,8 @@ class EndlessReadTest extends ScenarioTest {
   }
 
   /** Answers every such request with the reply to the first, edited. */
-  private void repeatFirstReply(String operation, BiFunction<Response, Integer, Response> edit) {
+  private void repeatFirstReply(
+      String operation, BiFunction<EditableResponse, Integer, Response> edit) {
     AtomicReference<Response> first = new AtomicReference<>();
     AtomicInteger count = new AtomicInteger();
     s.on(
@@ -47,7 +49,7 @@ class EndlessReadTest extends ScenarioTest {
           Response reply = first.updateAndGet(known -> known == null ? normal.get() : known);
           Response copy = new Response(reply.status(), "", reply.text().getBytes(UTF_8));
           reply.headers().forEach(copy::header);
-          return edit.apply(copy, count.incrementAndGet());
+          return edit.apply(new EditableResponse(copy), count.incrementAndGet());
         });
   }
 

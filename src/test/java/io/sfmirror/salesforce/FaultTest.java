@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Refusal;
@@ -50,8 +51,8 @@ class FaultTest extends ScenarioTest {
                   200,
                   "text/html",
                   "<html><body>Sign in to the network</body></html>".getBytes(UTF_8));
-          case "cut" -> normal.get().delivered(Response.Delivery.CUT);
-          case "stalled" -> normal.get().delivered(Response.Delivery.STALLED);
+          case "cut" -> normal.get().delivered(EditableResponse.Delivery.CUT);
+          case "stalled" -> normal.get().delivered(EditableResponse.Delivery.STALLED);
           case "halved" -> normal.get().edited(text -> text.substring(0, text.length() / 2));
           case "concurrency" ->
               new Refusal(
@@ -72,7 +73,7 @@ class FaultTest extends ScenarioTest {
                 : normal.get());
   }
 
-  static Stream<Arguments> passingFaults() {
+  static Stream<Arguments> transientFaults() {
     Stream<Arguments> once =
         Stream.of("token", "describeSObjects", "composite", "getUpdated", "bulk.create")
             .flatMap(
@@ -99,7 +100,7 @@ class FaultTest extends ScenarioTest {
   }
 
   @ParameterizedTest(name = "{0} on {1}, largeExtract {3}")
-  @MethodSource("passingFaults")
+  @MethodSource("transientFaults")
   void aPassingFaultIsRiddenOut(String fault, String operation, int n, String largeExtract) {
     s.defaults.putAll(
         Map.of(

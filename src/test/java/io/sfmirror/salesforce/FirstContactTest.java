@@ -45,6 +45,7 @@ class FirstContactTest extends ScenarioTest {
 
     accounts.update(ids.get(0), Map.of("Name", "Edited"));
     assertThat(s.sync("--dry-run").first().path("plan").findValues("rows"))
+        .isNotEmpty()
         .allMatch(JsonNode::isNull);
     s.sync().reads(1);
     accounts.setVisible(ids.get(1), false);

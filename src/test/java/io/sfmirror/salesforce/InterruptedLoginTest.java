@@ -4,8 +4,8 @@ import static io.sfmirror.support.Requests.first;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sfmirror.cli.Configs;
 import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
 import io.sfmirror.secret.Secrets;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
@@ -24,7 +24,7 @@ class InterruptedLoginTest extends ScenarioTest {
   @BeforeEach
   void interruptALogin() {
     Secrets secrets = new Secrets();
-    Config config = ConfigReader.read(s.writeConfig(), Map.of(), secrets);
+    Config config = Configs.read(s.writeConfig(), Map.of(), secrets);
     client = new Salesforce(config.salesforce(), config.retries(), secrets, Map.of());
     client.now();
     s.simulator.logins().expireSessions();

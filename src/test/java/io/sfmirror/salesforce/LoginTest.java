@@ -16,6 +16,7 @@ import io.sfmirror.support.RefusingProxy;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.Scenario;
 import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.Slow;
 import io.sfmirror.threads.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
@@ -43,6 +45,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LoginTest extends ScenarioTest {
+  private static final KeyPair RSA_KEYS = newKeys("RSA", 2048);
+
   private OrgObject accounts;
 
   @BeforeEach
@@ -77,7 +81,7 @@ class LoginTest extends ScenarioTest {
   @ParameterizedTest
   @ValueSource(strings = {"PRIVATE KEY", "RSA PRIVATE KEY"})
   void jwtBearer(String form) throws Exception {
-    KeyPair pair = newKeys("RSA", 2048);
+    KeyPair pair = RSA_KEYS;
     byte[] pkcs8 = pair.getPrivate().getEncoded();
     // PKCS#8 is PKCS#1 behind a header of 26 bytes.
     byte[] der = form.startsWith("RSA") ? Arrays.copyOfRange(pkcs8, 26, pkcs8.length) : pkcs8;
@@ -96,7 +100,7 @@ class LoginTest extends ScenarioTest {
 
   @Test
   void aKeyAsOtherToolsExportIt() throws Exception {
-    KeyPair pair = newKeys("RSA", 2048);
+    KeyPair pair = RSA_KEYS;
     s.simulator.logins().allowJwt(pair.getPublic());
     // Windows appends the key's usage. Bytes 2 and 3 are the length of all that follows them.
     byte[] usage = HexFormat.of().parseHex("a00d300b0603551d0f310403020010");
@@ -116,7 +120,7 @@ class LoginTest extends ScenarioTest {
 
   @Test
   void aKeyThatCannotSignIsRefusedBeforeAnyRequest() throws Exception {
-    byte[] good = newKeys("RSA", 2048).getPrivate().getEncoded();
+    byte[] good = RSA_KEYS.getPrivate().getEncoded();
     loginWith(
         "clientId", Logins.CLIENT_ID, "username", Logins.USERNAME, "privateKeyFile", "server.key");
     for (String text :
@@ -132,10 +136,14 @@ class LoginTest extends ScenarioTest {
     }
   }
 
-  private static KeyPair newKeys(String algorithm, int bits) throws Exception {
-    KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
-    generator.initialize(bits);
-    return generator.generateKeyPair();
+  private static KeyPair newKeys(String algorithm, int bits) {
+    try {
+      KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+      generator.initialize(bits);
+      return generator.generateKeyPair();
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError(e);
+    }
   }
 
   private static String pem(String form, byte[] der) {
@@ -359,6 +367,7 @@ class LoginTest extends ScenarioTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"502", "407"})
+  @Slow
   void httpsProxyAndNoProxyAreHonoured(String status) throws Exception {
     try (RefusingProxy proxy = new RefusingProxy(status)) {
       String host = "localhost:" + Scenario.closedPort();

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.cli.Configs;
 import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ObjectSummary;
@@ -66,7 +66,7 @@ class RecordedRepliesTest extends ScenarioTest {
 
   private Salesforce client() {
     Secrets secrets = new Secrets();
-    Config config = ConfigReader.read(s.writeConfig(), Map.of(), secrets);
+    Config config = Configs.read(s.writeConfig(), Map.of(), secrets);
     return new Salesforce(config.salesforce(), config.retries(), secrets, Map.of());
   }
 
@@ -134,7 +134,7 @@ class RecordedRepliesTest extends ScenarioTest {
     DeleteLogCoverage coverage =
         client()
             .extractor(
-                ConfigReader.read(s.writeConfig(), Map.of(), new Secrets()).defaults(),
+                Configs.read(s.writeConfig(), Map.of(), new Secrets()).defaults(),
                 now,
                 warning -> {})
             .deleteLogs(now)
@@ -198,7 +198,7 @@ class RecordedRepliesTest extends ScenarioTest {
     List<List<String>> rows = new ArrayList<>();
     client()
         .extractor(
-            ConfigReader.read(s.writeConfig(), Map.of(), new Secrets()).defaults(),
+            Configs.read(s.writeConfig(), Map.of(), new Secrets()).defaults(),
             Scenario.START,
             warning -> {})
         .read(

@@ -144,7 +144,9 @@ class SecretsTest extends ScenarioTest {
     s.top.put("objects", "'*'");
     assertThat(s.load().json().findValuesAsText("status"))
         .containsExactlyInAnyOrder("ok", "skipped", "skipped");
-    assertThat(s.requests).noneMatch(request -> request.soql().matches(".*(DROP|\\{\\{).*"));
+    assertThat(s.requests)
+        .isNotEmpty()
+        .noneMatch(request -> request.soql().matches(".*(DROP|\\{\\{).*"));
 
     String id = accounts.insert(Map.of("Name", "New"));
     s.editReplies(xml -> xml.replace(id, "x') OR ('1'='1"));

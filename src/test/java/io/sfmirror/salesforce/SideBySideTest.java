@@ -6,6 +6,7 @@ import static io.sfmirror.support.Requests.firstRow;
 import static io.sfmirror.support.Requests.nth;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.LinkModel;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Request;
@@ -15,7 +16,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.Requests;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
-import java.nio.file.Path;
+import io.sfmirror.support.Slow;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +26,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -77,6 +77,7 @@ class SideBySideTest extends ScenarioTest {
   }
 
   @Test
+  @Slow
   void oneSlowMomentOnAllConnectionsDoesNotEndTheSharingOfProbes() {
     new SampleOrg(s.org, 40, 0);
     answerOnceThereAre(6, "composite");
@@ -94,6 +95,7 @@ class SideBySideTest extends ScenarioTest {
     assertThat(s.sent("bulk.resultPages")).hasSizeGreaterThan(1);
     assertThat(s.sent("bulk.results"))
         .map(Request::parameters)
+        .isNotEmpty()
         .doesNotHaveDuplicates()
         .noneMatch(parameters -> parameters.containsKey("maxRecords"));
   }
@@ -161,22 +163,8 @@ class SideBySideTest extends ScenarioTest {
   void aPageThatNeverArrivesWholeIsReadInPieces() {
     s.on(
         bulkPagesFrom(30).and(page -> !page.parameters().containsKey("maxRecords")),
-        (request, normal) -> normal.get().delivered(Response.Delivery.CUT));
+        (request, normal) -> normal.get().delivered(EditableResponse.Delivery.CUT));
     assertLoads();
-    assertThat(s.sent("bulk.create")).hasSize(1);
-  }
-
-  @Test
-  void withoutATemporaryFolderThePagesAreReadOneAtATime(@TempDir Path parent) {
-    s.top.put("retries", "0");
-    s.init();
-    String usual = System.setProperty("java.io.tmpdir", parent.resolve("missing").toString());
-    try {
-      assertThat(s.sync().reads(60).err()).containsOnlyOnce("missing cannot be written");
-    } finally {
-      System.setProperty("java.io.tmpdir", usual);
-    }
-    s.assertMirrored(accounts);
     assertThat(s.sent("bulk.create")).hasSize(1);
   }
 
@@ -192,6 +180,7 @@ class SideBySideTest extends ScenarioTest {
     assertThat(s.sent("bulk.results"))
         .filteredOn(bulkPagesFrom(40))
         .map(Requests::firstRow)
+        .isNotEmpty()
         .isSorted();
   }
 

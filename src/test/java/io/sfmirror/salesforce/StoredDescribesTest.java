@@ -10,6 +10,7 @@ import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.Child;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.Slow;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -156,6 +157,7 @@ class StoredDescribesTest extends ScenarioTest {
   }
 
   @Test
+  @Slow
   void aHundredObjectsOfFiveHundredFieldsFitTheHeap() throws Exception {
     String[] fields =
         IntStream.range(0, 500).mapToObj(i -> "Field" + i + "__c:string:80").toArray(String[]::new);

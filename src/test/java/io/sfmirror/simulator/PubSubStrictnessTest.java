@@ -50,7 +50,7 @@ class PubSubStrictnessTest {
   private final Map<String, String> headers = new HashMap<>();
   private final Semaphore subscribed = new Semaphore(0);
   private Simulator simulator;
-  private PubSubApi pubSub;
+  private FaultyPubSubApi pubSub;
   private ManagedChannel channel;
 
   @BeforeEach

@@ -42,21 +42,11 @@ public final class Child implements AutoCloseable {
 
   private Child(Class<?> main, Map<String, String> environment, List<String> arguments)
       throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx256m",
-                "-Daws.disableEc2Metadata=true",
-                "-Djava.io.tmpdir="
-                    + environment.getOrDefault(
-                        "TMPDIR", Path.of("target").toAbsolutePath().toString()),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
+    List<String> command = new ArrayList<>(ChildJvm.command());
+    command.add(
+        "-Djava.io.tmpdir="
+            + environment.getOrDefault("TMPDIR", Path.of("target").toAbsolutePath().toString()));
+    command.add(main.getName());
     command.addAll(arguments);
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().putAll(environment);

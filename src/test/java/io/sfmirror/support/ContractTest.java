@@ -1,6 +1,9 @@
 package io.sfmirror.support;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import io.sfmirror.support.TestDatabase.Kind;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.params.Parameter;
@@ -8,7 +11,8 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Part of the contract suite: every test runs on every database, and on Trino with {@link OnTrino}.
+ * Part of the contract suite, which every database must pass. A plain {@code mvn verify} runs it on
+ * one, unless it {@link DependsOnSql}. Trino gets it only with {@link OnTrino}.
  */
 @ParameterizedClass(name = "{0}")
 @MethodSource("databases")
@@ -16,10 +20,15 @@ public abstract class ContractTest extends ScenarioTest {
   @Parameter protected TestDatabase database;
 
   static Stream<TestDatabase> databases(TestInfo test) {
-    OnTrino onTrino = test.getTestClass().orElseThrow().getAnnotation(OnTrino.class);
+    Class<?> type = test.getTestClass().orElseThrow();
+    List<TestDatabase> others =
+        type.isAnnotationPresent(DependsOnSql.class)
+            ? TestDatabases.all()
+            : TestDatabases.oneOrAll();
+    OnTrino onTrino = type.getAnnotation(OnTrino.class);
     return onTrino == null
-        ? TestDatabases.all().stream()
-        : Stream.concat(TestDatabases.all().stream(), TestDatabases.trinoIfAny())
+        ? others.stream()
+        : Stream.concat(others.stream(), TestDatabases.trinoIfAny())
             .distinct()
             .map(
                 database ->
@@ -30,6 +39,11 @@ public abstract class ContractTest extends ScenarioTest {
 
   protected boolean isTrino() {
     return database.is(Kind.TRINO);
+  }
+
+  /** For a test of what a run decides, whose statements other tests already send to Trino. */
+  protected void skipOnTrino() {
+    assumeFalse(isTrino(), "It would take Trino long, and try no other statement");
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.sfmirror.support;
 
+import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
@@ -20,7 +21,7 @@ final class Faults {
   private Fault onRequests;
   private Fault onLog;
 
-  Response handle(Request request, Supplier<Response> normal) {
+  Response handle(Request request, Supplier<EditableResponse> normal) {
     return hook.handle(request, normal);
   }
 
@@ -52,11 +53,11 @@ final class Faults {
     replaceHook(
         fault,
         (request, normal) -> {
-          // A copy, as hooks edit a reply in place.
+          // A copy, as hooks set headers in place.
           AtomicReference<List<Object>> untouched = new AtomicReference<>();
-          Supplier<Response> remembering =
+          Supplier<EditableResponse> remembering =
               () -> {
-                Response reply = normal.get();
+                EditableResponse reply = normal.get();
                 untouched.set(content(reply));
                 return reply;
               };

@@ -3,8 +3,8 @@ package io.sfmirror.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import eventbus.v1.FetchRequest;
+import io.sfmirror.simulator.FaultyPubSubApi;
 import io.sfmirror.simulator.OrgObject;
-import io.sfmirror.simulator.PubSubApi;
 import io.sfmirror.threads.Threads;
 import java.io.IOException;
 import java.sql.Connection;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** {@code sfmirror run} on a thread of its own, following the change events of a scenario's org. */
 public final class Following implements AutoCloseable {
-  public final PubSubApi pubSub;
+  public final FaultyPubSubApi pubSub;
 
   private final Scenario s;
   private final BlockingQueue<FetchRequest> subscriptions = new LinkedBlockingQueue<>();
@@ -43,7 +43,7 @@ public final class Following implements AutoCloseable {
   /** Returns at once. */
   public void start(String... options) {
     String[] arguments =
-        s.arguments(
+        s.withConfig(
             Stream.concat(Stream.of("run", "--create-missing", "--verbose"), Stream.of(options))
                 .toArray(String[]::new));
     CompletableFuture<Result> ended = new CompletableFuture<>();
@@ -104,11 +104,6 @@ public final class Following implements AutoCloseable {
 
   public void awaitMirrored(OrgObject object) {
     s.log.awaitThat(() -> s.assertMirrored(object));
-  }
-
-  /** The log is one for the whole process, so a command beside the run must be as verbose. */
-  public Result beside(String... command) {
-    return s.run(Stream.concat(Stream.of(command), Stream.of("--verbose")).toArray(String[]::new));
   }
 
   /** As Ctrl-C does. */

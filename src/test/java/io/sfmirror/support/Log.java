@@ -3,7 +3,9 @@ package io.sfmirror.support;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -16,7 +18,10 @@ public final class Log {
   private final List<String> all = new ArrayList<>();
   private final List<String> unclaimed = new ArrayList<>();
 
+  private final Map<Thread, List<String>> linesByThread = new HashMap<>();
+
   synchronized void add(String line) {
+    linesByThread.computeIfAbsent(Thread.currentThread(), thread -> new ArrayList<>()).add(line);
     if (!line.contains(" debug SQL: ")) {
       all.add(line);
       unclaimed.add(line);
@@ -51,6 +56,19 @@ public final class Log {
   /** The lines so far are no longer returned by {@link #await}. */
   public synchronized void skip() {
     unclaimed.clear();
+    linesByThread.clear();
+  }
+
+  /**
+   * The SQL that the thread which logged this line had sent by then, since the last {@link #skip}.
+   */
+  public synchronized List<String> statementsBefore(String line) {
+    List<String> ofThread =
+        linesByThread.values().stream()
+            .filter(lines -> lines.contains(line))
+            .findFirst()
+            .orElseThrow();
+    return Result.statementsIn(ofThread.subList(0, ofThread.indexOf(line)).stream());
   }
 
   public synchronized List<String> lines() {

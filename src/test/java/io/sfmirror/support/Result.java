@@ -57,6 +57,7 @@ public record Result(int code, String out, String err) {
 
   /** The kinds in this list of problems, of all objects. */
   public List<String> kinds(String list) {
+    assertThat(json().path("objects").isArray()).as("objects in %s", this).isTrue();
     List<String> kinds = new ArrayList<>();
     for (JsonNode object : json().path("objects")) {
       assertThat(object.path(list).isArray()).as("%s in %s", list, this).isTrue();
@@ -133,8 +134,11 @@ public record Result(int code, String out, String err) {
 
   /** The SQL that a command with --verbose logged, in order. */
   public List<String> statements() {
-    return err.lines()
-        .filter(line -> line.contains(" debug SQL: "))
+    return statementsIn(err.lines());
+  }
+
+  static List<String> statementsIn(Stream<String> log) {
+    return log.filter(line -> line.contains(" debug SQL: "))
         .map(line -> line.split(" debug SQL: ", 2)[1])
         .toList();
   }

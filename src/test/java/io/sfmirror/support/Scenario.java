@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -48,6 +50,10 @@ import java.util.stream.Stream;
  */
 public final class Scenario implements AutoCloseable {
   public static final Instant START = Instant.parse("2026-03-04T09:00:00Z");
+
+  // Two builds on one machine begin at different ports.
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 16) * 500);
 
   public final Org org = new Org(() -> START);
   public final Simulator simulator;
@@ -69,6 +75,8 @@ public final class Scenario implements AutoCloseable {
   public final Log log = new Log();
 
   private final Faults faults = new Faults();
+  private final String ownUrl;
+  private boolean keepsDatabaseOpen = true;
 
   public Scenario(TestDatabase database, Path folder) throws IOException {
     this.folder = folder;
@@ -87,7 +95,8 @@ public final class Scenario implements AutoCloseable {
             Logins.CLIENT_ID,
             "clientSecret",
             Logins.CLIENT_SECRET));
-    target.putAll(Map.of("url", database.url(folder), "schema", schema));
+    ownUrl = database.url(folder);
+    target.putAll(Map.of("url", ownUrl, "schema", schema));
     if (database.user() != null) {
       target.putAll(Map.of("user", database.user(), "password", database.password()));
     }
@@ -130,12 +139,20 @@ public final class Scenario implements AutoCloseable {
     top.put("objects", "[{name: Account, " + settings + "}]");
   }
 
-  /** A loopback port on which nothing listens. */
+  /**
+   * A loopback port on which nothing listens. It lies below those that the system hands out, so the
+   * servers of other tests cannot get it meanwhile.
+   */
   public static int closedPort() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    while (true) {
+      try (ServerSocket socket =
+          new ServerSocket(NEXT_PORT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (BindException taken) {
+        continue;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 
@@ -290,14 +307,20 @@ public final class Scenario implements AutoCloseable {
     }
   }
 
+  /** The command line for another process, which this one then leaves the database file to. */
   public String[] arguments(String... command) {
+    db.closeFile();
+    return withConfig(command);
+  }
+
+  String[] withConfig(String... command) {
     requests.clear();
     return Stream.concat(Stream.of(command), Stream.of("--config", writeConfig().toString()))
         .toArray(String[]::new);
   }
 
   public Result run(String... command) {
-    return runWith(arguments(command));
+    return runWith(withConfig(command));
   }
 
   Result runWith(String[] arguments) {
@@ -356,11 +379,26 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Result init(String... options) {
+    keepDatabaseOpen();
     return json("init", options).exits(Exit.OK);
+  }
+
+  /** For a test that copies, moves or reads a database's file. It must come before any command. */
+  public void closeDatabaseAfterEachCommand() {
+    keepsDatabaseOpen = false;
+  }
+
+  private void keepDatabaseOpen() {
+    if (keepsDatabaseOpen && ownUrl.equals(target.get("url"))) {
+      db.keepFileOpen();
+    } else {
+      db.closeFile();
+    }
   }
 
   /** A sync that must succeed. */
   public Result sync(String... options) {
+    keepDatabaseOpen();
     return json("sync", options).exits(Exit.OK);
   }
 

@@ -37,10 +37,39 @@ public final class Tables {
   // Logging in to a server takes longer than most queries, so connections for reading are kept.
   private final Queue<Connection> idle = new ConcurrentLinkedQueue<>();
 
+  private Connection keptOpen;
+
   Tables(TestDatabase database, Path folder, String schema) {
     this.database = database;
     this.folder = folder;
     this.schema = schema;
+  }
+
+  /**
+   * Keeps a database that is a file open between commands. Opening it, and writing it out on
+   * closing, would otherwise take as long as a small sync.
+   */
+  synchronized void keepFileOpen() {
+    if (database.url() == null && keptOpen == null) {
+      try {
+        keptOpen = connect();
+        if (database.is(Kind.DUCKDB)) {
+          // For a few rows, handing work to other threads costs more than the work.
+          execute("SET threads = 1");
+        }
+      } catch (SQLException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
+  /** Closes a database that is a file, so that it is complete and another process can open it. */
+  synchronized void closeFile() {
+    try (Connection closed = keptOpen) {
+      keptOpen = null;
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
   }
 
   public Connection connect() throws SQLException {
@@ -70,6 +99,11 @@ public final class Tables {
 
   /** Closes the kept connections, and drops the schema. */
   void close() {
+    if (keptOpen != null && database.is(Kind.DUCKDB)) {
+      // The file is about to be deleted.
+      execute("PRAGMA disable_checkpoint_on_shutdown");
+    }
+    closeFile();
     try {
       for (Connection connection : idle) {
         connection.close();
@@ -86,7 +120,7 @@ public final class Tables {
   public List<List<String>> rows(String sql) {
     try {
       if (database.url() == null) {
-        // An open connection would lock other processes out of the file.
+        // An idle connection would outlast closeFile.
         try (Connection connection = connect()) {
           return rows(connection, sql);
         }

@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Locale;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -33,8 +34,13 @@ public record TestDatabase(
     return new TestDatabase(Kind.H2, "H2", null, null, null);
   }
 
+  /** All are equally long, so that the log cuts a long statement at the same place every time. */
   public static String newSchema() {
-    return "scenario_" + ProcessHandle.current().pid() + "_" + SCHEMAS.incrementAndGet();
+    return String.format(
+        Locale.ROOT,
+        "scenario_%07d_%05d",
+        ProcessHandle.current().pid(),
+        SCHEMAS.incrementAndGet());
   }
 
   /** The same Trino, with target.staging set. */

@@ -34,17 +34,24 @@ public final class TestDatabases {
   private static final List<String> REPORT = new ArrayList<>();
   private static final String PASSWORD = "test-password";
   private static final String TRINO_URL = System.getenv("SFMIRROR_TEST_TRINO");
+
   private static List<TestDatabase> all;
   private static TestDatabase trino;
 
   private TestDatabases() {}
+
+  /** True under the Maven profile {@code full}, and if tests or databases are chosen by name. */
+  public static boolean runsEverything() {
+    return Boolean.getBoolean("sfmirror.full")
+        || System.getProperty("test") != null
+        || System.getProperty("sfmirror.databases") != null;
+  }
 
   public static synchronized List<TestDatabase> all() {
     if (all == null) {
       java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.OFF);
       Map<String, Callable<TestDatabase>> sources = new LinkedHashMap<>();
       boolean docker = DockerClientFactory.instance().isDockerAvailable();
-      sources.put("duckdb", TestDatabase::duckDb);
       sources.put(
           "postgresql",
           docker ? TestDatabases::postgresContainer : TestDatabases::embeddedPostgres);
@@ -54,6 +61,7 @@ public final class TestDatabases {
       if (docker) {
         sources.put("mysql", () -> mySqlContainer("mysql:8.4"));
       }
+      sources.put("duckdb", TestDatabase::duckDb);
       sources.put("h2", TestDatabase::h2);
       String urls = System.getenv().getOrDefault("SFMIRROR_TEST_URLS", "").strip();
       for (String url : urls.isEmpty() ? new String[0] : urls.split("\\s+")) {
@@ -72,6 +80,9 @@ public final class TestDatabases {
               name -> !wanted.isEmpty() && !wanted.contains(name.replaceAll("(?<=url)\\d+", "")));
       all = sources.values().parallelStream().map(TestDatabases::start).toList();
       all.forEach(database -> REPORT.add(database.label()));
+      if (!runsEverything()) {
+        REPORT.set(1, "and in part (-Pfull runs all) " + REPORT.get(1));
+      }
       if (all.stream().noneMatch(database -> database.label().startsWith("MySQL"))) {
         REPORT.add("NOT MySQL (it needs Docker, or a URL in SFMIRROR_TEST_URLS)");
       }
@@ -86,6 +97,11 @@ public final class TestDatabases {
     return all;
   }
 
+  /** For tests that go the same way on any database: PostgreSQL, or all of them in a full run. */
+  public static List<TestDatabase> oneOrAll() {
+    return runsEverything() ? all() : all().subList(0, 1);
+  }
+
   /** For the tests of Trino alone. They are reported as skipped without it. */
   public static TestDatabase trino() {
     Optional<TestDatabase> found = trinoIfAny().findFirst();
@@ -93,7 +109,7 @@ public final class TestDatabases {
     return found.get();
   }
 
-  static synchronized Stream<TestDatabase> trinoIfAny() {
+  public static synchronized Stream<TestDatabase> trinoIfAny() {
     String wanted = System.getProperty("sfmirror.databases", "trino");
     if (trino == null && TRINO_URL != null && wanted.contains("trino")) {
       trino = start(TestDatabases::trinoByUrl);

@@ -136,7 +136,8 @@ public enum TypicalRun {
     s.passHours(1);
   }
 
-  private static void editAndDelete(OrgObject accounts) {
+  /** Edits the first row, deletes the second, and deletes the third for good. */
+  public static void editAndDelete(OrgObject accounts) {
     rename(accounts, 0, "Edited");
     accounts.delete(id(accounts, 1));
     accounts.hardDelete(id(accounts, 2));
@@ -146,7 +147,7 @@ public enum TypicalRun {
     accounts.update(id(accounts, row), Map.of("Name", name));
   }
 
-  private static String id(OrgObject accounts, int row) {
+  static String id(OrgObject accounts, int row) {
     return accounts.rows().get(row).get("Id");
   }
 }

@@ -2,10 +2,10 @@ package io.sfmirror.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.database.dialect.DatabaseFailure;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.api.IncompleteRead;
 import io.sfmirror.salesforce.http.SalesforceFailure;
-import io.sfmirror.target.jdbc.dialect.DatabaseFailure;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;

@@ -181,7 +181,7 @@ class UpkeepOrderTest extends ScenarioTest {
 
     ids.forEach(id -> things.setVisible(id, true));
     s.sync().changesNothing();
-    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sfw_"));
+    assertThat(s.db.names()).isNotEmpty().noneMatch(name -> name.startsWith("sfw_"));
   }
 
   @Test

@@ -63,7 +63,7 @@ public final class ApiCalls {
     this.keepsReserve = keepsReserve;
   }
 
-  /** For the one call that stops work in the org which nobody will use. */
+  /** Calls that ignore the reserve, for aborting a Bulk job that nobody will read. */
   public ApiCalls beyondReserve() {
     return new ApiCalls(link, this, false);
   }
@@ -107,7 +107,7 @@ public final class ApiCalls {
         return result;
       } catch (SalesforceFailure e) {
         if (renewals == 0
-            && link.login().isUnproven(session)
+            && link.login().isSavedAndUntested(session)
             && e.code() != Failure.Code.API_LIMIT) {
           link.login().renew(session);
           continue;
@@ -115,8 +115,7 @@ public final class ApiCalls {
         if (e.is("UNSUPPORTED_API_VERSION") && session.hasJwtToken()) {
           throw ApiVersion.orgIsTooOldForJwtTokens();
         }
-        // A session that only REST refuses still works over SOAP, and a new one would fare the
-        // same.
+        // "Not valid for use with the REST API" is no expiry: a new session would be refused too.
         if (!e.is("INVALID_SESSION_ID") || e.says("not valid for use with")) {
           throw e;
         }

@@ -34,7 +34,7 @@ public final class ApiUsage {
     return limit > 0 ? limit - reserve.calls(limit) - used : Long.MAX_VALUE;
   }
 
-  /** The daily calls that downloads of files may take; 0 until a reply has told. */
+  /** The daily calls that downloads of files may take; 0 until a reply has reported the limit. */
   public synchronized long allowanceForFiles() {
     return allowance() - keptForRows();
   }
@@ -66,13 +66,8 @@ public final class ApiUsage {
     if (callsLeft() <= 0) {
       throw new Failure(
           Failure.Code.API_LIMIT,
-          "The API reserve is reached: the org has used "
-              + used
-              + " of its "
-              + limit
-              + " daily calls, and "
-              + reserve.calls(limit)
-              + " are left for others.",
+          "The API reserve is reached: the org has used %s of its %s daily calls, and %s are left for others."
+              .formatted(used, limit, reserve.calls(limit)),
           "A later run goes on; to go on now, lower salesforce.apiReserve.");
     }
     used++;
@@ -95,7 +90,7 @@ public final class ApiUsage {
     return used;
   }
 
-  /** 0 until a reply has told. */
+  /** 0 until a reply has reported it. */
   public synchronized long limit() {
     return limit;
   }

@@ -29,7 +29,8 @@ public final class Connections {
 
   /**
    * Makes the call for each batch of the items, several at once. After a failure no further call
-   * begins, and it is thrown once those under way have ended, as their answers have been paid for.
+   * begins. The failure is thrown once the calls under way have ended, so that their answers are
+   * not wasted.
    */
   public <T> void forEachBatch(String threadName, List<T> items, int size, Consumer<List<T>> call) {
     AtomicReference<@Nullable Failure> first = new AtomicReference<>();

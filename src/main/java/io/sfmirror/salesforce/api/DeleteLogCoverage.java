@@ -14,7 +14,10 @@ public record DeleteLogCoverage(@Nullable Instant lostUntil) {
         earliestAvailable == null || earliestAvailable.isBefore(start) ? null : earliestAvailable);
   }
 
-  /** Whether deletes may be missing that a comparison of Ids at that time has not caught. */
+  /**
+   * Whether the log may lack deletes from after {@code compared}, the time of the last comparison
+   * of Ids.
+   */
   public boolean hasGapSince(@Nullable Instant compared) {
     return lostUntil != null && (compared == null || !lostUntil.isBefore(compared));
   }

@@ -7,12 +7,15 @@ import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import java.io.IOException;
 import java.net.http.HttpRequest;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Requests to REST and Bulk 2.0 resources. Paths are always built here, never taken from a reply.
  */
 public final class RestApi {
+
+  private static final String JSON = "application/json";
 
   private final ApiCalls calls;
 
@@ -29,31 +32,35 @@ public final class RestApi {
     T parse(Reply reply) throws IOException;
   }
 
-  public JsonNode json(String what, String method, String resource, @Nullable JsonNode body) {
-    return json(what, method, resource, body, Json::parse);
+  public JsonNode get(String what, String resource) {
+    return call(what, "GET", resource, null, JSON, Json::parse);
   }
 
-  public JsonNode json(
-      String what,
-      String method,
-      String resource,
-      @Nullable JsonNode body,
-      Parser<JsonNode> parser) {
-    return calls.make(
-        what,
-        session -> {
-          try (Reply reply = open(session, method, resource, body, "application/json")) {
-            return parser.parse(reply);
-          }
-        });
+  /** Empty if Salesforce refuses this one request. */
+  public Optional<JsonNode> getUnlessRefused(String what, String resource) {
+    return SalesforceFailure.unlessRefused(() -> get(what, resource));
+  }
+
+  public JsonNode post(String what, String resource, JsonNode body, Parser<JsonNode> parser) {
+    return call(what, "POST", resource, body, JSON, parser);
   }
 
   /** For a resource of any type and size. */
   public <T> T stream(String what, String resource, Parser<T> parser) {
+    return call(what, "GET", resource, null, "*/*", parser);
+  }
+
+  private <T> T call(
+      String what,
+      String method,
+      String resource,
+      @Nullable JsonNode body,
+      String accept,
+      Parser<T> parser) {
     return calls.make(
         what,
         session -> {
-          try (Reply reply = open(session, "GET", resource, null, "*/*")) {
+          try (Reply reply = open(session, method, resource, body, accept)) {
             return parser.parse(reply);
           }
         });

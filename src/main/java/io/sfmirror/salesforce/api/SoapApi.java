@@ -3,6 +3,7 @@ package io.sfmirror.salesforce.api;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sforce.soap.partner.GetDeletedResult;
+import com.sforce.soap.partner.GetUpdatedResult;
 import com.sforce.soap.partner.GetUserInfoResult;
 import com.sforce.soap.partner.LimitInfo;
 import com.sforce.soap.partner.LimitInfoHeader_element;
@@ -104,7 +105,10 @@ public final class SoapApi {
         object, session -> page(session, fields, sink, partner -> partner.queryAll(soql)));
   }
 
-  /** A locator may work only in the session that made it. Another renewal would not mend that. */
+  /**
+   * A locator may work only in the session that made it. After a renewal its refusal is reported as
+   * an expired cursor, and not as an expired session.
+   */
   public Page queryMore(String object, Page previous, List<String> fields, RowSink sink) {
     return calls.make(
         object,
@@ -125,18 +129,14 @@ public final class SoapApi {
    * is not retried.
    */
   public OptionalLong count(Query query) {
-    CallLog.soql(query.countSoql());
+    String soql = query.countSoql();
+    CallLog.soql(soql);
     return calls.make(
         query.name(),
         session -> {
           try {
-            return OptionalLong.of(
-                page(
-                        session,
-                        List.of(),
-                        values -> {},
-                        partner -> partner.queryAll(query.countSoql()))
-                    .announced());
+            Page page = page(session, List.of(), values -> {}, partner -> partner.queryAll(soql));
+            return OptionalLong.of(page.announced());
           } catch (SalesforceFailure e) {
             if (e.is("UNKNOWN_EXCEPTION")) {
               return OptionalLong.empty();
@@ -170,12 +170,12 @@ public final class SoapApi {
 
   /** From getUpdated, whose list of Ids is not needed. */
   public @Nullable Instant latestDateCovered(String object, Instant start, Instant end) {
-    return instant(
+    GetUpdatedResult result =
         call(
-                object,
-                Tap.NONE,
-                partner -> partner.getUpdated(object, calendar(start), calendar(end)))
-            .getLatestDateCovered());
+            object,
+            Tap.NONE,
+            partner -> partner.getUpdated(object, calendar(start), calendar(end)));
+    return instant(result.getLatestDateCovered());
   }
 
   public DeleteLogCoverage getDeleted(

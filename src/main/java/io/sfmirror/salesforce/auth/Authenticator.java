@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -70,58 +71,36 @@ public final class Authenticator {
     }
     if (login instanceof Login.JwtBearer jwt) {
       String assertion = secrets.addToken(JwtAssertion.sign(jwt, url)).reveal();
-      return session(
-          url,
-          grant(
-              url,
-              Map.of(
-                  "grant_type",
-                  "urn:ietf:params:oauth:grant-type:jwt-bearer",
-                  "assertion",
-                  assertion)));
+      String type = "urn:ietf:params:oauth:grant-type:jwt-bearer";
+      return session(url, grant(url, Map.of("grant_type", type, "assertion", assertion)));
     }
     if (login instanceof Login.RefreshToken refresh) {
       return refreshUninterruptibly(url, refresh, ended);
     }
     Login.ClientCredentials client = (Login.ClientCredentials) login;
-    return session(
-        url,
-        grant(
-            url,
-            Map.of(
-                "grant_type",
-                "client_credentials",
-                "client_id",
-                client.clientId(),
-                "client_secret",
-                client.clientSecret().reveal())));
+    Map<String, String> form =
+        Map.of(
+            "grant_type", "client_credentials",
+            "client_id", client.clientId(),
+            "client_secret", client.clientSecret().reveal());
+    return session(url, grant(url, form));
   }
 
-  /** A stop must wait for this: once the old token is spent, the reply has the only valid one. */
+  /**
+   * Ignores interrupts: once the old refresh token has been sent, the reply holds the only valid
+   * one.
+   */
   private OrgSession refreshUninterruptibly(
       URI url, Login.RefreshToken login, @Nullable OrgSession ended) {
-    CompletableFuture<OrgSession> done = new CompletableFuture<>();
-    Threads.daemon(
-            "refresh-token",
-            () -> {
-              try {
-                done.complete(refresh(url, login, ended));
-              } catch (IOException e) {
-                done.completeExceptionally(new UncheckedIOException(e));
-              } catch (RuntimeException | Error e) {
-                done.completeExceptionally(e);
-              }
-            })
-        .start();
+    Executor ownThread = work -> Threads.daemon("refresh-token", work).start();
     try {
-      return done.join();
+      return CompletableFuture.supplyAsync(() -> refresh(url, login, ended), ownThread).join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
   }
 
-  private OrgSession refresh(URI url, Login.RefreshToken login, @Nullable OrgSession ended)
-      throws IOException {
+  private OrgSession refresh(URI url, Login.RefreshToken login, @Nullable OrgSession ended) {
     try (TokenFile file = TokenFile.lock(login, url)) {
       // A refresh may end the session that another process is using, so that one is tried first.
       Optional<OrgSession> shared =
@@ -129,8 +108,8 @@ public final class Authenticator {
               .map(grant -> session(url, grant).asSaved())
               .filter(
                   saved -> ended == null || !saved.token().reveal().equals(ended.token().reveal()))
-              // If apiVersion rules its kind of token out, the app may have stopped issuing that
-              // kind since.
+              // A saved JWT that apiVersion cannot use is skipped, as the app may issue plain
+              // tokens by now.
               .filter(fitsVersion);
       if (shared.isPresent()) {
         return shared.get();
@@ -148,6 +127,8 @@ public final class Authenticator {
         file.saveGrant(reply);
       }
       return session(url, reply);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

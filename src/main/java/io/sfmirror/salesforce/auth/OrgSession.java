@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A token, and the only place where it may be sent.
  *
- * @param orgId null if the login did not tell
- * @param user an Id or a name; null if the login did not tell
+ * @param orgId null if the login did not report it
+ * @param user an Id or a name; null if the login did not report it
  * @param isSaved whether it comes from the token file, and not from a login of this process
  */
 public record OrgSession(
@@ -49,11 +49,8 @@ public record OrgSession(
     } catch (IllegalArgumentException e) {
       throw new Failure(
           Failure.Code.SALESFORCE_ACCESS,
-          "The login named the instance '"
-              + instanceUrl
-              + "', where sfmirror will not send a token: "
-              + e.getMessage()
-              + ".",
+          "The login named the instance '%s', where sfmirror will not send a token: %s."
+              .formatted(instanceUrl, e.getMessage()),
           "Check salesforce.url.",
           e);
     }

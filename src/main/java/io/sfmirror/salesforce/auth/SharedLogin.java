@@ -10,7 +10,9 @@ public final class SharedLogin {
   // Salesforce allows a user 3,600 logins an hour and locks one out after a few failures.
   private static final int MOST_RENEWALS_A_RUN = 20;
 
-  /** Gets a session. It is told of the one that has ended, as it may have a copy of that. */
+  /**
+   * Gets a session. {@code ended} is the expired one, which a token file must not hand out again.
+   */
   public interface Flow {
     OrgSession logIn(@Nullable OrgSession ended);
   }
@@ -48,8 +50,11 @@ public final class SharedLogin {
     aCallHasWorked = true;
   }
 
-  /** A saved session can be outdated in any way, as when the org has moved to another address. */
-  public boolean isUnproven(OrgSession session) {
+  /**
+   * Whether the session is from the token file, and no call has worked yet. Any error may then mean
+   * that it is outdated, as when the org has moved to another address.
+   */
+  public boolean isSavedAndUntested(OrgSession session) {
     return session.isSaved() && !aCallHasWorked;
   }
 

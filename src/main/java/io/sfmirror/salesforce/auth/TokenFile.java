@@ -1,5 +1,10 @@
 package io.sfmirror.salesforce.auth;
 
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -17,8 +22,6 @@ import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -29,10 +32,10 @@ import org.slf4j.LoggerFactory;
  * old token is used again, so processes take turns, and the file is known to be writable before a
  * token is spent.
  *
- * <p>The first line is the token. The second names, by hash, the configured token that it descends
- * from, so that a newly configured one takes over. A last line, which starts with "session ", has
- * the token endpoint's last grant. With a configured token that never rotates, the file has only
- * that line.
+ * <p>The first line is the token. The second has a hash of the configured token from which the
+ * rotation began; if the config has another token now, that one is used instead. A last line, which
+ * starts with "session ", has the token endpoint's last grant. With a configured token that never
+ * rotates, the file has only that line.
  */
 final class TokenFile implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TokenFile.class);
@@ -44,6 +47,7 @@ final class TokenFile implements AutoCloseable {
   private final Path file;
   private final FileChannel lock;
   private final Path next;
+  // Whether the temporary file holds the only valid token, and so must not be deleted.
   private boolean onlyCopy;
 
   private TokenFile(Login.RefreshToken login, URI url, Path file, FileChannel lock, Path next) {
@@ -61,18 +65,12 @@ final class TokenFile implements AutoCloseable {
       for (int links = 0; links < 8 && Files.isSymbolicLink(file); links++) {
         file = file.resolveSibling(Files.readSymbolicLink(file));
       }
-      FileChannel lock =
-          FileChannel.open(
-              Path.of(file + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      FileChannel lock = FileChannel.open(Path.of(file + ".lock"), CREATE, WRITE);
       try {
         Wait.during("another process to finish with " + file, lock::lock);
         // A temporary file is readable by its owner only.
-        return new TokenFile(
-            login,
-            url,
-            file,
-            lock,
-            Files.createTempFile(requireNonNull(file.getParent()), ".sfmirror", ".tmp"));
+        Path next = Files.createTempFile(requireNonNull(file.getParent()), ".sfmirror", ".tmp");
+        return new TokenFile(login, url, file, lock, next);
       } catch (IOException e) {
         lock.close();
         throw e;
@@ -140,10 +138,7 @@ final class TokenFile implements AutoCloseable {
   void save(String token, JsonNode grant) {
     try {
       Files.writeString(
-          next,
-          token + "\n" + origin() + "\n" + sessionLine(token, grant),
-          StandardOpenOption.WRITE,
-          StandardOpenOption.SYNC);
+          next, token + "\n" + origin() + "\n" + sessionLine(token, grant), WRITE, SYNC);
       onlyCopy = true;
       replaceFile();
       onlyCopy = false;
@@ -168,12 +163,8 @@ final class TokenFile implements AutoCloseable {
     }
     String tokenLines = tokenLines().stream().map(line -> line + "\n").collect(joining());
     try {
-      Files.writeString(
-          next,
-          tokenLines + sessionLine(current(), grant),
-          StandardOpenOption.WRITE,
-          StandardOpenOption.SYNC);
-      Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+      Files.writeString(next, tokenLines + sessionLine(current(), grant), WRITE, SYNC);
+      Files.move(next, file, ATOMIC_MOVE);
     } catch (IOException e) {
       LOG.debug("The session cannot be shared through {}", file, e);
     }
@@ -181,26 +172,18 @@ final class TokenFile implements AutoCloseable {
 
   private void replaceFile() throws IOException {
     try {
-      Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(next, file, ATOMIC_MOVE);
     } catch (IOException e) {
       // A file that is mounted into a container can be written, but not replaced.
-      Files.write(
-          file,
-          Files.readAllBytes(next),
-          StandardOpenOption.TRUNCATE_EXISTING,
-          StandardOpenOption.WRITE,
-          StandardOpenOption.SYNC);
+      Files.write(file, Files.readAllBytes(next), TRUNCATE_EXISTING, WRITE, SYNC);
     }
   }
 
   private static Failure unwritable(Path file, IOException cause) {
     return new Failure(
         Failure.Code.USAGE,
-        "Cannot write "
-            + file
-            + ", where rotated refresh tokens are kept ("
-            + TextFiles.reason(cause)
-            + ").",
+        "Cannot write %s, where rotated refresh tokens are kept (%s)."
+            .formatted(file, TextFiles.reason(cause)),
         "Set tokenFile to a path in a writable folder.",
         cause);
   }

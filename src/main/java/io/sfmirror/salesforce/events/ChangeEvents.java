@@ -42,7 +42,7 @@ public final class ChangeEvents {
   private final EventsConfig config;
   private final EventSetup setup;
   private final DeliveryAllowance allowance;
-  // A session that was renewed for the Pub/Sub API, until that has accepted it.
+  // A session that was renewed for the Pub/Sub API. Null again once that API has accepted it.
   private @Nullable OrgSession renewedButNotAccepted;
 
   public ChangeEvents(ApiCalls calls, EventsConfig config, Supplier<Instant> orgClock) {
@@ -65,7 +65,7 @@ public final class ChangeEvents {
 
   /**
    * Listens on this thread, and reconnects after transient faults. It ends only by throwing: a
-   * failure that lasts, or a cancellation once the thread is interrupted.
+   * failure that is not transient, or a cancellation once the thread is interrupted.
    */
   public void listen(String object, String orgId, Listener listener) {
     Subscription subscription =
@@ -128,8 +128,8 @@ public final class ChangeEvents {
   }
 
   /**
-   * False if the session is new already. Logging in again and again would end the polls' session
-   * too.
+   * False if the refused session is itself the result of a renewal. Renewing it in a loop would
+   * reach the limit on renewals, and so fail the polls too.
    */
   private synchronized boolean renew(OrgSession refused) {
     if (refused.equals(renewedButNotAccepted)) {

@@ -20,7 +20,7 @@ final class DeliveryAllowance {
 
   // Salesforce's count of the deliveries left can be this old.
   private static final Duration STALENESS = Duration.ofMinutes(5);
-  // Other subscribers spend deliveries too, so even a trickle of events gets a new count in time.
+  // Other subscribers spend deliveries too, so the count is refreshed even if few events arrive.
   private static final Duration LONGEST_USE_OF_A_COUNT = Duration.ofHours(1);
 
   private final boolean hasReserve;
@@ -53,17 +53,17 @@ final class DeliveryAllowance {
 
   /** The events that one stream has requested, and has not had yet. */
   final class Requests implements AutoCloseable {
-    private int owed;
+    private int outstanding;
 
     private void add(int events) {
-      owed += events;
+      outstanding += events;
       onRequest += events;
       spare -= events;
     }
 
     void delivered(int events) {
       synchronized (DeliveryAllowance.this) {
-        owed -= events;
+        outstanding -= events;
         onRequest -= events;
         deliveredSince += events;
         deliveredByMinute.merge(
@@ -74,11 +74,11 @@ final class DeliveryAllowance {
     /** How many more events to request. Throws at the reserve. */
     int topUp() {
       synchronized (DeliveryAllowance.this) {
-        int wanted = FULL_REQUEST - owed;
+        int wanted = FULL_REQUEST - outstanding;
         long granted = Math.min(wanted, available(wanted));
         // A negative number means that other subscribers have spent so much that even the events
         // requested already would go into the reserve.
-        if (granted < 0 || owed + granted <= 0) {
+        if (granted < 0 || outstanding + granted <= 0) {
           throw reserveReached();
         }
         add((int) granted);
@@ -89,12 +89,12 @@ final class DeliveryAllowance {
     @Override
     public void close() {
       synchronized (DeliveryAllowance.this) {
-        add(-owed);
+        add(-outstanding);
       }
     }
   }
 
-  /** It may ask the org, and the other streams then wait for its answer too. */
+  /** The deliveries that may still be requested. It may call the org while it holds the lock. */
   private long available(int wanted) {
     Instant now = clock.get();
     deliveredByMinute.headMap(now.minus(STALENESS).truncatedTo(ChronoUnit.MINUTES)).clear();

@@ -6,7 +6,6 @@ import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.events.StreamFailure.Kind;
 import io.sfmirror.salesforce.http.Http;
-import io.sfmirror.salesforce.http.SalesforceFailure;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -26,18 +25,18 @@ public final class EventSetup {
     }
   }
 
-  private final ApiCalls calls;
+  private final RestApi rest;
   private final ApiReserve reserve;
 
   EventSetup(ApiCalls calls, ApiReserve reserve) {
-    this.calls = calls;
+    this.rest = new RestApi(calls);
     this.reserve = reserve;
   }
 
   /** Throws if the org does not say. It costs an API call. */
   public Deliveries deliveries() {
     JsonNode daily =
-        unlessRefused("Reading the org's limits", "limits")
+        rest.getUnlessRefused("Reading the org's limits", "limits")
             .map(limits -> limits.path("DailyDeliveredPlatformEvents"))
             .filter(found -> found.has("Max") && found.has("Remaining"))
             .orElseThrow(
@@ -57,7 +56,7 @@ public final class EventSetup {
    * will tell.
    */
   public Optional<Set<String>> captured() {
-    return unlessRefused(
+    return rest.getUnlessRefused(
             "Reading the Change Data Capture settings", "tooling/query?q=" + Http.encode(MEMBERS))
         .map(
             reply -> {
@@ -65,16 +64,5 @@ public final class EventSetup {
               names.addAll(reply.path("records").findValuesAsText("SelectedEntity"));
               return names;
             });
-  }
-
-  private Optional<JsonNode> unlessRefused(String what, String resource) {
-    try {
-      return Optional.of(new RestApi(calls).json(what, "GET", resource, null));
-    } catch (SalesforceFailure e) {
-      if (!e.isRefusal()) {
-        throw e;
-      }
-      return Optional.empty();
-    }
   }
 }

@@ -1,11 +1,12 @@
 package io.sfmirror.salesforce.events;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.failure.Failure.Code;
 import java.time.Duration;
 
 /** Why a stream of change events has ended, or cannot be opened. */
 public final class StreamFailure extends Failure {
-  /** Each calls for another response. */
+  /** The causes that need different handling. */
   public enum Kind {
     /** A reset, silence or an outage. */
     CONNECTION,
@@ -93,7 +94,7 @@ public final class StreamFailure extends Failure {
     return kind == Kind.CONNECTION || kind == Kind.REPLAY_ID;
   }
 
-  /** For one that is not transient: how long another try is of no use. */
+  /** For one that is not transient: how long to wait before the next try. */
   public Duration retryAfter() {
     return Duration.ofMinutes(kind == Kind.ORG_MIGRATED ? 30 : 10);
   }

@@ -11,36 +11,20 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one query through Bulk, from creating its job to removing it. */
-final class BulkExtract {
+/**
+ * Reads one query through Bulk, from creating its job to removing it.
+ *
+ * @param resumable whether the sink stores its cursors, so that a later run can go on with the job
+ * @param listsPages whether to ask for the list of {@link ResultPages}
+ */
+record BulkExtract(
+    ApiCalls calls,
+    Query query,
+    Duration timeout,
+    RowSink sink,
+    boolean resumable,
+    boolean listsPages) {
   private static final int JOB_ATTEMPTS = 2;
-
-  private final ApiCalls calls;
-  private final BulkJobs jobs;
-  private final Query query;
-  private final Duration timeout;
-
-  private final RowSink sink;
-  // Whether the sink stores its cursors, so that a later run can go on with the same job.
-  private final boolean resumable;
-  private final boolean listsPages;
-
-  BulkExtract(
-      ApiCalls calls,
-      Query query,
-      Duration timeout,
-      RowSink sink,
-      boolean resumable,
-      boolean listsPages) {
-    this.listsPages = listsPages;
-    this.calls = calls;
-    this.jobs = new BulkJobs(calls, query.name());
-    this.query = query;
-    this.timeout = timeout;
-
-    this.sink = sink;
-    this.resumable = resumable;
-  }
 
   /** How many rows a job said it had, or -1, and how many it delivered. */
   record Delivery(long announced, long rows) {}
@@ -49,8 +33,8 @@ final class BulkExtract {
   Delivery read() {
     for (int attempt = 1; ; attempt++) {
       try {
-        return read(
-            new BulkReader.Position(jobs.create(query), calls.link().version(), 0, ""), null);
+        String job = new BulkJobs(calls, query.name()).create(query);
+        return read(new BulkReader.Position(job, calls.link().version(), 0, ""), null);
       } catch (SalesforceFailure e) {
         if (!e.is(BulkJobs.FAILED) || attempt == JOB_ATTEMPTS) {
           throw e;
@@ -72,6 +56,7 @@ final class BulkExtract {
   }
 
   private Delivery read(BulkReader.Position start, @Nullable Instant resumedAt) {
+    BulkJobs jobs = new BulkJobs(calls, query.name());
     try {
       if (start.rows() == 0) {
         sink.pageEnd(start.cursor());

@@ -45,7 +45,7 @@ final class BulkJobs {
     CallLog.soql(query.soql());
     ObjectNode request =
         Json.MAPPER.createObjectNode().put("operation", "queryAll").put("query", query.soql());
-    String id = rest.json(object, "POST", "jobs/query", request).path("id").asText();
+    String id = rest.post(object, "jobs/query", request, Json::parse).path("id").asText();
     if (!Ids.usable(id)) {
       throw SalesforceFailure.refused(400, "INVALID_JOB", "the new job has no Id");
     }
@@ -67,7 +67,7 @@ final class BulkJobs {
     long started = System.nanoTime();
     long processed = 0;
     for (int polls = 1; ; polls++) {
-      JsonNode job = rest.json(object, "GET", "jobs/query/" + id, null);
+      JsonNode job = rest.get(object, "jobs/query/" + id);
       String state = job.path("state").asText();
       long processedNow = job.path("numberRecordsProcessed").asLong(-1);
       if (state.equals("JobComplete")) {
@@ -92,8 +92,8 @@ final class BulkJobs {
 
   /**
    * Each poll costs a call, and each pause delays the rows. The second poll follows the first
-   * closely, for a job that fails outright. Any other takes seconds even if it is tiny, and is
-   * noticed within a sixth of its length.
+   * closely, for a job that fails outright. A job that works takes seconds even if it is tiny, so
+   * later pauses are a sixth of its age: 10 seconds for a job that is a minute old.
    */
   static Duration pauseAfter(int polls, Duration age) {
     Duration share = Collections.max(List.of(SHORTEST_PAUSE, age.dividedBy(AGE_DIVISOR)));
@@ -121,11 +121,8 @@ final class BulkJobs {
   void discard(String id) {
     boolean stopping = Thread.interrupted();
     try {
-      if (!attempt(
-          calls.beyondReserve(),
-          "PATCH",
-          id,
-          Json.MAPPER.createObjectNode().put("state", "Aborted"))) {
+      ObjectNode abort = Json.MAPPER.createObjectNode().put("state", "Aborted");
+      if (!attempt(calls.beyondReserve(), "PATCH", id, abort)) {
         delete(id);
       }
     } finally {

@@ -18,9 +18,11 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one object's rows through whichever API suits, and falls back where one refuses. */
 public final class Extractor {
@@ -37,7 +39,7 @@ public final class Extractor {
   private final Consumer<String> warnings;
   private final BooleanSupplier seesEncryptedData;
   private final RowCounts counts;
-  private final ShortReads shortReads;
+  private final AtomicLong withheldRows = new AtomicLong();
   // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
   private volatile boolean bulkUnavailable;
   // After one incomplete job, the next is read page by page, in case its list of pages was at
@@ -59,7 +61,6 @@ public final class Extractor {
     this.now = now;
     this.warnings = warnings;
     this.counts = new RowCounts(soap, now);
-    this.shortReads = new ShortReads(warnings);
   }
 
   public long apiCalls() {
@@ -85,13 +86,12 @@ public final class Extractor {
   }
 
   /**
-   * After a read that delivered all it announced: pages by Id if COUNT() has more rows all the
-   * same.
+   * Compares a finished read with COUNT(), and if rows are missing, reads it again in pages by Id.
    */
   public void readAgainIfShort(Query query, long countedBefore, long delivered, RowSink sink) {
     long missing = counts.missingRows(query, countedBefore, delivered);
     if (missing > 0) {
-      new SoapReader(soap, now, shortReads, sink, false)
+      soapReader(sink, false)
           .readAgainById(query, missing)
           .ifPresent(rows -> noteIfShort(query, countedBefore, rows));
     }
@@ -101,21 +101,29 @@ public final class Extractor {
   public void noteIfShort(Query query, long countedBefore, long delivered) {
     long missing = counts.missingRows(query, countedBefore, delivered);
     if (missing > 0) {
-      shortReads.add(missing);
+      noteShortRead(missing);
     }
   }
 
   public void noteShortRead() {
-    shortReads.add(1);
+    noteShortRead(1);
+  }
+
+  /** The rows that came can be loaded, but one that is absent must not be taken for deleted. */
+  private void noteShortRead(long missingRows) {
+    withheldRows.addAndGet(missingRows);
+    warnings.accept(
+        "Salesforce delivers fewer rows than it counts, also when they are paged by Id. Those that"
+            + " came are used, and no row is deleted for being absent.");
   }
 
   /**
    * Does the reads, and returns how many rows Salesforce has counted for them and not delivered.
    */
   public long withheldFrom(Runnable reads) {
-    long before = shortReads.withheld();
+    long before = withheldRows.get();
     reads.run();
-    return shortReads.withheld() - before;
+    return withheldRows.get() - before;
   }
 
   /** Whether the user has View Encrypted Data. It costs a call, once for all objects of a run. */
@@ -123,7 +131,10 @@ public final class Extractor {
     return seesEncryptedData.getAsBoolean();
   }
 
-  /** After a refusal: whether Salesforce also refuses a single row, and so the object as such. */
+  /**
+   * After a refusal: whether Salesforce refuses even a single row, which means that the object
+   * cannot be read at all.
+   */
   public boolean refusesFirstRow(Query query) {
     try {
       soap.queryAll(query.name(), query.soql() + " LIMIT 1", query.fieldNames(), values -> {});
@@ -194,8 +205,8 @@ public final class Extractor {
   }
 
   /**
-   * As {@link #readIds}, for Ids that come from the table and may be anything. Those that are no
-   * Ids are passed over.
+   * As {@link #readIds}, for Ids that come from the table and may be anything. Values that are not
+   * Ids are skipped.
    */
   public void readUncheckedIds(Query query, List<String> ids, RowSink sink) {
     try {
@@ -208,7 +219,7 @@ public final class Extractor {
         readUncheckedIds(query, ids.subList(0, ids.size() / 2), sink);
         readUncheckedIds(query, ids.subList(ids.size() / 2, ids.size()), sink);
       } else if (!e.says(Ids.shortForm(ids.get(0)))) {
-        // The Id that it means is in the user's own filter.
+        // The invalid Id is not this one, so it is in the user's own filter.
         throw e;
       }
     }
@@ -266,14 +277,17 @@ public final class Extractor {
 
   private void readSoap(Query query, RowSink sink, boolean ordered) {
     try {
-      new SoapReader(soap, now, shortReads, sink, ordered).read(query);
+      soapReader(sink, ordered).read(query);
     } catch (SalesforceFailure e) {
       if (!e.is("QUERY_TOO_COMPLICATED")) {
         throw e;
       }
-      new SplitReader(rows -> new SoapReader(soap, now, shortReads, rows, false), query, sink)
-          .read(e);
+      new SplitReader(rows -> soapReader(rows, false), query, sink).read(e);
     }
+  }
+
+  private SoapReader soapReader(RowSink sink, boolean ordered) {
+    return new SoapReader(soap, now, this::noteShortRead, sink, ordered);
   }
 
   public boolean usesBulk(Query query, long expectedRows) {
@@ -321,7 +335,7 @@ public final class Extractor {
     }
   }
 
-  /** A job does not always say how many rows it has. */
+  /** Checks the rows against a count if the job did not announce their number. */
   private void requireAllRows(BulkExtract.Delivery delivery, Query query, long expectedRows) {
     long certain =
         delivery.announced() <= 0 && delivery.rows() < expectedRows
@@ -329,6 +343,39 @@ public final class Extractor {
             : 0;
     if (delivery.rows() < certain) {
       throw IncompleteRead.tooFew("A count before a Bulk job", delivery.rows(), certain);
+    }
+  }
+
+  /** Ends a series of SOAP queries as soon as they announce more rows than are wanted. */
+  private static final class RowLimit implements RowSink {
+    /** Thrown to abandon the query that is being read. */
+    static final class Exceeded extends RuntimeException {}
+
+    private final long most;
+    private final RowSink sink;
+    private long beforeThisQuery;
+    private long rows;
+
+    RowLimit(long most, RowSink sink) {
+      this.most = most;
+      this.sink = sink;
+    }
+
+    void nextQuery() {
+      beforeThisQuery = rows;
+    }
+
+    @Override
+    public void announced(long size) {
+      if (beforeThisQuery + size > most) {
+        throw new Exceeded();
+      }
+    }
+
+    @Override
+    public void row(@Nullable String[] values) {
+      rows++;
+      sink.row(values);
     }
   }
 }

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * Asks up to what time all of the org's transactions have ended. Salesforce documents that for
  * getUpdated alone, as its latestDateCovered.
  *
- * <p>The answer may be kept within the period that is asked for, so that has to start at the last
- * settled time. Asked from 11:58, Salesforce could report a transaction open since 09:20 as 11:58.
+ * <p>Salesforce may clamp the answer to the period that is asked for, so the period has to start at
+ * the last settled time. For a period from 11:58, a transaction open since 09:20 could be reported
+ * as 11:58.
  */
 public final class OpenTransactions {
   // The answer is the same for any object, and comes with the Ids of its changed rows. Every org
@@ -34,7 +35,7 @@ public final class OpenTransactions {
     this.periods = new DeleteLogs(soap, now);
   }
 
-  /** Null if none of the objects tells. */
+  /** Null if Salesforce answers for none of the objects. */
   public @Nullable Instant latestDateCovered(List<String> objects, Instant since) {
     List<String> tried =
         Stream.concat(QUIET_OBJECTS.stream().filter(objects::contains), objects.stream())
@@ -63,7 +64,8 @@ public final class OpenTransactions {
     while (true) {
       try {
         Instant covered = soap.latestDateCovered(object, start, periods.end());
-        // An answer at a later start than was wanted may stand for any time before it.
+        // If the start was moved forward and the answer equals it, the answer may be clamped, and
+        // the real time is unknown.
         return covered == null || (start.isAfter(wanted) && !covered.isAfter(start))
             ? null
             : covered;

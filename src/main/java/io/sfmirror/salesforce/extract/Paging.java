@@ -6,7 +6,7 @@ import io.sfmirror.text.Plural;
 import java.util.HashSet;
 import java.util.Set;
 
-/** Stops a read whose pages lead nowhere, before it has spent the day's API calls. */
+/** Stops a read whose pages repeat or never end, before it has spent the day's API calls. */
 final class Paging {
   private static final int SPARE_EMPTY_PAGES = 10;
 
@@ -31,7 +31,7 @@ final class Paging {
       throw new IncompleteRead(
           "Salesforce announced " + Plural.of(announced, "row") + " and kept sending more");
     }
-    // A page is rightly empty if all of its rows were deleted during the read.
+    // A page can be empty for a good reason, if all of its rows were deleted during the read.
     if (emptyPages > Math.max(0, announced) / SoapApi.SMALLEST_PAGE + SPARE_EMPTY_PAGES) {
       throw new IncompleteRead("Salesforce kept sending empty pages");
     }

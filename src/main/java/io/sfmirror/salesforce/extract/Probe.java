@@ -144,12 +144,12 @@ public final class Probe {
     return error != null && error.demandsFilter();
   }
 
-  /** An error that says nothing lasting about the object, or null. */
-  public @Nullable Failure passingFault() {
+  /** The query's error, unless it shows that the object cannot be read; see {@link #refusal}. */
+  public @Nullable Failure inconclusiveError() {
     return refusal() == null ? error : null;
   }
 
-  /** Whether only asking again can show that the sample's error will last. */
+  /** Whether the sample has to be repeated to tell if its error is permanent. */
   boolean needsSecondAnswer() {
     return sample && error != null && error.mayRefuseObject() && refusal() == null;
   }

@@ -2,6 +2,7 @@ package io.sfmirror.salesforce.extract;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.filter.TokenFilter;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -15,16 +16,18 @@ import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.http.CallLog;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Json;
+import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.threads.Threads;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,7 +45,8 @@ public final class Prober {
 
   // Every object waits for the probes, so one slow count must not hold them up for long.
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
-  // For each connection, as one slow moment delays all the calls that are under way.
+  // After this many slow calls for each connection, batching stops. The limit is per connection
+  // because one slow moment delays all the calls that are under way.
   private static final int MOST_SLOW_CALLS = 3;
   private static final int NOT_MODIFIED = 304;
 
@@ -68,7 +72,7 @@ public final class Prober {
   public void answer(List<Probe> probes) {
     askOnce(probes);
     askOnce(probes.stream().filter(Probe::needsSecondAnswer).toList());
-    // REST sends some lasting refusals as HTTP 500, like an outage. SOAP's code tells them apart.
+    // REST sends some permanent refusals as HTTP 500, like an outage. SOAP's code tells them apart.
     probes.stream().filter(Probe::needsSecondAnswer).forEach(this::sampleAlone);
   }
 
@@ -84,7 +88,7 @@ public final class Prober {
         });
   }
 
-  /** False if the objects have to ask for themselves. */
+  /** False if the batch got no answer, so that each object has to be probed on its own. */
   private boolean askTogether(List<Probe> batch) {
     if (compositeIsRefused || slowCalls.get() >= MOST_SLOW_CALLS * connections.most()) {
       return false;
@@ -127,37 +131,30 @@ public final class Prober {
         add(parts, "query" + i, "queryAll?q=" + Http.encode(probe.soql()));
       }
     }
-    JsonNode answer =
+    Optional<JsonNode> answer =
         Threads.within(
-                LONGEST_WAIT,
-                "probe",
-                () ->
-                    rest.json(
-                        "Probing for changes",
-                        "POST",
-                        "composite",
-                        request,
-                        ProbeReplyFilter::read))
-            .orElse(null);
-    if (answer == null) {
+            LONGEST_WAIT,
+            "probe",
+            () -> rest.post("Probing for changes", "composite", request, ReplyFilter::read));
+    if (answer.isEmpty()) {
       slowCalls.incrementAndGet();
       LOG.info(
           "Salesforce is slow to count {}; each asks for itself",
-          batch.stream().map(probe -> probe.object()).toList());
+          batch.stream().map(Probe::object).toList());
       return false;
     }
-    Map<String, JsonNode> replies = new HashMap<>();
-    answer
-        .path("compositeResponse")
-        .forEach(reply -> replies.put(reply.path("referenceId").asText(), reply));
+    ObjectNode replies = Json.MAPPER.createObjectNode();
+    for (JsonNode reply : answer.get().path("compositeResponse")) {
+      replies.set(reply.path("referenceId").asText(), reply);
+    }
     for (int i = 0; i < batch.size(); i++) {
-      batch.get(i).describeIsUnchanged =
-          replies.getOrDefault("describe" + i, request.missingNode()).path("httpStatusCode").asInt()
-              == NOT_MODIFIED;
-      if (batch.get(i).query != null) {
-        takeQuery(batch.get(i), replies.getOrDefault("query" + i, request.missingNode()));
+      Probe probe = batch.get(i);
+      probe.describeIsUnchanged =
+          replies.path("describe" + i).path("httpStatusCode").asInt() == NOT_MODIFIED;
+      if (probe.query != null) {
+        takeQuery(probe, replies.path("query" + i));
       }
-      takeDeletes(batch.get(i), replies.getOrDefault("deleted" + i, request.missingNode()));
+      takeDeletes(probe, replies.path("deleted" + i));
     }
     return true;
   }
@@ -194,15 +191,11 @@ public final class Prober {
         || records.size() > MOST_IDS_KEPT) {
       return;
     }
-    probe.deletes =
-        new Probe.Deletes(
-            DeleteLogCoverage.of(
-                logs.start(probe.deletedSince), time(body.path("earliestDateAvailable"))),
-            records.findValuesAsText("id"));
-  }
-
-  private static @Nullable Instant time(JsonNode text) {
-    return text.isTextual() ? Times.instant(text.asText()) : null;
+    String earliest = body.path("earliestDateAvailable").textValue();
+    DeleteLogCoverage coverage =
+        DeleteLogCoverage.of(
+            logs.start(probe.deletedSince), earliest == null ? null : Times.instant(earliest));
+    probe.deletes = new Probe.Deletes(coverage, records.findValuesAsText("id"));
   }
 
   private void sampleAlone(Probe probe) {
@@ -218,6 +211,52 @@ public final class Prober {
         throw e;
       }
       probe.failed(e);
+    }
+  }
+
+  /**
+   * Keeps only what the prober reads of a composite reply. A changed describe, or a long delete
+   * log, can have megabytes.
+   */
+  private static final class ReplyFilter extends TokenFilter {
+    private static final Set<String> NAMES =
+        Set.of(
+            "compositeResponse",
+            "referenceId",
+            "httpStatusCode",
+            "body",
+            "errorCode",
+            "message",
+            "totalSize",
+            "records",
+            "Id",
+            "deletedRecords",
+            "id",
+            "earliestDateAvailable");
+
+    static JsonNode read(Reply reply) throws IOException {
+      return Json.parse(reply, new ReplyFilter());
+    }
+
+    @Override
+    public @Nullable TokenFilter includeProperty(String name) {
+      return NAMES.contains(name) ? this : null;
+    }
+
+    /** Keeps one Id beyond the limit, so that a log that is too long can be recognized. */
+    @Override
+    public @Nullable TokenFilter includeElement(int index) {
+      return index <= MOST_IDS_KEPT ? this : null;
+    }
+
+    @Override
+    public boolean includeEmptyArray(boolean contentsFiltered) {
+      return true;
+    }
+
+    @Override
+    public boolean includeEmptyObject(boolean contentsFiltered) {
+      return true;
     }
   }
 }

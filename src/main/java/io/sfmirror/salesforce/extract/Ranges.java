@@ -13,19 +13,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Halves a query that is too much for Salesforce: by time while that is possible, then by Id. */
-final class Ranges {
+record Ranges(SoapApi soap, Instant now) {
   private static final String DIGITS =
       "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
   private static final BigInteger BASE = BigInteger.valueOf(DIGITS.length());
   private static final int ID_DIGITS = 15;
-
-  private final SoapApi soap;
-  private final Instant now;
-
-  Ranges(SoapApi soap, Instant now) {
-    this.soap = soap;
-    this.now = now;
-  }
 
   /**
    * The halves, or nothing if the range cannot get smaller. The earlier half must be read first: an

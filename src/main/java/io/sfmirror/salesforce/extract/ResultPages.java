@@ -29,7 +29,7 @@ final class ResultPages {
   private static final Pattern QUERY_STRING = Pattern.compile("/resultPages(\\?[\\w=&%.:+~-]+)$");
 
   private final List<String> listed;
-  // Of the last listed page that was read.
+  // The index of the last listed page that was read.
   private int lastListedIndex = -1;
 
   ResultPages(List<String> listed) {
@@ -65,8 +65,7 @@ final class ResultPages {
     Set<String> locators = new LinkedHashSet<>();
     String queryString = "";
     while (true) {
-      JsonNode reply =
-          rest.json(object, "GET", "jobs/query/" + job + "/resultPages" + queryString, null);
+      JsonNode reply = rest.get(object, "jobs/query/" + job + "/resultPages" + queryString);
       List<String> links = new ArrayList<>(reply.findValuesAsText("resultUrl"));
       links.addAll(reply.findValuesAsText("resultLink"));
       for (String link : links) {
@@ -80,12 +79,8 @@ final class ResultPages {
       if (links.isEmpty()) {
         throw unusable("no page");
       }
-      queryString =
-          find(
-              QUERY_STRING,
-              reply
-                  .path(reply.hasNonNull("nextRecordUrl") ? "nextRecordUrl" : "nextRecordsUrl")
-                  .asText());
+      String nextLink = reply.hasNonNull("nextRecordUrl") ? "nextRecordUrl" : "nextRecordsUrl";
+      queryString = find(QUERY_STRING, reply.path(nextLink).asText());
     }
   }
 

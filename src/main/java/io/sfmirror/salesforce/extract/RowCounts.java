@@ -10,16 +10,9 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** Counts the rows of queries, which not every object allows. */
-final class RowCounts {
-  private final SoapApi soap;
-  private final Instant runStart;
+record RowCounts(SoapApi soap, Instant runStart) {
 
-  RowCounts(SoapApi soap, Instant runStart) {
-    this.soap = soap;
-    this.runStart = runStart;
-  }
-
-  /** Or else {@link Probe#TOO_MANY_TO_COUNT} or {@link Probe#NOT_COUNTED}. */
+  /** The count, or {@link Probe#TOO_MANY_TO_COUNT} or {@link Probe#NOT_COUNTED}. */
   long of(Query query) {
     try {
       OptionalLong count = soap.count(query);
@@ -44,21 +37,20 @@ final class RowCounts {
    * began. 0 if they cannot be counted.
    */
   long fewestPossible(Query query) {
-    long count =
-        of(
-            query.where(
-                Stream.of("SystemModstamp", "LastModifiedDate", "CreatedDate")
-                    .flatMap(name -> Stream.ofNullable(query.object().field(name)))
-                    .filter(FieldDescription::filterable)
-                    .findFirst()
-                    .map(stamp -> stamp.name() + " < " + Watermark.of(runStart))
-                    .orElse(null)));
+    String unchanged =
+        Stream.of("SystemModstamp", "LastModifiedDate", "CreatedDate")
+            .flatMap(name -> Stream.ofNullable(query.object().field(name)))
+            .filter(FieldDescription::filterable)
+            .findFirst()
+            .map(stamp -> stamp.name() + " < " + Watermark.of(runStart))
+            .orElse(null);
+    long count = of(query.where(unchanged));
     return count == Probe.TOO_MANY_TO_COUNT || count == Probe.NOT_COUNTED ? 0 : count;
   }
 
   /**
-   * How many rows a read has missed. Fewer rows than were counted before it is no loss if they were
-   * deleted meanwhile, and a new count tells.
+   * How many rows a read has missed. If it delivered fewer than were counted before it, a new count
+   * shows whether the others were deleted meanwhile.
    */
   long missingRows(Query query, long countedBefore, long delivered) {
     return countedBefore == Probe.TOO_MANY_TO_COUNT || delivered >= countedBefore

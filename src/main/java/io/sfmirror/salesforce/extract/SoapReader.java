@@ -20,11 +20,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads a query to its end with queryAll and queryMore, whatever the cursors do. */
+/**
+ * Reads a query to its end with queryAll and queryMore, and recovers from cursors that expire or
+ * deliver too few rows.
+ */
 final class SoapReader {
   static final String CURSOR = "id:";
   private static final Logger LOG = LoggerFactory.getLogger(SoapReader.class);
@@ -35,7 +39,8 @@ final class SoapReader {
 
   private final SoapApi soap;
   private final Instant now;
-  private final ShortReads shortReads;
+  // Is told how many rows a read still lacks when every way has been tried.
+  private final LongConsumer onShortRead;
   private final RowSink sink;
   private final boolean ordered;
   private @Nullable String lastId;
@@ -53,8 +58,8 @@ final class SoapReader {
   }
 
   /** In order of Id, each row arrives once and each page ends with a cursor to resume from. */
-  SoapReader(SoapApi soap, Instant now, ShortReads shortReads, RowSink sink, boolean ordered) {
-    this.shortReads = shortReads;
+  SoapReader(SoapApi soap, Instant now, LongConsumer onShortRead, RowSink sink, boolean ordered) {
+    this.onShortRead = onShortRead;
     this.soap = soap;
     this.now = now;
     this.sink = sink;
@@ -66,7 +71,7 @@ final class SoapReader {
       readCursor(query);
     } catch (SalesforceFailure e) {
       if (e.isNoQueryMore()) {
-        // No page falls short of this limit, so none needs a cursor.
+        // Salesforce always fits this many rows in one page, so no cursor is needed.
         endIfShort(pageById(query, SoapApi.SMALLEST_PAGE));
         return;
       }
@@ -187,7 +192,7 @@ final class SoapReader {
         throw e;
       }
       LOG.debug("{}: it cannot be paged by Id", query.name(), e);
-      shortReads.add(missing);
+      onShortRead.accept(missing);
       return OptionalLong.empty();
     }
   }
@@ -198,13 +203,13 @@ final class SoapReader {
       throw IncompleteRead.tooFew("A query", total.rows(), total.announced());
     }
     if (total.isShort()) {
-      shortReads.add(total.missing());
+      onShortRead.accept(total.missing());
     }
   }
 
   /**
-   * Each page is a query of its own, for the Ids after the last that came. It is answered at once,
-   * so a row that it announces and lacks has not merely been deleted in the meantime.
+   * Each page is a query of its own, for the Ids after the last that came. Its size and its rows
+   * come in one reply, so a missing row was withheld, and not deleted between two calls.
    */
   private Total pageById(Query query, int largestPage) {
     String after = rest(query).afterId();

@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps all calls back for as long as a Retry-After header has asked. The header speaks for the
- * server, and not for the one call that got it.
+ * Keeps all calls back for as long as a Retry-After header has asked. The header applies to the
+ * whole server, not only to the call that received it.
  */
 final class RetryAfter {
   private static final Logger LOG = LoggerFactory.getLogger(RetryAfter.class);
@@ -57,7 +57,7 @@ final class RetryAfter {
     return Duration.ofNanos(Math.max(0, endNanos - System.nanoTime()));
   }
 
-  /** Returns once calls are welcome again. Throws if that is far off. */
+  /** Waits until the pause is over. Throws if it is longer than {@link #LONGEST_WAIT}. */
   void await() {
     for (Duration left = remaining(); !left.isZero(); left = remaining()) {
       // Rounded up, so that the last half second does not read as 0s.

@@ -5,7 +5,9 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.failure.NotReplicable;
 import java.net.URI;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,7 @@ public final class SalesforceFailure extends Failure {
           "(?i)UNAVAILABLE|UNKNOWN_(EXCEPTION|ERROR)|API_CURRENTLY_DISABLED|RUNNING_TOO_LONG|TEMPORAR"
               + "|UNABLE_TO_LOCK_ROW|BUSY|IN_MAINTENANCE|CONCURRENT|RATE_(LIMIT|EXCEEDED)"
               + "|(INTERNAL|SERVER)_ERROR|(CONNECTION|TIMEOUT|SERVER)_EXCEPTION");
-  // These come with codes that otherwise last, such as invalid_grant.
+  // These texts mark an error as transient although its code, such as invalid_grant, does not.
   private static final Pattern TRANSIENT_TEXTS =
       Pattern.compile(
           "(?i)TEMPORARY_QUERY_MORE_FAILURE|already being processed|retry your request"
@@ -35,7 +37,7 @@ public final class SalesforceFailure extends Failure {
   private static final Pattern OTHER_CAUSES =
       Pattern.compile(
           "^(HTTP|JOB|ORG|TXN_SECURITY)_|_FOR_ORG|SESSION|API_VERSION|LOCATOR|HALTED|LIMIT_EXCEEDED|TIMEOUT|_TOO_");
-  // Salesforce's own codes look like this. SOAP's "Client" and sfmirror's BROKEN_REPLY are not its.
+  // Matches Salesforce's own codes, but not SOAP's "Client" or sfmirror's BROKEN_REPLY.
   private static final Pattern API_CODE = Pattern.compile("(?!BROKEN_REPLY)[A-Z0-9_]+");
   private static final Set<Integer> TRANSIENT_STATUSES = Set.of(406, 408, 420, 429);
 
@@ -129,6 +131,18 @@ public final class SalesforceFailure extends Failure {
         cause);
   }
 
+  /** The call's result, or nothing if Salesforce refuses this one request. */
+  public static <T> Optional<T> unlessRefused(Supplier<T> call) {
+    try {
+      return Optional.of(call.get());
+    } catch (SalesforceFailure e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
   private static boolean isTransientStatus(int status) {
     return status >= 500 || TRANSIENT_STATUSES.contains(status);
   }
@@ -187,8 +201,9 @@ public final class SalesforceFailure extends Failure {
   }
 
   /**
-   * Whether Salesforce may be refusing the object as such. Objects do that with codes of their own,
-   * so any code counts unless it names another cause. Only asking again shows that it lasts.
+   * Whether Salesforce may be refusing every query of the object. Objects use many different codes
+   * for that, so any code counts unless it names another cause. The caller has to ask a second time
+   * to be sure.
    */
   public boolean mayRefuseObject() {
     return scope() == Scope.REQUEST
@@ -199,7 +214,7 @@ public final class SalesforceFailure extends Failure {
         && !isUnknownField();
   }
 
-  /** For a refusal that is known to last. */
+  /** For a refusal that is known to be permanent. */
   public NotReplicable asRefusalOf(String object) {
     return new NotReplicable(
         object, "Salesforce refuses a plain query (" + errorCode + ": " + detail + ")");
@@ -211,7 +226,9 @@ public final class SalesforceFailure extends Failure {
         && (says("a filter on a reified column") || says("Implementation restriction"));
   }
 
-  /** Whether it is one of the errors by which Salesforce is known to refuse an object for good. */
+  /**
+   * Whether it is one of the errors by which Salesforce is known to refuse an object permanently.
+   */
   public boolean isKnownObstacle() {
     return demandsFilter()
         || is(

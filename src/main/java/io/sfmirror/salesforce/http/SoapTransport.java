@@ -15,12 +15,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.xml.stream.XMLStreamException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries one force-wsc call over {@link Http}, so that SOAP has the same time-outs and proxy as
@@ -92,29 +93,23 @@ public final class SoapTransport implements Transport {
 
   /** Read here because the stubs lose any fault whose code is newer than they are. */
   private static SalesforceFailure fault(Reply reply) throws IOException {
-    Map<String, String> fault = new HashMap<>();
+    List<@Nullable String[]> faults = new ArrayList<>();
     byte[] body = reply.body().readNBytes(1 << 20);
     try {
-      new RecordTap(
-              "Fault",
-              List.of("faultcode", "faultstring"),
-              values -> {
-                fault.put("code", requireNonNullElse(values[0], "").replaceFirst(".*:", ""));
-                fault.put("text", requireNonNullElse(values[1], ""));
-              })
+      new RecordTap("Fault", List.of("faultcode", "faultstring"), faults::add)
           .read(new ByteArrayInputStream(body));
     } catch (XMLStreamException e) {
       return SalesforceFailure.page(reply.status());
     }
-    String code = fault.get("code");
-    if (code == null) {
+    if (faults.isEmpty()) {
       return SalesforceFailure.page(reply.status());
     }
-    // Every fault is an HTTP 500, so only the code tells whether it may pass.
-    return SalesforceFailure.refused(
-        code.equals("Server") ? 500 : 400,
-        code,
-        fault.getOrDefault("text", "").replaceFirst("^" + Pattern.quote(code) + ":", ""));
+    @Nullable String[] fault = faults.get(faults.size() - 1);
+    String code = requireNonNullElse(fault[0], "").replaceFirst(".*:", "");
+    String text =
+        requireNonNullElse(fault[1], "").replaceFirst("^" + Pattern.quote(code) + ":", "");
+    // Every fault is an HTTP 500, so only the code tells whether it is transient.
+    return SalesforceFailure.refused(code.equals("Server") ? 500 : 400, code, text);
   }
 
   @Override

@@ -18,9 +18,9 @@ import javax.xml.stream.XMLStreamWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands between a SOAP reply and force-wsc. As the reply streams in, it takes out the elements of
- * one name, which force-wsc would hold in memory all at once. Of the rest it passes on only what
- * sfmirror uses, as force-wsc fails on any element that is newer than it is.
+ * Filters a SOAP reply before force-wsc parses it. As the reply streams in, it takes out the
+ * elements of one name, which force-wsc would hold in memory all at once. Of the rest it passes on
+ * only what sfmirror uses, as force-wsc fails on any element that is newer than it is.
  */
 public class Tap {
   // By parent. The body's one child is named after the call, and has only results.

@@ -1,0 +1,5 @@
+/** DuckDB. */
+@NullMarked
+package io.sfmirror.database.duckdb;
+
+import org.jspecify.annotations.NullMarked;

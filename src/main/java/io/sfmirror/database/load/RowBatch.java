@@ -1,0 +1,21 @@
+package io.sfmirror.database.load;
+
+import io.sfmirror.database.sql.SqlConnection;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows on their way into one table. One thread fills it, and then another writes it. */
+public interface RowBatch {
+  /** Adds the values at these positions, in the spelling that {@link Values} gives them. */
+  void add(@Nullable String[] values, int[] positions);
+
+  /** Whether it takes this many bytes of heap. */
+  boolean isFull(int limit);
+
+  void write(SqlConnection connection);
+
+  /** The values at these positions. */
+  static @Nullable String[] pick(@Nullable String[] values, int[] positions) {
+    return IntStream.of(positions).mapToObj(i -> values[i]).toArray(String[]::new);
+  }
+}

@@ -1,0 +1,5 @@
+/** MySQL and MariaDB. */
+@NullMarked
+package io.sfmirror.database.mysql;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Trino, with Iceberg tables. */
+@NullMarked
+package io.sfmirror.database.trino;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,97 @@
+package io.sfmirror.files;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.sfmirror.files.FileQueue.Entry;
+import io.sfmirror.rows.Ids;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Works through the unchecked rows in one field's queue, and leaves in it those whose files are
+ * pending. It makes no API call.
+ *
+ * @param readsContents for which Ids a file's SHA-256 is checked, and not only its size
+ * @param downloadsAgain for which it is fetched even if it seems unchanged
+ */
+record FileChecker(
+    FileRemover files,
+    FileField field,
+    Predicate<String> readsContents,
+    Predicate<String> downloadsAgain) {
+  /** What a row needs for its file. */
+  enum Need {
+    /** The stored file is the right one. */
+    KEEP,
+    /** The row is gone, or has no body. */
+    REMOVE,
+    /** The stored file is outdated, and stays until the new one has arrived. */
+    REPLACE,
+    DOWNLOAD,
+    /** The row is flagged as deleted, and Salesforce hands over no file from the recycle bin. */
+    NOTHING_TO_GET
+  }
+
+  void run() {
+    FileQueue queue = FileQueue.of(files.table(), field.name());
+    queue.forEachBatch(queue.unchecked(), entries -> check(queue, entries));
+  }
+
+  private void check(FileQueue queue, List<Entry> entries) {
+    Map<Need, List<Entry>> byNeed = entries.stream().collect(Collectors.groupingBy(this::needOf));
+    Function<Need, List<String>> ids =
+        need -> byNeed.getOrDefault(need, List.of()).stream().map(Entry::id).toList();
+
+    files.remove(field.name(), ids.apply(Need.REMOVE));
+
+    queue.columns().clearPaths(ids.apply(Need.NOTHING_TO_GET));
+    queue.dequeue(ids.apply(Need.NOTHING_TO_GET));
+
+    queue.columns().clearPaths(ids.apply(Need.DOWNLOAD));
+    queue.markPending(ids.apply(Need.DOWNLOAD));
+    queue.markPending(ids.apply(Need.REPLACE));
+
+    // A row that has been loaded anew gets its file back without a download.
+    queue.recordStored(
+        byNeed.getOrDefault(Need.KEEP, List.of()).stream()
+            .filter(
+                entry ->
+                    !requireNonNull(entry.row())
+                        .pointsTo(pathOf(entry.id()), requireNonNull(entry.stored())))
+            .collect(toMap(Entry::id, entry -> requireNonNull(entry.stored()))),
+        this::pathOf);
+    queue.dequeue(ids.apply(Need.KEEP));
+  }
+
+  private String pathOf(String id) {
+    return files.store().pathOf(id, field.name());
+  }
+
+  private Need needOf(Entry entry) {
+    FileColumns.Row row = entry.row();
+    if (row == null || !Ids.usable(entry.id())) {
+      return Need.REMOVE;
+    }
+    StoredFile stored = entry.stored();
+    boolean isOnDisk =
+        stored != null
+            && files.store().has(entry.id(), field.name(), stored, readsContents.test(entry.id()));
+    if (row.isFlagged()) {
+      return isOnDisk ? Need.KEEP : Need.NOTHING_TO_GET;
+    }
+    Optional<Body> body = field.bodyOf(row.facts());
+    if (body.isEmpty()) {
+      return Need.REMOVE;
+    }
+    if (!isOnDisk) {
+      return Need.DOWNLOAD;
+    }
+    boolean isUnchanged = body.get().revision().equals(requireNonNull(stored).revision());
+    return isUnchanged && !downloadsAgain.test(entry.id()) ? Need.KEEP : Need.REPLACE;
+  }
+}

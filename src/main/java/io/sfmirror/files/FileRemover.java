@@ -1,0 +1,109 @@
+package io.sfmirror.files;
+
+import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.config.S3Config;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.text.Plural;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files that a table has stored, and their removal. It needs neither Salesforce nor the key
+ * {@code blobs}.
+ */
+record FileRemover(LockedTable table, FilesState state, ObjectFolder store) {
+  /** Empty unless files have been stored for the table. */
+  static Optional<FileRemover> of(LockedTable table, @Nullable Checkpoint checkpoint, S3Config s3) {
+    FilesState state = FilesState.of(checkpoint);
+    if (checkpoint == null || state == null) {
+      return Optional.empty();
+    }
+    ObjectFolder store = ObjectFolder.storedAt(state.directory(), s3, checkpoint.object());
+    return Optional.of(new FileRemover(table, state, store));
+  }
+
+  /** Of the queued files, as after an erasure. */
+  void removeThoseWithoutRows() {
+    state.fields().forEach(field -> removeQueued(field, entry -> entry.row() == null));
+  }
+
+  /**
+   * False if the folder is not to be found, as on another machine, or has become another
+   * database's.
+   */
+  private boolean isInReach() {
+    return store.exists()
+        && store.note().stream()
+            .allMatch(note -> note.admits(FolderOwner.of(table), /* hasStoredFiles= */ true));
+  }
+
+  /** For a field that a privacy rule now covers. */
+  void removeAll(String field) {
+    FileQueue queue = FileQueue.of(table, field);
+    queue.enqueueAll();
+    queue.enqueueStored();
+    removeQueued(field, entry -> true);
+    if (isInReach()) {
+      // These are files that the database does not know of, as after a restore.
+      store.removeField(field);
+    }
+    queue.columns().clearSha256InVersions();
+  }
+
+  /**
+   * For a field whose files are no longer downloaded. All that may be left to do is to remove some.
+   */
+  void emptyQueue(String field, boolean isProtected) {
+    Predicate<FileQueue.Entry> mustGo = entry -> isProtected || entry.row() == null;
+    removeQueued(field, mustGo);
+    FileQueue queue = FileQueue.of(table, field);
+    queue.forEachBatch(queue.queued(), entries -> queue.dequeue(idsOf(entries, mustGo.negate())));
+  }
+
+  /** If the folder is out of reach, its files stay in the queue, and count as failed. */
+  private void removeQueued(String field, Predicate<FileQueue.Entry> which) {
+    FileQueue queue = FileQueue.of(table, field);
+    boolean isInReach = isInReach();
+    String why =
+        "%s is not to be found from this machine, or is another database's. The next sync that finds that folder does it. If it is gone for good, %s."
+            .formatted(store.name(), store.howToStartEmpty());
+    AtomicLong left = new AtomicLong();
+    queue.forEachBatch(
+        queue.unchecked(),
+        entries -> {
+          if (isInReach) {
+            remove(field, idsOf(entries, which));
+            return;
+          }
+          queue.columns().clearPaths(idsOf(entries, which));
+          queue.dequeue(idsOf(entries, which.and(entry -> entry.stored() == null)));
+          List<String> unreached = idsOf(entries, which.and(entry -> entry.stored() != null));
+          queue.noteUnreachable(unreached, "It has yet to be removed, as " + why);
+          left.addAndGet(unreached.size());
+        });
+    if (left.get() > 0) {
+      table.warn(Plural.of(left.get(), "file has", "files have") + " yet to be removed, as " + why);
+    }
+  }
+
+  private static List<String> idsOf(
+      List<FileQueue.Entry> entries, Predicate<FileQueue.Entry> which) {
+    return entries.stream().filter(which).map(FileQueue.Entry::id).toList();
+  }
+
+  /**
+   * In this order, a run that dies leaves no row pointing to a missing file, and no file that
+   * nothing knows of.
+   */
+  void remove(String field, List<String> ids) {
+    FileQueue queue = FileQueue.of(table, field);
+    queue.columns().clearPaths(ids);
+    ids.stream().filter(Ids::usable).forEach(id -> store.remove(id, field));
+    queue.forgetStored(ids);
+    queue.dequeue(ids);
+  }
+}
