@@ -30,6 +30,7 @@ class LayoutTest {
       List.of(
           "cli",
           "events",
+          "events.pubsub",
           "files",
           "formulas",
           "history",
@@ -59,7 +60,6 @@ class LayoutTest {
           "store",
           "objects",
           "salesforce",
-          "salesforce.events",
           "salesforce.extract",
           "salesforce.api",
           "salesforce.auth",
@@ -136,10 +136,10 @@ class LayoutTest {
   void onlyTheCommandLineImportsAFeatureOrADatabase(String name) {
     noClasses()
         .that()
-        .resideOutsideOfPackages("io.sfmirror.cli", "io.sfmirror." + name)
+        .resideOutsideOfPackages("io.sfmirror.cli", "io.sfmirror." + name + "..")
         .should()
         .dependOnClassesThat()
-        .resideInAPackage("io.sfmirror." + name)
+        .resideInAPackage("io.sfmirror." + name + "..")
         .check(SOURCE);
   }
 

@@ -238,7 +238,7 @@ public record Checkpoint(
     return edited(copy -> copy.problemsNoted = true);
   }
 
-  /** It holds only while the upkeep that it was noted for is pending. */
+  /** NONE unless upkeep is pending, as the context belongs to that reconcile. */
   public DeleteContext deleteContext() {
     return upkeep.isPending() ? tableState.deletes() : DeleteContext.NONE;
   }

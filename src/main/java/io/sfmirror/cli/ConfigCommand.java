@@ -66,7 +66,7 @@ abstract class ConfigCommand extends Subcommand {
   }
 
   ConfigReader configReader() {
-    return new ConfigReader(Wiring.KEY_GROUPS, terminal.environment(), terminal.secrets());
+    return Wiring.configReader(terminal.environment(), terminal.secrets());
   }
 
   @Override
@@ -160,7 +160,7 @@ abstract class ConfigCommand extends Subcommand {
     }
   }
 
-  private void note(String kind, String message) {
+  void note(String kind, String message) {
     if (logJson) {
       logNote(kind, message);
     } else {

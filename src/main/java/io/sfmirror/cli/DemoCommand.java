@@ -46,7 +46,7 @@ final class DemoCommand extends Subcommand {
         newObjects: create
 
       Then run: sfmirror check, sfmirror init, sfmirror sync. The rows go to
-      salesforce.duckdb, unless target.url names PostgreSQL, MySQL or MariaDB.
+      salesforce.duckdb, unless target.url names PostgreSQL, MySQL, MariaDB or Trino.
       """;
 
   DemoCommand(Terminal terminal) {

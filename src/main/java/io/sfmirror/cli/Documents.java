@@ -27,13 +27,13 @@ final class Documents {
   static final Output<Report> NAME =
       new Output<Report>().field("name", text("Object"), report -> report.outcome().name());
 
-  /** What it ends with, unless the command reports open problems. */
+  /** The last fields of an entry, for the commands that list no problems. */
   static final Output<Report> WARNINGS_AND_ERROR =
       new Output<Report>()
           .json("warnings", report -> report.outcome().warnings())
           .json("error", report -> report.outcome().error());
 
-  /** What it ends with if the command does. */
+  /** The last fields of an entry, for the commands that list problems. */
   static final Output<Report> WARNINGS_ERROR_AND_PROBLEMS =
       new Output<Report>()
           .json("warnings", report -> report.outcome().warnings())

@@ -7,7 +7,6 @@ import static io.sfmirror.cli.TextTable.total;
 import io.sfmirror.config.ConfigReader.Unneeded;
 import io.sfmirror.database.Follower;
 import io.sfmirror.privacy.Erase;
-import io.sfmirror.privacy.Privacy;
 import io.sfmirror.privacy.UndoErasure;
 import io.sfmirror.report.ExitCode;
 import io.sfmirror.report.Note;
@@ -77,7 +76,7 @@ final class EraseCommand extends ConfigCommand {
     boolean lacksConsent = related && !yes && !dryRun;
     boolean changesNothing = dryRun || lacksConsent;
     List<Erase.Result> results =
-        new Erase(new Privacy(wiring.config()), wiring.target(), wiring.secrets())
+        new Erase(wiring.config(), wiring.target(), wiring.secrets())
             .erase(object, ids(ids), related, changesNothing);
     String remains = wiring.target().whereOldValuesRemain();
     String error =
@@ -93,7 +92,7 @@ final class EraseCommand extends ConfigCommand {
                     .put("oldValues", remains),
             () -> printReceipt(results, changesNothing, remains));
     if (error != null) {
-      terminal.printNote(Note.ERROR, Note.ERROR + ": " + error);
+      note(Note.ERROR, error);
       return ExitCode.USAGE;
     }
     return code;

@@ -30,7 +30,7 @@ final class Logs extends Handler {
     this.json = json;
   }
 
-  /** Takes the lines of this thread, and of those that it starts. */
+  /** Sends the log of this thread, and of the threads that it starts, to this terminal. */
   static synchronized void install(Terminal terminal, boolean verbose, boolean json) {
     Logs logs = new Logs(terminal, verbose, json);
     LogContext.sendTo(logs);
@@ -47,7 +47,10 @@ final class Logs extends Handler {
     }
   }
 
-  /** The process's first log is given every line. It keeps those of threads that have no log. */
+  /**
+   * Only the process's first log is a registered handler. It passes each line to the log of the
+   * calling thread, and prints it itself if that thread has none.
+   */
   @Override
   public void publish(LogRecord record) {
     Logs own = LogContext.destination() instanceof Logs ofThread ? ofThread : this;

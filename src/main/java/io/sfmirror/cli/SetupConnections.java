@@ -28,7 +28,8 @@ final class SetupConnections {
   private final SetupSession session;
   private final Questions questions;
   private final Map<String, String> environment;
-  // The answers replace its options, and so become the defaults of another try.
+  // The command's options. Answers overwrite them, so a retry offers the last answer as its
+  // default.
   private final SetupCommand given;
   private boolean isRetry;
 

@@ -1,7 +1,6 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.config.Config;
-import io.sfmirror.config.ConfigReader;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.report.Finding;
 import java.nio.file.Path;
@@ -14,7 +13,7 @@ final class SetupSession {
   final Terminal terminal;
   final Questions questions;
   final ConfigDraft draft = new ConfigDraft();
-  // The real one, plus the secrets that were typed.
+  // The process's environment, plus the secrets that were typed.
   final Map<String, String> environment;
   private final Path configFile;
 
@@ -31,7 +30,7 @@ final class SetupSession {
    */
   Config config() {
     try {
-      return new ConfigReader(Wiring.KEY_GROUPS, environment, terminal.secrets())
+      return Wiring.configReader(environment, terminal.secrets())
           .readUnsaved(configFile, draft.textWithoutKeyFile());
     } catch (Failure e) {
       throw new Failure(

@@ -109,7 +109,7 @@ final class SimulateCommand extends Subcommand {
       sample.addFiles(files);
     }
     org.advance(Duration.ofDays(1));
-    org.reachBy(new LinkModel(latency, jobTime, speed * 1000L));
+    org.setNetwork(new LinkModel(latency, jobTime, speed * 1000L));
     try (OrgServer simulator = new OrgServer(org, port)) {
       // A file of its own, so that a rehearsal never meets the tables of a real org.
       terminal

@@ -1,17 +1,20 @@
 package io.sfmirror.cli;
 
 import io.sfmirror.config.Config;
+import io.sfmirror.config.ConfigReader;
 import io.sfmirror.config.KeyGroup;
+import io.sfmirror.config.UrlScheme;
 import io.sfmirror.database.Database;
+import io.sfmirror.database.DatabaseType;
 import io.sfmirror.database.Target;
 import io.sfmirror.database.custom.CustomDatabase;
 import io.sfmirror.database.duckdb.DuckDb;
 import io.sfmirror.database.mysql.MySql;
 import io.sfmirror.database.postgresql.PostgreSql;
 import io.sfmirror.database.trino.Trino;
-import io.sfmirror.database.trino.TrinoConfig;
 import io.sfmirror.events.EventSettings;
 import io.sfmirror.events.Events;
+import io.sfmirror.events.pubsub.PubSubConfig;
 import io.sfmirror.files.FileSettings;
 import io.sfmirror.files.FilesFeature;
 import io.sfmirror.formulas.Formulas;
@@ -25,10 +28,9 @@ import io.sfmirror.secret.Secrets;
 import io.sfmirror.sync.Feature;
 import io.sfmirror.sync.ObjectRunner;
 import io.sfmirror.sync.OrgSync;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 
 /**
  * Lists the features and the databases, and puts together what the commands are made of. Nothing
@@ -41,14 +43,16 @@ record Wiring(
     List<Feature> features,
     Secrets secrets,
     Progress progress) {
-  /** The config keys of the features and databases. */
-  static final List<KeyGroup<?>> KEY_GROUPS =
+  private static final List<DatabaseType> DATABASES =
+      List.of(PostgreSql.TYPE, MySql.TYPE, DuckDb.TYPE, Trino.TYPE);
+
+  private static final List<KeyGroup<?>> KEYS_OF_FEATURES =
       List.of(
           PrivacyConfig.GROUP,
           EventSettings.GROUP,
+          PubSubConfig.GROUP,
           HistorySettings.GROUP,
-          FileSettings.GROUP,
-          TrinoConfig.GROUP);
+          FileSettings.GROUP);
 
   /** A sync calls them in this order. */
   static List<Feature> featuresOf(Config config) {
@@ -56,15 +60,14 @@ record Wiring(
         new Privacy(config), new History(), new FilesFeature(config), new Formulas(), new Events());
   }
 
-  /** By the word after {@code jdbc:} in target.url. */
-  private static Map<String, Supplier<Database>> databasesFor(Config config) {
-    Map<String, Supplier<Database>> databases = new LinkedHashMap<>();
-    databases.put("postgresql", PostgreSql::new);
-    databases.put("mysql", MySql::new);
-    databases.put("mariadb", MySql::new);
-    databases.put("duckdb", DuckDb::new);
-    databases.put("trino", () -> new Trino(config));
-    return databases;
+  private static List<UrlScheme> urlSchemes() {
+    return DATABASES.stream().flatMap(type -> type.schemes().stream()).toList();
+  }
+
+  static ConfigReader configReader(Map<String, String> environment, Secrets secrets) {
+    List<KeyGroup<?>> keys = new ArrayList<>(KEYS_OF_FEATURES);
+    DATABASES.forEach(type -> keys.addAll(type.keys()));
+    return new ConfigReader(keys, urlSchemes(), environment, secrets);
   }
 
   static Wiring of(Config config, Terminal terminal, Progress progress) {
@@ -76,12 +79,12 @@ record Wiring(
   }
 
   static Target targetOf(Config config) {
-    Map<String, Supplier<Database>> builtIn = databasesFor(config);
-    String scheme = config.target().url().reveal().replaceFirst("(?s)^jdbc:([^:]*).*", "$1");
     Database database =
-        builtIn.containsKey(scheme)
-            ? builtIn.get(scheme).get()
-            : new CustomDatabase(config.target().templates(), List.copyOf(builtIn.keySet()));
+        DATABASES.stream()
+            .filter(type -> type.isFor(config.target().url().reveal()))
+            .findFirst()
+            .map(type -> type.factory().apply(config))
+            .orElseGet(() -> new CustomDatabase(config.target().templates(), urlSchemes()));
     return new Target(config, database, featuresOf(config));
   }
 
@@ -94,7 +97,7 @@ record Wiring(
   }
 
   OrgSync sync() {
-    return new OrgSync(config, runner());
+    return new OrgSync(runner());
   }
 
   long apiCalls() {

@@ -51,7 +51,7 @@ public record Accept(Config config, Target target) {
   private List<ConfiguredObject> select(List<NamePattern> names, Checkpoints checkpoints) {
     Map<String, String> objectsByTable = new HashMap<>();
     checkpoints
-        .withStoredValues()
+        .includingDropped()
         .forEach((table, checkpoint) -> objectsByTable.put(table, checkpoint.object()));
     // A table that has lost its checkpoint is known only by its problems.
     names.stream()

@@ -149,7 +149,7 @@ public final class Check {
       }
     }
 
-    workload.objects().forEach(this::warnOfOddities);
+    workload.objects().forEach(this::warnOfTypesAndCost);
     checkEncryptedFields(workload.objects());
     List<Outcome> ruledOut = runner.ruledOut(workload);
     for (Note note : Note.allOf(ruledOut)) {
@@ -181,7 +181,7 @@ public final class Check {
             config,
             salesforce,
             databaseWorks ? target : null,
-            workload,
+            withParents,
             runner.features(),
             rowCounts,
             interval);
@@ -209,7 +209,7 @@ public final class Check {
     }
   }
 
-  private void warnOfOddities(ReplicatedObject object) {
+  private void warnOfTypesAndCost(ReplicatedObject object) {
     object.unknownTypesAmong(object.fields()).forEach(this::warn);
     String cost = KnownObjects.extraCost(object.name());
     if (cost != null) {

@@ -8,9 +8,11 @@ import java.util.regex.Pattern;
  * integrations.
  */
 public record ApiReserve(double amount, boolean percent) {
+  public static final ApiReserve DEFAULT = new ApiReserve(20, true);
+
   private static final Pattern FORM = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?)\\s*(%?)");
 
-  static ApiReserve parse(String text) {
+  public static ApiReserve parse(String text) {
     Matcher match = FORM.matcher(text);
     if (match.matches()) {
       double amount = Double.parseDouble(match.group(1));

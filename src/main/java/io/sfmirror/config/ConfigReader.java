@@ -60,12 +60,21 @@ public final class ConfigReader {
   }
 
   private final List<KeyGroup<?>> groups;
+  private final List<UrlScheme> schemes;
   private final Map<String, String> environment;
   private final Secrets secrets;
 
-  /** {@code groups} are the keys of the features and databases. */
-  public ConfigReader(List<KeyGroup<?>> groups, Map<String, String> environment, Secrets secrets) {
+  /**
+   * {@code groups} are the keys of the features and databases, and {@code schemes} the built-in
+   * databases' URLs.
+   */
+  public ConfigReader(
+      List<KeyGroup<?>> groups,
+      List<UrlScheme> schemes,
+      Map<String, String> environment,
+      Secrets secrets) {
     this.groups = groups;
+    this.schemes = schemes;
     this.environment = environment;
     this.secrets = secrets;
   }
@@ -94,7 +103,9 @@ public final class ConfigReader {
   }
 
   Keys salesforceKeys() {
-    return SalesforceConfig.KEYS.joinedBy(List.of(LoginReader.KEYS));
+    return SalesforceConfig.KEYS
+        .joinedBy(KeyGroup.keysOf(groupsIn(KeyGroup.Place.SALESFORCE)))
+        .joinedBy(List.of(LoginReader.KEYS));
   }
 
   Keys targetKeys() {
@@ -107,19 +118,27 @@ public final class ConfigReader {
     Section top = new Section(file, file.parse(), "the config", topKeys(), null);
     Set<String> atTop = Set.copyOf(problems);
 
+    S3Config s3 = S3Config.read(top.section(S3.name(), S3Config.KEYS), secrets);
+    Set<String> afterS3 = Set.copyOf(problems);
+    KeyGroup.Context context = new KeyGroup.Context(secrets, s3, unneeded != Unneeded.LOGIN);
+
     SalesforceConfig salesforce =
         SalesforceConfig.read(
-            top.section(SALESFORCE.name(), salesforceKeys()), secrets, !atTop.isEmpty());
+            top.section(SALESFORCE.name(), salesforceKeys()),
+            groupsIn(KeyGroup.Place.SALESFORCE),
+            context,
+            !atTop.isEmpty());
     if (unneeded == Unneeded.LOGIN) {
-      problems.retainAll(atTop);
+      problems.retainAll(afterS3);
     }
     int afterSalesforce = problems.size();
 
-    S3Config s3 = S3Config.read(top.section(S3.name(), S3Config.KEYS), secrets);
-    KeyGroup.Context context = new KeyGroup.Context(secrets, s3, unneeded != Unneeded.LOGIN);
     TargetConfig target =
         TargetConfig.read(
-            top.section(TARGET.name(), targetKeys()), groupsIn(KeyGroup.Place.TARGET), context);
+            top.section(TARGET.name(), targetKeys()),
+            schemes,
+            groupsIn(KeyGroup.Place.TARGET),
+            context);
     int afterTarget = problems.size();
 
     Map<KeyGroup<?>, Object> sections = new HashMap<>();
@@ -154,8 +173,11 @@ public final class ConfigReader {
         && problems.size() == afterTarget) {
       top.missing("no objects are listed. Add some, as in 'objects: [Account, Contact]'.");
     }
-    boolean salesforceValid = afterSalesforce == atTop.size() && top.has(SALESFORCE);
-    boolean targetValid = afterTarget == afterSalesforce && (atTop.isEmpty() || top.has(TARGET));
+    boolean salesforceValid = afterSalesforce == afterS3.size() && top.has(SALESFORCE);
+    boolean targetValid =
+        afterS3.size() == atTop.size()
+            && afterTarget == afterSalesforce
+            && (atTop.isEmpty() || top.has(TARGET));
     return new Draft(config, List.copyOf(problems), salesforceValid, targetValid, featuresValid);
   }
 

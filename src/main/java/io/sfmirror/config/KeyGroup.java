@@ -54,6 +54,7 @@ public final class KeyGroup<T> {
 
   enum Place {
     OWN_SECTION,
+    SALESFORCE,
     TARGET,
     EACH_OBJECT
   }
@@ -75,6 +76,11 @@ public final class KeyGroup<T> {
   /** A top-level section. Its settings are in {@link Config#groups}. */
   public static <T> KeyGroup<T> inSection(String name, Class<T> type, Keys keys, Reader<T> reader) {
     return new KeyGroup<>(Place.OWN_SECTION, name, type, keys, reader);
+  }
+
+  /** More keys under {@code salesforce}. Their settings are in {@link SalesforceConfig#groups}. */
+  public static <T> KeyGroup<T> inSalesforce(Class<T> type, Keys keys, Reader<T> reader) {
+    return new KeyGroup<>(Place.SALESFORCE, "salesforce", type, keys, reader);
   }
 
   /** More keys under {@code target}. Their settings are in {@link TargetConfig#groups}. */

@@ -9,8 +9,6 @@ import java.util.regex.Pattern;
 public final class OrgUrls {
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
-  private static final int HIGHEST_PORT = 65_535;
-  static final URI DEFAULT_EVENTS_URL = URI.create("https://api.pubsub.salesforce.com:443");
 
   private OrgUrls() {}
 
@@ -25,24 +23,8 @@ public final class OrgUrls {
         uri.getScheme() + "://" + host + (uri.getPort() < 0 ? "" : ":" + uri.getPort()));
   }
 
-  /** The address of the Pub/Sub API, with the scheme's port if it names none. */
-  static URI parseEventsUrl(String text) {
-    String remedy = "write the address of the Pub/Sub API, such as " + DEFAULT_EVENTS_URL;
-    URI uri = origin(text, remedy);
-    if (uri.getPort() == 0 || uri.getPort() > HIGHEST_PORT) {
-      throw new IllegalArgumentException(remedy);
-    }
-    return uri.getPort() > 0
-        ? uri
-        : URI.create(
-            uri.getScheme()
-                + "://"
-                + uri.getHost()
-                + (uri.getScheme().equals("https") ? ":443" : ":80"));
-  }
-
   /** The scheme, host and port. Throws unless a token may be sent there. */
-  private static URI origin(String text, String remedy) {
+  public static URI origin(String text, String remedy) {
     // A pasted path may hold characters that URI refuses, and is not needed.
     String origin =
         (text.contains("://") ? text : "https://" + text).replaceFirst("(://[^/?#]*).*", "$1");

@@ -1,8 +1,8 @@
 package io.sfmirror.config;
 
-import io.sfmirror.secret.Secrets;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param url null only when the Salesforce CLI supplies it
  * @param connections how many probes, describes or pages of one Bulk job are asked for side by side
  * @param apiVersion null for the default
+ * @param groups the settings that belong to a feature
  */
 public record SalesforceConfig(
     @Nullable URI url,
@@ -19,31 +20,24 @@ public record SalesforceConfig(
     Duration readTimeout,
     int connections,
     @Nullable Integer apiVersion,
-    EventsConfig events) {
-  private static final ApiReserve DEFAULT_RESERVE = new ApiReserve(20, true);
+    KeyGroup.Values groups) {
 
   static final Keys KEYS = new Keys();
   private static final Key<URI> URL = KEYS.parsed("url", OrgUrls::parse);
   private static final Key<ApiReserve> API_RESERVE =
-      KEYS.parsed("apiReserve", ApiReserve::parse, DEFAULT_RESERVE);
+      KEYS.parsed("apiReserve", ApiReserve::parse, ApiReserve.DEFAULT);
   private static final Key<Duration> READ_TIMEOUT =
       KEYS.parsed("readTimeout", Times::positiveDuration, Duration.ofMinutes(10));
   private static final Key<Integer> CONNECTIONS = KEYS.number("connections", 1, 20, 5);
   private static final Key<Integer> API_VERSION =
       KEYS.parsed("apiVersion", SalesforceConfig::version);
-  private static final Key<URI> EVENTS_URL =
-      KEYS.parsed("eventsUrl", OrgUrls::parseEventsUrl, OrgUrls.DEFAULT_EVENTS_URL);
-  private static final Key<ApiReserve> EVENTS_RESERVE =
-      KEYS.parsed("eventsReserve", ApiReserve::parse, DEFAULT_RESERVE);
-  // Salesforce sends a keepalive at least every 270 seconds.
-  private static final Key<Duration> EVENTS_TIMEOUT =
-      KEYS.parsed("eventsTimeout", Times::positiveDuration, Duration.ofMinutes(5));
 
   /**
    * With {@code maybeMistyped}, an empty section is not reported: the unknown key that was already
    * reported may be its name.
    */
-  static SalesforceConfig read(Section section, Secrets secrets, boolean maybeMistyped) {
+  static SalesforceConfig read(
+      Section section, List<KeyGroup<?>> groups, KeyGroup.Context context, boolean maybeMistyped) {
     boolean quiet = maybeMistyped && section.isEmpty();
     if (!quiet && !section.has(URL) && !section.has(LoginReader.CLI_ALIAS)) {
       section.missing(
@@ -52,13 +46,12 @@ public record SalesforceConfig(
     }
     return new SalesforceConfig(
         section.find(URL),
-        quiet ? new Login.Cli("") : new LoginReader(section, secrets).read(),
+        quiet ? new Login.Cli("") : new LoginReader(section, context.secrets()).read(),
         section.get(API_RESERVE),
         section.get(READ_TIMEOUT),
         section.get(CONNECTIONS),
         section.find(API_VERSION),
-        new EventsConfig(
-            section.get(EVENTS_URL), section.get(EVENTS_RESERVE), section.get(EVENTS_TIMEOUT)));
+        KeyGroup.Values.read(groups, section, context));
   }
 
   private static Integer version(String text) {

@@ -138,7 +138,7 @@ public final class Section {
     return Keys.isOff(requireNonNullElse(text(key), ""));
   }
 
-  /** Reports an object's own keys that tune a feature whose switch is set nowhere. */
+  /** Reports a key such as keepHistory on an object for which history is not set. */
   public void requireSwitch(Key<Boolean> feature, Key<?>... tuning) {
     boolean lacksSwitch = defaults != null && !has(feature);
     Stream.of(tuning)
@@ -218,7 +218,7 @@ public final class Section {
   }
 
   /** Paths are relative to the config file. */
-  Path resolve(String path) {
+  public Path resolve(String path) {
     return file.resolve(path);
   }
 

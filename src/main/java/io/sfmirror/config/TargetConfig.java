@@ -31,7 +31,7 @@ public record TargetConfig(
     @Nullable Path driver,
     Duration timeout,
     KeyGroup.Values groups) {
-  private static final String DUCKDB = "jdbc:duckdb:";
+  private static final String DEFAULT_URL = "jdbc:duckdb:salesforce.duckdb";
 
   static final Keys KEYS = new Keys();
 
@@ -57,7 +57,11 @@ public record TargetConfig(
             section.isEmptyText(key) ? "" : requireNonNullElse(section.text(key), fallback));
   }
 
-  static TargetConfig read(Section section, List<KeyGroup<?>> groups, KeyGroup.Context context) {
+  static TargetConfig read(
+      Section section,
+      List<UrlScheme> schemes,
+      List<KeyGroup<?>> groups,
+      KeyGroup.Context context) {
     String tablePrefix = section.get(TABLE_PREFIX);
     String workPrefix = section.get(WORK_PREFIX);
     if (workPrefix.isEmpty() || workPrefix.equalsIgnoreCase(tablePrefix)) {
@@ -67,15 +71,14 @@ public record TargetConfig(
               + " other than tablePrefix.");
     }
     String password = section.find(PASSWORD);
-    String url = section.get(URL);
+    String url = readByItsScheme(section, schemes);
     KeyGroup.Values ofGroups = KeyGroup.Values.read(groups, section, context);
-    String schema = section.find(SCHEMA);
+
     return new TargetConfig(
         context.secrets().addUrl(url),
         section.find(USER),
         password == null ? null : context.secrets().add(password),
-        // Trino has every name in lower case.
-        schema != null && url.startsWith("jdbc:trino:") ? schema.toLowerCase(Locale.ROOT) : schema,
+        section.find(SCHEMA),
         tablePrefix,
         workPrefix,
         section.get(IDENTIFIER_CASE),
@@ -85,44 +88,30 @@ public record TargetConfig(
         ofGroups);
   }
 
-  /** The driver would quote such a password in its error, or send it to name resolution. */
-  private static boolean hidesPassword(String prefix, String rest) {
-    return prefix.matches("jdbc:(postgresql|mysql|mariadb|trino):")
-        && (rest.matches("//[^/?#@:,\\[(]*:\\d*[^\\d/?#@,][^/?#@]*[/?#].*@.*")
-            || rest.matches("(?is)[^?]*\\s(password|pwd)\\b.*")
-            || (prefix.matches("jdbc:(postgresql|trino):") && rest.matches("//[^/?]*@.*")));
-  }
-
   private static String readUrl(Section section, Key<String> key) {
     if (section.isEmptyText(key)) {
       section.problem(
           key, "target.url is empty. Give a JDBC URL, or remove the key to use DuckDB.");
     }
-    String url = requireNonNullElse(section.text(key), DUCKDB + "salesforce.duckdb");
+    String url = requireNonNullElse(section.text(key), DEFAULT_URL);
     Matcher scheme = Pattern.compile("(?i)jdbc:\\w+:").matcher(url);
     if (!scheme.lookingAt()) {
       section.problem(
           key, "target.url must be a JDBC URL, such as jdbc:postgresql://localhost/crm.");
       return url;
     }
-    String prefix = scheme.group().toLowerCase(Locale.ROOT);
-    String rest = url.substring(scheme.end());
-    if (hidesPassword(prefix, rest)) {
-      section.problem(
-          key,
-          "target.url has a user or password where the driver would read a host or database. Give"
-              + " them as target.user and target.password.");
+    return scheme.group().toLowerCase(Locale.ROOT) + url.substring(scheme.end());
+  }
+
+  /** The URL of a database that is not built in is taken as it is. */
+  private static String readByItsScheme(Section section, List<UrlScheme> schemes) {
+    String url = section.get(URL);
+    for (UrlScheme scheme : schemes) {
+      if (url.startsWith(scheme.prefix())) {
+        return scheme.prefix()
+            + scheme.reader().read(url.substring(scheme.prefix().length()), section);
+      }
     }
-    if (!prefix.equals(DUCKDB)) {
-      return prefix + rest;
-    }
-    if (rest.isEmpty() || rest.matches(":?memory:.*")) {
-      section.problem(
-          key,
-          "an in-memory DuckDB would lose every row on exit. Name a file:"
-              + " jdbc:duckdb:salesforce.duckdb.");
-      return url;
-    }
-    return DUCKDB + section.resolve(rest);
+    return url;
   }
 }

@@ -83,7 +83,7 @@ final class ObjectQueues implements AutoCloseable {
                 step(
                     job,
                     () -> {
-                      inTurn(job, job::syncChanges);
+                      inTurn(job, job::readChanges);
                       return job.hasTasksDue();
                     }));
   }
@@ -94,7 +94,7 @@ final class ObjectQueues implements AutoCloseable {
       betweenSyncs.execute(
           () -> {
             try {
-              inTurn(job, () -> useDatabase(job::syncChanges));
+              inTurn(job, () -> useDatabase(job::readChanges));
               job.finish();
             } catch (Cancellation e) {
               LOG.debug("{} was stopped", job.object(), e);

@@ -56,7 +56,7 @@ public final class SyncCycles implements Scheduler.Work, SyncJob.Observer {
     this.request = request;
     this.health = health;
     this.listeners = listeners;
-    this.skipped = new SkippedObjects(orgSync.config());
+    this.skipped = new SkippedObjects(orgSync.runner().config());
   }
 
   public ExitCode lastCode() {

@@ -104,7 +104,7 @@ public abstract class Database extends Dialect {
   /** Is called at the start of each run that finds all of sfmirror's own tables there. */
   public void maintainStateTables(ConnectionPool pool, List<String> names) {}
 
-  /** A database that tidies up its storage by itself never says so. */
+  /** Always false for a database that compacts its storage by itself. */
   public boolean isDueForCompaction(String table) {
     return false;
   }

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /** What {@code check} tries out on the database. It leaves nothing behind. */
 final class DatabaseCheck {
@@ -88,8 +87,8 @@ final class DatabaseCheck {
    * would stay in a session that others use.
    */
   private void requireOwnSessions() {
-    try (SqlConnection one = pool.untouchedConnection();
-        SqlConnection other = pool.untouchedConnection()) {
+    try (SqlConnection one = pool.connectionWithoutSettings();
+        SqlConnection other = pool.connectionWithoutSettings()) {
       Long session = one.askForSession();
       for (int i = 0; session != null && i < SESSION_SAMPLES; i++) {
         if (!session.equals(one.askForSession()) || session.equals(other.askForSession())) {
@@ -133,7 +132,7 @@ final class DatabaseCheck {
 
     Part scratch = new Part(scratchName, List.of(id, stamp));
     RowBatch batch = database.loader().newBatch(scratch);
-    batch.add(new @Nullable String[] {ID, null}, new int[] {0, 1});
+    batch.add(ID, null);
     batch.write(connection);
     if (HeldLocks.areRowLocks(sql)) {
       HeldLocks.selectForUpdate(connection, scratchName, id.name(), ID);

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Locale;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Ids of one table's rows that are kept from run to run, until upkeep has dealt with them.
@@ -79,7 +78,7 @@ public final class IdList {
     long sequence = connection.numbers(DSL.select(last).from(sql.table(part.name())))[0];
     RowBatch batch = loader.newBatch(part);
     for (String id : ids) {
-      batch.add(new @Nullable String[] {id, Long.toString(++sequence)}, new int[] {0, 1});
+      batch.add(id, Long.toString(++sequence));
     }
     batch.write(connection);
   }

@@ -127,7 +127,7 @@ final class LastWriteTracker {
                     Optional.ofNullable(idToBeDeleted)
                         .map(id -> new Write(id, began, true))
                         .filter(deleted -> !rows.lacks(deleted)));
-    // Without a new one, the old one stays, but its row may be among those that went.
+    // If no new write was found, the previous one is kept, but its row may have been deleted.
     write
         .or(
             () ->

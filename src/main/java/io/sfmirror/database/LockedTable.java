@@ -321,7 +321,10 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
       Consumer<RowSink> rows,
       LongConsumer committed,
       Function<Applied, Completion> completion) {
-    Counts unwritten = new Counts(new DirectLoad(this).run(start, rows, committed), 0, 0, 0, 0);
+    Counts unwritten;
+    try (DirectLoad load = new DirectLoad(this, start, committed)) {
+      unwritten = new Counts(load.run(rows), 0, 0, 0, 0);
+    }
     alignFollowers();
     return connection.transaction(
         () -> {

@@ -4,7 +4,6 @@ import io.sfmirror.database.dialect.DatabaseFailure;
 import io.sfmirror.database.load.RowPipeline;
 import io.sfmirror.database.load.WorkTable;
 import io.sfmirror.database.load.WorkTable.Content;
-import io.sfmirror.database.merge.Comparison;
 import io.sfmirror.database.schema.OwnedTables;
 import io.sfmirror.database.schema.OwnedTables.Role;
 import io.sfmirror.database.sql.IdSet;
@@ -114,10 +113,6 @@ public final class Stage implements AutoCloseable {
 
   public WorkTable idTable(Content content) {
     return table(content, target.spec().fields().subList(0, 1));
-  }
-
-  public Comparison compareWithTarget(WorkTable rows) {
-    return new Comparison(rows);
   }
 
   /** The rows that arrived in this stage and could not be stored. */

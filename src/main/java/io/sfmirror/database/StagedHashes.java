@@ -13,7 +13,6 @@ import io.sfmirror.text.Hashes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Hashes one column's values into a work table, so that one transaction can put them all in place.
@@ -97,8 +96,7 @@ final class StagedHashes {
         (id, value) -> {
           String hashed = hashing.hasher().apply(value, /* canBeReadAgain= */ !isOfVersions());
           if (!value.equals(hashed)) {
-            batch.add(
-                new @Nullable String[] {id, hashed, Long.toString(++staged)}, new int[] {0, 1, 2});
+            batch.add(id, hashed, Long.toString(++staged));
           }
         });
     if (staged > before) {

@@ -56,7 +56,7 @@ record StateTables(Database database, List<? extends FeatureStorage> features) {
     if (!schema.isEmpty()) {
       DatabaseCheck.requireMayCreateSchema(connection);
     }
-    StateRows.unlessCreatedMeanwhile(
+    StateRows.createIgnoringRace(
         () -> connection.execute(schema), new Catalog(connection)::hasSchema);
     // A schema whose run log lacks a column also lacks tables that came with that column.
     new RunsTable(connection).upgradeIfExists();

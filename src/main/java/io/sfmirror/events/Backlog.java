@@ -1,8 +1,8 @@
 package io.sfmirror.events;
 
+import io.sfmirror.events.pubsub.ChangeNotice;
 import io.sfmirror.failure.BackOff;
 import io.sfmirror.report.LogContext;
-import io.sfmirror.rows.ChangeNotice;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.time.Instant;

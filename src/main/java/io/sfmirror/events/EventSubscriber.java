@@ -6,13 +6,14 @@ import io.sfmirror.daemon.CycleListener;
 import io.sfmirror.daemon.Metrics;
 import io.sfmirror.daemon.Scheduler;
 import io.sfmirror.database.Target;
+import io.sfmirror.events.pubsub.ChangeEvents;
+import io.sfmirror.events.pubsub.PubSubConfig;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
 import io.sfmirror.report.Status;
 import io.sfmirror.report.SyncResult;
 import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.salesforce.events.ChangeEvents;
 import io.sfmirror.secret.Secrets;
 import io.sfmirror.sync.Feature;
 import io.sfmirror.threads.Threads;
@@ -137,7 +138,7 @@ public final class EventSubscriber implements CycleListener, AutoCloseable {
     }
     retries.cancel(object.name());
     if (events == null) {
-      events = salesforce.changeEvents(shared.clock());
+      events = new ChangeEvents(salesforce.calls(), PubSubConfig.of(config), shared.clock());
       threads.execute(shared.statuses()::run);
     }
     objects

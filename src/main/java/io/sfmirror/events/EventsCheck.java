@@ -1,15 +1,15 @@
 package io.sfmirror.events;
 
-import io.sfmirror.config.Config;
+import io.sfmirror.events.pubsub.ChangeEvents;
+import io.sfmirror.events.pubsub.EventSetup;
+import io.sfmirror.events.pubsub.PubSubConfig;
+import io.sfmirror.events.pubsub.StreamFailure;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.preflight.Workload;
 import io.sfmirror.report.Finding;
 import io.sfmirror.report.Finding.Level;
 import io.sfmirror.salesforce.Salesforce;
-import io.sfmirror.salesforce.events.ChangeEvents;
-import io.sfmirror.salesforce.events.EventSetup;
-import io.sfmirror.salesforce.events.StreamFailure;
 import io.sfmirror.sync.Feature;
 import io.sfmirror.sync.FeatureReports;
 import io.sfmirror.text.Lists;
@@ -28,14 +28,14 @@ final class EventsCheck {
   private static final int MOST_NAMED = 20;
   private static final Duration LONGEST_HEALTHY_SILENCE = Duration.ofSeconds(270);
 
-  private final Config config;
+  private final PubSubConfig config;
   private final Salesforce salesforce;
   private final Workload workload;
   private final List<Feature> features;
   private final List<Finding> findings = new ArrayList<>();
 
   EventsCheck(FeatureReports.CheckContext context) {
-    this.config = context.config();
+    this.config = PubSubConfig.of(context.config());
     this.salesforce = context.salesforce();
     this.workload = context.workload();
     this.features = context.features();
@@ -49,7 +49,7 @@ final class EventsCheck {
             .map(ReplicatedObject::name)
             .toList();
     if (!objects.isEmpty()) {
-      ChangeEvents events = salesforce.changeEvents(workload::now);
+      ChangeEvents events = new ChangeEvents(salesforce.calls(), config, workload::now);
       checkDeliveries(events, checkObjects(events, objects));
       checkApiCalls(pollInterval);
       checkTimeout();
@@ -118,7 +118,7 @@ final class EventsCheck {
   }
 
   private void checkDeliveries(ChangeEvents events, int streams) {
-    if (config.salesforce().events().reserve().amount() == 0) {
+    if (config.reserve().amount() == 0) {
       return;
     }
     try {
@@ -150,7 +150,7 @@ final class EventsCheck {
   }
 
   private void checkTimeout() {
-    if (config.salesforce().events().timeout().compareTo(LONGEST_HEALTHY_SILENCE) <= 0) {
+    if (config.timeout().compareTo(LONGEST_HEALTHY_SILENCE) <= 0) {
       note(
           Level.WARNING,
           "A healthy stream can be silent for 270 seconds, so salesforce.eventsTimeout would"

@@ -1,11 +1,11 @@
 package io.sfmirror.events;
 
 import io.sfmirror.daemon.Scheduler;
+import io.sfmirror.events.pubsub.ChangeEvents;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.report.LogContext;
-import io.sfmirror.salesforce.events.ChangeEvents;
 import io.sfmirror.sync.Job;
 import java.time.Duration;
 import java.util.Comparator;
@@ -103,7 +103,7 @@ final class FollowedObject implements Job {
   }
 
   @Override
-  public void syncChanges() {
+  public void readChanges() {
     LogContext.log(List.of(name), this::readRecords);
   }
 

@@ -1,12 +1,12 @@
 package io.sfmirror.events;
 
 import io.sfmirror.events.EventStatus.State;
+import io.sfmirror.events.pubsub.ChangeEvents;
+import io.sfmirror.events.pubsub.ChangeNotice;
+import io.sfmirror.events.pubsub.StreamFailure;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.report.LogContext;
-import io.sfmirror.rows.ChangeNotice;
-import io.sfmirror.salesforce.events.ChangeEvents;
-import io.sfmirror.salesforce.events.StreamFailure;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package io.sfmirror.events;
 
-import io.sfmirror.rows.ChangeNotice;
+import io.sfmirror.events.pubsub.ChangeNotice;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

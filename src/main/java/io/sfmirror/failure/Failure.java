@@ -108,6 +108,11 @@ public class Failure extends RuntimeException {
             thrown);
   }
 
+  /** With a sentence in front, such as one on what has been done all the same. */
+  public Failure prefixed(String sentence) {
+    return new Failure(code, sentence + " " + what, remedy, this);
+  }
+
   /** The same message under another code. */
   public Failure as(Code other) {
     return new Failure(other, what, remedy, this);

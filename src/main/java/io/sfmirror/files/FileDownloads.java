@@ -2,13 +2,14 @@ package io.sfmirror.files;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sfmirror.database.LockedTable;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.files.FileQueue.Entry;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.report.Progress;
-import io.sfmirror.salesforce.api.SideBySide;
+import io.sfmirror.rows.Ids;
+import io.sfmirror.salesforce.api.ApiCalls;
+import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.sync.Attempt;
 import io.sfmirror.sync.RunReport;
@@ -29,8 +30,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,12 +47,7 @@ final class FileDownloads {
   // Files that have arrived but are not yet recorded are downloaded again after a kill.
   private static final Duration LONGEST_BETWEEN_RECORDS = Duration.ofSeconds(2);
   // This many transient failures in a row mean an outage, and trying every file would waste calls.
-  private static final int MOST_FAULTS_IN_A_ROW = 5;
-
-  /** Runs work on the table, under its lock. */
-  interface Locking {
-    void run(Consumer<LockedTable> work);
-  }
+  private static final int MOST_FAILURES_IN_A_ROW = 5;
 
   private record Wanted(String id, Body body) {}
 
@@ -65,7 +59,8 @@ final class FileDownloads {
   private final FileField fileField;
   private final ObjectFolder store;
   private final Source source;
-  private final Locking locking;
+  private final ApiCalls calls;
+  private final Attempt attempt;
   private final RunReport report;
   private final Instant now;
 
@@ -73,7 +68,7 @@ final class FileDownloads {
   // the database.
   private final Queue<Wanted> waiting = new ConcurrentLinkedQueue<>();
   private final BlockingQueue<Arrival> arrived = new LinkedBlockingQueue<>();
-  private final AtomicInteger faultsInARow = new AtomicInteger();
+  private final AtomicInteger transientFailuresInARow = new AtomicInteger();
   // Once it is set, no further download begins.
   private volatile @Nullable Failure stoppedBy;
 
@@ -81,15 +76,16 @@ final class FileDownloads {
   private boolean queueHasMore = true;
 
   /** {@code now} is by Salesforce's clock. */
-  FileDownloads(
-      Attempt attempt, FileField field, ObjectFolder store, Locking locking, Instant now) {
+  FileDownloads(Attempt attempt, FileField field, ObjectFolder store, Instant now) {
+    this.attempt = attempt;
     this.object = attempt.object();
     this.source = attempt.source();
+    this.calls = source.extractor().calls();
     this.report = attempt.report();
     this.field = field.name();
     this.fileField = field;
     this.store = store;
-    this.locking = locking;
+
     this.now = now;
   }
 
@@ -100,7 +96,7 @@ final class FileDownloads {
   Optional<Failure> run(long pending, BooleanSupplier shouldYield) {
     BooleanSupplier mayGoOn = () -> stoppedBy == null && !shouldYield.getAsBoolean();
     try (Progress.Bar progress = source.track(object.name(), " (files)", pending);
-        SideBySide threads = source.bodies().sideBySide()) {
+        DownloadThreads threads = new DownloadThreads(calls.shared().connections())) {
       Runnable downloading = () -> downloadWhile(mayGoOn, progress);
       // The first downloads start even if changes are waiting. Otherwise a short interval between
       // syncs would keep the queue from ever advancing.
@@ -117,9 +113,9 @@ final class FileDownloads {
     return Optional.ofNullable(stoppedBy);
   }
 
-  private void startMore(SideBySide threads, Runnable downloading) {
+  private void startMore(DownloadThreads threads, Runnable downloading) {
     while (queueHasMore && waiting.size() < FILES_PER_PAGE / 2) {
-      locking.run(table -> readPage(FileQueue.of(table, field)));
+      FileSync.locked(attempt, table -> readPage(FileQueue.of(table, field)));
     }
     threads.startUpTo(waiting.size(), downloading);
   }
@@ -157,35 +153,39 @@ final class FileDownloads {
   }
 
   private Arrival download(Wanted wanted, Progress.Bar progress) {
-    Supplier<StoredFile> once =
-        () ->
-            source
-                .bodies()
-                .download(
-                    object.name(),
-                    wanted.id,
-                    field,
-                    body ->
-                        store.receive(
-                            wanted.id, field, wanted.body, body, () -> progress.advance(0)));
+
     try {
       try {
-        return new Arrival(wanted, once.get(), null);
+        return new Arrival(wanted, receive(wanted, progress), null);
       } catch (ObjectFolder.Mismatch e) {
         // It may have been damaged on the way. If it differs again, it has more likely been
         // replaced.
-        return new Arrival(wanted, once.get(), null);
+        return new Arrival(wanted, receive(wanted, progress), null);
       }
     } catch (Failure e) {
       return new Arrival(wanted, null, e);
     }
   }
 
+  /** One API call, and another each time that the download breaks off. */
+  private StoredFile receive(Wanted wanted, Progress.Bar progress) {
+    calls.shared().usage().beforeDownload();
+    String id = Ids.require(object.name(), wanted.id);
+    return new RestApi(calls)
+        .stream(
+            object.name(),
+            String.join("/", "sobjects", object.name(), id, field),
+            reply ->
+                store.receive(
+                    wanted.id, field, wanted.body, reply.body(), () -> progress.advance(0)));
+  }
+
   private void note(Arrival arrival) {
     Failure failure = arrival.failure;
-    boolean isFault = failure != null && failure.isTransient();
+    boolean isTransient = failure != null && failure.isTransient();
     boolean isOutage =
-        faultsInARow.updateAndGet(faults -> isFault ? faults + 1 : 0) >= MOST_FAULTS_IN_A_ROW;
+        transientFailuresInARow.updateAndGet(count -> isTransient ? count + 1 : 0)
+            >= MOST_FAILURES_IN_A_ROW;
     boolean concernsThisFile =
         failure == null
             || failure instanceof ObjectFolder.Mismatch
@@ -207,7 +207,8 @@ final class FileDownloads {
       return;
     }
     Set<String> gone = new HashSet<>(ids);
-    locking.run(
+    FileSync.locked(
+        attempt,
         table ->
             FileQueue.of(table, field).queued().among(ids).first(ids.size()).forEach(gone::remove));
     if (waiting.removeIf(wanted -> gone.contains(wanted.id))) {
@@ -219,7 +220,7 @@ final class FileDownloads {
     List<Arrival> batch = new ArrayList<>();
     arrived.drainTo(batch);
     if (!batch.isEmpty()) {
-      locking.run(table -> record(FileQueue.of(table, field), batch));
+      FileSync.locked(attempt, table -> record(FileQueue.of(table, field), batch));
       LOG.debug("{}: recorded {}", object.name(), Plural.of(batch.size(), "download"));
       batch.forEach(arrival -> store.discardPartial(arrival.wanted.id, field));
       progress.advance(batch.size());
@@ -274,6 +275,6 @@ final class FileDownloads {
         entry.id(),
         failures,
         now.plus(UpkeepPlanner.backOff(failures, /* isTransient= */ true)),
-        isExpected ? null : report.masked(failure.getMessage()));
+        isExpected ? null : report.redact(failure.getMessage()));
   }
 }

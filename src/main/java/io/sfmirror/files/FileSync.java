@@ -49,18 +49,19 @@ final class FileSync {
   /** Stops early, once the downloads under way have ended, if {@code shouldYield}. */
   void run(SyncRequest request, BooleanSupplier shouldYield) {
     Instant now = attempt.source().runStart();
-    locked(table -> check(table, request, now));
+    locked(attempt, table -> check(table, request, now));
     if (report.filesPending() > 0) {
       Optional<Failure> stoppedBy = download(now, shouldYield);
-      locked(this::count);
+      locked(attempt, this::count);
       if (stoppedBy.isPresent()) {
         throw stoppedBy.get();
       }
     }
   }
 
-  private void locked(Consumer<LockedTable> work) {
-    try (LockedTable table = target.lock(object.table(), report::warn)) {
+  static void locked(Attempt attempt, Consumer<LockedTable> work) {
+    try (LockedTable table =
+        attempt.target().lock(attempt.object().table(), attempt.report()::warn)) {
       work.accept(table);
     }
   }
@@ -153,7 +154,7 @@ final class FileSync {
   }
 
   private Optional<Failure> download(Instant now, BooleanSupplier shouldYield) {
-    // So that two runs do not pay for the same files.
+    // A named lock, so that two runs do not spend API calls on the same files.
     try (Lock downloading =
         target.tryLock(target.names().derived(object.table().name(), "downloads")).orElse(null)) {
       if (downloading == null) {
@@ -164,8 +165,7 @@ final class FileSync {
       store.removePartialFiles();
       for (FileField field : FileField.allOf(object.table())) {
         Optional<Failure> stoppedBy =
-            new FileDownloads(attempt, field, store, this::locked, now)
-                .run(report.filesPending(), shouldYield);
+            new FileDownloads(attempt, field, store, now).run(report.filesPending(), shouldYield);
         if (stoppedBy.isPresent()) {
           return stoppedBy;
         }

@@ -208,11 +208,7 @@ public record FilesFeature(Config config) implements Feature {
     @Override
     public Optional<Failure> giveUp(Failure why) {
       return Optional.of(
-          new Failure(
-              why.code(),
-              "Its rows are committed, but not all of their files are in. " + why.getMessage(),
-              "",
-              why));
+          why.prefixed("Its rows are committed, but not all of their files are in."));
     }
 
     @Override
@@ -283,7 +279,7 @@ public record FilesFeature(Config config) implements Feature {
       return Optional.empty();
     }
     Checkpoint checkpoint =
-        StoredCheckpoint.toGoBy(locked.object(), locked.table(), locked.stored());
+        StoredCheckpoint.effective(locked.object(), locked.table(), locked.stored());
     if (checkpoint.position() != null) {
       new ConfiguredFolder(locked.object())
           .obstacle(locked.table(), checkpoint)

@@ -123,7 +123,7 @@ final class ChildStager {
                 report.addChildRead();
               };
           try {
-            tooMany.set(!source.readAtMost(MOST_CHILDREN, queries, counting));
+            tooMany.set(!source.extractor().readAtMost(MOST_CHILDREN, queries, counting));
           } catch (Failure e) {
             if (e instanceof SalesforceFailure answer && answer.isRefusal()) {
               // A refresh needs no filter on the lookup.
@@ -162,7 +162,8 @@ final class ChildStager {
   }
 
   /**
-   * Salesforce has cleared their lookups, so only the table still knows whose children they were.
+   * Adds the children of deleted parents. Salesforce has cleared their lookups, so they are found
+   * in the table.
    */
   private void addOrphans(Rows parentRows, ParentLink link, Set<String> orphans) {
     if (object.fields().contains(link.lookup())) {
@@ -206,7 +207,7 @@ final class ChildStager {
     shortfalls.add(Shortfall.LEFT_TO_NEXT_RUN);
     String message =
         "Formulas that read a parent may be outdated until a later run. "
-            + report.masked(failure.getMessage());
+            + report.redact(failure.getMessage());
     if (failure.code().postpones()) {
       report.leaveUndone(message, failure.code());
     } else {

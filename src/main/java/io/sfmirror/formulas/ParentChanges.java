@@ -57,7 +57,7 @@ record ParentChanges(RunProbes probes) {
     }
   }
 
-  /** Whether the probes alone show that. */
+  /** False also if the probes cannot tell. */
   boolean noParentHasChanged(ReplicatedObject child, Instant since) {
     return Parent.allOf(child).stream()
         .allMatch(

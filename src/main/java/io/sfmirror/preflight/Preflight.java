@@ -333,6 +333,9 @@ public record Preflight(
                 ::of);
     List<ReplicatedObject> passed =
         checkNewTables(checks, described, tables, workload.checkpoints());
+    if (!checks.mistakes().isEmpty()) {
+      throw Failure.usage(checks.mistakes());
+    }
     return withParents(
         workload.replacing(outdated, passed, checks.ruledOut()), /* usesStoredDescribes= */ false);
   }

@@ -27,18 +27,18 @@ final class Derivation {
    * @param rule null if the field reads what the user cannot see, so that any rule may reach it
    * @param reason completes "it ...", about the field
    */
-  record Reach(Treatment treatment, @Nullable FieldRule rule, Basis basis, String reason) {
-    Reach excluding() {
-      return new Reach(Treatment.EXCLUDE, rule, basis, reason);
+  record RuleMatch(Treatment treatment, @Nullable FieldRule rule, Basis basis, String reason) {
+    RuleMatch excluding() {
+      return new RuleMatch(Treatment.EXCLUDE, rule, basis, reason);
     }
 
     /** For some rows of a column, which can take hashes only if it is text. */
-    Reach excludingUnlessText(FieldRef column) {
+    RuleMatch excludingUnlessText(FieldRef column) {
       return column.kind() == ValueKind.TEXT ? this : excluding();
     }
 
-    Reach asPrecaution(String why) {
-      return new Reach(treatment, rule, Basis.PRECAUTION, reason + why);
+    RuleMatch asPrecaution(String why) {
+      return new RuleMatch(treatment, rule, Basis.PRECAUTION, reason + why);
     }
   }
 
@@ -55,7 +55,7 @@ final class Derivation {
    * What reaches a field in all rows, and anything stronger that reaches it in those of person
    * accounts.
    */
-  record Result(@Nullable Reach inAllRows, @Nullable Reach inPersonAccounts) {}
+  record Result(@Nullable RuleMatch inAllRows, @Nullable RuleMatch inPersonAccounts) {}
 
   /**
    * A field from which a value gets into the one that the search began with.
@@ -101,7 +101,7 @@ final class Derivation {
   }
 
   /** The rule that matches the field itself. Where both lists match, it is excluded. */
-  Optional<Reach> ownRule(FieldRef field) {
+  Optional<RuleMatch> ownRule(FieldRef field) {
     return Stream.of(
             rules.exclude().stream()
                 .filter(field::matches)
@@ -114,8 +114,8 @@ final class Derivation {
         .findFirst();
   }
 
-  private static Reach own(Treatment treatment, FieldRule rule) {
-    return new Reach(treatment, rule, Basis.OWN_RULE, "matches directly");
+  private static RuleMatch own(Treatment treatment, FieldRule rule) {
+    return new RuleMatch(treatment, rule, Basis.OWN_RULE, "matches directly");
   }
 
   boolean isAllowed(FieldRef field) {
@@ -157,9 +157,9 @@ final class Derivation {
     return found.subList(1, found.size());
   }
 
-  Result reach(FieldRef field, List<Source> sources) {
-    Reach own = ownRule(field).orElse(null);
-    Reach inAllRows =
+  Result match(FieldRef field, List<Source> sources) {
+    RuleMatch own = ownRule(field).orElse(null);
+    RuleMatch inAllRows =
         stronger(
             own,
             derived(
@@ -167,23 +167,23 @@ final class Derivation {
                 sources.stream()
                     .filter(source -> source.rows != Rows.OF_PERSON_ACCOUNTS)
                     .toList()));
-    Reach inPersonAccounts = derived(own, sources);
+    RuleMatch inPersonAccounts = derived(own, sources);
     return new Result(
         inAllRows,
         Objects.equals(stronger(inAllRows, inPersonAccounts), inAllRows) ? null : inPersonAccounts);
   }
 
   /** What reaches it in any rows. Null if nothing does. */
-  @Nullable Reach strongest(FieldRef field) {
-    Result reach = reach(field, sourcesOf(field));
-    return reach.inPersonAccounts() != null ? reach.inPersonAccounts() : reach.inAllRows();
+  @Nullable RuleMatch strongest(FieldRef field) {
+    Result match = match(field, sourcesOf(field));
+    return match.inPersonAccounts() != null ? match.inPersonAccounts() : match.inAllRows();
   }
 
   boolean hasRule(FieldRef field) {
     return strongest(field) != null;
   }
 
-  private static @Nullable Reach stronger(@Nullable Reach one, @Nullable Reach other) {
+  private static @Nullable RuleMatch stronger(@Nullable RuleMatch one, @Nullable RuleMatch other) {
     return one == null || (other != null && other.treatment.isStrongerThan(one.treatment))
         ? other
         : one;
@@ -193,18 +193,19 @@ final class Derivation {
    * A plain copy is treated like its original, and anything else is excluded. A field that is
    * hashed for its type stays so, unless it derives from an excluded one.
    */
-  private @Nullable Reach derived(@Nullable Reach own, List<Source> sources) {
-    Reach ofCopy = null;
-    Reach ofOther = null;
+  private @Nullable RuleMatch derived(@Nullable RuleMatch own, List<Source> sources) {
+    RuleMatch ofCopy = null;
+    RuleMatch ofOther = null;
     for (Source source : sources) {
-      Reach rule =
+      RuleMatch rule =
           ownRule(source.field)
               .filter(found -> own == null || found.treatment == Treatment.EXCLUDE)
               .orElse(null);
       if (rule != null && source.isCopy) {
-        ofCopy = stronger(ofCopy, new Reach(rule.treatment, rule.rule, Basis.DERIVED, source.path));
+        ofCopy =
+            stronger(ofCopy, new RuleMatch(rule.treatment, rule.rule, Basis.DERIVED, source.path));
       } else if (rule != null && ofOther == null) {
-        ofOther = new Reach(Treatment.EXCLUDE, rule.rule, Basis.DERIVED, source.path);
+        ofOther = new RuleMatch(Treatment.EXCLUDE, rule.rule, Basis.DERIVED, source.path);
       }
     }
     return ofCopy != null ? ofCopy : ofOther;
@@ -214,13 +215,13 @@ final class Derivation {
    * For a formula that reads a custom field which the user cannot see. That may be a formula too,
    * and read anything.
    */
-  Optional<Reach> ofUnseen(List<Source> sources) {
+  Optional<RuleMatch> ofUnseen(List<Source> sources) {
     return sources.stream()
         .filter(source -> rules.hasRules() && source.isUnseen && !isAllowed(source.field))
         .findFirst()
         .map(
             source ->
-                new Reach(
+                new RuleMatch(
                     Treatment.EXCLUDE,
                     null,
                     Basis.PRECAUTION,

@@ -1,5 +1,6 @@
 package io.sfmirror.privacy;
 
+import io.sfmirror.config.Config;
 import io.sfmirror.database.Follower;
 import io.sfmirror.database.Inspector;
 import io.sfmirror.database.Target;
@@ -23,7 +24,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Erases records on request. It needs the database alone. */
-public record Erase(Privacy privacy, Target target, Secrets secrets) {
+public record Erase(Config config, Target target, Secrets secrets) {
   private static final int MOST_NAMED = 10;
 
   /**
@@ -47,7 +48,7 @@ public record Erase(Privacy privacy, Target target, Secrets secrets) {
     if (!dryRun) {
       // A mistyped object must not create a database.
       try (Inspector inspector = target.inspect()) {
-        new SchemaTables(privacy.config(), target.names(), inspector).spelling(typedObject);
+        new SchemaTables(config, target.names(), inspector).spelling(typedObject);
       }
       target.prepare();
     }
@@ -55,10 +56,10 @@ public record Erase(Privacy privacy, Target target, Secrets secrets) {
     ErasureSearch search;
     Map<Table, Result> planned = new LinkedHashMap<>();
     try (Inspector inspector = target.inspect()) {
-      tables = new SchemaTables(privacy.config(), target.names(), inspector);
+      tables = new SchemaTables(config, target.names(), inspector);
       String object = tables.spelling(typedObject);
       RecordFinder records =
-          new RecordFinder(target.names(), privacy.key(), inspector, table -> {});
+          new RecordFinder(target.names(), PrivacyConfig.of(config).key(), inspector, table -> {});
       tables.of(object).forEach(table -> checkIds(table, records, ids));
       Role role = withRelated ? Role.NAMED_WITH_RELATED : Role.NAMED;
       search =
@@ -118,7 +119,7 @@ public record Erase(Privacy privacy, Target target, Secrets secrets) {
     withoutRow.removeAll(rows.findAll(ids));
     for (String storedId : rows.first(1)) {
       List<String> refused =
-          withoutRow.stream().filter(id -> !Lookup.haveSamePrefix(id, storedId)).toList();
+          withoutRow.stream().filter(id -> !ErasureLink.haveSamePrefix(id, storedId)).toList();
       if (!refused.isEmpty()) {
         throw Failure.usage(
             "The Ids in %s begin with %.3s, unlike %s. Nothing was erased."
@@ -147,8 +148,7 @@ public record Erase(Privacy privacy, Target target, Secrets secrets) {
     plan.outcome.warnings().forEach(warnings::add);
     try {
       Map<String, Long> copies =
-          privacy
-              .config()
+          config
               .retries()
               .run(
                   table.object(),

@@ -48,14 +48,19 @@ record ErasureEntry(String object, String id, String request, Role role) {
     return new ErasureEntry(otherObject, otherId, request, otherRole);
   }
 
-  /** The Ids that are erased, each once. */
+  /**
+   * The Ids that are erased, each once. An entry from before the first sync spells its object as
+   * the config does.
+   */
   static Map<String, List<String>> idsByObject(Collection<ErasureEntry> entries) {
     Map<String, List<String>> ids =
         entries.stream()
             .filter(ErasureEntry::isErased)
             .collect(
                 groupingBy(
-                    ErasureEntry::object, TreeMap::new, mapping(ErasureEntry::id, toList())));
+                    ErasureEntry::object,
+                    () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER),
+                    mapping(ErasureEntry::id, toList())));
     ids.replaceAll((object, some) -> some.stream().distinct().toList());
     return ids;
   }

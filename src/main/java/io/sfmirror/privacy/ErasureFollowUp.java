@@ -88,8 +88,8 @@ record ErasureFollowUp(Privacy privacy, Target target) {
   }
 
   /**
-   * Whoever takes the table's lock after this has read the erasure, and so stores nothing that the
-   * search could miss.
+   * Whether no sync holds the table. One that locks it later reads the erasure first, so it cannot
+   * store a row that this search misses.
    */
   private boolean isFree(Table table) {
     try {

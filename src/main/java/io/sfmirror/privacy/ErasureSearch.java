@@ -109,14 +109,15 @@ final class ErasureSearch {
     }
     named(
             object ->
-                object.equalsIgnoreCase(Lookup.NOTE) || object.equalsIgnoreCase(Lookup.DOCUMENT))
+                object.equalsIgnoreCase(ErasureLink.NOTE)
+                    || object.equalsIgnoreCase(ErasureLink.DOCUMENT))
         .forEach((id, same) -> documentObjects().forEach(object -> addSame(same, object, id)));
   }
 
   private List<String> documentObjects() {
-    return tables.of(Lookup.NOTE).isEmpty()
-        ? List.of(Lookup.DOCUMENT)
-        : List.of(Lookup.DOCUMENT, Lookup.NOTE);
+    return tables.of(ErasureLink.NOTE).isEmpty()
+        ? List.of(ErasureLink.DOCUMENT)
+        : List.of(ErasureLink.DOCUMENT, ErasureLink.NOTE);
   }
 
   private void addSame(List<ErasureEntry> named, String object, String id) {
@@ -160,7 +161,7 @@ final class ErasureSearch {
   }
 
   private void follow(Table table, List<ErasureEntry> erased) {
-    for (Lookup lookup : table.lookups()) {
+    for (ErasureLink lookup : table.lookups()) {
       Map<String, List<ErasureEntry>> parents =
           byId(
               erased.stream()
@@ -205,8 +206,8 @@ final class ErasureSearch {
     return namedByRequest.getOrDefault(entry.request(), List.of()).stream();
   }
 
-  private void warnIfUnsearchable(Table table, Lookup lookup) {
-    List<String> contentLookups = Lookup.contentLookupsOf(table.object());
+  private void warnIfUnsearchable(Table table, ErasureLink lookup) {
+    List<String> contentLookups = ErasureLink.contentLookupsOf(table.object());
     ObjectTable rows = records.rowsOf(table);
     boolean isExcluded =
         table.checkpoint() != null
@@ -226,7 +227,8 @@ final class ErasureSearch {
    * its document.
    */
   private void followDocuments(Table table, Map<String, List<ErasureEntry>> links) {
-    Map<String, String> documents = records.valuesOf(table, Lookup.DOCUMENT_ID, links.keySet());
+    Map<String, String> documents =
+        records.valuesOf(table, ErasureLink.DOCUMENT_ID, links.keySet());
     Set<String> shared = linkedToOthers(documents.values());
     Set<String> notes = notesAmong(documents.values());
     links.forEach(
@@ -235,8 +237,8 @@ final class ErasureSearch {
           for (ErasureEntry parent : parents) {
             boolean takesRelated =
                 namedWith(parent).anyMatch(entry -> entry.role() == Role.NAMED_WITH_RELATED);
-            if (takesRelated && table.object().equals(Lookup.LINK)) {
-              add(parent.with(Lookup.LINK, link, Role.TAKEN));
+            if (takesRelated && table.object().equals(ErasureLink.LINK)) {
+              add(parent.with(ErasureLink.LINK, link, Role.TAKEN));
             }
             if (document == null || shared.contains(document)) {
               continue;
@@ -245,7 +247,7 @@ final class ErasureSearch {
               documentObjects().forEach(object -> add(parent.with(object, document, Role.TAKEN)));
             } else {
               // Its own rows may be yet to arrive, and show it to be a note.
-              entries.add(parent.with(Lookup.LINK, document, Role.DOCUMENT_LINK));
+              entries.add(parent.with(ErasureLink.LINK, document, Role.DOCUMENT_LINK));
             }
           }
         });
@@ -259,15 +261,15 @@ final class ErasureSearch {
             .map(ErasureEntry::id)
             .collect(toCollection(HashSet::new));
     Set<String> shared = new HashSet<>();
-    for (Table table : documents.isEmpty() ? List.<Table>of() : tables.of(Lookup.LINK)) {
+    for (Table table : documents.isEmpty() ? List.<Table>of() : tables.of(ErasureLink.LINK)) {
       Map<String, String> documentsByLink =
-          records.pointingTo(table, Lookup.DOCUMENT_ID, documents);
+          records.pointingTo(table, ErasureLink.DOCUMENT_ID, documents);
       Set<String> live = records.rowsOf(table).liveRows().findAll(documentsByLink.keySet());
       Map<String, String> recordsByLink = records.valuesOf(table, "LinkedEntityId", live);
       erased.addAll(records.erasedEarlier(recordsByLink.values()));
       recordsByLink.forEach(
           (link, other) -> {
-            if (!erased.contains(other) && !Lookup.isUser(other)) {
+            if (!erased.contains(other) && !ErasureLink.isUser(other)) {
               shared.add(requireNonNull(documentsByLink.get(link)));
             }
           });
@@ -279,12 +281,12 @@ final class ErasureSearch {
   private Set<String> notesAmong(Collection<String> documents) {
     Set<String> notes = new HashSet<>();
     if (!documents.isEmpty()) {
-      tables.of(Lookup.NOTE).forEach(table -> notes.addAll(records.among(table, documents)));
+      tables.of(ErasureLink.NOTE).forEach(table -> notes.addAll(records.among(table, documents)));
     }
-    tables.of(Lookup.DOCUMENT).forEach(table -> notes.addAll(ofTypeNote(table, documents)));
-    for (Table table : tables.of(Lookup.VERSION)) {
+    tables.of(ErasureLink.DOCUMENT).forEach(table -> notes.addAll(ofTypeNote(table, documents)));
+    for (Table table : tables.of(ErasureLink.VERSION)) {
       Map<String, String> documentsByVersion =
-          records.pointingTo(table, Lookup.DOCUMENT_ID, documents);
+          records.pointingTo(table, ErasureLink.DOCUMENT_ID, documents);
       ofTypeNote(table, documentsByVersion.keySet())
           .forEach(version -> notes.add(requireNonNull(documentsByVersion.get(version))));
     }

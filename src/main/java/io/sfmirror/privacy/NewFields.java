@@ -267,7 +267,7 @@ final class NewFields {
             .flatMap(summary -> Stream.ofNullable(summary.keyPrefix()))
             .findFirst()
             .orElse(null);
-    return context.checkpoints().withStoredValues().values().stream()
+    return context.checkpoints().includingDropped().values().stream()
         .filter(
             former ->
                 !former.tableState().protectedColumns().isEmpty()

@@ -203,7 +203,7 @@ final class Origins {
         .flatMap(lookup -> Stream.ofNullable(lookup.lookup()))
         .filter(
             lookup ->
-                !Lookup.takesManyObjects(lookup.parents())
+                !ErasureLink.takesManyObjects(lookup.parents())
                     && field.name().startsWith(lookup.relationship()))
         .flatMap(
             lookup -> {

@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a sync calls to apply the privacy rules and the erasures. Start reading here.
  *
- * <p>Before any row is read, {@link Decision} says what happens to each value, and {@link
+ * <p>Before any row is read, {@link ProtectionResolver} says what happens to each value, and {@link
  * ProtectingFilter} does that to the rows as they arrive. {@link Protector} does it to what was
  * stored before. {@link Erase} is the command. Both reach stored values only through a table's
  * {@link Follower}s.
@@ -94,7 +94,8 @@ public record Privacy(Config config) implements Feature {
   public Optional<Protection> protectionOf(
       ObjectDescription describe, ConfiguredObject object, OrgContext context) {
     return Optional.of(
-        new Decision(PrivacyConfig.of(config), object, describe, context, /* readsRows= */ true)
+        new ProtectionResolver(
+                PrivacyConfig.of(config), object, describe, context, /* readsRows= */ true)
             .resolve());
   }
 
@@ -166,7 +167,7 @@ public record Privacy(Config config) implements Feature {
   public @Nullable Checkpoint beforeAligning(LockedObject locked, @Nullable Checkpoint found) {
     ReplicatedObject object = locked.object();
     Checkpoint stored = finishErasures(locked, found);
-    Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, locked.table(), stored);
+    Checkpoint checkpoint = StoredCheckpoint.effective(object, locked.table(), stored);
     if (stored == null) {
       Holds.requireEarlierHoldsAccepted(object, key(), locked.problems());
     }
@@ -289,12 +290,13 @@ public record Privacy(Config config) implements Feature {
 
   /** For a table to which something else may have written. */
   private static Checkpoint withRecheckDue(Checkpoint checkpoint) {
-    return Recheck.dueFor(checkpoint, Set.copyOf(checkpoint.tableState().protectedColumns()));
+    return PlainValueCheck.dueFor(
+        checkpoint, Set.copyOf(checkpoint.tableState().protectedColumns()));
   }
 
   @Override
   public List<Task> tasksOf(ReplicatedObject object) {
-    return List.of(new Recheck(this, object));
+    return List.of(new PlainValueCheck(this, object));
   }
 
   /**

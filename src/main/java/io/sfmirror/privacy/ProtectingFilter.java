@@ -31,21 +31,24 @@ import org.jspecify.annotations.Nullable;
  * @param entries for the values that are changed as they arrive
  */
 record ProtectingFilter(
-    String object, List<Lookup> lookups, List<Protection.Entry> entries, @Nullable HashKey key) {
+    String object,
+    List<ErasureLink> lookups,
+    List<Protection.Entry> entries,
+    @Nullable HashKey key) {
   static ProtectingFilter of(
       String object,
       ObjectDescription describe,
       Collection<Protection.Entry> entries,
       @Nullable HashKey key) {
-    List<Lookup> lookups =
+    List<ErasureLink> lookups =
         describe.fields().stream()
             .filter(field -> field.type().equals("reference"))
-            .map(field -> new Lookup(object, field.name(), field.notes().referenceTo()))
+            .map(field -> new ErasureLink(object, field.name(), field.notes().referenceTo()))
             .filter(lookup -> !lookup.rolesFollowed().isEmpty())
             .toList();
     return new ProtectingFilter(
         object,
-        Stream.concat(lookups.stream(), Lookup.toItself(object).stream()).toList(),
+        Stream.concat(lookups.stream(), ErasureLink.toItself(object).stream()).toList(),
         entries.stream().filter(entry -> entry.onArrival() != Treatment.NONE).toList(),
         key);
   }
@@ -85,7 +88,7 @@ record ProtectingFilter(
   private final class Sink implements RowSink {
     private final Blocklist blocklist;
     private final RowSink next;
-    private final Map<Integer, Lookup> lookupsByPosition = new TreeMap<>();
+    private final Map<Integer, ErasureLink> lookupsByPosition = new TreeMap<>();
     private final int isPersonAccountAt;
     private final List<ProtectedField> protectedFields = new ArrayList<>();
     private final UnaryOperator<String> hasher =
@@ -132,8 +135,8 @@ record ProtectingFilter(
       }
       boolean isErased = false;
       boolean isPersonAccount = isPersonAccountAt >= 0 && "true".equals(values[isPersonAccountAt]);
-      for (Map.Entry<Integer, Lookup> position : lookupsByPosition.entrySet()) {
-        Lookup lookup = position.getValue();
+      for (Map.Entry<Integer, ErasureLink> position : lookupsByPosition.entrySet()) {
+        ErasureLink lookup = position.getValue();
         for (ErasureEntry parent : blocklist.entriesOf(values[position.getKey()])) {
           Role role = lookup.roleOfRow(parent).orElse(null);
           boolean onlyPoints = !lookup.isContentOfParent();

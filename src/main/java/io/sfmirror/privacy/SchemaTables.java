@@ -49,18 +49,18 @@ final class SchemaTables {
      * parent's own content. Their columns may still have values although the field is no longer
      * replicated.
      */
-    List<Lookup> lookups() {
-      Stream<Lookup> published =
+    List<ErasureLink> lookups() {
+      Stream<ErasureLink> published =
           fields.stream()
               .filter(field -> field.type().equals("reference"))
-              .map(field -> new Lookup(object, field.fieldName(), field.parents()));
-      Stream<Lookup> others =
-          Lookup.contentLookupsOf(object).stream()
+              .map(field -> new ErasureLink(object, field.fieldName(), field.parents()));
+      Stream<ErasureLink> others =
+          ErasureLink.contentLookupsOf(object).stream()
               .filter(
                   lookup -> fields.stream().noneMatch(field -> field.fieldName().equals(lookup)))
               .map(
                   lookup ->
-                      new Lookup(
+                      new ErasureLink(
                           object, lookup, FieldHistory.trackedObject(object).stream().toList()));
       return Stream.concat(published, others).toList();
     }
@@ -78,7 +78,7 @@ final class SchemaTables {
     Checkpoints checkpoints = inspector.checkpoints();
     Map<String, String> objects = new TreeMap<>(inspector.publishedTables());
     checkpoints
-        .withStoredValues()
+        .includingDropped()
         .forEach((table, checkpoint) -> objects.put(table, checkpoint.object()));
     // The config may name an object that has no table yet, or whose checkpoint is gone.
     ObjectList.resolve(config, List.of(), checkpoints.objectsByTable(), names)

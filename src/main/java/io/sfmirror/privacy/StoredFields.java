@@ -44,7 +44,7 @@ record StoredFields(Checkpoint checkpoint, List<Problem> problems) {
   /** Whether the table has yet to be filled with the field that tells which rows are meant. */
   boolean lacksConditionOf(Cells cells) {
     Cells.Condition condition = cells.condition();
-    // DataType only adds to what Field tells.
+    // A rule on DataType only backs up the rules on Field, so a missing DataType does not matter.
     if (condition == null || condition.field().equals(FieldHistory.DATA_TYPE)) {
       return false;
     }

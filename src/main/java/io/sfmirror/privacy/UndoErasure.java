@@ -54,10 +54,8 @@ public record UndoErasure(Config config, Target target) {
         .forEach(entry -> takenByOthers.put(entry.id(), entry.request()));
     lifted.removeIf(entry -> takenByOthers.containsKey(entry.id()));
 
-    Map<String, List<String>> undone = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    ErasureEntry.idsByObject(lifted)
-        .forEach(
-            (name, some) -> undone.put(name, stored.unblock(name, tables.namesFor(name), some)));
+    Map<String, List<String>> undone = ErasureEntry.idsByObject(lifted);
+    undone.replaceAll((name, some) -> stored.unblock(name, tables.namesFor(name), some));
     stored.forget(requests);
 
     List<String> warnings =

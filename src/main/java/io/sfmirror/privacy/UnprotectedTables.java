@@ -27,7 +27,7 @@ record UnprotectedTables(Config config, Target target) {
     }
     Set<String> written =
         context.configured().stream().map(ConfiguredObject::table).collect(toSet());
-    return context.checkpoints().withStoredValues().entrySet().stream()
+    return context.checkpoints().includingDropped().entrySet().stream()
         .filter(
             table ->
                 !written.contains(table.getKey())
@@ -45,7 +45,8 @@ record UnprotectedTables(Config config, Target target) {
     ConfiguredObject asStored =
         new ConfiguredObject(object, object, table, config.defaults(), /* named= */ false, null);
     Protection protection =
-        new Decision(PrivacyConfig.of(config), asStored, null, context, /* readsRows= */ false)
+        new ProtectionResolver(
+                PrivacyConfig.of(config), asStored, null, context, /* readsRows= */ false)
             .resolve();
     return new ProtectionPlanner(protection, PrivacyConfig.of(config).key(), checkpoint, List.of())
         .mayHoldPlainValues();

@@ -43,7 +43,7 @@ record UnsyncedTables(Privacy privacy, Target target, OrgContext context) {
   /** Returns the failures, by table name. */
   Map<String, Failure> protect(List<ConfiguredObject> objects) {
     PrivacyConfig rules = PrivacyConfig.of(privacy.config());
-    Map<String, Checkpoint> checkpoints = context.checkpoints().withStoredValues();
+    Map<String, Checkpoint> checkpoints = context.checkpoints().includingDropped();
     List<ConfiguredObject> stored =
         objects.stream()
             .filter(object -> checkpoints.containsKey(object.table()))
@@ -65,8 +65,9 @@ record UnsyncedTables(Privacy privacy, Target target, OrgContext context) {
               context.org(), context.configured(), context.checkpoints(), storedParents(inspector));
       for (ConfiguredObject object : stored) {
         ObjectDescription describe = describeIn(describes, object);
-        Decision decision =
-            new Decision(rules, object, describe, withStoredParents, /* readsRows= */ false);
+        ProtectionResolver decision =
+            new ProtectionResolver(
+                rules, object, describe, withStoredParents, /* readsRows= */ false);
         decided.put(object, decision.resolve());
       }
     }

@@ -21,7 +21,7 @@ public final class Warnings {
   }
 
   /** For other text that is stored with the warnings. */
-  public String masked(String text) {
+  public String redact(String text) {
     return secrets.redact(text);
   }
 

@@ -17,13 +17,12 @@ import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.ApiUsage;
 import io.sfmirror.salesforce.api.ApiVersion;
-import io.sfmirror.salesforce.api.Connections;
+import io.sfmirror.salesforce.api.ConnectionLimit;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.auth.Authenticator;
 import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
-import io.sfmirror.salesforce.events.ChangeEvents;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.salesforce.extract.OpenTransactions;
 import io.sfmirror.salesforce.extract.Probe;
@@ -53,7 +52,7 @@ public final class Salesforce {
   private final SalesforceConfig config;
   private final Retries retries;
   private final ApiUsage usage;
-  private final Supplier<ApiCalls.Link> link;
+  private final Supplier<ApiCalls.Shared> shared;
   // Null until the first call, as setting up HTTP takes time.
   private @Nullable ApiCalls calls;
   // Null until this run has asked.
@@ -64,30 +63,30 @@ public final class Salesforce {
     this.config = config;
     this.retries = retries;
     this.usage = new ApiUsage(config.apiReserve());
-    this.link = () -> connect(secrets, environment);
+    this.shared = () -> connect(secrets, environment);
   }
 
   private Salesforce(
-      SalesforceConfig config, Retries retries, ApiUsage usage, Supplier<ApiCalls.Link> link) {
+      SalesforceConfig config, Retries retries, ApiUsage usage, Supplier<ApiCalls.Shared> shared) {
     this.config = config;
     this.retries = retries;
     this.usage = usage;
-    this.link = link;
+    this.shared = shared;
   }
 
   /** The same session and reserve, with a count of calls of its own. */
   public Salesforce withOwnCallCount() {
-    return new Salesforce(config, retries, usage, () -> calls().link());
+    return new Salesforce(config, retries, usage, () -> calls().shared());
   }
 
-  private synchronized ApiCalls calls() {
+  public synchronized ApiCalls calls() {
     if (calls == null) {
-      calls = new ApiCalls(link.get(), null);
+      calls = new ApiCalls(shared.get(), null);
     }
     return calls;
   }
 
-  private ApiCalls.Link connect(Secrets secrets, Map<String, String> environment) {
+  private ApiCalls.Shared connect(Secrets secrets, Map<String, String> environment) {
     ApiVersion version = new ApiVersion(config.apiVersion());
     Http http = new Http(config.readTimeout(), environment);
     Authenticator authenticator =
@@ -95,13 +94,13 @@ public final class Salesforce {
     SharedLogin login =
         new SharedLogin(
             ended -> ApiCalls.retrying(retries, "Logging in", () -> authenticator.login(ended)));
-    return new ApiCalls.Link(
-        http, login, usage, retries, version, new Connections(config.connections()));
+    return new ApiCalls.Shared(
+        http, login, usage, retries, version, new ConnectionLimit(config.connections()));
   }
 
   /** Forgets the last run's failed login and API figures. The session is kept. */
   public void beginRun() {
-    calls().link().login().beginRun();
+    calls().shared().login().beginRun();
     usage.beginRun();
     seesEncryptedData = null;
   }
@@ -120,22 +119,17 @@ public final class Salesforce {
   }
 
   public Caller caller() {
-    OrgSession session = calls().link().login().current();
+    OrgSession session = calls().shared().login().current();
     return session.orgId() != null
         ? new Caller(
-            session.orgId(), requireNonNullElse(session.user(), ""), calls().link().version())
+            session.orgId(), requireNonNullElse(session.user(), ""), calls().shared().version())
         : new SoapApi(calls()).caller();
   }
 
   /** False if the session is known to belong to another org. It costs no call. */
   public boolean mayBeOrg(String orgId) {
-    String current = calls().link().login().current().orgId();
+    String current = calls().shared().login().current().orgId();
     return current == null || Ids.same(current, orgId);
-  }
-
-  /** {@code orgClock} tells Salesforce's time without a call. */
-  public ChangeEvents changeEvents(Supplier<Instant> orgClock) {
-    return new ChangeEvents(calls(), config.events(), orgClock);
   }
 
   /** The zone by which formulas tell what day it is. */
@@ -165,7 +159,7 @@ public final class Salesforce {
           }
           refused.accept(name, why);
         };
-    Connections connections = calls().link().connections();
+    ConnectionLimit connections = calls().shared().connections();
     connections.forEachBatch(
         "describe",
         names,
@@ -187,7 +181,7 @@ public final class Salesforce {
         throw e;
       }
       String name = names.get(0);
-      if (names.size() == 1 && !e.mayRefuseObject()) {
+      if (names.size() == 1 && !e.mayMeanObjectIsUnreadable()) {
         refused.accept(name, e);
         return;
       }
@@ -199,7 +193,7 @@ public final class Salesforce {
       // One bad object fails the whole call, so the list is halved to find it. A transient fault
       // has been retried already, and is not retried for each half.
       Retries forHalves = new Retries(e.isTransient() ? 0 : retries.times(), retries.delay());
-      ApiCalls once = new ApiCalls(through.link().with(forHalves), calls());
+      ApiCalls once = new ApiCalls(through.shared().with(forHalves), calls());
       for (List<String> half : Batches.of(names, (names.size() + 1) / 2)) {
         describe(once, half, true, found, refused);
       }
@@ -223,7 +217,7 @@ public final class Salesforce {
   /** A reader for one object, which also counts its own calls. */
   public Extractor extractor(ObjectSettings settings, Instant now, Consumer<String> warnings) {
     return new Extractor(
-        new ApiCalls(calls().link(), calls()), settings, now, this::seesEncryptedData, warnings);
+        new ApiCalls(calls().shared(), calls()), settings, now, this::seesEncryptedData, warnings);
   }
 
   /** False if the org does not say, so that masked values are never taken for real ones. */

@@ -125,7 +125,7 @@ public class SimulatedOrg {
     bulkJobsLeft--;
   }
 
-  public synchronized void reachBy(LinkModel slower) {
+  public synchronized void setNetwork(LinkModel slower) {
     link = slower;
   }
 

@@ -120,7 +120,7 @@ final class AbsentRows {
   /** False if it stopped for waiting changes before it could tell. */
   private boolean passesGuard() {
     long total = table.liveRows().count();
-    if (limits.guardsFilter() && !isWithin(ofNewFilter(total))) {
+    if (limits.guardsFilter() && !deleteExplainedOrHold(ofNewFilter(total))) {
       return false;
     }
     // The new filter is now approved, so from here on a row outside it is an ordinary delete. That
@@ -134,7 +134,7 @@ final class AbsentRows {
                   .withDeletes(new DeleteContext(false, 0, limits.context().logHasGap()))));
       problems.close(ProblemKind.NEW_FILTER);
     }
-    return isWithin(ofVanishing(total));
+    return deleteExplainedOrHold(ofVanishing(total));
   }
 
   private Limit ofNewFilter(long total) {
@@ -177,7 +177,7 @@ final class AbsentRows {
    * many have none. Rows that have joined the list since it was accepted are judged by themselves.
    * Returns false if it stopped for waiting changes.
    */
-  private boolean isWithin(Limit limit) {
+  private boolean deleteExplainedOrHold(Limit limit) {
     Problem atStart = holdFor(limit);
     if (!isOverLimit(limit, atStart)) {
       return true;

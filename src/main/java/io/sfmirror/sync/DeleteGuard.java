@@ -32,7 +32,7 @@ record DeleteGuard(LockedTable table, DeleteLimits limits) {
         limits.guardsFilter()
             ? changes.without(Reason.ABSENT).without(Reason.LEFT_FILTER)
             : changes.without(Reason.ABSENT);
-    List<IdSet> doubted =
+    List<IdSet> unconfirmed =
         changes.deletes().stream()
             .filter(deletes -> !certain.deletes().contains(deletes))
             .map(
@@ -41,7 +41,7 @@ record DeleteGuard(LockedTable table, DeleteLimits limits) {
                         ? deletes.ids()
                         : deletes.ids().in(table.liveRows()))
             .toList();
-    long count = doubted.stream().mapToLong(IdSet::count).sum();
+    long count = unconfirmed.stream().mapToLong(IdSet::count).sum();
     if (count == 0) {
       return new Allowed(certain, OptionalLong.empty());
     }
@@ -49,7 +49,7 @@ record DeleteGuard(LockedTable table, DeleteLimits limits) {
       return new Allowed(changes, OptionalLong.empty());
     }
     IdList list = table.absentList();
-    doubted.forEach(list::add);
+    unconfirmed.forEach(list::add);
     return new Allowed(certain, OptionalLong.of(list.ids().count()));
   }
 

@@ -3,6 +3,7 @@ package io.sfmirror.sync;
 import io.sfmirror.database.ObjectTable;
 import io.sfmirror.database.Stage;
 import io.sfmirror.database.load.WorkTable;
+import io.sfmirror.database.merge.Comparison;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
@@ -27,16 +28,16 @@ public record Differences(ReplicatedObject object, ObjectTable table, Stage stag
   public IdSet missing() {
     FieldDescription filter = object.changeFields().filter();
     Instant startDate = object.settings().startDate();
-    IdSet missing = stage.compareWithTarget(org).missing();
+    IdSet missing = new Comparison(org).missing();
     return filter == null || startDate == null ? missing : missing.in(org.since(filter, startDate));
   }
 
   public IdSet different() {
-    return stage.compareWithTarget(org).different();
+    return new Comparison(org).different();
   }
 
   IdSet outdated() {
-    return stage.compareWithTarget(org).outdated();
+    return new Comparison(org).outdated();
   }
 
   /** The table's live rows that Salesforce did not return. */

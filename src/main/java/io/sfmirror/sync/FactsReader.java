@@ -32,7 +32,7 @@ record FactsReader(Attempt attempt, OrgFacts org) {
     if (!table.exists() && !request.has(Flag.CREATE_MISSING)) {
       throw Preflight.missingTable(object);
     }
-    if (StoredCheckpoint.toGoBy(object, table, stored).isOfAnotherOrg(org.orgId())
+    if (StoredCheckpoint.effective(object, table, stored).isOfAnotherOrg(org.orgId())
         && request.acceptOrg() == null) {
       throw new Failure(
           Code.SALESFORCE_ACCESS,

@@ -24,8 +24,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@link Feature} adds to the commands that only look. Each method does nothing unless the
- * feature has something for it.
+ * What a {@link Feature} adds to check, status, fields, init, verify and dry runs. Each method does
+ * nothing unless the feature has something for it.
  */
 public interface FeatureReports {
   /**

@@ -101,7 +101,7 @@ record IdleObjects(SyncRun run) {
     if (read instanceof ColumnRead columns) {
       return columns.findsNothing(object, run.probes());
     }
-    // The count covers the first two. Rejects to retry are among the work that the database shows.
+    // A count of 0 rules out changed Ids and rows. Inspector.withPendingWork finds any rejects.
     return read instanceof Read.ChangedIds
         || read instanceof Read.ChangedRows
         || read instanceof Read.RetryRejects;

@@ -15,7 +15,7 @@ public interface Job {
     return false;
   }
 
-  void syncChanges();
+  void readChanges();
 
   /** Whether {@link #runTasks} has anything to do. */
   default boolean hasTasksDue() {

@@ -83,7 +83,7 @@ final class Lookaheads implements AutoCloseable {
       try {
         ObjectTable table = inspector.table(object.table());
         Checkpoint checkpoint =
-            StoredCheckpoint.toGoBy(object, table, run.workload().checkpoint(object));
+            StoredCheckpoint.effective(object, table, run.workload().checkpoint(object));
         SyncRequest withRepair = DifferingRows.withRepair(request, run.workload().problems(object));
         planned.add(
             Lookahead.of(

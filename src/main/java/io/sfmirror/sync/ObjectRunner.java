@@ -167,8 +167,8 @@ public record ObjectRunner(
     }
 
     private boolean refusesObject(SalesforceFailure answer) {
-      return answer.isKnownObstacle()
-          || (answer.mayRefuseObject()
+      return answer.isPermanentRefusal()
+          || (answer.mayMeanObjectIsUnreadable()
               && extractor.refusesFirstRow(object.matching(object.fields())));
     }
   }

@@ -217,7 +217,8 @@ final class ObjectSync {
             ? UpkeepPlanner.pendingWithAbsentRows(plan, allowed.absentRows().getAsLong())
             : UpkeepPlanner.pendingAfter(plan);
     Checkpoint marked =
-        aligner.withFieldsMarked(locked.table(), plan.checkpoint(), plan.fillsEveryColumn());
+        aligner.withFilledFieldsRecorded(
+            locked.table(), plan.checkpoint(), plan.fillsEveryColumn());
     TableState state =
         marked.tableState().withDeletes(pending.isPending() ? deletes : DeleteContext.NONE);
     Checkpoint next = withChecksDue(marked.with(pending).with(state), plan);
@@ -230,7 +231,7 @@ final class ObjectSync {
             applied -> completion(plan, next, applied, report, run)));
   }
 
-  /** Notes what has to be looked at after the changes, because the table is in doubt. */
+  /** Lets each feature record the checks that this plan makes due. */
   private Checkpoint withChecksDue(Checkpoint checkpoint, SyncPlan plan) {
     Checkpoint next = checkpoint;
     for (Feature feature : attempt.features()) {
@@ -249,7 +250,7 @@ final class ObjectSync {
         withChecksDue(
             plan.resumesLoad()
                 ? plan.checkpoint()
-                : aligner.withFieldsMarked(table, plan.checkpoint(), true),
+                : aligner.withFilledFieldsRecorded(table, plan.checkpoint(), true),
             plan);
     AtomicLong withheld = new AtomicLong();
     Supplier<SyncPlan> performed =
@@ -260,7 +261,8 @@ final class ObjectSync {
                 filled.loading(plan.orgId(), load.from()),
                 sink ->
                     withheld.set(
-                        source.withheldFrom(() -> source.load(load, plan.rowsInWindow(), sink))),
+                        source.countWithheldRows(
+                            () -> source.load(load, plan.rowsInWindow(), sink))),
                 report::addLoadedRows,
                 applied ->
                     completion(

@@ -43,7 +43,7 @@ record ObjectUpkeep(Attempt attempt, OrgFacts org, SyncRequest request) {
       // The object may have been described again since its changes were read.
       SchemaAligner aligner = new SchemaAligner(attempt);
       Checkpoint aligned =
-          aligner.withFieldsMarked(table, aligner.align(locked, locked.stored()), false);
+          aligner.withFilledFieldsRecorded(table, aligner.align(locked, locked.stored()), false);
       UpkeepCommits commits =
           new UpkeepCommits(
               locked, request, run, shouldYield, restartedIfAbsentListIsLost(table, aligned));
@@ -125,7 +125,7 @@ record ObjectUpkeep(Attempt attempt, OrgFacts org, SyncRequest request) {
    * between.
    */
   private boolean checkpointMatchesThisRun(LockedTable table, @Nullable Checkpoint stored) {
-    Checkpoint checkpoint = StoredCheckpoint.toGoBy(object(), table, stored);
+    Checkpoint checkpoint = StoredCheckpoint.effective(object(), table, stored);
     Position position = checkpoint.position();
     return position != null
         && position.scope().equals(object().scope())

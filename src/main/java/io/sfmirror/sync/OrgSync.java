@@ -3,7 +3,6 @@ package io.sfmirror.sync;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.sfmirror.config.Config;
 import io.sfmirror.config.NewObjects;
 import io.sfmirror.database.state.RunRecord.RunId;
 import io.sfmirror.describe.StoredDescribe;
@@ -33,10 +32,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One run of {@code sync} over all chosen objects. Start reading at {@link #run}. What a job does
- * to its object is in {@link ObjectSync}.
+ * One run of {@code sync} over all chosen objects. Its seven steps are numbered below. What a job
+ * does to its object is in {@link ObjectSync}.
  */
-public record OrgSync(Config config, ObjectRunner runner) {
+public record OrgSync(ObjectRunner runner) {
   private static final Logger LOG = LoggerFactory.getLogger(OrgSync.class);
 
   /**
@@ -57,27 +56,7 @@ public record OrgSync(Config config, ObjectRunner runner) {
       Map<String, List<Problem>> problems,
       OrgFacts org) {}
 
-  /** Throws only for what stops the whole run. An object's failure is in its result. */
-  public List<SyncResult> run(ObjectFilter filter, SyncRequest request) {
-    // Steps 1 to 5, which all objects share.
-    Prepared sync = prepare(filter, request, Due.ALWAYS);
-    List<SyncJob> jobs = sync.jobs();
-
-    // 6. Sync the changes of the objects that are not idle, several at once.
-    runner.forEach(jobs, SyncJob::syncChanges);
-
-    // 7. Only then run their tasks, such as upkeep and downloads, so that those take neither API
-    // calls nor threads from anyone's changes.
-    runner.forEach(
-        jobs.stream().filter(SyncJob::hasTasksDue).toList(), job -> job.runTasks(() -> false));
-    if (jobs.stream().noneMatch(SyncJob::hasLostDatabase)) {
-      afterSync();
-    }
-    return Report.inOrder(
-        sync.order(),
-        Stream.concat(jobs.stream().map(SyncJob::result), sync.finished().stream()).toList());
-  }
-
+  /** The steps that all objects share. */
   private Prepared prepare(RunId id, ObjectFilter filter, SyncRequest request, Due due) {
     // 1. Log in, read the checkpoints, and describe the objects. The describes that earlier runs
     // stored will do, except with --full and --reconcile, which are run when the tables are in
@@ -93,7 +72,7 @@ public record OrgSync(Config config, ObjectRunner runner) {
     SyncRun run = SyncRun.begin(id, described, runner);
 
     // 3. Plan each object's reads, and probe for all of them together: has anything changed?
-    Lookaheads lookaheads = new Lookaheads(config.retries(), request);
+    Lookaheads lookaheads = new Lookaheads(runner.config().retries(), request);
     List<IdleObjects.Idle> idle;
     try (lookaheads) {
       lookaheads.add(described.objects(), run);
@@ -112,6 +91,27 @@ public record OrgSync(Config config, ObjectRunner runner) {
     return withJobs(run, request, lookaheads, new IdleObjects(run).commit(idle));
   }
 
+  /** Throws only for what stops the whole run. An object's failure is in its result. */
+  public List<SyncResult> run(ObjectFilter filter, SyncRequest request) {
+    // Steps 1 to 5.
+    Prepared sync = prepare(filter, request, Due.ALWAYS);
+    List<SyncJob> jobs = sync.jobs();
+
+    // 6. Sync the changes of the objects that are not idle, several at once.
+    runner.forEach(jobs, SyncJob::readChanges);
+
+    // 7. Only then run their tasks, such as upkeep and downloads, so that those take neither API
+    // calls nor threads from anyone's changes.
+    runner.forEach(
+        jobs.stream().filter(SyncJob::hasTasksDue).toList(), job -> job.runTasks(() -> false));
+    if (jobs.stream().noneMatch(SyncJob::hasLostDatabase)) {
+      afterSync();
+    }
+    return Report.inOrder(
+        sync.order(),
+        Stream.concat(jobs.stream().map(SyncJob::result), sync.finished().stream()).toList());
+  }
+
   /**
    * For a cycle of {@code run}, which starts the jobs itself. Throws only for what stops the whole
    * run.
@@ -122,7 +122,7 @@ public record OrgSync(Config config, ObjectRunner runner) {
       return prepare(id, filter, withNewObjects(request), due);
     } catch (Failure e) {
       if (e.code() == Code.SALESFORCE_ACCESS || e.code() == Code.SALESFORCE_REQUEST) {
-        new FailedStart(config, runner.target(), id)
+        new FailedStart(runner.config(), runner.target(), id)
             .record(
                 e,
                 runner.secrets().redact(e.getMessage()),
@@ -142,7 +142,7 @@ public record OrgSync(Config config, ObjectRunner runner) {
     SyncRequest request = withNewObjects(asked);
     Workload workload = describe(filter, request, Due.ALWAYS, /* usesStoredDescribes= */ false);
     SyncRun run = SyncRun.begin(RunId.startingNow(), workload, runner);
-    Lookaheads lookaheads = new Lookaheads(config.retries(), request);
+    Lookaheads lookaheads = new Lookaheads(runner.config().retries(), request);
     try (lookaheads) {
       lookaheads.add(workload.objects(), run);
     }
@@ -160,7 +160,7 @@ public record OrgSync(Config config, ObjectRunner runner) {
   }
 
   private SyncRequest withNewObjects(SyncRequest request) {
-    return request.withIf(config.newObjects() == NewObjects.CREATE, Flag.CREATE_MISSING);
+    return request.withIf(runner.config().newObjects() == NewObjects.CREATE, Flag.CREATE_MISSING);
   }
 
   private static Tables tables(SyncRequest request) {
@@ -202,7 +202,8 @@ public record OrgSync(Config config, ObjectRunner runner) {
   /** Logs each table that {@code newObjects: create} is about to add. */
   private void announceNewObjects(Workload workload) {
     for (ReplicatedObject object : workload.objects()) {
-      if (config.newObjects() == NewObjects.CREATE && workload.checkpoint(object) == null) {
+      if (runner.config().newObjects() == NewObjects.CREATE
+          && workload.checkpoint(object) == null) {
         LogContext.log(
             List.of(object.name()),
             () ->

@@ -86,7 +86,7 @@ final class RangeReader implements AutoCloseable {
     boolean mayUseBulk = usesBulk(source, ids, Probe.TOO_MANY_TO_COUNT);
     return isFullCopy && !mayUseBulk && !afterShortRead
         ? table.liveRows(range).count()
-        : source.count(ids);
+        : source.extractor().count(ids);
   }
 
   private static boolean usesBulk(Source source, Query query, long rows) {
@@ -113,7 +113,7 @@ final class RangeReader implements AutoCloseable {
     // Each page can be complete in itself, and COUNT() still have more rows than all of them.
     Query all = query.between(whole.after(), whole.upTo());
     long withheld =
-        source.withheldFrom(
+        source.countWithheldRows(
             () -> source.extractor().noteIfShort(all, rowsRead + rowsLeft, rowsRead));
     return new Staged(staged.range(), true, staged.rows(), withheld, withheld > 0);
   }
@@ -154,8 +154,8 @@ final class RangeReader implements AutoCloseable {
     boolean isLast = upTo == null || (whole.upTo() != null && upTo.compareTo(whole.upTo()) >= 0);
     IdRange range = new IdRange(after, isLast ? whole.upTo() : upTo);
     Query bounded = query.between(range.after(), range.upTo());
-    long counted = source.count(bounded);
-    long withheld = source.withheldFrom(() -> source.stage(into, bounded, counted, progress));
+    long counted = source.extractor().count(bounded);
+    long withheld = source.countWithheldRows(() -> source.stage(into, bounded, counted, progress));
     // Rejects are delivered, and are not among the staged rows. The read has been held against its
     // count.
     long delivered = counted == Probe.TOO_MANY_TO_COUNT ? 0 : counted - withheld;

@@ -7,6 +7,7 @@ import io.sfmirror.database.load.WorkTable.Content;
 import io.sfmirror.database.merge.ChangeSet;
 import io.sfmirror.database.merge.ChangeSet.Deletes;
 import io.sfmirror.database.merge.ChangeSet.Reason;
+import io.sfmirror.database.merge.Comparison;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.PassPlan;
@@ -22,7 +23,7 @@ final class RangeStager {
   private final PassPlan plan;
   private final ReplicatedObject object;
   private final ObjectTable table;
-  private final Stage stage;
+
   private final Source source;
   private final WorkTable rangeRows;
   private final WholeRows whole;
@@ -32,7 +33,7 @@ final class RangeStager {
     this.plan = plan;
     this.object = plan.object();
     this.table = table;
-    this.stage = stage;
+
     this.source = source;
     this.rangeRows =
         stage.table(
@@ -69,7 +70,7 @@ final class RangeStager {
       whole.readLacking(differences.outdated());
     }
     if (updatesColumns()) {
-      stage.compareWithTarget(rangeRows).forEachNeedingWholeRow(whole::read);
+      new Comparison(rangeRows).forEachNeedingWholeRow(whole::read);
     }
   }
 

@@ -76,8 +76,8 @@ public final class RunReport {
   }
 
   /** Without secrets, for text that is stored. */
-  public String masked(String text) {
-    return warnings.masked(text);
+  public String redact(String text) {
+    return warnings.redact(text);
   }
 
   /**
@@ -91,8 +91,8 @@ public final class RunReport {
   }
 
   /**
-   * For a task that has a part in any repair: true from the commit of the changes until it has done
-   * that part.
+   * While true, a failed run leaves the problem "differs" open. A task that repairs something, such
+   * as files, sets it from the commit of the changes until it has done so.
    */
   public void setRepairUnfinished(boolean unfinished) {
     isRepairUnfinished = unfinished;
@@ -137,7 +137,7 @@ public final class RunReport {
     if (committed.equals(Counts.NONE)) {
       windowStart = plan.window().start();
       String condition = plan.rowsQuery().filter();
-      filter = condition == null ? null : warnings.masked(condition);
+      filter = condition == null ? null : warnings.redact(condition);
     }
     plan.warnings().forEach(warnings::add);
   }

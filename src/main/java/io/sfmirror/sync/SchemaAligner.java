@@ -45,7 +45,7 @@ public record SchemaAligner(
    * way.
    */
   public Alignment prepare(ObjectTable table, @Nullable Checkpoint stored) {
-    Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, table, stored);
+    Checkpoint checkpoint = StoredCheckpoint.effective(object, table, stored);
     // Until a run has succeeded on it, a table may be another tool's.
     boolean takenOver = table.exists() && checkpoint.position() == null;
     if (takenOver) {
@@ -97,14 +97,14 @@ public record SchemaAligner(
 
   /**
    * Whether rows can be written with no change to the columns, the stored values or what the
-   * checkpoint says of them. {@code allRows} is as for {@link #withFieldsMarked}.
+   * checkpoint says of them. {@code allRows} is as for {@link #withFilledFieldsRecorded}.
    */
   public boolean isAligned(ObjectTable table, Checkpoint stored, boolean allRows) {
     Alignment alignment = prepare(table, stored);
     return alignment.statements().isEmpty()
         && pendingChanges(stored).stream().allMatch(PendingChange::isHeld)
         && alignment.checkpoint().equals(stored)
-        && withFieldsMarked(table, stored, allRows).equals(stored);
+        && withFilledFieldsRecorded(table, stored, allRows).equals(stored);
   }
 
   /**
@@ -155,7 +155,7 @@ public record SchemaAligner(
    * first.
    */
   private @Nullable Checkpoint withColumnsSaved(LockedTable table, @Nullable Checkpoint found) {
-    if (found == null || !found.equals(StoredCheckpoint.toGoBy(object, table, found))) {
+    if (found == null || !found.equals(StoredCheckpoint.effective(object, table, found))) {
       return found;
     }
     Checkpoint named = found.with(withColumns(table, found.tableState()));
@@ -230,7 +230,7 @@ public record SchemaAligner(
    * The checkpoint for when rows have been written with the object's present fields. With {@code
    * allRows}, every field counts as filled. Without it, the unfilled fields stay unfilled.
    */
-  Checkpoint withFieldsMarked(ObjectTable table, Checkpoint checkpoint, boolean allRows) {
+  Checkpoint withFilledFieldsRecorded(ObjectTable table, Checkpoint checkpoint, boolean allRows) {
     Map<String, String> signatures = object.fieldSignatures();
     new StaleColumns(object, table)
         .hiddenFields(checkpoint)

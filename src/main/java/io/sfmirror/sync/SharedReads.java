@@ -52,7 +52,7 @@ public final class SharedReads {
       try {
         return read(queries, source);
       } catch (SalesforceFailure e) {
-        if (!e.mayRefuseObject()) {
+        if (!e.mayMeanObjectIsUnreadable()) {
           throw e;
         }
         if (refusedBefore) {
@@ -66,7 +66,8 @@ public final class SharedReads {
     List<@Nullable String[]> rows = new ArrayList<>();
     AtomicBoolean fits = new AtomicBoolean();
     boolean isComplete =
-        source.deliversAll(() -> fits.set(source.readAtMost(MOST_ROWS, queries, rows::add)));
+        source.deliversAll(
+            () -> fits.set(source.extractor().readAtMost(MOST_ROWS, queries, rows::add)));
     return new Answer(fits.get() ? rows : List.of(), !fits.get(), !isComplete);
   }
 

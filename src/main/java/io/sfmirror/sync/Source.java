@@ -13,7 +13,6 @@ import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
-import io.sfmirror.salesforce.extract.Bodies;
 import io.sfmirror.salesforce.extract.Extractor;
 import io.sfmirror.salesforce.extract.IdPage;
 import io.sfmirror.salesforce.extract.Probe;
@@ -68,7 +67,7 @@ public record Source(
    */
   long countLive(ReplicatedObject object, List<String> ids) {
     List<String> usable = ids.stream().filter(Ids::usable).map(Ids::shortForm).toList();
-    return usable.isEmpty() ? 0 : count(object.liveIds().withIds(usable));
+    return usable.isEmpty() ? 0 : extractor.count(object.liveIds().withIds(usable));
   }
 
   /** Aborts or removes the Bulk job of an interrupted load, if the checkpoint has one. */
@@ -136,20 +135,16 @@ public record Source(
     return requireNonNull(page.get());
   }
 
-  long count(Query query) {
-    return extractor.count(query);
-  }
-
   /** Does the reads. False if any of them ended short, so that a row's absence proves nothing. */
   public boolean deliversAll(Runnable reads) {
-    return withheldFrom(reads) == 0;
+    return countWithheldRows(reads) == 0;
   }
 
   /**
    * Does the reads, and returns how many rows Salesforce has counted for them and not delivered.
    */
-  public long withheldFrom(Runnable reads) {
-    return extractor.withheldFrom(reads);
+  public long countWithheldRows(Runnable reads) {
+    return extractor.countWithheldRows(reads);
   }
 
   void load(Read.DirectLoad load, long expectedRows, RowSink sink) {
@@ -172,11 +167,6 @@ public record Source(
         object, what, expectedRows == Probe.TOO_MANY_TO_COUNT ? -1 : expectedRows);
   }
 
-  /** False, with only some rows delivered, if the queries have more than {@code most}. */
-  public boolean readAtMost(long most, List<Query> queries, RowSink sink) {
-    return extractor.readAtMost(most, queries, sink);
-  }
-
   /** The Ids that the object's delete log lists since then, but no more than {@code most}. */
   Set<String> deletedIds(String object, Instant since, int most) {
     Set<String> ids = new HashSet<>();
@@ -197,10 +187,6 @@ public record Source(
     try (Progress.Bar progress = track(query.name(), " (by parent)", Probe.TOO_MANY_TO_COUNT)) {
       extractor.readChildren(query, lookup, parentIds, new CountingSink(sink, progress));
     }
-  }
-
-  public Bodies bodies() {
-    return extractor.bodies();
   }
 
   /**
@@ -283,7 +269,7 @@ public record Source(
         };
     try (Progress.Bar progress = track(query.name(), " (by Id)", ids.size())) {
       long withheld =
-          withheldFrom(
+          countWithheldRows(
               () -> extractor.readUncheckedIds(query, ids, new CountingSink(noting, progress)));
       return new Found(found, ids.stream().filter(id -> !found.contains(id)).toList(), withheld);
     }
@@ -304,7 +290,7 @@ public record Source(
     try {
       return lookUp(query, ids).ids();
     } catch (SalesforceFailure e) {
-      if (!e.isKnownObstacle()) {
+      if (!e.isPermanentRefusal()) {
         throw e;
       }
       return Set.of();

@@ -7,6 +7,7 @@ import io.sfmirror.database.load.WorkTable.Content;
 import io.sfmirror.database.merge.ChangeSet;
 import io.sfmirror.database.merge.ChangeSet.Deletes;
 import io.sfmirror.database.merge.ChangeSet.Reason;
+import io.sfmirror.database.merge.Comparison;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Planner;
@@ -87,13 +88,13 @@ final class Stager {
   }
 
   private void countingWithheld(Runnable read) {
-    withheldRows = Math.max(withheldRows, source.withheldFrom(read));
+    withheldRows = Math.max(withheldRows, source.countWithheldRows(read));
   }
 
   private void readRowsThatAreNeededWhole() {
-    stage.compareWithTarget(refreshed()).forEachNeedingWholeRow(whole::read);
+    new Comparison(refreshed()).forEachNeedingWholeRow(whole::read);
     if (object.table().hasCopy()) {
-      whole.readLacking(stage.compareWithTarget(refreshed()).outdated());
+      whole.readLacking(new Comparison(refreshed()).outdated());
     }
   }
 

@@ -20,7 +20,7 @@ public final class StoredCheckpoint {
    * The checkpoint to go by. The stored one does not count if its table was dropped, or another has
    * taken the name.
    */
-  public static Checkpoint toGoBy(
+  public static Checkpoint effective(
       ReplicatedObject object, ObjectTable table, @Nullable Checkpoint stored) {
     if (stored == null
         || !(table.wasWrittenBySfmirror() || isBeingTakenOver(object, table, stored))) {

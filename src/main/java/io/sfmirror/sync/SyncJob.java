@@ -41,7 +41,7 @@ public final class SyncJob implements Job {
   private ReplicatedObject object;
   private Observer observer = new Observer() {};
 
-  // Both are set by syncChanges. The object's elapsed time counts from when its ObjectRun is
+  // Both are set by readChanges. The object's elapsed time counts from when its ObjectRun is
   // created, so the constructor does not create it.
   private ObjectRunner.@Nullable ObjectRun objectRun;
   private @Nullable SyncResult result;
@@ -85,7 +85,7 @@ public final class SyncJob implements Job {
   }
 
   @Override
-  public void syncChanges() {
+  public void readChanges() {
     objectRun = run.runner().begin(run.workload(), object);
     try {
       result =
@@ -209,7 +209,7 @@ public final class SyncJob implements Job {
     return requireNonNull(objectRun);
   }
 
-  /** How the object has fared so far. There is none before {@link #syncChanges}. */
+  /** How the object has fared so far. There is none before {@link #readChanges}. */
   public SyncResult result() {
     return requireNonNull(result);
   }

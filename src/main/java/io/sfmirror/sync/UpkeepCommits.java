@@ -97,8 +97,7 @@ final class UpkeepCommits {
 
   /**
    * Goes through a list of Ids in batches that take one query each. False if it stopped for waiting
-   * changes. It does so only once the action has taken some off the list, or it might start over in
-   * every run.
+   * changes. It stops only after the list has shrunk, or every run might repeat the same batches.
    */
   boolean forEachBatch(IdSet list, Consumer<List<String>> action) {
     boolean hasShrunk = false;

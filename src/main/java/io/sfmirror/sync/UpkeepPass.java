@@ -144,7 +144,8 @@ final class UpkeepPass {
     try (Stage stage = table.openStage(Stage.Use.UPKEEP)) {
       RangeStager stager = new RangeStager(plan, table, stage, source);
       RangeReader.Staged staged = reader.stageNext(stager.rangeRows());
-      long withheld = staged.withheld() + source.withheldFrom(() -> stager.readWholeRows(staged));
+      long withheld =
+          staged.withheld() + source.countWithheldRows(() -> stager.readWholeRows(staged));
       IdRange range = staged.range();
       ChangeSet changes = commits.spareKeptRows(stager.changeSet(range, commits.keepNewerUpTo()));
       DeleteGuard.Allowed allowed =

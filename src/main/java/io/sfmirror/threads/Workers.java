@@ -13,7 +13,10 @@ public final class Workers {
 
   private Workers() {}
 
-  /** The work reports its own failures, so that one object never stops another. */
+  /**
+   * An exception is thrown on, and interrupts the rest. Work that must not stop the others catches
+   * its own.
+   */
   public static <T, R> List<R> map(
       String threadName, int parallelism, List<T> items, Function<T, R> work) {
     ExecutorService pool =

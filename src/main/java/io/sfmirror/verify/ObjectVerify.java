@@ -9,6 +9,7 @@ import io.sfmirror.database.LockedTable;
 import io.sfmirror.database.Stage;
 import io.sfmirror.database.load.WorkTable;
 import io.sfmirror.database.load.WorkTable.Content;
+import io.sfmirror.database.merge.Comparison;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure.Code;
@@ -96,7 +97,7 @@ public final class ObjectVerify {
   Findings run() {
     try (LockedObject locked = attempt.lock()) {
       LockedTable table = locked.table();
-      Checkpoint checkpoint = StoredCheckpoint.toGoBy(object, table, locked.stored());
+      Checkpoint checkpoint = StoredCheckpoint.effective(object, table, locked.stored());
       VerifyScope scope =
           new VerifyScope(
               object,
@@ -117,7 +118,7 @@ public final class ObjectVerify {
         Optional<ReadByParents> byParents = ReadByParents.of(object, stage, source);
         Query query = object.liveRows(scope.fields());
         long withheld =
-            source.withheldFrom(
+            source.countWithheldRows(
                 () ->
                     byParents.ifPresentOrElse(
                         read -> read.stage(differences.org(), query),
@@ -347,7 +348,7 @@ public final class ObjectVerify {
       IdSet wrongValues =
           columns.size() == scope.fields().size()
               ? all.different
-              : differences.stage().compareWithTarget(differences.org()).differentIn(columns);
+              : new Comparison(differences.org()).differentIn(columns);
       IdSet rejects = differences.stage().rejectedEarlier();
       Disagreement counted = counted();
       long rows =
@@ -377,13 +378,10 @@ public final class ObjectVerify {
     }
 
     private List<String> differingFields(IdSet rows) {
-      return differences
-          .stage()
-          .compareWithTarget(differences.org())
-          .differingColumns(rows)
-          .stream()
-          .map(column -> requireNonNullElse(table.columnNames().fieldOf(column), column))
-          .toList();
+      return new Comparison(differences.org())
+          .differingColumns(rows).stream()
+              .map(column -> requireNonNullElse(table.columnNames().fieldOf(column), column))
+              .toList();
     }
   }
 

@@ -89,7 +89,7 @@ public record Verify(ObjectRunner runner) {
   }
 
   private static Outcome runRepair(SyncJob job) {
-    job.syncChanges();
+    job.readChanges();
     if (job.hasTasksDue()) {
       job.runTasks(() -> false);
     }

@@ -29,7 +29,7 @@ final class Downloads {
     try (Simulator simulator = new Simulator(org, 0)) {
       download(
           new Sfmirror(simulator.url(), target), timings, "a file of 2 GB", "ContentVersion", 1);
-      org.reachBy(new LinkModel(Benchmark.LINK.latency(), Duration.ZERO, 0));
+      org.setNetwork(new LinkModel(Benchmark.LINK.latency(), Duration.ZERO, 0));
       download(
           new Sfmirror(simulator.url(), target, 1),
           timings,

@@ -65,7 +65,7 @@ final class Events implements AutoCloseable {
             n -> ids.add(objects.get(0).insert(Map.of("Number__c", "" + n, "Changed__c", "0"))));
     org.advance(Duration.ofDays(1));
     org.events().limitDeliveries(0, 50_000);
-    org.reachBy(
+    org.setNetwork(
         new LinkModel(Benchmark.LINK.latency(), Duration.ZERO, Benchmark.LINK.bytesPerSecond()));
     simulator.hook(
         (request, normal) -> {

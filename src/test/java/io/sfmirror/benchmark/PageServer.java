@@ -71,7 +71,7 @@ public final class PageServer {
       simulator.hook(server::handle);
       System.out.println(simulator.url());
       if (System.in.read() >= 0) {
-        org.reachBy(Benchmark.LINK);
+        org.setNetwork(Benchmark.LINK);
         System.out.println(
             server.sources.get("Half__c").bulk.stream().mapToLong(page -> page.length).sum());
       }

@@ -85,7 +85,7 @@ final class WholeOrg implements AutoCloseable {
   void measure(Target target) throws Exception {
     Sfmirror sfmirror = new Sfmirror(simulator.url(), target);
     Timings timings = new Timings();
-    org.reachBy(Benchmark.LINK);
+    org.setNetwork(Benchmark.LINK);
     target.reset();
     if (target.is("duckdb")) {
       sfmirror.run(first(25), "sync", "--create-missing");
@@ -134,9 +134,9 @@ final class WholeOrg implements AutoCloseable {
   /** Waiting for the link hides some of the database's time, so they are timed without it too. */
   private void timeIdleRuns(Sfmirror sfmirror, Timings timings, String what) throws Exception {
     for (int run = 0; run < RUNS; run++) {
-      org.reachBy(LinkModel.INSTANT);
+      org.setNetwork(LinkModel.INSTANT);
       timings.time(what + NO_LINK, () -> requireIdle(sfmirror.run(first(25), "sync")));
-      org.reachBy(Benchmark.LINK);
+      org.setNetwork(Benchmark.LINK);
       timings.time(what, () -> requireIdle(sfmirror.run(first(25), "sync")));
     }
   }
@@ -147,7 +147,7 @@ final class WholeOrg implements AutoCloseable {
 
   /** The cycles follow one another at once, and each moves the org's clock on by five minutes. */
   private void measureADay(Sfmirror sfmirror) throws Exception {
-    org.reachBy(LinkModel.INSTANT);
+    org.setNetwork(LinkModel.INSTANT);
     traffic.reset();
     AtomicInteger cycles = new AtomicInteger();
     simulator.hook(
@@ -172,7 +172,7 @@ final class WholeOrg implements AutoCloseable {
         traffic.apiCallsOtherThan("queryAll|queryMore"),
         traffic.apiCallsOtherThan(""));
     simulator.hook(traffic);
-    org.reachBy(Benchmark.LINK);
+    org.setNetwork(Benchmark.LINK);
   }
 
   private void editSome(int cycle) {

@@ -25,7 +25,7 @@ class KeyGroupTest {
           String.class, OBJECT_KEYS, (section, context) -> String.join("+", section.get(WATCHED)));
 
   private static Config read(String yaml, List<KeyGroup<?>> groups) {
-    return new ConfigReader(groups, Map.of(), new Secrets())
+    return new ConfigReader(groups, List.of(), Map.of(), new Secrets())
         .readUnsaved(Path.of("x.yaml"), "salesforce: {cliAlias: a}\n" + yaml);
   }
 

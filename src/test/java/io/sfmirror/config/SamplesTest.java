@@ -28,7 +28,7 @@ class SamplesTest {
   private static final Map<String, List<String>> KEYS = keysBySchemaPointer();
 
   private static Map<String, List<String>> keysBySchemaPointer() {
-    ConfigReader reader = new ConfigReader(Configs.GROUPS, Map.of(), new Secrets());
+    ConfigReader reader = Configs.reader();
     Map<String, List<String>> keys = new HashMap<>();
     keys.put("/properties", reader.topKeys().names());
     keys.put("/properties/salesforce/properties", reader.salesforceKeys().names());

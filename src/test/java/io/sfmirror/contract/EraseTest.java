@@ -92,6 +92,31 @@ class EraseTest extends ContractTest {
   }
 
   @Test
+  void anErasureFromBeforeTheFirstSyncIsUndoneHoweverTheConfigSpellsTheObject() {
+    s.top.put("objects", "[contact]");
+    s.json("erase", "contact", erased).exits(Exit.OK);
+    s.load();
+
+    Result undone = s.json("erase", "--undo", "Contact", erased).exits(Exit.OK);
+
+    assertThat(undone.number("restored")).isEqualTo(1);
+    s.sync().changes(inserted(1));
+  }
+
+  @Test
+  void aRefusalIsALineOfTheJsonLog() {
+    s.load();
+
+    assertThat(
+            s.run("erase", "--related", "--log-json", "Contact", erased)
+                .exits(Exit.USAGE)
+                .err()
+                .lines())
+        .anyMatch(line -> line.contains("add --yes"))
+        .allMatch(line -> line.startsWith("{"));
+  }
+
+  @Test
   void theNextSyncReadsItAgainOnceItIsUndone() {
     s.defaults.put("reconcile", "off");
     s.load();

@@ -59,7 +59,7 @@ class SchedulerTest {
   private record Waking(String object, Scheduler scheduler) implements Job {
 
     @Override
-    public void syncChanges() {
+    public void readChanges() {
       scheduler.makeDue("contact");
     }
   }

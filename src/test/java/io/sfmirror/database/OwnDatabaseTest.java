@@ -60,6 +60,7 @@ class OwnDatabaseTest extends ScenarioTest {
       textBlock =
           """
           merg.sql | SELECT 1 | Did you mean merge.sql?
+          merge-before-15.sql | SELECT 1 | overrides nothing
           merge.sql | MERGE INTO {{tabel}} | Did you mean table?
           merge.sql | {{#columns}} | not a valid template
           dialect.properties | type.txt=CLOB | Did you mean type.text?

@@ -116,6 +116,24 @@ class VisibilityTest extends EventsScenarioTest {
   }
 
   @Test
+  void checkKeepsCallsForThePollsOfFormulaParentsToo() {
+    s.org.limitApiCalls(/* used= */ 11_000, /* limit= */ 15_000);
+    s.org.define(Describes.object("User", "005", "Name:string:80"));
+    accounts.putField(Describes.lookup("OwnerId", "User"));
+    long withoutFormula = callsKeptForPolls();
+
+    accounts.putFormula("Owner__c", "Owner.Name");
+
+    assertThat(callsKeptForPolls()).isGreaterThan(withoutFormula);
+  }
+
+  private long callsKeptForPolls() {
+    String report = s.json("check").exits(Exit.OK).out();
+    return Long.parseLong(
+        report.replaceFirst("(?s).* (\\d+) are kept for the timed polls.*", "$1"));
+  }
+
+  @Test
   void checkNamesWhatElseKeepsEventsAway() {
     s.org.limitApiCalls(/* used= */ 11_000, /* limit= */ 15_000);
     s.org.events().limitDeliveries(/* used= */ 7950, /* limit= */ 10_000);

@@ -2,7 +2,7 @@ package io.sfmirror.events;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.rows.ChangeNotice;
+import io.sfmirror.events.pubsub.ChangeNotice;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

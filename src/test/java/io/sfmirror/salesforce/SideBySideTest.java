@@ -199,7 +199,7 @@ class SideBySideTest extends ScenarioTest {
 
   @Test
   void aJobLastsAsLongAsTheLinkSays() {
-    s.org.reachBy(new LinkModel(Duration.ZERO, Duration.ofSeconds(28), 0));
+    s.org.setNetwork(new LinkModel(Duration.ZERO, Duration.ofSeconds(28), 0));
     s.defaults.put("bulkTimeout", "100ms");
     assertThat(assertLoads().warnings()).contains("was still InProgress");
 

@@ -13,6 +13,7 @@ import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.support.Slow;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -66,6 +67,24 @@ class StoredDescribesTest extends ScenarioTest {
     s.passMinutes(5);
     s.sync();
     assertThat(described()).isEmpty();
+  }
+
+  @Test
+  void aNewObjectThatFailsItsSecondCheckIsNotDroppedSilently() {
+    OrgObject leads = s.org.define(Describes.object("Lead", "00Q", "Name:string:9"));
+    leads.putField(Describes.lookup("AccountId", "Account"));
+    leads.putFormula("Customer__c", "Account.Name");
+    s.top.put("objects", "[Account, Lead]");
+    s.top.put("privacy", "{exclude: [Account.Secret__c]}");
+    // Lead's protection depends on Account's describe, so it is checked again once that is new.
+    accounts.putField(Describes.field("Added__c:int"));
+    AtomicInteger samples = new AtomicInteger();
+    s.refuse(
+        request -> request.soql().contains("FROM Lead") && samples.incrementAndGet() > 1,
+        "INVALID_TYPE_FOR_OPERATION",
+        "No");
+
+    s.run("sync", "--create-missing").fails(Exit.USAGE, "Lead");
   }
 
   @Test

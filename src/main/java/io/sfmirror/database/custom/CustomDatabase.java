@@ -1,5 +1,6 @@
 package io.sfmirror.database.custom;
 
+import io.sfmirror.config.UrlScheme;
 import io.sfmirror.database.Database;
 import io.sfmirror.database.dialect.TemplateFiles;
 import io.sfmirror.failure.Failure;
@@ -10,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** It does everything in the standard way, and takes the rest from the user's templates. */
 public final class CustomDatabase extends Database {
   private final @Nullable Path templates;
-  private final List<String> builtInSchemes;
+  private final List<UrlScheme> builtInSchemes;
 
-  public CustomDatabase(@Nullable Path templates, List<String> builtInSchemes) {
+  public CustomDatabase(@Nullable Path templates, List<UrlScheme> builtInSchemes) {
     this.templates = templates;
     this.builtInSchemes = builtInSchemes;
   }
@@ -21,7 +22,7 @@ public final class CustomDatabase extends Database {
   @Override
   public String url(String configured, boolean mayCreate) {
     if (!new TemplateFiles(this, List.of(), templates).hasOwnProperties()) {
-      List<String> urls = builtInSchemes.stream().map(scheme -> "jdbc:" + scheme).toList();
+      List<String> urls = builtInSchemes.stream().map(scheme -> "jdbc:" + scheme.name()).toList();
       throw Failure.usage(
           "sfmirror has no dialect for jdbc:" + configured.split(":", 3)[1] + ".",
           "Use %s or %s, or add one with target.templates and target.driver (docs/adding-a-database.md)."

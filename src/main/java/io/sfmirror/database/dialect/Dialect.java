@@ -55,15 +55,20 @@ public class Dialect {
   /** Throws if a user's dialect.properties asks for something that the database cannot do. */
   public void requireSupported(DialectProperties properties) {}
 
-  /** Not every driver has one. */
+  /** Whether the driver supports {@link Connection#setNetworkTimeout}. */
   public boolean takesNetworkTimeout() {
     return false;
   }
 
   public void prepare(Connection connection) throws SQLException {}
 
-  public @Nullable String defaultSchema(Connection connection) throws SQLException {
-    return connection.getSchema();
+  /**
+   * The schema of the tables, given target.schema. Null if neither that nor the connection names
+   * one.
+   */
+  public @Nullable String schema(Connection connection, @Nullable String configured)
+      throws SQLException {
+    return configured != null ? configured : connection.getSchema();
   }
 
   /** The catalog and schema under which JDBC's metadata lists the tables of a schema. */

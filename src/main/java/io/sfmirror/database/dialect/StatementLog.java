@@ -15,7 +15,7 @@ public final class StatementLog {
   private StatementLog() {}
 
   public static void log(String statement) {
-    if (LOG.isDebugEnabled() && LogContext.isVerbose()) {
+    if (LogContext.isVerbose()) {
       LOG.debug("SQL: {}", excerpt(statement, LONGEST));
     }
   }

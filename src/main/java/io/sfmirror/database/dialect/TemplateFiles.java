@@ -70,7 +70,7 @@ public final class TemplateFiles {
         String name = file.getFileName().toString();
         String text = TextFiles.read(file, "template");
         if (!name.equals(PROPERTIES)) {
-          check(file, name.replace("-before-15", ""), text);
+          check(file, name, text);
         }
         // Of the properties, later lines win; of the statements, the more specific file.
         overrides.merge(

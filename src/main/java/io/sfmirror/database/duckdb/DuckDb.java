@@ -2,7 +2,11 @@ package io.sfmirror.database.duckdb;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.config.Section;
+import io.sfmirror.config.TargetConfig;
+import io.sfmirror.config.UrlScheme;
 import io.sfmirror.database.Database;
+import io.sfmirror.database.DatabaseType;
 import io.sfmirror.database.Target;
 import io.sfmirror.database.dialect.DatabaseFailure.Kind;
 import io.sfmirror.database.dialect.TemplateSpec;
@@ -26,6 +30,12 @@ import org.duckdb.DuckDBConnection;
 
 /** DuckDB, embedded: loads through the appender. */
 public final class DuckDb extends Database {
+  public static final DatabaseType TYPE =
+      new DatabaseType(
+          List.of(new UrlScheme("duckdb", DuckDb::readFileName)),
+          List.of(),
+          config -> new DuckDb());
+
   /** The templates that only DuckDB has. */
   enum OwnTemplate implements TemplateSpec {
     FIND_COPY_ORDER(""),
@@ -46,6 +56,17 @@ public final class DuckDb extends Database {
   private static final String SCHEME = "jdbc:duckdb:";
 
   private String catalog = "";
+
+  private static String readFileName(String name, Section target) {
+    if (name.isEmpty() || name.matches(":?memory:.*")) {
+      target.problem(
+          TargetConfig.URL,
+          "an in-memory DuckDB would lose every row on exit. Name a file:"
+              + " jdbc:duckdb:salesforce.duckdb.");
+      return name;
+    }
+    return target.resolve(name).toString();
+  }
 
   @Override
   public File file(String url) {

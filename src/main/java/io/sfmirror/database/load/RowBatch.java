@@ -9,6 +9,11 @@ public interface RowBatch {
   /** Adds the values at these positions, in the spelling that {@link Values} gives them. */
   void add(@Nullable String[] values, int[] positions);
 
+  /** Adds all of the values, in their order. */
+  default void add(@Nullable String... values) {
+    add(values, IntStream.range(0, values.length).toArray());
+  }
+
   /** Whether it takes this many bytes of heap. */
   boolean isFull(int limit);
 

@@ -190,9 +190,7 @@ public final class WorkTable {
     long sequence = nextSequence;
     for (String id : ids) {
       // The columns are the Id, _exact, _deleted_at and _seq.
-      batch.add(
-          new @Nullable String[] {id, null, null, Long.toString(sequence++)},
-          new int[] {0, 1, 2, 3});
+      batch.add(id, null, null, Long.toString(sequence++));
     }
     new IntoWorkTable().write(List.of(batch), ids.size());
   }

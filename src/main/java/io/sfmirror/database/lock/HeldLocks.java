@@ -127,7 +127,7 @@ public final class HeldLocks implements Lock {
             connection.numbers(DSL.selectCount().from(locks.table()).where(LOCK_NAME.eq(key)))[0]
                 > 0;
     if (!hasRow.getAsBoolean()) {
-      StateRows.unlessCreatedMeanwhile(
+      StateRows.createIgnoringRace(
           () -> connection.execute(DSL.insertInto(locks.table()).set(LOCK_NAME, key)), hasRow);
     }
     connection.checkBeforeEachCommit(this::requireRowsHeld);

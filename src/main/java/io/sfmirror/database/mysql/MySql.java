@@ -2,7 +2,9 @@ package io.sfmirror.database.mysql;
 
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcConnection;
+import io.sfmirror.config.UrlScheme;
 import io.sfmirror.database.Database;
+import io.sfmirror.database.DatabaseType;
 import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.dialect.DatabaseFailure.Kind;
 import io.sfmirror.database.dialect.StatementLog;
@@ -27,6 +29,14 @@ import org.jspecify.annotations.Nullable;
  * otherwise.
  */
 public final class MySql extends Database {
+  public static final DatabaseType TYPE =
+      new DatabaseType(
+          List.of(
+              UrlScheme.ofServer("mysql", /* takesLoginBeforeHost= */ true),
+              UrlScheme.ofServer("mariadb", /* takesLoginBeforeHost= */ true)),
+          List.of(),
+          config -> new MySql());
+
   private static final int DUPLICATE_KEY = 1062;
   private static final int NULL_REFUSED = 1048;
   private static final int OPTION_PREVENTS = 1290;
@@ -97,8 +107,9 @@ public final class MySql extends Database {
   }
 
   @Override
-  public @Nullable String defaultSchema(Connection connection) throws SQLException {
-    return connection.getCatalog();
+  public @Nullable String schema(Connection connection, @Nullable String configured)
+      throws SQLException {
+    return configured != null ? configured : connection.getCatalog();
   }
 
   @Override

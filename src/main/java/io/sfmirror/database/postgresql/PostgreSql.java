@@ -1,9 +1,12 @@
 package io.sfmirror.database.postgresql;
 
+import io.sfmirror.config.UrlScheme;
 import io.sfmirror.database.Database;
+import io.sfmirror.database.DatabaseType;
 import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.dialect.StatementLog;
 import io.sfmirror.database.dialect.Template;
+import io.sfmirror.database.dialect.TemplateSpec;
 import io.sfmirror.database.load.Loader;
 import io.sfmirror.database.load.TextBatch;
 import io.sfmirror.database.schema.Part;
@@ -23,6 +26,22 @@ import org.postgresql.copy.CopyIn;
 
 /** PostgreSQL: loads by COPY. */
 public final class PostgreSql extends Database {
+  public static final DatabaseType TYPE =
+      new DatabaseType(
+          List.of(UrlScheme.ofServer("postgresql", /* takesLoginBeforeHost= */ false)),
+          List.of(),
+          config -> new PostgreSql());
+
+  /** The template that only PostgreSQL has. */
+  enum OwnTemplate implements TemplateSpec {
+    MERGE_BEFORE_15;
+
+    @Override
+    public String variableNames() {
+      return Template.MERGE.variableNames();
+    }
+  }
+
   private static final int FIRST_WITH_MERGE = 15;
 
   private static final String CHECK_CLIENT = "SET client_connection_check_interval = '1s'";
@@ -71,9 +90,14 @@ public final class PostgreSql extends Database {
   }
 
   @Override
+  public List<TemplateSpec> ownTemplates() {
+    return List.of(OwnTemplate.values());
+  }
+
+  @Override
   public Map<String, String> templateReplacements() {
     return version < FIRST_WITH_MERGE
-        ? Map.of(Template.MERGE.file(), "merge-before-15.sql")
+        ? Map.of(Template.MERGE.file(), OwnTemplate.MERGE_BEFORE_15.file())
         : Map.of();
   }
 

@@ -29,7 +29,7 @@ public sealed class Catalog permits CatalogSnapshot {
   }
 
   /** Statements that take an index out of the way and put it back. */
-  record IndexDetour(String before, @Nullable String after) {}
+  record BlockingIndex(String before, @Nullable String after) {}
 
   final SqlConnection connection;
   final Sql sql;
@@ -215,14 +215,14 @@ public sealed class Catalog permits CatalogSnapshot {
     return connection.query(Template.FIND_GRANTS, about(table), row -> row.getString(1));
   }
 
-  List<IndexDetour> blockingIndexes(String table, Column changed) {
+  List<BlockingIndex> blockingIndexes(String table, Column changed) {
     Map<String, Object> variables = about(table);
     variables.put("columnName", sql.literal(changed.name()));
     variables.put("unbounded", changed.type().isUnboundedText());
     return connection.query(
         Template.FIND_BLOCKING_INDEXES,
         variables,
-        row -> new IndexDetour(row.getString(1), row.getString(2)));
+        row -> new BlockingIndex(row.getString(1), row.getString(2)));
   }
 
   Map<String, Object> aboutSchema() {

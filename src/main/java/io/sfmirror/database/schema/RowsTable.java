@@ -145,7 +145,7 @@ public class RowsTable {
         : null;
   }
 
-  /** Both for the price of one, as every run asks this of every table. */
+  /** Reads both in one query, as every run asks this of every table. */
   public Extent extent(FieldDescription field) {
     if (!hasColumn(field.name())) {
       return new Extent(isEmpty(), null);

@@ -47,7 +47,7 @@ public record StateRows<R extends java.lang.Record>(
       List<String> statements =
           new Ddl(connection.sql())
               .createStateTable(new Part(declared.name(), columns), declared.key().size());
-      unlessCreatedMeanwhile(
+      createIgnoringRace(
           () -> connection.atomically(() -> connection.execute(statements)), this::exists);
     }
   }
@@ -63,7 +63,7 @@ public record StateRows<R extends java.lang.Record>(
     List<Column> present = catalog.columns(name);
     if (!present.isEmpty() && new Part(name, present).find(field.getName()) == null) {
       List<String> statements = new Ddl(connection.sql()).addColumn(name, column(field));
-      unlessCreatedMeanwhile(
+      createIgnoringRace(
           () -> connection.execute(statements),
           () -> catalog.part(name).find(field.getName()) != null);
     }
@@ -74,7 +74,7 @@ public record StateRows<R extends java.lang.Record>(
    * Several shards may start at once on an empty schema. Whichever loses the race to create
    * something can go on.
    */
-  public static void unlessCreatedMeanwhile(Runnable create, BooleanSupplier exists) {
+  public static void createIgnoringRace(Runnable create, BooleanSupplier exists) {
     try {
       create.run();
     } catch (DatabaseFailure e) {

@@ -2,7 +2,7 @@ package io.sfmirror.database.schema;
 
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.Template;
-import io.sfmirror.database.schema.Catalog.IndexDetour;
+import io.sfmirror.database.schema.Catalog.BlockingIndex;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
@@ -33,7 +33,7 @@ public final class TableChange {
   private final List<Part> parts;
   private final List<Alteration> alterations = new ArrayList<>();
   private final List<Alteration> moves = new ArrayList<>();
-  private final Set<IndexDetour> detours = new LinkedHashSet<>();
+  private final Set<BlockingIndex> detours = new LinkedHashSet<>();
   private final List<String> toIndex = new ArrayList<>();
   private final List<FieldDescription> unfilled = new ArrayList<>();
   private final List<FieldDescription> added = new ArrayList<>();
@@ -216,9 +216,10 @@ public final class TableChange {
 
   private List<String> alterStatements(Alteration alteration) {
     String table = before.partOf(alteration.from.name()).name();
-    List<IndexDetour> blocking = catalog.blockingIndexes(table, alteration.to);
+    List<BlockingIndex> blocking = catalog.blockingIndexes(table, alteration.to);
     detours.addAll(blocking);
-    List<String> statements = new ArrayList<>(blocking.stream().map(IndexDetour::before).toList());
+    List<String> statements =
+        new ArrayList<>(blocking.stream().map(BlockingIndex::before).toList());
     if (alteration.changesType()) {
       statements.addAll(ddl.alterColumn(table, alteration.from.type(), alteration.to));
     }
@@ -255,7 +256,7 @@ public final class TableChange {
         });
     // DuckDB counts an index as gone only once its drop is committed, so it cannot be put back in
     // the same transaction.
-    for (IndexDetour detour : detours) {
+    for (BlockingIndex detour : detours) {
       String putBack = detour.after();
       if (putBack != null) {
         statements.removeAll(List.of(detour.before(), putBack));

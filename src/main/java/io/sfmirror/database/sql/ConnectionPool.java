@@ -89,7 +89,7 @@ public final class ConnectionPool implements AutoCloseable {
       }
       TemplateFiles templates =
           new TemplateFiles(dialect, dialect.inspect(connection), config.templates());
-      String schema = config.schema() != null ? config.schema() : dialect.defaultSchema(connection);
+      String schema = dialect.schema(connection, config.schema());
       if (schema == null || schema.isEmpty()) {
         throw Failure.usage(
             "The connection has no default schema.",
@@ -175,7 +175,7 @@ public final class ConnectionPool implements AutoCloseable {
    * yet.
    */
   public boolean isStandIn() {
-    return isFile() && url().contains(":memory:");
+    return isFile() && !url().equals(configuredUrl());
   }
 
   public Duration timeout() {
@@ -213,7 +213,7 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   /** Without sfmirror's settings, which a transaction pooler would pass on to its other clients. */
-  public SqlConnection untouchedConnection() {
+  public SqlConnection connectionWithoutSettings() {
     return borrow(timeout);
   }
 

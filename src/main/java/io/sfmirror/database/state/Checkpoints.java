@@ -28,7 +28,7 @@ public record Checkpoints(
     Map<String, List<Problem>> problems) {
   public static final Checkpoints NONE = new Checkpoints(Map.of(), Map.of(), Map.of(), Map.of());
 
-  /** The accepted ones too. */
+  /** The table's problems, including the accepted ones. */
   public List<Problem> problemsOf(String table) {
     return problems.getOrDefault(table, List.of());
   }
@@ -47,7 +47,7 @@ public record Checkpoints(
    * The readable checkpoints together with those of dropped tables, as privacy rules have to reach
    * the data of both.
    */
-  public Map<String, Checkpoint> withStoredValues() {
+  public Map<String, Checkpoint> includingDropped() {
     Map<String, Checkpoint> all = new TreeMap<>(ofDroppedTables);
     all.putAll(readable);
     return all;

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.config.Config;
 import io.sfmirror.config.IdentifierCase;
+import io.sfmirror.config.UrlScheme;
+import io.sfmirror.database.DatabaseType;
 import io.sfmirror.database.Target;
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.DatabaseFailure.Kind;
@@ -48,6 +50,11 @@ import org.jspecify.annotations.Nullable;
  * three parts: ordered commits, leases, and Parquet staging.
  */
 public final class Trino extends OrderedDatabase {
+  public static final DatabaseType TYPE =
+      new DatabaseType(
+          List.of(UrlScheme.ofServer("trino", /* takesLoginBeforeHost= */ false)),
+          List.of(TrinoConfig.GROUP),
+          Trino::new);
 
   // The server's default for query.max-length, in characters.
   private static final int LONGEST_STATEMENT = 1_000_000;
@@ -59,7 +66,7 @@ public final class Trino extends OrderedDatabase {
   private final Compactor compactor;
   private String catalog = "";
 
-  public Trino(Config config) {
+  Trino(Config config) {
     this.config = config;
     this.settings = config.target().groups().get(TrinoConfig.GROUP);
     this.staging =
@@ -172,9 +179,11 @@ public final class Trino extends OrderedDatabase {
     connection.setClientInfo("ApplicationName", source);
   }
 
+  /** Trino has every name in lower case. */
   @Override
-  public @Nullable String defaultSchema(Connection connection) throws SQLException {
-    String schema = connection.getSchema();
+  public @Nullable String schema(Connection connection, @Nullable String configured)
+      throws SQLException {
+    String schema = super.schema(connection, configured);
     return schema == null ? null : schema.toLowerCase(Locale.ROOT);
   }
 

@@ -22,7 +22,6 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /** What {@code check} tries out on Trino, with a table that it drops again. */
 final class TrinoCheck {
@@ -105,7 +104,7 @@ final class TrinoCheck {
     try (Loader loader =
         staging.map(place -> place.loaderFor(scratchName, sql)).orElse(plainLoader)) {
       RowBatch batch = loader.newBatch(scratch);
-      batch.add(new @Nullable String[] {ID, null, null}, new int[] {0, 1, 2});
+      batch.add(ID, null, null);
       batch.write(connection);
       loader.finish(connection);
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param compactEvery null for never
  * @param keepSnapshots how old a snapshot has to be for a compaction to expire it
  */
-public record TrinoConfig(
+record TrinoConfig(
     @Nullable StoreLocation staging,
     @Nullable String stagingInTrino,
     Duration lease,
@@ -36,7 +36,7 @@ public record TrinoConfig(
   private static final Key<Duration> KEEP_SNAPSHOTS =
       KEYS.parsed("keepSnapshots", Times::duration, Duration.ofDays(7));
 
-  public static final KeyGroup<TrinoConfig> GROUP =
+  static final KeyGroup<TrinoConfig> GROUP =
       KeyGroup.inTarget(TrinoConfig.class, KEYS, TrinoConfig::read);
 
   /** Null for any other database. */

@@ -31,45 +31,45 @@ public final class ApiCalls {
   }
 
   /** What all calls of a process share. */
-  public record Link(
+  public record Shared(
       Http http,
       SharedLogin login,
       ApiUsage usage,
       Retries retries,
       ApiVersion apiVersion,
-      Connections connections) {
+      ConnectionLimit connections) {
     /** May log in, as a token in JWT format needs a later version. */
     public int version() {
       return apiVersion.of(login.current());
     }
 
-    public Link with(Retries other) {
-      return new Link(http, login, usage, other, apiVersion, connections);
+    public Shared with(Retries other) {
+      return new Shared(http, login, usage, other, apiVersion, connections);
     }
   }
 
-  private final Link link;
+  private final Shared shared;
   private final @Nullable ApiCalls parent;
   private final boolean keepsReserve;
   private final AtomicLong count = new AtomicLong();
 
-  public ApiCalls(Link link, @Nullable ApiCalls parent) {
-    this(link, parent, true);
+  public ApiCalls(Shared shared, @Nullable ApiCalls parent) {
+    this(shared, parent, true);
   }
 
-  private ApiCalls(Link link, @Nullable ApiCalls parent, boolean keepsReserve) {
-    this.link = link;
+  private ApiCalls(Shared shared, @Nullable ApiCalls parent, boolean keepsReserve) {
+    this.shared = shared;
     this.parent = parent;
     this.keepsReserve = keepsReserve;
   }
 
   /** Calls that ignore the reserve, for aborting a Bulk job that nobody will read. */
   public ApiCalls beyondReserve() {
-    return new ApiCalls(link, this, false);
+    return new ApiCalls(shared, this, false);
   }
 
-  public Link link() {
-    return link;
+  public Shared shared() {
+    return shared;
   }
 
   public long count() {
@@ -78,7 +78,7 @@ public final class ApiCalls {
 
   /** One call, with retries. */
   <T> T make(String what, Call<T> call) {
-    return retrying(link.retries(), what, () -> once(call));
+    return retrying(shared.retries(), what, () -> once(call));
   }
 
   public static <T> T retrying(Retries retries, String what, Io<T> work) {
@@ -94,22 +94,22 @@ public final class ApiCalls {
       if (Thread.currentThread().isInterrupted()) {
         throw Cancellation.ofThisThread();
       }
-      OrgSession session = link.login().current();
+      OrgSession session = shared.login().current();
       if (keepsReserve) {
-        link.usage().beforeCall();
+        shared.usage().beforeCall();
       }
       for (ApiCalls counter = this; counter != null; counter = counter.parent) {
         counter.count.incrementAndGet();
       }
       try {
         T result = unchecked(() -> call.make(session));
-        link.login().noteSuccess();
+        shared.login().noteSuccess();
         return result;
       } catch (SalesforceFailure e) {
         if (renewals == 0
-            && link.login().isSavedAndUntested(session)
+            && shared.login().isSavedAndUntested(session)
             && e.code() != Failure.Code.API_LIMIT) {
-          link.login().renew(session);
+          shared.login().renew(session);
           continue;
         }
         if (e.is("UNSUPPORTED_API_VERSION") && session.hasJwtToken()) {
@@ -120,9 +120,9 @@ public final class ApiCalls {
           throw e;
         }
         if (renewals == MOST_RENEWALS_A_CALL) {
-          throw link.login().giveUp("Salesforce refuses the session even when it is new");
+          throw shared.login().giveUp("Salesforce refuses the session even when it is new");
         }
-        link.login().renew(session);
+        shared.login().renew(session);
       }
     }
   }

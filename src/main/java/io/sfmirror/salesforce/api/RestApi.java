@@ -24,7 +24,7 @@ public final class RestApi {
   }
 
   public String path(String resource) {
-    return "/services/data/v" + calls.link().version() + ".0/" + resource;
+    return "/services/data/v" + calls.shared().version() + ".0/" + resource;
   }
 
   /** Reads the body of a successful reply. */
@@ -80,8 +80,8 @@ public final class RestApi {
       request.header("Content-Type", "application/json; charset=UTF-8");
       request.method(method, HttpRequest.BodyPublishers.ofString(body.toString()));
     }
-    Reply reply = calls.link().http().send(request);
-    calls.link().usage().report(reply.header("Sforce-Limit-Info"));
+    Reply reply = calls.shared().http().send(request);
+    calls.shared().usage().report(reply.header("Sforce-Limit-Info"));
     if (reply.status() / 100 == 2) {
       return reply;
     }

@@ -66,7 +66,7 @@ public final class SoapApi {
 
   public Caller caller() {
     GetUserInfoResult user = call("Reading the org's Id", Tap.NONE, PartnerConnection::getUserInfo);
-    return new Caller(user.getOrganizationId(), user.getUserId(), calls.link().version());
+    return new Caller(user.getOrganizationId(), user.getUserId(), calls.shared().version());
   }
 
   public ZoneId userZone() {
@@ -202,10 +202,10 @@ public final class SoapApi {
 
   private <T> T send(OrgSession session, Tap tap, SoapTransport.Operation<T> operation)
       throws IOException {
-    return new SoapTransport(calls.link().http(), tap)
+    return new SoapTransport(calls.shared().http(), tap)
         .call(
             session.instance(),
-            calls.link().apiVersion().of(session),
+            calls.shared().apiVersion().of(session),
             partner -> {
               partner.setSessionHeader(session.token().reveal());
               T result = operation.on(partner);
@@ -217,7 +217,7 @@ public final class SoapApi {
   private void noteUsage(@Nullable LimitInfoHeader_element header) {
     for (LimitInfo info : header == null ? new LimitInfo[0] : header.getLimitInfo()) {
       if ("API REQUESTS".equals(info.getType())) {
-        calls.link().usage().report(info.getCurrent(), info.getLimit());
+        calls.shared().usage().report(info.getCurrent(), info.getLimit());
       }
     }
   }

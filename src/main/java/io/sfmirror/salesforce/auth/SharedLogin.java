@@ -19,7 +19,7 @@ public final class SharedLogin {
 
   private final Flow login;
   private @Nullable OrgSession current;
-  // A field, as the thread that began a renewal may leave the login to another.
+  // The expired session. If the thread that renews it is interrupted, another does the login.
   private @Nullable OrgSession replaced;
   private @Nullable Failure failure;
   private int renewals;

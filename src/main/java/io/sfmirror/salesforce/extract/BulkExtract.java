@@ -34,7 +34,7 @@ record BulkExtract(
     for (int attempt = 1; ; attempt++) {
       try {
         String job = new BulkJobs(calls, query.name()).create(query);
-        return read(new BulkReader.Position(job, calls.link().version(), 0, ""), null);
+        return read(new BulkReader.Position(job, calls.shared().version(), 0, ""), null);
       } catch (SalesforceFailure e) {
         if (!e.is(BulkJobs.FAILED) || attempt == JOB_ATTEMPTS) {
           throw e;
@@ -45,7 +45,7 @@ record BulkExtract(
 
   /** As {@link #read()}, but goes on with the job of an interrupted load. */
   Delivery resume(BulkReader.Position position, Instant now) {
-    if (position.version() != calls.link().version()) {
+    if (position.version() != calls.shared().version()) {
       throw new IncompleteRead("The interrupted load's Bulk job belongs to another API version");
     }
     try {

@@ -59,13 +59,13 @@ public final class BulkReader {
 
   /** Returns the number of rows that the job has delivered. */
   long read(Position start, long announced) {
-    Paging paging = new Paging(announced);
+    PagingGuard paging = new PagingGuard(announced);
     long rows = start.rows;
     String locator = start.locator.isEmpty() ? pages.first() : start.locator;
     try (downloads) {
       while (true) {
         Page page = new Page(start.job, locator);
-        String nextInHeader = ApiCalls.retrying(calls.link().retries(), query.name(), page::read);
+        String nextInHeader = ApiCalls.retrying(calls.shared().retries(), query.name(), page::read);
         rows += page.delivered;
         locator = pages.next(locator, page.whole, nextInHeader, rows >= announced);
         if (locator.isEmpty()) {

@@ -72,7 +72,7 @@ public final class Extractor {
     return soap.now();
   }
 
-  /** The log as far as it goes at that time. */
+  /** A reader of the delete logs, for deletes up to that time. */
   public DeleteLogs deleteLogs(Instant until) {
     return new DeleteLogs(soap, until);
   }
@@ -120,7 +120,7 @@ public final class Extractor {
   /**
    * Does the reads, and returns how many rows Salesforce has counted for them and not delivered.
    */
-  public long withheldFrom(Runnable reads) {
+  public long countWithheldRows(Runnable reads) {
     long before = withheldRows.get();
     reads.run();
     return withheldRows.get() - before;
@@ -142,7 +142,7 @@ public final class Extractor {
     } catch (Failure e) {
       return e instanceof SalesforceFailure answer
           && answer.isRefusal()
-          && answer.mayRefuseObject()
+          && answer.mayMeanObjectIsUnreadable()
           && !(answer.isInvalidQuery() && query.filter() != null);
     }
   }
@@ -200,8 +200,9 @@ public final class Extractor {
     return query.takesListsOfIds() ? IDS_PER_QUERY : 1;
   }
 
-  public Bodies bodies() {
-    return new Bodies(calls);
+  /** For other requests about the object, which then count among its calls. */
+  public ApiCalls calls() {
+    return calls;
   }
 
   /**
@@ -238,7 +239,7 @@ public final class Extractor {
   }
 
   public long callsLeft() {
-    return calls.link().usage().callsLeft();
+    return calls.shared().usage().callsLeft();
   }
 
   /**

@@ -3,7 +3,7 @@ package io.sfmirror.salesforce.extract;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.salesforce.api.ApiCalls;
-import io.sfmirror.salesforce.api.Connections;
+import io.sfmirror.salesforce.api.ConnectionLimit;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
@@ -31,7 +31,7 @@ final class PageDownloads implements AutoCloseable {
 
   private final ApiCalls calls;
   private final RestApi rest;
-  private final Connections connections;
+  private final ConnectionLimit connections;
   private final String object;
   private final Runnable onProgress;
   // By resource.
@@ -43,7 +43,7 @@ final class PageDownloads implements AutoCloseable {
   PageDownloads(ApiCalls calls, String object, Runnable onProgress) {
     this.calls = calls;
     this.rest = new RestApi(calls);
-    this.connections = calls.link().connections();
+    this.connections = calls.shared().connections();
     this.object = object;
     this.onProgress = onProgress;
     this.mostAhead = connections.most() - 1;
@@ -97,7 +97,7 @@ final class PageDownloads implements AutoCloseable {
     for (String resource : wanted) {
       if (!ahead.containsKey(resource)
           && ahead.size() < mostAhead
-          && calls.link().usage().callsLeft() >= PLENTY_OF_CALLS
+          && calls.shared().usage().callsLeft() >= PLENTY_OF_CALLS
           && connections.tryTakeSpare()) {
         Download download = new Download(resource);
         ahead.put(resource, download);

@@ -129,13 +129,13 @@ public final class Probe {
     if (error == null) {
       return unusableId;
     }
-    if (error.isKnownObstacle()) {
+    if (error.isPermanentRefusal()) {
       return error.asRefusalOf(object);
     }
     if (error.isInvalidQuery() && query != null && query.filter() != null) {
       return Failure.usage("The filter of " + object + " is not valid.", error.getMessage());
     }
-    return errors > 1 && error.isRefusal() && error.mayRefuseObject()
+    return errors > 1 && error.isRefusal() && error.mayMeanObjectIsUnreadable()
         ? error.asRefusalOf(object)
         : null;
   }
@@ -151,7 +151,7 @@ public final class Probe {
 
   /** Whether the sample has to be repeated to tell if its error is permanent. */
   boolean needsSecondAnswer() {
-    return sample && error != null && error.mayRefuseObject() && refusal() == null;
+    return sample && error != null && error.mayMeanObjectIsUnreadable() && refusal() == null;
   }
 
   void succeeded() {

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.api.ApiCalls;
-import io.sfmirror.salesforce.api.Connections;
+import io.sfmirror.salesforce.api.ConnectionLimit;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.api.SoapApi;
@@ -55,7 +55,7 @@ public final class Prober {
       DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
           .withZone(ZoneOffset.UTC);
 
-  private final Connections connections;
+  private final ConnectionLimit connections;
   private final RestApi rest;
   private final SoapApi soap;
   private final DeleteLogs logs;
@@ -63,7 +63,7 @@ public final class Prober {
   private volatile boolean compositeIsRefused;
 
   public Prober(ApiCalls calls, Instant now) {
-    this.connections = calls.link().connections();
+    this.connections = calls.shared().connections();
     this.rest = new RestApi(calls);
     this.soap = new SoapApi(calls);
     this.logs = new DeleteLogs(soap, now);

@@ -41,8 +41,8 @@ final class ResultPages {
    */
   static ResultPages ask(ApiCalls calls, String object, String job, long rows) {
     if (rows < 2
-        || calls.link().version() < FIRST_VERSION
-        || calls.link().connections().most() == 1) {
+        || calls.shared().version() < FIRST_VERSION
+        || calls.shared().connections().most() == 1) {
       return new ResultPages(List.of());
     }
     try {

@@ -77,7 +77,7 @@ final class SoapReader {
       }
       List<Query> halves =
           e.isTooLarge() && ++splits <= MOST_SPLITS
-              ? new Ranges(soap, now).halve(query, ordered)
+              ? new QueryHalver(soap, now).halve(query, ordered)
               : List.of();
       if (halves.isEmpty()) {
         throw e;
@@ -136,7 +136,7 @@ final class SoapReader {
     long announced = page.announced();
     sink.announced(announced);
     long delivered = page.rows();
-    Paging paging = new Paging(announced);
+    PagingGuard paging = new PagingGuard(announced);
     while (page.locator() != null) {
       paging.requireProgress(page.rows(), page.locator());
       recent.clear();

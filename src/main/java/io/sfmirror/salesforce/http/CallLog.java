@@ -1,5 +1,6 @@
 package io.sfmirror.salesforce.http;
 
+import io.sfmirror.report.LogContext;
 import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.regex.Pattern;
@@ -18,7 +19,7 @@ public final class CallLog {
   private CallLog() {}
 
   public static void soql(String query) {
-    if (LOG.isDebugEnabled()) {
+    if (LogContext.isVerbose()) {
       LOG.debug(
           "SOQL: {}", LONG_ID_LIST.matcher(query).replaceAll("$1...)").replaceAll("\\s+", " "));
     }
@@ -26,12 +27,14 @@ public final class CallLog {
 
   /** The URL's query string is left out, as it may hold a locator. */
   static void call(HttpRequest request, String operation, int status, long startNanos) {
-    LOG.debug(
-        "Call: {} {}{}: HTTP {} after {} ms",
-        request.method(),
-        request.uri().getRawPath(),
-        operation.isEmpty() ? "" : " " + operation,
-        status,
-        Duration.ofNanos(System.nanoTime() - startNanos).toMillis());
+    if (LogContext.isVerbose()) {
+      LOG.debug(
+          "Call: {} {}{}: HTTP {} after {} ms",
+          request.method(),
+          request.uri().getRawPath(),
+          operation.isEmpty() ? "" : " " + operation,
+          status,
+          Duration.ofNanos(System.nanoTime() - startNanos).toMillis());
+    }
   }
 }

@@ -192,7 +192,7 @@ public final class SalesforceFailure extends Failure {
   public boolean isFilterRefused() {
     return is("BIG_OBJECT_UNSUPPORTED_OPERATION")
         || says("can not be filtered")
-        || isKnownObstacle();
+        || isPermanentRefusal();
   }
 
   /** Salesforce cannot make sense of the query, which the user's filter may be to blame for. */
@@ -205,7 +205,7 @@ public final class SalesforceFailure extends Failure {
    * for that, so any code counts unless it names another cause. The caller has to ask a second time
    * to be sure.
    */
-  public boolean mayRefuseObject() {
+  public boolean mayMeanObjectIsUnreadable() {
     return scope() == Scope.REQUEST
         && !TRANSIENT_CODES.matcher(errorCode).find()
         && !TRANSIENT_TEXTS.matcher(detail).find()
@@ -229,7 +229,7 @@ public final class SalesforceFailure extends Failure {
   /**
    * Whether it is one of the errors by which Salesforce is known to refuse an object permanently.
    */
-  public boolean isKnownObstacle() {
+  public boolean isPermanentRefusal() {
     return demandsFilter()
         || is(
             "EXTERNAL_OBJECT_UNSUPPORTED_EXCEPTION",

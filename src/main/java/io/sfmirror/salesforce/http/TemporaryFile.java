@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.sfmirror.failure.Failure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
@@ -17,9 +18,13 @@ import java.nio.file.Path;
  */
 public final class TemporaryFile {
   /** The folder is full, read-only or missing. */
-  public static final class Unwritable extends RuntimeException {
+  public static final class Unwritable extends Failure {
     Unwritable(Path folder, IOException cause) {
-      super("The temporary folder " + folder + " cannot be written (" + cause + ").", cause);
+      super(
+          Code.USAGE,
+          "The temporary folder " + folder + " cannot be written (" + cause + ").",
+          "",
+          cause);
     }
   }
 

@@ -1,4 +1,4 @@
-package io.sfmirror.rows;
+package io.sfmirror.events.pubsub;
 
 import java.time.Instant;
 

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Looks for plain values in protected columns, as a restored backup brings back, and clears or
  * hashes them. The database does the search, so only those values are read.
  */
-record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
+record PlainValueCheck(Privacy privacy, ReplicatedObject object) implements Task {
   /** The checkpoint with these columns left to check. */
   static Checkpoint dueFor(Checkpoint checkpoint, Set<String> columns) {
     return PrivacyState.of(checkpoint).withRecheckOf(columns).storedIn(checkpoint);
@@ -49,12 +49,7 @@ record Recheck(Privacy privacy, ReplicatedObject object) implements Task {
   @Override
   public Optional<Failure> giveUp(Failure why) {
     return Optional.of(
-        new Failure(
-            why.code(),
-            "Its changes are committed, but its protected columns are not all checked. "
-                + why.getMessage(),
-            "",
-            why));
+        why.prefixed("Its changes are committed, but its protected columns are not all checked."));
   }
 
   @Override

@@ -1,14 +1,12 @@
-package io.sfmirror.salesforce.events;
+package io.sfmirror.events.pubsub;
 
-import io.sfmirror.config.EventsConfig;
 import io.sfmirror.config.OrgUrls;
+import io.sfmirror.events.pubsub.StreamFailure.Kind;
 import io.sfmirror.failure.BackOff;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.rows.ChangeNotice;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
-import io.sfmirror.salesforce.events.StreamFailure.Kind;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,15 +37,16 @@ public final class ChangeEvents {
 
   private final ApiCalls calls;
   private final SharedLogin login;
-  private final EventsConfig config;
+  private final PubSubConfig config;
   private final EventSetup setup;
   private final DeliveryAllowance allowance;
   // A session that was renewed for the Pub/Sub API. Null again once that API has accepted it.
   private @Nullable OrgSession renewedButNotAccepted;
 
-  public ChangeEvents(ApiCalls calls, EventsConfig config, Supplier<Instant> orgClock) {
+  /** {@code orgClock} tells Salesforce's time without a call. */
+  public ChangeEvents(ApiCalls calls, PubSubConfig config, Supplier<Instant> orgClock) {
     this.calls = calls;
-    this.login = calls.link().login();
+    this.login = calls.shared().login();
     this.config = config;
     this.setup = new EventSetup(calls, config.reserve());
     this.allowance =
@@ -70,7 +69,7 @@ public final class ChangeEvents {
   public void listen(String object, String orgId, Listener listener) {
     Subscription subscription =
         new Subscription(allowance, config.timeout(), listener, this::sessionWorks);
-    Duration delay = calls.link().retries().delay();
+    Duration delay = calls.shared().retries().delay();
     BackOff backOff = new BackOff(delay, delay.multipliedBy(LONGEST_WAIT_IN_DELAYS));
     while (true) {
       try {
@@ -100,7 +99,7 @@ public final class ChangeEvents {
     try (PubSubConnection connection =
         new PubSubConnection(
             config.url(),
-            calls.link().http().proxy(),
+            calls.shared().http().proxy(),
             session,
             orgId,
             "/data/" + eventName(object))) {

@@ -1,5 +1,6 @@
-package io.sfmirror.database.load;
+package io.sfmirror.database;
 
+import io.sfmirror.database.load.RowBatch;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;

@@ -1,14 +1,13 @@
-package io.sfmirror.salesforce.events;
+package io.sfmirror.events.pubsub;
 
 import com.google.protobuf.ByteString;
 import eventbus.v1.ConsumerEvent;
 import eventbus.v1.FetchResponse;
 import eventbus.v1.ProducerEvent;
 import io.sfmirror.config.Times;
+import io.sfmirror.events.pubsub.StreamFailure.Kind;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
-import io.sfmirror.rows.ChangeNotice;
-import io.sfmirror.salesforce.events.StreamFailure.Kind;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
-package io.sfmirror.salesforce.events;
+package io.sfmirror.events.pubsub;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sfmirror.config.ApiReserve;
+import io.sfmirror.events.pubsub.StreamFailure.Kind;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.RestApi;
-import io.sfmirror.salesforce.events.StreamFailure.Kind;
 import io.sfmirror.salesforce.http.Http;
 import java.util.Optional;
 import java.util.Set;

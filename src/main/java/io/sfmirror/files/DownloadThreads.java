@@ -1,6 +1,7 @@
-package io.sfmirror.salesforce.api;
+package io.sfmirror.files;
 
 import io.sfmirror.failure.Cancellation;
+import io.sfmirror.salesforce.api.ConnectionLimit;
 import io.sfmirror.threads.Threads;
 import io.sfmirror.threads.Workers;
 import java.time.Duration;
@@ -13,35 +14,35 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Threads that make calls at the same time: one on the object's own connection, and the others on
+ * Threads that download at the same time: one on the object's own connection, and the others on
  * spare ones. One thread starts them and waits for them.
  */
-public final class SideBySide implements AutoCloseable {
-  private final Connections connections;
+final class DownloadThreads implements AutoCloseable {
+  private final ConnectionLimit connections;
   private final ExecutorService threads;
   private final CompletionService<Boolean> results;
   private int running;
 
-  public SideBySide(Connections connections, String threadName) {
+  DownloadThreads(ConnectionLimit connections) {
     this.connections = connections;
-    this.threads = Executors.newCachedThreadPool(task -> Threads.daemon(threadName, task));
+    this.threads = Executors.newCachedThreadPool(task -> Threads.daemon("download", task));
     this.results = new ExecutorCompletionService<>(threads);
   }
 
   /** Starts the work on this many more threads, or on fewer if no connection is free. */
-  public void startUpTo(int most, Runnable work) {
+  void startUpTo(int most, Runnable work) {
     for (int i = 0; i < most && (running == 0 || connections.tryTakeSpare()); i++) {
       running++;
       results.submit(work, true);
     }
   }
 
-  public boolean isIdle() {
+  boolean isIdle() {
     return running == 0;
   }
 
   /** Waits until one of them ends, but no longer than this. Throws what that one threw. */
-  public void awaitOne(Duration longest) {
+  void awaitOne(Duration longest) {
     try {
       Future<Boolean> ended = results.poll(longest.toNanos(), TimeUnit.NANOSECONDS);
       if (ended != null) {

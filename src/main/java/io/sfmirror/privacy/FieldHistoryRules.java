@@ -10,7 +10,7 @@ import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.FieldSelection;
 import io.sfmirror.objects.Treatment;
 import io.sfmirror.privacy.Derivation.Basis;
-import io.sfmirror.privacy.Derivation.Reach;
+import io.sfmirror.privacy.Derivation.RuleMatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,15 +25,16 @@ import org.jspecify.annotations.Nullable;
  * Works out which rows of a {@link FieldHistory} lose their values: those about a protected field,
  * and those about one that waits. The other rows keep theirs.
  */
-final class HistoryRules {
+final class FieldHistoryRules {
   /**
    * Some history rows, and what concerns them.
    *
    * @param kind of the tracked field's values
-   * @param reach null if no rule reaches them
+   * @param match null if no rule reaches them
    * @param holdReason why they wait as a new field; null if they do not
    */
-  record Rows(Cells cells, ValueKind kind, @Nullable Reach reach, @Nullable String holdReason) {}
+  record Rows(
+      Cells cells, ValueKind kind, @Nullable RuleMatch match, @Nullable String holdReason) {}
 
   private final FieldHistory history;
   private final String object;
@@ -44,7 +45,7 @@ final class HistoryRules {
   private final Optional<FieldWatch> watch;
 
   /** {@code object} is the tracked one, and {@code stored} is about the history's own table. */
-  HistoryRules(
+  FieldHistoryRules(
       FieldHistory history,
       String object,
       @Nullable ObjectDescription describe,
@@ -71,18 +72,18 @@ final class HistoryRules {
   List<Rows> byField(List<FieldRef> values) {
     List<Rows> found = new ArrayList<>();
     for (FieldRef field : trackedFields()) {
-      Reach reach = reachOf(field);
+      RuleMatch match = matchOf(field);
       for (FieldRef value : values) {
         for (Cells cells : cellsOf(field, value.name())) {
           boolean mayWait =
-              reach == null
+              match == null
                   && stored.treatmentOf(cells) == Treatment.NONE
                   && newFields.wouldBeRead(value);
           found.add(
               new Rows(
                   cells,
                   field.kind(),
-                  reach == null ? null : reach.excludingUnlessText(value),
+                  match == null ? null : match.excludingUnlessText(value),
                   mayWait ? holdReason(field, cells).orElse(null) : null));
         }
       }
@@ -122,29 +123,29 @@ final class HistoryRules {
   }
 
   /** Null if the rows about this field keep their values. */
-  private @Nullable Reach reachOf(FieldRef field) {
+  private @Nullable RuleMatch matchOf(FieldRef field) {
     // A history row does not say whether it is of a person account, so a rule for those reaches
     // all.
-    Reach reach = derivation.strongest(field);
-    if (reach != null) {
+    RuleMatch match = derivation.strongest(field);
+    if (match != null) {
       boolean isCopy = !field.type().matches("reference|address|location");
       String reason =
           "has the former values of "
               + field
-              + (reach.basis() == Basis.OWN_RULE ? "" : ", which " + reach.reason());
-      return new Reach(
-          isCopy ? reach.treatment() : Treatment.EXCLUDE, reach.rule(), Basis.DERIVED, reason);
+              + (match.basis() == Basis.OWN_RULE ? "" : ", which " + match.reason());
+      return new RuleMatch(
+          isCopy ? match.treatment() : Treatment.EXCLUDE, match.rule(), Basis.DERIVED, reason);
     }
     // The change of a lookup has a second row, with the parents' names in place of their Ids.
     List<String> parents =
         field.description() == null || derivation.isAllowed(field)
             ? List.of()
             : field.description().notes().referenceTo();
-    for (String parent : Lookup.takesManyObjects(parents) ? List.<String>of() : parents) {
+    for (String parent : ErasureLink.takesManyObjects(parents) ? List.<String>of() : parents) {
       FieldRef name = derivation.origins().standardField(parent, "Name", "string");
-      Reach ofName = derivation.strongest(name);
+      RuleMatch ofName = derivation.strongest(name);
       if (ofName != null) {
-        return new Reach(
+        return new RuleMatch(
             Treatment.EXCLUDE,
             ofName.rule(),
             Basis.DERIVED,
@@ -190,7 +191,7 @@ final class HistoryRules {
             new Rows(
                 cells,
                 ValueKind.TEXT,
-                new Reach(
+                new RuleMatch(
                         treatment,
                         rule,
                         Basis.DERIVED,
@@ -219,8 +220,8 @@ final class HistoryRules {
           && !condition.value().isWildcard()
           && !names.contains(condition.value().toString())) {
         String reason = "is about a protected field that has vanished";
-        Reach reach = new Reach(stored.treatmentOf(cells), null, Basis.OWN_RULE, reason);
-        found.add(new Rows(cells, ValueKind.TEXT, reach, null));
+        RuleMatch match = new RuleMatch(stored.treatmentOf(cells), null, Basis.OWN_RULE, reason);
+        found.add(new Rows(cells, ValueKind.TEXT, match, null));
       }
     }
     return found;

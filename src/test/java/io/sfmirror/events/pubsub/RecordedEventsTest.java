@@ -1,11 +1,10 @@
-package io.sfmirror.salesforce.events;
+package io.sfmirror.events.pubsub;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.grpc.Metadata;
 import io.grpc.Status;
-import io.sfmirror.rows.ChangeNotice;
 import io.sfmirror.support.Recorded;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  * Keeps the calls that are made side by side within {@code salesforce.connections}. An org allows
  * 25 long requests at once, for all its integrations together, and a Developer org allows 5.
  */
-public final class Connections {
+public final class ConnectionLimit {
   private final int most;
   private final Semaphore spare;
 
-  public Connections(int most) {
+  public ConnectionLimit(int most) {
     this.most = most;
     // An object that is being read always has one connection of its own.
     this.spare = new Semaphore(most - 1);

@@ -3,6 +3,6 @@
  * so a command that uses no events loads neither.
  */
 @NullMarked
-package io.sfmirror.salesforce.events;
+package io.sfmirror.events.pubsub;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package io.sfmirror.salesforce.events;
+package io.sfmirror.events.pubsub;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,9 +19,9 @@ import io.grpc.netty.shaded.io.grpc.netty.NegotiationType;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.BlockingClientCall;
 import io.grpc.stub.MetadataUtils;
+import io.sfmirror.events.pubsub.StreamFailure.Kind;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.salesforce.auth.OrgSession;
-import io.sfmirror.salesforce.events.StreamFailure.Kind;
 import io.sfmirror.salesforce.http.ProxySettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  *
  * @param parents the objects that its describe names
  */
-record Lookup(String object, String field, List<String> parents) {
+record ErasureLink(String object, String field, List<String> parents) {
   static final String DOCUMENT = "ContentDocument";
   static final String VERSION = "ContentVersion";
   static final String NOTE = "ContentNote";
@@ -101,8 +101,8 @@ record Lookup(String object, String field, List<String> parents) {
    * A document's own Id, which stands in for a lookup: the document may arrive after the link that
    * ties it to an erasure.
    */
-  static Optional<Lookup> toItself(String object) {
-    return Optional.of(new Lookup(object, "Id", List.of()))
+  static Optional<ErasureLink> toItself(String object) {
+    return Optional.of(new ErasureLink(object, "Id", List.of()))
         .filter(any -> object.equals(DOCUMENT) || object.equals(NOTE));
   }
 

@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Halves a query that is too much for Salesforce: by time while that is possible, then by Id. */
-record Ranges(SoapApi soap, Instant now) {
+record QueryHalver(SoapApi soap, Instant now) {
   private static final String DIGITS =
       "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
   private static final BigInteger BASE = BigInteger.valueOf(DIGITS.length());

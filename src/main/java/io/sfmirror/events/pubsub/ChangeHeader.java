@@ -1,6 +1,5 @@
-package io.sfmirror.salesforce.events;
+package io.sfmirror.events.pubsub;
 
-import io.sfmirror.rows.ChangeNotice;
 import io.sfmirror.rows.Ids;
 import java.io.IOException;
 import java.time.Instant;

@@ -7,7 +7,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /** Stops a read whose pages repeat or never end, before it has spent the day's API calls. */
-final class Paging {
+final class PagingGuard {
   private static final int SPARE_EMPTY_PAGES = 10;
 
   private final long announced;
@@ -16,7 +16,7 @@ final class Paging {
   private long emptyPages;
 
   /** {@code announced} is the size of the whole result, or negative if Salesforce did not say. */
-  Paging(long announced) {
+  PagingGuard(long announced) {
     this.announced = announced;
   }
 

@@ -1,7 +1,7 @@
-package io.sfmirror.salesforce.events;
+package io.sfmirror.events.pubsub;
 
-import io.sfmirror.salesforce.events.EventSetup.Deliveries;
-import io.sfmirror.salesforce.events.StreamFailure.Kind;
+import io.sfmirror.events.pubsub.EventSetup.Deliveries;
+import io.sfmirror.events.pubsub.StreamFailure.Kind;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,4 +1,4 @@
-package io.sfmirror.salesforce.events;
+package io.sfmirror.events.pubsub;
 
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;

@@ -14,7 +14,7 @@ import io.sfmirror.objects.Treatment;
 import io.sfmirror.plan.Backfills;
 import io.sfmirror.preflight.OrgContext;
 import io.sfmirror.privacy.Derivation.Basis;
-import io.sfmirror.privacy.Derivation.Reach;
+import io.sfmirror.privacy.Derivation.RuleMatch;
 import io.sfmirror.problem.ProblemKind;
 import java.util.Collections;
 import java.util.List;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Works out one object's {@link Protection}, from the rules, the describes and what its table has
  * stored. It does no I/O.
  */
-final class Decision {
+final class ProtectionResolver {
   private final PrivacyConfig rules;
   private final ConfiguredObject object;
   private final @Nullable ObjectDescription describe;
@@ -44,10 +44,10 @@ final class Decision {
 
   /**
    * @param describe null if there is none to be had. The checkpoint's fields are then all it knows.
-   * @param readsRows false if only the stored values are of interest. No field is new then, and a
-   *     describe that is missing casts no doubt.
+   * @param readsRows false if only the stored values are of interest. No field is held as new then,
+   *     and a formula is not excluded for reading an object that has no describe.
    */
-  Decision(
+  ProtectionResolver(
       PrivacyConfig rules,
       ConfiguredObject object,
       @Nullable ObjectDescription describe,
@@ -74,7 +74,7 @@ final class Decision {
     if (rules.hasRules() || stored.hasProtection()) {
       fields().forEach(this::decide);
       if (describe != null) {
-        FieldHistory.of(describe).ifPresent(this::decideHistory);
+        FieldHistory.of(describe).ifPresent(this::decideFieldHistory);
       }
       // These are rows of a column that no rule reaches any more.
       stored.protectedColumns().stream()
@@ -109,9 +109,9 @@ final class Decision {
   private void decide(FieldRef field) {
     Cells all = Cells.all(field.name());
     List<Derivation.Source> sources = derivation.sourcesOf(field);
-    Derivation.Result reach = derivation.reach(field, sources);
-    Reach inAllRows = reach.inAllRows();
-    Reach inPersonAccounts = reach.inPersonAccounts();
+    Derivation.Result match = derivation.match(field, sources);
+    RuleMatch inAllRows = match.inAllRows();
+    RuleMatch inPersonAccounts = match.inPersonAccounts();
     if (inPersonAccounts != null && isUsableAsCondition(Origins.IS_PERSON_ACCOUNT)) {
       protect(
           Cells.where(field.name(), Origins.IS_PERSON_ACCOUNT, "true"),
@@ -181,7 +181,7 @@ final class Decision {
         && stored.inForce(Cells.all(name)) == Treatment.NONE;
   }
 
-  private void decideHistory(FieldHistory history) {
+  private void decideFieldHistory(FieldHistory history) {
     String tracked = history.parent();
     List<FieldRef> values =
         history.valueFields().stream()
@@ -192,10 +192,11 @@ final class Decision {
       excludeInAllRows(values, tracked);
       return;
     }
-    HistoryRules rows =
-        new HistoryRules(history, tracked, describes.find(tracked), derivation, newFields, stored);
-    for (HistoryRules.Rows some : rows.byField(values)) {
-      protect(some.cells(), some.kind(), some.reach());
+    FieldHistoryRules rows =
+        new FieldHistoryRules(
+            history, tracked, describes.find(tracked), derivation, newFields, stored);
+    for (FieldHistoryRules.Rows some : rows.byField(values)) {
+      protect(some.cells(), some.kind(), some.match());
       if (some.holdReason() != null && readsRows) {
         holdAsNew(some.cells(), some.kind(), some.holdReason());
       }
@@ -205,16 +206,16 @@ final class Decision {
             && newFields.wouldBeRead(
                 FieldRef.named(object.name(), describe, FieldHistory.DATA_TYPE, ""));
     for (FieldRef value : values) {
-      for (HistoryRules.Rows some : rows.byPattern(rules, value, hasDataType)) {
+      for (FieldHistoryRules.Rows some : rows.byPattern(rules, value, hasDataType)) {
         Entry known = entries.get(some.cells().toString());
         if (known == null || known.byRules() == Treatment.NONE) {
-          protect(some.cells(), some.kind(), some.reach());
+          protect(some.cells(), some.kind(), some.match());
         }
       }
     }
     rows.ofVanishedFields().stream()
         .filter(some -> !entries.containsKey(some.cells().toString()))
-        .forEach(some -> protect(some.cells(), some.kind(), some.reach()));
+        .forEach(some -> protect(some.cells(), some.kind(), some.match()));
     watched.putAll(rows.nextNotes(this::isProtected));
   }
 
@@ -230,7 +231,7 @@ final class Decision {
         protect(
             Cells.all(value.name()),
             value.kind(),
-            new Reach(
+            new RuleMatch(
                 Treatment.EXCLUDE,
                 rule,
                 Basis.PRECAUTION,
@@ -266,13 +267,13 @@ final class Decision {
   }
 
   /** Without a rule, the cells keep any protection that they have. */
-  private void protect(Cells cells, ValueKind kind, @Nullable Reach reach) {
-    Treatment byRules = reach == null ? Treatment.NONE : reach.treatment();
+  private void protect(Cells cells, ValueKind kind, @Nullable RuleMatch match) {
+    Treatment byRules = match == null ? Treatment.NONE : match.treatment();
     Treatment whenStored = byRules.orStronger(stored.inForce(cells));
     if (whenStored == Treatment.NONE) {
       return;
     }
-    boolean isHeld = reach != null && needsAccepting(cells, reach);
+    boolean isHeld = match != null && needsAccepting(cells, match);
     // A column takes no hashes while it keeps plain values, or while the config has no key.
     boolean cannotBeHashed = rules.key() == null || (isHeld && cells.isWholeColumn());
     entries.put(
@@ -284,20 +285,20 @@ final class Decision {
             whenStored,
             cannotBeHashed ? Treatment.EXCLUDE : whenStored,
             isHeld ? ProblemKind.DERIVED_VALUES : null,
-            reach == null || reach.rule() == null ? null : reach.rule().text(),
-            reach == null
+            match == null || match.rule() == null ? null : match.rule().text(),
+            match == null
                 ? "was protected before, and the lifting of that is held"
-                : reach.reason()));
+                : match.reason()));
   }
 
   /**
    * Whether the stored values are cleared or hashed only after {@code accept}. That is so if an
    * earlier release stored them under the same rules, or if unprotected values could go with them.
    */
-  private boolean needsAccepting(Cells cells, Reach reach) {
+  private boolean needsAccepting(Cells cells, RuleMatch match) {
     boolean wasStored = stored.hasSynced() && stored.names().contains(cells.field());
     boolean isInDoubt =
-        switch (reach.basis()) {
+        switch (match.basis()) {
           case OWN_RULE -> false;
           case DERIVED ->
               wasStored && (stored.predatesDerivedFields() || stored.lacksConditionOf(cells));
@@ -305,7 +306,7 @@ final class Decision {
           case PRECAUTION -> wasStored || !stored.hasSynced();
         };
     return isInDoubt
-        && reach.treatment().isStrongerThan(stored.treatmentOf(cells))
+        && match.treatment().isStrongerThan(stored.treatmentOf(cells))
         && !stored.isAccepted(ProblemKind.DERIVED_VALUES, cells);
   }
 }
