@@ -2,8 +2,8 @@ package io.sfmirror.command;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.config.Api;
 import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.ObjectSettings.Api;
 import io.sfmirror.config.Strategy;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SlicePlanner;

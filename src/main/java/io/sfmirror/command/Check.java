@@ -172,7 +172,7 @@ public final class Check {
       findings.addAll(tables.run());
     }
     FilterCheck.warnings(workload, tables.liveRows()).forEach(this::warn);
-    Workload withParents = preflight.withParents(workload, /* usesStoredDescribes= */ false);
+    Workload withParents = preflight.withParents(workload);
 
     Map<String, Long> rowCounts = salesforce.recordCounts();
     workload.objects().forEach(this::warnOfReadByParents);

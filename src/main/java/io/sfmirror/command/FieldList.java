@@ -70,11 +70,7 @@ public record FieldList(Config config, ObjectRunner runner) {
       Map<String, Protection> decided =
           runner
               .preflight()
-              .protections(
-                  new OrgContext(org, all, checkpoints, describer::find),
-                  describer,
-                  names,
-                  /* usesStoredDescribes= */ false)
+              .protections(new OrgContext(org, all, checkpoints, describer::find), describer, names)
               .of(List.of(configured));
       ReplicatedObject object =
           ReplicatedObject.of(

@@ -1,7 +1,7 @@
 package io.sfmirror.command;
 
 import io.sfmirror.checkpoint.Checkpoint;
-import io.sfmirror.config.NewObjects;
+import io.sfmirror.config.Config.NewObjects;
 import io.sfmirror.database.Inspector;
 import io.sfmirror.database.ObjectTable;
 import io.sfmirror.objects.ReplicatedObject;

@@ -1,6 +1,7 @@
 package io.sfmirror.config;
 
 import io.sfmirror.failure.Retries;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,21 @@ public record Config(
     List<ObjectEntry> objects,
     List<NamePattern> excludeObjects,
     KeyGroup.Values groups) {
+
+  /**
+   * How long the run log keeps its entries.
+   *
+   * @param idle for the entries of runs that succeeded with no change, reject or warning
+   */
+  public record RunRetention(Duration all, Duration idle) {}
+
+  /** What a sync does about an object that has no table yet. */
+  public enum NewObjects {
+    CREATE,
+    /** Leaves it out if a pattern chose it. One that is named still fails. */
+    SKIP,
+    FAIL
+  }
 
   /**
    * The entry that governs the object, or null if it is not selected. The more specific wins: a

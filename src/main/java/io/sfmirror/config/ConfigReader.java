@@ -2,6 +2,8 @@ package io.sfmirror.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sfmirror.config.Config.NewObjects;
+import io.sfmirror.config.Config.RunRetention;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.secret.Secrets;

@@ -57,6 +57,21 @@ public record ObjectSettings(
     KeyGroup.Values groups) {
   static final String LOOKUPS = "lookups";
 
+  /** What happens when many rows vanish from Salesforce with no record of their deletion. */
+  public enum MassDelete {
+    /** Allows it for objects whose rows are known to be short-lived, and guards the others. */
+    AUTO,
+    GUARD,
+    ALLOW
+  }
+
+  /** Which Salesforce API reads the rows. */
+  public enum Api {
+    AUTO,
+    SOAP,
+    BULK
+  }
+
   /** The settings of a feature that stores the contents of base64 fields, which no query reads. */
   public interface StoresBlobs {}
 

@@ -2,6 +2,8 @@ package io.sfmirror.config;
 
 import static java.util.stream.Collectors.joining;
 
+import io.sfmirror.config.ObjectSettings.Api;
+import io.sfmirror.config.ObjectSettings.MassDelete;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.problem.ProblemKind;
 import java.nio.file.Path;

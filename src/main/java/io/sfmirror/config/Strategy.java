@@ -13,4 +13,12 @@ public enum Strategy {
   public boolean startsFromClock() {
     return this == LAST_RUN || this == WINDOW;
   }
+
+  /**
+   * Whether the table is taken to hold every row read so far. With the other strategies, something
+   * else may take rows out of it.
+   */
+  public boolean usesTableMax() {
+    return this == TARGET_MAX;
+  }
 }

@@ -4,7 +4,6 @@ import io.sfmirror.sync.FeatureReports;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,16 +54,6 @@ public record EventStatus(
 
   public EventStatus stopped(String why) {
     return new EventStatus(State.STOPPED, why, received, lastEventAt, delay, reportedAt);
-  }
-
-  EventStatus withReason(UnaryOperator<String> change) {
-    return new EventStatus(
-        state,
-        reason == null ? null : change.apply(reason),
-        received,
-        lastEventAt,
-        delay,
-        reportedAt);
   }
 
   /** What a stored status means now. */

@@ -11,7 +11,6 @@ import io.sfmirror.database.merge.ChangeSet;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.events.pubsub.ChangeNotice;
 import io.sfmirror.objects.ReplicatedObject;
-import io.sfmirror.plan.WatermarkRule;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.report.Counts;
 import io.sfmirror.sync.Attempt;
@@ -113,7 +112,7 @@ record EventSync(Attempt attempt, String orgId, Instant now) {
     ReplicatedObject object = attempt.object();
     FieldDescription watermark = object.changeFields().watermark();
     return watermark == null
-        || !WatermarkRule.of(object.settings().watermark()).usesTableMax()
+        || !object.settings().watermark().usesTableMax()
         || Objects.equals(table.max(watermark), position.tableMax());
   }
 }

@@ -6,6 +6,7 @@ import io.sfmirror.database.schema.StateTable;
 import io.sfmirror.database.schema.StateTable.PrimaryKey;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.database.sql.Values;
+import io.sfmirror.secret.Secrets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ record EventsTable(SqlConnection connection) {
   static final StateTable<Row> TABLE = new StateTable<>("sfmirror_events", Row.class);
 
   /** Creates the table if it is missing, so that only users of events have it. */
-  void save(Map<String, EventStatus> byTable) {
+  void save(Map<String, EventStatus> byTable, Secrets secrets) {
     List<Row> rows = new ArrayList<>();
     byTable.forEach(
         (table, status) ->
@@ -39,7 +40,7 @@ record EventsTable(SqlConnection connection) {
                 new Row(
                     table,
                     status.state().toString(),
-                    status.reason() == null ? null : Values.text(status.reason()),
+                    status.reason() == null ? null : Values.text(secrets.redact(status.reason())),
                     status.received(),
                     status.lastEventAt(),
                     status.delay() == null ? null : status.delay().toMillis(),

@@ -6,7 +6,6 @@ import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.secret.Secrets;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -59,14 +58,13 @@ final class StatusSaver {
     if (statuses.isEmpty()) {
       return;
     }
-    Map<String, EventStatus> masked = new TreeMap<>();
-    statuses.forEach((table, status) -> masked.put(table, status.withReason(secrets::redact)));
+
     try {
       scheduler.useDatabase(
           () ->
               target.withConnection(
                   connection -> {
-                    new EventsTable(connection).save(masked);
+                    new EventsTable(connection).save(statuses, secrets);
                     return true;
                   }));
       isFailing = false;

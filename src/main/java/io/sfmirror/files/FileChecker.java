@@ -3,7 +3,9 @@ package io.sfmirror.files;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import io.sfmirror.files.FileField.Body;
 import io.sfmirror.files.FileQueue.Entry;
+import io.sfmirror.files.ObjectFolder.StoredFile;
 import io.sfmirror.rows.Ids;
 import java.util.List;
 import java.util.Map;

@@ -10,6 +10,7 @@ import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.database.sql.Sql;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.files.ObjectFolder.StoredFile;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -3,7 +3,9 @@ package io.sfmirror.files;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.files.FileField.Body;
 import io.sfmirror.files.FileQueue.Entry;
+import io.sfmirror.files.ObjectFolder.StoredFile;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.report.Progress;

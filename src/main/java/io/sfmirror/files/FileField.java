@@ -39,6 +39,16 @@ public record FileField(
   private static final int LONGEST_PATH = 255;
   private static final int SHA256_LENGTH = 64;
 
+  /**
+   * The contents of a base64 field, as its row describes them.
+   *
+   * @param revision changes whenever the contents may have: the checksum, or else the row's stamp
+   *     and the size
+   * @param bytes null if Salesforce does not say
+   * @param md5 null if Salesforce does not say
+   */
+  public record Body(String revision, @Nullable Long bytes, @Nullable String md5) {}
+
   /** A size, checksum or location field that a privacy rule protects is treated as missing. */
   static FileField of(
       FieldDescription field,

@@ -21,6 +21,7 @@ import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.database.sql.Values;
 import io.sfmirror.files.FilesTables.Queued;
 import io.sfmirror.files.FilesTables.Stored;
+import io.sfmirror.files.ObjectFolder.StoredFile;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Ids;

@@ -2,6 +2,7 @@ package io.sfmirror.files;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.LockedTable;
+import io.sfmirror.files.ObjectFolder.StoredFile;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.sync.FeatureReports.Faults;

@@ -11,6 +11,7 @@ import io.sfmirror.database.ObjectTable;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
+import io.sfmirror.files.FileField.Body;
 import io.sfmirror.rows.IdBatcher;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.store.FileStore;
@@ -43,6 +44,13 @@ import java.util.function.Consumer;
 final class ObjectFolder {
   private static final int BUFFER = 1 << 16;
   private static final int IDS_PER_BATCH = 2000;
+
+  /**
+   * A file that has been downloaded and checked.
+   *
+   * @param revision that of the {@link Body} which it holds
+   */
+  public record StoredFile(String revision, String sha256, long bytes) {}
 
   private final FileStore store;
   private final String object;

@@ -6,6 +6,7 @@ import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,18 @@ public record FormulaInputs(
     @Nullable String hash,
     Set<String> undescribedParents) {
   public static final FormulaInputs NONE = new FormulaInputs(List.of(), false, null, Set.of());
+
+  /**
+   * A lookup that formulas read through. For Account.Owner.Name, a link leads by AccountId to
+   * Account, and a further one from there by OwnerId to User.
+   */
+  public record ParentLink(
+      FieldDescription lookup, ObjectDescription parent, List<ParentLink> further) {
+    /** This link, and all that follow from it. */
+    Stream<ParentLink> withFurther() {
+      return Stream.concat(Stream.of(this), further.stream().flatMap(ParentLink::withFurther));
+    }
+  }
 
   /** None for an object that is read by its parents, or whose parents have not been looked at. */
   static FormulaInputs of(ReplicatedObject object) {

@@ -4,6 +4,7 @@ import io.sfmirror.describe.Describes;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.FormulaText;
 import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.formulas.FormulaInputs.ParentLink;
 import io.sfmirror.text.Hashes;
 import java.util.ArrayList;
 import java.util.HashSet;

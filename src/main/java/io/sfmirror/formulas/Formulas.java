@@ -8,6 +8,7 @@ import io.sfmirror.database.Target;
 import io.sfmirror.describe.Describes;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.formulas.FormulaInputs.ParentLink;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Facts;
 import io.sfmirror.plan.Read;

@@ -3,6 +3,7 @@ package io.sfmirror.formulas;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.formulas.FormulaInputs.ParentLink;
 import io.sfmirror.objects.ChangeFields;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.objects.TableSpec;

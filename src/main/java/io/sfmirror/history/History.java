@@ -15,6 +15,7 @@ import io.sfmirror.database.schema.Catalog;
 import io.sfmirror.database.schema.StateTable;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.history.VersionWriter.Versioning;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
 import io.sfmirror.objects.ReplicatedObject;

@@ -8,6 +8,7 @@ import io.sfmirror.database.schema.Part;
 import io.sfmirror.database.schema.RowsTable;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.database.sql.Sql;
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.history.Versions.End;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jooq.Condition;
@@ -39,6 +41,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class VersionWriter {
   private static final String STAGED = "c";
+
+  /**
+   * How a commit turns its changes into versions.
+   *
+   * @param seenAt when a change counts as made, if no stamp has moved
+   * @param now tells Salesforce's time when the versions are written. A stamp that is later is
+   *     wrong, and counts as if it had not moved.
+   * @param unversioned fields whose new values make no version, and are written into the current
+   *     one
+   * @param beingFilled fields for which a null in the current version is filled in, and makes no
+   *     version. Any other change of theirs does make one.
+   */
+  record Versioning(
+      Instant seenAt,
+      Supplier<Instant> now,
+      List<FieldDescription> unversioned,
+      List<FieldDescription> beingFilled) {}
 
   private final RowsTable table;
   private final VersionsTable versions;

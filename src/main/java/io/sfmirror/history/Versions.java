@@ -16,6 +16,7 @@ import io.sfmirror.database.schema.RowsTable;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.database.sql.Sql;
 import io.sfmirror.database.sql.SqlConnection;
+import io.sfmirror.history.VersionWriter.Versioning;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

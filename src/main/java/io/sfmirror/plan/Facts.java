@@ -6,6 +6,7 @@ import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Upkeep.Kind;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.Strategy;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest.Flag;
 import java.time.Duration;
@@ -28,10 +29,6 @@ public record Facts(
 
   ObjectSettings settings() {
     return object.settings();
-  }
-
-  WatermarkRule rule() {
-    return WatermarkRule.of(settings().watermark());
   }
 
   /**
@@ -106,14 +103,14 @@ public record Facts(
    */
   boolean wantsMissingRows() {
     return WatermarkRule.wantsEveryRow(settings())
-        || (filterMayHaveWidened() && !rule().hasFixedLength());
+        || (filterMayHaveWidened() && settings().watermark() != Strategy.WINDOW);
   }
 
   /** Whether a fixed window begins after the point up to which the last run saw changes. */
   boolean leavesGap(Window window) {
     Position last = last();
     Watermark start = window.start();
-    return rule().hasFixedLength()
+    return settings().watermark() == Strategy.WINDOW
         && last != null
         && start != null
         && start.time().isAfter(last.seenUntil());

@@ -122,7 +122,8 @@ public final class Planner {
     if (facts.request().has(Flag.FULL)
         || facts.object().changeFields().watermark() == null
         || (window.start() == null
-            && (facts.rule().usesTableMax() || facts.checkpoint().upkeep().isPending()))) {
+            && (facts.settings().watermark().usesTableMax()
+                || facts.checkpoint().upkeep().isPending()))) {
       reasons.add(ReconcileReason.EVERYTHING_READ);
     }
     if (facts.leavesGap(window) && facts.request().since() == null && facts.wantsMissingRows()) {
@@ -133,7 +134,7 @@ public final class Planner {
     }
     if (facts.checkpoint().loading() != null) {
       reasons.add(ReconcileReason.LOAD_ABANDONED);
-    } else if (facts.rule().tableChangedExternally(facts)) {
+    } else if (WatermarkRule.tableChangedExternally(facts)) {
       reasons.add(ReconcileReason.TABLE_CHANGED_EXTERNALLY);
     }
     List<FieldDescription> unfilled =

@@ -50,7 +50,7 @@ public record Window(@Nullable Watermark start, @Nullable Watermark needed, Stri
         && (reconciles || facts.filterMayHaveWidened())) {
       return new Window(startDate, startDate, "the table is empty, and is meant to hold every row");
     }
-    Watermark start = facts.rule().start(facts);
+    Watermark start = WatermarkRule.start(facts);
     if (startDate != null && startDate.laterOf(start).equals(startDate)) {
       return new Window(startDate, startDate, "startDate leaves out older rows");
     }

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,9 @@ public final class Describer {
   private final List<Probe> probes = new ArrayList<>();
   // The objects that are described only because formulas read them.
   private final List<ConfiguredObject> parents = new ArrayList<>();
+  // Gives stored describes by table name, for as long as probes can still confirm them.
+  private Function<List<ConfiguredObject>, Map<String, StoredDescribe>> findStored =
+      objects -> Map.of();
 
   /** {@code now} is Salesforce's clock, read before any describe. */
   public Describer(Salesforce salesforce, Caller caller, Instant now) {
@@ -59,11 +63,17 @@ public final class Describer {
     this.now = now;
   }
 
-  /** Takes the stored describes that are still usable. Their keys are table names. */
+  /** Takes the stored describes that are still usable, now and for any parents. */
   void startFrom(
-      Map<String, StoredDescribe> byTable,
+      Function<List<ConfiguredObject>, Map<String, StoredDescribe>> finder,
       List<ConfiguredObject> objects,
       Checkpoints checkpoints) {
+    findStored = finder;
+    takeStored(objects, checkpoints);
+  }
+
+  private void takeStored(List<ConfiguredObject> objects, Checkpoints checkpoints) {
+    Map<String, StoredDescribe> byTable = findStored.apply(objects);
     for (ConfiguredObject object : objects) {
       StoredDescribe candidate = byTable.get(object.table());
       Checkpoint checkpoint = checkpoints.readable().get(object.table());
@@ -89,10 +99,10 @@ public final class Describer {
         && candidate.describedAt().plus(LONGEST_USE).isAfter(now);
   }
 
-  /** Takes their stored describes, by table name, and fetches the others. */
-  void addParents(List<ConfiguredObject> more, Map<String, StoredDescribe> byTable) {
+  /** Takes any stored describes of theirs, and fetches the others. */
+  void addParents(List<ConfiguredObject> more) {
     parents.addAll(more);
-    startFrom(byTable, more, Checkpoints.NONE);
+    takeStored(more, Checkpoints.NONE);
     fetchMissing(more.stream().map(ConfiguredObject::name).toList());
   }
 
@@ -167,6 +177,7 @@ public final class Describer {
    * describes have changed.
    */
   Set<String> replaceOutdated() {
+    findStored = objects -> Map.of();
     Map<String, StoredDescribe> unconfirmed = new TreeMap<>(stored);
     probes.stream()
         .filter(Probe::describeIsUnchanged)

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.config.Config;
-import io.sfmirror.config.NewObjects;
+import io.sfmirror.config.Config.NewObjects;
 import io.sfmirror.database.Inspector;
 import io.sfmirror.database.ObjectTable;
 import io.sfmirror.database.Target;
@@ -99,7 +99,7 @@ public record Preflight(
       throw Failure.usage(workload.mistakes());
     }
     workload.warnings().forEach(warning -> LOG.warn("{}", warning));
-    return request.withParents() ? withParents(workload, request.usesStoredDescribes()) : workload;
+    return request.withParents() ? withParents(workload) : workload;
   }
 
   /** Goes on after mistakes, so that all of them are found. */
@@ -137,16 +137,13 @@ public record Preflight(
 
     Describer describer = new Describer(salesforce, caller, now);
     if (request.usesStoredDescribes()) {
-      describer.startFrom(storedDescribes(chosen), chosen, checkpoints);
+      describer.startFrom(this::storedDescribes, chosen, checkpoints);
     }
     ObjectChecks checks = new ObjectChecks(describer, checkpoints, features);
     checks.skipPaused(selected);
     Protections protections =
         protections(
-            new OrgContext(orgObjects, configured, checkpoints, describer::find),
-            describer,
-            names,
-            request.usesStoredDescribes());
+            new OrgContext(orgObjects, configured, checkpoints, describer::find), describer, names);
     List<ReplicatedObject> described = checks.describe(chosen, orgObjects, names, protections::of);
     // A field that no chosen object has is a typo only if all objects were looked at.
     List<String> warnings =
@@ -216,21 +213,14 @@ public record Preflight(
         .toList();
   }
 
-  public Protections protections(
-      OrgContext context, Describer describer, Names names, boolean usesStoredDescribes) {
+  public Protections protections(OrgContext context, Describer describer, Names names) {
     return new Protections(
-        features,
-        context,
-        parents -> describeParents(parents, context.org(), describer, names, usesStoredDescribes));
+        features, context, parents -> describeParents(parents, context.org(), describer, names));
   }
 
   /** False if all of them have been tried before, or cannot be described. */
   private boolean describeParents(
-      Set<String> parents,
-      List<ObjectSummary> org,
-      Describer describer,
-      Names names,
-      boolean usesStoredDescribes) {
+      Set<String> parents, List<ObjectSummary> org, Describer describer, Names names) {
     List<ConfiguredObject> missing =
         org.stream()
             .filter(
@@ -241,7 +231,7 @@ public record Preflight(
             .map(parent -> ConfiguredObject.parent(parent, config.defaults(), names))
             .toList();
     if (!missing.isEmpty()) {
-      describer.addParents(missing, usesStoredDescribes ? storedDescribes(missing) : Map.of());
+      describer.addParents(missing);
     }
     return !missing.isEmpty();
   }
@@ -285,7 +275,7 @@ public record Preflight(
    * Works out on which parents the objects' lookups and formulas depend. Which parents have to be
    * described for that shows only level by level, as a parent's formula may read another.
    */
-  public Workload withParents(Workload workload, boolean usesStoredDescribes) {
+  public Workload withParents(Workload workload) {
     while (true) {
       Set<String> undescribed = new HashSet<>();
       Describes noting =
@@ -299,11 +289,7 @@ public record Preflight(
       List<ReplicatedObject> objects =
           workload.objects().stream().map(object -> workload.withParents(object, noting)).toList();
       if (!describeParents(
-          undescribed,
-          workload.orgObjects(),
-          workload.describer(),
-          workload.names(),
-          usesStoredDescribes)) {
+          undescribed, workload.orgObjects(), workload.describer(), workload.names())) {
         return workload.withObjects(objects);
       }
     }
@@ -325,19 +311,13 @@ public record Preflight(
             workload.chosen().stream().filter(object -> outdated.contains(object.name())).toList(),
             workload.orgObjects(),
             workload.names(),
-            protections(
-                    workload.protections().context(),
-                    workload.describer(),
-                    workload.names(),
-                    /* usesStoredDescribes= */ false)
-                ::of);
+            workload.protections()::of);
     List<ReplicatedObject> passed =
         checkNewTables(checks, described, tables, workload.checkpoints());
     if (!checks.mistakes().isEmpty()) {
       throw Failure.usage(checks.mistakes());
     }
-    return withParents(
-        workload.replacing(outdated, passed, checks.ruledOut()), /* usesStoredDescribes= */ false);
+    return withParents(workload.replacing(outdated, passed, checks.ruledOut()));
   }
 
   /**

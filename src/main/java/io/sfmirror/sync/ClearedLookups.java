@@ -9,6 +9,7 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Read;
 import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.sync.SharedReads.TooManyRows;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;

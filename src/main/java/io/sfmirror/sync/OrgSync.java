@@ -3,7 +3,7 @@ package io.sfmirror.sync;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.sfmirror.config.NewObjects;
+import io.sfmirror.config.Config.NewObjects;
 import io.sfmirror.database.state.RunRecord.RunId;
 import io.sfmirror.describe.StoredDescribe;
 import io.sfmirror.failure.Failure;

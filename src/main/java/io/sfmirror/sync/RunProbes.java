@@ -4,6 +4,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.sync.SharedReads.TooManyRows;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -19,6 +19,10 @@ import org.jspecify.annotations.Nullable;
  * wait for its answer. A failure is shared too, with its retries spent.
  */
 public final class SharedReads {
+
+  /** A change of parents reaches more rows than are followed one by one. */
+  public static final class TooManyRows extends RuntimeException {}
+
   /** The answers are held in memory. */
   public static final int MOST_ROWS = 20_000;
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Upkeep;
-import io.sfmirror.config.Api;
+import io.sfmirror.config.ObjectSettings.Api;
 import io.sfmirror.database.Target;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sfmirror.checkpoint.Checkpoint.BetweenRuns;
 import io.sfmirror.checkpoint.Upkeep.Kind;
 import io.sfmirror.config.DeleteMode;
 import io.sfmirror.config.SetIn;

@@ -3,6 +3,7 @@ package io.sfmirror.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.files.FileField.Body;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

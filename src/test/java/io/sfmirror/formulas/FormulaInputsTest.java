@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
+import io.sfmirror.formulas.FormulaInputs.ParentLink;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

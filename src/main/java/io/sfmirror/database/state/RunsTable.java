@@ -3,7 +3,7 @@ package io.sfmirror.database.state;
 import static io.sfmirror.database.schema.StateTable.TABLE_NAME;
 
 import io.sfmirror.checkpoint.Upkeep;
-import io.sfmirror.config.RunRetention;
+import io.sfmirror.config.Config.RunRetention;
 import io.sfmirror.database.schema.StateRows;
 import io.sfmirror.database.schema.StateTable;
 import io.sfmirror.database.schema.StateTable.PrimaryKey;

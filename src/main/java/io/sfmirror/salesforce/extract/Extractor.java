@@ -1,7 +1,7 @@
 package io.sfmirror.salesforce.extract;
 
-import io.sfmirror.config.Api;
 import io.sfmirror.config.ObjectSettings;
+import io.sfmirror.config.ObjectSettings.Api;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.Batches;

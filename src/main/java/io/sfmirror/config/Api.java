@@ -1,8 +1,0 @@
-package io.sfmirror.config;
-
-/** Which Salesforce API reads the rows. */
-public enum Api {
-  AUTO,
-  SOAP,
-  BULK
-}
