@@ -73,7 +73,6 @@ public final class Http {
       retryAfter.note(response.headers());
     }
     if (response.statusCode() == PROXY_LOGIN_NEEDED) {
-      response.body().close();
       throw SalesforceFailure.unreachable(
           uri, "the proxy wants another user or password (HTTP 407)", false, null);
     }
