@@ -22,9 +22,15 @@ public record UrlScheme(String name, Reader reader) {
     return new UrlScheme(
         name,
         (address, target) -> {
-          if (address.matches("//[^/?#@:,\\[(]*:\\d*[^\\d/?#@,][^/?#@]*[/?#].*@.*")
-              || address.matches("(?is)[^?]*\\s(password|pwd)\\b.*")
-              || (!takesLoginBeforeHost && address.matches("//[^/?]*@.*"))) {
+          // As in //user:pass/word@host, where the slash makes the rest a database's name.
+          boolean loginHasSeparator =
+              address.matches("//[^/?#@:,\\[(]*:\\d*[^\\d/?#@,][^/?#@]*[/?#].*@.*");
+          // As in //host/crm password=secret.
+          boolean passwordFollowsBlank = address.matches("(?is)[^?]*\\s(password|pwd)\\b.*");
+          boolean loginIsBeforeHost = address.matches("//[^/?]*@.*");
+          if (loginHasSeparator
+              || passwordFollowsBlank
+              || (loginIsBeforeHost && !takesLoginBeforeHost)) {
             target.problem(
                 TargetConfig.URL,
                 "target.url has a user or password where the driver would read a host or database."
