@@ -41,6 +41,9 @@ import java.util.function.Function;
  */
 public record CheckpointCodec(List<CheckpointSection.Type> sectionTypes) {
   private static final ObjectMapper JSON = mapper();
+  // A section with nothing to say is left out. This mark tells that from an older checkpoint, which
+  // may have the same facts in another place.
+  private static final String HAS_SECTIONS = "sections";
 
   private static ObjectMapper mapper() {
     SimpleModule values = new SimpleModule();
@@ -113,7 +116,7 @@ public record CheckpointCodec(List<CheckpointSection.Type> sectionTypes) {
     if (json.path("table").isEmpty()) {
       json.remove("table");
     }
-    return json.toString();
+    return json.put(HAS_SECTIONS, true).toString();
   }
 
   /**
@@ -126,6 +129,9 @@ public record CheckpointCodec(List<CheckpointSection.Type> sectionTypes) {
         throw new IllegalArgumentException("it is no JSON object");
       }
       upgrade(json);
+      if (!json.has(HAS_SECTIONS)) {
+        sectionTypes.forEach(type -> type.upgrade().accept(json));
+      }
       return withSections(JSON.treeToValue(json, Checkpoint.class), json);
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException(e);
@@ -148,26 +154,18 @@ public record CheckpointCodec(List<CheckpointSection.Type> sectionTypes) {
   }
 
   private Checkpoint withSections(Checkpoint read, JsonNode json) throws JsonProcessingException {
-    Sections ofTable = Sections.NONE;
-    for (CheckpointSection.Type type : sectionTypes) {
-      if (read.predatesProblems() && type.ofEarlierReleases() != null) {
-        ofTable = ofTable.with(type.ofEarlierReleases());
-      }
-    }
-    Checkpoint checkpoint =
-        read.with(read.tableState().with(sectionsIn(json.path("table"), ofTable)));
+    Checkpoint checkpoint = read.with(read.tableState().with(sectionsIn(json.path("table"))));
     Checkpoint.Position position = read.position();
     Checkpoint.Loading loading = read.loading();
     return checkpoint.withProgress(
-        position == null ? null : position.with(sectionsIn(json.path("position"), Sections.NONE)),
+        position == null ? null : position.with(sectionsIn(json.path("position"))),
         loading == null
             ? null
-            : loading.with(
-                loading.position().with(sectionsIn(json.at("/loading/position"), Sections.NONE))));
+            : loading.with(loading.position().with(sectionsIn(json.at("/loading/position")))));
   }
 
-  private Sections sectionsIn(JsonNode part, Sections defaults) throws JsonProcessingException {
-    Sections sections = defaults;
+  private Sections sectionsIn(JsonNode part) throws JsonProcessingException {
+    Sections sections = Sections.NONE;
     for (CheckpointSection.Type type : sectionTypes) {
       JsonNode stored = part.get(Sections.nameOf(type.record()));
       if (stored != null) {

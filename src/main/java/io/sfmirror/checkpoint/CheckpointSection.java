@@ -1,7 +1,8 @@
 package io.sfmirror.checkpoint;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /**
  * A feature's own part of a checkpoint: a record whose class has its stored name as {@link
@@ -11,13 +12,12 @@ public interface CheckpointSection {
   /**
    * A kind of section that the codec is to read.
    *
-   * @param ofEarlierReleases what stands for it in the state of a table that was last synced before
-   *     problems were stored; null for nothing
+   * @param upgrade edits the JSON of a checkpoint that was written before there were sections, so
+   *     that it has this one
    */
-  record Type(
-      Class<? extends CheckpointSection> record, @Nullable CheckpointSection ofEarlierReleases) {
+  record Type(Class<? extends CheckpointSection> record, Consumer<ObjectNode> upgrade) {
     public Type(Class<? extends CheckpointSection> record) {
-      this(record, null);
+      this(record, checkpoint -> {});
     }
   }
 

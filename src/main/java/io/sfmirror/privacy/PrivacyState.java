@@ -2,6 +2,7 @@ package io.sfmirror.privacy;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonRootName;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.CheckpointSection;
 import java.util.Map;
@@ -28,9 +29,23 @@ public record PrivacyState(
     implements CheckpointSection {
   public static final PrivacyState NONE = new PrivacyState(Map.of(), Set.of(), Set.of(), false);
 
-  static final CheckpointSection.Type TYPE =
-      new CheckpointSection.Type(
-          PrivacyState.class, new PrivacyState(Map.of(), Set.of(), Set.of(), true));
+  public static final CheckpointSection.Type TYPE =
+      new CheckpointSection.Type(PrivacyState.class, PrivacyState::upgrade);
+
+  /**
+   * Older checkpoints have these facts directly under "table", and "derivedProtected" in place of
+   * "predatesDerivedFields", with the opposite meaning.
+   */
+  private static void upgrade(ObjectNode checkpoint) {
+    ObjectNode table = checkpoint.withObjectProperty("table");
+    ObjectNode section = table.deepCopy().retain("watchedFields", "waitingRows", "toRecheck");
+    if (!checkpoint.path("derivedProtected").asBoolean()) {
+      section.put("predatesDerivedFields", true);
+    }
+    if (!section.isEmpty()) {
+      table.set("privacy", section);
+    }
+  }
 
   static PrivacyState of(Checkpoint checkpoint) {
     return checkpoint.section(PrivacyState.class).orElse(NONE);

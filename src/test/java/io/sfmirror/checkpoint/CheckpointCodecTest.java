@@ -130,11 +130,31 @@ class CheckpointCodecTest {
 
   @Test
   void whatIsEmptyIsLeftOut() {
-    String stored = "{\"object\":\"Account\",\"fields\":{},\"retyping\":[],\"problemsNoted\":true}";
+    String stored =
+        "{\"object\":\"Account\",\"fields\":{},\"retyping\":[],\"problemsNoted\":true,\"sections\":true}";
     Checkpoint fresh = Checkpoint.fresh("Account", Map.of());
 
     assertThat(CheckpointCodec.write(fresh)).isEqualTo(stored);
     assertThat(CODEC.read(stored)).isEqualTo(fresh);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void privacyFactsFromBeforeThereWereSectionsAreKept(boolean derivedProtected) {
+    CheckpointCodec codec = new CheckpointCodec(List.of(PrivacyState.TYPE));
+    Checkpoint read =
+        codec.read(
+            """
+            {"object":"Account","fields":{},"retyping":[],"problemsNoted":true%s,"table":{
+             "watchedFields":{"Account.A__c":"a"},"waitingRows":["B"],"toRecheck":["C"]}}
+            """
+                .formatted(derivedProtected ? ",\"derivedProtected\":true" : ""));
+
+    assertThat(read.section(PrivacyState.class))
+        .contains(
+            new PrivacyState(
+                Map.of("Account.A__c", "a"), Set.of("B"), Set.of("C"), !derivedProtected));
+    assertThat(codec.read(CheckpointCodec.write(read))).isEqualTo(read);
   }
 
   @Test

@@ -20,6 +20,10 @@ import org.junit.jupiter.params.provider.ValueSource;
  * stored already.
  */
 class DerivedValuesTest extends ContractTest {
+  // The ends of a checkpoint that older versions did not write.
+  private static final String SECTIONS = ",\"sections\":true";
+  private static final String NEWER_THAN_RELEASE = ",\"problemsNoted\":true" + SECTIONS;
+
   private static final String RULES = "exclude: ['*.SSN*'], hash: [Contact.Email, Contact.Name]";
 
   private Clinic clinic;
@@ -169,13 +173,12 @@ class DerivedValuesTest extends ContractTest {
         .containsExactlyInAnyOrder(Clinic.hash("Ann Secret"), Clinic.hash("Acme"));
   }
 
-  @Test
-  void whatAnEarlierReleaseHasStoredWaitsForAcceptAndGetsNoCompany() {
+  @ParameterizedTest
+  @ValueSource(strings = {NEWER_THAN_RELEASE, SECTIONS})
+  void whatAnEarlierReleaseHasStoredWaitsForAcceptAndGetsNoCompany(String marks) {
     s.load();
     // As an earlier release wrote them.
-    s.db.execute(
-        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], ',\"problemsNoted\":true',"
-            + " '')");
+    removeFromCheckpoints(marks);
     clinic.privacy(RULES);
     String other = clinic.contacts.insert(Map.of("Email", "bob@Later"));
     clinic.cases.insert(Map.of("ContactId", other));
@@ -211,9 +214,7 @@ class DerivedValuesTest extends ContractTest {
   void anExemptionEndsTheHoldAndTheColumnCatchesUp() {
     s.top.put("objects", "[Case]");
     s.load();
-    s.db.execute(
-        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], ',\"problemsNoted\":true',"
-            + " '')");
+    removeFromCheckpoints(NEWER_THAN_RELEASE);
     clinic.privacy(RULES);
     clinic.cases.insert(Map.of("ContactId", contact));
     s.syncFinding("derived-values");
@@ -320,5 +321,10 @@ class DerivedValuesTest extends ContractTest {
 
     assertThat(s.db.value("sf_contact_versions", "note__c", contact)).isEqualTo("Boss");
     assertThat(s.db.everything()).doesNotContain("Secret");
+  }
+
+  private void removeFromCheckpoints(String text) {
+    s.db.execute(
+        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], '" + text + "', '')");
   }
 }
