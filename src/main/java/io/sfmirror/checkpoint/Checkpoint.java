@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *     type
  * @param position null until a run has succeeded
  * @param loading null unless a direct load is under way or was interrupted
+ * @param partialRead null unless the API calls ran out in the middle of the changes
  * @param slices null until a run has committed
  * @param problemsNoted false if the table was last synced by a release that did not store problems
  */
@@ -39,6 +40,7 @@ public record Checkpoint(
     @JsonProperty(value = "retyping", required = true) Set<String> pendingRetypes,
     @JsonProperty("position") @Nullable Position position,
     @JsonProperty("loading") @Nullable Loading loading,
+    @JsonProperty("partialRead") @Nullable PartialRead partialRead,
     @JsonProperty("upkeep") Upkeep upkeep,
     @JsonProperty("table") TableState tableState,
     @JsonUnwrapped LastWrites lastWrites,
@@ -46,8 +48,8 @@ public record Checkpoint(
     @JsonProperty("problemsNoted") boolean problemsNoted) {
 
   /**
-   * Says that rows were committed since the last run, as for change events. Events can be lost, so
-   * such rows say nothing about how far the table has come.
+   * Says that rows were committed since the last run, as for change events or a slice of the
+   * changes. Such rows say nothing about how far the table has come.
    *
    * @param maxOfLastRun the highest watermark that the last run left in the table
    * @param committedAt when the latest of those commits was, by this machine's clock. It lets a run
@@ -213,6 +215,7 @@ public record Checkpoint(
         Set.of(),
         null,
         null,
+        null,
         Upkeep.NONE,
         TableState.NONE,
         LastWrites.NONE,
@@ -271,10 +274,23 @@ public record Checkpoint(
           copy.orgId = org;
           copy.position = null;
           copy.loading = underWay;
+          copy.partialRead = null;
           copy.upkeep = Upkeep.NONE;
           copy.lastWrites = LastWrites.NONE;
           copy.slices = null;
         });
+  }
+
+  public Checkpoint partlyRead(String org, PartialRead read) {
+    return edited(
+        copy -> {
+          copy.orgId = org;
+          copy.partialRead = read;
+        });
+  }
+
+  public Checkpoint withoutPartialRead() {
+    return edited(copy -> copy.partialRead = null);
   }
 
   Checkpoint withProgress(@Nullable Position reached, @Nullable Loading underWay) {
@@ -306,6 +322,7 @@ public record Checkpoint(
   public boolean hasSameProgress(Checkpoint other) {
     return Objects.equals(position, other.position)
         && Objects.equals(loading, other.loading)
+        && Objects.equals(partialRead, other.partialRead)
         && upkeep.equals(other.upkeep);
   }
 
@@ -322,6 +339,7 @@ public record Checkpoint(
     Set<String> pendingRetypes = pendingRetypes();
     @Nullable Position position = position();
     @Nullable Loading loading = loading();
+    @Nullable PartialRead partialRead = partialRead();
     Upkeep upkeep = upkeep();
     TableState tableState = tableState();
     LastWrites lastWrites = lastWrites();
@@ -336,6 +354,7 @@ public record Checkpoint(
           pendingRetypes,
           position,
           loading,
+          partialRead,
           upkeep,
           tableState,
           lastWrites,

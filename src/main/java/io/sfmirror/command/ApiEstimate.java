@@ -157,9 +157,9 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
         object.refreshedFields().isEmpty()
             ? 0
             : Math.max(midnights, perDay(object.settings().formulaRefresh(), interval));
-    return object.refreshesWithReconcile()
-        ? refreshes
-        : refreshes + perDay(object.settings().reconcile(), interval);
+    double reconciles =
+        object.refreshesWithReconcile() ? 0 : perDay(object.settings().reconcile(), interval);
+    return refreshes + reconciles + perDay(object.ownIdsCheckInterval(), interval);
   }
 
   /** Each range of an upkeep pass is counted and then read. */

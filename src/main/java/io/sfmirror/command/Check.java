@@ -90,7 +90,7 @@ public final class Check {
 
   /** Throws if the database cannot be used. */
   public static List<Finding> ofDatabase(Target target) {
-    return List.of(
+    Finding privileges =
         switch (target.testPrivileges()) {
           case READY ->
               Finding.note(
@@ -106,7 +106,11 @@ public final class Check {
                   Level.WARNING,
                   "Connected, but the schema does not exist yet. init creates it; run check again"
                       + " then, to test the privileges in it.");
-        });
+        };
+    return target
+        .knownFault()
+        .map(fault -> List.of(privileges, Finding.note("database", Level.WARNING, fault)))
+        .orElse(List.of(privileges));
   }
 
   /** Throws if the login fails. */
@@ -151,6 +155,7 @@ public final class Check {
 
     workload.objects().forEach(this::warnOfTypesAndCost);
     checkEncryptedFields(workload.objects());
+    checkProfiles(workload.objects());
     List<Outcome> ruledOut = runner.ruledOut(workload);
     for (Note note : Note.allOf(ruledOut)) {
       if (note.code() != null) {
@@ -235,6 +240,16 @@ public final class Check {
               + String.join(", ", encrypted)
               + ", which is a problem of the kind masked-field. Grant it, or list them in"
               + " excludeFields.");
+    }
+  }
+
+  private void checkProfiles(List<ReplicatedObject> objects) {
+    if (objects.stream().anyMatch(object -> object.name().equals("Profile"))
+        && !salesforce.hasPermission("ViewAllProfiles").orElse(false)) {
+      warn(
+          "The user does not seem to have View All Profiles. Without it, Salesforce may silently"
+              + " leave every row but the user's own out of Profile, even with View All Data. Grant"
+              + " it in a permission set.");
     }
   }
 

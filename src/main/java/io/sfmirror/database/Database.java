@@ -16,6 +16,7 @@ import io.sfmirror.failure.Failure;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -46,6 +47,11 @@ public abstract class Database extends Dialect {
   /** Tries each kind of statement that a sync needs, and throws for the first that is refused. */
   public Target.Readiness check(ConnectionPool pool) {
     return new DatabaseCheck(this, pool).run();
+  }
+
+  /** What is known to go wrong in the release that it is connected to, with the remedy. */
+  public Optional<String> knownFault() {
+    return Optional.empty();
   }
 
   /** The fastest way to load that needs no setting. Each batch arrives as it is written. */

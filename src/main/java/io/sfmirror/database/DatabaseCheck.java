@@ -25,7 +25,6 @@ import org.jooq.impl.DSL;
 
 /** What {@code check} tries out on the database. It leaves nothing behind. */
 final class DatabaseCheck {
-  private static final int SESSION_SAMPLES = 3;
   private static final String ID = "001000000000001AAA";
 
   private final Database database;
@@ -40,7 +39,7 @@ final class DatabaseCheck {
   }
 
   Target.Readiness run() {
-    requireOwnSessions();
+
     // A row lock needs a row, so that kind is tried on the scratch table.
     if (!HeldLocks.areRowLocks(sql)) {
       requireWorkingLock();
@@ -78,28 +77,6 @@ final class DatabaseCheck {
           Code.DATABASE_ACCESS,
           "The user cannot see the schema " + sql.schema() + ", and may not create it.",
           "Have an administrator run: " + forAdmin.get());
-    }
-  }
-
-  /**
-   * A transaction pooler lends a server session for one statement or transaction. It either gives
-   * two clients the same session, or one client several. This comes first, as a lock or a setting
-   * would stay in a session that others use.
-   */
-  private void requireOwnSessions() {
-    try (SqlConnection one = pool.connectionWithoutSettings();
-        SqlConnection other = pool.connectionWithoutSettings()) {
-      Long session = one.askForSession();
-      for (int i = 0; session != null && i < SESSION_SAMPLES; i++) {
-        if (!session.equals(one.askForSession()) || session.equals(other.askForSession())) {
-          throw new Failure(
-              Code.DATABASE_ACCESS,
-              "Connections do not keep their database sessions, so target.url leads to a"
-                  + " transaction pooler such as PgBouncer. Through it, sfmirror's locks and"
-                  + " session settings do not hold.",
-              "Connect to the database directly, or use the pooler's session mode.");
-        }
-      }
     }
   }
 

@@ -14,6 +14,7 @@ import io.sfmirror.database.schema.Part;
 import io.sfmirror.database.sql.ConnectionPool;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.RowSink;
 import java.util.List;
 import java.util.function.Consumer;
@@ -43,6 +44,7 @@ final class DirectLoad implements Destination, AutoCloseable {
   private boolean secondWritesNext;
   private long written;
   private long committed;
+  private long writtenUpToCursor;
   private String lastCursor = "";
 
   /** {@link LockedTable#load} explains the arguments. */
@@ -64,9 +66,21 @@ final class DirectLoad implements Destination, AutoCloseable {
     if (from.rows() == 0) {
       indexes.drop();
     }
-    long delivered = connection.transaction(() -> writeAll(rows));
+    long delivered = connection.transaction(() -> writeUntilApiLimit(rows));
     indexes.buildIfPending(table::warn);
     return delivered - written;
+  }
+
+  /** Commits may be many pages apart, and more than a run has calls for. */
+  private long writeUntilApiLimit(Consumer<RowSink> rows) {
+    try {
+      return writeAll(rows);
+    } catch (Failure e) {
+      if (Failure.isApiLimit(e) && written > committed && written == writtenUpToCursor) {
+        commitWithCursor();
+      }
+      throw e;
+    }
   }
 
   /** Returns how many rows were delivered, rejects included. */
@@ -149,6 +163,7 @@ final class DirectLoad implements Destination, AutoCloseable {
   @Override
   public void pageEnd(String cursor) {
     lastCursor = cursor;
+    writtenUpToCursor = written;
     if (written == 0
         || written - committed >= connection.sql().properties().number("commit.rows")) {
       commitWithCursor();

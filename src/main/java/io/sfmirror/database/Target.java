@@ -95,17 +95,24 @@ public final class Target implements AutoCloseable {
               .run(
                   "Opening the database",
                   failure -> failure.code() == Code.FILE_IN_USE,
-                  () ->
-                      ConnectionPool.open(
-                          config.target(),
-                          database,
-                          database::wrap,
-                          config.parallelism(),
-                          mayCreate));
+                  () -> open(mayCreate));
       pool = open;
       locking = database.locking(open);
     }
     return open;
+  }
+
+  private ConnectionPool open(boolean mayCreate) {
+    ConnectionPool opened =
+        ConnectionPool.open(
+            config.target(), database, database::wrap, config.parallelism(), mayCreate);
+    try {
+      Poolers.requireNone(opened);
+      return opened;
+    } catch (RuntimeException e) {
+      opened.close();
+      throw e;
+    }
   }
 
   private synchronized Locking locking() {
@@ -247,6 +254,12 @@ public final class Target implements AutoCloseable {
   /** Tries each kind of statement that a sync needs, and throws for the first that is refused. */
   public Readiness testPrivileges() {
     return database.check(pool(false));
+  }
+
+  /** What is known to go wrong in this release of the database, with the remedy. */
+  public Optional<String> knownFault() {
+    pool(false);
+    return database.knownFault();
   }
 
   /** Keeps the describes, by table name, for {@link Inspector#describes}. */

@@ -67,7 +67,7 @@ final class EventsCheck {
     List<String> off = new ArrayList<>();
     boolean isReachable = true;
     for (String object : objects) {
-      if (captured.isPresent() && !captured.get().contains(ChangeEvents.eventName(object))) {
+      if (captured.isPresent() && isSurelyOff(object, captured.get())) {
         off.add(object);
       } else if (isReachable) {
         Optional<Failure> failure = trySubscribing(events, object);
@@ -95,6 +95,12 @@ final class EventsCheck {
       warnOfCaptureOff(off, captured);
     }
     return working.size();
+  }
+
+  /** The list may have a custom object by its Id, which does not tell which one it is. */
+  private static boolean isSurelyOff(String object, Set<String> captured) {
+    return !captured.contains(ChangeEvents.eventName(object))
+        && !(object.endsWith("__c") && captured.stream().anyMatch(name -> name.startsWith("01I")));
   }
 
   private Optional<Failure> trySubscribing(ChangeEvents events, String object) {

@@ -57,7 +57,7 @@ record RecordReader(
         new Source(extractor, noEarlierThanTheirCommits(now, entries), Instant.now(), silent, null);
     RunReport report = new RunReport(object.table(), warnings, extractor::apiCalls, silent);
     Attempt attempt =
-        new Attempt(object, /* mayLoadDirectly= */ false, features, target, source, report);
+        new Attempt(object, /* mayUseCursors= */ false, features, target, source, report);
     Optional<Outcome> outcome =
         new EventSync(attempt, orgId, now)
             .run(entries.stream().map(WaitingRecords.Entry::notice).toList())

@@ -108,6 +108,11 @@ public class Failure extends RuntimeException {
             thrown);
   }
 
+  /** Whether the org has no more calls to give just now. */
+  public static boolean isApiLimit(Throwable thrown) {
+    return thrown instanceof Failure failure && failure.code == Code.API_LIMIT;
+  }
+
   /** With a sentence in front, such as one on what has been done all the same. */
   public Failure prefixed(String sentence) {
     return new Failure(code, sentence + " " + what, remedy, this);

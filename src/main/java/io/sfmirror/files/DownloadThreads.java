@@ -1,7 +1,6 @@
 package io.sfmirror.files;
 
 import io.sfmirror.failure.Cancellation;
-import io.sfmirror.salesforce.api.ConnectionLimit;
 import io.sfmirror.threads.Threads;
 import io.sfmirror.threads.Workers;
 import java.time.Duration;
@@ -13,25 +12,22 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
-/**
- * Threads that download at the same time: one on the object's own connection, and the others on
- * spare ones. One thread starts them and waits for them.
- */
+/** Threads that download at the same time. One thread starts them and waits for them. */
 final class DownloadThreads implements AutoCloseable {
-  private final ConnectionLimit connections;
+  private final int mostAtOnce;
   private final ExecutorService threads;
   private final CompletionService<Boolean> results;
   private int running;
 
-  DownloadThreads(ConnectionLimit connections) {
-    this.connections = connections;
+  DownloadThreads(int mostAtOnce) {
+    this.mostAtOnce = mostAtOnce;
     this.threads = Executors.newCachedThreadPool(task -> Threads.daemon("download", task));
     this.results = new ExecutorCompletionService<>(threads);
   }
 
-  /** Starts the work on this many more threads, or on fewer if no connection is free. */
+  /** Starts the work on this many more threads, or on fewer if that would be too many. */
   void startUpTo(int most, Runnable work) {
-    for (int i = 0; i < most && (running == 0 || connections.tryTakeSpare()); i++) {
+    for (int i = 0; i < most && running < mostAtOnce; i++) {
       running++;
       results.submit(work, true);
     }
@@ -46,7 +42,7 @@ final class DownloadThreads implements AutoCloseable {
     try {
       Future<Boolean> ended = results.poll(longest.toNanos(), TimeUnit.NANOSECONDS);
       if (ended != null) {
-        release();
+        running--;
         Threads.await(ended);
       }
     } catch (InterruptedException e) {
@@ -54,18 +50,9 @@ final class DownloadThreads implements AutoCloseable {
     }
   }
 
-  private void release() {
-    if (--running > 0) {
-      connections.returnSpare();
-    }
-  }
-
   /** Stops those that are still running. */
   @Override
   public void close() {
     Workers.stop(List.of(threads));
-    while (running > 0) {
-      release();
-    }
   }
 }

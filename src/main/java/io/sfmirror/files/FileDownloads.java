@@ -6,6 +6,8 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.files.FileField.Body;
 import io.sfmirror.files.FileQueue.Entry;
 import io.sfmirror.files.ObjectFolder.StoredFile;
+import io.sfmirror.files.WaitingFiles.Turn;
+import io.sfmirror.files.WaitingFiles.Wanted;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.report.Progress;
@@ -25,12 +27,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,10 +47,6 @@ final class FileDownloads {
   private static final int FILES_PER_PAGE = 500;
   // Files that have arrived but are not yet recorded are downloaded again after a kill.
   private static final Duration LONGEST_BETWEEN_RECORDS = Duration.ofSeconds(2);
-  // This many transient failures in a row mean an outage, and trying every file would waste calls.
-  private static final int MOST_FAILURES_IN_A_ROW = 5;
-
-  private record Wanted(String id, Body body) {}
 
   /** Either the file, or why there is none. */
   private record Arrival(Wanted wanted, @Nullable StoredFile file, @Nullable Failure failure) {}
@@ -68,9 +63,8 @@ final class FileDownloads {
 
   // The downloading threads share these with the one that runs this. They go on while it writes to
   // the database.
-  private final Queue<Wanted> waiting = new ConcurrentLinkedQueue<>();
+  private final WaitingFiles waiting = new WaitingFiles();
   private final BlockingQueue<Arrival> arrived = new LinkedBlockingQueue<>();
-  private final AtomicInteger transientFailuresInARow = new AtomicInteger();
   // Once it is set, no further download begins.
   private volatile @Nullable Failure stoppedBy;
 
@@ -98,7 +92,7 @@ final class FileDownloads {
   Optional<Failure> run(long pending, BooleanSupplier shouldYield) {
     BooleanSupplier mayGoOn = () -> stoppedBy == null && !shouldYield.getAsBoolean();
     try (Progress.Bar progress = source.track(object.name(), " (files)", pending);
-        DownloadThreads threads = new DownloadThreads(calls.shared().connections())) {
+        DownloadThreads threads = new DownloadThreads(calls.shared().limit().connections())) {
       Runnable downloading = () -> downloadWhile(mayGoOn, progress);
       // The first downloads start even if changes are waiting. Otherwise a short interval between
       // syncs would keep the queue from ever advancing.
@@ -133,7 +127,7 @@ final class FileDownloads {
       // If something else has taken the row out, the next check removes the entry.
       bodyOf(entry)
           .ifPresentOrElse(
-              body -> waiting.add(new Wanted(entry.id(), body)),
+              body -> waiting.add(new Wanted(entry.id(), body, entry.failures() > 0)),
               () -> queue.enqueue(List.of(entry.id())));
     }
   }
@@ -147,10 +141,10 @@ final class FileDownloads {
 
   /** Runs on several threads at once. */
   private void downloadWhile(BooleanSupplier mayGoOn, Progress.Bar progress) {
-    Wanted next = waiting.poll();
+    Turn next = waiting.next();
     while (next != null) {
-      note(download(next, progress));
-      next = mayGoOn.getAsBoolean() ? waiting.poll() : null;
+      note(next, download(next.wanted(), progress));
+      next = mayGoOn.getAsBoolean() ? waiting.next() : null;
     }
   }
 
@@ -172,22 +166,19 @@ final class FileDownloads {
   /** One API call, and another each time that the download breaks off. */
   private StoredFile receive(Wanted wanted, Progress.Bar progress) {
     calls.shared().usage().beforeDownload();
-    String id = Ids.require(object.name(), wanted.id);
+    String id = Ids.require(object.name(), wanted.id());
     return new RestApi(calls)
         .stream(
             object.name(),
             String.join("/", "sobjects", object.name(), id, field),
             reply ->
                 store.receive(
-                    wanted.id, field, wanted.body, reply.body(), () -> progress.advance(0)));
+                    wanted.id(), field, wanted.body(), reply.body(), () -> progress.advance(0)));
   }
 
-  private void note(Arrival arrival) {
+  private void note(Turn turn, Arrival arrival) {
     Failure failure = arrival.failure;
-    boolean isTransient = failure != null && failure.isTransient();
-    boolean isOutage =
-        transientFailuresInARow.updateAndGet(count -> isTransient ? count + 1 : 0)
-            >= MOST_FAILURES_IN_A_ROW;
+    boolean isOutage = waiting.showsOutage(turn, failure != null && failure.isTransient());
     boolean concernsThisFile =
         failure == null
             || failure instanceof ObjectFolder.Mismatch
@@ -198,13 +189,13 @@ final class FileDownloads {
     if (concernsThisFile) {
       arrived.add(arrival);
     } else {
-      store.discardPartial(arrival.wanted.id, field);
+      store.discardPartial(arrival.wanted.id(), field);
     }
   }
 
   /** Records may have been erased or deleted since their page of the queue was read. */
   private void dropUnwanted() {
-    List<String> ids = waiting.stream().map(Wanted::id).toList();
+    List<String> ids = waiting.ids();
     if (ids.isEmpty()) {
       return;
     }
@@ -213,7 +204,7 @@ final class FileDownloads {
         attempt,
         table ->
             FileQueue.of(table, field).queued().among(ids).first(ids.size()).forEach(gone::remove));
-    if (waiting.removeIf(wanted -> gone.contains(wanted.id))) {
+    if (waiting.remove(gone)) {
       LOG.debug("{}: {} left the queue", object.name(), Plural.of(gone.size(), "file"));
     }
   }
@@ -224,20 +215,21 @@ final class FileDownloads {
     if (!batch.isEmpty()) {
       FileSync.locked(attempt, table -> record(FileQueue.of(table, field), batch));
       LOG.debug("{}: recorded {}", object.name(), Plural.of(batch.size(), "download"));
-      batch.forEach(arrival -> store.discardPartial(arrival.wanted.id, field));
+      batch.forEach(arrival -> store.discardPartial(arrival.wanted.id(), field));
       progress.advance(batch.size());
     }
   }
 
   private void record(FileQueue queue, List<Arrival> batch) {
-    List<Entry> entries = queue.entries(batch.stream().map(arrival -> arrival.wanted.id).toList());
+    List<Entry> entries =
+        queue.entries(batch.stream().map(arrival -> arrival.wanted.id()).toList());
     Map<String, StoredFile> files = new HashMap<>();
     List<String> replaced = new ArrayList<>();
     for (int i = 0; i < entries.size(); i++) {
       Entry entry = entries.get(i);
       Arrival arrival = batch.get(i);
       // Since the download began, the row may have been changed, deleted or erased.
-      if (!bodyOf(entry).equals(Optional.of(arrival.wanted.body))) {
+      if (!bodyOf(entry).equals(Optional.of(arrival.wanted.body()))) {
         continue;
       }
       StoredFile file = arrival.file;

@@ -35,6 +35,8 @@ public record FileField(
     @Nullable FieldDescription location,
     @Nullable FieldDescription stamp) {
   private static final String STORED_IN_SALESFORCE = "S";
+  // A Knowledge article's file field X is X__Body__s, X__Length__s and others.
+  private static final String KNOWLEDGE_BODY = "__Body__s";
   private static final String SHA256_SUFFIX = "_sha256";
   private static final int LONGEST_PATH = 255;
   private static final int SHA256_LENGTH = 64;
@@ -44,7 +46,7 @@ public record FileField(
    *
    * @param revision changes whenever the contents may have: the checksum, or else the row's stamp
    *     and the size
-   * @param bytes null if Salesforce does not say
+   * @param bytes null if Salesforce does not say. It may be wrong if there is a checksum.
    * @param md5 null if Salesforce does not say
    */
   public record Body(String revision, @Nullable Long bytes, @Nullable String md5) {}
@@ -63,7 +65,10 @@ public record FileField(
     Stream<String> sizes =
         isContent
             ? Stream.of("ContentSizeLong", "ContentSize", "ContentLength")
-            : Stream.of(field.name() + "Length");
+            : Stream.of(
+                field.name().endsWith(KNOWLEDGE_BODY)
+                    ? field.name().replace(KNOWLEDGE_BODY, "__Length__s")
+                    : field.name() + "Length");
     return new FileField(
         field,
         sizes.flatMap(name -> usable.apply(name).stream()).toList(),
@@ -113,7 +118,8 @@ public record FileField(
   }
 
   /**
-   * What a row says of its file, given its values by field name. Empty for a link, which has none.
+   * What a row says of its file, given its values by field name. Empty for a link, and for an
+   * article without a file.
    */
   public Optional<Body> bodyOf(Map<String, String> row) {
     Function<@Nullable FieldDescription, Optional<String>> value =
@@ -126,7 +132,9 @@ public record FileField(
             .map(text -> new BigDecimal(text).longValue());
     boolean isElsewhere =
         value.apply(location).filter(place -> !place.equals(STORED_IN_SALESFORCE)).isPresent();
-    if (isElsewhere || (size.equals(Optional.of(0L)) && md5.isEmpty())) {
+    // An article's file is optional, and then has no size.
+    boolean isUnset = name().endsWith(KNOWLEDGE_BODY) && !sizes.isEmpty() && size.isEmpty();
+    if (isElsewhere || isUnset || (size.equals(Optional.of(0L)) && md5.isEmpty())) {
       return Optional.empty();
     }
     // ContentSize cannot hold 2 GB, and what it shows for such a file is not documented.

@@ -49,8 +49,13 @@ final class FilesCheck {
       warnIfBlobsDoesNothing();
       return findings;
     }
-    Map<String, FileCounts> queues = target == null ? Map.of() : inspect(target, withFiles);
-    withFiles.forEach(object -> noteCost(object, queues, rowCounts));
+    // Nothing more can be found out about a folder that cannot be reached.
+    List<ReplicatedObject> writable =
+        withFiles.stream()
+            .filter(object -> passes(new ConfiguredFolder(object).store()::tryStoring))
+            .toList();
+    Map<String, FileCounts> queues = target == null ? Map.of() : inspect(target, writable);
+    writable.forEach(object -> noteCost(object, queues, rowCounts));
     return findings;
   }
 
@@ -96,16 +101,24 @@ final class FilesCheck {
     }
   }
 
+  private boolean passes(Runnable check) {
+    try {
+      check.run();
+      return true;
+    } catch (Failure e) {
+      findings.add(new Finding(AREA, Level.PROBLEM, e.getMessage(), e.code(), true));
+      return false;
+    }
+  }
+
   /** Returns the queues, by table name. */
   private Map<String, FileCounts> inspect(Target target, List<ReplicatedObject> objects) {
     try (Inspector inspector = target.inspect()) {
       for (ReplicatedObject object : objects) {
-        try {
-          new ConfiguredFolder(object)
-              .requireUsable(inspector.table(object.table()), workload.checkpoint(object));
-        } catch (Failure e) {
-          findings.add(new Finding(AREA, Level.PROBLEM, e.getMessage(), e.code(), true));
-        }
+        passes(
+            () ->
+                new ConfiguredFolder(object)
+                    .requireUsable(inspector.table(object.table()), workload.checkpoint(object)));
       }
       return FilesTables.counts(
           inspector.catalog(), objects.stream().map(object -> object.table().name()).toList());

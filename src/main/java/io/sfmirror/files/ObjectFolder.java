@@ -2,6 +2,7 @@ package io.sfmirror.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import io.sfmirror.config.S3Config;
@@ -44,6 +45,8 @@ import java.util.function.Consumer;
 final class ObjectFolder {
   private static final int BUFFER = 1 << 16;
   private static final int IDS_PER_BATCH = 2000;
+  // Twice the 10 GB that Salesforce allows. It keeps a reply that never ends from filling the disk.
+  private static final long LARGEST_FILE = 20L << 30;
 
   /**
    * A file that has been downloaded and checked.
@@ -140,15 +143,7 @@ final class ObjectFolder {
    * OwnerNote#admits}.
    */
   void requireUsableBy(FolderOwner table, boolean hasStoredFiles) {
-    try {
-      store.requireWritable(object);
-    } catch (IOException e) {
-      throw new Failure(
-          Code.FILES_FAILED,
-          "Files cannot be stored in %s, as %s.".formatted(name(), e.getMessage()),
-          "Correct 'blobs', or the permissions.",
-          e);
-    }
+    requireWritable(() -> store.requireWritable(object));
     OwnerNote note = note().orElse(null);
     if (note != null && !note.admits(table, hasStoredFiles)) {
       FolderOwner owner = note.owner();
@@ -163,6 +158,23 @@ final class ObjectFolder {
           "Set 'blobs' to another directory. If that table is no longer used, delete "
               + store.fullName(ownerNote)
               + ".");
+    }
+  }
+
+  /** Throws unless a file can be stored here. It leaves nothing behind. */
+  void tryStoring() {
+    requireWritable(() -> store.tryWriting(object));
+  }
+
+  private void requireWritable(StoreAction test) {
+    try {
+      test.run();
+    } catch (IOException e) {
+      throw new Failure(
+          Code.FILES_FAILED,
+          "Files cannot be stored in %s, as %s.".formatted(name(), e.getMessage()),
+          "Correct 'blobs', or the permissions.",
+          e);
     }
   }
 
@@ -246,21 +258,26 @@ final class ObjectFolder {
       throws IOException {
     MessageDigest sha256 = Hashes.digest("SHA-256");
     MessageDigest md5 = Hashes.digest("MD5");
+    // ContentSize cannot hold 2 GB, and what it shows then is not documented. So where there is a
+    // checksum, that decides.
+    Long size = expected.md5() == null ? expected.bytes() : null;
     long bytes = 0;
     byte[] buffer = new byte[BUFFER];
     for (int length = read(download, buffer); length >= 0; length = read(download, buffer)) {
       bytes += length;
-      if (expected.bytes() != null && bytes > expected.bytes()) {
+      if (bytes > requireNonNullElse(size, LARGEST_FILE)) {
         throw new Mismatch(
-            "more than the " + Plural.of(expected.bytes(), "byte") + " that its row says");
+            size == null
+                ? "more bytes than any file in Salesforce"
+                : "more than the " + Plural.of(size, "byte") + " that its row says");
       }
       sha256.update(buffer, 0, length);
       md5.update(buffer, 0, length);
       file.write(buffer, 0, length);
       onProgress.run();
     }
-    if (expected.bytes() != null && bytes != expected.bytes()) {
-      throw new Mismatch(Plural.of(bytes, "byte") + ", and its row says " + expected.bytes());
+    if (size != null && bytes != size) {
+      throw new Mismatch(Plural.of(bytes, "byte") + ", and its row says " + size);
     }
     if (expected.md5() != null && !expected.md5().equalsIgnoreCase(hex(md5))) {
       throw new Mismatch("another checksum than its row");

@@ -1,5 +1,6 @@
 package io.sfmirror.formulas;
 
+import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.database.ObjectTable;
 import io.sfmirror.database.load.WorkTable;
 import io.sfmirror.failure.Failure;
@@ -55,6 +56,8 @@ final class ChildStager {
   private final Problems problems;
   private final Set<Shortfall> shortfalls = EnumSet.noneOf(Shortfall.class);
 
+  private boolean ranOutOfCalls;
+
   ChildStager(LockedObject locked, WorkTable formulas, ParentChanges parents) {
     this.object = locked.object();
     this.table = locked.table();
@@ -71,11 +74,21 @@ final class ChildStager {
       // A withheld parent does not tell who its children are. A refresh reaches them all.
       shortfalls.add(read.mayRefreshAll() ? Shortfall.REFRESH_INSTEAD : Shortfall.LEFT_TO_NEXT_RUN);
     }
+    if (ranOutOfCalls && read.mayRefreshAll() && wasLeftByLastRun(plan, read)) {
+      // Every run might start over and stop at the same place. A refresh goes on where it stopped.
+      shortfalls.remove(Shortfall.LEFT_TO_NEXT_RUN);
+      shortfalls.add(Shortfall.REFRESH_INSTEAD);
+    }
     SyncPlan performed = plan;
     for (Shortfall shortfall : shortfalls) {
       performed = performed.with(shortfall);
     }
     return performed;
+  }
+
+  private static boolean wasLeftByLastRun(SyncPlan plan, ChangedParents read) {
+    Position last = plan.facts().last();
+    return last != null && read.since().isBefore(last.deletesFrom());
   }
 
   private void follow(ChangedParents read) {
@@ -206,6 +219,7 @@ final class ChildStager {
       throw failure;
     }
     shortfalls.add(Shortfall.LEFT_TO_NEXT_RUN);
+    ranOutOfCalls |= Failure.isApiLimit(failure);
     String message =
         "Formulas that read a parent may be outdated until a later run. "
             + report.redact(failure.getMessage());

@@ -15,6 +15,7 @@ import io.sfmirror.database.schema.Catalog;
 import io.sfmirror.database.schema.StateTable;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.history.VersionWriter.Versioning;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Names;
@@ -282,8 +283,16 @@ public final class History implements Feature {
     if (stamp == null || rows.since(stamp, estimatedNow(source)).isEmpty()) {
       return () -> estimatedNow(source);
     }
-    Instant now = source.now();
-    return () -> now;
+    try {
+      Instant now = source.now();
+      return () -> now;
+    } catch (Failure e) {
+      if (!Failure.isApiLimit(e)) {
+        throw e;
+      }
+      // The rows are read, and must not be lost for want of this one call.
+      return () -> estimatedNow(source);
+    }
   }
 
   @Override

@@ -23,6 +23,8 @@ public final class KnownObjects {
   private static final Set<String> COMPUTED_STATUS =
       names("Contract ContractLineItem ServiceContract");
 
+  private static final Set<String> DELETED_WITHOUT_LOG = names("OpportunityLineItem");
+
   private KnownObjects() {}
 
   private static Set<String> names(String list) {
@@ -42,6 +44,14 @@ public final class KnownObjects {
   /** Its rows change although it has only a CreatedDate, even if this user may not edit them. */
   static boolean isEditedWithoutStamp(String object) {
     return EDITED_WITHOUT_STAMP.contains(object);
+  }
+
+  /**
+   * It has a delete log, yet a row that is deleted by itself may show neither there nor in the
+   * recycle bin.
+   */
+  static boolean hasUnloggedDeletes(String object) {
+    return DELETED_WITHOUT_LOG.contains(object);
   }
 
   /** Rows are added to it, and never edited. */

@@ -14,6 +14,7 @@ import io.sfmirror.failure.NotReplicable;
 import io.sfmirror.soql.Query;
 import io.sfmirror.soql.RequiredFilter;
 import io.sfmirror.text.Hashes;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -138,6 +139,28 @@ public record ReplicatedObject(
         describe, settings, named, detailed, parentFilter, lookups, replicatedParents);
   }
 
+  /** Whether rows can be followed, and their values protected, without the field. */
+  public boolean canDoWithout(FieldDescription field) {
+    return !FieldSelection.followsChanges(field)
+        && !changeFields().all().contains(field)
+        && !protection().conditionsOf(fields()).contains(field.name())
+        && RequiredFilter.of(describe)
+            .filter(filter -> field.is(filter.lookupIn(describe).name()))
+            .isEmpty();
+  }
+
+  /** For a run in which these fields cannot get their columns. */
+  public ReplicatedObject postponing(List<FieldDescription> blocked) {
+    return new ReplicatedObject(
+        describe,
+        settings,
+        named,
+        table.postponing(blocked),
+        parentFilter,
+        watchedLookups,
+        replicatedParents);
+  }
+
   /** {@code replicated} are the names of all replicated objects that have a delete log. */
   public ReplicatedObject withParentsAmong(Set<String> replicated) {
     Set<String> parents =
@@ -245,6 +268,23 @@ public record ReplicatedObject(
       case GUARD -> false;
       case ALLOW -> true;
     };
+  }
+
+  public boolean logsEveryDelete() {
+    return describe.hasDeleteLog() && !KnownObjects.hasUnloggedDeletes(name());
+  }
+
+  /**
+   * How often the table's own Ids are asked for, to find deletes that the log is known to miss.
+   * Null if it misses none, or the table is a full copy or has a regular reconcile.
+   */
+  public @Nullable Duration ownIdsCheckInterval() {
+    return KnownObjects.hasUnloggedDeletes(name())
+            && settings.deletes().appliesDeletes()
+            && !settings.watermark().usesTableMax()
+            && settings.reconcile() == null
+        ? Duration.ofDays(1)
+        : null;
   }
 
   /** A warning for each of these fields whose type is newer than sfmirror. */

@@ -4,6 +4,7 @@ import io.sfmirror.config.DeleteMode;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.text.Hashes;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +75,33 @@ public record TableSpec(
         copyTable,
         addedColumns,
         otherDetails);
+  }
+
+  /** Kept among the details. */
+  private record Postponed(FieldDescription field) {}
+
+  TableSpec postponing(List<FieldDescription> blocked) {
+    Predicate<FieldDescription> stays = field -> !blocked.contains(field);
+    return new TableSpec(
+        object,
+        name,
+        workName,
+        label,
+        fields.stream().filter(stays).toList(),
+        changeFields,
+        columns,
+        indexes.stream().filter(stays).toList(),
+        deletes,
+        keepsFlaggedRows,
+        protection,
+        copyTable,
+        addedColumns,
+        Stream.concat(details.stream(), blocked.stream().map(Postponed::new)).toList());
+  }
+
+  /** The new fields that this run leaves out, as their columns could not be added. */
+  public List<FieldDescription> postponedFields() {
+    return details(Postponed.class).stream().map(Postponed::field).toList();
   }
 
   public <T> List<T> details(Class<T> type) {

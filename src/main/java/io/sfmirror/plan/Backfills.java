@@ -1,5 +1,7 @@
 package io.sfmirror.plan;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.checkpoint.Upkeep.Kind;
@@ -100,6 +102,12 @@ public final class Backfills {
     Map<String, String> entries = entries(object, beingFilled(object, checkpoint), FILLING);
     notBegun(object, checkpoint).forEach(field -> entries.put(field.name(), UNFILLED));
     return entries;
+  }
+
+  /** The same for the fields that have no column yet. */
+  public static Map<String, String> ofPostponed(ReplicatedObject object) {
+    return object.table().postponedFields().stream()
+        .collect(toMap(FieldDescription::name, field -> UNFILLED));
   }
 
   static Checkpoint begun(ReplicatedObject object, Checkpoint checkpoint) {

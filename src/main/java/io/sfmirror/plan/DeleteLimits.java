@@ -27,7 +27,7 @@ public record DeleteLimits(
     return new DeleteLimits(
         request.has(Flag.ALLOW_MASS_DELETE),
         object.allowsMassDelete(),
-        object.describe().hasDeleteLog() && (isHeld || !context.logHasGap()),
+        object.logsEveryDelete() && (isHeld || !context.logHasGap()),
         context);
   }
 

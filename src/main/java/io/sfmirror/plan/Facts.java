@@ -121,6 +121,12 @@ public record Facts(
         || (object.refreshesWithReconcile() && refreshIntervalHasPassed());
   }
 
+  boolean searchForUnloggedDeletesIsDue() {
+    Position last = last();
+    return !checkpoint.upkeep().has(Kind.RECONCILE)
+        && hasPassed(object.ownIdsCheckInterval(), last == null ? null : last.reconciledAt());
+  }
+
   boolean refreshIsDue() {
     return refreshIntervalHasPassed()
         || (object.refreshesWithReconcile() && reconcileIntervalHasPassed());

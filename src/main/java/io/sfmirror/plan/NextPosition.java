@@ -38,9 +38,13 @@ public final class NextPosition {
         plan.find(Read.DirectLoad.class)
             .map(load -> load.from().position())
             .orElseGet(() -> expected(plan));
+    Watermark highestOfWindow =
+        PartialReads.of(plan)
+            .map(earlier -> earlier.having(highestRead).highest())
+            .orElse(highestRead);
     Watermark highest =
-        highestRead != null && plan.window().skipsNothing()
-            ? highestRead.laterOf(expected.highest())
+        highestOfWindow != null && plan.window().skipsNothing()
+            ? highestOfWindow.laterOf(expected.highest())
             : expected.highest();
     // A counter (a number as watermarkField) has no times to settle. It is settled as far as it
     // has been read.

@@ -96,6 +96,14 @@ public record PassPlan(
     return String.join(", ", tasks);
   }
 
+  /**
+   * Whether it is a reconcile of a table that is meant to lack rows, and so cares only for those
+   * that it has.
+   */
+  public boolean checksOwnRowsOnly() {
+    return reconciles && !readsMissing && !WatermarkRule.wantsEveryRow(object.settings());
+  }
+
   /** The fields that it was begun for may have gone since. */
   public boolean readsNothing() {
     return !reconciles && updatedFields().isEmpty();

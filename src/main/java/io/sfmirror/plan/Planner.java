@@ -69,7 +69,7 @@ public final class Planner {
     // queries would be among the changed Ids but not among the rows, and so be taken to have left
     // it.
     if (appliesDeletes && window.start() != null && facts.settings().where() != null) {
-      reads.add(new Read.ChangedIds(object.since(object.allIds(), window.start())));
+      reads.add(new Read.ChangedIds(object.since(object.allIds(), window.readFrom())));
     }
     reads.add(new Read.ChangedRows(rowsQuery(facts, window, absenceShowsDeletes), window));
     if (window.start() != null) {
@@ -112,6 +112,9 @@ public final class Planner {
     }
     if (facts.reconcileIsDue()) {
       reasons.add(ReconcileReason.DUE);
+    }
+    if (facts.searchForUnloggedDeletesIsDue()) {
+      reasons.add(ReconcileReason.UNLOGGED_DELETES);
     }
     if (facts.request().has(Flag.RECONCILE)) {
       reasons.add(ReconcileReason.REQUESTED);
@@ -166,7 +169,7 @@ public final class Planner {
     DeleteMode deletes = facts.settings().deletes();
     boolean firstLoad = facts.table().isEmpty() || facts.checkpoint().loading() != null;
 
-    Query query = object.since(object.matching(object.fields()), window.start());
+    Query query = object.since(object.matching(object.fields()), window.readFrom());
     return deletes.flagsRows() || (deletes.removesRows() && !firstLoad && !absenceShowsDeletes)
         ? query
         : object.live(query);
@@ -210,6 +213,7 @@ public final class Planner {
   private static boolean isFirstLoad(Facts facts, Window window) {
     return facts.table().isEmpty()
         && window.skipsNothing()
+        && PartialReads.covering(window.start(), facts).isEmpty()
         && (facts.last() == null || window.coversEveryRowOf(facts.object()));
   }
 }

@@ -3,6 +3,7 @@ package io.sfmirror.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint.Loading;
+import io.sfmirror.checkpoint.PartialRead;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.soql.Query;
 import io.sfmirror.text.Plural;
@@ -39,7 +40,22 @@ public interface Read {
     }
   }
 
-  /** Follows a resumed load. It is a plan of its own, made once the load is done. */
+  /** The rows that an earlier run had no API calls left for. */
+  record RestOfWindow(Query query, PartialRead from) implements Read {
+    @Override
+    public String name() {
+      return "rest of the rows";
+    }
+
+    @Override
+    public String reason() {
+      return "the API calls ran out after "
+          + Plural.of(from.rows(), "row")
+          + ", so the read goes on from there";
+    }
+  }
+
+  /** Follows a resumed read. It is a plan of its own, made once that read is done. */
   record CatchUp() implements Read {
     @Override
     public String name() {
@@ -48,7 +64,7 @@ public interface Read {
 
     @Override
     public String reason() {
-      return "rows may have changed since the load first began; this is planned once it is done";
+      return "rows may have changed since that read first began; this is planned once it is done";
     }
   }
 

@@ -11,6 +11,8 @@ public enum ReconcileReason {
   SCOPE_CHANGED("where, startDate or deletes has changed"),
   LOAD_ABANDONED("the table holds part of a load that cannot be resumed"),
   GAP_IN_DELETE_LOG("the delete log does not reach back to the last run"),
+  UNLOGGED_DELETES(
+      "its delete log is known to miss deletes, so the table's own Ids are checked daily"),
   GAP_IN_WINDOW("the window does not reach back to the last run"),
   /**
    * Filled in alone, a new stamp column would make an outdated row look current. A reconcile reads

@@ -23,11 +23,16 @@ public final class SlicePlanner {
    * call.
    */
   public static boolean fitsOneCall(ReplicatedObject object, long rows) {
+    return rows >= 0 && rows <= rowsPerCall(object);
+  }
+
+  /** How many whole rows a reply over SOAP has. */
+  public static int rowsPerCall(ReplicatedObject object) {
     long longTexts =
         object.fields().stream()
             .filter(field -> field.type().equals("textarea") && field.length() > LONGEST_SHORT_TEXT)
             .count();
-    return rows >= 0 && rows <= (longTexts < 2 ? ROWS_PER_CALL : LONG_ROWS_PER_CALL);
+    return longTexts < 2 ? ROWS_PER_CALL : LONG_ROWS_PER_CALL;
   }
 
   /**

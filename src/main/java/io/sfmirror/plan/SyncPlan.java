@@ -47,7 +47,12 @@ public record SyncPlan(
      */
     REFRESH_INSTEAD,
     /** Such a read is left unfinished, so the next run repeats it. */
-    LEFT_TO_NEXT_RUN
+    LEFT_TO_NEXT_RUN,
+    /**
+     * An object without a stamp has more rows than the calls allow, so upkeep reads them range by
+     * range.
+     */
+    LEFT_TO_UPKEEP
   }
 
   // Salesforce's delete log reaches back no further.
@@ -117,7 +122,12 @@ public record SyncPlan(
    * had.
    */
   public boolean fillsEveryColumn() {
-    return facts.table().isEmpty() || (window.start() == null && !had(Shortfall.SHORT_READ));
+    return facts.table().isEmpty() || (window.start() == null && hasAllRows());
+  }
+
+  /** False if a row that has not come may still be in Salesforce. */
+  public boolean hasAllRows() {
+    return !had(Shortfall.SHORT_READ) && !had(Shortfall.LEFT_TO_UPKEEP);
   }
 
   /** Whether a read was short, and upkeep is going to look for the withheld rows. */
@@ -184,7 +194,7 @@ public record SyncPlan(
   }
 
   public boolean resumesLoad() {
-    return find(Read.CatchUp.class).isPresent();
+    return find(Read.DirectLoad.class).isPresent() && find(Read.CatchUp.class).isPresent();
   }
 
   /** Whether the rows that {@code deletes: flag} once kept are to go now. */
@@ -211,6 +221,7 @@ public record SyncPlan(
         ? facts.settings().where() != null
             && !facts.table().isEmpty()
             && checkpoint().loading() == null
+            && checkpoint().partialRead() == null
         : !Objects.equals(last.scope().where(), facts.settings().where());
   }
 

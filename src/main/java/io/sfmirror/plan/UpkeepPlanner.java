@@ -54,10 +54,38 @@ public final class UpkeepPlanner {
    * need that comes up in every run would keep a long pass from ever ending.
    */
   public static Upkeep pendingAfter(SyncPlan plan) {
-    Upkeep pending = pendingButForShortRead(plan);
+    Upkeep pending =
+        withBackfillOfPostponed(
+            plan.object(),
+            plan.had(SyncPlan.Shortfall.LEFT_TO_UPKEEP)
+                ? withWholeRead(plan)
+                : pendingButForShortRead(plan));
     return plan.leavesSearchToUpkeep()
         ? withSearchForWithheldRows(plan.object(), pending)
         : pending;
+  }
+
+  /** The back-fill of a field that has no column yet stays pending, whatever passes end. */
+  public static Upkeep withBackfillOfPostponed(ReplicatedObject object, Upkeep upkeep) {
+    return object.table().postponedFields().isEmpty() ? upkeep : upkeep.plus(Set.of(Kind.BACKFILL));
+  }
+
+  /** A pass that brings what a read of the whole object would. */
+  private static Upkeep withWholeRead(SyncPlan plan) {
+    Upkeep before = plan.checkpoint().upkeep();
+    if (isReadingWhole(before)) {
+      return before;
+    }
+    Set<Kind> tasks = EnumSet.of(Kind.RECONCILE, Kind.MISSING_ROWS, Kind.ALL_VALUES);
+    if (!Backfills.notBegun(plan.object(), plan.checkpoint()).isEmpty()) {
+      tasks.add(Kind.BACKFILL);
+    }
+    return before.plus(tasks);
+  }
+
+  /** Whether such a pass, or the deletes after it, are getting on. */
+  public static boolean isReadingWhole(Upkeep upkeep) {
+    return upkeep.failure() == null && (upkeep.has(Kind.ALL_VALUES) || upkeep.absentRows() > 0);
   }
 
   /**
@@ -77,7 +105,7 @@ public final class UpkeepPlanner {
         .withShortRead(requireNonNullElse(upkeep.shortRead(), new ShortRead(Set.of(), 0)));
   }
 
-  private static Set<Kind> reconcileOf(ReplicatedObject object) {
+  static Set<Kind> reconcileOf(ReplicatedObject object) {
     return WatermarkRule.wantsEveryRow(object.settings())
         ? Set.of(Kind.RECONCILE, Kind.MISSING_ROWS)
         : Set.of(Kind.RECONCILE);
@@ -133,7 +161,9 @@ public final class UpkeepPlanner {
     }
     if (!plan.reconcileReasons().isEmpty()) {
       tasks.add(Kind.RECONCILE);
-      if (plan.window().start() != null && facts.settings().deepReconcile() != null) {
+      if (plan.window().start() != null
+          && facts.settings().deepReconcile() != null
+          && !plan.reconcileReasons().equals(Set.of(ReconcileReason.UNLOGGED_DELETES))) {
         tasks.add(Kind.SLICE);
       }
       if (facts.wantsMissingRows()) {

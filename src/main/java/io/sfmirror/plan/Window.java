@@ -1,5 +1,6 @@
 package io.sfmirror.plan;
 
+import io.sfmirror.checkpoint.PartialRead;
 import io.sfmirror.checkpoint.Upkeep.Kind;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.config.Strategy;
@@ -15,9 +16,34 @@ import org.jspecify.annotations.Nullable;
  * @param start null reads everything
  * @param needed where it would have to start for no change to be skipped; only --since starts it
  *     later
+ * @param readFrom where its queries start. That is the start, unless earlier runs have read the
+ *     window's rows in slices.
  */
-public record Window(@Nullable Watermark start, @Nullable Watermark needed, String reason) {
+public record Window(
+    @Nullable Watermark start,
+    @Nullable Watermark needed,
+    @Nullable Watermark readFrom,
+    String reason) {
+  private Window(@Nullable Watermark start, @Nullable Watermark needed, String reason) {
+    this(start, needed, start, reason);
+  }
+
   static Window of(Facts facts) {
+    Window asked = askedFor(facts);
+    return PartialReads.covering(asked.start, facts)
+        .filter(PartialRead::hasEnded)
+        .map(read -> PartialReads.catchUpFrom(read, facts))
+        .map(asked::caughtUpFrom)
+        .orElse(asked);
+  }
+
+  private Window caughtUpFrom(Watermark from) {
+    String why = "earlier runs have read the rows before this in slices";
+    // Without a start, the plan would take every row that does not come now for deleted.
+    return start == null ? new Window(from, from, why) : new Window(start, needed, from, why);
+  }
+
+  private static Window askedFor(Facts facts) {
     ReplicatedObject object = facts.object();
     if (object.changeFields().watermark() == null) {
       return new Window(null, null, "the object has no change stamp to filter on");

@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Receives an extract. A row may arrive more than once after a retry. */
 public interface RowSink {
+  /** The cursor that follows the last row. */
+  String END = "end";
+
   /** Takes Salesforce's text for each selected field, in order, with the Id first. */
   void row(@Nullable String[] values);
 

@@ -17,7 +17,6 @@ import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.ApiUsage;
 import io.sfmirror.salesforce.api.ApiVersion;
-import io.sfmirror.salesforce.api.ConnectionLimit;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.auth.Authenticator;
@@ -30,6 +29,7 @@ import io.sfmirror.salesforce.extract.Prober;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.secret.Secrets;
+import io.sfmirror.threads.Workers;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -88,14 +88,13 @@ public final class Salesforce {
 
   private ApiCalls.Shared connect(Secrets secrets, Map<String, String> environment) {
     ApiVersion version = new ApiVersion(config.apiVersion());
-    Http http = new Http(config.readTimeout(), environment);
+    Http http = new Http(config.readTimeout(), config.connections(), environment);
     Authenticator authenticator =
         new Authenticator(config, http, secrets, environment, version::accepts);
     SharedLogin login =
         new SharedLogin(
             ended -> ApiCalls.retrying(retries, "Logging in", () -> authenticator.login(ended)));
-    return new ApiCalls.Shared(
-        http, login, usage, retries, version, new ConnectionLimit(config.connections()));
+    return new ApiCalls.Shared(http, login, usage, retries, version);
   }
 
   /** Forgets the last run's failed login and API figures. The session is kept. */
@@ -159,11 +158,10 @@ public final class Salesforce {
           }
           refused.accept(name, why);
         };
-    ConnectionLimit connections = calls().shared().connections();
-    connections.forEachBatch(
+    Workers.forEachBatch(
         "describe",
-        names,
-        DESCRIBES_PER_CALL,
+        config.connections(),
+        Batches.of(names, DESCRIBES_PER_CALL),
         batch -> describe(calls(), batch, /* failedBefore= */ false, found, unlessAnOutage));
     return found;
   }

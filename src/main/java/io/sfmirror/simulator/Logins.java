@@ -56,6 +56,12 @@ public class Logins {
     return true;
   }
 
+  void requireForRest(String session) {
+    if (!use(session)) {
+      throw new Refusal("INVALID_SESSION_ID", "Session expired or invalid");
+    }
+  }
+
   boolean useForSoap(String session, int version) {
     return use(session);
   }
@@ -119,6 +125,7 @@ public class Logins {
     reply.put("instance_url", url);
     reply.put("id", url + "/id/" + org.id() + "/" + USER_ID);
     reply.put("token_type", "Bearer");
+    reply.put("issued_at", String.valueOf(org.now().toEpochMilli()));
     return Response.json(reply);
   }
 

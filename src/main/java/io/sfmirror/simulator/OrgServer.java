@@ -145,10 +145,8 @@ public class OrgServer implements AutoCloseable {
     if (request.uri().getPath().startsWith("/services/Soap/u/")) {
       return soap.handle(request);
     }
-    if (!logins.use(
-        request.headers().getOrDefault("authorization", "").replaceFirst("^Bearer ", ""))) {
-      throw new Refusal("INVALID_SESSION_ID", "Session expired or invalid");
-    }
+    logins.requireForRest(
+        request.headers().getOrDefault("authorization", "").replaceFirst("^Bearer ", ""));
     long used = org.spendApiCall();
     Response response =
         request.operation().equals("composite")

@@ -50,6 +50,10 @@ public enum PubSubError {
       Status.RESOURCE_EXHAUSTED,
       "subscription.limit.exceeded",
       "The event delivery allocation is exceeded."),
+  TOO_MANY_CLIENTS(
+      Status.RESOURCE_EXHAUSTED,
+      "concurrent.client.limit.exceeded",
+      "The limit on concurrent clients is exceeded."),
   ORG_MIGRATED(Status.UNAVAILABLE, "service.org.migrated", "The org has been migrated.");
 
   private final Status.Code status;

@@ -23,7 +23,7 @@ public final class Refusal extends RuntimeException {
     if (!request.uri().getPath().startsWith("/services/Soap/")) {
       int status =
           switch (code) {
-            case "INVALID_SESSION_ID" -> 401;
+            case "INVALID_SESSION_ID", "INVALID_AUTH_HEADER" -> 401;
             case "REQUEST_LIMIT_EXCEEDED" -> 403;
             case "NOT_FOUND" -> 404;
             case "CONFLICT" -> 409;

@@ -47,7 +47,7 @@ public record Request(String method, URI uri, Map<String, String> headers, Strin
       case "POST jobs/query" -> "bulk.create";
       case "GET jobs/query/X" -> "bulk.status";
       case "GET jobs/query/X/results" -> "bulk.results";
-      case "GET jobs/query/X/resultPages" -> "bulk.resultPages";
+      case "GET jobs/query/X/resultPages", "GET jobs/query/X/resultpages" -> "bulk.resultPages";
       case "PATCH jobs/query/X" -> "bulk.abort";
       case "DELETE jobs/query/X" -> "bulk.delete";
       default -> "unknown";

@@ -24,10 +24,11 @@ public final class ResultLinks {
             + "/jobs/query/"
             + request.segmentAfter("query");
     boolean done = locators.size() <= LINKS_A_REPLY;
+    // Salesforce's guide spells this link in lower case.
     ObjectNode reply = Response.JSON.createObjectNode().put("done", done);
     reply.put(
         "nextRecordsUrl",
-        done ? null : job + "/resultPages?locator=" + locators.get(LINKS_A_REPLY));
+        done ? null : job + "/resultpages?locator=" + locators.get(LINKS_A_REPLY));
     ArrayNode links = reply.putArray(older ? "resultChunks" : "resultPages");
     for (String locator : done ? locators : locators.subList(0, LINKS_A_REPLY)) {
       links

@@ -34,7 +34,7 @@ public class SimulatedOrg {
   /** The org's time is that of the clock, plus whatever {@link #advance} adds. */
   public SimulatedOrg(Supplier<Instant> clock) {
     this.clock = clock;
-    Stream.of("ViewAllData", "ViewEncryptedData", "QueryAllFiles", "ViewSetup")
+    Stream.of("ViewAllData", "ViewAllProfiles", "ViewEncryptedData", "QueryAllFiles", "ViewSetup")
         .forEach(name -> permissions.put("Permissions" + name, "true"));
   }
 

@@ -34,6 +34,11 @@ public sealed interface FileStore permits DirectoryStore, S3Store {
   /** Throws if the folder cannot be written, as far as that shows without writing to it. */
   void requireWritable(String folder) throws IOException;
 
+  /** The same, but it makes sure, if need be with a file that it removes again. */
+  default void tryWriting(String folder) throws IOException {
+    requireWritable(folder);
+  }
+
   /** The names of the files and folders in it; none if it does not exist. */
   List<String> list(String folder) throws IOException;
 

@@ -2,10 +2,10 @@ package io.sfmirror.store;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sfmirror.config.S3Config;
 import io.sfmirror.config.StoreLocation;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.rows.Batches;
+import io.sfmirror.text.Hashes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,25 +14,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.async.AsyncResponseTransformer;
-import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
-import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
-import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3AsyncClient;
-import software.amazon.awssdk.services.s3.S3AsyncClientBuilder;
+import software.amazon.awssdk.services.s3.model.CopyObjectRequest;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Files in a bucket of Amazon S3, or of a server that has its API. */
 public final class S3Store implements FileStore {
-  // A client has threads and connections, so all stores with the same settings share one.
-  private static final Map<S3Config, S3AsyncClient> CLIENTS = new ConcurrentHashMap<>();
   private static final int MOVES_AT_ONCE = 16;
 
   private final StoreLocation location;
@@ -48,33 +42,14 @@ public final class S3Store implements FileStore {
     UploadFiles.removeLeftoversOnce();
   }
 
-  private static S3AsyncClient newClient(S3Config config) {
-    // One request can carry 5 GB at most, and a file in Salesforce can be larger.
-    S3AsyncClientBuilder client = S3AsyncClient.builder().multipartEnabled(true);
-    if (config.endpoint() != null) {
-      // Other servers seldom have a host name for each bucket, or Amazon's newer checksums.
-      client
-          .endpointOverride(config.endpoint())
-          .region(Region.US_EAST_1)
-          .forcePathStyle(true)
-          .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-          .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
-    }
-    if (config.region() != null) {
-      client.region(Region.of(config.region()));
-    }
-    if (config.secretAccessKey() != null) {
-      client.credentialsProvider(
-          StaticCredentialsProvider.create(
-              AwsBasicCredentials.create(config.accessKeyId(), config.secretAccessKey().reveal())));
-    }
-    return client.build();
+  private S3Clients clients() {
+    return S3Clients.of(location.s3());
   }
 
   /** Makes a request and waits for its result. */
   private <T> T send(Function<S3AsyncClient, CompletableFuture<T>> request) throws IOException {
     try {
-      return request.apply(CLIENTS.computeIfAbsent(location.s3(), S3Store::newClient)).get();
+      return request.apply(clients().plain()).get();
     } catch (InterruptedException e) {
       throw Cancellation.ofThisThread();
     } catch (ExecutionException e) {
@@ -106,6 +81,22 @@ public final class S3Store implements FileStore {
   @Override
   public void requireWritable(String folder) throws IOException {
     hasFolder(folder);
+  }
+
+  /** It takes each step that a real file takes. */
+  @Override
+  public void tryWriting(String folder) throws IOException {
+    requireWritable(folder);
+    // Beside the folder, as a file that a kill leaves in it would make a lost folder seem to exist.
+    String draft = folder + ".check-" + Hashes.random();
+    String moved = draft + "-moved";
+    write(draft, local -> Files.writeString(local, "A test by sfmirror check"));
+    try {
+      move(Map.of(draft, moved));
+    } finally {
+      delete(draft);
+      delete(moved);
+    }
   }
 
   @Override
@@ -165,7 +156,10 @@ public final class S3Store implements FileStore {
     Path local = UploadFiles.create();
     try {
       contents.writeTo(local);
-      send(s3 -> s3.putObject(put -> put.bucket(bucket).key(prefix + path), local));
+      // One request can carry 5 GB at most, and a file in Salesforce can be larger.
+      send(
+          s3 ->
+              clients().multipart().putObject(put -> put.bucket(bucket).key(prefix + path), local));
     } finally {
       Files.deleteIfExists(local);
     }
@@ -188,13 +182,28 @@ public final class S3Store implements FileStore {
 
   /** S3 cannot rename, but its copy appears in one step. */
   private CompletableFuture<?> copyAndDelete(S3AsyncClient s3, String from, String to) {
-    return s3.copyObject(
-            copy ->
-                copy.sourceBucket(bucket)
-                    .sourceKey(from)
-                    .destinationBucket(bucket)
-                    .destinationKey(to))
+    CopyObjectRequest copy =
+        CopyObjectRequest.builder()
+            .sourceBucket(bucket)
+            .sourceKey(from)
+            .destinationBucket(bucket)
+            .destinationKey(to)
+            .build();
+    // Google Cloud Storage cannot copy in parts, and Amazon cannot copy over 5 GB in any other way.
+    return s3.copyObject(copy)
+        .exceptionallyCompose(
+            failure ->
+                isTooLargeToCopy(failure)
+                    ? clients().multipart().copyObject(copy)
+                    : CompletableFuture.failedFuture(failure))
         .thenCompose(copied -> s3.deleteObject(delete -> delete.bucket(bucket).key(from)));
+  }
+
+  private static boolean isTooLargeToCopy(Throwable failure) {
+    return requireNonNullElse(failure.getCause(), failure) instanceof S3Exception refusal
+        && refusal.awsErrorDetails() != null
+        && Set.of("InvalidRequest", "EntityTooLarge")
+            .contains(String.valueOf(refusal.awsErrorDetails().errorCode()));
   }
 
   @Override

@@ -87,23 +87,19 @@ final class AbsentRows {
     }
     // The lowest Ids are those that were read longest ago.
     List<String> sample = table.liveRows().notIn(list.ids()).next(null, Extractor.IDS_PER_QUERY);
-    long gone = goneAmong(sample);
+    // COUNT() takes one call, where reading the Ids may take many.
+    long counted = source.countLive(object, sample);
+    if (counted == Probe.NOT_COUNTED || counted == Probe.TOO_MANY_TO_COUNT) {
+      sample = sample.subList(0, Math.min(sample.size(), source.budget().firstBatch()));
+      counted = sample.size() - source.lookUp(object.liveIds(), sample).gone().size();
+    }
+    long gone = sample.size() - counted;
     if (gone == 0) {
       return false;
     }
     // Below a tenth, the estimate may rest on a few ordinary deletes.
     long estimate = absent + (total - absent) * gone / sample.size();
     return estimate * 10 > total && limits.tooManyVanished(estimate, total);
-  }
-
-  /** COUNT() takes one call, where reading the Ids may take many. */
-  private long goneAmong(List<String> ids) {
-    Query live = object.liveIds();
-    long counted = source.countLive(object, ids);
-    if (counted != Probe.NOT_COUNTED && counted != Probe.TOO_MANY_TO_COUNT) {
-      return ids.size() - counted;
-    }
-    return source.lookUp(live, ids).gone().size();
   }
 
   /** Throws {@link OpenProblem} if the deletes are held. It stops early if changes are waiting. */

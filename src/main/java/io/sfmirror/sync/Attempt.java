@@ -8,24 +8,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One try at one object, and all that it works with. A failed attempt may show that the describe is
- * outdated, or that a direct load will not work, so the next may differ in those.
+ * outdated, or that a read with a cursor, such as a direct load, will not work, so the next may
+ * differ in those.
  */
 public record Attempt(
     ReplicatedObject object,
-    boolean mayLoadDirectly,
+    boolean mayUseCursors,
     List<Feature> features,
     Target target,
     Source source,
     RunReport report) {
   Attempt with(ReplicatedObject other) {
-    return new Attempt(other, mayLoadDirectly, features, target, source, report);
+    return new Attempt(other, mayUseCursors, features, target, source, report);
   }
 
   Attempt with(@Nullable Lookahead answers) {
-    return new Attempt(object, mayLoadDirectly, features, target, source.with(answers), report);
+    return new Attempt(object, mayUseCursors, features, target, source.with(answers), report);
   }
 
-  Attempt withoutDirectLoad() {
+  Attempt withoutCursors() {
     return new Attempt(object, false, features, target, source, report);
   }
 

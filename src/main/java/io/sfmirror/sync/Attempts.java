@@ -6,8 +6,10 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.soql.RequiredFilter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Repeats some work on one object for as long as {@link Recovery} has something else to try. */
 final class Attempts {
@@ -16,6 +18,7 @@ final class Attempts {
 
   private final List<Recovery> tried = new ArrayList<>();
   private Attempt attempt;
+  private @Nullable BlockedColumns blocked;
 
   Attempts(Attempt first, Retries retries, UnaryOperator<ReplicatedObject> describeAgain) {
     this.attempt = first;
@@ -25,10 +28,23 @@ final class Attempts {
 
   /** Throws the last attempt's failure if none succeeds. */
   <R> R run(Function<Attempt, R> work) {
-    return retries.run(
-        attempt.object().name(),
-        failure -> tried.get(tried.size() - 1).waits(),
-        () -> untilItMustWait(work));
+    try {
+      return retries.run(
+          attempt.object().name(),
+          failure -> tried.get(tried.size() - 1).waits(),
+          () -> untilItMustWait(work));
+    } catch (BlockedColumns e) {
+      blocked = e;
+      attempt = attempt.with(attempt.object().postponing(e.fields()));
+      return run(work);
+    }
+  }
+
+  /** Empty unless the work has been done without some new fields. */
+  Optional<Failure> blockedColumns() {
+    return Optional.ofNullable(blocked)
+        .filter(e -> !attempt.object().table().postponedFields().isEmpty())
+        .map(BlockedColumns::afterCommit);
   }
 
   private <R> R untilItMustWait(Function<Attempt, R> work) {
@@ -63,7 +79,7 @@ final class Attempts {
 
   private Attempt changed(Recovery recovery, Failure failure) {
     return switch (recovery) {
-      case STAGE_INSTEAD -> attempt.withoutDirectLoad();
+      case STAGE_INSTEAD -> attempt.withoutCursors();
       case DESCRIBE_AGAIN -> attempt.with(describeAgain.apply(attempt.object()));
       case READ_WHOLE -> {
         attempt

@@ -96,7 +96,7 @@ final class DryRun {
                     Stage.Use.SYNC,
                     stage -> new Stager(object, table, stage, source).changeSet(plan))));
       }
-      if (!plan.resumesLoad()) {
+      if (plan.find(Read.CatchUp.class).isEmpty()) {
         steps.addAll(upkeepSteps(inspector, table, plan, problems));
       }
       for (FieldDescription field : aligner.pendingRetypes(alignment.checkpoint())) {

@@ -8,6 +8,7 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.PartialReads;
 import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
@@ -52,8 +53,11 @@ record FactsReader(Attempt attempt, OrgFacts org) {
     SyncPlan uncounted =
         uncounted(attempt.object(), table, checkpoint, current, request, attempt.features());
     SyncPlan staged = uncounted.counted(attempt.source().rowsInWindow(uncounted));
-    return Planner.asDirectLoad(staged)
-        .filter(direct -> attempt.mayLoadDirectly() && table.takesDirectLoad())
+    if (!attempt.mayUseCursors()) {
+      return staged;
+    }
+    return PartialReads.resuming(staged)
+        .or(() -> Planner.asDirectLoad(staged).filter(direct -> table.takesDirectLoad()))
         .orElse(staged);
   }
 

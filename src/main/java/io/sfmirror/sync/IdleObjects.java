@@ -115,6 +115,7 @@ record IdleObjects(SyncRun run) {
         && !run.org().isInFuture(last.runStart())
         && !checkpoint.isOfAnotherOrg(run.org().orgId())
         && !checkpoint.predatesProblems()
+        && checkpoint.partialRead() == null
         && checkpoint.pendingRetypes().isEmpty()
         && !checkpoint.upkeep().isPending()
         && !UpkeepPlanner.pendingAfter(plan).isPending()

@@ -11,8 +11,12 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.preflight.Describer;
 import io.sfmirror.report.Wait;
+import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.salesforce.extract.Prober;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,7 +61,8 @@ final class Lookaheads implements AutoCloseable {
     added.forEach(lookahead -> byName.put(lookahead.plan().object().name(), lookahead));
 
     Describer describer = run.workload().describer();
-    List<Probe> probes = new ArrayList<>(run.probes().toSendFor(added, run.features()));
+    List<Probe> probes =
+        new ArrayList<>(affordable(run.probes().toSendFor(added, run.features()), run));
     Set<String> neededForProtection =
         unseen.stream()
             .flatMap(object -> object.protection().otherObjects().stream())
@@ -71,6 +76,31 @@ final class Lookaheads implements AutoCloseable {
         throw e;
       }
     }
+  }
+
+  /**
+   * The probes may take half of the calls that are left, or no run would have any for the changes
+   * that they find. The objects that have waited longest go first, so each gets its turn.
+   */
+  private List<Probe> affordable(List<Probe> probes, SyncRun run) {
+    long calls = Math.max(1, run.runner().salesforce().usage().callsLeft() / 2);
+    if (Batches.of(probes, Prober.QUERIES_PER_CALL).size() <= calls) {
+      return probes;
+    }
+    return probes.stream()
+        .sorted(Comparator.comparing(probe -> lastRunOf(probe.object())))
+        .limit(calls * Prober.QUERIES_PER_CALL)
+        .toList();
+  }
+
+  /** A parent that is not replicated comes last. */
+  private Instant lastRunOf(String object) {
+    Lookahead lookahead = byName.get(object);
+    if (lookahead == null) {
+      return Instant.MAX;
+    }
+    Checkpoint.Position last = lookahead.plan().checkpoint().position();
+    return last == null ? Instant.MIN : last.runStart();
   }
 
   private List<Lookahead> plan(List<ReplicatedObject> objects, SyncRun run) {

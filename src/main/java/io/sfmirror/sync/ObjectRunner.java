@@ -26,6 +26,7 @@ import io.sfmirror.secret.Secrets;
 import io.sfmirror.threads.Workers;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -129,13 +130,17 @@ public record ObjectRunner(
       Source source = new Source(extractor, workload.now(), workload.localNow(), progress, null);
       this.attempts =
           new Attempts(
-              new Attempt(object, /* mayLoadDirectly= */ true, features, target, source, report),
+              new Attempt(object, /* mayUseCursors= */ true, features, target, source, report),
               config.retries(),
               old -> describeAgain(old, workload));
     }
 
     RunReport report() {
       return report;
+    }
+
+    Optional<Failure> blockedColumns() {
+      return attempts.blockedColumns();
     }
 
     /**

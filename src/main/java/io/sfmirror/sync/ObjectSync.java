@@ -4,6 +4,7 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.DeleteContext;
 import io.sfmirror.checkpoint.LastWrites;
+import io.sfmirror.checkpoint.PartialRead;
 import io.sfmirror.checkpoint.Slices;
 import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.checkpoint.Upkeep;
@@ -11,13 +12,16 @@ import io.sfmirror.database.LockedTable;
 import io.sfmirror.database.LockedTable.Applied;
 import io.sfmirror.database.LockedTable.Completion;
 import io.sfmirror.database.Stage;
+import io.sfmirror.database.dialect.DatabaseFailure;
 import io.sfmirror.database.merge.ChangeSet;
 import io.sfmirror.database.state.RunRecord;
 import io.sfmirror.database.state.RunRecord.RunId;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.DeleteLimits;
 import io.sfmirror.plan.NextPosition;
 import io.sfmirror.plan.OrgFacts;
+import io.sfmirror.plan.PartialReads;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncRequest;
@@ -62,55 +66,66 @@ final class ObjectSync {
     // table that holds another org's rows.
     try (LockedObject locked = attempt.lock()) {
       LOG.debug("{}: took the lock", object.name());
-      LockedTable table = locked.table();
-      facts.requireUsable(table, locked.stored(), request);
-      ReadProblems readProblems = new ReadProblems(object, table, locked.problems());
-
-      // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
-      // Apply any erasures and new privacy rules to the values that it has.
-      Checkpoint checkpoint = align(locked, request);
-      if (request.has(Flag.REMOVE_DUPLICATES)) {
-        table.removeDuplicates();
+      try {
+        return run(locked, request, run, probes);
+      } catch (DatabaseFailure e) {
+        throw BlockedColumns.orElse(e, locked);
       }
-
-      // 3. Decide what to read: the rows changed since the last run, the log of deletes, and
-      // whatever the features add.
-      SyncPlan plan = plan(locked, checkpoint, request, readProblems);
-
-      // A large first load has nothing to merge with, so it goes straight into the table. If it was
-      // interrupted and has now resumed, the steps below then read what changed during the pause.
-      if (plan.find(Read.DirectLoad.class).isPresent()) {
-        Committed loaded = loadDirectly(table, plan, run, readProblems);
-        if (!plan.resumesLoad()) {
-          return finish(locked, loaded, readProblems);
-        }
-        plan = facts.plan(table, loaded.checkpoint, request);
-      }
-
-      Committed committed;
-      try (Stage stage =
-          table.openStage(
-              request.has(Flag.KEEP_WORK_TABLES) ? Stage.Use.SYNC_AND_KEEP : Stage.Use.SYNC)) {
-        // 4. Read from Salesforce into work tables, and work out which rows to write and which to
-        // delete. A gap in the delete log makes a reconcile due.
-        Stager stager = new Stager(object, table, stage, source);
-        SyncPlan performed = stager.perform(plan, locked, probes);
-        readProblems.noteShortRead(performed, stager.withheldRows());
-        ChangeSet changes =
-            new KeptRows(object, table).spare(stager.changeSet(performed), locked.problems());
-
-        // 5. If so many rows are to go that a lost permission or a mistyped filter is the more
-        // likely cause, leave their deletion to the upkeep, which looks into it.
-        DeleteContext deletes = performed.deleteContext(() -> table.liveRows().count());
-        DeleteGuard.Allowed allowed = guard(locked, changes, performed, deletes);
-
-        // 6. Write the rows, what follows from them, the new checkpoint and the entry in the run
-        // log, in one commit. The checkpoint says what upkeep is pending.
-        committed =
-            new Committed(performed, commit(locked, stage, allowed, performed, deletes, run));
-      }
-      return finish(locked, committed, readProblems);
     }
+  }
+
+  private SyncResult run(LockedObject locked, SyncRequest request, RunId run, RunProbes probes) {
+    LockedTable table = locked.table();
+    facts.requireUsable(table, locked.stored(), request);
+    ReadProblems readProblems = new ReadProblems(object, table, locked.problems());
+
+    // 2. Add or widen columns, so that the table can hold every field that Salesforce describes.
+    // Apply any erasures and new privacy rules to the values that it has.
+    Checkpoint checkpoint = align(locked, request);
+    if (request.has(Flag.REMOVE_DUPLICATES)) {
+      table.removeDuplicates();
+    }
+
+    // 3. Decide what to read: the rows changed since the last run, the log of deletes, and
+    // whatever the features add.
+    SyncPlan plan = plan(locked, checkpoint, request, readProblems);
+
+    // A large first load has nothing to merge with, so it goes straight into the table. If it was
+    // interrupted and has now resumed, the steps below then read what changed during the pause.
+    if (plan.find(Read.DirectLoad.class).isPresent()) {
+      Committed loaded = loadDirectly(table, plan, run, readProblems);
+      if (!plan.resumesLoad()) {
+        return finish(locked, loaded, readProblems);
+      }
+      plan = facts.plan(table, loaded.checkpoint, request);
+    }
+
+    // If an earlier run had too few API calls for its rows, this one reads the rest of them. The
+    // steps below then read what has changed since that run began.
+    plan = afterAnyPartialRead(locked, plan, request);
+
+    Committed committed;
+    try (Stage stage =
+        table.openStage(
+            request.has(Flag.KEEP_WORK_TABLES) ? Stage.Use.SYNC_AND_KEEP : Stage.Use.SYNC)) {
+      // 4. Read from Salesforce into work tables, and work out which rows to write and which to
+      // delete. A gap in the delete log makes a reconcile due.
+      Stager stager = new Stager(object, table, stage, source);
+      SyncPlan performed = stage(locked, stage, stager, plan, probes);
+      readProblems.noteShortRead(performed, stager.withheldRows());
+      ChangeSet changes =
+          new KeptRows(object, table).spare(stager.changeSet(performed), locked.problems());
+
+      // 5. If so many rows are to go that a lost permission or a mistyped filter is the more
+      // likely cause, leave their deletion to the upkeep, which looks into it.
+      DeleteContext deletes = performed.deleteContext(() -> table.liveRows().count());
+      DeleteGuard.Allowed allowed = guard(locked, changes, performed, deletes);
+
+      // 6. Write the rows, what follows from them, the new checkpoint and the entry in the run
+      // log, in one commit. The checkpoint says what upkeep is pending.
+      committed = new Committed(performed, commit(locked, stage, allowed, performed, deletes, run));
+    }
+    return finish(locked, committed, readProblems);
   }
 
   /** A plan as it was carried out, and the checkpoint that its commit has stored. */
@@ -126,6 +141,11 @@ final class ObjectSync {
     Checkpoint checkpoint = aligner.align(locked, afterAnyRestore(locked));
     checkpoint = afterAnyUpgrade(locked.table(), checkpoint);
     checkpoint = keptRows.releaseIfDecided(locked.table(), checkpoint, request, locked.problems());
+    if (!attempt.mayUseCursors() && checkpoint.partialRead() != null) {
+      // Its cursor has failed, and would do so in every run.
+      checkpoint = checkpoint.withoutPartialRead();
+      locked.table().save(checkpoint);
+    }
     return Masks.of(locked).refillIfUnmasked(checkpoint);
   }
 
@@ -183,7 +203,38 @@ final class ObjectSync {
     if (!plan.resumesLoad()) {
       source.abandonLoad(locked.stored());
     }
+    PartialRead stored = locked.stored() == null ? null : locked.stored().partialRead();
+    if (stored != null && PartialReads.of(plan).isEmpty()) {
+      source.extractor().abandon(object.name(), stored.cursor());
+    }
     return plan;
+  }
+
+  private SyncPlan afterAnyPartialRead(LockedObject locked, SyncPlan first, SyncRequest request) {
+    SlicedChanges slices = new SlicedChanges(locked);
+    SyncPlan plan =
+        first
+            .find(Read.RestOfWindow.class)
+            .map(rest -> facts.plan(locked.table(), slices.readRest(first, rest), request))
+            .orElse(first);
+    PartialReads.of(plan).ifPresent(slices::requireAllRowsOf);
+    return plan;
+  }
+
+  /**
+   * If the API calls run out, it commits what has come as a slice of the changes, and then throws.
+   */
+  private static SyncPlan stage(
+      LockedObject locked, Stage stage, Stager stager, SyncPlan plan, RunProbes probes) {
+    SlicedChanges slices = new SlicedChanges(locked);
+    ResumableRead resumable = slices.readerIfCallsAreShort(plan).orElse(null);
+    try {
+      return stager.perform(plan, locked, probes, resumable);
+    } catch (Failure e) {
+      throw resumable != null && Failure.isApiLimit(e)
+          ? slices.keepStaged(e, plan, stage, stager, resumable.reached())
+          : e;
+    }
   }
 
   private DeleteGuard.Allowed guard(
@@ -288,7 +339,8 @@ final class ObjectSync {
             applied.tableMax(),
             applied.counts().hasChanges(),
             Instant.now());
-    Checkpoint reached = checkpoint.at(plan.orgId(), position).withProblemsNoted();
+    Checkpoint reached =
+        checkpoint.at(plan.orgId(), position).withoutPartialRead().withProblemsNoted();
     if (reached.slices() == null || (plan.readsWholeObject() && plan.fillsEveryColumn())) {
       reached = reached.with(new Slices(position.runStart(), null));
     }

@@ -30,7 +30,7 @@ record ObjectUpkeep(Attempt attempt, OrgFacts org, SyncRequest request) {
 
   /**
    * Does all that is pending, unless {@code shouldYield} says so between two steps. Returns whether
-   * what is left waits for a problem.
+   * what is left waits for a problem, or for a column.
    */
   boolean run(RunId run, BooleanSupplier shouldYield) {
     attempt.source().extractor().limitJobsTo(LONGEST_JOB);
@@ -53,6 +53,10 @@ record ObjectUpkeep(Attempt attempt, OrgFacts org, SyncRequest request) {
       } catch (OpenProblem e) {
         waitFor(e, commits);
         waits = true;
+      }
+      if (!object().table().postponedFields().isEmpty()) {
+        waits = waits || !commits.pending().isPending();
+        commits.save(UpkeepPlanner.withBackfillOfPostponed(object(), commits.pending()));
       }
       DeleteGuard.closeIfNothingIsHeld(commits.pending(), locked.problems());
       Masks.of(locked).note();

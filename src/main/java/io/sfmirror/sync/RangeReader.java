@@ -11,17 +11,16 @@ import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.extract.IdPage;
 import io.sfmirror.salesforce.extract.Probe;
 import io.sfmirror.soql.Query;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a pass's query one range of Ids at a time. Over SOAP a range is one or more pages, each a
- * query of its own. Through Bulk it is one job.
+ * query of its own. Through Bulk it is one job. For a table that is meant to lack rows, it may be a
+ * batch of that table's own Ids.
  */
 final class RangeReader implements AutoCloseable {
-  // A range is committed only once it is fully downloaded, so with fewer calls left than this, it
-  // is a single page.
-  private static final int PLENTY_OF_CALLS = 300;
 
   private final ReplicatedObject object;
   private final ObjectTable table;
@@ -34,6 +33,8 @@ final class RangeReader implements AutoCloseable {
   private long rowsRead;
   private long rowsWithheld;
   private boolean canReadPages;
+  // Null unless the table's own Ids are asked for.
+  private final @Nullable BatchSizes batchesOfOwnIds;
 
   /**
    * A range whose rows have been staged.
@@ -64,6 +65,8 @@ final class RangeReader implements AutoCloseable {
     this.whole = rest;
     this.after = rest.after();
     this.rowsLeft = rows;
+    this.batchesOfOwnIds =
+        plan.checksOwnRowsOnly() && ownIdsTakeFewerCalls() ? new BatchSizes(source) : null;
     this.progress =
         source.track(object.name(), " (" + plan.title(table.columnNames()) + ")", rowsLeft);
   }
@@ -90,14 +93,20 @@ final class RangeReader implements AutoCloseable {
   }
 
   private static boolean usesBulk(Source source, Query query, long rows) {
-    return hasPlentyOfCalls(source) && source.extractor().usesBulk(query, rows);
+    // A range is committed only once it is fully downloaded, so with few calls it is a single page.
+    return !source.budget().isShort() && source.extractor().usesBulk(query, rows);
   }
 
-  private static boolean hasPlentyOfCalls(Source source) {
-    return source.extractor().callsLeft() >= PLENTY_OF_CALLS;
+  /** A listing of all Ids is cheaper only through Bulk, and for a table that has many of them. */
+  private boolean ownIdsTakeFewerCalls() {
+    long own = table.liveRows(whole).count();
+    return query.takesListsOfIds() && (!usesBulk(source, query, own) || own < rowsLeft / 10);
   }
 
   Staged stageNext(WorkTable into) {
+    if (batchesOfOwnIds != null) {
+      return ownIds(into, batchesOfOwnIds.next());
+    }
     Staged staged =
         (canReadPages && !usesBulk(source, query, rowsLeft)
                 ? pages(into)
@@ -138,7 +147,7 @@ final class RangeReader implements AutoCloseable {
       rows += page.rows();
     } while (reached != null
         && rows + SoapApi.LARGEST_PAGE <= mostRows
-        && hasPlentyOfCalls(source));
+        && !source.budget().isShort());
     return Optional.of(
         new Staged(
             new IdRange(after, reached == null ? whole.upTo() : reached),
@@ -149,10 +158,27 @@ final class RangeReader implements AutoCloseable {
   }
 
   /** The bounds come from the table's own Ids, as Salesforce's are not spread evenly. */
-  private Staged rangeOfTable(WorkTable into) {
-    String upTo = table.rangeOf(after, object.settings().upkeepRows()).upTo();
+  private IdRange nextRangeOfTable(int rows) {
+    String upTo = table.rangeOf(after, rows).upTo();
     boolean isLast = upTo == null || (whole.upTo() != null && upTo.compareTo(whole.upTo()) >= 0);
-    IdRange range = new IdRange(after, isLast ? whole.upTo() : upTo);
+    return new IdRange(after, isLast ? whole.upTo() : upTo);
+  }
+
+  private boolean isLast(IdRange range) {
+    return Objects.equals(range.upTo(), whole.upTo());
+  }
+
+  private Staged ownIds(WorkTable into, int rows) {
+    IdRange range = nextRangeOfTable(Math.min(rows, object.settings().upkeepRows()));
+    long withheld =
+        source.countWithheldRows(
+            () -> table.liveRows(range).forEachPage(ids -> source.lookUp(query, ids, into)));
+    after = range.upTo();
+    return new Staged(range, isLast(range), into.checkedIds().count(), withheld, false);
+  }
+
+  private Staged rangeOfTable(WorkTable into) {
+    IdRange range = nextRangeOfTable(object.settings().upkeepRows());
     Query bounded = query.between(range.after(), range.upTo());
     long counted = source.extractor().count(bounded);
     long withheld = source.countWithheldRows(() -> source.stage(into, bounded, counted, progress));
@@ -161,7 +187,7 @@ final class RangeReader implements AutoCloseable {
     long delivered = counted == Probe.TOO_MANY_TO_COUNT ? 0 : counted - withheld;
     return new Staged(
         range,
-        isLast,
+        isLast(range),
         Math.max(delivered, into.checkedIds().count() + into.erasedRows()),
         withheld,
         false);

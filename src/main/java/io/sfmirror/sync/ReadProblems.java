@@ -6,7 +6,6 @@ import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.database.LockedTable;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncPlan;
-import io.sfmirror.plan.SyncPlan.Shortfall;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.Problem.Extent;
 import io.sfmirror.problem.ProblemKind;
@@ -119,7 +118,7 @@ public record ReadProblems(ReplicatedObject object, LockedTable table, Problems 
     problems.close(ProblemKind.HIDDEN_OBJECT);
     DeleteGuard.closeIfNothingIsHeld(committed.upkeep(), problems);
 
-    if (plan.had(Shortfall.SHORT_READ)) {
+    if (!plan.hasAllRows()) {
       return;
     }
     problems.closeIf(ProblemKind.WINDOW_GAP, gap -> reachesBack(plan, gap));

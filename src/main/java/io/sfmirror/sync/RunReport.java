@@ -200,12 +200,17 @@ public final class RunReport {
 
   /** The result if these further rows are committed. */
   SyncResult successWith(Applied further, Checkpoint reached) {
+    return success(countsWith(further), reached);
+  }
+
+  /** The counts if these further rows are committed. */
+  Counts countsWith(Applied further) {
     further.skippedAsOlder().stream()
         .limit(Problem.Extent.MOST_ITEMS - skippedAsOlder.size())
         .forEach(skippedAsOlder::add);
     filteredOutNext = filterChanged ? further.notReturned() : 0;
     Counts children = new Counts(childrenRead.get(), 0, 0, 0, 0);
-    return success(committed.plus(children).plus(further.counts()), reached);
+    return committed.plus(children).plus(further.counts());
   }
 
   private SyncResult success(Counts counts, Checkpoint reached) {

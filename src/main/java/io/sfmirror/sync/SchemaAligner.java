@@ -241,6 +241,7 @@ public record SchemaAligner(
     if (!allRows) {
       signatures.putAll(Backfills.ofUnfilled(object, checkpoint));
     }
+    signatures.putAll(Backfills.ofPostponed(object));
     TableState state =
         checkpoint
             .tableState()

@@ -56,6 +56,10 @@ public record Source(
     return runStart.plus(Duration.between(localStart, Instant.now()).abs());
   }
 
+  CallBudget budget() {
+    return new CallBudget(extractor.callsLeft());
+  }
+
   /** Whether Salesforce may be sending masks in place of the field's values. */
   public boolean arrivesMasked(FieldDescription field) {
     return field.isEncrypted() && !extractor.seesEncryptedData();
@@ -131,7 +135,11 @@ public record Source(
   /** Empty if the object cannot be read page by page. */
   Optional<IdPage> stageFirstPage(WorkTable into, Query query, Progress.Bar progress) {
     AtomicReference<Optional<IdPage>> page = new AtomicReference<>(Optional.empty());
-    into.load(sink -> page.set(extractor.readFirstPage(query, new CountingSink(sink, progress))));
+    into.load(
+        sink ->
+            page.set(
+                extractor.readFirstPage(
+                    query, budget().idsPerStep(), new CountingSink(sink, progress))));
     return requireNonNull(page.get());
   }
 
@@ -294,40 +302,6 @@ public record Source(
         throw e;
       }
       return Set.of();
-    }
-  }
-
-  /** Passes rows on, counts them and shows the progress. */
-  private static final class CountingSink implements RowSink {
-    private final RowSink sink;
-    private final Progress.Bar progress;
-    private long rows;
-
-    CountingSink(RowSink sink, Progress.Bar progress) {
-      this.sink = sink;
-      this.progress = progress;
-    }
-
-    /** Repeats included. */
-    long rows() {
-      return rows;
-    }
-
-    @Override
-    public void row(@Nullable String[] values) {
-      sink.row(values);
-      rows++;
-      progress.advance(1);
-    }
-
-    @Override
-    public void pageEnd(String cursor) {
-      sink.pageEnd(cursor);
-    }
-
-    @Override
-    public void jobAdvanced() {
-      progress.advance(0);
     }
   }
 }

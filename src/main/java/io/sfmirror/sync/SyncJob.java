@@ -12,6 +12,7 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.report.SyncResult;
+import io.sfmirror.salesforce.http.ConnectionLimit.Purpose;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -98,6 +99,7 @@ public final class SyncJob implements Job {
                   });
       UpkeepTask upkeep = new UpkeepTask(run, objectRun(), object, problemsBefore);
       tasks = inOrder(upkeep);
+      objectRun().blockedColumns().ifPresent(this::fail);
       upkeep.backOffIfDue(request).ifPresent(this::fail);
     } catch (Failure e) {
       fail(e);
@@ -146,6 +148,7 @@ public final class SyncJob implements Job {
       objectRun()
           .attempt(
               attempt -> {
+                attempt.source().extractor().calls().setPurpose(Purpose.OTHER);
                 task.run(attempt, requestWithRepair, shouldYield);
                 return true;
               });

@@ -18,7 +18,6 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.DeleteLimits;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.problem.ProblemKind;
-import io.sfmirror.salesforce.extract.Extractor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -101,11 +100,12 @@ final class UpkeepCommits {
    */
   boolean forEachBatch(IdSet list, Consumer<List<String>> action) {
     boolean hasShrunk = false;
-    List<String> ids = list.next(null, Extractor.IDS_PER_QUERY);
+    BatchSizes sizes = new BatchSizes(source());
+    List<String> ids = list.next(null, sizes.next());
     while (!ids.isEmpty() && !(hasShrunk && shouldYield())) {
       action.accept(ids);
       hasShrunk = hasShrunk || list.among(ids).count() < ids.size();
-      ids = list.next(ids.get(ids.size() - 1), Extractor.IDS_PER_QUERY);
+      ids = list.next(ids.get(ids.size() - 1), sizes.next());
     }
     return ids.isEmpty();
   }

@@ -1,11 +1,15 @@
 package io.sfmirror.threads;
 
+import io.sfmirror.failure.Failure;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Works on several objects at once, in the order given. */
 public final class Workers {
@@ -36,6 +40,33 @@ public final class Workers {
     long deadline = System.nanoTime() + GRACE.toNanos();
     for (ExecutorService pool : pools) {
       Threads.awaitCleanUp(pool::awaitTermination, Duration.ofNanos(deadline - System.nanoTime()));
+    }
+  }
+
+  /**
+   * Works on the batches, several at once. After a failure no further batch begins. The failure is
+   * thrown once those under way have ended, so that their work is not wasted.
+   */
+  public static <T> void forEachBatch(
+      String threadName, int parallelism, List<List<T>> batches, Consumer<List<T>> work) {
+    AtomicReference<@Nullable Failure> first = new AtomicReference<>();
+    map(
+        threadName,
+        parallelism,
+        batches,
+        batch -> {
+          try {
+            if (first.get() == null) {
+              work.accept(batch);
+            }
+          } catch (Failure e) {
+            first.compareAndSet(null, e);
+          }
+          return batch;
+        });
+    Failure failure = first.get();
+    if (failure != null) {
+      throw failure;
     }
   }
 }

@@ -116,6 +116,14 @@ class CheckpointCodecTest {
             Set.of("Code__c"),
             position(),
             new Checkpoint.Loading("abc", position(), "id:", 7),
+            new PartialRead(
+                "def",
+                Watermark.of(january(23)),
+                Watermark.of(january(24)),
+                january(25),
+                "id:006",
+                8,
+                Watermark.of(january(26))),
             upkeep(),
             tableState(),
             new LastWrites(

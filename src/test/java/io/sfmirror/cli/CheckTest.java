@@ -170,4 +170,18 @@ class CheckTest extends ScenarioTest {
 
     assertThat(estimate).isPositive().isEqualTo(withSlice - without);
   }
+
+  @Test
+  void viewAllProfilesIsAskedForWhereProfileIsReplicated() {
+    s.insert(s.org.define(Describes.object("Profile", "00e", "Name:string:255")), 3);
+    s.top.put("objects", "[Profile]");
+    assertThat(s.run("check").exits(Exit.OK).out()).doesNotContain("View All Profiles");
+
+    s.org.permit("PermissionsViewAllProfiles", false);
+
+    assertThat(s.run("check").exits(Exit.OK).out()).contains("View All Profiles");
+    s.load().reads(1);
+    s.top.put("objects", "[Account]");
+    assertThat(s.run("check").exits(Exit.OK).out()).doesNotContain("View All Profiles");
+  }
 }

@@ -128,6 +128,12 @@ final class RandomChanges {
     accounts.putField(Describes.field(field + ":int"));
   }
 
+  void commitIfOpen() {
+    if (open != null) {
+      commit();
+    }
+  }
+
   private void commit() {
     // A transaction holds its rows' locks, so none of them has a later stamp.
     open.commit(

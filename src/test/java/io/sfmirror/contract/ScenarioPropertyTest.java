@@ -24,8 +24,10 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
@@ -38,9 +40,9 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random scenarios, from fixed seeds. The org changes, syncs fail, overlap or start late, and
- * change events go astray. Whatever happened, a plain sync then leaves the table as {@link
- * Promises} says, and after every sync its versions are as {@link SeenStates} says.
+ * Random scenarios, from fixed seeds. The org changes, syncs fail, overlap, start late or run out
+ * of API calls, and change events go astray. Whatever happened, a plain sync then leaves the table
+ * as {@link Promises} says, and after every sync its versions are as {@link SeenStates} says.
  */
 class ScenarioPropertyTest {
   private static final List<String> STRATEGIES =
@@ -53,6 +55,9 @@ class ScenarioPropertyTest {
   private static final int MOST_CHANGES_BETWEEN_RUNS = 12;
   private static final int ROUNDS_OF_EVENTS = 3;
   private static final int MOST_TRIES = 20;
+  // Each run needs up to eight of them before it reads a row.
+  private static final int FEW_CALLS_A_RUN = 18;
+  private static final int MOST_RUNS_WITH_FEW_CALLS = 25;
   private static final Pattern GAP_ADVICE = Pattern.compile("sync --since ([\\dT:-]+Z)");
 
   /** Each of these happens in every scenario, except on Trino. */
@@ -63,7 +68,8 @@ class ScenarioPropertyTest {
     OVERLAPPED_UNDER_THE_LOCK,
     LATE_SINCE,
     LATE_COMMIT,
-    UNRELIABLE_EVENTS
+    UNRELIABLE_EVENTS,
+    FEW_CALLS
   }
 
   /**
@@ -210,6 +216,7 @@ class ScenarioPropertyTest {
       case LATE_SINCE -> startLate();
       case LATE_COMMIT -> commitLate();
       case UNRELIABLE_EVENTS -> followEvents();
+      case FEW_CALLS -> catchUpWithFewCalls();
     };
   }
 
@@ -372,6 +379,48 @@ class ScenarioPropertyTest {
     promises.assertDeletesFollowTheMode();
     seenStates.checkAfterRun();
     return !s.log.lines(": events named").isEmpty();
+  }
+
+  /** There is more to read than a run has calls for. Every run must leave less to do. */
+  private boolean catchUpWithFewCalls() {
+    IntStream.range(0, 3 * FEW_CALLS_A_RUN).forEach(i -> changes.insertWanted());
+    Set<String> statesSeen = new HashSet<>();
+    Result result;
+    do {
+      assertThat(statesSeen)
+          .as("runs that have not finished the work")
+          .hasSizeLessThan(MOST_RUNS_WITH_FEW_CALLS);
+      // An open transaction, like the look-back, has every run read the same rows again.
+      changes.commitIfOpen();
+      s.passMinutes(11);
+      s.leaveApiCalls(FEW_CALLS_A_RUN);
+      result = sync();
+      assertThat(result.code())
+          .as("exit code of %s", result)
+          .isIn(codeOfSuccess(result), Exit.POSTPONED);
+      assertThat(statesSeen.add(progress()) || !isPostponed(result))
+          .as("progress in %s", result)
+          .isTrue();
+      if (statesSeen.size() == 1) {
+        changes.changeRow();
+      }
+    } while (isPostponed(result));
+    s.leaveApiCalls(1_000_000);
+    return statesSeen.size() > 1;
+  }
+
+  private static boolean isPostponed(Result result) {
+    return result.code() == Exit.POSTPONED || result.text("status").equals("postponed");
+  }
+
+  /** The rows, and how far the reads have come. The times of the run itself are left out. */
+  private String progress() {
+    return s.db.rows("SELECT [id], [_synced_at] FROM {sf_account} ORDER BY [id]")
+        + s.db
+            .value("SELECT [state] FROM {sfmirror_checkpoints}")
+            .replaceAll(
+                "\"(runStart|syncedAt|localStart|committedAt|seenUntil|deletesFrom|settled)\":\"[^\"]*\"",
+                "");
   }
 
   /** The gaps of a fixed window are the only problem that a run may leave. */

@@ -1,8 +1,11 @@
 package io.sfmirror.events;
 
+import static io.sfmirror.support.Requests.every;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.PubSubError;
 import io.sfmirror.support.EventsScenarioTest;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -63,6 +66,35 @@ class GoodNeighbourTest extends EventsScenarioTest {
     s.passHours(25);
     run.awaitStream();
     assertEventsWork();
+  }
+
+  @Test
+  void theLimitOnClientsIsNotTakenForSpentDeliveries() {
+    run.start("--every", "300ms");
+    run.awaitStream();
+
+    run.pubSub.failWith(PubSubError.TOO_MANY_CLIENTS);
+
+    assertThat(s.log.await("warning .*concurrent.client.limit.exceeded"))
+        .contains("too many subscribers")
+        .doesNotContain("deliveries");
+    awaitState("unavailable");
+    run.pubSub.recover();
+    s.passMinutes(11);
+    run.awaitStream();
+  }
+
+  @Test
+  void checkDoesNotTakeACustomObjectThatIsListedByItsIdForOff() {
+    s.org.define(Describes.object("Item__c", "a01", "Name:string:80"));
+    s.org.events().capture("Item__c");
+    s.top.put("objects", "[Item__c]");
+    s.on(
+        every("tooling.query"),
+        (request, normal) ->
+            normal.get().edited(json -> json.replace("Item__ChangeEvent", "01I000000000001AAA")));
+
+    assertThat(s.run("check").out()).contains("can listen to the change events of Item__c");
   }
 
   @Test

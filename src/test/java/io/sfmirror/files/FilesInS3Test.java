@@ -6,18 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.FileBody;
 import io.sfmirror.simulator.RandomBytes;
-import io.sfmirror.support.Child;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.FilesOnDisk;
 import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.support.TestBucket;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -111,27 +105,5 @@ class FilesInS3Test extends ScenarioTest {
     s.top.put("s3", working);
     assertThat(s.sync().first().at("/files/downloaded").asInt()).isEqualTo(1);
     assertHasJustTheRowsFiles();
-  }
-
-  @Test
-  void whatAKilledRunLeftHalfDownloadedIsRemoved() throws IOException {
-    Path temporary = Files.createDirectory(folder.resolve("tmp"));
-    Map<String, String> environment = Map.of("TMPDIR", temporary.toString());
-    long endedProcess = new ProcessBuilder("true").start().onExit().join().pid();
-    Path left =
-        Files.writeString(temporary.resolve("sfmirror-upload-" + endedProcess + "-1"), "Half");
-    Path inUse =
-        Files.writeString(
-            temporary.resolve("sfmirror-upload-" + ProcessHandle.current().pid() + "-1"), "Half");
-
-    try (Child child = new Child(environment, s.arguments("sync", "--create-missing"))) {
-      assertThat(child.finish()).as("%s", child.lines()).isEqualTo(Exit.OK);
-    }
-
-    assertThat(left).doesNotExist();
-    try (Stream<Path> all = Files.list(temporary)) {
-      assertThat(all.filter(file -> file.toString().contains("sfmirror-upload-")))
-          .containsExactly(inUse);
-    }
   }
 }

@@ -1,11 +1,13 @@
 package io.sfmirror.process;
 
+import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.Exit;
+import io.sfmirror.support.Result;
 import io.sfmirror.support.ServerTest;
 import io.sfmirror.support.Slow;
 import java.sql.Connection;
@@ -16,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** sfmirror shares the database with people and programs that hold locks of their own. */
 @Slow
@@ -64,6 +68,43 @@ class GoodGuestTest extends ServerTest {
           .contains("sf_account is held by", "session " + session + " (user ");
     }
     s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest(name = "a reader of {0}")
+  @ValueSource(strings = {"sf_account", "sf_account_versions"})
+  void whileAnAlterIsBlockedChangesGoIntoTheColumnsThatExist(String table) throws SQLException {
+    s.defaults.put("history", "true");
+    String kept = accounts.insert(Map.of("Name", "Not edited"));
+    s.load();
+    accounts.putField(Describes.field("Added__c:int"));
+    accounts.changeSilently(kept, Map.of("Added__c", "1"));
+    accounts.update(ids.get(0), Map.of("Name", "Edited", "Added__c", "2"));
+    accounts.delete(ids.get(1));
+    s.passHours(1);
+    try (Connection analyst = s.db.connect();
+        Statement statement = analyst.createStatement()) {
+      analyst.setAutoCommit(false);
+      statement.execute(s.db.expand("SELECT * FROM {" + table + "}"));
+
+      Result blocked = s.json("sync").exits(Exit.PARTIAL).changes(updated(1), deleted(1));
+
+      assertThat(blocked.text("error"))
+          .contains("committed, but without Added__c", "gave up on a lock");
+      assertThat(blocked.owed()).containsExactly("back-fill");
+      assertThat(s.json("status").owed()).containsExactly("back-fill");
+      assertThat(s.db.value("sf_account", "name", ids.get(0))).isEqualTo("Edited");
+    }
+    s.passHours(1);
+
+    s.sync();
+
+    s.assertMirrored(accounts);
+    assertThat(
+            s.db.column("SELECT [added__c] FROM {sf_account_versions} WHERE [_valid_to] IS NULL"))
+        .containsExactlyInAnyOrder("1", "2");
+    assertThat(s.db.count("{sf_account_versions}"))
+        .as("the back-fill makes no version")
+        .isEqualTo(4);
   }
 
   private static void rollBack(Connection connection) {

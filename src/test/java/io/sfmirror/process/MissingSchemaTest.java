@@ -19,7 +19,7 @@ class MissingSchemaTest extends ServerTest {
         user.execute("GRANT SELECT ON *.* TO %s");
       }
       String report = s.run("check").exits(Exit.DATABASE).out();
-      s.run("init").fails(Exit.DATABASE, "Have an administrator run: CREATE");
+      s.run("init").fails(Exit.DATABASE, "Have an administrator run: ", "CREATE ");
 
       s.db.execute(
           report

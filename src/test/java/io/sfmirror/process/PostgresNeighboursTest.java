@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** check beside PostgreSQL's logical replication, and behind PgBouncer. */
+/** Commands beside PostgreSQL's logical replication, and behind PgBouncer. */
 class PostgresNeighboursTest {
   @TempDir private Path folder;
 
@@ -60,7 +60,7 @@ class PostgresNeighboursTest {
 
   @ParameterizedTest(name = "{0} mode, round robin {1}")
   @CsvSource({"session, 0, 0", "transaction, 0, 4", "transaction, 1, 4"})
-  void checkTellsATransactionPoolerFromASessionPooler(String mode, int roundRobin, int exitCode)
+  void aTransactionPoolerIsRefusedAndASessionPoolerIsNot(String mode, int roundRobin, int exitCode)
       throws IOException, SQLException {
     Optional<Path> program =
         Stream.of("/usr/sbin", "/usr/bin", "/usr/local/bin")
@@ -109,6 +109,13 @@ class PostgresNeighboursTest {
 
         assertThat(s.run("check").exits(exitCode).out().contains("transaction pooler"))
             .isEqualTo(mode.equals("transaction"));
+        assertThat(
+                s.run("sync", "--create-missing")
+                    .exits(exitCode)
+                    .err()
+                    .contains("transaction pooler"))
+            .isEqualTo(mode.equals("transaction"));
+        assertThat(s.db.names().isEmpty()).isEqualTo(mode.equals("transaction"));
         assertThat(settingsSeenThrough(port))
             .as("what the pooler's next client gets")
             .isEqualTo("0 0");

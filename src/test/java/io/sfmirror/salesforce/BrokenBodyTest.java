@@ -84,7 +84,7 @@ class BrokenBodyTest extends ScenarioTest {
                     Response.json(200, "[" + "1,".repeat(1000) + "1]")
                         .header("Content-Encoding", "identity"))
                 .delivered(EditableResponse.Delivery.STALLED));
-    Http http = new Http(Duration.ofMinutes(1), Map.of());
+    Http http = new Http(Duration.ofMinutes(1), 1, Map.of());
     try (Reply reply = http.send(HttpRequest.newBuilder(URI.create(s.simulator.url())))) {
       Thread.currentThread().interrupt();
       assertThatThrownBy(reply.body()::readAllBytes)

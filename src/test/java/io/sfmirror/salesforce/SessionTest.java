@@ -6,7 +6,10 @@ import static io.sfmirror.support.Requests.nth;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Hook;
+import io.sfmirror.simulator.LoginFlows;
+import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.OrgObject;
+import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Scenario;
@@ -14,7 +17,9 @@ import io.sfmirror.support.ScenarioTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
@@ -181,5 +186,186 @@ class SessionTest extends ScenarioTest {
     s.write("token", Files.readString(folder.resolve("token")).replaceFirst("\\S+\n$", "eyJa.b.c"));
     s.sync();
     assertThat(s.sent("token")).as("after the app has stopped issuing JWT tokens").hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "composite",
+        "queryMore",
+        "bulk.create",
+        "bulk.status",
+        "bulk.resultPages",
+        "bulk.results"
+      })
+  void aJwtTokenThatExpiresInMidRunIsRenewedOnEveryApi(String operation) {
+    boolean isBulk = operation.startsWith("bulk");
+    s.defaults.put("api", isBulk ? "bulk" : "soap");
+    s.simulator.logins().issueJwtTokens(Duration.ofMinutes(2));
+    s.init();
+    s.before(first(operation), () -> s.passMinutes(3));
+
+    assertThat(s.load().warnings()).isEqualTo("[]");
+
+    assertThat(s.sent("token")).hasSize(2);
+    assertThat(s.simulator.jobStates()).isEmpty();
+    assertThat(s.sent("bulk.create"))
+        .as("the job is kept")
+        .hasSize(operation.equals("bulk.create") ? 2 : isBulk ? 1 : 0);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void soapMayAnswerAnExpiredJwtTokenAsRestDoes() {
+    s.simulator.logins().issueJwtTokens();
+    s.on(
+        first("queryAll"),
+        (request, normal) -> Response.json(401, "[{\"errorCode\":\"INVALID_AUTH_HEADER\"}]"));
+    s.load();
+
+    s.refuse(first("describeGlobal"), "INVALID_AUTH_HEADER", "INVALID_JWT_FORMAT");
+    s.sync();
+
+    assertThat(s.sent("token")).hasSize(2);
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aJwtTokenIsRenewedBeforeItExpires() {
+    s.simulator.logins().issueJwtTokens(Duration.ofMinutes(30));
+    s.before(
+        first("getServerTimestamp"), () -> s.org.advance(Duration.ofMinutes(30).minusSeconds(5)));
+
+    s.load();
+
+    assertThat(s.requests)
+        .map(Request::operation)
+        .startsWith("token", "getServerTimestamp", "token", "describeGlobal");
+    assertThat(s.sent("token")).hasSize(2);
+  }
+
+  @Test
+  void aReadyTokenIsUsedToItsLastSecond() {
+    s.simulator.logins().issueJwtTokens(Duration.ofMinutes(30));
+    s.salesforce.keySet().retainAll(Set.of("url"));
+    s.salesforce.put("accessToken", s.simulator.logins().newSession());
+    s.org.advance(Duration.ofMinutes(30).minusSeconds(5));
+    s.sync("--create-missing");
+
+    s.passMinutes(1);
+    s.run("sync").fails(Exit.SALESFORCE, "get a new one");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"soap", "bulk"})
+  void aLongReadOutlastsAnyNumberOfSessions(String api) {
+    s.insert(accounts, 50);
+    s.org.limitPages(2);
+    s.defaults.put("api", api);
+    s.salesforce.put("connections", "1");
+    s.on(
+        request -> request.operation().matches("queryAll|queryMore|bulk.results"),
+        (request, normal) -> {
+          Response reply = normal.get();
+          if (reply.status() == 200) {
+            s.simulator.logins().expireSessions();
+          }
+          return reply;
+        });
+
+    s.load();
+
+    assertThat(s.sent("token")).hasSizeGreaterThan(22);
+    s.assertMirrored(accounts);
+  }
+
+  private void useRefreshToken(boolean rotates) {
+    s.simulator.logins().allowRefreshToken("first-token", rotates);
+    s.salesforce.putAll(Map.of("refreshToken", "first-token", "tokenFile", "token"));
+  }
+
+  /** As the runs of a schedule do, which use the session before it is idle for too long. */
+  private void keepSessionAlive(int hours) throws IOException {
+    String session = Files.readString(folder.resolve("token")).strip().replaceFirst("(?s).* ", "");
+    for (int hour = 0; hour < hours; hour++) {
+      s.passHours(1);
+      assertThat(s.simulator.logins().touch(session)).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aRefreshTokenIsUsedDailyAlthoughItsSessionStaysAlive(boolean rotates) throws IOException {
+    useRefreshToken(rotates);
+    s.load();
+    keepSessionAlive(22);
+    s.sync();
+    assertThat(s.sent("token")).isEmpty();
+    keepSessionAlive(2);
+    s.sync();
+    assertThat(s.sent("token")).hasSize(1);
+
+    // Without that refresh, the token would have lapsed by now.
+    keepSessionAlive(29 * 24 + 12);
+    s.simulator.logins().expireSessions();
+    s.sync();
+  }
+
+  @Test
+  void aDailyRefreshThatFailsLeavesTheSessionInUse() throws IOException {
+    useRefreshToken(false);
+    s.load();
+    keepSessionAlive(24);
+    s.on(every("token"), tokenError(400, "invalid_grant", "expired access/refresh token"));
+
+    assertThat(s.sync().err()).contains("could not be renewed", "Authorize the app again");
+
+    assertThat(s.sent("token")).hasSize(1);
+  }
+
+  @Test
+  void aTokenFileWhoseSessionHasNoTimeIsRefreshedOnce() throws IOException {
+    useRefreshToken(true);
+    s.load();
+    s.write("token", Files.readString(folder.resolve("token")).replaceFirst(" \\d{13} ", " "));
+
+    s.sync();
+    assertThat(s.sent("token")).hasSize(1);
+    s.sync();
+    assertThat(s.sent("token")).isEmpty();
+  }
+
+  @Test
+  void theNewRulesForSoapLoginAreExplainedAndNotRetried() {
+    s.simulator.logins().allowPassword("password" + LoginFlows.SECURITY_TOKEN);
+    s.salesforce.keySet().retainAll(Set.of("url"));
+    s.salesforce.putAll(Map.of("username", Logins.USERNAME, "password", "password"));
+    s.run("init").fails(Exit.SALESFORCE, "TOKEN_REQUIRED", "Set securityToken", "no wider than /8");
+    assertThat(s.requests).hasSize(1);
+
+    s.salesforce.put("securityToken", LoginFlows.SECURITY_TOKEN);
+    s.org.permit("PermissionsUseAnyApiAuth", false);
+    s.run("init")
+        .fails(
+            Exit.SALESFORCE,
+            "INSUFFICIENT_ACCESS",
+            "give the user the permission Use Any API Auth");
+    assertThat(s.requests).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"clientSecret", "refreshToken", "password"})
+  void aFrozenUserIsNamedAsACauseInEveryFlow(String flow) {
+    if (flow.equals("refreshToken")) {
+      useRefreshToken(true);
+    } else if (flow.equals("password")) {
+      s.simulator.logins().allowPassword("the-password");
+      s.salesforce.keySet().retainAll(Set.of("url"));
+      s.salesforce.putAll(Map.of("username", Logins.USERNAME, "password", "the-password"));
+    }
+    s.load();
+    s.simulator.logins().freezeUser();
+
+    s.run("sync").fails(Exit.SALESFORCE, "unfreeze the user", "anonymising VPN");
   }
 }

@@ -6,6 +6,7 @@ import static io.sfmirror.support.Requests.firstRow;
 import static io.sfmirror.support.Requests.nth;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.LinkModel;
 import io.sfmirror.simulator.OrgObject;
@@ -18,12 +19,14 @@ import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.support.Slow;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,9 +83,66 @@ class SideBySideTest extends ScenarioTest {
   @Slow
   void oneSlowMomentOnAllConnectionsDoesNotEndTheSharingOfProbes() {
     new SampleOrg(s.org, 40, 0);
-    answerOnceThereAre(6, "composite");
+    CompletableFuture<Void> allAbandoned = new CompletableFuture<>();
+    AtomicInteger abandoned = new AtomicInteger();
+    s.whenLogged(
+        line -> line.contains("slow to count") && abandoned.incrementAndGet() == 5,
+        () -> allAbandoned.complete(null));
+    s.before(every("composite"), allAbandoned::join);
     assertThat(s.json("objects").exits(Exit.OK).err()).contains("slow to count");
     assertThat(s.sent("composite")).hasSize(40 / 5);
+  }
+
+  @Test
+  @Slow
+  void abandonedProbesKeepTheirPlacesAndChangesGoOnInTheOneThatIsLeft() {
+    List<OrgObject> objects =
+        IntStream.range(100, 220)
+            .mapToObj(i -> s.org.define(Describes.object("Item" + i, "" + i, "Name:string:9")))
+            .toList();
+    s.top.put("objects", "['Item*']");
+    s.defaults.remove("api");
+    s.load();
+    s.insert(objects.get(119), 1);
+    CompletableFuture<Void> countsEnd = new CompletableFuture<>();
+    AtomicInteger open = new AtomicInteger();
+    s.on(
+        request -> !request.operation().startsWith("rest."),
+        (request, normal) -> {
+          mostAtOnce.accumulateAndGet(open.incrementAndGet(), Math::max);
+          if (request.operation().equals("composite")) {
+            countsEnd.join();
+          }
+          Response reply = normal.get();
+          open.decrementAndGet();
+          return reply;
+        });
+
+    try {
+      s.sync();
+    } finally {
+      countsEnd.complete(null);
+    }
+
+    assertThat(s.sent("composite")).hasSize(5);
+    assertThat(mostAtOnce).hasValue(6);
+    s.assertMirrored(objects.get(119));
+  }
+
+  @Test
+  @Slow
+  void anAbandonedProbeGivesUpItsPlaceAfterTheReadTimeout() {
+    s.load();
+    s.salesforce.putAll(Map.of("connections", "1", "readTimeout", "11s"));
+    CompletableFuture<Void> never = new CompletableFuture<>();
+    s.before(every("composite"), never::join);
+
+    // Upkeep may not take the place that is kept for changes.
+    try {
+      assertThat(s.sync("--reconcile").err()).contains("slow to count");
+    } finally {
+      never.complete(null);
+    }
   }
 
   @ParameterizedTest(name = "API version {0}")
@@ -115,10 +175,11 @@ class SideBySideTest extends ScenarioTest {
           """
           # in the list               | becomes                  | then the pages are
           nextRecordsUrl              | nextRecordUrl            | listed
+          /resultpages                | /resultPages             | listed
           :"/services                 | :"https://other.invalid/services | listed
           "done":false                | "done":true              | followed
           results\\?locator=\\w+ | results?locator=MA       | followed
-          resultPages\\?locator=\\w+ | resultPages?locator=MA | followed
+          resultpages\\?locator=\\w+ | resultpages?locator=MA | followed
           resultUrl                   | somethingNew             | followed
           """)
   void anOddListLosesNoRow(String pattern, String replacement, String how) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;
 import java.security.Signature;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.HashMap;
@@ -19,13 +20,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds the ways to log in that an admin has to turn on first. */
 public final class LoginFlows extends Logins {
+  /** A password that ends with this is refused without it. */
+  public static final String SECURITY_TOKEN = "-security-token";
+
   private static final int FIRST_SOAP_WITH_JWT_TOKENS = 68;
+  private static final Duration REFRESH_TOKEN_IDLE_LIMIT = Duration.ofDays(30);
+
   private final Set<String> spentRefreshTokens = new HashSet<>();
   private final Map<String, String> orgIdBySession = new HashMap<>();
   private @Nullable String password;
   private @Nullable String refreshToken;
   private boolean rotating;
   private boolean issuesJwtTokens;
+  private Duration jwtLife = Duration.ofHours(12);
+  private final Map<String, Instant> jwtExpiries = new HashMap<>();
+  private Instant refreshTokenUsed = Instant.EPOCH;
+  private boolean frozen;
   private @Nullable PublicKey certificate;
   private final Org org;
 
@@ -37,12 +47,14 @@ public final class LoginFlows extends Logins {
   /** Turns SOAP login on, as it is off in a new org. */
   public synchronized void allowPassword(String withSecurityToken) {
     password = withSecurityToken;
+    org.permit("PermissionsUseAnyApiAuth", true);
   }
 
   /** Revokes any earlier token, with its sessions. */
   public synchronized void allowRefreshToken(String token, boolean rotate) {
     expireSessions();
     refreshToken = token;
+    refreshTokenUsed = org.now();
     rotating = rotate;
   }
 
@@ -55,8 +67,26 @@ public final class LoginFlows extends Logins {
     issuesJwtTokens = true;
   }
 
+  /** The same. Such a token ends after this time, however much it is used. */
+  public synchronized void issueJwtTokens(Duration life) {
+    issueJwtTokens();
+    jwtLife = life;
+  }
+
+  /** As for calls from an anonymising proxy: the user's sessions and refresh token are revoked. */
+  public synchronized void freezeUser() {
+    frozen = true;
+    refreshToken = null;
+    expireSessions();
+  }
+
   public synchronized void expireSessions() {
     lastUse.clear();
+  }
+
+  /** Uses the session as a call would. False if it has ended. */
+  public boolean touch(String session) {
+    return use(session);
   }
 
   private static boolean isJwt(String session) {
@@ -70,9 +100,12 @@ public final class LoginFlows extends Logins {
       refreshToken = null;
       expireSessions();
     }
-    if (!given.equals(refreshToken)) {
+    // Calls on its session do not count as use.
+    if (!given.equals(refreshToken)
+        || refreshTokenUsed.plus(REFRESH_TOKEN_IDLE_LIMIT).isBefore(org.now())) {
       return super.refresh(given);
     }
+    refreshTokenUsed = org.now();
     if (!rotating) {
       return granted(Map.of());
     }
@@ -122,10 +155,29 @@ public final class LoginFlows extends Logins {
     if (!issuesJwtTokens) {
       return super.newToken();
     }
-    return Stream.of(
-            "{\"typ\":\"JWT\"}", "{\"sub\":\"uid:" + USER_ID + "\"}", UUID.randomUUID().toString())
-        .map(part -> Base64.getUrlEncoder().withoutPadding().encodeToString(part.getBytes(UTF_8)))
-        .collect(joining("."));
+    Instant expiry = org.now().plus(jwtLife);
+    String claims = "{\"sub\":\"uid:%s\",\"exp\":%s}".formatted(USER_ID, expiry.getEpochSecond());
+    String token =
+        Stream.of("{\"typ\":\"JWT\"}", claims, UUID.randomUUID().toString())
+            .map(
+                part ->
+                    Base64.getUrlEncoder().withoutPadding().encodeToString(part.getBytes(UTF_8)))
+            .collect(joining("."));
+    jwtExpiries.put(token, expiry);
+    return token;
+  }
+
+  @Override
+  Response granted(Map<String, String> extra) {
+    return frozen ? error("invalid_grant", "inactive user") : super.granted(extra);
+  }
+
+  @Override
+  void requireForRest(String session) {
+    if (isJwt(session) && !use(session)) {
+      throw new Refusal("INVALID_AUTH_HEADER", "INVALID_JWT_FORMAT");
+    }
+    super.requireForRest(session);
   }
 
   @Override
@@ -138,7 +190,9 @@ public final class LoginFlows extends Logins {
   /** A session ends when the org gets another Id. */
   @Override
   synchronized boolean use(String session) {
-    return org.id().equals(orgIdBySession.get(session)) && super.use(session);
+    return org.id().equals(orgIdBySession.get(session))
+        && org.now().isBefore(jwtExpiries.getOrDefault(session, Instant.MAX))
+        && super.use(session);
   }
 
   @Override
@@ -156,7 +210,17 @@ public final class LoginFlows extends Logins {
     if (password == null || request.apiVersion() >= FIRST_WITHOUT_SOAP_LOGIN) {
       super.soapLogin(request, xml);
     }
-    if (!SoapApi.argument(request, "username").equalsIgnoreCase(USERNAME)
+    if (!org.permits("PermissionsUseAnyApiAuth")) {
+      throw new Refusal(
+          "INSUFFICIENT_ACCESS", "SOAP API login() requires the Use Any API Auth user permission.");
+    }
+    if (password.endsWith(SECURITY_TOKEN)
+        && password.equals(SoapApi.argument(request, "password") + SECURITY_TOKEN)) {
+      // Only the code is known. A trusted range wider than /8 does not spare the token.
+      throw new Refusal("TOKEN_REQUIRED", "A security token is required.");
+    }
+    if (frozen
+        || !SoapApi.argument(request, "username").equalsIgnoreCase(USERNAME)
         || !SoapApi.argument(request, "password").equals(password)) {
       throw new Refusal(
           "INVALID_LOGIN", "Invalid username, password, security token; or user locked out.");

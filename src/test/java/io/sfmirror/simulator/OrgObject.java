@@ -160,10 +160,17 @@ public final class OrgObject extends SimulatedObject {
     synchronized (org) {
       if (!isDeleted(requireNonNull(rows.remove(id), id))) {
         org.events().changed(this, "DELETE", id, Map.of());
-        log.add(id, org.now());
+        if (!hasUnloggedDeletes()) {
+          log.add(id, org.now());
+        }
         testOrg.objects().forEach(child -> child.clearLookupsTo(id));
       }
     }
+  }
+
+  /** Such a row is gone at once, and the delete log does not have it. */
+  private boolean hasUnloggedDeletes() {
+    return name().equals("OpportunityLineItem");
   }
 
   private void clearLookupsTo(String parent) {
@@ -226,7 +233,9 @@ public final class OrgObject extends SimulatedObject {
   @Override
   public void delete(String id) {
     synchronized (org) {
-      if (fields.containsKey("isdeleted") && describe.path("undeletable").asBoolean(true)) {
+      if (!hasUnloggedDeletes()
+          && fields.containsKey("isdeleted")
+          && describe.path("undeletable").asBoolean(true)) {
         super.delete(id);
         testOrg.objects().forEach(child -> child.clearLookupsTo(id));
       } else {
@@ -250,7 +259,11 @@ public final class OrgObject extends SimulatedObject {
 
   @Override
   boolean isVisible(Map<String, String> row) {
-    return !hidden.contains(row.get("Id")) && super.isVisible(row);
+    boolean isAnothersProfile =
+        name().equals("Profile")
+            && !org.permits("PermissionsViewAllProfiles")
+            && !RecordIds.make("00e", 0).equals(row.get("Id"));
+    return !isAnothersProfile && !hidden.contains(row.get("Id")) && super.isVisible(row);
   }
 
   @Override

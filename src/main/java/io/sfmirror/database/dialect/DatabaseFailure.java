@@ -80,6 +80,7 @@ public final class DatabaseFailure extends Failure {
 
   private final Throwable reported;
   private boolean retried;
+  private boolean isOfAlter;
 
   public DatabaseFailure(Kind kind, Throwable cause) {
     this(kind, cause, "");
@@ -104,6 +105,16 @@ public final class DatabaseFailure extends Failure {
   @Override
   public boolean wasRetried() {
     return retried;
+  }
+
+  /** Notes that it was a change of a table's columns that failed. */
+  public DatabaseFailure markOfAlter() {
+    isOfAlter = true;
+    return this;
+  }
+
+  public boolean isBlockedAlter() {
+    return isOfAlter && kind == Kind.CONFLICT;
   }
 
   public Kind kind() {

@@ -12,6 +12,7 @@ import io.sfmirror.database.dialect.DatabaseFailure.Kind;
 import io.sfmirror.database.dialect.TemplateSpec;
 import io.sfmirror.database.load.Loader;
 import io.sfmirror.database.load.TypedBatch;
+import io.sfmirror.database.parquet.DuckDbLibrary;
 import io.sfmirror.database.parquet.DuckDbRows;
 import io.sfmirror.database.schema.OwnedTables;
 import io.sfmirror.database.schema.Part;
@@ -75,6 +76,7 @@ public final class DuckDb extends Database {
 
   @Override
   public String url(String configured, boolean mayCreate) {
+    DuckDbLibrary.load();
     boolean exists = file(configured).exists();
     // An empty database in memory answers as the missing file would, and leaves nothing behind.
     return mayCreate || exists

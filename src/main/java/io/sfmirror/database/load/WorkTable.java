@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.Field;
@@ -164,20 +165,39 @@ public final class WorkTable {
     return delivered;
   }
 
-  /** Streams rows in. A row that cannot be stored goes to the rejects. */
+  /**
+   * Streams rows in. A row that cannot be stored goes to the rejects. If the source runs out of API
+   * calls, the rows before that are loaded all the same.
+   */
   public void load(Consumer<RowSink> source) {
     // Another work table may have widened a column since.
     fields.stream().skip(1).forEach(this::followTarget);
+    AtomicReference<@Nullable Failure> limit = new AtomicReference<>();
+    Consumer<RowSink> untilLimit =
+        sink -> {
+          try {
+            source.accept(sink);
+          } catch (Failure e) {
+            if (!Failure.isApiLimit(e)) {
+              throw e;
+            }
+            limit.set(e);
+          }
+        };
     try (Loader loader = loaders.get()) {
       delivered +=
           pipeline.run(
-              source,
+              untilLimit,
               fields,
               new IntoWorkTable(),
               loader,
               target.spec().deletes().appliesDeletes(),
               nextSequence);
       loader.finish(connection);
+    }
+    Failure met = limit.get();
+    if (met != null) {
+      throw met;
     }
   }
 

@@ -41,7 +41,9 @@ public final class StepwiseMerge implements Merge {
   // False sends the general merge, however few the rows are.
   private boolean hasFewRowsForm = true;
   private long notReturned;
-  private Instant began = Instant.EPOCH;
+  // What every changed row gets as _synced_at. With a second reading of the clock, one that steps
+  // back would hide rows from changedRows.
+  private Instant began = Instant.now();
 
   public StepwiseMerge(RowsTable table, ChangeSet changes) {
     this.table = table;
@@ -195,7 +197,7 @@ public final class StepwiseMerge implements Merge {
         () -> {
           Part main = table.layout().main();
           Column isDeleted = table.findColumn(TableSpec.IS_DELETED);
-          Map<String, Object> variables = main.variablesForWriting(sql, Instant.now());
+          Map<String, Object> variables = main.variablesForWriting(sql, began);
           variables.put("ids", sql.text(ids.selectIds()));
           variables.put("deletedAt", sql.quote(main.get(Column.DELETED_AT).name()));
           variables.put("isDeleted", isDeleted == null ? "" : sql.quote(isDeleted.name()));
@@ -218,11 +220,10 @@ public final class StepwiseMerge implements Merge {
 
   private List<String> mergeStatements(WorkTable work, boolean skipDeleted) {
     List<String> statements = new ArrayList<>();
-    Instant now = Instant.now();
     for (Part part : work.layout().parts()) {
       List<Column> columns = new Comparison(work).columns(part);
       if (!columns.isEmpty()) {
-        Map<String, Object> variables = work.targetOf(part).variablesForWriting(sql, now);
+        Map<String, Object> variables = work.targetOf(part).variablesForWriting(sql, began);
         variables.put("work", sql.quotedTable(part.name()));
         variables.put("deletedAt", sql.quote(part.get(Column.DELETED_AT).name()));
         variables.put("skipDeleted", skipDeleted);

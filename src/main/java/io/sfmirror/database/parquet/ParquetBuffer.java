@@ -26,6 +26,7 @@ final class ParquetBuffer implements AutoCloseable {
   private final DuckDBAppender appender;
 
   ParquetBuffer(Part part) throws SQLException {
+    DuckDbLibrary.load();
     Properties settings = new Properties();
     settings.setProperty("autoinstall_known_extensions", "false");
     // Otherwise it could spill rows into the working directory.

@@ -34,11 +34,9 @@ public final class StagingArea {
     this.tablePrefix = Hashes.hex(qualifiedTable) + "-";
   }
 
-  /**
-   * It writes nothing, so it finds a wrong path, bucket or key, but not every missing permission.
-   */
+  /** It leaves nothing behind. */
   public void requireWritable() {
-    run(() -> store.requireWritable(ROOT));
+    run(() -> store.tryWriting(ROOT));
   }
 
   FileStore store() {

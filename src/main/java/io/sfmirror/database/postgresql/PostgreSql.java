@@ -120,7 +120,9 @@ public final class PostgreSql extends Database {
         return row.getBoolean(1)
             ? Optional.empty()
             : Optional.of(
-                "CREATE SCHEMA %s AUTHORIZATION %s;".formatted(quotedSchema, row.getString(2)));
+                // An administrator who is no superuser has to be a member of the role.
+                "GRANT %2$s TO CURRENT_USER; CREATE SCHEMA %1$s AUTHORIZATION %2$s;"
+                    .formatted(quotedSchema, row.getString(2)));
       }
     }
   }

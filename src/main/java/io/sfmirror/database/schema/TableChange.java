@@ -1,6 +1,7 @@
 package io.sfmirror.database.schema;
 
 import io.sfmirror.database.dialect.Column;
+import io.sfmirror.database.dialect.DatabaseFailure;
 import io.sfmirror.database.dialect.Template;
 import io.sfmirror.database.schema.Catalog.BlockingIndex;
 import io.sfmirror.database.sql.SqlConnection;
@@ -268,7 +269,11 @@ public final class TableChange {
         connection.commit();
       }
     }
-    connection.atomically(() -> connection.execute(statements));
+    try {
+      connection.atomically(() -> connection.execute(statements));
+    } catch (DatabaseFailure e) {
+      throw e.markOfAlter();
+    }
     connection.commit();
     OwnIndexes.restoreUsersIndexes(before.name(), connection);
     return true;

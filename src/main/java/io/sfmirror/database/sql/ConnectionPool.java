@@ -213,8 +213,8 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   /** Without sfmirror's settings, which a transaction pooler would pass on to its other clients. */
-  public SqlConnection connectionWithoutSettings() {
-    return borrow(timeout);
+  public SqlConnection connectionWithoutSettings(Duration longestWait) {
+    return borrow(longestWait);
   }
 
   /** If the dialect cannot ask about a session, it is enough that the server answers. */

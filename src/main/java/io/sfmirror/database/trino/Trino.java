@@ -65,6 +65,7 @@ public final class Trino extends OrderedDatabase {
   private final Optional<Staging> staging;
   private final Compactor compactor;
   private String catalog = "";
+  private TrinoRelease release = new TrinoRelease("");
 
   Trino(Config config) {
     this.config = config;
@@ -132,7 +133,7 @@ public final class Trino extends OrderedDatabase {
       throw Failure.usage(
           "target.url names no catalog.", "Write it as jdbc:trino://host:8080/catalog/schema.");
     }
-    Map<String, String> connectors = connectorsByCatalog(connection);
+    Map<String, String> connectors = readReleaseAndConnectors(connection);
     String connector = connectors.get(catalog);
     if (!"iceberg".equals(connector)) {
       connectors.values().removeIf(other -> !other.equals("iceberg"));
@@ -150,15 +151,18 @@ public final class Trino extends OrderedDatabase {
     return List.of("trino");
   }
 
-  private static Map<String, String> connectorsByCatalog(Connection connection)
-      throws SQLException {
-    String query = "SELECT catalog_name, connector_name FROM system.metadata.catalogs";
+  /** Returns the connectors by catalog. It is one statement, as each takes Trino a while. */
+  private Map<String, String> readReleaseAndConnectors(Connection connection) throws SQLException {
+    // An old release may lack a column, and has to be refused for its age.
+    String query = "SELECT version(), * FROM system.metadata.catalogs";
     StatementLog.log(query);
     Map<String, String> connectors = new TreeMap<>();
     try (Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery(query)) {
       while (rows.next()) {
-        connectors.put(rows.getString(1), rows.getString(2));
+        release = new TrinoRelease(rows.getString(1));
+        release.requireSupported();
+        connectors.put(rows.getString("catalog_name"), rows.getString("connector_name"));
       }
     }
     return connectors;
@@ -237,6 +241,11 @@ public final class Trino extends OrderedDatabase {
     try (SqlConnection connection = pool.connection()) {
       return new TrinoCheck(connection, staging, loader()).run();
     }
+  }
+
+  @Override
+  public Optional<String> knownFault() {
+    return release.knownFault();
   }
 
   @Override

@@ -140,6 +140,7 @@ public final class ChangeEvents {
   }
 
   private synchronized void sessionWorks() {
+    login.noteSuccess();
     renewedButNotAccepted = null;
   }
 }

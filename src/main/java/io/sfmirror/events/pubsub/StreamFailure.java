@@ -17,6 +17,8 @@ public final class StreamFailure extends Failure {
     CAPTURE_OFF,
     /** The org's daily deliveries are spent, or down to the reserve. */
     DELIVERIES,
+    /** The org has as many subscribers as it allows. */
+    TOO_MANY_CLIENTS,
     ORG_MIGRATED,
     /** Any other refusal. */
     REFUSED
@@ -62,6 +64,10 @@ public final class StreamFailure extends Failure {
           case REPLAY_ID -> "A poll catches up.";
           case CAPTURE_OFF -> TURN_CAPTURE_ON;
           case DELIVERIES -> "It listens again once the org has deliveries to spare.";
+          case TOO_MANY_CLIENTS ->
+              "The org has too many subscribers at once, and each object with 'events' is one. Stop"
+                  + " other subscribers, or set 'events: false' for some objects. It tries again in"
+                  + " ten minutes.";
           case ORG_MIGRATED -> "It listens again in half an hour.";
           case REFUSED -> GRANT_ACCESS;
         });
@@ -70,6 +76,9 @@ public final class StreamFailure extends Failure {
   private static Kind kindOf(String status, String errorCode) {
     if (errorCode.contains(".replayid.")) {
       return Kind.REPLAY_ID;
+    }
+    if (errorCode.endsWith("concurrent.client.limit.exceeded")) {
+      return Kind.TOO_MANY_CLIENTS;
     }
     if (errorCode.endsWith(".limit.exceeded")) {
       return Kind.DELIVERIES;

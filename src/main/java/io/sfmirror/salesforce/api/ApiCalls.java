@@ -8,6 +8,8 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Retries;
 import io.sfmirror.salesforce.auth.OrgSession;
 import io.sfmirror.salesforce.auth.SharedLogin;
+import io.sfmirror.salesforce.http.ConnectionLimit;
+import io.sfmirror.salesforce.http.ConnectionLimit.Purpose;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import java.io.IOException;
@@ -32,19 +34,18 @@ public final class ApiCalls {
 
   /** What all calls of a process share. */
   public record Shared(
-      Http http,
-      SharedLogin login,
-      ApiUsage usage,
-      Retries retries,
-      ApiVersion apiVersion,
-      ConnectionLimit connections) {
+      Http http, SharedLogin login, ApiUsage usage, Retries retries, ApiVersion apiVersion) {
+    public ConnectionLimit limit() {
+      return http.limit();
+    }
+
     /** May log in, as a token in JWT format needs a later version. */
     public int version() {
       return apiVersion.of(login.current());
     }
 
     public Shared with(Retries other) {
-      return new Shared(http, login, usage, other, apiVersion, connections);
+      return new Shared(http, login, usage, other, apiVersion);
     }
   }
 
@@ -52,6 +53,7 @@ public final class ApiCalls {
   private final @Nullable ApiCalls parent;
   private final boolean keepsReserve;
   private final AtomicLong count = new AtomicLong();
+  private volatile Purpose purpose = Purpose.CHANGES;
 
   public ApiCalls(Shared shared, @Nullable ApiCalls parent) {
     this(shared, parent, true);
@@ -66,6 +68,11 @@ public final class ApiCalls {
   /** Calls that ignore the reserve, for aborting a Bulk job that nobody will read. */
   public ApiCalls beyondReserve() {
     return new ApiCalls(shared, this, false);
+  }
+
+  /** Says what the calls from here on are for. At first that is the reading of changes. */
+  public void setPurpose(Purpose next) {
+    purpose = next;
   }
 
   public Shared shared() {
@@ -90,6 +97,11 @@ public final class ApiCalls {
 
   /** One call, repeated only if the session has expired. */
   public <T> T once(Call<T> call) {
+    // The place comes first, as a session may expire during the wait for it.
+    return shared.limit().take(purpose).useFor(() -> withSession(call));
+  }
+
+  private <T> T withSession(Call<T> call) {
     for (int renewals = 0; ; renewals++) {
       if (Thread.currentThread().isInterrupted()) {
         throw Cancellation.ofThisThread();
@@ -115,12 +127,13 @@ public final class ApiCalls {
         if (e.is("UNSUPPORTED_API_VERSION") && session.hasJwtToken()) {
           throw ApiVersion.orgIsTooOldForJwtTokens();
         }
-        // "Not valid for use with the REST API" is no expiry: a new session would be refused too.
-        if (!e.is("INVALID_SESSION_ID") || e.says("not valid for use with")) {
+        if (!e.isSessionEnded()) {
           throw e;
         }
         if (renewals == MOST_RENEWALS_A_CALL) {
-          throw shared.login().giveUp("Salesforce refuses the session even when it is new");
+          throw shared
+              .login()
+              .giveUp("Salesforce refuses the session even when it is new (" + e.errorCode() + ")");
         }
         shared.login().renew(session);
       }

@@ -59,9 +59,12 @@ public final class SoapApi {
   }
 
   public Instant now() {
-    return call("Reading Salesforce's clock", Tap.NONE, PartnerConnection::getServerTimestamp)
-        .getTimestamp()
-        .toInstant();
+    Instant now =
+        call("Reading Salesforce's clock", Tap.NONE, PartnerConnection::getServerTimestamp)
+            .getTimestamp()
+            .toInstant();
+    calls.shared().login().noteOrgTime(now);
+    return now;
   }
 
   public Caller caller() {
@@ -116,7 +119,7 @@ public final class SoapApi {
           try {
             return page(session, fields, sink, partner -> partner.queryMore(previous.locator()));
           } catch (SalesforceFailure e) {
-            throw e.is("INVALID_SESSION_ID") && !session.equals(previous.session())
+            throw e.isSessionEnded() && !session.equals(previous.session())
                 ? SalesforceFailure.refused(
                     400, "INVALID_QUERY_LOCATOR", "the session in which the query began has ended")
                 : e;

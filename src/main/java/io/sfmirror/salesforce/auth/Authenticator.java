@@ -21,6 +21,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 public final class Authenticator {
   // Later versions have no login() call.
   private static final int LAST_SOAP_LOGIN = 64;
+  // A refresh token can be set to lapse when it is not used, and calls on its session may not
+  // count.
+  private static final Duration BETWEEN_REFRESHES = Duration.ofDays(1);
 
   private final SalesforceConfig config;
   private final Http http;
@@ -105,7 +110,7 @@ public final class Authenticator {
       // A refresh may end the session that another process is using, so that one is tried first.
       Optional<OrgSession> shared =
           file.savedGrant()
-              .map(grant -> session(url, grant).asSaved())
+              .map(grant -> refreshedSession(url, grant).asSaved())
               .filter(
                   saved -> ended == null || !saved.token().reveal().equals(ended.token().reveal()))
               // A saved JWT that apiVersion cannot use is skipped, as the app may issue plain
@@ -126,10 +131,15 @@ public final class Authenticator {
       } else {
         file.saveGrant(reply);
       }
-      return session(url, reply);
+      return refreshedSession(url, reply);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private OrgSession refreshedSession(URI url, JsonNode grant) {
+    Instant issued = Instant.ofEpochMilli(grant.path("issued_at").asLong());
+    return session(url, grant).renewedBy(issued.plus(BETWEEN_REFRESHES));
   }
 
   private JsonNode grant(URI url, Map<String, String> form) throws IOException {
@@ -170,12 +180,25 @@ public final class Authenticator {
   private OrgSession soap(URI url, Login.Password login) throws IOException {
     int version =
         Math.min(LAST_SOAP_LOGIN, requireNonNullElse(config.apiVersion(), LAST_SOAP_LOGIN));
-    LoginResult result =
-        new SoapTransport(http, Tap.NONE)
-            .call(
-                url,
-                version,
-                partner -> partner.login(login.username(), login.password().reveal()));
+    LoginResult result;
+    try {
+      result =
+          new SoapTransport(http, Tap.NONE)
+              .call(
+                  url,
+                  version,
+                  partner -> partner.login(login.username(), login.password().reveal()));
+    } catch (SalesforceFailure e) {
+      // Elsewhere this code is about objects and rows, so Advice has no remedy for it.
+      throw e.is("INSUFFICIENT_ACCESS")
+          ? new Failure(
+              Failure.Code.SALESFORCE_ACCESS,
+              e.getMessage(),
+              "For SOAP login, give the user the permission Use Any API Auth, or switch to client"
+                  + " credentials.",
+              e)
+          : e;
+    }
     if (result.getPasswordExpired()) {
       throw new Failure(
           Failure.Code.SALESFORCE_ACCESS,

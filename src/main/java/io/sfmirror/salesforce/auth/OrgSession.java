@@ -2,8 +2,15 @@ package io.sfmirror.salesforce.auth;
 
 import io.sfmirror.config.OrgUrls;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.secret.Secret;
+import java.io.IOException;
 import java.net.URI;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,11 +19,43 @@ import org.jspecify.annotations.Nullable;
  * @param orgId null if the login did not report it
  * @param user an Id or a name; null if the login did not report it
  * @param isSaved whether it comes from the token file, and not from a login of this process
+ * @param renewAt by Salesforce's clock; null if it is used until Salesforce refuses it
  */
 public record OrgSession(
-    Secret token, URI instance, @Nullable String orgId, @Nullable String user, boolean isSaved) {
+    Secret token,
+    URI instance,
+    @Nullable String orgId,
+    @Nullable String user,
+    boolean isSaved,
+    @Nullable Instant renewAt) {
+  // Time for a request to reach Salesforce. A token in JWT format lasts a minute at least.
+  private static final Duration BEFORE_EXPIRY = Duration.ofSeconds(20);
+
   OrgSession asSaved() {
-    return new OrgSession(token, instance, orgId, user, true);
+    return new OrgSession(token, instance, orgId, user, true, renewAt);
+  }
+
+  OrgSession renewedBy(Instant latest) {
+    return withRenewAt(renewAt == null || latest.isBefore(renewAt) ? latest : renewAt);
+  }
+
+  OrgSession withRenewAt(@Nullable Instant time) {
+    return new OrgSession(token, instance, orgId, user, isSaved, time);
+  }
+
+  /** Only a token in JWT format says when it expires. It does so however much it is used. */
+  private Optional<Instant> expiry() {
+    if (!hasJwtToken()) {
+      return Optional.empty();
+    }
+    try {
+      byte[] claims = Base64.getUrlDecoder().decode(token.reveal().split("\\.", -1)[1]);
+      long seconds = Json.MAPPER.readTree(claims).path("exp").asLong();
+      return seconds > 0 ? Optional.of(Instant.ofEpochSecond(seconds)) : Optional.empty();
+    } catch (IOException | IllegalArgumentException | DateTimeException e) {
+      // Salesforce's refusal then tells when it has expired.
+      return Optional.empty();
+    }
   }
 
   /** An app can be set to issue such tokens, whatever the flow. Each begins with {" in Base64. */
@@ -45,7 +84,11 @@ public record OrgSession(
       if (OrgUrls.isLoopback(instance) && asked != null && !OrgUrls.isLoopback(asked)) {
         throw new IllegalArgumentException("a remote login must not name this machine");
       }
-      return new OrgSession(token, instance, orgId, user, false);
+      OrgSession session = new OrgSession(token, instance, orgId, user, false, null);
+      return session
+          .expiry()
+          .map(end -> session.renewedBy(end.minus(BEFORE_EXPIRY)))
+          .orElse(session);
     } catch (IllegalArgumentException e) {
       throw new Failure(
           Failure.Code.SALESFORCE_ACCESS,

@@ -3,12 +3,18 @@ package io.sfmirror.salesforce.auth;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.Ids;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Holds the session that all threads share, and renews it once for all of them. */
 public final class SharedLogin {
+  private static final Logger LOG = LoggerFactory.getLogger(SharedLogin.class);
   // Salesforce allows a user 3,600 logins an hour and locks one out after a few failures.
-  private static final int MOST_RENEWALS_A_RUN = 20;
+  private static final int MOST_RENEWALS_IN_A_ROW = 20;
 
   /**
    * Gets a session. {@code ended} is the expired one, which a token file must not hand out again.
@@ -22,7 +28,11 @@ public final class SharedLogin {
   // The expired session. If the thread that renews it is interrupted, another does the login.
   private @Nullable OrgSession replaced;
   private @Nullable Failure failure;
-  private int renewals;
+  // Since the last call that worked.
+  private final AtomicInteger renewals = new AtomicInteger();
+  // How far Salesforce's clock is ahead of this machine's. Null until it has been read.
+  private volatile @Nullable Duration clockOffset;
+  private boolean earlyRenewalHasFailed;
   private volatile boolean aCallHasWorked;
 
   public SharedLogin(Flow login) {
@@ -32,9 +42,11 @@ public final class SharedLogin {
   public synchronized void beginRun() {
     failure = null;
     replaced = null;
-    renewals = 0;
+    renewals.set(0);
+    earlyRenewalHasFailed = false;
   }
 
+  /** Logs in if there is no session yet, or it is time to renew it. */
   public synchronized OrgSession current() {
     if (failure != null) {
       throw failure;
@@ -43,11 +55,44 @@ public final class SharedLogin {
       current = logIn();
       requireSameOrg(current.orgId(), replaced == null ? null : replaced.orgId());
     }
+    if (!earlyRenewalHasFailed && isDue(current)) {
+      current = renewEarly(current);
+    }
     return current;
+  }
+
+  public void noteOrgTime(Instant now) {
+    clockOffset = Duration.between(Instant.now(), now);
+  }
+
+  private boolean isDue(OrgSession session) {
+    Duration offset = clockOffset;
+    Instant renewAt = session.renewAt();
+    return offset != null && renewAt != null && !Instant.now().plus(offset).isBefore(renewAt);
+  }
+
+  /** The old session still works, so a login that fails here need not stop the run. */
+  private OrgSession renewEarly(OrgSession old) {
+    OrgSession renewed;
+    try {
+      renewed = login.logIn(old);
+    } catch (Failure e) {
+      throwIfInterrupted();
+      LOG.warn(
+          "The session could not be renewed, and is used for as long as it lasts. {}",
+          e.getMessage());
+      earlyRenewalHasFailed = true;
+      return old;
+    }
+    current = renewed;
+    requireSameOrg(renewed.orgId(), old.orgId());
+    // A ready token comes back as it is. Renewing it for every call would get no further.
+    return !renewed.isSaved() && isDue(renewed) ? renewed.withRenewAt(null) : renewed;
   }
 
   public void noteSuccess() {
     aCallHasWorked = true;
+    renewals.set(0);
   }
 
   /**
@@ -63,7 +108,7 @@ public final class SharedLogin {
     if (!expired.equals(current)) {
       return;
     }
-    if (++renewals > MOST_RENEWALS_A_RUN) {
+    if (renewals.incrementAndGet() > MOST_RENEWALS_IN_A_ROW) {
       throw giveUp("Salesforce keeps ending the session");
     }
     replaced = expired;
@@ -75,14 +120,18 @@ public final class SharedLogin {
     try {
       return login.logIn(replaced);
     } catch (Failure e) {
-      // An interrupt is meant for this thread alone, so the next one that needs a session logs in.
-      if (Thread.currentThread().isInterrupted()) {
-        throw Cancellation.ofThisThread();
-      }
+      throwIfInterrupted();
       // Whatever else stops a login stops every object.
       failure =
           e.as(e.scope() == Failure.Scope.REQUEST ? Failure.Code.SALESFORCE_ACCESS : e.code());
       throw failure;
+    }
+  }
+
+  /** An interrupt is meant for this thread alone, so the next one that needs a session logs in. */
+  private static void throwIfInterrupted() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw Cancellation.ofThisThread();
     }
   }
 
@@ -101,7 +150,7 @@ public final class SharedLogin {
     failure =
         new Failure(
             Failure.Code.SALESFORCE_ACCESS,
-            why + " (INVALID_SESSION_ID).",
+            why + ".",
             "If you set accessToken, get a new one. With a refresh token, all processes must share"
                 + " one tokenFile. Otherwise check the org's session and IP policies, and try"
                 + " without JWT-based access tokens in the app's settings.");

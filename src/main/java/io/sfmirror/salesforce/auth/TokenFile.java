@@ -40,7 +40,8 @@ import org.slf4j.LoggerFactory;
 final class TokenFile implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TokenFile.class);
   private static final String SESSION = "session ";
-  private static final List<String> GRANT_FIELDS = List.of("instance_url", "id", "access_token");
+  private static final List<String> GRANT_FIELDS =
+      List.of("issued_at", "instance_url", "id", "access_token");
 
   private final Login.RefreshToken login;
   private final URI url;
@@ -104,7 +105,10 @@ final class TokenFile implements AutoCloseable {
     return lines().stream().filter(line -> !line.startsWith(SESSION)).toList();
   }
 
-  /** Empty if there is none, or it was granted to another token, app or address. */
+  /**
+   * Empty if there is none, its time is not known, or it was granted to another token, app or
+   * address.
+   */
   Optional<JsonNode> savedGrant() {
     String start = startOfSessionLine(current());
     return lines().stream()

@@ -34,7 +34,10 @@ record BulkExtract(
     for (int attempt = 1; ; attempt++) {
       try {
         String job = new BulkJobs(calls, query.name()).create(query);
-        return read(new BulkReader.Position(job, calls.shared().version(), 0, ""), null);
+        // The list of pages serves only to download them early, and each run that goes on with the
+        // job would pay for it again.
+        boolean mayList = listsPages && PageDownloads.hasCallsToDownloadAhead(calls);
+        return read(new BulkReader.Position(job, calls.shared().version(), mayList, 0, ""), null);
       } catch (SalesforceFailure e) {
         if (!e.is(BulkJobs.FAILED) || attempt == JOB_ATTEMPTS) {
           throw e;
@@ -78,7 +81,7 @@ record BulkExtract(
     long delivered;
     try {
       ResultPages pages =
-          listsPages
+          start.mayList()
               ? ResultPages.ask(calls, query.name(), start.job(), announced)
               : new ResultPages(List.of());
       delivered = new BulkReader(calls, query, sink, pages).read(start, announced);

@@ -31,15 +31,26 @@ public final class BulkReader {
   public static final int PAGE_ROWS = 25_000;
   private static final int ATTEMPTS_AT_WHOLE_PAGE = 2;
 
-  /** Where a job's results go on. The locator is empty at the start. */
-  record Position(String job, int version, long rows, String locator) {
+  /**
+   * Where a job's results go on. The locator is empty at the start.
+   *
+   * @param mayList false if its pages are to be read without asking for their list
+   */
+  record Position(String job, int version, boolean mayList, long rows, String locator) {
+    private static final String UNLISTED = "/unlisted";
+
     static Position parse(String cursor) {
       String[] parts = cursor.substring(CURSOR.length()).split(":", 4);
-      return new Position(parts[0], Integer.parseInt(parts[1]), Long.parseLong(parts[2]), parts[3]);
+      return new Position(
+          parts[0],
+          Integer.parseInt(parts[1].replace(UNLISTED, "")),
+          !parts[1].endsWith(UNLISTED),
+          Long.parseLong(parts[2]),
+          parts[3]);
     }
 
     String cursor() {
-      return CURSOR + job + ":" + version + ":" + rows + ":" + locator;
+      return CURSOR + job + ":" + version + (mayList ? "" : UNLISTED) + ":" + rows + ":" + locator;
     }
   }
 
@@ -72,7 +83,7 @@ public final class BulkReader {
           return rows;
         }
         paging.requireProgress(page.delivered, locator);
-        sink.pageEnd(new Position(start.job, start.version, rows, locator).cursor());
+        sink.pageEnd(new Position(start.job, start.version, start.mayList, rows, locator).cursor());
       }
     }
   }

@@ -30,8 +30,6 @@ public final class Extractor {
   /** As many Ids as fit in one query with room to spare. */
   public static final int IDS_PER_QUERY = 2000;
 
-  private static final String END_CURSOR = "end";
-
   private final ApiCalls calls;
   private final SoapApi soap;
   private final ObjectSettings settings;
@@ -229,8 +227,8 @@ public final class Extractor {
   /**
    * Reads the lowest Ids of the query in one call. Empty if the object cannot be read in that way.
    */
-  public Optional<IdPage> readFirstPage(Query query, RowSink sink) {
-    return IdPage.read(soap, query, Math.min(SoapApi.LARGEST_PAGE, settings.upkeepRows()), sink);
+  public Optional<IdPage> readFirstPage(Query query, int mostRows, RowSink sink) {
+    return IdPage.read(soap, query, Math.min(mostRows, settings.upkeepRows()), sink);
   }
 
   /** From here on, jobs get no longer than this, whatever bulkTimeout allows. */
@@ -247,9 +245,9 @@ public final class Extractor {
    * row is followed by one too.
    */
   public void readResumably(Query query, long expectedRows, String cursor, RowSink sink) {
-    if (!cursor.equals(END_CURSOR)) {
+    if (!cursor.equals(RowSink.END)) {
       readRest(query, expectedRows, cursor, sink);
-      sink.pageEnd(END_CURSOR);
+      sink.pageEnd(RowSink.END);
     }
   }
 

@@ -3,8 +3,9 @@ package io.sfmirror.salesforce.extract;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.salesforce.api.ApiCalls;
-import io.sfmirror.salesforce.api.ConnectionLimit;
 import io.sfmirror.salesforce.api.RestApi;
+import io.sfmirror.salesforce.http.ConnectionLimit;
+import io.sfmirror.salesforce.http.ConnectionLimit.Place;
 import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.salesforce.http.TemporaryFile;
@@ -14,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,7 +31,7 @@ final class PageDownloads implements AutoCloseable {
 
   private final ApiCalls calls;
   private final RestApi rest;
-  private final ConnectionLimit connections;
+  private final ConnectionLimit limit;
   private final String object;
   private final Runnable onProgress;
   // By resource.
@@ -43,10 +43,10 @@ final class PageDownloads implements AutoCloseable {
   PageDownloads(ApiCalls calls, String object, Runnable onProgress) {
     this.calls = calls;
     this.rest = new RestApi(calls);
-    this.connections = calls.shared().connections();
+    this.limit = calls.shared().limit();
     this.object = object;
     this.onProgress = onProgress;
-    this.mostAhead = connections.most() - 1;
+    this.mostAhead = limit.connections() - 1;
   }
 
   /**
@@ -57,10 +57,7 @@ final class PageDownloads implements AutoCloseable {
   Reply open(String resource, boolean toFile, Stream<String> following) {
     Download started = ahead.remove(resource);
     try {
-      if (started != null) {
-        // From here on it counts as the object's own connection.
-        started.returnConnection();
-      }
+
       downloadAhead(following);
       return started == null
           ? fetch(resource, toFile && canWriteFiles)
@@ -90,20 +87,23 @@ final class PageDownloads implements AutoCloseable {
    * Starts the first few, as far as connections are free, and gives up any that are not among them.
    */
   void downloadAhead(Stream<String> resources) {
-    List<String> wanted = resources.limit(connections.most() - 1).toList();
+    List<String> wanted = resources.limit(limit.connections() - 1).toList();
     List.copyOf(ahead.keySet()).stream()
         .filter(resource -> !wanted.contains(resource))
         .forEach(resource -> requireNonNull(ahead.remove(resource)).cancel());
     for (String resource : wanted) {
       if (!ahead.containsKey(resource)
           && ahead.size() < mostAhead
-          && calls.shared().usage().callsLeft() >= PLENTY_OF_CALLS
-          && connections.tryTakeSpare()) {
-        Download download = new Download(resource);
-        ahead.put(resource, download);
-        download.thread.start();
+          && hasCallsToDownloadAhead(calls)) {
+        limit
+            .takeIfFree()
+            .ifPresent(place -> ahead.put(resource, new Download(resource, place).start()));
       }
     }
+  }
+
+  static boolean hasCallsToDownloadAhead(ApiCalls calls) {
+    return calls.shared().usage().callsLeft() >= PLENTY_OF_CALLS;
   }
 
   private Reply fetch(String resource, boolean toFile) {
@@ -124,32 +124,29 @@ final class PageDownloads implements AutoCloseable {
     downloadAhead(Stream.empty());
   }
 
-  /** A page that is fetched before its turn, on a spare connection. */
+  /** A page that is fetched before its turn, in a place that was free. */
   private final class Download {
     private final CompletableFuture<Reply> reply = new CompletableFuture<>();
-    private final AtomicBoolean holdsConnection = new AtomicBoolean(true);
+
     private final Thread thread;
 
-    Download(String resource) {
-      thread = Threads.daemon("download-" + object, () -> run(resource));
+    Download(String resource, Place place) {
+      thread = Threads.daemon("download-" + object, () -> run(resource, place));
     }
 
-    private void run(String resource) {
+    Download start() {
+      thread.start();
+      return this;
+    }
+
+    private void run(String resource, Place place) {
       try {
-        Reply saved = fetch(resource, true);
+        Reply saved = place.useFor(() -> fetch(resource, true));
         if (!reply.complete(saved)) {
           discard(saved);
         }
       } catch (RuntimeException | Error e) {
         reply.completeExceptionally(e);
-      } finally {
-        returnConnection();
-      }
-    }
-
-    void returnConnection() {
-      if (holdsConnection.getAndSet(false)) {
-        connections.returnSpare();
       }
     }
 

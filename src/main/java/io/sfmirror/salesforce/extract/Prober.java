@@ -8,17 +8,19 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.api.ApiCalls;
-import io.sfmirror.salesforce.api.ConnectionLimit;
 import io.sfmirror.salesforce.api.DeleteLogCoverage;
 import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.http.CallLog;
+import io.sfmirror.salesforce.http.ConnectionLimit.Purpose;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.threads.Threads;
+import io.sfmirror.threads.Workers;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,7 +45,8 @@ public final class Prober {
   // A longer log is read again as a stream, by the object that needs it.
   static final int MOST_IDS_KEPT = 1000;
 
-  // Every object waits for the probes, so one slow count must not hold them up for long.
+  // Every object waits for the probes, so one slow count must not hold them up for long. The wait
+  // for a free place counts too.
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
   // After this many slow calls for each connection, batching stops. The limit is per connection
   // because one slow moment delays all the calls that are under way.
@@ -55,7 +58,7 @@ public final class Prober {
       DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
           .withZone(ZoneOffset.UTC);
 
-  private final ConnectionLimit connections;
+  private final int connections;
   private final RestApi rest;
   private final SoapApi soap;
   private final DeleteLogs logs;
@@ -63,8 +66,11 @@ public final class Prober {
   private volatile boolean compositeIsRefused;
 
   public Prober(ApiCalls calls, Instant now) {
-    this.connections = calls.shared().connections();
-    this.rest = new RestApi(calls);
+    this.connections = calls.shared().limit().connections();
+    // A shared probe may be abandoned, so it must not take the place that is kept for changes.
+    ApiCalls shared = new ApiCalls(calls.shared(), calls);
+    shared.setPurpose(Purpose.OTHER);
+    this.rest = new RestApi(shared);
     this.soap = new SoapApi(calls);
     this.logs = new DeleteLogs(soap, now);
   }
@@ -77,10 +83,10 @@ public final class Prober {
   }
 
   private void askOnce(List<Probe> probes) {
-    connections.forEachBatch(
+    Workers.forEachBatch(
         "probe",
-        probes,
-        QUERIES_PER_CALL,
+        connections,
+        Batches.of(probes, QUERIES_PER_CALL),
         batch -> {
           if (!askTogether(batch)) {
             batch.stream().filter(probe -> probe.sample).forEach(this::sampleAlone);
@@ -90,7 +96,7 @@ public final class Prober {
 
   /** False if the batch got no answer, so that each object has to be probed on its own. */
   private boolean askTogether(List<Probe> batch) {
-    if (compositeIsRefused || slowCalls.get() >= MOST_SLOW_CALLS * connections.most()) {
+    if (compositeIsRefused || slowCalls.get() >= MOST_SLOW_CALLS * connections) {
       return false;
     }
     try {

@@ -26,7 +26,8 @@ final class ResultPages {
   private static final int FIRST_VERSION = 58;
   // A link's host and path are never used, so that the token goes nowhere else.
   private static final Pattern LOCATOR = Pattern.compile("[?&]locator=([^&]+)");
-  private static final Pattern QUERY_STRING = Pattern.compile("/resultPages(\\?[\\w=&%.:+~-]+)$");
+  private static final Pattern QUERY_STRING =
+      Pattern.compile("(?i)/resultPages(\\?[\\w=&%.:+~-]+)$");
 
   private final List<String> listed;
   // The index of the last listed page that was read.
@@ -42,7 +43,7 @@ final class ResultPages {
   static ResultPages ask(ApiCalls calls, String object, String job, long rows) {
     if (rows < 2
         || calls.shared().version() < FIRST_VERSION
-        || calls.shared().connections().most() == 1) {
+        || calls.shared().limit().connections() == 1) {
       return new ResultPages(List.of());
     }
     try {

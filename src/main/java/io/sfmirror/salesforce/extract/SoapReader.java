@@ -97,8 +97,14 @@ final class SoapReader {
       } catch (SalesforceFailure e) {
         // Only a pass that got nowhere counts against the limit.
         pass = Objects.equals(before, lastId) ? pass : 0;
-        if (!e.is("INVALID_QUERY_LOCATOR") || pass == PASSES) {
+        if (!e.is("INVALID_QUERY_LOCATOR")) {
           throw e;
+        }
+        if (pass >= PASSES) {
+          // A cursor ends with its session, which may be shorter than the read.
+          LOG.warn("{}: its cursors keep expiring; paging by Id", query.name());
+          endIfShort(pageById(query, SoapApi.LARGEST_PAGE));
+          return;
         }
         LOG.warn("{}: the cursor has expired; asking again", query.name());
         continue;

@@ -14,10 +14,20 @@ public final class Advice {
 
   private static final String MY_DOMAIN =
       "Set salesforce.url to your My Domain URL (Setup, My Domain).";
+  private static final String FROZEN =
+      "Salesforce may freeze a user and revoke its tokens for calls from an anonymising VPN or"
+          + " proxy. Have an admin unfreeze the user (Setup, Users), and connect without those.";
+  private static final String OR_FROZEN = " The user may also be frozen: " + FROZEN;
+  private static final String SECURITY_TOKEN =
+      "Set securityToken, or add this machine's address to the org's trusted IP ranges, in a range"
+          + " no wider than /8.";
+
   // The first match wins, so the more specific come first.
   private static final List<Rule> RULES =
       List.of(
           new Rule("request not supported on this domain", MY_DOMAIN),
+          new Rule("is frozen", FROZEN),
+          new Rule("_FROZEN", FROZEN),
           new Rule(
               "no client credentials user",
               "In the app's policies, enable the client credentials flow and choose a Run As"
@@ -29,7 +39,8 @@ public final class Advice {
           new Rule(
               "expired access/refresh token",
               "The refresh token was revoked, has expired or was rotated elsewhere. Authorize the"
-                  + " app again and set the new refreshToken."),
+                  + " app again and set the new refreshToken."
+                  + OR_FROZEN),
           new Rule(
               "hasn't approved this consumer",
               "In the app's policies, choose 'Admin approved users are pre-authorized' and add the"
@@ -71,20 +82,21 @@ public final class Advice {
           new Rule(
               "authentication failure",
               "Check that the user is active and may use the app (Setup, Login History shows the"
-                  + " reason)."),
-          new Rule("inactive user", "Reactivate the user, or choose another."),
+                  + " reason)."
+                  + OR_FROZEN),
+          new Rule("inactive user", "Reactivate the user, or choose another." + OR_FROZEN),
           new Rule(
               "grant type not supported",
               "Enable this OAuth flow in the app's settings (Enable Client Credentials Flow, or"
                   + " Enable JWT Bearer Flow). "
                   + MY_DOMAIN),
-          new Rule(
-              "LOGIN_MUST_USE_SECURITY_TOKEN",
-              "Set securityToken, or add this machine's address to the org's trusted IP ranges."),
+          new Rule("LOGIN_MUST_USE_SECURITY_TOKEN", SECURITY_TOKEN),
+          new Rule("TOKEN_REQUIRED", SECURITY_TOKEN),
           new Rule(
               "INVALID_LOGIN",
               "Check username, password and securityToken, and that salesforce.url is the right org"
-                  + " or sandbox."),
+                  + " or sandbox."
+                  + OR_FROZEN),
           new Rule("PASSWORD_LOCKOUT", "Have an admin unlock the user."),
           new Rule("LOGIN_DURING_RESTRICTED_TIME", "Widen the login hours of the user's profile."),
           new Rule(
@@ -107,7 +119,8 @@ public final class Advice {
               "Remove salesforce.apiVersion, or set a version that the org supports."),
           new Rule("TotalRequests", "The org's daily API calls are spent. A later run goes on."),
           new Rule(
-              "ConcurrentRequests", "Lower parallelism, or run when other integrations are quiet."),
+              "ConcurrentRequests",
+              "Lower salesforce.connections, or run when other integrations are quiet."),
           new Rule(
               "TXN_SECURITY_METERING_ERROR", "Give the user Exempt from Transaction Security."),
           new Rule("OPERATION_TOO_LARGE", "Give the user View All Data."),

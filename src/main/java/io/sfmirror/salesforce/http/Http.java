@@ -7,6 +7,7 @@ import com.github.mizosoft.methanol.HttpReadTimeoutException;
 import com.github.mizosoft.methanol.MoreBodyHandlers;
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.report.Wait;
+import io.sfmirror.salesforce.http.ConnectionLimit.Place;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -22,11 +23,17 @@ import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
- * The one way out to the org's own APIs: time-outs, gzip and the proxy. Redirects are never
- * followed.
+ * The one way out to the org's own APIs: time-outs, gzip, the proxy and the count of open requests.
+ * Redirects are never followed.
  */
 public final class Http {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
@@ -36,10 +43,12 @@ public final class Http {
   private final HttpClient client;
   private final ProxySettings proxy;
   private final Duration readTimeout;
+  private final ConnectionLimit limit;
   private final RetryAfter retryAfter = new RetryAfter();
   private volatile boolean reachedBefore;
 
-  public Http(Duration readTimeout, Map<String, String> environment) {
+  public Http(Duration readTimeout, int connections, Map<String, String> environment) {
+    this.limit = new ConnectionLimit(connections);
     this.readTimeout = readTimeout;
     this.proxy = new ProxySettings(environment);
     this.client =
@@ -48,6 +57,10 @@ public final class Http {
             .connectTimeout(CONNECT_TIMEOUT)
             .proxy(proxy)
             .build();
+  }
+
+  public ConnectionLimit limit() {
+    return limit;
   }
 
   public ProxySettings proxy() {
@@ -66,38 +79,73 @@ public final class Http {
     retryAfter.await();
     HttpRequest request = builder.build();
     long started = System.nanoTime();
+    // A login has no place, and needs none.
+    Optional<Place> place = limit.shareThreadsPlace();
+    Runnable onEnd = () -> place.ifPresent(Place::release);
     HttpResponse<ReadableByteChannel> response =
-        Wait.during("Salesforce to answer " + uri.getPath(), () -> exchange(request));
+        Wait.during("Salesforce to answer " + uri.getPath(), () -> exchange(request, onEnd));
     CallLog.call(request, operation, response.statusCode(), started);
     if (response.statusCode() >= 400) {
       retryAfter.note(response.headers());
     }
     if (response.statusCode() == PROXY_LOGIN_NEEDED) {
+      onEnd.run();
       throw SalesforceFailure.unreachable(
           uri, "the proxy wants another user or password (HTTP 407)", false, null);
     }
     reachedBefore = true;
-    return new Reply(response.statusCode(), response.headers(), new TimedBody(response.body()));
+    return new Reply(
+        response.statusCode(), response.headers(), new TimedBody(response.body(), onEnd));
   }
 
-  private HttpResponse<ReadableByteChannel> exchange(HttpRequest request) throws IOException {
+  /** Unless it returns a response, it runs {@code onEnd} once the request is no longer open. */
+  private HttpResponse<ReadableByteChannel> exchange(HttpRequest request, Runnable onEnd)
+      throws IOException {
+    CompletableFuture<HttpResponse<ReadableByteChannel>> answer =
+        client.sendAsync(request, TimedBody.handler(readTimeout));
     try {
-      return client.send(request, TimedBody.handler(readTimeout));
+      return answer.get();
     } catch (InterruptedException e) {
+      // Salesforce goes on with a query after its client has hung up. So the request stays open,
+      // and keeps its place, until it is answered or times out.
+      var unused = answer.whenComplete((unwanted, failure) -> discard(unwanted, onEnd));
       throw Cancellation.ofThisThread();
-    } catch (ConnectException | HttpConnectTimeoutException | SSLHandshakeException e) {
-      // An address that never worked is more likely mistyped than down, so it fails at once.
-      throw SalesforceFailure.unreachable(request.uri(), reason(e), reachedBefore, e);
-    } catch (IOException e) {
-      if (String.valueOf(e.getMessage()).startsWith("Tunnel failed")) {
-        throw SalesforceFailure.unreachable(
-            request.uri(), "the proxy refused (" + e.getMessage() + ")", reachedBefore, e);
-      }
-      throw e instanceof HttpTimeoutException ? e : TimedBody.broken(e);
+    } catch (ExecutionException e) {
+      onEnd.run();
+      throw explained(request.uri(), requireNonNullElse(e.getCause(), e));
     }
   }
 
-  private static String reason(IOException failure) {
+  private static void discard(
+      @Nullable HttpResponse<ReadableByteChannel> unwanted, Runnable onEnd) {
+    try {
+      if (unwanted != null && unwanted.statusCode() != PROXY_LOGIN_NEEDED) {
+        unwanted.body().close();
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Http.class)
+          .debug("A reply that came too late could not be closed", e);
+    } finally {
+      onEnd.run();
+    }
+  }
+
+  /** Throws if the org cannot be reached at all. */
+  private IOException explained(URI uri, Throwable failure) {
+    if (failure instanceof ConnectException
+        || failure instanceof HttpConnectTimeoutException
+        || failure instanceof SSLHandshakeException) {
+      // An address that never worked is more likely mistyped than down, so it fails at once.
+      throw SalesforceFailure.unreachable(uri, reason(failure), reachedBefore, failure);
+    }
+    if (String.valueOf(failure.getMessage()).startsWith("Tunnel failed")) {
+      throw SalesforceFailure.unreachable(
+          uri, "the proxy refused (" + failure.getMessage() + ")", reachedBefore, failure);
+    }
+    return failure instanceof HttpTimeoutException timeout ? timeout : TimedBody.broken(failure);
+  }
+
+  private static String reason(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof UnresolvedAddressException) {
         return "no such host";
@@ -116,7 +164,16 @@ public final class Http {
    * Methanol does the timing; this puts its failures, all called "Upstream error", in a user's
    * words.
    */
-  private record TimedBody(ReadableByteChannel channel) implements ReadableByteChannel {
+  private static final class TimedBody implements ReadableByteChannel {
+    private final ReadableByteChannel channel;
+    private final Runnable onClose;
+    private final AtomicBoolean isClosed = new AtomicBoolean();
+
+    TimedBody(ReadableByteChannel channel, Runnable onClose) {
+      this.channel = channel;
+      this.onClose = onClose;
+    }
+
     /** A channel, because the body stream of Java 17 ignores interrupts. */
     static HttpResponse.BodyHandler<ReadableByteChannel> handler(Duration longestSilence) {
       return MoreBodyHandlers.withReadTimeout(MoreBodyHandlers.ofByteChannel(), longestSilence);
@@ -148,7 +205,13 @@ public final class Http {
 
     @Override
     public void close() throws IOException {
-      channel.close();
+      if (!isClosed.getAndSet(true)) {
+        try {
+          channel.close();
+        } finally {
+          onClose.run();
+        }
+      }
     }
   }
 }

@@ -32,11 +32,11 @@ public final class SalesforceFailure extends Failure {
   private static final Pattern WRONG_CREDENTIALS =
       Pattern.compile(
           "INVALID_LOGIN|PASSWORD_LOCKOUT|LOGIN_MUST_USE_SECURITY_TOKEN|authentication failure"
-              + "|invalid_client|expired access/refresh token");
+              + "|invalid_client|expired access/refresh token|TOKEN_REQUIRED|[Ff]rozen");
   // These concern the org, the session, a limit or one way of asking, and not the object.
   private static final Pattern OTHER_CAUSES =
       Pattern.compile(
-          "^(HTTP|JOB|ORG|TXN_SECURITY)_|_FOR_ORG|SESSION|API_VERSION|LOCATOR|HALTED|LIMIT_EXCEEDED|TIMEOUT|_TOO_");
+          "^(HTTP|JOB|ORG|TXN_SECURITY)_|_FOR_ORG|SESSION|AUTH_HEADER|JWT_FORMAT|API_VERSION|LOCATOR|HALTED|LIMIT_EXCEEDED|TIMEOUT|_TOO_");
   // Matches Salesforce's own codes, but not SOAP's "Client" or sfmirror's BROKEN_REPLY.
   private static final Pattern API_CODE = Pattern.compile("(?!BROKEN_REPLY)[A-Z0-9_]+");
   private static final Set<Integer> TRANSIENT_STATUSES = Set.of(406, 408, 420, 429);
@@ -151,8 +151,19 @@ public final class SalesforceFailure extends Failure {
     return List.of(codes).contains(errorCode);
   }
 
+  public String errorCode() {
+    return errorCode;
+  }
+
   public boolean says(String text) {
     return detail.contains(text);
+  }
+
+  /** A new session may be accepted. An expired token in JWT format has codes of its own. */
+  public boolean isSessionEnded() {
+    // "Not valid for use with the REST API" is no expiry: a new session would be refused too.
+    return is("INVALID_SESSION_ID", "INVALID_AUTH_HEADER", "INVALID_JWT_FORMAT", "HTTP_401")
+        && !says("not valid for use with");
   }
 
   /** A smaller range of rows may succeed. */

@@ -81,4 +81,17 @@ class TrinoRefusalsTest extends TrinoScenarioTest {
     assertThat(s.db.names()).as("nor the table of a check that was killed").isEmpty();
     assertThat(stagedFiles()).isEmpty();
   }
+
+  @Test
+  void anOldReleaseIsRefusedAndOneWithAKnownFaultIsNamedByCheck() throws IOException {
+    try (RenumberedTrino old = new RenumberedTrino(database().url(), 468)) {
+      s.target.put("url", old.url());
+      s.run("sync", "--create-missing").fails(Exit.DATABASE, "Trino 468", "469 or later");
+      assertThat(s.db.names()).isEmpty();
+    }
+    try (RenumberedTrino faulty = new RenumberedTrino(database().url(), 477)) {
+      s.target.put("url", faulty.url());
+      assertThat(s.run("check").exits(Exit.OK).out()).contains("Trino 477 can write rows twice");
+    }
+  }
 }

@@ -1,0 +1,52 @@
+package io.sfmirror.sync;
+
+import io.sfmirror.report.Progress;
+import io.sfmirror.rows.RowSink;
+import org.jspecify.annotations.Nullable;
+
+/** Passes rows on, counts them and shows the progress. */
+final class CountingSink implements RowSink {
+  private final RowSink sink;
+  private final Progress.Bar progress;
+  private long rows;
+  private String lastCursor = "";
+  private long rowsUpToCursor;
+
+  CountingSink(RowSink sink, Progress.Bar progress) {
+    this.sink = sink;
+    this.progress = progress;
+  }
+
+  /** Repeats included. */
+  long rows() {
+    return rows;
+  }
+
+  /** Empty until a page has ended. */
+  String lastCursor() {
+    return lastCursor;
+  }
+
+  long rowsUpToCursor() {
+    return rowsUpToCursor;
+  }
+
+  @Override
+  public void row(@Nullable String[] values) {
+    sink.row(values);
+    rows++;
+    progress.advance(1);
+  }
+
+  @Override
+  public void pageEnd(String cursor) {
+    sink.pageEnd(cursor);
+    lastCursor = cursor;
+    rowsUpToCursor = rows;
+  }
+
+  @Override
+  public void jobAdvanced() {
+    progress.advance(0);
+  }
+}
