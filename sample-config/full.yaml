@@ -25,7 +25,7 @@ salesforce:
 
   apiReserve: 20% # of the org's daily API calls, left for others; or a number of calls
   readTimeout: 10m # the longest silence within one reply
-  connections: 5 # how many probes, describes or pages of a Bulk job are asked for side by side
+  connections: 5 # how many requests may be open in the org; one more is kept for changes
   # apiVersion: "65.0"   # up to 68.0, which JWT-based access tokens need and get by default
   eventsUrl: https://api.pubsub.salesforce.com:443 # for change events; see docs/events.md
   eventsReserve: 20% # of the org's daily deliveries of events, left for others; or a number
@@ -56,6 +56,8 @@ s3:
   # endpoint: https://s3.example.com:9000   # for a server other than Amazon's
   # accessKeyId: ${S3_KEY}
   # secretAccessKey: ${S3_SECRET}
+  # roleArn: arn:aws:iam::123456789012:role/sfmirror   # assumed with those credentials
+  # externalId: ${S3_EXTERNAL_ID}           # if the role demands one
 
 parallelism: 4 # objects at a time
 retries: 5 # after a transient fault

@@ -159,6 +159,12 @@ public final class Formulas implements Feature {
   @Override
   public void addProbes(List<SyncPlan> plans, RunProbes probes) {
     new ParentChanges(probes).addProbes(plans);
+    // A load probes no parent. If it was interrupted, a parent's formula may have changed since its
+    // first rows were read.
+    plans.stream()
+        .filter(plan -> plan.checkpoint().loading() != null)
+        .flatMap(plan -> FormulaInputs.of(plan.object()).allLinks().stream())
+        .forEach(link -> probes.checkDescribeOf(link.parent().name()));
   }
 
   @Override

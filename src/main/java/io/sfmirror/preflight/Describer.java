@@ -162,6 +162,12 @@ public final class Describer {
 
   /** All probes go through here, so that each also asks about its object's stored describe. */
   public void probe(List<Probe> more) {
+    expectAnswersTo(more);
+    salesforce.probe(more, now);
+  }
+
+  /** Their objects' stored describes are fetched again, unless the probes find them unchanged. */
+  public void expectAnswersTo(List<Probe> more) {
     for (Probe probe : more) {
       StoredDescribe earlier = stored.get(probe.object());
       if (earlier != null) {
@@ -169,7 +175,6 @@ public final class Describer {
         probes.add(probe);
       }
     }
-    salesforce.probe(more, now);
   }
 
   /**

@@ -61,8 +61,9 @@ final class Lookaheads implements AutoCloseable {
     added.forEach(lookahead -> byName.put(lookahead.plan().object().name(), lookahead));
 
     Describer describer = run.workload().describer();
-    List<Probe> probes =
-        new ArrayList<>(affordable(run.probes().toSendFor(added, run.features()), run));
+    List<Probe> wanted = run.probes().toSendFor(added, run.features());
+    describer.expectAnswersTo(wanted);
+    List<Probe> probes = new ArrayList<>(affordable(wanted, run));
     Set<String> neededForProtection =
         unseen.stream()
             .flatMap(object -> object.protection().otherObjects().stream())

@@ -67,6 +67,13 @@ public final class RunProbes {
     }
   }
 
+  /** Has a probe sent for the object's describe, unless it has one. */
+  public void checkDescribeOf(String object) {
+    if (!probesByObject.containsKey(object)) {
+      add(Probe.describe(object));
+    }
+  }
+
   /** Empty unless the parent's changes are asked for from this time on, or from an earlier one. */
   public Optional<Watch> watchCovering(String parent, Instant since) {
     return Optional.ofNullable(watches.get(parent)).filter(watch -> !watch.since.isAfter(since));

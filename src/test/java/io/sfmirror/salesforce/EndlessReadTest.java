@@ -155,7 +155,8 @@ class EndlessReadTest extends ScenarioTest {
   void aJobThatNoRunWillReadIsAbortedAtTheApiReserve() {
     accounts.with(Quirk.ENDLESS_BULK_JOBS);
     s.defaults.put("api", "bulk");
-    s.leaveApiCalls(8);
+    // Calls were plenty when it began, so it has no cursor that a later run could go on from.
+    s.before(first("bulk.status"), () -> s.org.limitApiCalls(900_000, 1_000_000));
 
     s.json("sync").exits(Exit.POSTPONED);
     assertThat(s.simulator.jobStates()).containsExactly("Aborted");

@@ -229,7 +229,7 @@ class FaultTest extends ScenarioTest {
     assertThat(result.err()).contains("apiReserve");
     assertThat(s.org.apiCalls()).isEqualTo(800);
     s.assertMirrored(accounts);
-    assertThat(s.db.count("{sf_contact}")).isZero();
+    assertThat(s.db.count("{sf_contact}")).as("the pages that it has paid for").isBetween(1L, 38L);
     s.salesforce.put("apiReserve", "50");
     s.sync();
     s.assertMirrored(contacts);

@@ -101,4 +101,25 @@ class FewCallsForManyObjectsTest extends ScenarioTest {
 
     assertThat(s.db.ids("sf_account")).hasSize(1).doesNotContain(good);
   }
+
+  @Test
+  void aResumedLoadSeesThatAParentsFormulaHasChanged() {
+    OrgObject partners = s.org.define(Describes.object("Partner", "a01", "Title:string:9"));
+    partners.putFormula("Agent__c", "Title");
+    String partner = partners.insert(Map.of("Title", "Ann"));
+    OrgObject accounts = s.accounts("PartnerId:reference");
+    accounts.putFormula("Label__c", "Partner.Agent__c");
+    IntStream.range(0, 40).forEach(i -> accounts.insert(Map.of("PartnerId", partner)));
+    s.defaults.putAll(Map.of("largeExtract", "10", "api", "soap"));
+    s.init();
+    s.passHours(1);
+    s.org.limitPages(4);
+    assertThat(new ShortRuns(s, 12).once().exits(Exit.POSTPONED).number("inserted")).isPositive();
+    partners.putFormula("Agent__c", "'by ' & Title");
+
+    s.leaveApiCalls(1000);
+    s.sync();
+
+    s.assertMirrored(accounts);
+  }
 }

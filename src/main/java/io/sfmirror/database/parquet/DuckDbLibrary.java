@@ -21,7 +21,7 @@ public final class DuckDbLibrary {
 
   private static boolean hasBeenTried;
   // Java does not initialize a class a second time, so the first failure stands.
-  private static @Nullable Failure failure;
+  private static @Nullable String whyItFailed;
 
   private DuckDbLibrary() {}
 
@@ -32,8 +32,8 @@ public final class DuckDbLibrary {
       removeOldCopies();
       loadAndRemoveOwnCopy();
     }
-    if (failure != null) {
-      throw failure;
+    if (whyItFailed != null) {
+      throw unusableFolder(whyItFailed);
     }
   }
 
@@ -50,7 +50,7 @@ public final class DuckDbLibrary {
     try {
       Class.forName("org.duckdb.DuckDBNative");
     } catch (ClassNotFoundException | LinkageError e) {
-      failure = unusableFolder(e);
+      whyItFailed = String.valueOf(rootCauseOf(e).getMessage());
     }
     List<File> added = new ArrayList<>(copies());
     added.removeAll(earlier);
@@ -66,17 +66,16 @@ public final class DuckDbLibrary {
             FOLDER.listFiles((in, name) -> name.matches(NAME_OF_COPY)), new File[0]));
   }
 
-  private static Failure unusableFolder(Throwable thrown) {
-    Throwable cause = thrown;
-    while (cause.getCause() != null) {
-      cause = cause.getCause();
-    }
+  private static Throwable rootCauseOf(Throwable thrown) {
+    return thrown.getCause() == null ? thrown : rootCauseOf(thrown.getCause());
+  }
+
+  private static Failure unusableFolder(String why) {
     return new Failure(
         Failure.Code.DATABASE_ACCESS,
         "DuckDB's library cannot be unpacked into the temporary folder %s and loaded from there (%s)."
-            .formatted(FOLDER, cause.getMessage()),
+            .formatted(FOLDER, why),
         "That folder must exist, have 110 MB free and allow programs to run. Make room there, or"
-            + " name another with -Djava.io.tmpdir, and start sfmirror again.",
-        thrown);
+            + " name another with -Djava.io.tmpdir, and start sfmirror again.");
   }
 }

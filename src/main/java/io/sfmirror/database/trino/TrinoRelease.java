@@ -24,8 +24,7 @@ record TrinoRelease(String version) {
 
   void requireSupported() {
     if (number().filter(release -> release < OLDEST).isPresent()) {
-      throw new Failure(
-          Failure.Code.DATABASE_ACCESS,
+      throw Failure.usage(
           "This is Trino %s, and sfmirror needs %s or later to change a column's type."
               .formatted(version, OLDEST),
           "Upgrade it, best to " + FIRST_MENDED + " or later.");

@@ -108,12 +108,19 @@ public final class Http {
     } catch (InterruptedException e) {
       // Salesforce goes on with a query after its client has hung up. So the request stays open,
       // and keeps its place, until it is answered or times out.
-      var unused = answer.whenComplete((unwanted, failure) -> discard(unwanted, onEnd));
+      discardOnArrival(answer, onEnd);
       throw Cancellation.ofThisThread();
     } catch (ExecutionException e) {
       onEnd.run();
       throw explained(request.uri(), requireNonNullElse(e.getCause(), e));
     }
+  }
+
+  // Nothing waits for the outcome, and discard throws nothing.
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private static void discardOnArrival(
+      CompletableFuture<HttpResponse<ReadableByteChannel>> answer, Runnable onEnd) {
+    answer.whenComplete((unwanted, failure) -> discard(unwanted, onEnd));
   }
 
   private static void discard(

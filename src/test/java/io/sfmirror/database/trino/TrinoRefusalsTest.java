@@ -86,8 +86,7 @@ class TrinoRefusalsTest extends TrinoScenarioTest {
   void anOldReleaseIsRefusedAndOneWithAKnownFaultIsNamedByCheck() throws IOException {
     try (RenumberedTrino old = new RenumberedTrino(database().url(), 468)) {
       s.target.put("url", old.url());
-      s.run("sync", "--create-missing").fails(Exit.DATABASE, "Trino 468", "469 or later");
-      assertThat(s.db.names()).isEmpty();
+      assertRefused("Trino 468", "469 or later");
     }
     try (RenumberedTrino faulty = new RenumberedTrino(database().url(), 477)) {
       s.target.put("url", faulty.url());
