@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Sections;
 import io.sfmirror.checkpoint.Watermark;
+import io.sfmirror.config.Strategy;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -46,6 +47,9 @@ public final class NextPosition {
         highestOfWindow != null && plan.window().skipsNothing()
             ? highestOfWindow.laterOf(expected.highest())
             : expected.highest();
+    if (isDoneWithSlices(plan)) {
+      highest = Watermark.of(expected.runStart()).laterOf(highest);
+    }
     // A counter (a number as watermarkField) has no times to settle. It is settled as far as it
     // has been read.
     Watermark settled =
@@ -113,6 +117,18 @@ public final class NextPosition {
         quietSince(facts),
         sectionsAfter(plan, settled),
         /* betweenRuns= */ null);
+  }
+
+  /**
+   * With {@code watermark: stored}, each window reaches back from the highest stamp. After slices
+   * that would be the same mass edit again, for which no run has the calls, so the run's start
+   * stands in for it.
+   */
+  private static boolean isDoneWithSlices(SyncPlan plan) {
+    return plan.object().settings().watermark() == Strategy.STORED
+        && plan.object().changeFields().isSystemStamp()
+        && plan.window().skipsNothing()
+        && PartialReads.of(plan).isPresent();
   }
 
   private static Sections sectionsAfter(SyncPlan plan, Instant settled) {

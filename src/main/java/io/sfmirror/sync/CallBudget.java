@@ -12,6 +12,7 @@ record CallBudget(long callsLeft) {
   private static final int PLENTY_OF_CALLS = 300;
   // A quarter of the smallest page, as several objects are read at once.
   private static final int CAUTIOUS_ROWS_PER_CALL = SoapApi.SMALLEST_PAGE / 4;
+  private static final int MOST_KEPT_FROM_PROBES = 20;
   private static final long ROWS_IF_TOO_MANY_TO_COUNT = 1_000_000;
 
   boolean isShort() {
@@ -22,6 +23,11 @@ record CallBudget(long callsLeft) {
   boolean isShortFor(long rows) {
     long assumed = rows == Probe.TOO_MANY_TO_COUNT ? ROWS_IF_TOO_MANY_TO_COUNT : rows;
     return callsLeft - PLENTY_OF_CALLS < Math.max(0, assumed) / CAUTIOUS_ROWS_PER_CALL;
+  }
+
+  /** Some calls are kept back, or no run would have any for the changes that the probes find. */
+  long callsForProbes() {
+    return Math.max(1, callsLeft - Math.min(callsLeft / 2, MOST_KEPT_FROM_PROBES));
   }
 
   /** How many Ids one step may list, and still have the calls to read all of their rows whole. */

@@ -10,6 +10,7 @@ import io.sfmirror.failure.Retries;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest;
 import io.sfmirror.preflight.Describer;
+import io.sfmirror.preflight.Workload;
 import io.sfmirror.report.Wait;
 import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.extract.Probe;
@@ -38,6 +39,7 @@ final class Lookaheads implements AutoCloseable {
   private final SyncRequest request;
   private final Set<ReplicatedObject> seen = new HashSet<>();
   private final Map<String, Lookahead> byName = new LinkedHashMap<>();
+  private final Set<String> unprobed = new HashSet<>();
   private @Nullable Inspector inspector;
 
   Lookaheads(Retries retries, SyncRequest request) {
@@ -62,8 +64,14 @@ final class Lookaheads implements AutoCloseable {
 
     Describer describer = run.workload().describer();
     List<Probe> wanted = run.probes().toSendFor(added, run.features());
-    describer.expectAnswersTo(wanted);
+
     List<Probe> probes = new ArrayList<>(affordable(wanted, run));
+    List<Probe> unsent = new ArrayList<>(wanted);
+    unsent.removeAll(new HashSet<>(probes));
+    describer.expectAnswersTo(unsent);
+    added.stream()
+        .filter(lookahead -> unsent.contains(lookahead.probe()))
+        .forEach(lookahead -> unprobed.add(lookahead.plan().object().name()));
     Set<String> neededForProtection =
         unseen.stream()
             .flatMap(object -> object.protection().otherObjects().stream())
@@ -80,11 +88,11 @@ final class Lookaheads implements AutoCloseable {
   }
 
   /**
-   * The probes may take half of the calls that are left, or no run would have any for the changes
-   * that they find. The objects that have waited longest go first, so each gets its turn.
+   * If the calls do not suffice for all, the objects that have waited longest go first, so each
+   * gets its turn.
    */
   private List<Probe> affordable(List<Probe> probes, SyncRun run) {
-    long calls = Math.max(1, run.runner().salesforce().usage().callsLeft() / 2);
+    long calls = new CallBudget(run.runner().salesforce().usage().callsLeft()).callsForProbes();
     if (Batches.of(probes, Prober.QUERIES_PER_CALL).size() <= calls) {
       return probes;
     }
@@ -129,6 +137,27 @@ final class Lookaheads implements AutoCloseable {
       }
     }
     return planned;
+  }
+
+  /**
+   * The workload, in which the objects that there were no calls to probe are left to the next run.
+   */
+  Workload withoutUnprobed(Workload workload) {
+    Failure why =
+        new Failure(
+            Failure.Code.API_LIMIT,
+            "The API reserve is nearly reached, so the objects take turns.",
+            "A later run goes on; to go on now, lower salesforce.apiReserve.");
+    List<Workload.RuledOut> postponed =
+        workload.objects().stream()
+            .filter(object -> unprobed.contains(object.name()))
+            .map(
+                object ->
+                    new Workload.RuledOut(
+                        object.name(), object.table().name(), object.named(), why))
+            .toList();
+    return workload.replacing(
+        postponed.stream().map(Workload.RuledOut::name).collect(toSet()), List.of(), postponed);
   }
 
   @Nullable Lookahead of(ReplicatedObject object) {

@@ -81,6 +81,7 @@ public record OrgSync(ObjectRunner runner) {
       // their objects again.
       run = run.with(runner.preflight().withCurrentDescribes(described, tables(request)));
       lookaheads.add(run.workload().objects(), run);
+      run = run.with(lookaheads.withoutUnprobed(run.workload()));
       idle = lookaheads.idle(run);
     }
     run = run.with(afterFeaturesHaveBegun(run.workload()));

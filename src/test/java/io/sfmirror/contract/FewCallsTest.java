@@ -172,14 +172,12 @@ class FewCallsTest extends ContractTest {
     s.defaults.put("watermark", strategy);
     s.init();
     s.passHours(1);
-    s.insert(accounts, 1);
-    s.passHours(1);
     s.org.limitPages(5);
 
     syncUntilDone(14, 8);
 
     s.assertMirrored(accounts);
-    assertThat(s.sync().number("extracted")).isLessThan(2);
+    s.sync().reads(0);
   }
 
   @Test

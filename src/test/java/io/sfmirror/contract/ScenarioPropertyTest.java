@@ -387,9 +387,9 @@ class ScenarioPropertyTest {
     Set<String> statesSeen = new HashSet<>();
     Result result;
     do {
-      assertThat(statesSeen)
+      assertThat(statesSeen.size())
           .as("runs that have not finished the work")
-          .hasSizeLessThan(MOST_RUNS_WITH_FEW_CALLS);
+          .isLessThan(MOST_RUNS_WITH_FEW_CALLS);
       // An open transaction, like the look-back, has every run read the same rows again.
       changes.commitIfOpen();
       s.passMinutes(11);
