@@ -289,6 +289,10 @@ public record Checkpoint(
         });
   }
 
+  public Checkpoint with(PartialRead read) {
+    return edited(copy -> copy.partialRead = read);
+  }
+
   public Checkpoint withoutPartialRead() {
     return edited(copy -> copy.partialRead = null);
   }

@@ -81,7 +81,6 @@ final class FileDownloads {
     this.field = field.name();
     this.fileField = field;
     this.store = store;
-
     this.now = now;
   }
 
@@ -127,7 +126,7 @@ final class FileDownloads {
       // If something else has taken the row out, the next check removes the entry.
       bodyOf(entry)
           .ifPresentOrElse(
-              body -> waiting.add(new Wanted(entry.id(), body, entry.failures() > 0)),
+              body -> waiting.add(new Wanted(entry.id(), body, entry.failures())),
               () -> queue.enqueue(List.of(entry.id())));
     }
   }
@@ -149,7 +148,6 @@ final class FileDownloads {
   }
 
   private Arrival download(Wanted wanted, Progress.Bar progress) {
-
     try {
       try {
         return new Arrival(wanted, receive(wanted, progress), null);
@@ -163,11 +161,13 @@ final class FileDownloads {
     }
   }
 
-  /** One API call, and another each time that the download breaks off. */
+  /** One API call, and another for each retry. */
   private StoredFile receive(Wanted wanted, Progress.Bar progress) {
     calls.shared().usage().beforeDownload();
     String id = Ids.require(object.name(), wanted.id());
-    return new RestApi(calls)
+    // Retries of a damaged file would take the calls that the sound ones need.
+    boolean mayRetry = !wanted.hasFailedBefore() && !source.hasFewCalls();
+    return new RestApi(mayRetry ? calls : calls.withoutRetries())
         .stream(
             object.name(),
             String.join("/", "sobjects", object.name(), id, field),

@@ -197,14 +197,13 @@ final class FileQueue {
                 .forEach(batch -> action.accept(entries(batch))));
   }
 
-  /** Also forgets their failures. */
+  /** They are tried at once. Their count of failures stays, so that other files go first. */
   void markPending(List<String> ids) {
     if (!ids.isEmpty()) {
       connection.execute(
           queue
               .update()
               .set(CHECKED, true)
-              .set(FAILURES, 0L)
               .setNull(RETRY_AT)
               .setNull(ERROR)
               .where(ours, ID.in(ids)));

@@ -2,6 +2,7 @@ package io.sfmirror.files;
 
 import io.sfmirror.files.FileField.Body;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,12 @@ final class WaitingFiles {
   private static final int MOST_FAILURES_IN_A_ROW = 5;
   private static final int TRIALS = 3;
 
-  record Wanted(String id, Body body, boolean hasFailedBefore) {}
+  /** {@code failures} are those of earlier runs. */
+  record Wanted(String id, Body body, int failures) {
+    boolean hasFailedBefore() {
+      return failures > 0;
+    }
+  }
 
   /** A file that has been handed out. With {@code isTrial}, it is tried out of turn. */
   record Turn(Wanted wanted, boolean isTrial) {}
@@ -27,8 +33,13 @@ final class WaitingFiles {
   private int failuresInARow;
   private int failedTrials;
 
+  /**
+   * Those that have failed least go first, so that the damaged ones cannot take all of a run's
+   * calls.
+   */
   synchronized void add(Wanted file) {
     waiting.add(file);
+    waiting.sort(Comparator.comparingInt(Wanted::failures));
   }
 
   synchronized int size() {
@@ -49,7 +60,7 @@ final class WaitingFiles {
     List<Wanted> untried =
         failuresInARow < MOST_FAILURES_IN_A_ROW
             ? List.of()
-            : waiting.stream().filter(file -> !file.hasFailedBefore).toList();
+            : waiting.stream().filter(file -> !file.hasFailedBefore()).toList();
     if (untried.isEmpty()) {
       return waiting.isEmpty() ? null : new Turn(waiting.remove(0), false);
     }
@@ -64,7 +75,7 @@ final class WaitingFiles {
     if (!hadTransientFailure) {
       failuresInARow = 0;
       failedTrials = 0;
-    } else if (!turn.wanted.hasFailedBefore) {
+    } else if (!turn.wanted.hasFailedBefore()) {
       failuresInARow++;
       failedTrials += turn.isTrial ? 1 : 0;
     }

@@ -104,7 +104,7 @@ public final class Backfills {
     return entries;
   }
 
-  /** The same for the fields that have no column yet. */
+  /** Entries that mark the fields which have no column yet as unfilled. */
   public static Map<String, String> ofPostponed(ReplicatedObject object) {
     return object.table().postponedFields().stream()
         .collect(toMap(FieldDescription::name, field -> UNFILLED));

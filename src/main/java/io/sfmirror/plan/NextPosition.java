@@ -41,7 +41,7 @@ public final class NextPosition {
             .orElseGet(() -> expected(plan));
     Watermark highestOfWindow =
         PartialReads.of(plan)
-            .map(earlier -> earlier.having(highestRead).highest())
+            .map(earlier -> earlier.withHighest(highestRead).highest())
             .orElse(highestRead);
     Watermark highest =
         highestOfWindow != null && plan.window().skipsNothing()

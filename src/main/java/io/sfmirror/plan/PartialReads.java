@@ -21,13 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class PartialReads {
   private PartialReads() {}
 
-  /** Whether the plan's rows can be read over several runs. */
-  public static boolean arePossible(SyncPlan plan) {
-    // Until another org's rows have replaced all of the former's, nothing of them is committed.
-    return plan.object().changeFields().filter() != null
-        && !plan.checkpoint().isOfAnotherOrg(plan.orgId());
-  }
-
   /** The stored one, if it has read what a window from this start would have. */
   static Optional<PartialRead> covering(@Nullable Watermark start, Facts facts) {
     return Optional.ofNullable(facts.checkpoint().partialRead())
@@ -42,6 +35,25 @@ public final class PartialReads {
 
   private static boolean hasLostItsRows(PartialRead read, Facts facts) {
     return read.rows() > 0 && facts.table().isEmpty() && facts.wantsMissingRows();
+  }
+
+  /**
+   * Where a window has to start, to take in that of a stored read which cannot go on. Otherwise the
+   * rest of a --full would be forgotten.
+   */
+  static @Nullable Watermark startIncludingStored(@Nullable Watermark start, Facts facts) {
+    PartialRead stored = facts.checkpoint().partialRead();
+    if (stored == null || start == null) {
+      return start;
+    }
+    Watermark earlier = stored.windowStart();
+    // The watermarkField may have changed since.
+    if (earlier != null && earlier.isTime() != start.isTime()) {
+      return start;
+    }
+    Watermark startDate = facts.object().startDate();
+    Watermark wanted = startDate == null ? earlier : startDate.laterOf(earlier);
+    return wanted == null ? null : wanted.earlierOf(start);
   }
 
   /** The one that the plan builds on, whether or not it has ended. */
@@ -88,10 +100,12 @@ public final class PartialReads {
     return new PartialRead(
         fingerprint(plan.facts()),
         earlier.isPresent() ? earlier.get().windowStart() : plan.window().start(),
+        earlier.map(PartialRead::wasRequested).orElse(plan.request().choosesWindow()),
         plan.window().readFrom(),
         NextPosition.expected(plan).deletesFrom(),
         "",
         0,
+        earlier.map(PartialRead::withheld).orElse(0L),
         earlier.map(PartialRead::highest).orElse(null));
   }
 
@@ -99,7 +113,7 @@ public final class PartialReads {
    * The rows that a read which has ended must have delivered, as they have not changed since it
    * began. Empty if their stamps do not tell.
    */
-  public static Optional<Query> rowsDueFrom(PartialRead read, ReplicatedObject object) {
+  public static Optional<Query> unchangedRowsOf(PartialRead read, ReplicatedObject object) {
     FieldDescription stamp = object.changeFields().filter();
     return stamp == null || !object.changeFields().isSystemStamp()
         ? Optional.empty()

@@ -65,7 +65,8 @@ public final class Planner {
     Position last = facts.last();
     List<Read> reads = new ArrayList<>();
 
-    // The Ids come before the rows. The other way round, a row that enters 'where' between the two
+    // The Ids come before the rows, unless API calls are short (see FewCallsStager). The other way
+    // round, a row that enters 'where' between the two
     // queries would be among the changed Ids but not among the rows, and so be taken to have left
     // it.
     if (appliesDeletes && window.start() != null && facts.settings().where() != null) {

@@ -49,9 +49,7 @@ public interface Read {
 
     @Override
     public String reason() {
-      return "the API calls ran out after "
-          + Plural.of(from.rows(), "row")
-          + ", so the read goes on from there";
+      return "an earlier run's API calls ran out, so its read goes on from there";
     }
   }
 

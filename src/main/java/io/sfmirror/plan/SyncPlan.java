@@ -52,7 +52,9 @@ public record SyncPlan(
      * An object without a stamp has more rows than the calls allow, so upkeep reads them range by
      * range.
      */
-    LEFT_TO_UPKEEP
+    LEFT_TO_UPKEEP,
+    /** The API calls ran out before all rejects were asked for, so none is forgotten. */
+    REJECTS_LEFT
   }
 
   // Salesforce's delete log reaches back no further.

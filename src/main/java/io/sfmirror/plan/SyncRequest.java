@@ -47,6 +47,11 @@ public record SyncRequest(
     return has(Flag.OVERWRITE_NEWER) ? null : trustedUntil;
   }
 
+  /** Whether it says which rows to read, in place of the usual window. */
+  public boolean choosesWindow() {
+    return has(Flag.FULL) || since != null;
+  }
+
   public SyncRequest with(Flag... more) {
     return new SyncRequest(
         Stream.concat(flags.stream(), Stream.of(more)).collect(toSet()), since, acceptOrg, ids);

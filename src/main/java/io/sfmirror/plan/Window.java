@@ -8,6 +8,8 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.SyncRequest.Flag;
 import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +32,12 @@ public record Window(
 
   static Window of(Facts facts) {
     Window asked = askedFor(facts);
-    return PartialReads.covering(asked.start, facts)
+    Optional<PartialRead> earlier = PartialReads.covering(asked.start, facts);
+    Watermark wider = PartialReads.startIncludingStored(asked.start, facts);
+    if (earlier.isEmpty() && !Objects.equals(wider, asked.start)) {
+      return new Window(wider, asked.needed, "an earlier run's slices are read again");
+    }
+    return earlier
         .filter(PartialRead::hasEnded)
         .map(read -> PartialReads.catchUpFrom(read, facts))
         .map(asked::caughtUpFrom)

@@ -91,7 +91,7 @@ final class AbsentRows {
     long counted = source.countLive(object, sample);
     if (counted == Probe.NOT_COUNTED || counted == Probe.TOO_MANY_TO_COUNT) {
       sample = sample.subList(0, Math.min(sample.size(), source.budget().firstBatch()));
-      counted = sample.size() - source.lookUp(object.liveIds(), sample).gone().size();
+      counted = (long) sample.size() - source.lookUp(object.liveIds(), sample).gone().size();
     }
     long gone = sample.size() - counted;
     if (gone == 0) {

@@ -23,7 +23,7 @@ final class BlockedColumns extends Failure {
   }
 
   /** The failure itself, unless leaving out new fields may get around it. */
-  static Failure orElse(DatabaseFailure failure, LockedObject locked) {
+  static Failure ifNewFieldsAreBlocked(DatabaseFailure failure, LockedObject locked) {
     ObjectTable table = locked.table();
     if (!failure.isBlockedAlter() || !table.wasWrittenBySfmirror()) {
       return failure;

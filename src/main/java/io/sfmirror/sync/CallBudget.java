@@ -32,6 +32,7 @@ record CallBudget(long callsLeft) {
 
   /** How many Ids one step may list, and still have the calls to read all of their rows whole. */
   int idsPerStep() {
+    // One call lists the Ids, and one is lost to a page that is not full.
     long pages = Math.max(1, Math.min(callsLeft - 2, PLENTY_OF_CALLS));
     return (int) Math.min(Extractor.IDS_PER_QUERY, pages * SoapApi.SMALLEST_PAGE);
   }

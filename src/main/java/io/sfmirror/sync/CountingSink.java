@@ -9,8 +9,6 @@ final class CountingSink implements RowSink {
   private final RowSink sink;
   private final Progress.Bar progress;
   private long rows;
-  private String lastCursor = "";
-  private long rowsUpToCursor;
 
   CountingSink(RowSink sink, Progress.Bar progress) {
     this.sink = sink;
@@ -20,15 +18,6 @@ final class CountingSink implements RowSink {
   /** Repeats included. */
   long rows() {
     return rows;
-  }
-
-  /** Empty until a page has ended. */
-  String lastCursor() {
-    return lastCursor;
-  }
-
-  long rowsUpToCursor() {
-    return rowsUpToCursor;
   }
 
   @Override
@@ -41,8 +30,6 @@ final class CountingSink implements RowSink {
   @Override
   public void pageEnd(String cursor) {
     sink.pageEnd(cursor);
-    lastCursor = cursor;
-    rowsUpToCursor = rows;
   }
 
   @Override

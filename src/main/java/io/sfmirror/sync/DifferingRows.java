@@ -80,6 +80,10 @@ public final class DifferingRows {
     } else if (known != null) {
       problems.close(ProblemKind.DIFFERS);
     }
+    raiseForSkipped(problems, skipped);
+  }
+
+  static void raiseForSkipped(Problems problems, Set<String> skipped) {
     if (!skipped.isEmpty()) {
       raise(
           problems,

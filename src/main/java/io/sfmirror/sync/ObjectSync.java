@@ -16,7 +16,6 @@ import io.sfmirror.database.dialect.DatabaseFailure;
 import io.sfmirror.database.merge.ChangeSet;
 import io.sfmirror.database.state.RunRecord;
 import io.sfmirror.database.state.RunRecord.RunId;
-import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.DeleteLimits;
 import io.sfmirror.plan.NextPosition;
@@ -69,7 +68,7 @@ final class ObjectSync {
       try {
         return run(locked, request, run, probes);
       } catch (DatabaseFailure e) {
-        throw BlockedColumns.orElse(e, locked);
+        throw BlockedColumns.ifNewFieldsAreBlocked(e, locked);
       }
     }
   }
@@ -141,11 +140,7 @@ final class ObjectSync {
     Checkpoint checkpoint = aligner.align(locked, afterAnyRestore(locked));
     checkpoint = afterAnyUpgrade(locked.table(), checkpoint);
     checkpoint = keptRows.releaseIfDecided(locked.table(), checkpoint, request, locked.problems());
-    if (!attempt.mayUseCursors() && checkpoint.partialRead() != null) {
-      // Its cursor has failed, and would do so in every run.
-      checkpoint = checkpoint.withoutPartialRead();
-      locked.table().save(checkpoint);
-    }
+    checkpoint = new SlicedChanges(locked).restartedIfNeeded(checkpoint, request);
     return Masks.of(locked).refillIfUnmasked(checkpoint);
   }
 
@@ -210,31 +205,21 @@ final class ObjectSync {
     return plan;
   }
 
-  private SyncPlan afterAnyPartialRead(LockedObject locked, SyncPlan first, SyncRequest request) {
-    SlicedChanges slices = new SlicedChanges(locked);
-    SyncPlan plan =
-        first
-            .find(Read.RestOfWindow.class)
-            .map(rest -> facts.plan(locked.table(), slices.readRest(first, rest), request))
-            .orElse(first);
-    PartialReads.of(plan).ifPresent(slices::requireAllRowsOf);
-    return plan;
+  private SyncPlan afterAnyPartialRead(LockedObject locked, SyncPlan plan, SyncRequest request) {
+    return plan.find(Read.RestOfWindow.class)
+        .map(rest -> new SlicedChanges(locked).readRest(plan, rest))
+        .map(ended -> facts.plan(locked.table(), ended, request))
+        .orElse(plan);
   }
 
-  /**
-   * If the API calls run out, it commits what has come as a slice of the changes, and then throws.
-   */
-  private static SyncPlan stage(
+  private SyncPlan stage(
       LockedObject locked, Stage stage, Stager stager, SyncPlan plan, RunProbes probes) {
-    SlicedChanges slices = new SlicedChanges(locked);
-    ResumableRead resumable = slices.readerIfCallsAreShort(plan).orElse(null);
-    try {
-      return stager.perform(plan, locked, probes, resumable);
-    } catch (Failure e) {
-      throw resumable != null && Failure.isApiLimit(e)
-          ? slices.keepStaged(e, plan, stage, stager, resumable.reached())
-          : e;
-    }
+    PartialReads.of(plan)
+        .ifPresent(
+            ended -> stager.countingWithheld(() -> new SlicedChanges(locked).noteIfShort(ended)));
+    return FewCallsStager.suits(plan, attempt)
+        ? new FewCallsStager(locked, stage, stager, probes).perform(plan)
+        : stager.perform(plan, locked, probes);
   }
 
   private DeleteGuard.Allowed guard(

@@ -5,6 +5,7 @@ import io.sfmirror.checkpoint.Checkpoint.Position;
 import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.database.LockedTable;
 import io.sfmirror.objects.ReplicatedObject;
+import io.sfmirror.plan.PartialReads;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.Problem.Extent;
@@ -68,7 +69,9 @@ public record ReadProblems(ReplicatedObject object, LockedTable table, Problems 
     }
     if (!plan.leavesSearchToUpkeep()) {
       Position last = plan.checkpoint().position();
-      Watermark start = plan.readsWholeObject() ? null : plan.window().start();
+      boolean slicesHadAllRows =
+          PartialReads.of(plan).filter(read -> read.windowStart() == null).isPresent();
+      Watermark start = plan.readsWholeObject() || slicesHadAllRows ? null : plan.window().start();
       // Whatever is stamped before the last run's settled time was read then.
       Watermark from =
           start != null && start.isTime() && last != null

@@ -46,7 +46,7 @@ public final class SharedReads {
       throw new TooManyRows();
     }
     if (answer.isShort) {
-      source.extractor().noteShortRead();
+      source.extractor().noteShortRead(1);
     }
     return answer.rows;
   }

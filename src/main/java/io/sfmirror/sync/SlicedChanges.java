@@ -12,11 +12,10 @@ import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.PartialReads;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
-import io.sfmirror.salesforce.api.IncompleteRead;
-import io.sfmirror.salesforce.extract.Probe;
+import io.sfmirror.plan.SyncRequest;
+import io.sfmirror.salesforce.extract.Extractor;
 import java.time.Instant;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,31 +32,23 @@ record SlicedChanges(LockedObject locked) {
     return locked.source();
   }
 
-  /** Empty if the calls are plenty, or the plan's rows have to be read in one piece. */
-  Optional<ResumableRead> readerIfCallsAreShort(SyncPlan plan) {
-    return locked.attempt().mayUseCursors()
-            && PartialReads.arePossible(plan)
-            && source().budget().isShortFor(plan.rowsInWindow())
-        ? Optional.of(new ResumableRead(object(), source(), PartialReads.begunBy(plan)))
-        : Optional.empty();
-  }
-
   /** Commits what has been staged before the limit was met. Returns the failure to throw. */
   Failure keepStaged(Failure limit, SyncPlan plan, Stage stage, Stager stager, PartialRead read) {
-    ChangeSet changes = stager.changesSoFar(plan);
     boolean hasAdvanced = !read.cursor().isEmpty();
-    if (!hasAdvanced
-        && changes.upserts().rows() == 0
-        && changes.deletes().stream().allMatch(deletes -> deletes.ids().isEmpty())) {
+    if (!hasAdvanced && stager.rowsAndDeletes() == 0) {
       return limit;
     }
-    commit(plan, stage, changes, hasAdvanced ? read : null);
+    commit(
+        plan,
+        stage,
+        stager.changesSoFar(plan),
+        hasAdvanced ? read.lacking(stager.withheldRows()) : null);
     return withSliceCommitted(limit);
   }
 
   private static Failure withSliceCommitted(Failure limit) {
     return limit.prefixed(
-        "What it has read of its changes is kept, and the rest is still to come.");
+        "What it has read of its changes is kept, and a plain sync reads the rest.");
   }
 
   /** Reads on from an earlier run's cursor. Returns the checkpoint, once the last row is in. */
@@ -66,7 +57,10 @@ record SlicedChanges(LockedObject locked) {
     try (Stage stage = locked.table().openStage(Stage.Use.SYNC)) {
       Stager stager = new Stager(object(), locked.table(), stage, source());
       try {
-        reader.stage(stager.rows(), rest.query(), plan.rowsInWindow(), /* isExact= */ false);
+        stager.countingWithheld(
+            () ->
+                reader.stage(
+                    stager.rows(), rest.query(), plan.rowsInWindow(), /* isExact= */ false));
       } catch (Failure e) {
         if (!Failure.isApiLimit(e) || reader.reached().equals(rest.from())) {
           throw e;
@@ -74,7 +68,8 @@ record SlicedChanges(LockedObject locked) {
         commit(plan, stage, stager.changesSoFar(plan), reader.reached());
         throw withSliceCommitted(e);
       }
-      return commit(plan, stage, stager.changesSoFar(plan), reader.reached());
+      return commit(
+          plan, stage, stager.changesSoFar(plan), reader.reached().lacking(stager.withheldRows()));
     }
   }
 
@@ -82,12 +77,35 @@ record SlicedChanges(LockedObject locked) {
    * A query that was given up halfway has not shown whether Salesforce withheld rows, so a read
    * that has ended is held against a count.
    */
-  void requireAllRowsOf(PartialRead ended) {
-    long counted =
-        PartialReads.rowsDueFrom(ended, object()).map(source().extractor()::count).orElse(0L);
-    if (counted != Probe.TOO_MANY_TO_COUNT && counted > ended.rows()) {
-      throw IncompleteRead.tooFew("A count after the last slice", ended.rows(), counted);
+  void noteIfShort(PartialRead ended) {
+    Extractor extractor = source().extractor();
+    if (ended.withheld() > 0) {
+      extractor.noteShortRead(ended.withheld());
+    } else {
+      PartialReads.unchangedRowsOf(ended, object())
+          .ifPresent(rows -> extractor.noteIfCountHasMore(rows, ended.rows()));
     }
+  }
+
+  /**
+   * The checkpoint to plan from, which it saves. The stored read starts over if its cursor has
+   * failed. So it does for --full or --since, which ask for rows as they are now, unless that would
+   * undo the same request's work in every run.
+   */
+  Checkpoint restartedIfNeeded(Checkpoint checkpoint, SyncRequest request) {
+    PartialRead read = checkpoint.partialRead();
+    if (read == null) {
+      return checkpoint;
+    }
+    boolean isAskedAnew =
+        request.choosesWindow()
+            && !(read.wasRequested() && source().budget().isShortFor(read.rows()));
+    if (locked.attempt().mayUseCursors() && !isAskedAnew) {
+      return checkpoint;
+    }
+    Checkpoint restarted = checkpoint.with(read.startedOver());
+    locked.table().save(restarted);
+    return restarted;
   }
 
   /** With a null {@code read}, the rows are not of the window, and the stored cursor stays. */
@@ -117,6 +135,8 @@ record SlicedChanges(LockedObject locked) {
               return new Completion(reached, report.countsWith(applied), /* run= */ null);
             });
     report.setCommitted(completion.counts());
+    // Later slices do not come across these rows again.
+    DifferingRows.raiseForSkipped(locked.problems(), report.skippedAsOlder());
     return completion.checkpoint();
   }
 
@@ -125,7 +145,7 @@ record SlicedChanges(LockedObject locked) {
     Checkpoint reached =
         read == null
             ? checkpoint
-            : checkpoint.partlyRead(plan.orgId(), read.having(applied.highestRead()));
+            : checkpoint.partlyRead(plan.orgId(), read.withHighest(applied.highestRead()));
     Position last = checkpoint.position();
     if (last == null) {
       return reached;

@@ -56,6 +56,10 @@ public record Source(
     return runStart.plus(Duration.between(localStart, Instant.now()).abs());
   }
 
+  public boolean hasFewCalls() {
+    return budget().isShort();
+  }
+
   CallBudget budget() {
     return new CallBudget(extractor.callsLeft());
   }

@@ -9,27 +9,23 @@ import io.sfmirror.database.merge.ChangeSet.Deletes;
 import io.sfmirror.database.merge.ChangeSet.Reason;
 import io.sfmirror.database.merge.Comparison;
 import io.sfmirror.database.sql.IdSet;
-import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Planner;
 import io.sfmirror.plan.Read;
 import io.sfmirror.plan.SyncPlan;
 import io.sfmirror.plan.SyncPlan.Shortfall;
 import io.sfmirror.plan.SyncRequest;
-import io.sfmirror.plan.UpkeepPlanner;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
 import io.sfmirror.text.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Performs a plan's reads into a stage, and makes the change set from them. The table's rows are
@@ -46,7 +42,6 @@ final class Stager {
   // The most that one read has lacked. The same rows are often missing from several.
   private long withheldRows;
   private boolean deletesWithoutParents;
-  private boolean retriedRejects = true;
 
   Stager(ReplicatedObject object, ObjectTable table, Stage stage, Source source) {
     this.object = object;
@@ -66,111 +61,54 @@ final class Stager {
   /**
    * Returns the plan as it was carried out, with any shortfalls. A gap in the delete log shows only
    * when the log is read, and adds a reconcile.
-   *
-   * @param resumable reads the rows if the API calls may run out, and is otherwise null
    */
-  SyncPlan perform(
-      SyncPlan planned, LockedObject locked, RunProbes probes, @Nullable ResumableRead resumable) {
+  SyncPlan perform(SyncPlan planned, LockedObject locked, RunProbes probes) {
     SyncPlan plan = planned;
-    for (Read read : resumable == null ? planned.reads() : byUrgency(planned.reads())) {
-      if (resumable != null
-          && (read instanceof Read.ChangedRows
-              || read instanceof Read.ChangedIds
-              || read instanceof Read.RetryRejects)) {
-        countingWithheld(() -> stageWithFewCalls(read, planned, resumable, locked));
-      } else if (read instanceof Read.ChangedRows && mayLeaveToUpkeep(planned)) {
-        plan = stageOrLeaveToUpkeep(read, plan, locked);
-      } else if (read instanceof Read.DeleteLog log) {
-        plan = readDeleteLog(plan, log);
-      } else if (read instanceof ColumnRead columns) {
-        plan = columns.perform(plan, locked, refreshed(), probes);
-        countingWithheld(this::readRowsThatAreNeededWhole);
-      } else if (read instanceof Read.ClearedLookups cleared) {
-        countingWithheld(
-            () ->
-                new ClearedLookups(object, table, stage, source)
-                    .stage(cleared, probes, planned.find(Read.ChangedIds.class).isPresent()));
-      } else {
-        countingWithheld(() -> stageRows(read, planned));
-      }
+    for (Read read : planned.reads()) {
+      plan = perform(read, plan, locked, probes);
     }
-    if (withheldRows > 0) {
-      plan = plan.with(Shortfall.SHORT_READ);
+    return finish(plan, locked);
+  }
+
+  /** The same for one of the reads. {@link #finish} follows the last. */
+  SyncPlan perform(Read read, SyncPlan plan, LockedObject locked, RunProbes probes) {
+    if (read instanceof Read.DeleteLog log) {
+      return readDeleteLog(plan, log);
     }
+    if (read instanceof ColumnRead columns) {
+      SyncPlan performed = columns.perform(plan, locked, refreshed(), probes);
+      countingWithheld(this::readRowsThatAreNeededWhole);
+      return performed;
+    }
+    if (read instanceof Read.ClearedLookups cleared) {
+      countingWithheld(
+          () ->
+              new ClearedLookups(object, table, stage, source)
+                  .stage(cleared, probes, plan.find(Read.ChangedIds.class).isPresent()));
+    } else {
+      countingWithheld(() -> stageRows(read, plan));
+    }
+    return plan;
+  }
+
+  SyncPlan finish(SyncPlan performed, LockedObject locked) {
+    SyncPlan plan = withheldRows > 0 ? performed.with(Shortfall.SHORT_READ) : performed;
     plan.find(Read.NamedRows.class).ifPresent(named -> warnOfUnread(named.ids(), locked));
     holdRowsWithoutParents(plan, locked.problems());
     return plan;
   }
 
-  /**
-   * The window's rows come first, as only their read can be resumed. The rejects come last, as they
-   * may be the same in every run.
-   */
-  private static List<Read> byUrgency(List<Read> reads) {
-    return reads.stream()
-        .sorted(
-            Comparator.comparing((Read read) -> !(read instanceof Read.ChangedRows))
-                .thenComparing(read -> read instanceof Read.RetryRejects))
-        .toList();
+  /** Those of the table's rows that have changed, and did not come with the window's rows. */
+  void askAgainForRowsThatLeftFilter() {
+    countingWithheld(
+        () ->
+            whole.readLacking(
+                stage.idTable(Content.CHANGED_IDS).checkedIds().in(table.liveRows())));
   }
 
-  private void stageWithFewCalls(
-      Read read, SyncPlan plan, ResumableRead resumable, LockedObject locked) {
-    if (read instanceof Read.ChangedRows changed) {
-      if (plan.rowsInWindow() != 0) {
-        resumable.stage(
-            rows, changed.query(), plan.rowsInWindow(), changed.query().equals(plan.countQuery()));
-      }
-    } else if (read instanceof Read.ChangedIds) {
-      stageRows(read, plan);
-      // These Ids were read after the rows, so a row may have entered 'where' in between.
-      whole.readLacking(stage.idTable(Content.CHANGED_IDS).checkedIds().in(table.liveRows()));
-    } else {
-      try {
-        stageRows(read, plan);
-      } catch (Failure e) {
-        if (!Failure.isApiLimit(e)) {
-          throw e;
-        }
-        retriedRejects = false;
-        locked
-            .attempt()
-            .report()
-            .leaveUndone("Its rejected rows are left to a later run. " + e.getMessage(), e.code());
-      }
-    }
-  }
-
-  private boolean mayLeaveToUpkeep(SyncPlan plan) {
-    return object.changeFields().filter() == null
-        && byParents.isEmpty()
-        && !plan.checkpoint().isOfAnotherOrg(plan.orgId())
-        && source.budget().isShortFor(plan.rowsInWindow());
-  }
-
-  /**
-   * An object without a stamp has no catch-up, so it cannot be read in slices. Upkeep reads it
-   * instead.
-   */
-  private SyncPlan stageOrLeaveToUpkeep(Read read, SyncPlan plan, LockedObject locked) {
-    if (!UpkeepPlanner.isReadingWhole(plan.checkpoint().upkeep())) {
-      try {
-        countingWithheld(() -> stageRows(read, plan));
-        return plan;
-      } catch (Failure e) {
-        if (!Failure.isApiLimit(e) || rows.rows() == 0) {
-          throw e;
-        }
-      }
-    }
-    locked
-        .attempt()
-        .report()
-        .leaveUndone(
-            "It has no stamp, and more rows than the API calls that are left can read, so upkeep"
-                + " reads them over several runs.",
-            Failure.Code.API_LIMIT);
-    return plan.with(Shortfall.LEFT_TO_UPKEEP);
+  /** How many whole rows and confirmed deletes are staged. */
+  long rowsAndDeletes() {
+    return rows.rows() + stage.idTable(Content.DELETED_IDS).rows();
   }
 
   /** How many rows Salesforce has counted for {@link #perform}, and not delivered. */
@@ -178,7 +116,8 @@ final class Stager {
     return withheldRows;
   }
 
-  private void countingWithheld(Runnable read) {
+  /** Adds to {@link #withheldRows} whatever the read lacks. */
+  void countingWithheld(Runnable read) {
     withheldRows = Math.max(withheldRows, source.countWithheldRows(read));
   }
 
@@ -320,6 +259,6 @@ final class Stager {
         plan.find(ColumnRead.class).isPresent() ? refreshed() : null,
         deletes,
         plan.keepNewerUpTo(),
-        isComplete && retriedRejects);
+        /* retriedRejects= */ isComplete && !plan.had(Shortfall.REJECTS_LEFT));
   }
 }

@@ -119,10 +119,12 @@ class CheckpointCodecTest {
             new PartialRead(
                 "def",
                 Watermark.of(january(23)),
+                true,
                 Watermark.of(january(24)),
                 january(25),
                 "id:006",
                 8,
+                9,
                 Watermark.of(january(26))),
             upkeep(),
             tableState(),

@@ -24,7 +24,8 @@ class FewCallsTest extends ContractTest {
 
   private void fillOrg(int rows, String... fields) {
     accounts = s.accounts(fields);
-    ids = s.insert(accounts, rows);
+    // In the order in which slices read them.
+    ids = s.insert(accounts, rows).stream().sorted().toList();
   }
 
   private void renameAll(String name) {
@@ -119,18 +120,109 @@ class FewCallsTest extends ContractTest {
     s.assertMirrored(accounts);
   }
 
+  @ParameterizedTest(name = "row {0}")
+  @ValueSource(ints = {0, 58})
+  void aWithheldRowIsAProblemAndHoldsUpNoOtherChange(int withheld) {
+    fillOrg(60);
+    s.load();
+    s.org.limitPages(3);
+    renameAll("Edited");
+    accounts.setDeliverable(ids.get(withheld), false);
+    // Neither of these may make up for it in the count.
+    accounts.delete(ids.get(1));
+    accounts.update(ids.get(2), Map.of("Name", "Just now"));
+    accounts.hardDelete(ids.get(59));
+
+    Result last;
+    int runs = 0;
+    do {
+      s.leaveApiCalls(18);
+      last = s.json("sync");
+      s.passMinutes(15);
+    } while (last.code() == Exit.POSTPONED && ++runs < 4);
+
+    last.exits(Exit.PARTIAL).hasProblem("short-read");
+    assertThat(s.db.ids("sf_account")).hasSize(58);
+  }
+
   @Test
-  void aRowThatWasWithheldFromAnEarlierSliceIsNoticed() {
+  void aRowThatASliceLeavesAloneForItsNewerStampIsRepaired() {
     fillOrg(60);
     s.load();
     s.org.limitPages(5);
     renameAll("Edited");
-    accounts.setDeliverable(ids.get(0), false);
+    s.db.execute(
+        "UPDATE {sf_account} SET [systemmodstamp] = [systemmodstamp] + INTERVAL '150' MINUTE WHERE"
+            + " [id] = '"
+            + ids.get(0)
+            + "'");
     s.leaveApiCalls(10);
-    s.json("sync").exits(Exit.POSTPONED);
+    s.syncFinding("differs");
 
     s.leaveApiCalls(1000);
-    s.syncFinding("short-read");
+    s.sync();
+
+    s.assertMirrored(accounts);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--full", "--since=2026-03-04T10:55:00Z"})
+  void aWindowThatIsAskedForHasTheRowsBeforeTheCursorToo(String option) {
+    beginSlices();
+    accounts.changeSilently(ids.get(0), Map.of("Name", "No stamp shows it"));
+    s.leaveApiCalls(1000);
+
+    s.sync(option).reads(60);
+
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void theRestOfAFullReadIsNotForgottenWhenItStartsOver() {
+    fillOrg(60);
+    s.defaults.put("deepReconcile", "off");
+    s.load();
+    ids.forEach(id -> accounts.changeSilently(id, Map.of("Name", "No stamp shows it")));
+    s.org.limitPages(5);
+    s.leaveApiCalls(10);
+    long first = s.json("sync", "--full").exits(Exit.POSTPONED).number("updated");
+    s.leaveApiCalls(10);
+    assertThat(s.json("sync", "--full").number("updated"))
+        .as("it goes on")
+        .isBetween(1L, 59 - first);
+    accounts.putField(Describes.field("Added__c:int"));
+
+    s.leaveApiCalls(1000);
+    s.sync();
+
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void anObjectWithoutQueryMoreIsSlicedByItsPagesOfIds() {
+    fillOrg(1900, "A__c:textarea:32000", "B__c:textarea:32000");
+    s.load();
+    accounts.with(Quirk.NO_QUERY_MORE);
+    renameAll("Edited");
+
+    assertThat(syncUntilDone(12, 6)).hasSizeGreaterThan(1);
+
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aDeleteLogFullOfUndeletedRowsGivesWayToAReconcile() {
+    fillOrg(60);
+    s.load();
+    ids.forEach(accounts::delete);
+    ids.forEach(accounts::undelete);
+    accounts.hardDelete(ids.get(59));
+    s.passHours(1);
+    s.org.limitPages(3);
+
+    syncUntilDone(16, 12);
+
+    s.assertMirrored(accounts);
   }
 
   @Test

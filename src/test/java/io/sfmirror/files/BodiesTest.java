@@ -96,9 +96,10 @@ class BodiesTest extends ScenarioTest {
     s.json("verify", "--deep").exits(Exit.OK);
   }
 
-  @ParameterizedTest(name = "{0} at once, {1} damaged at the end")
-  @CsvSource({"1, 0, 1", "5, 0, 1", "1, 3, 2"})
-  void soundAttachmentsArriveBehindTenThatAlwaysFail(String connections, int atEnd, int runs) {
+  @ParameterizedTest(name = "{0} at once, {1} damaged at the end, {3} calls")
+  @CsvSource({"1, 0, 1, 9000", "5, 0, 1, 9000", "1, 3, 2, 9000", "1, 30, 3, 9000", "5, 0, 2, 25"})
+  void soundAttachmentsArriveBehindTenThatAlwaysFail(
+      String connections, int atEnd, int runs, int calls) {
     s.top.put("objects", "[Attachment]");
     s.salesforce.put("connections", connections);
     List<String> all =
@@ -112,6 +113,7 @@ class BodiesTest extends ScenarioTest {
         "An unexpected error occurred.");
 
     for (int day = 0; day < runs; day++) {
+      s.leaveApiCalls(calls);
       s.syncFinding("failed-files", "--create-missing");
       s.passDays(1);
     }

@@ -108,7 +108,7 @@ public final class DatabaseFailure extends Failure {
   }
 
   /** Notes that it was a change of a table's columns that failed. */
-  public DatabaseFailure markOfAlter() {
+  public DatabaseFailure markedAsAlter() {
     isOfAlter = true;
     return this;
   }

@@ -272,7 +272,7 @@ public final class TableChange {
     try {
       connection.atomically(() -> connection.execute(statements));
     } catch (DatabaseFailure e) {
-      throw e.markOfAlter();
+      throw e.markedAsAlter();
     }
     connection.commit();
     OwnIndexes.restoreUsersIndexes(before.name(), connection);

@@ -70,6 +70,12 @@ public final class ApiCalls {
     return new ApiCalls(shared, this, false);
   }
 
+  public ApiCalls withoutRetries() {
+    ApiCalls once = new ApiCalls(shared.with(new Retries(0, shared.retries().delay())), this);
+    once.setPurpose(purpose);
+    return once;
+  }
+
   /** Says what the calls from here on are for. At first that is the reading of changes. */
   public void setPurpose(Purpose next) {
     purpose = next;

@@ -86,7 +86,7 @@ public final class SharedLogin {
     }
     current = renewed;
     requireSameOrg(renewed.orgId(), old.orgId());
-    // A ready token comes back as it is. Renewing it for every call would get no further.
+    // A configured accessToken cannot be renewed, so it is used until Salesforce refuses it.
     return !renewed.isSaved() && isDue(renewed) ? renewed.withRenewAt(null) : renewed;
   }
 
@@ -114,6 +114,7 @@ public final class SharedLogin {
     replaced = expired;
     current = null;
     current();
+    earlyRenewalHasFailed = false;
   }
 
   private OrgSession logIn() {

@@ -46,10 +46,10 @@ record BulkExtract(
     }
   }
 
-  /** As {@link #read()}, but goes on with the job of an interrupted load. */
+  /** As {@link #read()}, but goes on with the job of an interrupted read. */
   Delivery resume(BulkReader.Position position, Instant now) {
     if (position.version() != calls.shared().version()) {
-      throw new IncompleteRead("The interrupted load's Bulk job belongs to another API version");
+      throw new IncompleteRead("The interrupted read's Bulk job belongs to another API version");
     }
     try {
       return read(position, now);

@@ -11,6 +11,7 @@ import io.sfmirror.rows.RowSink;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.IncompleteRead;
 import io.sfmirror.salesforce.api.SoapApi;
+import io.sfmirror.salesforce.extract.SoapReader.Order;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
 import java.time.Duration;
@@ -89,7 +90,7 @@ public final class Extractor {
   public void readAgainIfShort(Query query, long countedBefore, long delivered, RowSink sink) {
     long missing = counts.missingRows(query, countedBefore, delivered);
     if (missing > 0) {
-      soapReader(sink, false)
+      soapReader(sink, Order.ANY)
           .readAgainById(query, missing)
           .ifPresent(rows -> noteIfShort(query, countedBefore, rows));
     }
@@ -103,12 +104,16 @@ public final class Extractor {
     }
   }
 
-  public void noteShortRead() {
-    noteShortRead(1);
+  /** The same, for a read that had no count of its own before it. */
+  public void noteIfCountHasMore(Query query, long delivered) {
+    long missing = counts.fewestPossible(query) - delivered;
+    if (missing > 0) {
+      noteShortRead(missing);
+    }
   }
 
   /** The rows that came can be loaded, but one that is absent must not be taken for deleted. */
-  private void noteShortRead(long missingRows) {
+  public void noteShortRead(long missingRows) {
     withheldRows.addAndGet(missingRows);
     warnings.accept(
         "Salesforce delivers fewer rows than it counts, also when they are paged by Id. Those that"
@@ -160,7 +165,7 @@ public final class Extractor {
       warnings.accept("Read over SOAP, as two Bulk jobs did not deliver all their rows.");
       bulkUnavailable = true;
     }
-    readSoap(query, sink, false);
+    readSoap(query, sink, Order.ANY);
   }
 
   /**
@@ -171,7 +176,7 @@ public final class Extractor {
     try {
       for (Query query : queries) {
         limit.nextQuery();
-        readSoap(query, limit, false);
+        readSoap(query, limit, Order.ANY);
       }
       return true;
     } catch (RowLimit.Exceeded e) {
@@ -182,7 +187,7 @@ public final class Extractor {
   /** Reads a few rows, for which a Bulk job is never worth it. */
   public void readIds(Query query, List<String> ids, RowSink sink) {
     IdBatcher batches =
-        new IdBatcher(idsPerQuery(query), batch -> readSoap(query.withIds(batch), sink, false));
+        new IdBatcher(idsPerQuery(query), batch -> readSoap(query.withIds(batch), sink, Order.ANY));
     ids.forEach(batches::add);
     batches.flush();
   }
@@ -191,7 +196,7 @@ public final class Extractor {
   public void readChildren(
       Query query, FieldDescription lookup, List<String> parentIds, RowSink sink) {
     Batches.of(parentIds, idsPerQuery(query))
-        .forEach(batch -> readSoap(query.childrenOf(batch, lookup), sink, false));
+        .forEach(batch -> readSoap(query.childrenOf(batch, lookup), sink, Order.ANY));
   }
 
   private static int idsPerQuery(Query query) {
@@ -245,15 +250,25 @@ public final class Extractor {
    * row is followed by one too.
    */
   public void readResumably(Query query, long expectedRows, String cursor, RowSink sink) {
+    readResumably(query, expectedRows, cursor, sink, Order.BY_ID_AND_COMPLETE);
+  }
+
+  /** The same, but rows that Salesforce withholds are noted as for any staged read. */
+  public void readSlices(Query query, long expectedRows, String cursor, RowSink sink) {
+    readResumably(query, expectedRows, cursor, sink, Order.BY_ID);
+  }
+
+  private void readResumably(
+      Query query, long expectedRows, String cursor, RowSink sink, Order order) {
     if (!cursor.equals(RowSink.END)) {
-      readRest(query, expectedRows, cursor, sink);
+      readRest(query, expectedRows, cursor, sink, order);
       sink.pageEnd(RowSink.END);
     }
   }
 
-  private void readRest(Query query, long expectedRows, String cursor, RowSink sink) {
+  private void readRest(Query query, long expectedRows, String cursor, RowSink sink, Order order) {
     if (cursor.startsWith(SoapReader.CURSOR) && !cursor.equals(SoapReader.CURSOR)) {
-      readSoap(query.between(cursor.substring(SoapReader.CURSOR.length()), null), sink, true);
+      readSoap(query.between(cursor.substring(SoapReader.CURSOR.length()), null), sink, order);
       return;
     }
     BulkExtract bulk = bulk(query, sink, true);
@@ -263,30 +278,30 @@ public final class Extractor {
             : usesBulk(query, expectedRows) && readBulk(query, expectedRows, bulk::read);
     if (!done) {
       sink.pageEnd(SoapReader.CURSOR);
-      readSoap(query, sink, true);
+      readSoap(query, sink, order);
     }
   }
 
-  /** Frees what Salesforce keeps for a load that will not go on from this cursor. */
+  /** Frees what Salesforce keeps for a read that will not go on from this cursor. */
   public void abandon(String object, String cursor) {
     if (cursor.startsWith(BulkReader.CURSOR)) {
       new BulkJobs(calls, object).discard(BulkReader.Position.parse(cursor).job());
     }
   }
 
-  private void readSoap(Query query, RowSink sink, boolean ordered) {
+  private void readSoap(Query query, RowSink sink, Order order) {
     try {
-      soapReader(sink, ordered).read(query);
+      soapReader(sink, order).read(query);
     } catch (SalesforceFailure e) {
       if (!e.is("QUERY_TOO_COMPLICATED")) {
         throw e;
       }
-      new SplitReader(rows -> soapReader(rows, false), query, sink).read(e);
+      new SplitReader(rows -> soapReader(rows, Order.ANY), query, sink).read(e);
     }
   }
 
-  private SoapReader soapReader(RowSink sink, boolean ordered) {
-    return new SoapReader(soap, now, this::noteShortRead, sink, ordered);
+  private SoapReader soapReader(RowSink sink, Order order) {
+    return new SoapReader(soap, now, this::noteShortRead, sink, order);
   }
 
   public boolean usesBulk(Query query, long expectedRows) {
@@ -310,7 +325,7 @@ public final class Extractor {
     }
     if (position.rows() > 0) {
       // A job's rows come in no order, so SOAP cannot tell which of them are still to be read.
-      throw new IncompleteRead("The interrupted load used Bulk, and api is now soap");
+      throw new IncompleteRead("The interrupted read used Bulk, and api is now soap");
     }
     abandon(query.name(), position.cursor());
     return false;

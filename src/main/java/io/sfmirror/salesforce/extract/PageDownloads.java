@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 final class PageDownloads implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PageDownloads.class);
   // Close to the API reserve, a later page must not take the call that this one needs.
-  private static final int PLENTY_OF_CALLS = 100;
+  private static final int CALLS_TO_DOWNLOAD_AHEAD = 100;
 
   private final ApiCalls calls;
   private final RestApi rest;
@@ -57,7 +57,6 @@ final class PageDownloads implements AutoCloseable {
   Reply open(String resource, boolean toFile, Stream<String> following) {
     Download started = ahead.remove(resource);
     try {
-
       downloadAhead(following);
       return started == null
           ? fetch(resource, toFile && canWriteFiles)
@@ -103,7 +102,7 @@ final class PageDownloads implements AutoCloseable {
   }
 
   static boolean hasCallsToDownloadAhead(ApiCalls calls) {
-    return calls.shared().usage().callsLeft() >= PLENTY_OF_CALLS;
+    return calls.shared().usage().callsLeft() >= CALLS_TO_DOWNLOAD_AHEAD;
   }
 
   private Reply fetch(String resource, boolean toFile) {

@@ -42,10 +42,22 @@ final class SoapReader {
   // Is told how many rows a read still lacks when every way has been tried.
   private final LongConsumer onShortRead;
   private final RowSink sink;
+  private final Order order;
   private final boolean ordered;
   private @Nullable String lastId;
   private final Set<String> recent = new HashSet<>();
   private int splits;
+
+  /** In order of Id, each row arrives once and each page ends with a cursor to resume from. */
+  enum Order {
+    ANY,
+    BY_ID,
+    /**
+     * For a direct load, which cannot go back for rows. If any is missing, it fails, and its next
+     * attempt is staged.
+     */
+    BY_ID_AND_COMPLETE
+  }
 
   private record Total(long rows, long announced) {
     boolean isShort() {
@@ -57,13 +69,13 @@ final class SoapReader {
     }
   }
 
-  /** In order of Id, each row arrives once and each page ends with a cursor to resume from. */
-  SoapReader(SoapApi soap, Instant now, LongConsumer onShortRead, RowSink sink, boolean ordered) {
+  SoapReader(SoapApi soap, Instant now, LongConsumer onShortRead, RowSink sink, Order order) {
     this.onShortRead = onShortRead;
     this.soap = soap;
     this.now = now;
     this.sink = sink;
-    this.ordered = ordered;
+    this.order = order;
+    this.ordered = order != Order.ANY;
   }
 
   void read(Query query) {
@@ -204,8 +216,7 @@ final class SoapReader {
   }
 
   private void endIfShort(Total total) {
-    if (total.isShort() && ordered) {
-      // A direct load cannot go back for rows. It fails, and its next attempt is staged.
+    if (total.isShort() && order == Order.BY_ID_AND_COMPLETE) {
       throw IncompleteRead.tooFew("A query", total.rows(), total.announced());
     }
     if (total.isShort()) {
@@ -249,6 +260,9 @@ final class SoapReader {
       }
       after = Collections.max(ids);
       recent.clear();
+      if (ordered) {
+        sink.pageEnd(CURSOR + after);
+      }
     }
   }
 }

@@ -19,7 +19,7 @@ public final class ConnectionLimit {
   /** What a request is for. */
   public enum Purpose {
     CHANGES,
-    /** Probes, upkeep, files, and pages that are fetched before their turn. */
+    /** Shared probes, upkeep, files, and pages that are fetched before their turn. */
     OTHER
   }
 
@@ -98,6 +98,8 @@ public final class ConnectionLimit {
 
     /** Makes the call on this thread, and releases the place. */
     public <T> T useFor(Supplier<T> call) {
+      // It stays set, as a reply may outlive the call. Once the place is free, it takes no new
+      // user.
       ofThread.set(this);
       try {
         return call.get();

@@ -79,7 +79,7 @@ public final class Http {
     retryAfter.await();
     HttpRequest request = builder.build();
     long started = System.nanoTime();
-    // A login has no place, and needs none.
+    // Empty for a login outside any call, which needs no place.
     Optional<Place> place = limit.shareThreadsPlace();
     Runnable onEnd = () -> place.ifPresent(Place::release);
     HttpResponse<ReadableByteChannel> response =
