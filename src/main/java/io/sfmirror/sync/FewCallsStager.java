@@ -10,6 +10,7 @@ import io.sfmirror.plan.SyncPlan.Shortfall;
 import io.sfmirror.plan.UpkeepPlanner;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Performs a plan's reads when the API calls may run out, so that the run leaves less to do if they
@@ -74,7 +75,11 @@ record FewCallsStager(LockedObject locked, Stage stage, Stager stager, RunProbes
       return plan;
     }
     if (read instanceof Read.DeleteLog || read instanceof Read.ClearedLookups) {
-      return performOrReconcile(read, plan);
+      // A reconcile makes up for it, as for a gap in the delete log.
+      return performOrElse(read, plan, () -> Planner.withGapInDeleteLog(plan));
+    }
+    if (read instanceof ColumnRead) {
+      return performOrElse(read, plan, () -> withRefreshInstead(plan));
     }
     if (read instanceof Read.RetryRejects) {
       return performOrPostpone(read, plan);
@@ -89,9 +94,9 @@ record FewCallsStager(LockedObject locked, Stage stage, Stager stager, RunProbes
 
   /**
    * What these reads stage is committed, and not asked for again. But if one gets nowhere, it would
-   * do the same in every run. A reconcile then makes up for it, as for a gap in the delete log.
+   * do the same in every run. It then gives way to upkeep, which goes on where it stopped.
    */
-  private SyncPlan performOrReconcile(Read read, SyncPlan plan) {
+  private SyncPlan performOrElse(Read read, SyncPlan plan, Supplier<SyncPlan> withUpkeepInstead) {
     long stagedBefore = stager.rowsAndDeletes();
     long callsBefore = locked.source().extractor().apiCalls();
     try {
@@ -102,8 +107,13 @@ record FewCallsStager(LockedObject locked, Stage stage, Stager stager, RunProbes
           || locked.source().extractor().apiCalls() - callsBefore < CALLS_OF_A_FAIR_TRY) {
         throw e;
       }
-      return Planner.withGapInDeleteLog(plan);
+      return withUpkeepInstead.get();
     }
+  }
+
+  private SyncPlan withRefreshInstead(SyncPlan plan) {
+    stager.discardColumns();
+    return plan.with(Shortfall.REFRESH_INSTEAD);
   }
 
   private SyncPlan performOrPostpone(Read rejects, SyncPlan plan) {

@@ -106,6 +106,11 @@ final class Stager {
                 stage.idTable(Content.CHANGED_IDS).checkedIds().in(table.liveRows())));
   }
 
+  /** For a {@link ColumnRead} that has stopped before the rows that it needs whole have come. */
+  void discardColumns() {
+    refreshed().remove(refreshed().checkedIds());
+  }
+
   /** How many whole rows and confirmed deletes are staged. */
   long rowsAndDeletes() {
     return rows.rows() + stage.idTable(Content.DELETED_IDS).rows();

@@ -16,6 +16,7 @@ import io.sfmirror.support.Deals;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
+import io.sfmirror.support.ShortRuns;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -280,6 +281,22 @@ class FormulasTest extends ScenarioTest {
     s.endFault();
     s.passHours(1);
     s.sync().changes(updated(2));
+  }
+
+  @Test
+  void childrenThatLeaveNoCallForAnOutdatedRowGiveWayToARefresh() {
+    Deals org = new Deals(s, 1, 60);
+    s.defaults.put("history", "true");
+    s.load();
+    // A version needs the whole row, if the table's has another stamp.
+    s.db.execute("UPDATE {sf_opportunity} SET [systemmodstamp] = '2026-03-01 00:00:00'");
+    org.renameAccount(0);
+    s.passHours(1);
+    s.org.limitPages(3);
+
+    new ShortRuns(s, 18).untilDone(10);
+
+    s.assertMirrored(org.deals);
   }
 
   @Test
