@@ -103,7 +103,13 @@ final class RandomChanges {
    */
   void passTime() {
     long seconds = new long[] {0, 1, 90, 3600, 7200}[random.nextInt(5)];
-    org.advance(random.nextInt(15) == 0 ? Duration.ofDays(20) : Duration.ofSeconds(seconds));
+    if (random.nextInt(15) > 0) {
+      org.advance(Duration.ofSeconds(seconds));
+      return;
+    }
+    // No transaction stays open for weeks, and getUpdated() could not show one that old.
+    commitIfOpen();
+    org.advance(Duration.ofDays(20));
   }
 
   void changeRow() {
