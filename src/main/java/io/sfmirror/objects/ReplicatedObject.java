@@ -270,10 +270,6 @@ public record ReplicatedObject(
     };
   }
 
-  public boolean logsEveryDelete() {
-    return describe.hasDeleteLog() && !KnownObjects.hasUnloggedDeletes(name());
-  }
-
   /**
    * How often the table's own Ids are asked for, to find deletes that the log is known to miss.
    * Null if it misses none, or the table is a full copy or has a regular reconcile.

@@ -27,7 +27,7 @@ public record DeleteLimits(
     return new DeleteLimits(
         request.has(Flag.ALLOW_MASS_DELETE),
         object.allowsMassDelete(),
-        object.logsEveryDelete() && (isHeld || !context.logHasGap()),
+        object.describe().hasDeleteLog() && (isHeld || !context.logHasGap()),
         context);
   }
 

@@ -51,7 +51,7 @@ class UnloggedDeletesTest extends ScenarioTest {
 
   @Test
   void halfOfASmallTableIsFlaggedRangeByRange() {
-    s.defaults.putAll(Map.of("deletes", "flag", "upkeepRows", "7"));
+    s.defaults.putAll(Map.of("deletes", "flag", "upkeepRows", "7", "massDelete", "allow"));
     s.load();
     ids.subList(10, 25).forEach(items::delete);
     s.passDays(1);
@@ -59,6 +59,19 @@ class UnloggedDeletesTest extends ScenarioTest {
     s.sync().changes(deleted(15));
 
     s.assertMirrored(items);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"target-max", "stored"})
+  void rowsThatTheUserNoLongerSeesAreHeld(String strategy) {
+    s.defaults.put("watermark", strategy);
+    s.load();
+    ids.subList(10, 25).forEach(id -> items.setVisible(id, false));
+    s.passDays(1);
+
+    s.syncFinding("mass-delete");
+
+    assertThat(s.db.ids(TABLE)).hasSize(31);
   }
 
   @Test
