@@ -24,7 +24,7 @@ salesforce:
   #   cliAlias: my-org
 
   apiReserve: 20% # of the org's daily API calls, left for others; or a number of calls
-  readTimeout: 10m # the longest silence within one reply
+  readTimeout: 10m # the longest wait for a reply, and the longest silence within one
   connections: 5 # how many requests may be open in the org; one more is kept for changes
   # apiVersion: "65.0"   # up to 68.0, which JWT-based access tokens need and get by default
   eventsUrl: https://api.pubsub.salesforce.com:443 # for change events; see docs/events.md

@@ -37,7 +37,10 @@ public record PartialRead(
     return cursor.equals(RowSink.END);
   }
 
-  /** All that is left of it is its window. No plan has this fingerprint. */
+  /**
+   * Forgets the progress and keeps the window. The empty fingerprint matches no plan, so the next
+   * one reads that window from its start.
+   */
   public PartialRead startedOver() {
     return new PartialRead("", windowStart, wasRequested, windowStart, settled, "", 0, 0, null);
   }
@@ -56,7 +59,7 @@ public record PartialRead(
   }
 
   /** The same rows are often missing from several reads, so the larger number counts. */
-  public PartialRead lacking(long withheldRows) {
+  public PartialRead withWithheld(long withheldRows) {
     return new PartialRead(
         fingerprint,
         windowStart,

@@ -39,7 +39,6 @@ final class DatabaseCheck {
   }
 
   Target.Readiness run() {
-
     // A row lock needs a row, so that kind is tried on the scratch table.
     if (!HeldLocks.areRowLocks(sql)) {
       requireWorkingLock();

@@ -19,7 +19,7 @@ final class Poolers {
 
   private Poolers() {}
 
-  /** It comes before any lock or setting, which would stay in a session that others use. */
+  /** Call it before any lock or setting, which would stay in a session that others use. */
   static void requireNone(ConnectionPool pool) {
     try (SqlConnection one = pool.connectionWithoutSettings(pool.timeout())) {
       Long session = one.askForSession();

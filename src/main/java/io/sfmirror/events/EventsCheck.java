@@ -24,6 +24,7 @@ import java.util.Set;
  * works without them.
  */
 final class EventsCheck {
+  private static final String CUSTOM_OBJECT_ID_PREFIX = "01I";
   private static final int OBJECTS_WITHOUT_ADD_ON = 5;
   private static final int MOST_NAMED = 20;
   private static final Duration LONGEST_HEALTHY_SILENCE = Duration.ofSeconds(270);
@@ -97,10 +98,14 @@ final class EventsCheck {
     return working.size();
   }
 
-  /** The list may have a custom object by its Id, which does not tell which one it is. */
+  /**
+   * Salesforce's list of captured objects may give a custom object by its Id instead of its name.
+   * Any custom object may then be that one.
+   */
   private static boolean isSurelyOff(String object, Set<String> captured) {
     return !captured.contains(ChangeEvents.eventName(object))
-        && !(object.endsWith("__c") && captured.stream().anyMatch(name -> name.startsWith("01I")));
+        && !(object.endsWith("__c")
+            && captured.stream().anyMatch(name -> name.startsWith(CUSTOM_OBJECT_ID_PREFIX)));
   }
 
   private Optional<Failure> trySubscribing(ChangeEvents events, String object) {

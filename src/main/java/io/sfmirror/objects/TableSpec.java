@@ -77,7 +77,7 @@ public record TableSpec(
         otherDetails);
   }
 
-  /** Kept among the details. */
+  /** An entry of {@code details}, for a new field whose column could not be added in this run. */
   private record Postponed(FieldDescription field) {}
 
   TableSpec postponing(List<FieldDescription> blocked) {

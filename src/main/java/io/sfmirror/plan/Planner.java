@@ -65,10 +65,9 @@ public final class Planner {
     Position last = facts.last();
     List<Read> reads = new ArrayList<>();
 
-    // The Ids come before the rows, unless API calls are short (see FewCallsStager). The other way
-    // round, a row that enters 'where' between the two
+    // The Ids come before the rows. The other way round, a row that enters 'where' between the two
     // queries would be among the changed Ids but not among the rows, and so be taken to have left
-    // it.
+    // it. FewCallsStager has to swap them, and asks for such rows again.
     if (appliesDeletes && window.start() != null && facts.settings().where() != null) {
       reads.add(new Read.ChangedIds(object.since(object.allIds(), window.readFrom())));
     }

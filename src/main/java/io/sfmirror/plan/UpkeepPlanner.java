@@ -83,7 +83,10 @@ public final class UpkeepPlanner {
     return before.plus(tasks);
   }
 
-  /** Whether such a pass, or the deletes after it, are getting on. */
+  /**
+   * Whether upkeep is reading every value, or deleting the absent rows afterwards, and has not
+   * failed.
+   */
   public static boolean isReadingWhole(Upkeep upkeep) {
     return upkeep.failure() == null && (upkeep.has(Kind.ALL_VALUES) || upkeep.absentRows() > 0);
   }

@@ -34,7 +34,10 @@ public sealed interface FileStore permits DirectoryStore, S3Store {
   /** Throws if the folder cannot be written, as far as that shows without writing to it. */
   void requireWritable(String folder) throws IOException;
 
-  /** The same, but it makes sure, if need be with a file that it removes again. */
+  /**
+   * As {@link #requireWritable}, but a store that cannot tell otherwise writes a small file and
+   * removes it.
+   */
   default void tryWriting(String folder) throws IOException {
     requireWritable(folder);
   }

@@ -16,9 +16,9 @@ import org.slf4j.LoggerFactory;
  * Local files on their way to a bucket. They hold customers' data, so the next process removes
  * those that a killed one has left.
  *
- * <p>A process names its files after a lock file, which it holds for as long as it lives. Its id
- * would not show whether it does, as containers that share a folder cannot see each other's
- * processes.
+ * <p>A process names its files after a lock file, which it holds for as long as it lives. A process
+ * id would not show whether its owner is alive, as containers that share a folder cannot see each
+ * other's processes.
  */
 final class UploadFiles {
   private static final String PREFIX = "sfmirror-uploads-";

@@ -10,7 +10,7 @@ final class BatchSizes {
     this.source = source;
   }
 
-  /** The batch of the size before must be done. */
+  /** Call it only after the previous batch has been read, as it measures the calls that took. */
   int next() {
     long calls = source.extractor().apiCalls();
     lastSize =

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  */
 record FewCallsStager(LockedObject locked, Stage stage, Stager stager, RunProbes probes) {
   // A read that stops after fewer calls has merely come too late in the run.
-  private static final int CALLS_OF_A_FAIR_TRY = 3;
+  private static final int FEWEST_CALLS_BEFORE_GIVING_UP = 3;
 
   /**
    * Rows that are read by their parents, or that replace another org's, have to come in one piece.
@@ -93,8 +93,9 @@ record FewCallsStager(LockedObject locked, Stage stage, Stager stager, RunProbes
   }
 
   /**
-   * What these reads stage is committed, and not asked for again. But if one gets nowhere, it would
-   * do the same in every run. It then gives way to upkeep, which goes on where it stopped.
+   * If the read meets the API reserve after staging some rows or deletes, those are committed, and
+   * the next run has less to ask for. If it has staged none, every run would stop at the same
+   * place, so its work is handed to upkeep, which can be resumed.
    */
   private SyncPlan performOrElse(Read read, SyncPlan plan, Supplier<SyncPlan> withUpkeepInstead) {
     long stagedBefore = stager.rowsAndDeletes();
@@ -104,7 +105,7 @@ record FewCallsStager(LockedObject locked, Stage stage, Stager stager, RunProbes
     } catch (Failure e) {
       if (!Failure.isApiLimit(e)
           || stager.rowsAndDeletes() > stagedBefore
-          || locked.source().extractor().apiCalls() - callsBefore < CALLS_OF_A_FAIR_TRY) {
+          || locked.source().extractor().apiCalls() - callsBefore < FEWEST_CALLS_BEFORE_GIVING_UP) {
         throw e;
       }
       return withUpkeepInstead.get();

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * batch of that table's own Ids.
  */
 final class RangeReader implements AutoCloseable {
-
   private final ReplicatedObject object;
   private final ObjectTable table;
   private final Source source;

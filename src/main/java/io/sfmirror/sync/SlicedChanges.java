@@ -42,7 +42,7 @@ record SlicedChanges(LockedObject locked) {
         plan,
         stage,
         stager.changesSoFar(plan),
-        hasAdvanced ? read.lacking(stager.withheldRows()) : null);
+        hasAdvanced ? read.withWithheld(stager.withheldRows()) : null);
     return withSliceCommitted(limit);
   }
 
@@ -69,13 +69,16 @@ record SlicedChanges(LockedObject locked) {
         throw withSliceCommitted(e);
       }
       return commit(
-          plan, stage, stager.changesSoFar(plan), reader.reached().lacking(stager.withheldRows()));
+          plan,
+          stage,
+          stager.changesSoFar(plan),
+          reader.reached().withWithheld(stager.withheldRows()));
     }
   }
 
   /**
-   * A query that was given up halfway has not shown whether Salesforce withheld rows, so a read
-   * that has ended is held against a count.
+   * A query that was given up halfway has not shown whether Salesforce withheld rows, so once the
+   * read has ended, the number of its rows is compared with a new COUNT().
    */
   void noteIfShort(PartialRead ended) {
     Extractor extractor = source().extractor();
@@ -88,9 +91,10 @@ record SlicedChanges(LockedObject locked) {
   }
 
   /**
-   * The checkpoint to plan from, which it saves. The stored read starts over if its cursor has
-   * failed. So it does for --full or --since, which ask for rows as they are now, unless that would
-   * undo the same request's work in every run.
+   * Returns the checkpoint to plan from, and saves it if it has changed. The stored read starts
+   * over if resuming it has failed, or if --full or --since asks for the rows as they are now. But
+   * if such an option began the read and calls are still short, it goes on, or a scheduled --full
+   * would never finish.
    */
   Checkpoint restartedIfNeeded(Checkpoint checkpoint, SyncRequest request) {
     PartialRead read = checkpoint.partialRead();

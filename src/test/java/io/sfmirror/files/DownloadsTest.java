@@ -42,9 +42,7 @@ class DownloadsTest extends ScenarioTest {
   @BeforeEach
   void fillOrg() {
     files = new FilesOnDisk(s);
-    ids = files.upload(3);
-    s.init();
-    s.passHours(1);
+    ids = files.uploadAndInit(3);
   }
 
   @Test

@@ -38,6 +38,14 @@ public final class FilesOnDisk {
         .toList();
   }
 
+  /** The same, with the table created and the first sync still to come. */
+  public List<String> uploadAndInit(int count) {
+    List<String> ids = upload(count);
+    s.init();
+    s.passHours(1);
+    return ids;
+  }
+
   public String pathOf(String id) {
     return id.startsWith("068")
         ? s.db.value("sf_contentversion", "versiondata", id)

@@ -25,7 +25,7 @@ public final class DuckDbLibrary {
 
   private DuckDbLibrary() {}
 
-  /** It comes before each first connection to a DuckDB. */
+  /** Call it before connecting to a DuckDB. Only the first call does any work. */
   public static synchronized void load() {
     if (!hasBeenTried) {
       hasBeenTried = true;

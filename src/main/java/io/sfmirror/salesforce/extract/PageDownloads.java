@@ -126,7 +126,6 @@ final class PageDownloads implements AutoCloseable {
   /** A page that is fetched before its turn, in a place that was free. */
   private final class Download {
     private final CompletableFuture<Reply> reply = new CompletableFuture<>();
-
     private final Thread thread;
 
     Download(String resource, Place place) {

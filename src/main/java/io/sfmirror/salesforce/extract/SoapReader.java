@@ -43,7 +43,6 @@ final class SoapReader {
   private final LongConsumer onShortRead;
   private final RowSink sink;
   private final Order order;
-  private final boolean ordered;
   private @Nullable String lastId;
   private final Set<String> recent = new HashSet<>();
   private int splits;
@@ -75,7 +74,10 @@ final class SoapReader {
     this.now = now;
     this.sink = sink;
     this.order = order;
-    this.ordered = order != Order.ANY;
+  }
+
+  private boolean isOrdered() {
+    return order != Order.ANY;
   }
 
   void read(Query query) {
@@ -89,7 +91,7 @@ final class SoapReader {
       }
       List<Query> halves =
           e.isTooLarge() && ++splits <= MOST_SPLITS
-              ? new QueryHalver(soap, now).halve(query, ordered)
+              ? new QueryHalver(soap, now).halve(query, isOrdered())
               : List.of();
       if (halves.isEmpty()) {
         throw e;
@@ -124,7 +126,7 @@ final class SoapReader {
       if (!total.isShort()) {
         return;
       }
-      if (ordered) {
+      if (isOrdered()) {
         requireDeletedMeanwhile(query, total);
         return;
       }
@@ -150,7 +152,10 @@ final class SoapReader {
     RowSink rows = values -> accept(query, values);
     SoapApi.Page page =
         soap.queryAll(
-            query.name(), query.soql() + (ordered ? " ORDER BY Id" : ""), query.fieldNames(), rows);
+            query.name(),
+            query.soql() + (isOrdered() ? " ORDER BY Id" : ""),
+            query.fieldNames(),
+            rows);
     long announced = page.announced();
     sink.announced(announced);
     long delivered = page.rows();
@@ -166,7 +171,7 @@ final class SoapReader {
   }
 
   private void accept(Query query, @Nullable String[] values) {
-    if (ordered) {
+    if (isOrdered()) {
       String id = Ids.require(query.name(), values[0]);
       if (!recent.add(id)) {
         // A retried page repeats rows.
@@ -260,7 +265,7 @@ final class SoapReader {
       }
       after = Collections.max(ids);
       recent.clear();
-      if (ordered) {
+      if (isOrdered()) {
         sink.pageEnd(CURSOR + after);
       }
     }
