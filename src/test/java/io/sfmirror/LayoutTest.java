@@ -44,6 +44,7 @@ class LayoutTest {
           "database.trino",
           "database.duckdb",
           "database.mysql",
+          "database.sqlserver",
           "database.postgresql",
           "database.custom",
           "database.ordered",
@@ -130,6 +131,7 @@ class LayoutTest {
         "database.custom",
         "database.duckdb",
         "database.mysql",
+        "database.sqlserver",
         "database.postgresql",
         "database.trino"
       })
@@ -167,6 +169,7 @@ class LayoutTest {
             "..database.dialect",
             "..database.duckdb",
             "..database.mysql",
+            "..database.sqlserver",
             "..database.postgresql",
             "..database.trino")
         .should()

@@ -46,7 +46,7 @@ final class DemoCommand extends Subcommand {
         newObjects: create
 
       Then run: sfmirror check, sfmirror init, sfmirror sync. The rows go to
-      salesforce.duckdb, unless target.url names PostgreSQL, MySQL, MariaDB or Trino.
+      salesforce.duckdb, unless target.url names another database.
       """;
 
   DemoCommand(Terminal terminal) {

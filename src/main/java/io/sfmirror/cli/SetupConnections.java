@@ -132,9 +132,8 @@ final class SetupConnections {
     keys.clear();
     if (given.database.isEmpty() || isRetry) {
       if (questions.canAsk()) {
-        session.say(
-            "The rows can go to PostgreSQL, MySQL, MariaDB or Trino, as in"
-                + " jdbc:postgresql://localhost/crm, or to a DuckDB file.");
+        session.say("The rows can go to any of these databases:");
+        Wiring.exampleUrls().forEach(url -> session.say("  " + url));
       }
       given.database =
           questions.ask(

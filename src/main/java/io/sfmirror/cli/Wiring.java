@@ -11,6 +11,7 @@ import io.sfmirror.database.custom.CustomDatabase;
 import io.sfmirror.database.duckdb.DuckDb;
 import io.sfmirror.database.mysql.MySql;
 import io.sfmirror.database.postgresql.PostgreSql;
+import io.sfmirror.database.sqlserver.SqlServer;
 import io.sfmirror.database.trino.Trino;
 import io.sfmirror.events.EventSettings;
 import io.sfmirror.events.Events;
@@ -44,7 +45,7 @@ record Wiring(
     Secrets secrets,
     Progress progress) {
   private static final List<DatabaseType> DATABASES =
-      List.of(PostgreSql.TYPE, MySql.TYPE, DuckDb.TYPE, Trino.TYPE);
+      List.of(PostgreSql.TYPE, MySql.TYPE, SqlServer.TYPE, DuckDb.TYPE, Trino.TYPE);
 
   private static final List<KeyGroup<?>> KEYS_OF_FEATURES =
       List.of(
@@ -58,6 +59,10 @@ record Wiring(
   static List<Feature> featuresOf(Config config) {
     return List.of(
         new Privacy(config), new History(), new FilesFeature(config), new Formulas(), new Events());
+  }
+
+  static List<String> exampleUrls() {
+    return DATABASES.stream().map(DatabaseType::example).toList();
   }
 
   private static List<UrlScheme> urlSchemes() {

@@ -85,10 +85,8 @@ final class TableCheck {
       table.requireFreeWorkName();
       if (!table.exists()) {
         missing.add(object.table().name());
-        if (object.table().hasCopy()) {
-          table.assumeRecreated();
-          requireRoomForCopy(table);
-        }
+        table.assumeRecreated();
+        checkPlannedLayout(table, report);
         return report.completed(null);
       }
       SchemaAligner.Alignment alignment =
@@ -103,10 +101,8 @@ final class TableCheck {
       if (object.settings().where() != null) {
         liveRows.put(object.name(), table.liveRows().count());
       }
-      if (object.table().hasCopy()) {
-        table.assume(alignment.change());
-        requireRoomForCopy(table);
-      }
+      table.assume(alignment.change());
+      checkPlannedLayout(table, report);
     }
     return report.completed(null);
   }
@@ -115,8 +111,11 @@ final class TableCheck {
    * Throws if another table has the name of the table's copy, or a view blocks a change to it. The
    * statements are built only for those checks.
    */
-  private static void requireRoomForCopy(ObjectTable table) {
-    table.followersStatements(/* anew= */ false);
+  private static void checkPlannedLayout(ObjectTable table, RunReport report) {
+    table.viewWarning().ifPresent(report::warn);
+    if (table.spec().hasCopy()) {
+      table.followersStatements(/* anew= */ false);
+    }
   }
 
   /**

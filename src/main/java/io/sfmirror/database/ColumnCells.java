@@ -67,7 +67,7 @@ record ColumnCells(
       return hasValue();
     }
     Field<String> value = Sql.textColumn(name);
-    Field<String> rest = value;
+    Field<String> rest = sql().dialect().exactText(value);
     for (char digit : "0123456789abcdef".toCharArray()) {
       rest = DSL.replace(rest, DSL.inline(String.valueOf(digit)), DSL.inline(""));
     }

@@ -49,9 +49,17 @@ public abstract class Database extends Dialect {
     return new DatabaseCheck(this, pool).run();
   }
 
-  /** What is known to go wrong in the release that it is connected to, with the remedy. */
+  /** What is known to go wrong with the server's release or settings, with the remedy. */
   public Optional<String> knownFault() {
     return Optional.empty();
+  }
+
+  /** Throws if another tool's table cannot be taken over as it is, and says what mends it. */
+  public void requireCanTakeOver(RowsTable table) {}
+
+  /** Whether {@code run} closes its connections between cycles, as it does for a database file. */
+  public boolean disconnectsWhenIdle() {
+    return false;
   }
 
   /** The fastest way to load that needs no setting. Each batch arrives as it is written. */

@@ -9,11 +9,15 @@ import java.util.function.Function;
 /**
  * A built-in database as {@code Wiring} lists it.
  *
+ * @param example a URL, for {@code setup} to show
  * @param schemes the values of target.url that choose it
  * @param keys the config keys that only it has
  */
 public record DatabaseType(
-    List<UrlScheme> schemes, List<KeyGroup<?>> keys, Function<Config, Database> factory) {
+    String example,
+    List<UrlScheme> schemes,
+    List<KeyGroup<?>> keys,
+    Function<Config, Database> factory) {
   public boolean isFor(String url) {
     return schemes.stream().map(UrlScheme::prefix).anyMatch(url::startsWith);
   }

@@ -89,6 +89,7 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
     return this;
   }
 
+  @Override
   public void warn(String warning) {
     warnings.accept(warning);
   }

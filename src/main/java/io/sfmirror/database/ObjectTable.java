@@ -82,6 +82,12 @@ public class ObjectTable extends RowsTable {
     return target.database();
   }
 
+  @Override
+  public void requireUniqueIds() {
+    database().requireCanTakeOver(this);
+    super.requireUniqueIds();
+  }
+
   /** Whether {@link LockedTable#load} works on this table. */
   public boolean takesDirectLoad() {
     return database().takesDirectLoad(this);

@@ -63,14 +63,17 @@ final class StagedHashes {
    */
   private void makeRoom(boolean forAnyText) {
     ColumnType type = cells.column().type();
-    boolean fits =
-        type.kind() == ValueKind.TEXT
-            && type.exact()
-            && type.size() >= (forAnyText ? ColumnType.UNBOUNDED : HashKey.HASH_LENGTH);
+    int length = forAnyText ? ColumnType.UNBOUNDED : HashKey.HASH_LENGTH;
+    boolean fits = type.kind() == ValueKind.TEXT && type.exact() && type.size() >= length;
     if (!fits) {
       cells
           .rows()
-          .apply(cells.rows().altering(cells.column(), sql.properties().widest(ValueKind.TEXT)));
+          .apply(
+              cells
+                  .rows()
+                  .altering(
+                      cells.column(),
+                      sql.properties().widerText(type.exact() ? length : ColumnType.UNBOUNDED)));
     }
     cells.allowNulls();
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.checkpoint.CheckpointCodec;
 import io.sfmirror.config.Config;
+import io.sfmirror.database.dialect.DatabaseFailure;
 import io.sfmirror.database.lock.Lock;
 import io.sfmirror.database.lock.Locking;
 import io.sfmirror.database.schema.Catalog;
@@ -49,6 +50,8 @@ public final class Target implements AutoCloseable {
   }
 
   private static final int FILE_RETRIES = 3;
+  // With the default delay, about two minutes. A paused database takes up to one to resume.
+  private static final int START_RETRIES = 8;
   private static final int FAILURES_PER_COMMIT = 50;
 
   private final Config config;
@@ -95,11 +98,21 @@ public final class Target implements AutoCloseable {
               .run(
                   "Opening the database",
                   failure -> failure.code() == Code.FILE_IN_USE,
-                  () -> open(mayCreate));
+                  () -> openOnceStarted(mayCreate));
       pool = open;
       locking = database.locking(open);
     }
     return open;
+  }
+
+  private ConnectionPool openOnceStarted(boolean mayCreate) {
+    return new Retries(config.retries().times() == 0 ? 0 : START_RETRIES, config.retries().delay())
+        .run(
+            "Waiting for the database",
+            failure ->
+                failure instanceof DatabaseFailure refusal
+                    && refusal.kind() == DatabaseFailure.Kind.STARTING,
+            () -> open(mayCreate));
   }
 
   private ConnectionPool open(boolean mayCreate) {
@@ -256,7 +269,7 @@ public final class Target implements AutoCloseable {
     return database.check(pool(false));
   }
 
-  /** What is known to go wrong in this release of the database, with the remedy. */
+  /** What is known to go wrong with the server's release or settings, with the remedy. */
   public Optional<String> knownFault() {
     pool(false);
     return database.knownFault();
@@ -313,11 +326,12 @@ public final class Target implements AutoCloseable {
   }
 
   /**
-   * Lets go of anything that keeps other programs out, such as a database file, until the next use.
+   * Until the next use, lets go of a database file, which keeps other programs out, or of
+   * connections that keep a database from pausing.
    */
   public void release() {
     ConnectionPool open = pool;
-    if (open != null && open.isFile()) {
+    if (open != null && (open.isFile() || database.disconnectsWhenIdle())) {
       close();
     }
   }

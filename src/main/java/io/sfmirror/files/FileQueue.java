@@ -123,7 +123,9 @@ final class FileQueue {
             .update()
             .set(CHECKED, false)
             .where(
-                ours, sql.is(CHECKED, true), DSL.condition("{0} IN ({1})", ID, ids.selectIds())));
+                ours,
+                sql.is(CHECKED, true),
+                DSL.condition("{0} IN ({1})", sql.dialect().exactText(ID), ids.selectIds())));
     Table<?> missing = ids.notIn(queued()).selectIds().asTable(DSL.unquotedName("c"));
     Field<?> id = requireNonNull(missing.field(0));
     connection.execute(

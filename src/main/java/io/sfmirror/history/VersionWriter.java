@@ -249,7 +249,7 @@ final class VersionWriter {
     update(
         main,
         List.of(main.get(VersionsTable.VALID_TO), main.get(VersionsTable.END_REASON)),
-        List.of(DSL.greatest(time, earliest), reason),
+        List.of(sql.dialect().latest(List.of(time, earliest)), reason),
         from,
         which);
   }
@@ -400,7 +400,7 @@ final class VersionWriter {
     return DSL.when(lastEnd.isNull().or(lastEnd.eq(stamp)), stamp)
         .when(followsChange, lastEnd)
         .when(stamp.gt(lastEnd), stamp)
-        .otherwise(DSL.greatest(seenAt(), lastEnd));
+        .otherwise(sql.dialect().latest(List.of(seenAt(), lastEnd)));
   }
 
   /** {@code from} is given the columns that are copied from the rows. */

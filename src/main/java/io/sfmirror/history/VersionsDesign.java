@@ -16,6 +16,7 @@ import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.Names;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Works out which columns a table of versions needs, to hold what its table holds. It never drops
@@ -55,6 +56,10 @@ final class VersionsDesign {
         added.add(wanted);
       } else if (!Column.isKey(column.name()) && !column.type().holds(wanted.type())) {
         widen(column, wanted.type());
+      } else if (column.is(Column.ID)
+          && !Objects.equals(column.declaration(), wanted.declaration())) {
+        // A table that was taken over has been recreated. Its Ids are joined to these.
+        change.alter(column, wanted);
       }
     }
     add(added);

@@ -75,6 +75,11 @@ final class VersionsTable extends RowsTable {
         : Optional.empty();
   }
 
+  @Override
+  public void warn(String warning) {
+    target.warn(warning);
+  }
+
   /** For a dry run. */
   void assumeAligned() {
     assume(new VersionsDesign(target, layout()).change());

@@ -141,7 +141,7 @@ final class ErasuresTable {
 
   /** An Id can be in it several times, once for each table. */
   IdSet erasedIds() {
-    return IdSet.ofTable(connection, TABLE.name(), ID.getName())
+    return IdSet.ofStateTable(connection, TABLE.name(), ID.getName())
         .where(
             row ->
                 isOfObject(Sql.column(row, OBJECT.getName()))

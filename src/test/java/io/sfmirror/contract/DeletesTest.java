@@ -47,7 +47,8 @@ class DeletesTest extends ContractTest {
     s.sync().changes(deleted(ignore ? 0 : 1));
     s.sync("--full").changesNothing();
     assertThat(s.db.count("{sf_account}")).isEqualTo(mode.equals("remove") ? 2 : 6);
-    assertThat(s.db.count("{sf_account} WHERE [isdeleted]")).isEqualTo(mode.equals("flag") ? 4 : 0);
+    assertThat(s.db.count("{sf_account} WHERE [isdeleted] = TRUE"))
+        .isEqualTo(mode.equals("flag") ? 4 : 0);
     if (!ignore) {
       s.assertMirrored(accounts, row -> !row.get("Amount").equals("0"));
     }

@@ -167,7 +167,7 @@ class DryRunTest extends ContractTest {
         .map(
             sql ->
                 sql.replaceAll("\\s+", " ")
-                    .replaceAll("TIMESTAMP '[^']+'|'[-\\p{XDigit}]{36}'", "?"))
+                    .replaceAll("TIMESTAMP '[^']+'|CAST\\(N'[^']+'|'[-\\p{XDigit}]{36}'", "?"))
         .filter(WRITE.asMatchPredicate())
         .toList();
   }

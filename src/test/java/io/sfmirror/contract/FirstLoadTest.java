@@ -13,10 +13,8 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.TestDatabase.Kind;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -135,6 +133,7 @@ class FirstLoadTest extends ContractTest {
 
   @Test
   void anIdDeliveredTwiceIsMergedOnceAndTheNewerCopyWins() {
+    skipOnBabelfish("refuses every bulk copy on a connection on which one has failed");
     String id = ids.get(5);
     String older = "\"" + id + "\",\"false\",\"\",\"\",\"2020-01-01T00:00:00.000Z\",\"Older\"\n";
     s.tamper(
@@ -148,34 +147,10 @@ class FirstLoadTest extends ContractTest {
     s.assertMirrored(accounts);
   }
 
-  /**
-   * Columns that lead an index. DuckDB has no index on the stamps, and H2 keeps them during a load.
-   */
-  private List<String> indexedStamps() {
-    try (Connection connection = s.db.connect();
-        ResultSet index =
-            connection
-                .getMetaData()
-                .getIndexInfo(
-                    database.is(Kind.MYSQL) ? s.schema : null,
-                    s.schema,
-                    "sf_account",
-                    false,
-                    true)) {
-      List<String> columns = new ArrayList<>();
-      while (index.next()) {
-        columns.add(index.getString("COLUMN_NAME"));
-      }
-      columns.remove("id");
-      return columns;
-    } catch (SQLException e) {
-      throw new AssertionError(e);
-    }
-  }
-
   @Test
   void theStampsAreIndexedAfterTheRowsAndYourOwnIndexStays() {
-    if (!database.is(Kind.POSTGRESQL) && !database.is(Kind.MYSQL)) {
+    // DuckDB has no index on the stamps, and H2 keeps them during a load.
+    if (database.is(Kind.DUCKDB) || database.is(Kind.H2) || isTrino()) {
       assertThat(s.sync("--verbose").statements())
           .isNotEmpty()
           .noneMatch(sql -> sql.contains("DROP INDEX"));
@@ -183,9 +158,9 @@ class FirstLoadTest extends ContractTest {
     }
     s.db.execute("CREATE INDEX mine ON {sf_account} ([createddate])");
     interrupt("bulk");
-    assertThat(indexedStamps()).containsExactly("createddate");
+    assertThat(s.db.indexedColumns("sf_account")).containsExactly("createddate");
     s.sync();
-    assertThat(indexedStamps())
+    assertThat(s.db.indexedColumns("sf_account"))
         .containsExactlyInAnyOrder("createddate", "lastmodifieddate", "systemmodstamp");
 
     s.init("--drop");
@@ -197,7 +172,8 @@ class FirstLoadTest extends ContractTest {
     assertThat(s.sent("bulk.create"))
         .as("a load that stops after its last row is not repeated")
         .isEmpty();
-    assertThat(indexedStamps()).containsExactlyInAnyOrder("lastmodifieddate", "systemmodstamp");
+    assertThat(s.db.indexedColumns("sf_account"))
+        .containsExactlyInAnyOrder("lastmodifieddate", "systemmodstamp");
     s.assertMirrored(accounts);
   }
 
@@ -219,12 +195,13 @@ class FirstLoadTest extends ContractTest {
                   : "LOCK TABLE {sf_account} IN ROW EXCLUSIVE MODE"));
       assertThat(s.sync().err()).contains("The indexes of sf_account are not built yet", "held by");
       s.assertMirrored(accounts);
-      assertThat(indexedStamps()).isEmpty();
+      assertThat(s.db.indexedColumns("sf_account")).isEmpty();
       other.rollback();
     }
     s.passHours(2);
     assertThat(s.sync().reads(0).err()).doesNotContain("not built");
-    assertThat(indexedStamps()).containsExactlyInAnyOrder("lastmodifieddate", "systemmodstamp");
+    assertThat(s.db.indexedColumns("sf_account"))
+        .containsExactlyInAnyOrder("lastmodifieddate", "systemmodstamp");
     assertThat(s.db.column("SELECT [role] FROM {sfmirror_tables}")).containsExactly("TARGET");
   }
 }

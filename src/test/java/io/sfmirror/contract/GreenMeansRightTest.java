@@ -255,7 +255,7 @@ class GreenMeansRightTest {
         s.db.rows(
             "SELECT [id], [name], [score__c], [email__c], [secret__c], [body] FROM {"
                 + TABLE
-                + "} WHERE NOT [isdeleted]")) {
+                + "} WHERE [isdeleted] = FALSE")) {
       actual.put(
           row.get(0),
           Arrays.asList(

@@ -81,7 +81,9 @@ class OwnershipTest extends ContractTest {
     Path failing =
         s.write(
             "templates/add-column.sql",
-            "ALTER TABLE {{table}} ADD COLUMN {{name}} {{type}}, ADD COLUMN once INT");
+            database.is(TestDatabase.Kind.SQLSERVER)
+                ? "ALTER TABLE {{table}} ADD {{name}} {{type}}, once INT"
+                : "ALTER TABLE {{table}} ADD COLUMN {{name}} {{type}}, ADD COLUMN once INT");
     s.run("sync").exits(Exit.PARTIAL);
     Files.delete(failing);
 

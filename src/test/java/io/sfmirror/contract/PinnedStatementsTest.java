@@ -1,11 +1,14 @@
 package io.sfmirror.contract;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.ContractTest;
 import io.sfmirror.support.DependsOnSql;
 import io.sfmirror.support.FeatureRun;
 import io.sfmirror.support.Following;
 import io.sfmirror.support.Pinned;
+import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.support.TypicalRun;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -22,6 +25,9 @@ class PinnedStatementsTest extends ContractTest {
 
   @BeforeEach
   void chooseTheDialect() {
+    assumeFalse(
+        database.is(Kind.SQLSERVER),
+        "SqlServerStatementsTest pins its statements without a server");
     pinned = new Pinned(s, database);
   }
 

@@ -312,7 +312,7 @@ class ProblemsTest extends ContractTest {
     assertThat(
             s.db.rows(
                 "SELECT [org_id], [result], [rows_compared], [left_out] FROM"
-                    + " {sfmirror_verifications} WHERE [deep]"))
+                    + " {sfmirror_verifications} WHERE [deep] = TRUE"))
         .containsExactly(
             List.of(s.org.id(), "equal", "6", "Due__c (the config does not replicate them)"));
     assertThat(s.db.count("{sfmirror_verifications}")).isEqualTo(2);

@@ -196,7 +196,7 @@ class RecordedTablesTest extends ContractTest {
     assertThat(
             s.db.rows(
                 "SELECT [id], [firstname], [status], [description], [title] FROM {sf_lead} WHERE"
-                    + " [sf__created]"))
+                    + " [sf__created] = TRUE"))
         .containsExactlyInAnyOrder(
             List.of(
                 "00Q000000000003EAA",
@@ -334,7 +334,8 @@ class RecordedTablesTest extends ContractTest {
     replay("queryAll", soap("soap/query-Contact-wide-with-nulls.xml", "query", "queryAll"));
     s.load().changes(inserted(58));
     String typedValues =
-        "[gpa_scale__c] = 4 AND NOT [isir_reveived__c] AND EXTRACT(SECOND FROM [createddate]) = 35";
+        "[gpa_scale__c] = 4 AND [isir_reveived__c] = FALSE AND EXTRACT(SECOND FROM [createddate]) ="
+            + " 35";
     assertThat(
             s.db.rows(
                 "SELECT [firstname], [description], [birthdate] FROM {sf_contact} WHERE [id] ="

@@ -43,6 +43,7 @@ class RowLockTest extends ScenarioTest {
 
   @Test
   void aHeldLockPostponesTheSecondRun() {
+    skipOnBabelfish("ignores the hints with which a query locks a row");
     AtomicReference<Result> second = new AtomicReference<>();
     s.before(first("queryAll"), () -> second.set(s.json("sync")));
 

@@ -190,7 +190,7 @@ class SnakeCaseTest extends ContractTest {
   @Test
   void underTheDefaultCaseItsColumnsAreNamedAndSnakeCaseMendsThem() {
     createFivetranTable();
-    s.db.execute("DELETE FROM {deal} WHERE [is_deleted]");
+    s.db.execute("DELETE FROM {deal} WHERE [is_deleted] = TRUE");
     s.target.remove("identifierCase");
     assertThat(s.run("check").exits(Exit.OK).out())
         .contains("stage_name, sladate_c", "'identifierCase: snake'");

@@ -15,10 +15,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.TestDatabase.Kind;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -88,25 +85,9 @@ class StoryTest extends ContractTest {
             s.db.column(
                 "SELECT column_name" + s.db.columnsOf("sf_account") + " AND is_nullable = 'NO'"))
         .containsExactly("id");
-    try (Connection connection = s.db.connect()) {
-      String catalog = database.is(Kind.MYSQL) ? s.schema : null;
-      try (ResultSet column =
-          connection.getMetaData().getColumns(catalog, s.schema, "sf_account", "order")) {
-        column.next();
-        assertThat(column.getString("REMARKS")).isEqualTo(odd.path("label").asText());
-      }
-      if (isTrino()) {
-        return;
-      }
-      List<String> indexed = new ArrayList<>();
-      try (ResultSet index =
-          connection.getMetaData().getIndexInfo(catalog, s.schema, "sf_account", false, true)) {
-        while (index.next()) {
-          indexed.add(index.getString("COLUMN_NAME"));
-        }
-      }
-      indexed.remove("id");
-      assertThat(indexed)
+    assertThat(s.db.comment("sf_account", "order")).isEqualTo(odd.path("label").asText());
+    if (!isTrino()) {
+      assertThat(s.db.indexedColumns("sf_account"))
           .containsExactlyInAnyOrderElementsOf(
               database.is(Kind.DUCKDB) ? List.of() : List.of("lastmodifieddate", "systemmodstamp"));
     }
@@ -155,14 +136,16 @@ class StoryTest extends ContractTest {
         .contains(
             "window: from 2026-03-04T09:50:00Z",
             "FROM Account WHERE SystemModstamp >= 2026-03-04T09:50:00Z",
-            "ADD COLUMN",
+            database.is(Kind.SQLSERVER) ? "ADD \"added__c\"" : "ADD COLUMN",
             "sfw_account");
     boolean oldPostgres = database.label().matches("PostgreSQL 1[0-4].*");
     assertThat(plan)
         .contains(
             database.is(Kind.MYSQL)
                 ? "ON DUPLICATE KEY UPDATE"
-                : oldPostgres ? "ON CONFLICT" : "MERGE INTO");
+                : database.is(Kind.SQLSERVER)
+                    ? "UPDATE t SET"
+                    : oldPostgres ? "ON CONFLICT" : "MERGE INTO");
     assertThat(s.db.count("{sf_account}")).isEqualTo(2);
     assertThat(s.db.columns("sf_account")).doesNotContain("added__c");
     assertThat(s.db.rows("SELECT * FROM {sfmirror_checkpoints}")).isEqualTo(checkpoints);
@@ -193,6 +176,7 @@ class StoryTest extends ContractTest {
   @Test
   void namesFollowThePrefixTheCaseAndTheLengthLimit() {
     assumeFalse(isTrino(), "Trino has every name in lower case");
+    skipOnBabelfish("cuts names at 63 characters, and has them in lower case in its catalog");
     String longName = "Very" + "Long".repeat(70);
     OrgObject object =
         s.org.define(

@@ -51,8 +51,8 @@ class UsersIndexesTest extends ContractTest {
     accounts.insert(Map.of("Key__c", "x".repeat(70)));
     List<String> statements = s.sync("--verbose").changes(inserted(1)).statements();
     // The other databases store text of any length from the start.
-    if (database.is(Kind.MYSQL)) {
-      assertThat(statements).anyMatch(sql -> sql.matches("ALTER TABLE \\S*sf_account.*key__c.*"));
+    if (database.is(Kind.MYSQL) || database.is(Kind.SQLSERVER)) {
+      assertThat(statements).anyMatch(sql -> sql.matches(".*ALTER TABLE \\S*sf_account.*key__c.*"));
     }
     s.assertMirrored(accounts);
     assertThatThrownBy(() -> s.db.execute("UPDATE {sf_account} SET [key__c] = 'same'"))
@@ -64,6 +64,7 @@ class UsersIndexesTest extends ContractTest {
   private void assertUniqueViolation(SQLException refusal) {
     switch (database.kind()) {
       case MYSQL -> assertThat(refusal.getErrorCode()).as("ER_DUP_ENTRY").isEqualTo(1062);
+      case SQLSERVER -> assertThat(refusal.getErrorCode()).as("duplicate key").isIn(2601, 2627);
       // Its driver sets no codes.
       case DUCKDB -> assertThat(refusal.getMessage()).contains("Constraint Error", "uplicate key");
       default -> assertThat(refusal.getSQLState()).as("unique_violation").isEqualTo("23505");

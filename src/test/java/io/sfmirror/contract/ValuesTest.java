@@ -178,7 +178,7 @@ class ValuesTest extends ContractTest {
         .forEach(value -> ids.put(value, accounts.insert(Map.of("Amount__c", value))));
     assertThat(s.load().warnings()).contains("Amount__c", "_exact");
     Map<String, String> nearest = new HashMap<>(Map.of("1.5E2000", "", "NaN", ""));
-    if (database.is(Kind.DUCKDB) || isTrino()) {
+    if (database.is(Kind.DUCKDB) || database.is(Kind.SQLSERVER) || isTrino()) {
       nearest.putAll(
           Map.of("1.2E28", "", "1.2E-20", "0", "0.0033333333333333335", "0.0033333333333333"));
     }

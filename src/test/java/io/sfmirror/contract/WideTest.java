@@ -46,7 +46,7 @@ class WideTest extends ContractTest {
   }
 
   private boolean spills() {
-    return database.is(Kind.POSTGRESQL) || database.is(Kind.MYSQL);
+    return database.is(Kind.POSTGRESQL) || database.is(Kind.MYSQL) || database.is(Kind.SQLSERVER);
   }
 
   @Test
@@ -182,8 +182,7 @@ class WideTest extends ContractTest {
   /** The real limits, as a row of dates has no room for as many hashes. */
   @Test
   void narrowColumnsThatBecomeHashesMoveToAPartWithRoom() {
-    assumeTrue(
-        database.is(Kind.POSTGRESQL) || database.is(Kind.MYSQL), "the others have no such limit");
+    assumeTrue(spills(), "the others have no such limit");
     // Short texts take nearly all of the row's room, so that few columns have to be hashed.
     int texts = database.is(Kind.MYSQL) ? 170 : 265;
     Map<String, String> row = new HashMap<>();

@@ -166,7 +166,7 @@ class NoticesTest extends EventsScenarioTest {
     run.awaitRead();
 
     assertThat(s.db.ids("sf_account")).hasSize(6);
-    assertThat(s.db.count("{sf_account} WHERE [isdeleted]")).isEqualTo(flagged);
+    assertThat(s.db.count("{sf_account} WHERE [isdeleted] = TRUE")).isEqualTo(flagged);
   }
 
   @Test

@@ -65,7 +65,7 @@ class KillTest extends ScenarioTest {
 
   /** In a full run, one server of each built-in dialect. */
   static Stream<TestDatabase> dialects() {
-    return Stream.of(Kind.DUCKDB, Kind.POSTGRESQL, Kind.MYSQL)
+    return Stream.of(Kind.DUCKDB, Kind.POSTGRESQL, Kind.MYSQL, Kind.SQLSERVER)
         .flatMap(
             kind ->
                 TestDatabases.oneOrAll().stream().filter(database -> database.is(kind)).limit(1));

@@ -58,13 +58,15 @@ public enum PausePoint {
     static final String WORK_TABLE = "\\S*sfw_account[\"`]";
 
     static final String LOCKED = "Account: took the lock";
-    static final String ADD_COLUMN = "SQL: .*ADD COLUMN";
+    static final String ADD_COLUMN = "SQL: ALTER TABLE .* ADD ";
     static final String CREATE_WORK_TABLE = "SQL: CREATE .*TABLE " + WORK_TABLE;
     static final String COUNT_WORK_TABLE = "SQL: .*COUNT\\(DISTINCT .*FROM " + WORK_TABLE;
     static final String DELETE = "SQL: DELETE (FROM )?" + TABLE;
-    static final String MERGE = "SQL: (MERGE|INSERT) INTO " + TABLE + ".* " + WORK_TABLE;
+    static final String MERGE =
+        "SQL: ((MERGE|INSERT) INTO|UPDATE t SET .* FROM) " + TABLE + ".* " + WORK_TABLE;
     static final String SINGLE_MERGE = "SQL: (MERGE|INSERT) INTO " + TABLE;
-    static final String WRITE_PAGE = "SQL: (COPY|INSERT INTO|.* loads|LOAD DATA .*TABLE) " + TABLE;
+    static final String WRITE_PAGE =
+        "SQL: (COPY|INSERT INTO|INSERT BULK|.* loads|LOAD DATA .*TABLE) " + TABLE;
     static final String CHECKPOINT = "Saving the checkpoint of sf_account";
     static final String COMMIT = "SQL: COMMIT$";
     static final String COMMITTED = "Account: committed";

@@ -106,6 +106,9 @@ public final class Scenario implements AutoCloseable {
     if (database.is(Kind.H2)) {
       target.put("templates", Path.of("sample-config/h2").toAbsolutePath().toString());
     }
+    if (database.isBabelfish()) {
+      target.put("templates", Path.of("src/test/resources/babelfish").toAbsolutePath().toString());
+    }
   }
 
   /** Account, with a name and these fields. */

@@ -1,5 +1,7 @@
 package io.sfmirror.support;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -13,6 +15,11 @@ public abstract class ScenarioTest {
 
   protected TestDatabase database() {
     return TestDatabase.duckDb();
+  }
+
+  /** For a test that a real SQL Server runs. docs/testing.md lists these. */
+  protected void skipOnBabelfish(String reason) {
+    assumeFalse(database().isBabelfish(), "Babelfish " + reason);
   }
 
   @BeforeEach

@@ -19,9 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
@@ -78,8 +76,10 @@ public final class Tables {
 
   /** Qualifies {@code {table}} and quotes {@code [column]}. */
   public String expand(String sql) {
-    return sql.replaceAll("\\{([\\w$]+)}", "\"" + schema + "\".\"$1\"")
-        .replaceAll("\\[(\\w+)]", "\"$1\"");
+    String expanded =
+        sql.replaceAll("\\{([\\w$]+)}", "\"" + schema + "\".\"$1\"")
+            .replaceAll("\\[(\\w+)]", "\"$1\"");
+    return database.is(Kind.SQLSERVER) ? SqlServerSql.of(expanded) : expanded;
   }
 
   public void execute(String... statements) {
@@ -111,9 +111,30 @@ public final class Tables {
     } catch (SQLException e) {
       throw new AssertionError(e);
     }
+    if (database.is(Kind.SQLSERVER)) {
+      emptySchema();
+    }
     if (database.url() != null) {
       execute(
           "DROP SCHEMA IF EXISTS \"" + schema + "\"" + (database.is(Kind.MYSQL) ? "" : " CASCADE"));
+    }
+  }
+
+  /**
+   * SQL Server drops only an empty schema. The newest go first, as they may refer to the others.
+   */
+  private void emptySchema() {
+    String objects =
+        "SELECT CONCAT('DROP ', CASE type WHEN 'V' THEN 'VIEW ' ELSE 'TABLE ' END, '%s.',"
+            + " QUOTENAME(name)) FROM sys.objects WHERE type IN ('U', 'V') AND schema_id ="
+            + " SCHEMA_ID('%1$s') ORDER BY type DESC, object_id DESC";
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      for (List<String> drop : rows(connection, objects.formatted(schema))) {
+        statement.execute(drop.get(0));
+      }
+    } catch (SQLException e) {
+      throw new AssertionError(e);
     }
   }
 
@@ -195,6 +216,24 @@ public final class Tables {
     return column("SELECT column_name" + columnsOf(table) + " ORDER BY ordinal_position");
   }
 
+  public String comment(String table, String column) {
+    if (database.is(Kind.SQLSERVER)) {
+      return value(
+          "SELECT CAST(value AS NVARCHAR(4000)) FROM fn_listextendedproperty('MS_Description', 'SCHEMA', '%s', 'TABLE', '%s', 'COLUMN', '%s')"
+              .formatted(schema, table, column));
+    }
+    try (Connection connection = connect();
+        ResultSet found =
+            connection
+                .getMetaData()
+                .getColumns(database.is(Kind.MYSQL) ? schema : null, schema, table, column)) {
+      found.next();
+      return found.getString("REMARKS");
+    } catch (SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
   public String type(String table, String column) {
     return value("SELECT data_type" + columnsOf(table) + " AND column_name = '" + column + "'")
         .toLowerCase(Locale.ROOT);
@@ -218,9 +257,22 @@ public final class Tables {
         .collect(joining("\n"));
   }
 
+  /** The columns of the table's indexes, apart from its key. */
+  public List<String> indexedColumns(String table) {
+    return indexes(table, "COLUMN_NAME").stream().filter(column -> !column.equals("id")).toList();
+  }
+
   /** The names of the table's indexes that sfmirror made. */
   public List<String> ownIndexes(String table) {
-    Set<String> names = new TreeSet<>();
+    return indexes(table, "INDEX_NAME").stream()
+        .filter(name -> name.startsWith(table + "__"))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private List<String> indexes(String table, String attribute) {
+    List<String> found = new ArrayList<>();
     boolean mysql = database.is(Kind.MYSQL);
     try (Connection connection = connect();
         ResultSet index =
@@ -228,12 +280,15 @@ public final class Tables {
                 .getMetaData()
                 .getIndexInfo(mysql ? schema : null, mysql ? null : schema, table, false, true)) {
       while (index.next()) {
-        names.add(index.getString("INDEX_NAME"));
+        // SQL Server has a row for the table itself.
+        if (index.getString("INDEX_NAME") != null) {
+          found.add(index.getString(attribute));
+        }
       }
     } catch (SQLException e) {
       throw new AssertionError(e);
     }
-    return names.stream().filter(name -> name.startsWith(table + "__")).toList();
+    return found;
   }
 
   /** Compares every value of every live row, without any of sfmirror's own code. */
@@ -276,6 +331,9 @@ public final class Tables {
 
   /** So that no driver converts a time on the way. */
   public String asText(String column) {
+    if (database.is(Kind.SQLSERVER)) {
+      return "CAST(" + column + " AS VARCHAR(100))";
+    }
     return "CAST(" + column + " AS " + (database.is(Kind.MYSQL) ? "CHAR" : "VARCHAR") + ")";
   }
 

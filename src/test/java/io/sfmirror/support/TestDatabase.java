@@ -23,7 +23,8 @@ public record TestDatabase(
     POSTGRESQL,
     MYSQL,
     H2,
-    TRINO
+    TRINO,
+    SQLSERVER
   }
 
   public static TestDatabase duckDb() {
@@ -52,6 +53,11 @@ public record TestDatabase(
     return kind == other;
   }
 
+  /** A stand-in for SQL Server, which lacks some of its statements. */
+  public boolean isBabelfish() {
+    return label.startsWith("Babelfish");
+  }
+
   public String url(Path folder) {
     return switch (kind) {
       case DUCKDB -> "jdbc:duckdb:" + folder.resolve("salesforce.duckdb");
@@ -76,6 +82,9 @@ public record TestDatabase(
     Connection connection =
         DriverManager.getConnection(
             url(folder).replace("jdbc:mariadb:", "jdbc:mysql:"), properties);
+    if (kind == Kind.SQLSERVER) {
+      return connection;
+    }
     try (Statement statement = connection.createStatement()) {
       statement.execute(
           kind == Kind.MYSQL

@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column that exists or is about to.
  *
- * @param declaration its type in SQL, where that is not the dialect's own for the type
+ * @param declaration its type in SQL, as the catalog has it, or where that is not the dialect's own
+ *     for the type
  */
 public record Column(
     String name, ColumnType type, String comment, boolean nullable, @Nullable String declaration) {
@@ -34,6 +35,10 @@ public record Column(
   /** Whether rows are joined on it, so that a copy of it needs the same collation. */
   public static boolean isKey(String name) {
     return name.equalsIgnoreCase(ID) || name.equalsIgnoreCase(VERSION_ID);
+  }
+
+  public Column declaredAs(String sqlType) {
+    return new Column(name, type, comment, nullable, sqlType);
   }
 
   public Column with(ColumnType other) {

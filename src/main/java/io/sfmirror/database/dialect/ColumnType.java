@@ -8,7 +8,7 @@ import java.util.Locale;
  * What a column can hold.
  *
  * @param size characters of text, digits before the point of a number, or digits after the second
- * @param scale digits after the point
+ * @param scale digits after the point, or the length to which a column of fixed width pads text
  * @param exact false for a type that alters some values of its kind, such as a float or CHAR(n)
  */
 public record ColumnType(ValueKind kind, int size, int scale, boolean exact) {
@@ -75,6 +75,11 @@ public record ColumnType(ValueKind kind, int size, int scale, boolean exact) {
       case DECIMAL -> other.kind.isNumber();
       default -> kind == other.kind;
     };
+  }
+
+  /** Whether a column of this type would add blanks to the text. */
+  public boolean pads(String text) {
+    return text.length() < scale;
   }
 
   public boolean isUnboundedText() {

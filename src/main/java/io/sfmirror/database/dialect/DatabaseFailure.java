@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import java.sql.SQLException;
-import java.util.Set;
 
 /** A failure that the database reported. */
 public final class DatabaseFailure extends Failure {
@@ -22,6 +21,20 @@ public final class DatabaseFailure extends Failure {
         Code.DATABASE_ACCESS,
         "Cannot reach the database",
         "Check target.url, and that the server is up."),
+    /** No new connection could be had, until another has been closed. */
+    TOO_MANY_CONNECTIONS(
+        Code.DATABASE_ACCESS,
+        "Cannot reach the database",
+        "Lower parallelism, or let the user have more connections."),
+    /** The server is there, and is starting or moving the database. */
+    STARTING(
+        Code.DATABASE_ACCESS,
+        "The database is not available yet",
+        "If it does not come up by itself, ask its administrator."),
+    CERTIFICATE(
+        Code.DATABASE_ACCESS,
+        "The database server's certificate is not trusted",
+        "Name the certificate to trust in target.url, as docs/databases.md says."),
     READ_ONLY(
         Code.DATABASE_ACCESS,
         "The database is read-only",
@@ -54,6 +67,10 @@ public final class DatabaseFailure extends Failure {
         "The database refused a duplicate",
         "Check your own unique indexes on the table. If the other row is gone from Salesforce, sync"
             + " --full removes it first."),
+    NO_SPACE(
+        Code.DATABASE_STATEMENT,
+        "The database has run out of space",
+        "Give it or its log more room, and run again."),
     NO_SUCH_TABLE(
         Code.DATABASE_STATEMENT,
         "The database lacks a table",
@@ -138,7 +155,10 @@ public final class DatabaseFailure extends Failure {
   }
 
   public boolean isConnectionLost() {
-    return kind == Kind.CONNECTION || kind == Kind.UNREACHABLE;
+    return kind == Kind.CONNECTION
+        || kind == Kind.UNREACHABLE
+        || kind == Kind.TOO_MANY_CONNECTIONS
+        || kind == Kind.STARTING;
   }
 
   /**
@@ -146,14 +166,8 @@ public final class DatabaseFailure extends Failure {
    * 08 and 57 otherwise mean that it cannot be reached or is shutting down.
    */
   public boolean isRefusalByServer() {
-    return !state().isEmpty() && (isFull() || !state().matches("(08|57).*"));
-  }
-
-  /**
-   * PostgreSQL's state for too many connections, and MySQL's two: of the server, and of the user.
-   */
-  private boolean isFull() {
-    return Set.of("53300", "08004", "42000").contains(state());
+    return kind == Kind.TOO_MANY_CONNECTIONS
+        || (!state().isEmpty() && !state().matches("(08|57).*"));
   }
 
   private String state() {
@@ -165,7 +179,7 @@ public final class DatabaseFailure extends Failure {
   /** A server that is full has room again once another object has finished. */
   @Override
   public boolean isOutage() {
-    return (kind == Kind.UNREACHABLE && !isFull()) || kind == Kind.READ_ONLY;
+    return kind == Kind.UNREACHABLE || kind == Kind.STARTING || kind == Kind.READ_ONLY;
   }
 
   @Override

@@ -7,12 +7,14 @@ import java.io.File;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jooq.Condition;
+import org.jooq.Configuration;
 import org.jooq.Field;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
@@ -87,6 +89,36 @@ public class Dialect {
     return Optional.empty();
   }
 
+  /** Changes how jOOQ writes and runs statements, for a database that jOOQ has no dialect for. */
+  public Configuration adapt(Configuration standard) {
+    return standard;
+  }
+
+  /** A statement with more values than this is sent with them as literals. */
+  public int mostBindValues() {
+    return Integer.MAX_VALUE;
+  }
+
+  /** For a driver that reports an error only once the results before it have been read. */
+  public void readRemainingResults(Statement executed) throws SQLException {}
+
+  /**
+   * Whether one transaction can drop an index and create it again. If not, the statement that puts
+   * it back is stored first.
+   */
+  public boolean replacesIndexInTransaction() {
+    return false;
+  }
+
+  /**
+   * The type in SQL for altering a column, where whatever that statement does not repeat is lost.
+   *
+   * @param usual what a new column of that type would get
+   */
+  public String declarationForAlter(Column from, ColumnType to, String usual) {
+    return usual;
+  }
+
   /** Whether tables can have primary keys, foreign keys and indexes. */
   public boolean hasKeys() {
     return true;
@@ -120,6 +152,11 @@ public class Dialect {
     return DSL.field(
         "({0} + INTERVAL {1} SECOND)",
         time, DSL.inline(BigDecimal.valueOf(length.toMillis(), 3).toPlainString()));
+  }
+
+  /** The latest of two or more times, none of which is null. */
+  public Field<Object> latest(List<Field<Object>> times) {
+    return DSL.greatest(times.get(0), times.stream().skip(1).toArray(Field<?>[]::new));
   }
 
   /** The literal that a boolean column is set to, or compared with. */
@@ -158,6 +195,14 @@ public class Dialect {
     return ids;
   }
 
+  /**
+   * The text in a collation that compares exactly, for a database that refuses to compare columns
+   * of two collations, or whose functions ignore letter case.
+   */
+  public <T> Field<T> exactText(Field<T> text) {
+    return text;
+  }
+
   /** The condition that two values differ, where null equals null and text is compared exactly. */
   public Condition differs(Field<Object> one, Field<Object> other, ColumnType type) {
     return one.isDistinctFrom(other);
@@ -185,6 +230,11 @@ public class Dialect {
     return null;
   }
 
+  /** Whether a login was refused because the server or the user has too many connections. */
+  public boolean isTooManyConnections(SQLException refusal) {
+    return Set.of("53300", "08004").contains(requireNonNullElse(refusal.getSQLState(), ""));
+  }
+
   public Kind classify(SQLException failure) {
     String state = requireNonNullElse(failure.getSQLState(), "");
     if (state.startsWith("08")
@@ -201,6 +251,7 @@ public class Dialect {
     return switch (state) {
       case "42501", "3D000" -> Kind.ACCESS;
       case "25006" -> Kind.READ_ONLY;
+      case "53100" -> Kind.NO_SPACE;
       case "55P03", "HYT00" -> Kind.CONFLICT;
       case "23505" -> Kind.DUPLICATE;
       case "23503", "23506" -> Kind.FOREIGN_KEY;

@@ -61,6 +61,19 @@ public record DialectProperties(Properties properties) {
     return ColumnType.text(bounded ? size : ColumnType.UNBOUNDED);
   }
 
+  /** The type that a column is widened to, for text of this length that it cannot hold. */
+  public ColumnType widerText(int length) {
+    int wider = number("varchar.wider");
+    return ColumnType.text(length <= wider ? wider : ColumnType.UNBOUNDED);
+  }
+
+  /** How much of a column's length the text takes. */
+  public int lengthOf(String text) {
+    return text("varchar.unit").equals("utf-16")
+        ? text.length()
+        : text.codePointCount(0, text.length());
+  }
+
   public String sql(ColumnType type) {
     boolean varchar =
         type.kind() == ValueKind.TEXT && !type.isUnboundedText() && number("varchar.longest") > 0;

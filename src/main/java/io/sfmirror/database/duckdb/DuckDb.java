@@ -33,6 +33,7 @@ import org.duckdb.DuckDBConnection;
 public final class DuckDb extends Database {
   public static final DatabaseType TYPE =
       new DatabaseType(
+          "jdbc:duckdb:salesforce.duckdb",
           List.of(new UrlScheme("duckdb", DuckDb::readFileName)),
           List.of(),
           config -> new DuckDb());

@@ -127,10 +127,9 @@ final class RowConverter {
       stripped.add(fields.get(i).name());
     }
     ColumnType type = types[i];
-    boolean fits =
-        text.length() <= type.size() || text.codePointCount(0, text.length()) <= type.size();
-    if (!fits || (type.kind() == ValueKind.ID && !isAscii(text))) {
-      widen(i, properties.widest(ValueKind.TEXT));
+    boolean fits = text.length() <= type.size() || properties.lengthOf(text) <= type.size();
+    if (!fits || (type.kind() == ValueKind.ID && (!isAscii(text) || type.pads(text)))) {
+      widen(i, properties.widerText(text.length()));
     }
     return text.isEmpty() ? null : text;
   }

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class MySql extends Database {
   public static final DatabaseType TYPE =
       new DatabaseType(
+          "jdbc:mysql://localhost/crm",
           List.of(
               UrlScheme.ofServer("mysql", /* takesLoginBeforeHost= */ true),
               UrlScheme.ofServer("mariadb", /* takesLoginBeforeHost= */ true)),
@@ -185,6 +186,12 @@ public final class MySql extends Database {
   @Override
   public int streamingFetchSize() {
     return Integer.MIN_VALUE;
+  }
+
+  /** A user's own limit has the state of a syntax error. */
+  @Override
+  public boolean isTooManyConnections(SQLException refusal) {
+    return "42000".equals(refusal.getSQLState()) || super.isTooManyConnections(refusal);
   }
 
   @Override

@@ -28,6 +28,7 @@ import org.postgresql.copy.CopyIn;
 public final class PostgreSql extends Database {
   public static final DatabaseType TYPE =
       new DatabaseType(
+          "jdbc:postgresql://localhost/crm",
           List.of(UrlScheme.ofServer("postgresql", /* takesLoginBeforeHost= */ false)),
           List.of(),
           config -> new PostgreSql());

@@ -17,6 +17,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,9 @@ public sealed class Catalog permits CatalogSnapshot {
 
   /** Statements that take an index out of the way and put it back. */
   record BlockingIndex(String before, @Nullable String after) {}
+
+  /** One column of an index. Its position counts from 1. */
+  public record IndexColumn(String index, String name, int position, boolean isOfPrimaryKey) {}
 
   final SqlConnection connection;
   final Sql sql;
@@ -100,12 +106,7 @@ public sealed class Catalog permits CatalogSnapshot {
                 (int) number(row, 4),
                 (int) number(row, 5),
                 (int) number(row, 6));
-    return new Column(
-        name,
-        type,
-        "",
-        row.getString(7).equals("YES"),
-        Column.isKey(name) ? row.getString(8) : null);
+    return new Column(name, type, "", row.getString(7).equals("YES"), row.getString(8));
   }
 
   private static long number(ResultSet row, int column) throws SQLException {
@@ -121,10 +122,32 @@ public sealed class Catalog permits CatalogSnapshot {
     return sql.dialect().hasKeys() ? !primaryKey(part.name()).isEmpty() : !part.key().nullable();
   }
 
+  /** Empty where the dialect leaves this to the driver's metadata. */
+  public Optional<List<IndexColumn>> indexColumns(String table) {
+    return sql.render(Template.FIND_INDEX_COLUMNS, about(table)).stream()
+        .findFirst()
+        .map(
+            query ->
+                connection.query(
+                    query,
+                    Integer.MAX_VALUE,
+                    row ->
+                        new IndexColumn(
+                            row.getString(1), row.getString(2), row.getInt(3), row.getBoolean(4))));
+  }
+
+  private Optional<List<String>> fromIndexColumns(
+      String table, Predicate<IndexColumn> which, Function<IndexColumn, String> what) {
+    return indexColumns(table).map(all -> all.stream().filter(which).map(what).toList());
+  }
+
   List<String> primaryKey(String table) {
-    return metadata(
-        (all, place) -> all.getPrimaryKeys(place.catalog(), place.schema(), table),
-        row -> row.getString("COLUMN_NAME"));
+    return fromIndexColumns(table, IndexColumn::isOfPrimaryKey, IndexColumn::name)
+        .orElseGet(
+            () ->
+                metadata(
+                    (all, place) -> all.getPrimaryKeys(place.catalog(), place.schema(), table),
+                    row -> row.getString("COLUMN_NAME")));
   }
 
   /** DuckDB's driver does not name an index's columns, so there ours are known by their names. */
@@ -135,18 +158,26 @@ public sealed class Catalog permits CatalogSnapshot {
 
   /** The first column of each index. */
   private List<String> leadingColumns(String table) {
-    return metadata(
-        (all, place) -> all.getIndexInfo(place.catalog(), place.schema(), table, false, true),
-        row ->
-            row.getInt("ORDINAL_POSITION") == 1
-                ? requireNonNullElse(row.getString("COLUMN_NAME"), "")
-                : "");
+    return fromIndexColumns(table, column -> column.position == 1, IndexColumn::name)
+        .orElseGet(
+            () ->
+                metadata(
+                    (all, place) ->
+                        all.getIndexInfo(place.catalog(), place.schema(), table, false, true),
+                    row ->
+                        row.getInt("ORDINAL_POSITION") == 1
+                            ? requireNonNullElse(row.getString("COLUMN_NAME"), "")
+                            : ""));
   }
 
   List<String> indexNames(String table) {
-    return metadata(
-        (all, place) -> all.getIndexInfo(place.catalog(), place.schema(), table, false, true),
-        row -> requireNonNullElse(row.getString("INDEX_NAME"), ""));
+    return fromIndexColumns(table, column -> true, IndexColumn::index)
+        .orElseGet(
+            () ->
+                metadata(
+                    (all, place) ->
+                        all.getIndexInfo(place.catalog(), place.schema(), table, false, true),
+                    row -> requireNonNullElse(row.getString("INDEX_NAME"), "")));
   }
 
   /** The foreign keys from and to the table, each as "name (from child to parent)". */
@@ -219,6 +250,7 @@ public sealed class Catalog permits CatalogSnapshot {
     Map<String, Object> variables = about(table);
     variables.put("columnName", sql.literal(changed.name()));
     variables.put("unbounded", changed.type().isUnboundedText());
+    variables.put("text", changed.type().kind().isText());
     return connection.query(
         Template.FIND_BLOCKING_INDEXES,
         variables,

@@ -87,7 +87,11 @@ public final class ColumnDesign {
       wanted =
           types.textOf(kind.isText() ? field.storedLength() : LONGEST_VALUE_AS_TEXT, neighbours);
     } else if (!now.exact()) {
-      wanted = types.widest(now.kind());
+      boolean hasLength = kind.isText() && now.size() > 0;
+      wanted =
+          hasLength
+              ? types.textOf(Math.max(now.size(), field.storedLength()), neighbours)
+              : types.widest(now.kind());
     } else if (kind.isText() && field.storedLength() > now.size()) {
       wanted = types.textOf(field.storedLength(), neighbours);
     } else if (kind == ValueKind.DECIMAL && now.kind() == ValueKind.INTEGER) {

@@ -41,11 +41,20 @@ public record Ddl(Sql sql) {
     }
     Map<String, Object> table =
         Map.of(
-            "table", sql.quotedTable(part.name()),
-            "key", sql.quote(part.columns().subList(0, keyColumns)),
-            "partition", partition,
-            "comment", sql.comment(label),
-            "columns", columns);
+            "table",
+            sql.quotedTable(part.name()),
+            "schemaName",
+            sql.literal(sql.schema()),
+            "tableName",
+            sql.literal(part.name()),
+            "key",
+            sql.quote(part.columns().subList(0, keyColumns)),
+            "partition",
+            partition,
+            "comment",
+            sql.comment(label),
+            "columns",
+            columns);
     List<String> statements = new ArrayList<>(sql.render(Template.CREATE_TABLE, table));
     statements.addAll(sql.render(Template.COMMENT_TABLE, table));
     part.columns().forEach(column -> statements.addAll(comment(part.name(), column)));
@@ -63,9 +72,14 @@ public record Ddl(Sql sql) {
     return sql.render(
         Template.CREATE_INDEX,
         Map.of(
-            "table", sql.quotedTable(table),
-            "index", sql.quote(index),
-            "columns", sql.quote(columns)));
+            "table",
+            sql.quotedTable(table),
+            "index",
+            sql.quote(index),
+            "columns",
+            sql.quote(columns),
+            "unbounded",
+            columns.stream().anyMatch(column -> column.type().isUnboundedText())));
   }
 
   List<String> dropIndex(String table, String index) {
@@ -133,7 +147,7 @@ public record Ddl(Sql sql) {
     return variables;
   }
 
-  List<String> allowNull(String table, Column column) {
+  public List<String> allowNull(String table, Column column) {
     return sql.render(Template.ALLOW_NULL, withNewColumn(about(table, column), column));
   }
 
@@ -149,9 +163,16 @@ public record Ddl(Sql sql) {
     return sql.render(
         Template.RENAME_TABLE,
         Map.of(
-            "table", sql.quotedTable(table),
-            "newName", sql.quote(newName),
-            "newTable", sql.quotedTable(newName)));
+            "table",
+            sql.quotedTable(table),
+            "newName",
+            sql.quote(newName),
+            "newTable",
+            sql.quotedTable(newName),
+            "tableLiteral",
+            sql.literal(sql.quotedTable(table)),
+            "newTableName",
+            sql.literal(newName)));
   }
 
   public List<String> createWorkTable(Part part, String index) {
@@ -181,6 +202,9 @@ public record Ddl(Sql sql) {
   private Map<String, Object> about(String table, Column column) {
     Map<String, Object> variables = sql.variables(column);
     variables.put("table", sql.quotedTable(table));
+    variables.put("schemaName", sql.literal(sql.schema()));
+    variables.put("tableName", sql.literal(table));
+    variables.put("columnName", sql.literal(column.name()));
     variables.put("comment", sql.comment(column.comment()));
     return variables;
   }

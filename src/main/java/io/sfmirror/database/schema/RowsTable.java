@@ -18,6 +18,7 @@ import io.sfmirror.objects.TableSpec;
 import io.sfmirror.rows.IdRange;
 import io.sfmirror.rows.Ids;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -375,7 +376,8 @@ public class RowsTable {
   /** The column stays in its part, as work tables may be following it. */
   public TableChange altering(FieldDescription field, ColumnType type) {
     Column now = column(field);
-    Column labelled = new Column(now.name(), now.type(), field.label(), now.nullable(), null);
+    Column labelled =
+        new Column(now.name(), now.type(), field.label(), now.nullable(), now.declaration());
     TableChange change = new TableChange(connection, layout, spec.label(), columnNames);
     change.alter(labelled, labelled.with(type));
     return change;
@@ -399,7 +401,16 @@ public class RowsTable {
   public void apply(TableChange change) {
     if (change.apply()) {
       layout = wide.read(spec.name());
+      viewWarning().ifPresent(this::warn);
     }
+  }
+
+  /** Only a table that is locked has a run to report to. */
+  public void warn(String warning) {}
+
+  /** Empty unless it has more columns than a view can have. */
+  public Optional<String> viewWarning() {
+    return wide.viewWarning(layout, spec.object());
   }
 
   /**

@@ -136,7 +136,7 @@ public record StateRows<R extends java.lang.Record>(
 
   /** The column {@code id} of the rows that are about this table. */
   public IdSet idsOf(String table) {
-    return IdSet.ofTable(connection, declared.name(), declared.text("id").getName())
+    return IdSet.ofStateTable(connection, declared.name(), declared.text("id").getName())
         .where(row -> Sql.column(row, StateTable.TABLE_NAME.getName()).eq(table));
   }
 

@@ -4,6 +4,7 @@ import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.DatabaseFailure;
 import io.sfmirror.database.dialect.Template;
 import io.sfmirror.database.schema.Catalog.BlockingIndex;
+import io.sfmirror.database.sql.Sql;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
@@ -12,6 +13,7 @@ import io.sfmirror.objects.ColumnNames;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,7 +22,8 @@ import java.util.stream.Stream;
 public final class TableChange {
   private record Alteration(Column from, Column to) {
     boolean changesType() {
-      return !from.type().equals(to.type());
+      return !from.type().equals(to.type())
+          || (Column.isKey(to.name()) && !Objects.equals(from.declaration(), to.declaration()));
     }
   }
 
@@ -218,17 +221,32 @@ public final class TableChange {
   private List<String> alterStatements(Alteration alteration) {
     String table = before.partOf(alteration.from.name()).name();
     List<BlockingIndex> blocking = catalog.blockingIndexes(table, alteration.to);
-    detours.addAll(blocking);
+    if (!connection.sql().dialect().replacesIndexInTransaction()) {
+      detours.addAll(blocking);
+    }
+    Column to = declared(alteration);
     List<String> statements =
         new ArrayList<>(blocking.stream().map(BlockingIndex::before).toList());
     if (alteration.changesType()) {
-      statements.addAll(ddl.alterColumn(table, alteration.from.type(), alteration.to));
+      statements.addAll(ddl.alterColumn(table, alteration.from.type(), to));
     }
     if (!alteration.from.nullable()) {
-      statements.addAll(ddl.allowNull(table, alteration.to));
+      statements.addAll(ddl.allowNull(table, to));
     }
     blocking.forEach(detour -> statements.addAll(Stream.ofNullable(detour.after()).toList()));
     return statements;
+  }
+
+  /** The new column, with what the dialect keeps of the old one's declaration. */
+  private Column declared(Alteration alteration) {
+    Column to = alteration.to;
+    if (to.declaration() != null) {
+      return to;
+    }
+    Sql sql = connection.sql();
+    return to.declaredAs(
+        sql.dialect()
+            .declarationForAlter(alteration.from, to.type(), sql.properties().sql(to.type())));
   }
 
   private List<String> addColumns(Part existing, Part wanted) {

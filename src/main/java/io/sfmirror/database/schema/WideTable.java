@@ -1,7 +1,8 @@
 package io.sfmirror.database.schema;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.Template;
@@ -14,9 +15,11 @@ import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.objects.Names;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -210,29 +213,62 @@ public final class WideTable {
                     .anyMatch(
                         column ->
                             catalog.views(before.partOf(column).name(), column).contains(name)));
-    boolean viewIsComplete =
-        columnNames(shown.stream())
-            .equals(columnNames(after.parts().stream().flatMap(part -> part.columns().stream())));
+    // Past the database's limit no view is begun, but readers keep the columns that they have.
+    Set<String> inView =
+        fitsView(after)
+            ? columnNames(after)
+            : columnNames(
+                becomesWide(before, after) ? before.main().columns().stream() : shown.stream());
+    inView.retainAll(columnNames(after));
+    boolean writesView =
+        !inView.isEmpty() && (dropsView || !columnNames(shown.stream()).equals(inView));
 
     List<String> statements = new ArrayList<>(dropsView ? ddl.dropView(name) : List.of());
     statements.addAll(altering);
     statements.addAll(
         becomesWide(before, after) ? ddl.rename(name, after.main().name()) : List.of());
     statements.addAll(adding);
-    statements.addAll(dropsView || !viewIsComplete ? createView(after, shown) : List.of());
+    statements.addAll(writesView ? createView(after, shown, inView) : List.of());
     statements.addAll(dropsView || becomesWide(before, after) ? catalog.grants(name) : List.of());
     return statements;
   }
 
   private static Set<String> columnNames(Stream<Column> columns) {
-    return columns.map(Column::name).collect(toSet());
+    return columns.map(Column::name).collect(toCollection(HashSet::new));
+  }
+
+  private static Set<String> columnNames(Layout layout) {
+    return columnNames(layout.parts().stream().flatMap(part -> part.columns().stream()));
+  }
+
+  private boolean fitsView(Layout layout) {
+    return columnNames(layout).size() <= sql.properties().number("view.columns");
+  }
+
+  Optional<String> viewWarning(Layout layout, String object) {
+    return !isWide(layout) || fitsView(layout)
+        ? Optional.empty()
+        : Optional.of(
+            "%s needs %s columns in %s, and a view of this database can have only %s, so no view joins them all. They are all kept in its parts; join those on %s: %s."
+                .formatted(
+                    object,
+                    columnNames(layout).size(),
+                    layout.name(),
+                    sql.properties().number("view.columns"),
+                    layout.main().id(),
+                    layout.parts().stream().map(Part::name).collect(joining(", "))));
+  }
+
+  /** Whether there is a table or view of this name, or the parts of an object that has no view. */
+  public static boolean exists(Catalog catalog, String name) {
+    return catalog.exists(name) || catalog.exists(partName(catalog.sql.names(), name, 0));
   }
 
   /**
    * Columns that the view already has keep their places, as PostgreSQL demands. A row's _synced_at
    * is the latest of its parts'.
    */
-  private List<String> createView(Layout layout, List<Column> shown) {
+  private List<String> createView(Layout layout, List<Column> shown, Set<String> wanted) {
     String syncedAt = layout.main().get(Column.SYNCED_AT).name();
     Map<String, Field<?>> expressions = new LinkedHashMap<>();
     List<Map<String, String>> joined = new ArrayList<>();
@@ -245,14 +281,13 @@ public final class WideTable {
       joined.add(Map.of("table", sql.quotedTable(part.name()), "alias", alias));
       syncTimes.add(DSL.coalesce(Sql.column(alias, syncedAt), Sql.column("p1", syncedAt)));
     }
-    expressions.put(
-        syncedAt,
-        DSL.greatest(syncTimes.get(0), syncTimes.stream().skip(1).toArray(Field<?>[]::new)));
+    expressions.put(syncedAt, sql.dialect().latest(syncTimes));
     List<Map<String, String>> columns =
         Stream.concat(
                 shown.stream().map(Column::name).filter(expressions::containsKey),
                 expressions.keySet().stream())
             .distinct()
+            .filter(wanted::contains)
             .map(
                 column ->
                     Map.of(

@@ -241,10 +241,12 @@ public final class ConnectionPool implements AutoCloseable {
       if (Thread.currentThread().isInterrupted()) {
         throw Cancellation.ofThisThread();
       }
-      throw new DatabaseFailure(
-          Kind.UNREACHABLE,
+      Throwable cause =
           requireNonNullElse(
-              e.getCause(), new SQLException("no answer within " + Times.format(longestWait), e)));
+              e.getCause(), new SQLException("no answer within " + Times.format(longestWait), e));
+      boolean isFull =
+          cause instanceof SQLException refusal && sql.dialect().isTooManyConnections(refusal);
+      throw new DatabaseFailure(isFull ? Kind.TOO_MANY_CONNECTIONS : Kind.UNREACHABLE, cause);
     }
     ConnectionWatch watch = new ConnectionWatch(jdbc, timeout);
     if (!isFile()) {

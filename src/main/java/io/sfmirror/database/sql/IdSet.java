@@ -36,12 +36,16 @@ public final class IdSet {
   // source, the set is empty.
   private final @Nullable Function<String, Table<?>> source;
   private final Function<String, Condition> condition;
+  // Its Ids then have sfmirror's collation, which a table that was taken over need not have.
+  private final boolean isOfStateTable;
 
   private IdSet(
       SqlConnection connection,
       String idColumn,
       @Nullable Function<String, Table<?>> source,
-      Function<String, Condition> condition) {
+      Function<String, Condition> condition,
+      boolean isOfStateTable) {
+    this.isOfStateTable = isOfStateTable;
     this.connection = connection;
     this.idColumn = idColumn;
     this.source = source;
@@ -50,16 +54,25 @@ public final class IdSet {
 
   /** Known to be empty, so using it sends no statement. */
   public static IdSet none(SqlConnection connection) {
-    return new IdSet(connection, "", null, row -> DSL.noCondition());
+    return new IdSet(connection, "", null, row -> DSL.noCondition(), false);
   }
 
   public static IdSet from(
       SqlConnection connection, String idColumn, Function<String, Table<?>> source) {
-    return new IdSet(connection, idColumn, source, row -> DSL.noCondition());
+    return new IdSet(connection, idColumn, source, row -> DSL.noCondition(), false);
   }
 
   public static IdSet ofTable(SqlConnection connection, String table, String idColumn) {
     return from(connection, idColumn, row -> connection.sql().table(table, row));
+  }
+
+  public static IdSet ofStateTable(SqlConnection connection, String table, String idColumn) {
+    return new IdSet(
+        connection,
+        idColumn,
+        row -> connection.sql().table(table, row),
+        row -> DSL.noCondition(),
+        true);
   }
 
   public static IdSet ofQuery(SqlConnection connection, Select<?> query, String idColumn) {
@@ -68,7 +81,11 @@ public final class IdSet {
 
   public IdSet where(Function<String, Condition> further) {
     return new IdSet(
-        connection, idColumn, source, row -> condition.apply(row).and(further.apply(row)));
+        connection,
+        idColumn,
+        source,
+        row -> condition.apply(row).and(further.apply(row)),
+        isOfStateTable);
   }
 
   private Field<Object> id(String row) {
@@ -81,9 +98,7 @@ public final class IdSet {
 
   /** The rows whose lookup holds one of the other set's Ids. */
   public IdSet pointingTo(IdSet other, String lookup) {
-    return other.isNone()
-        ? other
-        : where(row -> DSL.exists(other.matching(row, Sql.column(row, lookup))));
+    return other.isNone() ? other : where(row -> DSL.exists(matching(other, row, lookup)));
   }
 
   public IdSet notIn(IdSet other) {
@@ -98,12 +113,16 @@ public final class IdSet {
             row ->
                 DSL.or(
                     others.stream()
-                        .map(other -> DSL.notExists(other.matching(row, id(row))))
+                        .map(other -> DSL.notExists(matching(other, row, idColumn)))
                         .toList()));
   }
 
-  private Select<?> matching(String outerRow, Field<Object> outerId) {
-    return where(row -> id(row).eq(outerId)).select(outerRow + "x", List.of(DSL.inline(1)));
+  /** The other set's rows whose Id is in this row's column. */
+  private Select<?> matching(IdSet other, String row, String column) {
+    Field<Object> value = Sql.column(row, column);
+    boolean hasSameCollation = column.equals(idColumn) && isOfStateTable == other.isOfStateTable;
+    Field<Object> id = hasSameCollation ? value : connection.sql().dialect().exactText(value);
+    return other.where(inner -> other.id(inner).eq(id)).select(row + "x", List.of(DSL.inline(1)));
   }
 
   public IdSet among(List<String> ids) {

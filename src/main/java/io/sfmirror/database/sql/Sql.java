@@ -47,7 +47,7 @@ public final class Sql {
   private final DSLContext jooq;
   private final Map<String, String> quoted = new ConcurrentHashMap<>();
 
-  Sql(Dialect dialect, TemplateFiles templates, TargetConfig config, String schema) {
+  public Sql(Dialect dialect, TemplateFiles templates, TargetConfig config, String schema) {
     this.dialect = dialect;
     this.templates = templates;
     this.properties = new DialectProperties(templates.properties());
@@ -61,9 +61,13 @@ public final class Sql {
       // Keywords stay in lower case: jOOQ would change their case by the machine's locale, which
       // breaks INSERT in Turkish.
       this.jooq =
-          DSL.using(
-              SQLDialect.valueOf(properties.text("jooq").toUpperCase(Locale.ROOT)),
-              new Settings().withExecuteLogging(false).withFetchWarnings(false));
+          dialect
+              .adapt(
+                  DSL.using(
+                          SQLDialect.valueOf(properties.text("jooq").toUpperCase(Locale.ROOT)),
+                          new Settings().withExecuteLogging(false).withFetchWarnings(false))
+                      .configuration())
+              .dsl();
     } catch (IllegalArgumentException e) {
       throw Failure.usage(
           "jooq in " + TemplateFiles.PROPERTIES + " names no dialect.",

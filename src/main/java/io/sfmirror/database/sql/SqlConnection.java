@@ -19,9 +19,11 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jooq.Condition;
+import org.jooq.Configuration;
 import org.jooq.DSLContext;
 import org.jooq.ResultQuery;
 import org.jooq.Select;
+import org.jooq.conf.StatementType;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -175,8 +177,9 @@ public class SqlConnection implements AutoCloseable {
     if (kind == Kind.OTHER && isClosed()) {
       kind = Kind.CONNECTION;
     }
-    broken |= kind == Kind.CONNECTION || kind == Kind.READ_ONLY;
-    return explainer.apply(new DatabaseFailure(kind, watch.explainAbort(failure)));
+    DatabaseFailure translated = new DatabaseFailure(kind, watch.explainAbort(failure));
+    broken |= translated.isConnectionLost() || kind == Kind.READ_ONLY;
+    return explainer.apply(translated);
   }
 
   private boolean isClosed() {
@@ -214,7 +217,13 @@ public class SqlConnection implements AutoCloseable {
   }
 
   public void execute(String text) {
-    send(text, statement -> statement.execute(text));
+    send(
+        text,
+        statement -> {
+          statement.execute(text);
+          sql.dialect().readRemainingResults(statement);
+          return true;
+        });
   }
 
   public void execute(List<String> statements) {
@@ -227,14 +236,23 @@ public class SqlConnection implements AutoCloseable {
 
   /** Its values are bound, and so stay out of the log. Returns the number of rows changed. */
   public int execute(org.jooq.Query query) {
-    DSLContext connected = sql.jooq().configuration().derive(jdbc).dsl();
-    return send(connected.render(query), query::cancel, () -> connected.execute(query));
+    return send(sql.jooq().render(query), query::cancel, () -> connectedFor(query).execute(query));
   }
 
   /** Its values are bound. All rows are held in memory. */
   public <R extends org.jooq.Record> List<R> fetch(ResultQuery<R> query) {
-    DSLContext connected = sql.jooq().configuration().derive(jdbc).dsl();
-    return send(connected.render(query), query::cancel, () -> connected.fetch(query));
+    return send(sql.jooq().render(query), query::cancel, () -> connectedFor(query).fetch(query));
+  }
+
+  private DSLContext connectedFor(org.jooq.Query query) {
+    Configuration connected = sql.jooq().configuration().derive(jdbc);
+    int most = sql.dialect().mostBindValues();
+    boolean binds = most == Integer.MAX_VALUE || sql.jooq().extractBindValues(query).size() <= most;
+    return binds
+        ? connected.dsl()
+        : connected
+            .deriveSettings(settings -> settings.withStatementType(StatementType.STATIC_STATEMENT))
+            .dsl();
   }
 
   public <T> List<T> query(

@@ -12,6 +12,7 @@ import io.sfmirror.database.schema.Catalog;
 import io.sfmirror.database.schema.StateRows;
 import io.sfmirror.database.schema.StateTable;
 import io.sfmirror.database.schema.StateTable.PrimaryKey;
+import io.sfmirror.database.schema.WideTable;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
@@ -54,7 +55,7 @@ public record CheckpointTable(SqlConnection connection, CheckpointCodec codec) {
     }
     for (Record3<String, Integer, String> row : read(DSL.noCondition())) {
       String table = row.value1();
-      boolean exists = catalog.exists(table);
+      boolean exists = WideTable.exists(catalog, table);
       try {
         Checkpoint checkpoint = parse(table, row.value2(), row.value3());
         if (exists) {

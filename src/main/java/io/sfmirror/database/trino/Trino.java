@@ -52,6 +52,7 @@ import org.jspecify.annotations.Nullable;
 public final class Trino extends OrderedDatabase {
   public static final DatabaseType TYPE =
       new DatabaseType(
+          "jdbc:trino://localhost:8080/lake/crm",
           List.of(UrlScheme.ofServer("trino", /* takesLoginBeforeHost= */ false)),
           List.of(TrinoConfig.GROUP),
           Trino::new);

@@ -1,0 +1,2 @@
+{{! No index takes NVARCHAR(MAX). }}
+{{^unbounded}}CREATE INDEX {{index}} ON {{table}} ({{columns}}){{/unbounded}}

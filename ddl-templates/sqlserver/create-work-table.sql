@@ -1,0 +1,7 @@
+CREATE TABLE {{table}} (
+{{#columns}}
+  {{name}} {{type}} NULL,
+{{/columns}}
+  {{sequence}} BIGINT NULL
+);
+CREATE INDEX {{index}} ON {{table}} ({{id}})

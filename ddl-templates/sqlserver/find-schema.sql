@@ -1,0 +1,1 @@
+SELECT 1 FROM sys.schemas WITH (NOLOCK) WHERE name = {{schemaName}}

@@ -1,0 +1,1 @@
+SELECT {{column}} FROM {{table}} WITH (UPDLOCK, ROWLOCK, NOWAIT) WHERE {{column}} = {{key}}

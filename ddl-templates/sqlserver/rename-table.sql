@@ -1,0 +1,1 @@
+EXEC sp_rename {{tableLiteral}}, {{newTableName}}, N'OBJECT'

@@ -1,0 +1,39 @@
+package io.sfmirror.database.sqlserver;
+
+import io.sfmirror.config.Section;
+import io.sfmirror.config.TargetConfig;
+import io.sfmirror.failure.Failure;
+import java.util.regex.Pattern;
+
+/** Checks {@code //host\instance:port;property=value} before the driver gets it. */
+final class SqlServerUrl {
+  private static final Pattern ENTRA =
+      Pattern.compile("(?i);\\s*authentication\\s*=\\s*\\{?ActiveDirectory");
+  private static final String ENTRA_CLASS = "com/azure/identity/ManagedIdentityCredential.class";
+
+  private SqlServerUrl() {}
+
+  /**
+   * The driver would take all up to the first semicolon for the host, and quote it in its error.
+   */
+  static String read(String address, Section target) {
+    if (!address.matches("(?s)//[^;/?@=,\\s:]*(:\\d+)?(;.*)?")) {
+      target.problem(
+          TargetConfig.URL,
+          "SQL Server's URL has only the host and the port before its first semicolon. Write it as"
+              + " jdbc:sqlserver://host:1433;databaseName=crm, with target.user and"
+              + " target.password as keys of their own.");
+    }
+    return address;
+  }
+
+  /** Without the library, the driver fails in mid-login with a NoClassDefFoundError. */
+  static void requireEntraLibraryIfUsed(String url) {
+    if (ENTRA.matcher(url).find()
+        && SqlServerUrl.class.getClassLoader().getResource(ENTRA_CLASS) == null) {
+      throw Failure.usage(
+          "target.url asks for a Microsoft Entra login, whose library is not bundled.",
+          "Put sfmirror-entra.jar beside sfmirror.jar. docs/sql-server.md says how to build it.");
+    }
+  }
+}

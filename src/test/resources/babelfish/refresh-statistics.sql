@@ -1,0 +1,1 @@
+{{! Babelfish has no UPDATE STATISTICS. }}
