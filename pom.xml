@@ -487,6 +487,8 @@
                   <mainClass>io.sfmirror.cli.Main</mainClass>
                   <manifestEntries>
                     <Multi-Release>true</Multi-Release>
+                    <!-- Optional: the library for Microsoft Entra logins, built by sample-config/entra. -->
+                    <Class-Path>sfmirror-entra.jar</Class-Path>
                     <Implementation-Version>${project.version}</Implementation-Version>
                     <!-- DuckDB loads a native library, which Java 24 and later warn about. -->
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
@@ -643,6 +645,26 @@
                 </goals>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- The tests that a SQL Server must pass, on the servers in SFMIRROR_TEST_URLS. -->
+      <id>sqlserver</id>
+      <properties>
+        <test>io.sfmirror.contract.*Test,io.sfmirror.database.sqlserver.*Test,KillTest,PrivacyKillTest</test>
+        <sfmirror.databases>url</sfmirror.databases>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <sfmirror.databases>${sfmirror.databases}</sfmirror.databases>
+              </systemPropertyVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>

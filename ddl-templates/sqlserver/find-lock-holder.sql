@@ -1,6 +1,7 @@
-{{! Yields nothing unless this user may see and end the holder. The server reuses the numbers of sessions at once, so the holder must also be of this process. }}
+{{! Yields nothing unless this user may see and end the holder; edition 5 is Azure SQL Database. The server reuses the numbers of sessions at once, so the holder must also be of this process. }}
 IF (HAS_PERMS_BY_NAME(NULL, NULL, 'VIEW SERVER STATE') = 1 AND HAS_PERMS_BY_NAME(NULL, NULL, 'ALTER ANY CONNECTION') = 1)
-   OR (HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DATABASE STATE') = 1
+   OR (CAST(SERVERPROPERTY('EngineEdition') AS INT) = 5
+       AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DATABASE STATE') = 1
        AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'KILL DATABASE CONNECTION') = 1)
   SELECT holder.session_id
   FROM sys.dm_tran_locks l

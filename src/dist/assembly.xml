@@ -40,6 +40,7 @@
       <excludes>
         <exclude>**/*.duckdb*</exclude>
         <exclude>**/*.token*</exclude>
+        <exclude>**/target/**</exclude>
       </excludes>
     </fileSet>
   </fileSets>

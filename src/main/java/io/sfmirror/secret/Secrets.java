@@ -19,9 +19,16 @@ public final class Secrets {
   private static final int SHORTEST = 4;
   private static final int DISTINCTIVE = 12;
   private static final int TOKENS_KEPT = 32;
+  private static final String SECRET_NAME = "\\w*(?:password|pwd|secret|token)\\d?";
+  // After a semicolon, as for SQL Server, a value runs up to the next one or is in braces.
+  private static final Pattern URL_PROPERTY =
+      Pattern.compile("(?i)(;\\s*" + SECRET_NAME + "\\s*=\\s*)(\\{(?:[^}]|}})++}|[^;\\n]+)");
   private static final Pattern URL_PARAMETER =
-      Pattern.compile("(?i)([?&;,(\\s]\\w*(?:password|pwd|secret|token)\\d?=)([^&;\\s]+)");
-  private static final Pattern URL_USER = Pattern.compile("(//[^/:@\\s]*:)([^\\s?]+)(?=@)");
+      Pattern.compile("(?i)([?&,(\\s]" + SECRET_NAME + "=)([^&;\\s]+)");
+  // Not //host:1433;user=ann@example.com, where the colon is that of a port.
+  private static final Pattern URL_USER =
+      Pattern.compile("(//[^/:@;\\s]*:)(?!\\d+;\\w+=)([^\\s?]+)(?=@)");
+  private static final List<Pattern> IN_URL = List.of(URL_PROPERTY, URL_PARAMETER, URL_USER);
   private static final Pattern SESSION_ID = Pattern.compile("\\b00D\\w{12,15}![\\w.]+");
 
   private final Set<String> configured = new HashSet<>();
@@ -47,14 +54,18 @@ public final class Secrets {
 
   /** Notes any password that the URL carries. */
   public Secret addUrl(String url) {
-    for (Pattern pattern : List.of(URL_PARAMETER, URL_USER)) {
-      pattern.matcher(url).results().forEach(match -> add(match.group(2)));
+    for (Pattern pattern : IN_URL) {
+      pattern
+          .matcher(url)
+          .results()
+          .forEach(
+              match -> add(match.group(2).replaceFirst("^\\{(.*)}$", "$1").replace("}}", "}")));
     }
     return new Secret(url);
   }
 
   public static boolean isInUrl(String url) {
-    return URL_PARAMETER.matcher(url).find() || URL_USER.matcher(url).find();
+    return IN_URL.stream().anyMatch(pattern -> pattern.matcher(url).find());
   }
 
   public synchronized String redact(String text) {
@@ -70,8 +81,9 @@ public final class Secrets {
             clean.replaceAll("(?<!\\p{Alnum})" + Pattern.quote(secret) + "(?!\\p{Alnum})", MASK);
       }
     }
-    clean = URL_PARAMETER.matcher(clean).replaceAll("$1" + MASK);
-    clean = URL_USER.matcher(clean).replaceAll("$1" + MASK);
+    for (Pattern pattern : IN_URL) {
+      clean = pattern.matcher(clean).replaceAll("$1" + MASK);
+    }
     return SESSION_ID.matcher(clean).replaceAll(MASK);
   }
 }

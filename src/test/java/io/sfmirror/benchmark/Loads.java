@@ -50,7 +50,7 @@ final class Loads {
           run == RUNS - 1);
       loadAndChange("sfmirror", "1,000 changes", "Large__c", ROWS, run == RUNS - 1);
     }
-    if (Benchmark.includes("plain") && !target.is("duckdb")) {
+    if (Benchmark.includes("plain") && (target.is("postgresql") || target.is("mysql"))) {
       load(
           "plain replicator",
           "Large__c",
@@ -89,14 +89,14 @@ final class Loads {
     load(loading, object, rows, () -> sfmirror.run(object, "sync"));
     for (int run = 0; change && run < CHANGE_RUNS; run++) {
       target.settle();
-      long read = target.is("duckdb") ? 0 : target.rowsRead();
+      long read = target.countsRowsRead() ? target.rowsRead() : 0;
       timings.time(
           changing,
           () ->
               Benchmark.require(
                   sfmirror.run(object, "sync").at("/objects/0/updated").asLong(),
                   PageServer.CHANGED_ROWS));
-      if (run == CHANGE_RUNS - 1 && !target.is("duckdb")) {
+      if (run == CHANGE_RUNS - 1 && target.countsRowsRead()) {
         target.settle();
         System.out.printf(
             Locale.ROOT,

@@ -24,6 +24,9 @@ record Target(String url) {
           + SCHEMA
           + "' LIMIT 100) batch";
 
+  private static final String IN_SQL_SERVER =
+      " FROM sys.tables WHERE schema_id = SCHEMA_ID('" + SCHEMA + "')";
+
   boolean is(String kind) {
     return url.startsWith("jdbc:" + kind);
   }
@@ -32,6 +35,9 @@ record Target(String url) {
     Properties properties = new Properties();
     if (is("mysql")) {
       properties.put("allowLoadLocalInfile", "true");
+    }
+    if (is("sqlserver")) {
+      properties.put("sendTemporalDataTypesAsStringForBulkCopy", "false");
     }
     return DriverManager.getConnection(url, properties);
   }
@@ -69,12 +75,20 @@ record Target(String url) {
               + TABLES.formatted("'DROP TABLE ' || string_agg(name, ', ') || ' CASCADE'")
               + "); END $$");
     }
-    execute("DROP SCHEMA IF EXISTS " + SCHEMA + (is("mysql") ? "" : " CASCADE"));
+    while (is("sqlserver") && number("SELECT COUNT(*)" + IN_SQL_SERVER) > 0) {
+      execute(
+          "DECLARE @drop NVARCHAR(500) = (SELECT MAX('DROP TABLE "
+              + SCHEMA
+              + ".' + name)"
+              + IN_SQL_SERVER
+              + ") EXEC (@drop)");
+    }
+    execute("DROP SCHEMA IF EXISTS " + SCHEMA + (is("mysql") || is("sqlserver") ? "" : " CASCADE"));
     settle();
   }
 
   void settle() throws SQLException, InterruptedException {
-    if (is("trino")) {
+    if (is("trino") || is("sqlserver")) {
       return;
     }
     if (!is("mysql")) {
@@ -94,6 +108,10 @@ record Target(String url) {
             + "'");
   }
 
+  boolean countsRowsRead() {
+    return is("postgresql") || is("mysql");
+  }
+
   /** A counter of the rows that a server has read, from any table. */
   long rowsRead() throws SQLException {
     return is("mysql")
@@ -101,7 +119,7 @@ record Target(String url) {
         : number("SELECT SUM(seq_tup_read + COALESCE(idx_tup_fetch, 0)) FROM pg_stat_user_tables");
   }
 
-  /** The rows in the text format of COPY, which all three read, with sfmirror's own two columns. */
+  /** The rows in the text format of COPY, which all loads read, with sfmirror's own two columns. */
   static void writeFile(Path file, int rows) throws IOException {
     List<String> types = Rows.FIELDS.stream().map(Rows::type).toList();
     try (Writer out = Files.newBufferedWriter(file)) {
@@ -131,6 +149,10 @@ record Target(String url) {
             .unwrap(PGConnection.class)
             .getCopyAPI()
             .copyIn("COPY " + table + " FROM STDIN", in, 1 << 20);
+      }
+    } else if (is("sqlserver")) {
+      try (Connection connection = connect()) {
+        BareBulkCopy.load(connection, file, table);
       }
     } else {
       execute(

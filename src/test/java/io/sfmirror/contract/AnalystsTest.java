@@ -40,6 +40,7 @@ class AnalystsTest extends ContractTest {
 
   @Test
   void lookupsAndListedFieldsAreIndexedFromInitOnOrWhenTheyAreAdded() {
+    skipOnBabelfish("changes the names of indexes");
     s.defaults.putAll(Map.of("indexes", "lookups", "largeExtract", "2"));
     s.init();
     assertThat(indexes()).containsExactly("ownerid");
@@ -113,8 +114,8 @@ class AnalystsTest extends ContractTest {
         .allMatch(sql -> sql.contains("sfmirror_picklists"));
     assertThat(
             s.db.rows(
-                "SELECT [field_name], [value], [label], CASE WHEN [active] THEN 'yes' ELSE 'no' END"
-                    + " FROM {sfmirror_picklists} ORDER BY [sort_order]"))
+                "SELECT [field_name], [value], [label], CASE WHEN [active] = TRUE THEN 'yes' ELSE"
+                    + " 'no' END FROM {sfmirror_picklists} ORDER BY [sort_order]"))
         .containsExactly(
             List.of("Tier__c", "Gold", "Old gold", "no"),
             List.of("Tier__c", "O'Silver", "O'Silver", "yes"));

@@ -58,6 +58,7 @@ class ColumnRefreshTest extends ContractTest {
 
   @Test
   void aPartThatHasLostItsKeyGetsNoSecondRows() {
+    skipOnBabelfish("cannot drop a table under a view");
     s.overrideDialect("row.columns=10");
     s.load();
     dropKey("sf_account__part2");

@@ -50,6 +50,7 @@ class ForeignKeyTest extends ContractTest {
     s.sync().changes(updated(1));
     s.assertMirrored(accounts);
 
+    skipOnBabelfish("fails to check a foreign key in a binary collation");
     accounts.hardDelete(account);
     assertThat(s.json("sync").exits(Exit.PARTIAL).text("error"))
         .contains("A foreign key is in the way", key, "Drop that key");

@@ -291,6 +291,7 @@ class RenamesTest extends ContractTest {
   })
   void aRenamedObjectGetsNeitherItsProtectedValuesNorItsErasedRecords(
       String rule, String newFieldName) {
+    skipOnBabelfish("misreads a LIKE pattern that has an escape right after a wildcard");
     OrgObject patients =
         s.org.define(Describes.object("Patient__c", "a01", "Name:string:80", "Code__c:string:9"));
     String erased = patients.insert(Map.of("Name", "Secret patient"));

@@ -64,7 +64,7 @@ class SnakeCaseTest extends ContractTest {
             s.db.column(
                 "SELECT [id] FROM {"
                     + DEALS
-                    + "} WHERE [is_deleted] AND [_deleted_at] IS NOT NULL"))
+                    + "} WHERE [is_deleted] = TRUE AND [_deleted_at] IS NOT NULL"))
         .containsExactlyInAnyOrder(binned, gone);
     deals.changeSilently(id, Map.of("StageName", "Won"));
     assertThat(s.json("verify", "--deep").exits(Exit.DIFFERENT).first().path("fields").toString())
@@ -137,7 +137,12 @@ class SnakeCaseTest extends ContractTest {
                 + " %1$s, [last_modified_date] %1$s, [system_modstamp] %1$s, [stage_name]"
                 + " %2$s, [sladate_c] DATE, [_fivetran_synced] %1$s)")
             .formatted(
-                time, "VARCHAR(765)" + (database.is(Kind.MYSQL) ? " CHARACTER SET utf8mb4" : "")),
+                time,
+                switch (database.kind()) {
+                  case MYSQL -> "VARCHAR(765) CHARACTER SET utf8mb4";
+                  case SQLSERVER -> "NVARCHAR(765)";
+                  default -> "VARCHAR(765)";
+                }),
         "INSERT INTO {deal} VALUES ('" + id + "', FALSE" + stamps + ", 'Won', '2026-05-01', NULL)",
         IntStream.range(0, 150)
             .mapToObj(

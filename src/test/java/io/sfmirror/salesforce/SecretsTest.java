@@ -57,6 +57,11 @@ class SecretsTest extends ScenarioTest {
         "jdbc:mysql://me:hunter22/x@127.0.0.1:PORT/crm",
         "jdbc:postgresql://me:hunter22@127.0.0.1:PORT/crm",
         "jdbc:postgresql://127.0.0.1:PORT/crm password=hunter22",
+        "jdbc:sqlserver://127.0.0.1:PORT;databaseName=crm;password=hunter22;loginTimeout=1",
+        "jdbc:sqlserver://127.0.0.1:PORT;password={a;b}}hunter22};loginTimeout=1",
+        "jdbc:sqlserver://127.0.0.1:PORT; Password = a&b hunter22;loginTimeout=1",
+        "jdbc:sqlserver://me:hunter22@127.0.0.1:PORT;databaseName=crm",
+        "jdbc:sqlserver://127.0.0.1:PORT/crm?password=hunter22",
         "jdbc:oracle:thin:me/hunter22@127.0.0.1:PORT",
         "postgres://me:hunter22@127.0.0.1:PORT/crm"
       })

@@ -68,6 +68,10 @@ public final class Pinned {
   }
 
   private void assertPinned(String name, String transcript) throws IOException {
+    assertFile(dialect, name, transcript);
+  }
+
+  public static void assertFile(String dialect, String name, String transcript) throws IOException {
 
     Path file =
         Path.of(

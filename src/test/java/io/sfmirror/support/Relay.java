@@ -10,7 +10,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,6 +25,7 @@ public final class Relay implements AutoCloseable {
     private final Socket client;
     private final Socket server;
     private volatile boolean cutOff;
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
     Link(Socket client) throws IOException {
       this.client = client;
@@ -47,6 +50,7 @@ public final class Relay implements AutoCloseable {
       if (!cutOff && !silent) {
         closeQuietly(to);
       }
+      closed.complete(null);
     }
   }
 
@@ -82,6 +86,12 @@ public final class Relay implements AutoCloseable {
     } catch (IOException e) {
       // The relay was closed.
     }
+  }
+
+  /** Returns once every connection so far, of which there must be one, has been closed. */
+  public void awaitAllClosed() {
+    assertThat(links).isNotEmpty();
+    links.forEach(link -> link.closed.orTimeout(1, TimeUnit.MINUTES).join());
   }
 
   /** The open connections carry nothing more, and neither side is told. New ones work. */

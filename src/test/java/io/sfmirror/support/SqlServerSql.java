@@ -19,7 +19,8 @@ final class SqlServerSql {
           new Rule("ADD COLUMN", "ADD"),
           new Rule("CREATE TABLE (\\S+) AS SELECT \\* FROM", "SELECT * INTO $1 FROM"),
           new Rule(
-              "ALTER TABLE " + TABLE + " RENAME TO \"(\\w+)\"", "EXEC sp_rename '$1.$2', '$3'"),
+              "ALTER TABLE " + TABLE + " RENAME TO \"(\\w+)\"",
+              "EXEC sp_rename '$1.$2', '$3', 'OBJECT'"),
           new Rule(
               "ALTER TABLE " + TABLE + " RENAME COLUMN \"(\\w+)\" TO \"(\\w+)\"",
               "EXEC sp_rename '$1.$2.$3', '$4', 'COLUMN'"),

@@ -99,6 +99,14 @@ public class Dialect {
     return Integer.MAX_VALUE;
   }
 
+  /**
+   * Whether an error undoes the open transaction, and the next statement begins another as if
+   * nothing had happened.
+   */
+  public boolean restartsTransactionAfterError() {
+    return false;
+  }
+
   /** For a driver that reports an error only once the results before it have been read. */
   public void readRemainingResults(Statement executed) throws SQLException {}
 

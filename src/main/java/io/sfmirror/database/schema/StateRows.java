@@ -40,13 +40,7 @@ public record StateRows<R extends java.lang.Record>(
 
   public void createIfMissing() {
     if (!exists()) {
-      List<Column> columns =
-          Stream.concat(declared.fields().stream(), Stream.of(StateTable.FORMAT_VERSION))
-              .map(this::column)
-              .toList();
-      List<String> statements =
-          new Ddl(connection.sql())
-              .createStateTable(new Part(declared.name(), columns), declared.key().size());
+      List<String> statements = declared.createStatements(connection.sql());
       createIgnoringRace(
           () -> connection.atomically(() -> connection.execute(statements)), this::exists);
     }

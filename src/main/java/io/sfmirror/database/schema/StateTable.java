@@ -121,6 +121,14 @@ public final class StateTable<R extends java.lang.Record> {
     return DSL.field(DSL.quotedName(column), type);
   }
 
+  public List<String> createStatements(Sql sql) {
+    List<Column> columns =
+        Stream.concat(fields().stream(), Stream.of(FORMAT_VERSION))
+            .map(field -> column(field, sql.properties()))
+            .toList();
+    return new Ddl(sql).createStateTable(new Part(name, columns), key().size());
+  }
+
   List<Field<?>> fields() {
     return List.copyOf(components.keySet());
   }

@@ -78,6 +78,8 @@ public class SqlConnection implements AutoCloseable {
   private Condition fence;
   private boolean inTransaction;
   private boolean broken;
+  // The error that has undone the open transaction. A caller may have caught it.
+  private @Nullable DatabaseFailure undoneBy;
 
   public SqlConnection(Borrowed borrowed) {
     this.watch = borrowed.watch;
@@ -179,6 +181,9 @@ public class SqlConnection implements AutoCloseable {
     }
     DatabaseFailure translated = new DatabaseFailure(kind, watch.explainAbort(failure));
     broken |= translated.isConnectionLost() || kind == Kind.READ_ONLY;
+    if (inTransaction && undoneBy == null && sql.dialect().restartsTransactionAfterError()) {
+      undoneBy = translated;
+    }
     return explainer.apply(translated);
   }
 
@@ -360,6 +365,7 @@ public class SqlConnection implements AutoCloseable {
     StatementLog.log("BEGIN");
     run(() -> jdbc.setAutoCommit(false));
     inTransaction = true;
+    undoneBy = null;
   }
 
   public void rollBack() {
@@ -391,6 +397,9 @@ public class SqlConnection implements AutoCloseable {
   public void commit() {
     requireMayCommit();
     if (inTransaction) {
+      if (undoneBy != null) {
+        throw undoneBy;
+      }
       StatementLog.log("COMMIT");
       run(jdbc::commit);
     }

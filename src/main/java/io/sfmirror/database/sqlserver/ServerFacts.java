@@ -37,13 +37,9 @@ record ServerFacts(int majorVersion, int edition, String database, boolean reads
     }
   }
 
-  boolean isAzureSqlDatabase() {
-    return edition == AZURE_SQL_DATABASE;
-  }
-
   void requireSupported() {
     // Azure is always up to date, and still calls itself version 12.
-    boolean isAzure = isAzureSqlDatabase() || edition == AZURE_SQL_MANAGED_INSTANCE;
+    boolean isAzure = edition == AZURE_SQL_DATABASE || edition == AZURE_SQL_MANAGED_INSTANCE;
     if (!isAzure && majorVersion < SQL_SERVER_2017) {
       throw Failure.usage(
           "target.url leads to version " + majorVersion + " of SQL Server.",

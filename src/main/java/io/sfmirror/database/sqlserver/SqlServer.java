@@ -82,11 +82,10 @@ public final class SqlServer extends Database {
     return Optional.ofNullable(server).flatMap(ServerFacts::blockingWarning);
   }
 
-  /** Its serverless tier pauses, and stops billing, only while no session is open. */
+  /** Azure's serverless tier pauses, and stops billing, only while no session is open. */
   @Override
   public boolean disconnectsWhenIdle() {
-    ServerFacts facts = server;
-    return facts != null && facts.isAzureSqlDatabase();
+    return true;
   }
 
   @Override
@@ -137,6 +136,11 @@ public final class SqlServer extends Database {
   @Override
   public void readRemainingResults(Statement executed) throws SQLException {
     TransactSql.readRemainingResults(executed);
+  }
+
+  @Override
+  public boolean restartsTransactionAfterError() {
+    return true;
   }
 
   @Override

@@ -21,11 +21,12 @@ import org.jooq.VisitListener;
 import org.jooq.conf.ParamType;
 import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
+import org.jooq.impl.QOM;
 import org.jspecify.annotations.Nullable;
 
 /**
- * jOOQ's open-source edition has no dialect for SQL Server. Its standard SQL will do, once the
- * literals are spelled as SQL Server needs them.
+ * jOOQ's open-source edition has no dialect for SQL Server. Its standard SQL will do, once literals
+ * and limits are spelled as SQL Server needs them.
  */
 final class TransactSql {
   private TransactSql() {}
@@ -38,8 +39,11 @@ final class TransactSql {
 
   private static void respell(VisitContext visit) {
     QueryPart part = visit.queryPart();
-    if (part instanceof True || part instanceof False) {
-      visit.queryPart(DSL.raw(part instanceof True ? "1 = 1" : "1 = 0"));
+    if (part instanceof True) {
+      visit.queryPart(DSL.raw("1 = 1"));
+    } else if (part instanceof False
+        || (part instanceof QOM.InList<?> in && in.$list().isEmpty())) {
+      visit.queryPart(DSL.raw("1 = 0"));
     } else if (part instanceof Select<?> select && select.$limit() != null) {
       visit.queryPart(withFetch(select));
     } else if (part instanceof Param<?> param
@@ -74,7 +78,7 @@ final class TransactSql {
       return flag ? "1" : "0";
     }
     // A CASE whose every result is a bare NULL is refused.
-    return value == null && param.getType() == String.class ? "CAST(NULL AS NVARCHAR(1))" : null;
+    return value == null ? "CAST(NULL AS NVARCHAR(1))" : null;
   }
 
   /**
