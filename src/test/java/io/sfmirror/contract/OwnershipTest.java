@@ -105,6 +105,7 @@ class OwnershipTest extends ContractTest {
 
   @Test
   void aTableThatWasRenamedAwayIsCreatedAgain() {
+    skipOnBabelfish("refuses an index's name that a renamed table still has");
     for (String generation : List.of("old", "older")) {
       s.sync("--create-missing", "--keep-work-tables").changes(inserted(2));
       rename("sf_account", generation);
