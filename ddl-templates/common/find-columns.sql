@@ -1,4 +1,4 @@
-{{! The eighth column may give the full declaration of a text key, for work tables to match. }}
+{{! The eighth column may give the column's full declaration. Copies of a key repeat it, as in work tables. }}
 SELECT column_name, data_type, character_maximum_length, numeric_precision, numeric_scale,
        datetime_precision, is_nullable, NULL,
        table_name

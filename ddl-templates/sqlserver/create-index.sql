@@ -1,2 +1,2 @@
-{{! No index takes NVARCHAR(MAX). }}
+{{! An index takes no more than 850 characters. }}
 {{^unbounded}}CREATE INDEX {{index}} ON {{table}} ({{columns}}){{/unbounded}}

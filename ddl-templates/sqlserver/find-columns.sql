@@ -1,5 +1,6 @@
 {{! The eighth column is the whole declaration, which ALTER COLUMN has to repeat. }}
-SELECT name, type, length, "precision", scale, scale, CASE WHEN is_nullable = 1 THEN 'YES' ELSE 'NO' END,
+SELECT name, CASE WHEN type = 'nvarchar' AND length = 18 AND UPPER(collation_name) LIKE '%BIN2' THEN 'id' ELSE type END,
+       length, "precision", scale, scale, CASE WHEN is_nullable = 1 THEN 'YES' ELSE 'NO' END,
        CONCAT(type,
               CASE WHEN type IN ('char', 'nchar', 'varchar', 'nvarchar', 'binary', 'varbinary')
                      THEN CASE WHEN length = -1 THEN '(max)' ELSE CONCAT('(', length, ')') END

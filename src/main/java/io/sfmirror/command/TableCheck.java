@@ -108,8 +108,8 @@ final class TableCheck {
   }
 
   /**
-   * Throws if another table has the name of the table's copy, or a view blocks a change to it. The
-   * statements are built only for those checks.
+   * Warns if no view can have all the columns. Throws if another table has the name of the table's
+   * copy, or a view blocks a change to it. The statements are built only for those checks.
    */
   private static void checkPlannedLayout(ObjectTable table, RunReport report) {
     table.viewWarning().ifPresent(report::warn);

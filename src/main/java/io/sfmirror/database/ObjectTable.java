@@ -82,10 +82,10 @@ public class ObjectTable extends RowsTable {
     return target.database();
   }
 
-  @Override
-  public void requireUniqueIds() {
+  /** Throws if another tool's table cannot be used as it is. */
+  public void requireCanTakeOver() {
     database().requireCanTakeOver(this);
-    super.requireUniqueIds();
+    requireUniqueIds();
   }
 
   /** Whether {@link LockedTable#load} works on this table. */

@@ -16,7 +16,6 @@ import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.Names;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * Works out which columns a table of versions needs, to hold what its table holds. It never drops
@@ -56,9 +55,7 @@ final class VersionsDesign {
         added.add(wanted);
       } else if (!Column.isKey(column.name()) && !column.type().holds(wanted.type())) {
         widen(column, wanted.type());
-      } else if (column.is(Column.ID)
-          && !Objects.equals(column.declaration(), wanted.declaration())) {
-        // A table that was taken over has been recreated. Its Ids are joined to these.
+      } else if (column.is(Column.ID) && cannotBeJoined(column, wanted)) {
         change.alter(column, wanted);
       }
     }
@@ -116,6 +113,16 @@ final class VersionsDesign {
             types.textOf(LONGEST_REASON, List.of()),
             "Why it ended: changed, deleted or left filter"));
     return wanted;
+  }
+
+  /**
+   * As when a table that was taken over has been recreated, with sfmirror's collation. A table that
+   * is only planned has no declaration yet.
+   */
+  private boolean cannotBeJoined(Column ofVersions, Column ofTable) {
+    return target.connection().sql().dialect().refusesMixedCollations()
+        && ofTable.declaration() != null
+        && !ofTable.declaration().equals(ofVersions.declaration());
   }
 
   private void widen(Column column, ColumnType wanted) {

@@ -10,6 +10,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** The credentials seen so far, so that text from drivers and servers can be cleared of them. */
@@ -55,11 +56,13 @@ public final class Secrets {
   /** Notes any password that the URL carries. */
   public Secret addUrl(String url) {
     for (Pattern pattern : IN_URL) {
-      pattern
-          .matcher(url)
-          .results()
-          .forEach(
-              match -> add(match.group(2).replaceFirst("^\\{(.*)}$", "$1").replace("}}", "}")));
+      for (MatchResult match : pattern.matcher(url).results().toList()) {
+        String value = match.group(2);
+        add(value);
+        if (value.startsWith("{") && value.endsWith("}")) {
+          add(value.substring(1, value.length() - 1).replace("}}", "}"));
+        }
+      }
     }
     return new Secret(url);
   }

@@ -49,7 +49,7 @@ public record SchemaAligner(
     // Until a run has succeeded on it, a table may be another tool's.
     boolean takenOver = table.exists() && checkpoint.position() == null;
     if (takenOver) {
-      table.requireUniqueIds();
+      table.requireCanTakeOver();
     }
 
     TableChange change =

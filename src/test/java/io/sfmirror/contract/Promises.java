@@ -61,7 +61,9 @@ final class Promises {
       everInTheTable.addAll(ids);
     }
     String wronglyMarked =
-        deletes.equals("flag") ? "[isdeleted] <> ([_deleted_at] IS NOT NULL)" : "[isdeleted]";
+        deletes.equals("flag")
+            ? "[isdeleted] <> CASE WHEN [_deleted_at] IS NULL THEN FALSE ELSE TRUE END"
+            : "[isdeleted] = TRUE";
     assertThat(s.db.column("SELECT [id] FROM {sf_account} WHERE " + wronglyMarked)).isEmpty();
   }
 }

@@ -86,6 +86,7 @@ class ScenarioPropertyTest {
   private Scenario s;
   private Settings settings;
   private boolean isOnTrino;
+  private boolean isOnBabelfish;
   private Random random;
   private RandomChanges changes;
   private Promises promises;
@@ -137,6 +138,7 @@ class ScenarioPropertyTest {
     try (Scenario scenario = new Scenario(database, folder)) {
       s = scenario;
       settings = chosen;
+      isOnBabelfish = database.isBabelfish();
       isOnTrino = database.is(Kind.TRINO);
       setUp();
       List<Trouble> troubles = new ArrayList<>(planned);
@@ -293,11 +295,11 @@ class ScenarioPropertyTest {
           changes.insertWanted();
           second.set(succeeds(sync()));
         };
-    if (isOnTrino) {
+    if (isOnTrino || isOnBabelfish) {
       // The second run takes so long there that the first would stop waiting for its answers. It
       // needs a change, as an idle run takes no lease.
       changes.insertWanted();
-      s.whenLogged("SQL: update \\S*sfmirror_leases", overtaking);
+      s.whenLogged("SQL: (update \\S*sfmirror_leases|.*sp_getapplock)", overtaking);
     } else {
       s.on(
           first("composite"),

@@ -5,8 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column that exists or is about to.
  *
- * @param declaration its type in SQL, as the catalog has it, or where that is not the dialect's own
- *     for the type
+ * @param declaration its full type in SQL, with any collation. Null means the dialect's usual one.
  */
 public record Column(
     String name, ColumnType type, String comment, boolean nullable, @Nullable String declaration) {

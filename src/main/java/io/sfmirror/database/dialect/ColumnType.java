@@ -79,7 +79,7 @@ public record ColumnType(ValueKind kind, int size, int scale, boolean exact) {
 
   /** Whether a column of this type would add blanks to the text. */
   public boolean pads(String text) {
-    return text.length() < scale;
+    return kind == ValueKind.ID && text.length() < scale;
   }
 
   public boolean isUnboundedText() {

@@ -24,7 +24,7 @@ public final class DatabaseFailure extends Failure {
     /** No new connection could be had, until another has been closed. */
     TOO_MANY_CONNECTIONS(
         Code.DATABASE_ACCESS,
-        "Cannot reach the database",
+        "The database has too many connections",
         "Lower parallelism, or let the user have more connections."),
     /** The server is there, and is starting or moving the database. */
     STARTING(
@@ -34,7 +34,7 @@ public final class DatabaseFailure extends Failure {
     CERTIFICATE(
         Code.DATABASE_ACCESS,
         "The database server's certificate is not trusted",
-        "Name the certificate to trust in target.url, as docs/databases.md says."),
+        "Name the certificate to trust in target.url, as docs/sql-server.md says."),
     READ_ONLY(
         Code.DATABASE_ACCESS,
         "The database is read-only",
@@ -176,7 +176,7 @@ public final class DatabaseFailure extends Failure {
         : "";
   }
 
-  /** A server that is full has room again once another object has finished. */
+  /** Too many connections are no outage, as one is freed when another object finishes. */
   @Override
   public boolean isOutage() {
     return kind == Kind.UNREACHABLE || kind == Kind.STARTING || kind == Kind.READ_ONLY;

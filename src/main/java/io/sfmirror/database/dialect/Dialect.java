@@ -119,7 +119,7 @@ public class Dialect {
   }
 
   /**
-   * The type in SQL for altering a column, where whatever that statement does not repeat is lost.
+   * The type for ALTER COLUMN. A database whose ALTER resets the collation adds the old one.
    *
    * @param usual what a new column of that type would get
    */
@@ -211,6 +211,11 @@ public class Dialect {
     return text;
   }
 
+  /** Whether comparing two columns of different collations is always an error. */
+  public boolean refusesMixedCollations() {
+    return false;
+  }
+
   /** The condition that two values differ, where null equals null and text is compared exactly. */
   public Condition differs(Field<Object> one, Field<Object> other, ColumnType type) {
     return one.isDistinctFrom(other);
@@ -240,7 +245,7 @@ public class Dialect {
 
   /** Whether a login was refused because the server or the user has too many connections. */
   public boolean isTooManyConnections(SQLException refusal) {
-    return Set.of("53300", "08004").contains(requireNonNullElse(refusal.getSQLState(), ""));
+    return "53300".equals(refusal.getSQLState());
   }
 
   public Kind classify(SQLException failure) {

@@ -63,8 +63,15 @@ public record DialectProperties(Properties properties) {
 
   /** The type that a column is widened to, for text of this length that it cannot hold. */
   public ColumnType widerText(int length) {
-    int wider = number("varchar.wider");
-    return ColumnType.text(length <= wider ? wider : ColumnType.UNBOUNDED);
+    int indexed = number("varchar.indexed");
+    return ColumnType.text(length <= indexed ? indexed : ColumnType.UNBOUNDED);
+  }
+
+  /** Whether it is text that an index may be unable to take whole. */
+  public boolean isTooLongForIndex(ColumnType type) {
+    int indexed = number("varchar.indexed");
+    return type.isUnboundedText()
+        || (type.kind() == ValueKind.TEXT && indexed > 0 && type.size() > indexed);
   }
 
   /** How much of a column's length the text takes. */

@@ -128,7 +128,7 @@ final class RowConverter {
     }
     ColumnType type = types[i];
     boolean fits = text.length() <= type.size() || properties.lengthOf(text) <= type.size();
-    if (!fits || (type.kind() == ValueKind.ID && (!isAscii(text) || type.pads(text)))) {
+    if (!fits || type.pads(text) || (type.kind() == ValueKind.ID && !isAscii(text))) {
       widen(i, properties.widerText(text.length()));
     }
     return text.isEmpty() ? null : text;

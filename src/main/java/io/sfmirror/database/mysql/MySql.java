@@ -46,6 +46,7 @@ public final class MySql extends Database {
       Set.of(1044, 1045, 1049, 1142, 1143, 1227, OPTION_PREVENTS);
   private static final Set<Integer> NO_PRIVILEGE_ERRORS = Set.of(1044, 1142);
   private static final Set<Integer> CONNECTION_ERRORS = Set.of(1053, 1317, 1927, 4031);
+  private static final Set<Integer> TOO_MANY_CONNECTIONS_ERRORS = Set.of(1040, 1203, 1226);
   private static final Set<Integer> CONFLICT_ERRORS = Set.of(1205, 1213);
 
   private static final Set<Integer> FOREIGN_KEY_ERRORS =
@@ -188,10 +189,9 @@ public final class MySql extends Database {
     return Integer.MIN_VALUE;
   }
 
-  /** A user's own limit has the state of a syntax error. */
   @Override
   public boolean isTooManyConnections(SQLException refusal) {
-    return "42000".equals(refusal.getSQLState()) || super.isTooManyConnections(refusal);
+    return TOO_MANY_CONNECTIONS_ERRORS.contains(refusal.getErrorCode());
   }
 
   @Override

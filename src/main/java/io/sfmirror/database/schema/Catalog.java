@@ -32,7 +32,7 @@ public sealed class Catalog permits CatalogSnapshot {
   }
 
   /** Statements that take an index out of the way and put it back. */
-  record BlockingIndex(String before, @Nullable String after) {}
+  public record BlockingIndex(String before, @Nullable String after) {}
 
   /** One column of an index. Its position counts from 1. */
   public record IndexColumn(String index, String name, int position, boolean isOfPrimaryKey) {}
@@ -246,10 +246,10 @@ public sealed class Catalog permits CatalogSnapshot {
     return connection.query(Template.FIND_GRANTS, about(table), row -> row.getString(1));
   }
 
-  List<BlockingIndex> blockingIndexes(String table, Column changed) {
+  public List<BlockingIndex> blockingIndexes(String table, Column changed) {
     Map<String, Object> variables = about(table);
     variables.put("columnName", sql.literal(changed.name()));
-    variables.put("unbounded", changed.type().isUnboundedText());
+    variables.put("unbounded", sql.properties().isTooLongForIndex(changed.type()));
     variables.put("text", changed.type().kind().isText());
     return connection.query(
         Template.FIND_BLOCKING_INDEXES,

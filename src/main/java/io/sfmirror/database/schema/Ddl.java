@@ -79,7 +79,8 @@ public record Ddl(Sql sql) {
             "columns",
             sql.quote(columns),
             "unbounded",
-            columns.stream().anyMatch(column -> column.type().isUnboundedText())));
+            columns.stream()
+                .anyMatch(column -> sql.properties().isTooLongForIndex(column.type()))));
   }
 
   List<String> dropIndex(String table, String index) {

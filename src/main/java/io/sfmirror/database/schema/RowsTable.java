@@ -405,7 +405,7 @@ public class RowsTable {
     }
   }
 
-  /** Only a table that is locked has a run to report to. */
+  /** Does nothing here. A table that is locked passes the warning to its run. */
   public void warn(String warning) {}
 
   /** Empty unless it has more columns than a view can have. */

@@ -213,7 +213,8 @@ public final class WideTable {
                     .anyMatch(
                         column ->
                             catalog.views(before.partOf(column).name(), column).contains(name)));
-    // Past the database's limit no view is begun, but readers keep the columns that they have.
+    // If there are too many columns for a view, it has only those that readers had before. So a new
+    // object gets none.
     Set<String> inView =
         fitsView(after)
             ? columnNames(after)
@@ -261,7 +262,9 @@ public final class WideTable {
 
   /** Whether there is a table or view of this name, or the parts of an object that has no view. */
   public static boolean exists(Catalog catalog, String name) {
-    return catalog.exists(name) || catalog.exists(partName(catalog.sql.names(), name, 0));
+    return catalog.exists(name)
+        || (catalog.exists(partName(catalog.sql.names(), name, 0))
+            && new OwnedTables(catalog).isListed(name, Role.VIEW));
   }
 
   /**

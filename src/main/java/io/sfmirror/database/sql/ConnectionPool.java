@@ -134,7 +134,13 @@ public final class ConnectionPool implements AutoCloseable {
       return Wait.during("a connection to the database", () -> new HikariDataSource(settings));
     } catch (HikariPool.PoolInitializationException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
-      Kind kind = cause instanceof SQLException refusal ? dialect.classify(refusal) : Kind.OTHER;
+      Kind kind = Kind.OTHER;
+      if (cause instanceof SQLException refusal) {
+        kind =
+            dialect.isTooManyConnections(refusal)
+                ? Kind.TOO_MANY_CONNECTIONS
+                : dialect.classify(refusal);
+      }
       throw new DatabaseFailure(kind == Kind.OTHER ? Kind.CONNECTION : kind, cause);
     } finally {
       Thread.currentThread().setContextClassLoader(usual);

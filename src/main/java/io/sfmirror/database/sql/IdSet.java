@@ -36,7 +36,7 @@ public final class IdSet {
   // source, the set is empty.
   private final @Nullable Function<String, Table<?>> source;
   private final Function<String, Condition> condition;
-  // Its Ids then have sfmirror's collation, which a table that was taken over need not have.
+  // State tables have sfmirror's collation. A table that was taken over may have another.
   private final boolean isOfStateTable;
 
   private IdSet(

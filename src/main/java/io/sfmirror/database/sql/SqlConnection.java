@@ -239,12 +239,15 @@ public class SqlConnection implements AutoCloseable {
     execute(sql.render(template, variables));
   }
 
-  /** Its values are bound, and so stay out of the log. Returns the number of rows changed. */
+  /**
+   * Its values stay out of the log, and are bound unless there are too many. Returns the number of
+   * rows changed.
+   */
   public int execute(org.jooq.Query query) {
     return send(sql.jooq().render(query), query::cancel, () -> connectedFor(query).execute(query));
   }
 
-  /** Its values are bound. All rows are held in memory. */
+  /** Its values are sent in the same way. All rows are held in memory. */
   public <R extends org.jooq.Record> List<R> fetch(ResultQuery<R> query) {
     return send(sql.jooq().render(query), query::cancel, () -> connectedFor(query).fetch(query));
   }

@@ -20,19 +20,20 @@ final class ColumnTypes {
       case "money", "smallmoney" -> new ColumnType(ValueKind.DECIMAL, 0, 0, false);
       // It has no sign.
       case "tinyint" -> new ColumnType(ValueKind.INTEGER, 0, 0, false);
-      // Text is not Unicode, and neither can be compared. Timestamp is a row's version number.
+      // The types text and ntext cannot be compared, and timestamp is another name for rowversion.
       case "text", "ntext", "timestamp" -> new ColumnType(ValueKind.TEXT, 0, 0, false);
       default -> ColumnType.of(sqlType, length, precision, scale, secondDigits);
     };
   }
 
   private static ColumnType text(String sqlType, int length) {
+    boolean isExact = sqlType.equals("nvarchar");
     boolean isPadded = !sqlType.contains("var");
-    if (length == Ids.LENGTH) {
-      // An Id is ASCII and fills the column, so any of the four types holds it exactly.
+    if (length == Ids.LENGTH && !isExact) {
+      // An Id is ASCII and fills the column, so the other three types hold it exactly too.
       return new ColumnType(ValueKind.ID, length, isPadded ? length : 0, true);
     }
     int size = length < 0 ? ColumnType.UNBOUNDED : length;
-    return new ColumnType(ValueKind.TEXT, size, 0, sqlType.equals("nvarchar"));
+    return new ColumnType(ValueKind.TEXT, size, 0, isExact);
   }
 }

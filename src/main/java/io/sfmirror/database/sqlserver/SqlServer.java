@@ -58,9 +58,9 @@ public final class SqlServer extends Database {
         "connectRetryCount", "0",
         "sendStringParametersAsUnicode", "true",
         "sendTemporalDataTypesAsStringForBulkCopy", "false",
-        // It would send the rows that BulkCopyBatch keeps from bulk copy there after all.
+        // Otherwise the driver would turn BulkCopyBatch's INSERTs into bulk copy.
         "useBulkCopyForBatchInsert", "false",
-        // It would not notice a column that has been widened.
+        // Cached metadata would miss a widened column.
         "cacheBulkCopyMetadata", "false");
   }
 
@@ -212,6 +212,11 @@ public final class SqlServer extends Database {
   public ColumnType columnType(
       String sqlType, long length, int precision, int scale, int secondDigits) {
     return ColumnTypes.of(sqlType, length, precision, scale, secondDigits);
+  }
+
+  @Override
+  public boolean refusesMixedCollations() {
+    return true;
   }
 
   @Override

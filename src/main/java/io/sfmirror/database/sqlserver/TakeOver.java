@@ -6,6 +6,7 @@ import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.dialect.TemplateSpec;
 import io.sfmirror.database.schema.Catalog;
+import io.sfmirror.database.schema.Catalog.BlockingIndex;
 import io.sfmirror.database.schema.Catalog.IndexColumn;
 import io.sfmirror.database.schema.Ddl;
 import io.sfmirror.database.schema.Part;
@@ -17,6 +18,7 @@ import io.sfmirror.rows.Ids;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Finds what keeps a table such as DBAmp's or CopyStorm's from being taken over, and the statements
@@ -48,7 +50,7 @@ final class TakeOver {
 
   void requirePossible() {
     Column id = part.find(Column.ID);
-    // Without a column of Ids no statement helps, and the check of every database refuses it.
+    // Without a column of Ids no statement helps, and RowsTable.requirePrimaryKey refuses it.
     if (id == null || !id.type().kind().isText()) {
       return;
     }
@@ -58,7 +60,9 @@ final class TakeOver {
       throw new Failure(
           Failure.Code.UNUSABLE_TABLE,
           "sfmirror cannot take over %s: %s.".formatted(part.name(), String.join(", and ", faults)),
-          "Run: " + String.join("; ", statements) + ";");
+          "Run: SET QUOTED_IDENTIFIER ON; SET XACT_ABORT ON; BEGIN TRANSACTION; "
+              + String.join("; ", statements)
+              + "; COMMIT;");
     }
   }
 
@@ -76,7 +80,7 @@ final class TakeOver {
     // Any other type would pad or cut an Id, or cannot be a key.
     boolean holdsIds =
         id.type().kind() == ValueKind.ID
-            || declared.matches("n?varchar\\(\\d+\\).*") && id.type().size() > Ids.LENGTH;
+            || declared.matches("n?varchar\\(\\d+\\).*") && id.type().size() >= Ids.LENGTH;
     if (holdsIds && key.size() == 1 && id.is(key.get(0).name())) {
       return;
     }
@@ -93,11 +97,22 @@ final class TakeOver {
           holdsIds
               ? declared
               : sql.dialect().declarationForAlter(id, ColumnType.text(Ids.LENGTH), "NVARCHAR(18)");
-      statements.add(alter + " ALTER COLUMN " + sql.quote(id.name()) + " " + type + " NOT NULL");
+      addAlter(
+          id.with(ColumnType.text(Ids.LENGTH)),
+          List.of(alter + " ALTER COLUMN " + sql.quote(id.name()) + " " + type + " NOT NULL"));
     }
     // In a batch of its own, or it would be compiled while the column still allows nulls.
     statements.add(
         "EXEC (" + sql.literal(alter + " ADD PRIMARY KEY (" + sql.quote(id.name()) + ")") + ")");
+  }
+
+  /** With the statements that take the column's indexes out of the way and put them back. */
+  private void addAlter(Column column, List<String> alter) {
+    List<BlockingIndex> indexes =
+        new Catalog(table.connection()).blockingIndexes(part.name(), column);
+    indexes.forEach(index -> statements.add(index.before()));
+    statements.addAll(alter);
+    indexes.forEach(index -> statements.addAll(Stream.ofNullable(index.after()).toList()));
   }
 
   /** sfmirror makes the columns of fields nullable itself. Others would fail its first insert. */
@@ -113,7 +128,7 @@ final class TakeOver {
             .toList();
     for (Column column : unfilled) {
       faults.add("no field fills " + column.name() + ", which allows no nulls");
-      statements.addAll(new Ddl(sql).allowNull(part.name(), column));
+      addAlter(column, new Ddl(sql).allowNull(part.name(), column));
     }
   }
 }

@@ -26,7 +26,7 @@ class BulkCopyBatchTest {
       delimiter = '|',
       textBlock =
           """
-          nvarchar  | 18 | 0  | 0  | 001000000000001AAA      | NVARCHAR(18,0)         | String     | 001000000000001AAA
+          id        | 18 | 0  | 0  | 001000000000001AAA      | NVARCHAR(18,0)         | String     | 001000000000001AAA
           nvarchar  | 80 | 0  | 0  | '日本 😀 '               | NVARCHAR(80,0)         | String     | '日本 😀 '
           nvarchar  | -1 | 0  | 0  | x                       | NVARCHAR(2147483647,0) | String     | x
           bit       | 1  | 1  | 0  | 1                       | BIT(0,0)               | Boolean    | true

@@ -98,6 +98,7 @@ class SqlServerLoginTest extends ScenarioTest {
           //127.0.0.1/crm                                        | ;databaseName=crm
           //127.0.0.1:1433?databaseName=crm                      | ;databaseName=crm
           //127.0.0.1,1433;databaseName=crm                      | host:1433
+          //127.0.0.1;encrypt=false;oops                         | ;name=value
           Server=127.0.0.1;Database=crm                          | jdbc:sqlserver://host
           //127.0.0.1;authentication=ActiveDirectoryServicePrincipal | sfmirror-entra.jar
           """)

@@ -22,7 +22,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +43,46 @@ class SqlServerTest extends OnSqlServer {
 
     assertThat(report).contains("the user can lock, create, load");
     assertThat(report.contains("SET READ_COMMITTED_SNAPSHOT ON")).isEqualTo(blocks);
+  }
+
+  /** The user is set up as in docs/sql-server.md. */
+  @Test
+  void theDocumentedPermissionsAreEnough() {
+    skipOnBabelfish("cannot grant CREATE TABLE");
+    assumeTrue("1".equals(s.db.value("SELECT IS_SRVROLEMEMBER('sysadmin')")), "It creates a login");
+    String password = "Aa-" + UUID.randomUUID();
+    s.db.execute("CREATE LOGIN %s WITH PASSWORD = '%s'".formatted(s.schema, password));
+    executeForUser(
+        "CREATE USER %s FOR LOGIN %<s",
+        "CREATE SCHEMA %s AUTHORIZATION %<s", "GRANT CREATE TABLE, CREATE VIEW TO %s");
+    try {
+      s.target.putAll(
+          Map.of(
+              "url",
+              database().url().replaceAll("(?i);(user|password)=[^;]*", ""),
+              "user",
+              s.schema,
+              "password",
+              password));
+      OrgObject accounts = s.accounts("Count__c:int");
+      String id = s.insert(accounts, 2).get(0);
+      s.defaults.putAll(Map.of("largeExtract", "1", "history", "true", "indexes", "Count__c"));
+      s.overrideDialect("row.columns=10");
+      s.run("check").exits(Exit.OK);
+      s.load();
+      accounts.update(id, Map.of("Count__c", "1.5"));
+
+      s.sync().changes(updated(1));
+      s.assertMirrored(accounts);
+      s.json("erase", "Account", id).exits(Exit.OK);
+    } finally {
+      executeForUser("ALTER AUTHORIZATION ON SCHEMA::%s TO dbo", "DROP USER %s", "DROP LOGIN %s");
+    }
+  }
+
+  /** In each statement, %s stands for the user, who has the name of the schema. */
+  private void executeForUser(String... statements) {
+    Stream.of(statements).forEach(statement -> s.db.execute(statement.formatted(s.schema)));
   }
 
   @Test

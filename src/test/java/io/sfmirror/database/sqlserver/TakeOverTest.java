@@ -138,13 +138,20 @@ class TakeOverTest extends OnSqlServer {
   /** sfmirror's own tables have Ids in another collation, and the versions outlive the table. */
   @Test
   void historyAndErasuresWorkOnItAndAfterItIsReplaced() {
-    createTable(KEY, "BIT", "DATETIME2(7)", 0, "");
+    // Babelfish reports a conflict only if neither collation is the default.
+    createTable(
+        "[Id] NCHAR(18) COLLATE Latin1_General_CS_AS NOT NULL PRIMARY KEY",
+        "BIT",
+        "DATETIME2(7)",
+        0,
+        "");
     s.defaults.put("history", "true");
     s.sync();
     s.json("erase", "Account", ids.get(0)).exits(Exit.OK);
     s.passHours(1);
     s.sync("--reconcile").changesNothing();
 
+    skipOnBabelfish("cannot change a column's collation");
     s.db.execute("DROP TABLE {Account}");
     accounts.update(ids.get(1), Map.of("Name", "Edited"));
     s.load().changes(inserted(19));
@@ -161,7 +168,12 @@ class TakeOverTest extends OnSqlServer {
         "NVARCHAR(MAX)"
       })
   void aTableWithoutAFitKeyIsRefusedWithTheStatementThatMendsIt(String id) {
-    createTable("[Id] " + id, "BIT", "DATETIME2(7)", 0, "");
+    createTable(
+        "[Id] " + id,
+        "BIT",
+        "DATETIME2(7)",
+        0,
+        id.contains("MAX") ? "" : "CREATE UNIQUE INDEX [theirs] ON {Account} ([Id])");
 
     assertRefusedAndMended("cannot take over Account: Id is ");
   }
