@@ -27,9 +27,10 @@ import org.slf4j.LoggerFactory;
  * A large first load, straight into the empty table. It commits at the ends of pages, with the
  * cursor to go on from.
  *
- * <p>On MySQL a single connection is the bottleneck, so a long load gives every other batch to a
- * second one. The two commits are sent together, but are not atomic. If only one succeeds, the
- * table has another number of rows than the cursor says, and the next attempt starts over.
+ * <p>On MySQL and SQL Server a single connection is the bottleneck, so a long load gives every
+ * other batch to a second one. The two commits are sent together, but are not atomic. If only one
+ * succeeds, the table has another number of rows than the cursor says, and the next attempt starts
+ * over.
  */
 final class DirectLoad implements Destination, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DirectLoad.class);

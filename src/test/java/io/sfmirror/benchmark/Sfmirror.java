@@ -72,7 +72,7 @@ record Sfmirror(String org, Target target, int connections, String moreOfTarget)
                     moreOfSalesforce,
                     target.url(),
                     Target.SCHEMA,
-                    moreOfTarget,
+                    moreOfTarget + target.templates(),
                     objects));
     List<String> command =
         new ArrayList<>(List.of(JAVA, "-Xmx256m", "-jar", "target/sfmirror.jar"));

@@ -108,6 +108,19 @@ record Target(String url) {
             + "'");
   }
 
+  /** For the config: on Babelfish, the templates that stand in for what it lacks. */
+  String templates() {
+    try {
+      boolean isBabelfish =
+          is("sqlserver") && number("SELECT CHARINDEX('Babelfish', @@VERSION)") > 0;
+      return isBabelfish
+          ? ", templates: '" + Path.of("src/test/resources/babelfish").toAbsolutePath() + "'"
+          : "";
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   boolean countsRowsRead() {
     return is("postgresql") || is("mysql");
   }

@@ -1,8 +1,5 @@
 package io.sfmirror.database.sqlserver;
 
-import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
-import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
-import com.microsoft.sqlserver.jdbc.SQLServerConnection;
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.load.JdbcBatch;
@@ -10,7 +7,6 @@ import io.sfmirror.database.load.TypedBatch;
 import io.sfmirror.database.schema.Part;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.describe.ValueKind;
-import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +15,12 @@ import org.jspecify.annotations.Nullable;
  * BulkRows#forDriver}) go by INSERT instead, with their times as text.
  */
 final class BulkCopyBatch extends TypedBatch {
+  private final BulkCopyLoader loader;
   private final JdbcBatch byInsert;
 
-  BulkCopyBatch(Part part) {
+  BulkCopyBatch(Part part, BulkCopyLoader loader) {
     super(part);
+    this.loader = loader;
     byInsert =
         new JdbcBatch(
             new Part(part.name(), part.columns().stream().map(BulkCopyBatch::timeAsText).toList()));
@@ -55,34 +53,16 @@ final class BulkCopyBatch extends TypedBatch {
     if (!rows().isEmpty()) {
       String table = connection.sql().quotedTable(part.name());
       // It cannot be cancelled. A batch is small, and LOCK_TIMEOUT ends any wait.
-      connection.send("INSERT BULK " + table, () -> {}, () -> copy(connection, table));
+      connection.send(
+          "INSERT BULK " + table,
+          () -> {},
+          () -> {
+            loader.copy(connection, part, new BulkRows(part.columns(), rows()));
+            return true;
+          });
     }
     if (!rowsByInsert().isEmpty()) {
       byInsert.write(connection);
-    }
-  }
-
-  private boolean copy(SqlConnection connection, String table) throws SQLException {
-    // By default it gives up after a minute, skips the user's constraints and triggers, and puts
-    // the columns' defaults in place of nulls.
-    SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
-    options.setBulkCopyTimeout(0);
-    options.setCheckConstraints(true);
-    options.setFireTriggers(true);
-    options.setKeepNulls(true);
-    try (SQLServerBulkCopy copy =
-        new SQLServerBulkCopy(connection.jdbc().unwrap(SQLServerConnection.class))) {
-      copy.setBulkCopyOptions(options);
-      copy.setDestinationTableName(table);
-      for (int i = 0; i < part.columns().size(); i++) {
-        copy.addColumnMapping(i + 1, part.columns().get(i).name());
-      }
-      copy.writeToServer(new BulkRows(part.columns(), rows()));
-      return true;
-    } catch (SQLException e) {
-      // The driver first reads the table's columns. If that fails, as on a lock, its own error has
-      // neither the server's number nor its message.
-      throw e.getErrorCode() == 0 && e.getCause() instanceof SQLException ofServer ? ofServer : e;
     }
   }
 }

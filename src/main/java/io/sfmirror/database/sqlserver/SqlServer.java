@@ -120,7 +120,7 @@ public final class SqlServer extends Database {
 
   @Override
   public Loader loader() {
-    return BulkCopyBatch::new;
+    return new BulkCopyLoader();
   }
 
   @Override

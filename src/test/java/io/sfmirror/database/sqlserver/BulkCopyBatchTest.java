@@ -16,7 +16,7 @@ class BulkCopyBatchTest {
   private static BulkCopyBatch batchOf(
       String type, int length, int precision, int scale, String value) {
     Column column = new Column("c", ColumnTypes.of(type, length, precision, scale, scale), "");
-    BulkCopyBatch batch = new BulkCopyBatch(new Part("t", List.of(column)));
+    BulkCopyBatch batch = new BulkCopyLoader().newBatch(new Part("t", List.of(column)));
     batch.add(new String[] {value});
     return batch;
   }

@@ -21,6 +21,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -160,6 +161,25 @@ class SqlServerTest extends OnSqlServer {
       assertThatThrownBy(() -> connection.atomically(work)).hasMessageContaining("duplicate");
     }
     assertThat(s.db.ids("keys")).isEmpty();
+  }
+
+  @Test
+  void aLongFirstLoadGoesThroughTwoConnections() {
+    OrgObject accounts = s.accounts();
+    s.insert(accounts, 100);
+    s.org.limitPages(10);
+    s.defaults.put("largeExtract", "1");
+    s.overrideDialect("second.connection.rows=20");
+    s.init();
+    s.passHours(1);
+
+    List<String> statements = s.sync("--verbose").changes(inserted(100)).statements();
+
+    s.assertMirrored(accounts);
+    assertThat(statements)
+        .filteredOn("COMMIT"::equals)
+        .as("two for most of the ten pages")
+        .hasSizeGreaterThan(15);
   }
 
   @Test
