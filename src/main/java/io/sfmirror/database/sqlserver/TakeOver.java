@@ -80,7 +80,7 @@ final class TakeOver {
     // Any other type would pad or cut an Id, or cannot be a key.
     boolean holdsIds =
         id.type().kind() == ValueKind.ID
-            || declared.matches("n?varchar\\(\\d+\\).*") && id.type().size() >= Ids.LENGTH;
+            || (declared.matches("n?varchar\\(\\d+\\).*") && id.type().size() >= Ids.LENGTH);
     if (holdsIds && key.size() == 1 && id.is(key.get(0).name())) {
       return;
     }
