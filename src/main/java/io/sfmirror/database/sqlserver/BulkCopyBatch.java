@@ -52,6 +52,11 @@ final class BulkCopyBatch extends TypedBatch {
   public void write(SqlConnection connection) {
     if (!rows().isEmpty()) {
       String table = connection.sql().quotedTable(part.name());
+      if (!connection.call(connection.jdbc()::getAutoCommit)) {
+        // The driver's transactions begin with the first statement on a table. A bulk copy need not
+        // count as one, and would then commit by itself.
+        connection.execute("SELECT TOP 0 1 FROM " + table);
+      }
       // It cannot be cancelled. A batch is small, and LOCK_TIMEOUT ends any wait.
       connection.send(
           "INSERT BULK " + table,
