@@ -28,11 +28,13 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Both ways into MySQL and MariaDB. */
+@Isolated("It turns local_infile off for the whole server")
 class MySqlLoadTest {
   private static final String OPT_OUT = "allowLoadLocalInfile=false";
 
