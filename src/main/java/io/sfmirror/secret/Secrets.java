@@ -26,9 +26,10 @@ public final class Secrets {
       Pattern.compile("(?i)(;\\s*" + SECRET_NAME + "\\s*=\\s*)(\\{(?:[^}]|}})++}|[^;\\n]+)");
   private static final Pattern URL_PARAMETER =
       Pattern.compile("(?i)([?&,(\\s]" + SECRET_NAME + "=)([^&;\\s]+)");
-  // Not //host:1433;user=ann@example.com, where the colon is that of a port.
+  // In sqlserver://host:1433;user=ann@example.com, the colon is that of a port.
   private static final Pattern URL_USER =
-      Pattern.compile("(//[^/:@;\\s]*:)(?!\\d+;\\w+=)([^\\s?]+)(?=@)");
+      Pattern.compile(
+          "(//(?!(?<=(?i:sqlserver)://)[^/:@;\\s]*(?::\\d+)?;\\s*\\w+\\s*=)[^/:@\\s]*:)([^\\s?]+)(?=@)");
   private static final List<Pattern> IN_URL = List.of(URL_PROPERTY, URL_PARAMETER, URL_USER);
   private static final Pattern SESSION_ID = Pattern.compile("\\b00D\\w{12,15}![\\w.]+");
 

@@ -2,6 +2,7 @@ package io.sfmirror.salesforce;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sfmirror.secret.Secrets;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.Logins;
 import io.sfmirror.simulator.OrgObject;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Credentials go nowhere but to their server, and what Salesforce sends stays data. */
@@ -55,6 +57,8 @@ class SecretsTest extends ScenarioTest {
         "jdbc:mysql://me:hunter22@127.0.0.1:PORT/crm",
         "jdbc:mysql://127.0.0.1:PORT/crm?password=hunter22&sslMode=nonsense",
         "jdbc:mysql://me:hunter22/x@127.0.0.1:PORT/crm",
+        "jdbc:mysql://me:123;x=hunter22@127.0.0.1:PORT/crm",
+        "jdbc:mysql://m;e:hunter22@127.0.0.1:PORT/crm",
         "jdbc:postgresql://me:hunter22@127.0.0.1:PORT/crm",
         "jdbc:postgresql://127.0.0.1:PORT/crm password=hunter22",
         "jdbc:sqlserver://127.0.0.1:PORT;databaseName=crm;password=hunter22;loginTimeout=1",
@@ -73,6 +77,18 @@ class SecretsTest extends ScenarioTest {
       assertThat(result.code()).isIn(Exit.USAGE, Exit.DATABASE);
       assertThat(result.out() + result.err()).doesNotContain("hunter22");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "jdbc:mysql://me:123;x=y@host/crm, jdbc:mysql://me:***@host/crm",
+    "jdbc:postgresql://m;e=x:secret@host/crm, jdbc:postgresql://m;e=x:***@host/crm",
+    "jdbc:sqlserver://me:secret@host;user=ann, jdbc:sqlserver://me:***@host;user=ann",
+    "jdbc:sqlserver://host:1433;user=ann@example.com,"
+        + " jdbc:sqlserver://host:1433;user=ann@example.com"
+  })
+  void whatStandsBeforeAnAtSignIsMaskedUnlessItIsSqlServersPort(String url, String shown) {
+    assertThat(new Secrets().redact(url)).isEqualTo(shown);
   }
 
   @Test
