@@ -416,6 +416,8 @@
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-options,-classfile,-path</arg>
                 <arg>-Werror</arg>
+                <!-- Otherwise the JVM generates code for each + on strings at its first use, which slows the start. -->
+                <arg>-XDstringConcat=inline</arg>
               </compilerArgs>
             </configuration>
           </execution>
@@ -492,6 +494,8 @@
                     <Implementation-Version>${project.version}</Implementation-Version>
                     <!-- DuckDB loads a native library, which Java 24 and later warn about. -->
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    <!-- For CompilerHints. -->
+                    <Add-Opens>jdk.management/com.sun.management.internal</Add-Opens>
                   </manifestEntries>
                 </transformer>
               </transformers>
@@ -711,6 +715,7 @@
         <benchmark.runs>3</benchmark.runs>
         <benchmark.only>jdbc</benchmark.only>
         <benchmark.skip>nothing</benchmark.skip>
+        <benchmark.baseline></benchmark.baseline>
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>
@@ -734,6 +739,7 @@
                     <argument>-Dbenchmark.runs=${benchmark.runs}</argument>
                     <argument>-Dbenchmark.only=${benchmark.only}</argument>
                     <argument>-Dbenchmark.skip=${benchmark.skip}</argument>
+                    <argument>-Dbenchmark.baseline=${benchmark.baseline}</argument>
                     <argument>-Dsfmirror.recorded=${sfmirror.recorded}</argument>
                     <argument>-classpath</argument>
                     <classpath/>

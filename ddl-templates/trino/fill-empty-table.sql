@@ -1,4 +1,4 @@
-{{! Stands in for merge.sql while the table is empty. NOT EXISTS makes it as harmless to repeat. }}
+{{! Stands in for merge.sql while the table is empty, and in a direct load. NOT EXISTS makes it as harmless to repeat. }}
 INSERT INTO {{table}} ({{id}}, {{#columns}}{{name}}, {{/columns}}{{syncedAt}})
 SELECT w.{{id}}, {{#columns}}w.{{name}}, {{/columns}}{{now}}
 FROM (SELECT * FROM ({{changes}}) WHERE {{fence}}) w

@@ -192,18 +192,44 @@ public record Checkpoint(
    * @param position what holds once the load is complete, by the clock of its first attempt
    * @param cursor where the read goes on; empty at the start
    * @param rows how many rows the table holds up to the cursor
+   * @param next where the load stands if the commit that was about to be sent has succeeded. Null
+   *     where rows and checkpoint commit together.
    */
   public record Loading(
       @JsonProperty(value = "query", required = true) String fingerprint,
       @JsonProperty(value = "position", required = true) Position position,
       @JsonProperty(value = "cursor", required = true) String cursor,
-      @JsonProperty(value = "rows", required = true) long rows) {
+      @JsonProperty(value = "rows", required = true) long rows,
+      @JsonProperty("next") @Nullable Next next) {
+    /** As the components of the same names. */
+    public record Next(
+        @JsonProperty(value = "cursor", required = true) String cursor,
+        @JsonProperty(value = "rows", required = true) long rows) {}
+
     public Loading advanced(String nextCursor, long moreRows) {
-      return new Loading(fingerprint, position, nextCursor, rows + moreRows);
+      return new Loading(fingerprint, position, nextCursor, rows + moreRows, null);
+    }
+
+    public Loading aboutToReach(Loading after) {
+      return new Loading(fingerprint, position, cursor, rows, new Next(after.cursor, after.rows));
+    }
+
+    /**
+     * Where the load stands if the table has this many rows. Empty if no cursor fits: say there are
+     * 50,000 rows up to the cursor, and the table has 49,000. Going on would never read the other
+     * 1,000.
+     */
+    public Optional<Loading> withRowsInTable(long found) {
+      if (found == rows) {
+        return Optional.of(advanced(cursor, 0));
+      }
+      return Optional.ofNullable(next)
+          .filter(after -> after.rows == found)
+          .map(after -> advanced(after.cursor, found - rows));
     }
 
     Loading with(Position other) {
-      return new Loading(fingerprint, other, cursor, rows);
+      return new Loading(fingerprint, other, cursor, rows, next);
     }
   }
 

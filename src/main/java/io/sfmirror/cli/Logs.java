@@ -35,16 +35,20 @@ final class Logs extends Handler {
     Logs logs = new Logs(terminal, verbose, json);
     LogContext.sendTo(logs);
     if (OWN.getHandlers().length == 0) {
-      System.setProperty("org.jooq.no-logo", "true");
-      System.setProperty("org.jooq.no-tips", "true");
-      Logger.getLogger("").setLevel(Level.OFF);
-      Stream.of(Logger.getLogger("").getHandlers()).forEach(Logger.getLogger("")::removeHandler);
+      silenceLibraries();
       OWN.setLevel(Level.INFO);
       OWN.addHandler(logs);
     }
     if (verbose) {
       OWN.setLevel(Level.FINE);
     }
+  }
+
+  static void silenceLibraries() {
+    System.setProperty("org.jooq.no-logo", "true");
+    System.setProperty("org.jooq.no-tips", "true");
+    Logger.getLogger("").setLevel(Level.OFF);
+    Stream.of(Logger.getLogger("").getHandlers()).forEach(Logger.getLogger("")::removeHandler);
   }
 
   /**

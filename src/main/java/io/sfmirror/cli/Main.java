@@ -3,6 +3,7 @@ package io.sfmirror.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.config.Times;
+import io.sfmirror.database.sql.JooqStart;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.Shard;
 import io.sfmirror.report.ExitCode;
@@ -57,6 +58,11 @@ public final class Main {
   }
 
   public static void main(String[] arguments) {
+    CompilerHints.apply();
+    if (arguments.length > 0 && arguments[0].equals("sync")) {
+      Logs.silenceLibraries();
+      JooqStart.inBackground();
+    }
     Terminal terminal = Terminal.ofProcess();
     Shutdown shutdown = new Shutdown(terminal);
     shutdown.exit(run(terminal, arguments));

@@ -53,6 +53,8 @@ final class Shutdown {
    * exits with the signal's code.
    */
   void exit(int code) {
+    // Java would wait 300 ms for the HTTP client's idle thread, which only an interrupt ends.
+    command.getThreadGroup().interrupt();
     System.exit(signalled == 0 || code == 0 ? code : signalled);
   }
 

@@ -11,6 +11,7 @@ import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.extract.BulkReader;
 import io.sfmirror.salesforce.extract.Extractor;
+import io.sfmirror.salesforce.extract.JobSplitter;
 import io.sfmirror.salesforce.extract.Prober;
 import io.sfmirror.soql.RequiredFilter;
 import io.sfmirror.sync.Feature;
@@ -29,8 +30,12 @@ import org.jspecify.annotations.Nullable;
  * @param deepReconcile how many of either go into comparing slices of the rows
  */
 public record ApiEstimate(long idle, long busy, long deepReconcile) {
-  // Creating a job, polling it a few times, listing its pages and deleting it.
-  private static final int BULK_JOB_CALLS = 10;
+  // Creating a job, polling it a few times and deleting it.
+  private static final int BULK_JOB_CALLS = 9;
+  // The same with one poll, a page that is not full, and a share of the search for even ranges.
+  private static final int FURTHER_JOB_CALLS = 6;
+  // The Id and two stamps.
+  private static final int FIELDS_OF_RECONCILE = 3;
   // The clock, the list of objects and latestDateCovered.
   private static final int CALLS_OF_ANY_RUN = 3;
   // The count and the plain query that are refused, and the count of the parents.
@@ -40,17 +45,22 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
       List<Feature> features,
       List<ReplicatedObject> objects,
       Map<String, Long> rowCounts,
-      Duration interval) {
+      Duration interval,
+      int connections) {
     long slices =
         Math.round(
             objects.stream()
                 .mapToDouble(
                     object ->
-                        callsOfSlices(object, rowCounts.getOrDefault(object.name(), 0L), interval))
+                        callsOfSlices(
+                            object,
+                            rowCounts.getOrDefault(object.name(), 0L),
+                            interval,
+                            connections))
                 .sum());
     return new ApiEstimate(
-        callsADay(features, objects, rowCounts, interval, false) + slices,
-        callsADay(features, objects, rowCounts, interval, true) + slices,
+        callsADay(features, objects, rowCounts, interval, connections, false) + slices,
+        callsADay(features, objects, rowCounts, interval, connections, true) + slices,
         slices);
   }
 
@@ -58,7 +68,8 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
    * The calls a day for the object's slices. A table that fits one call is compared by the
    * reconcile's own read.
    */
-  private static double callsOfSlices(ReplicatedObject object, long rows, Duration interval) {
+  private static double callsOfSlices(
+      ReplicatedObject object, long rows, Duration interval, int connections) {
     ObjectSettings settings = object.settings();
     double reconciles = perDay(settings.reconcile(), interval);
     if (reconciles == 0
@@ -69,7 +80,8 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
       return 0;
     }
     double share = Math.min(1, perDay(settings.deepReconcile(), interval) / reconciles);
-    return reconciles * callsOfPass((long) Math.ceil((double) rows * share), settings);
+    long slice = (long) Math.ceil((double) rows * share);
+    return reconciles * callsOfPass(slice, object.fields().size(), settings, connections);
   }
 
   private static long callsADay(
@@ -77,6 +89,7 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
       List<ReplicatedObject> objects,
       Map<String, Long> rowCounts,
       Duration interval,
+      int connections,
       boolean busy) {
     double runs = perDay(interval, interval);
     boolean needsUserZone = false;
@@ -107,11 +120,16 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
       needsUserZone |= ofParents.refreshesAtMidnight();
       ofParents.parents().forEach(parent -> runsOfParents.merge(parent, ownRuns, Math::max));
       if (object.parentFilter() != null) {
-        calls += ownRuns * callsByParents(object.parentFilter(), rows, rowCounts, settings);
+        calls +=
+            ownRuns * callsByParents(object.parentFilter(), rows, rowCounts, settings, connections);
       } else if (object.changeFields().filter() == null) {
-        calls += ownRuns * Math.max(1, callsToRead(rows, settings));
+        calls +=
+            ownRuns * Math.max(1, callsToRead(rows, object.fields().size(), settings, connections));
       } else {
-        calls += callsOfPass(rows, settings) * passesADay(object, ofParents, interval);
+        int fields = FIELDS_OF_RECONCILE + object.refreshedFields().size();
+        calls +=
+            callsOfPass(rows, fields, settings, connections)
+                * passesADay(object, ofParents, interval);
         // The changed rows, perhaps their Ids, and the children along each lookup that formulas
         // read.
         int reads = (settings.where() == null ? 1 : 2) + ofParents.queries();
@@ -137,12 +155,16 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
   }
 
   private static double callsByParents(
-      RequiredFilter filter, long rows, Map<String, Long> rowCounts, ObjectSettings settings) {
+      RequiredFilter filter,
+      long rows,
+      Map<String, Long> rowCounts,
+      ObjectSettings settings,
+      int connections) {
     long parents = rowCounts.getOrDefault(filter.parent(), 0L);
     double lists =
         filter.takesLists() ? Math.ceil((double) parents / Extractor.IDS_PER_QUERY) : parents;
     return CALLS_BEFORE_PARENTS
-        + callsToRead(parents, settings)
+        + callsToRead(parents, /* fields= */ 1, settings, connections)
         + Math.max(lists, Math.ceil((double) rows / SoapApi.LARGEST_PAGE));
   }
 
@@ -163,14 +185,19 @@ public record ApiEstimate(long idle, long busy, long deepReconcile) {
   }
 
   /** Each range of an upkeep pass is counted and then read. */
-  private static double callsOfPass(long rows, ObjectSettings settings) {
+  private static double callsOfPass(
+      long rows, int fields, ObjectSettings settings, int connections) {
     long ranges = rows / settings.upkeepRows() + 1;
-    return ranges * (1 + callsToRead(rows / ranges, settings));
+    return ranges * (1 + callsToRead(rows / ranges, fields, settings, connections));
   }
 
-  private static double callsToRead(long rows, ObjectSettings settings) {
+  private static double callsToRead(
+      long rows, int fields, ObjectSettings settings, int connections) {
+    int furtherJobs = JobSplitter.jobsFor(rows, fields, settings.largeExtract(), connections) - 1;
     return rows >= settings.largeExtract() && settings.api() != Api.SOAP
-        ? BULK_JOB_CALLS + Math.ceil((double) rows / BulkReader.PAGE_ROWS)
+        ? BULK_JOB_CALLS
+            + furtherJobs * FURTHER_JOB_CALLS
+            + Math.ceil((double) rows / BulkReader.PAGE_ROWS)
         : Math.ceil((double) rows / SoapApi.LARGEST_PAGE);
   }
 

@@ -255,7 +255,9 @@ public final class Check {
 
   private void checkApiCalls(
       List<ReplicatedObject> objects, Map<String, Long> rowCounts, Duration interval) {
-    estimate = ApiEstimate.of(runner.features(), objects, rowCounts, interval);
+    estimate =
+        ApiEstimate.of(
+            runner.features(), objects, rowCounts, interval, config.salesforce().connections());
     long limit = salesforce.usage().limit();
     boolean tooMany =
         limit > 0 && estimate.busy() > limit - config.salesforce().apiReserve().calls(limit);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * How to reach Salesforce.
  *
  * @param url null only when the Salesforce CLI supplies it
- * @param connections how many probes, describes or pages of one Bulk job are asked for side by side
+ * @param connections how many probes, describes or Bulk jobs of one read are asked for side by side
  * @param apiVersion null for the default
  * @param groups the settings that belong to a feature
  */

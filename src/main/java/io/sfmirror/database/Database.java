@@ -1,5 +1,6 @@
 package io.sfmirror.database;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.dialect.Dialect;
 import io.sfmirror.database.load.JdbcBatch;
 import io.sfmirror.database.load.Loader;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -78,12 +80,15 @@ public abstract class Database extends Dialect {
    */
   public void removeStagedFiles(RowsTable table) {}
 
-  /**
-   * Whether a first load may write straight into the table. Rows and checkpoint then have to commit
-   * together.
-   */
+  /** Whether {@link #directLoad} works on the table. */
   public boolean takesDirectLoad(RowsTable table) {
     return true;
+  }
+
+  /** {@link LockedTable#load} explains the arguments. */
+  public DirectLoad directLoad(
+      LockedTable table, Checkpoint start, Stage.Use use, LongConsumer onCommit) {
+    return new TransactionalLoad(table, start, onCommit);
   }
 
   public Merge merge(RowsTable table, ChangeSet changes) {

@@ -107,20 +107,23 @@ final class LastWriteTracker {
     // Ask now, and cache the answers: the change may overwrite the row that shows a restore.
     rows.wasRestored();
     copy.wasRestored();
-    idToBeDeleted =
-        deletes.stream()
-            .flatMap(ids -> ids.in(table.allRows()).any().stream())
-            .findFirst()
-            .orElse(null);
+    idToBeDeleted = anyInTable(deletes).orElse(null);
     began = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+  }
+
+  Optional<String> anyInTable(List<IdSet> sets) {
+    return sets.stream().flatMap(ids -> ids.in(table.allRows()).any().stream()).findFirst();
+  }
+
+  /** Any of these Ids whose row has been written since the change began. */
+  Optional<String> anyWritten(List<IdSet> sets) {
+    return sets.stream().flatMap(ids -> rows.anyWritten(ids).stream()).findFirst();
   }
 
   /** For a change that has written some of these rows, or deleted others. */
   void afterChange(List<IdSet> staged) {
     Optional<Write> write =
-        staged.stream()
-            .flatMap(ids -> rows.anyWritten(ids).stream())
-            .findFirst()
+        anyWritten(staged)
             .map(id -> new Write(id, began, false))
             .or(
                 () ->

@@ -1,5 +1,7 @@
 package io.sfmirror.database;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.LastWrites;
 import io.sfmirror.checkpoint.Watermark;
@@ -13,6 +15,7 @@ import io.sfmirror.database.merge.Merge;
 import io.sfmirror.database.schema.Catalog;
 import io.sfmirror.database.schema.OwnIndexes;
 import io.sfmirror.database.schema.OwnedTables;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.database.state.CheckpointTable;
 import io.sfmirror.database.state.FieldsTables;
 import io.sfmirror.database.state.RejectsTable;
@@ -23,6 +26,7 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.report.Counts;
 import io.sfmirror.rows.RowSink;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -108,6 +112,24 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
     checkpoints.save(spec().name(), lastWrites.addTo(checkpoint));
     lastWrites.setStored(checkpoint.lastWrites());
     known = checkpoint;
+  }
+
+  /** Names what every sync reads before its first write. It comes after {@link #checkpoint}. */
+  public void readAheadForSync() {
+    if (!exists()) {
+      return;
+    }
+    FieldDescription watermark = spec().changeFields().watermark();
+    List<Runnable> reads = new ArrayList<>(gate().reads());
+    reads.add(problems()::saved);
+    reads.add(rejects::mayHaveEarlier);
+    reads.add(this::copyTable);
+    reads.add(this::wasRestored);
+    reads.add(watermark == null ? this::isEmpty : () -> extent(watermark));
+    reads.add(() -> new OwnedTables(connection).tablesOf(spec().name(), OwnedTables.Role.WORK));
+    connection.readAhead(reads);
+    // It remembers the answer, which is needed only after the first write.
+    rejects.mayHaveEarlier();
   }
 
   /** Whether the table lacks the last write that {@link #checkpoint} knows of. */
@@ -263,11 +285,13 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
     changes.staged().forEach(WorkTable::checkedIds);
     // Staging may have widened a column.
     alignFollowers();
-    lastWrites.beforeChange(
+    List<IdSet> deletes =
         Stream.concat(
                 Stream.of(changes.upserts().deleted()),
                 changes.deletes().stream().map(ChangeSet.Deletes::ids))
-            .toList());
+            .toList();
+    connection.readAhead(List.of(() -> lastWrites.anyInTable(deletes), () -> highestRead(changes)));
+    lastWrites.beforeChange(deletes);
     // If someone's lock is in the way, only the commit is tried again. The rows stay staged.
     Supplier<Completion> attempt =
         () -> commitOrFallBack(database().merge(this, changes), completion);
@@ -289,16 +313,21 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
   private Completion commitOnce(Merge merge, Function<Applied, Completion> completion) {
     ChangeSet changes = merge.changes();
     List<Follower> followers = followers(known);
-    FieldDescription filter = spec().changeFields().filter();
     return connection.transaction(
         () -> {
           // The merge may take rows out of the work table.
-          Watermark highestRead = filter == null ? null : changes.upserts().max(filter);
+          Watermark highestRead = highestRead(changes);
           followers.forEach(follower -> follower.beforeMerge(merge));
           Merge.Result merged = merge.apply();
           followers.forEach(follower -> follower.afterMerge(merge));
+          List<IdSet> staged = changes.staged().stream().map(WorkTable::checkedIds).toList();
+          connection.readAhead(
+              List.of(
+                  () -> lastWrites.anyWritten(merged.counts().hasChanges() ? staged : List.of()),
+                  () -> maxOf(spec().changeFields().watermark()),
+                  rejects.all()::count));
           if (merged.counts().hasChanges()) {
-            lastWrites.afterChange(changes.staged().stream().map(WorkTable::checkedIds).toList());
+            lastWrites.afterChange(staged);
           }
           if (changes.retriedRejects()) {
             rejects.forgetEarlier();
@@ -309,27 +338,38 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
   }
 
   /**
-   * Writes rows straight into the table, each once, and commits them page by page together with the
+   * Writes rows into the table without a merge, each once, and commits them as they come, with the
    * cursor to go on from. The followers follow in the last commit.
    *
    * @param start a checkpoint whose {@code loading} says where the load stands
+   * @param use for a database whose rows have to pass through a work table
    * @param committed hears the number of rows in each commit, so that they are counted even if the
    *     load fails
    * @param completion as for {@link #commit}; its counts leave out those rows
    */
   public Completion load(
       Checkpoint start,
+      Stage.Use use,
       Consumer<RowSink> rows,
       LongConsumer committed,
       Function<Applied, Completion> completion) {
     Counts unwritten;
-    try (DirectLoad load = new DirectLoad(this, start, committed)) {
+    try (DirectLoad load = database().directLoad(this, start, use, committed)) {
       unwritten = new Counts(load.run(rows), 0, 0, 0, 0);
+    }
+    // A resumed load has not read the rows that its first attempt rejected. Its catch-up does.
+    if (requireNonNull(start.loading()).cursor().isEmpty()) {
+      rejects.forgetEarlier();
     }
     alignFollowers();
     return connection.transaction(
         () -> {
           followers(known).forEach(Follower::afterLoad);
+          connection.readAhead(
+              List.of(
+                  () -> maxOf(spec().changeFields().filter()),
+                  () -> maxOf(spec().changeFields().watermark()),
+                  rejects.all()::count));
           return complete(
               new Merge.Result(unwritten, List.of(), 0),
               maxOf(spec().changeFields().filter()),
@@ -352,6 +392,11 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
       new RunsTable(connection).record(List.of(completed.run()), target.config().keepRuns());
     }
     return completed;
+  }
+
+  private @Nullable Watermark highestRead(ChangeSet changes) {
+    FieldDescription filter = spec().changeFields().filter();
+    return filter == null ? null : changes.upserts().max(filter);
   }
 
   private @Nullable Watermark maxOf(@Nullable FieldDescription field) {

@@ -5,6 +5,7 @@ import static io.sfmirror.database.schema.StateTable.TABLE_NAME;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.Upkeep;
 import io.sfmirror.database.schema.Catalog;
+import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.database.state.CheckpointTable;
 import io.sfmirror.database.state.Checkpoints;
@@ -94,16 +95,22 @@ public record ProblemList(Target target, SqlConnection connection, String table)
    * rejects, failed files and failed upkeep. It saves the latter, so that they keep their age.
    */
   public List<Problem> review() {
+    return review(() -> {});
+  }
+
+  /** The same, after an update of the saved problems. */
+  public List<Problem> review(Runnable update) {
+    CheckpointTable checkpoints = new CheckpointTable(connection, target.codec());
+    IdSet rejects = new RejectsTable(connection, table).all();
+    connection.readAhead(
+        List.of(this::saved, () -> checkpoints.findAll(List.of(table)), rejects::count));
+    update.run();
+
     List<Problem> saved = saved();
-    Map<String, Checkpoint> stored =
-        new CheckpointTable(connection, target.codec()).findAll(List.of(table));
+    Map<String, Checkpoint> stored = checkpoints.findAll(List.of(table));
     List<Problem> ofFeatures =
         failuresOfFeatures(target, stored, new Catalog(connection)).getOrDefault(table, List.of());
-    List<Problem> all =
-        combined(
-            saved,
-            failures(
-                new RejectsTable(connection, table).all().count(), ofFeatures, stored.get(table)));
+    List<Problem> all = combined(saved, failures(rejects.count(), ofFeatures, stored.get(table)));
     for (ProblemKind kind : ProblemKind.values()) {
       Optional<Problem> before = Problem.find(kind, saved);
       Optional<Problem> now = Problem.find(kind, all);

@@ -87,6 +87,7 @@ public final class Stage implements AutoCloseable {
                   target.database().loader(),
                   use == Use.VERIFY ? target::assume : target::apply,
                   nameFor(content),
+                  /* hasRandomName= */ !name.equals(target.spec().workName()),
                   content,
                   fields);
           if (pretends) {
@@ -122,7 +123,9 @@ public final class Stage implements AutoCloseable {
 
   /** The rows that an earlier run could not store, and that have not been rejected again. */
   public IdSet rejectedEarlier() {
-    return rejects.all().notIn(rejects.rejectedNow());
+    return rejects.mayHaveEarlier()
+        ? rejects.all().notIn(rejects.rejectedNow())
+        : IdSet.none(target.connection());
   }
 
   /** The records whose erasure has been undone, and that no run has read since. */

@@ -104,7 +104,7 @@ final class StagedHashes {
         });
     if (staged > before) {
       if (before == 0) {
-        WorkTable.create(work, table);
+        WorkTable.create(work, table, /* hasRandomName= */ false);
       }
       batch.write(table.connection());
     }

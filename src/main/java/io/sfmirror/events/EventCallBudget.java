@@ -40,9 +40,10 @@ final class EventCallBudget {
             features,
             all.stream().filter(object -> EventSettings.areFollowed(object.settings())).toList(),
             Map.of(),
-            pollInterval);
+            pollInterval,
+            /* connections= */ 1);
     pollsADay =
-        ApiEstimate.of(features, all, Map.of(), pollInterval).idle()
+        ApiEstimate.of(features, all, Map.of(), pollInterval, /* connections= */ 1).idle()
             + followed.busy()
             - followed.idle();
   }

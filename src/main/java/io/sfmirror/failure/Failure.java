@@ -113,6 +113,11 @@ public class Failure extends RuntimeException {
     return thrown instanceof Failure failure && failure.code == Code.API_LIMIT;
   }
 
+  /** Whether nothing is wrong with what a read has brought so far, so that it can be resumed. */
+  public boolean leavesRestToLaterAttempt() {
+    return code == Code.API_LIMIT || isTransient();
+  }
+
   /** With a sentence in front, such as one on what has been done all the same. */
   public Failure prefixed(String sentence) {
     return new Failure(code, sentence + " " + what, remedy, this);

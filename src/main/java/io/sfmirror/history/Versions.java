@@ -81,8 +81,8 @@ final class Versions extends RowsFollower {
   @Override
   protected Optional<VersionsTable> stored() {
     if (known == null && !hasLooked) {
-      hasLooked = true;
       known = VersionsTable.find(table).orElse(null);
+      hasLooked = true;
     }
     return Optional.ofNullable(known).filter(VersionsTable::exists);
   }

@@ -68,8 +68,9 @@ final class VersionsTable extends RowsTable {
     boolean isOurs =
         new Catalog(connection)
                 .columns(nameFor(target)).stream().anyMatch(column -> column.is(Column.VERSION_ID))
-            // A wide one's parts remain if its view is dropped.
-            || new OwnedTables(connection).isListed(nameFor(target), OwnedTables.Role.VIEW);
+            // A wide one's parts remain if its view is dropped. Without keys, none is wide.
+            || (connection.sql().dialect().hasKeys()
+                && new OwnedTables(connection).isListed(nameFor(target), OwnedTables.Role.VIEW));
     return isOurs
         ? Optional.of(new VersionsTable(target)).filter(VersionsTable::exists)
         : Optional.empty();

@@ -184,13 +184,12 @@ public final class Planner {
     String fingerprint =
         CheckpointCodec.fingerprint(
             facts.org().orgId(), query.soqlWithoutScope(), facts.object().scope());
-    Loading interrupted = facts.checkpoint().loading();
-
-    // Say the checkpoint has 50,000 rows up to its cursor, and the table has 49,000. Going on from
-    // the cursor would never read the other 1,000.
-    if (interrupted != null
-        && interrupted.fingerprint().equals(fingerprint)
-        && interrupted.rows() == facts.table().loadedRows()) {
+    Loading interrupted =
+        Optional.ofNullable(facts.checkpoint().loading())
+            .filter(loading -> loading.fingerprint().equals(fingerprint))
+            .flatMap(loading -> loading.withRowsInTable(facts.table().loadedRows()))
+            .orElse(null);
+    if (interrupted != null) {
       return Optional.of(
           staged.withReads(new Read.DirectLoad(query, interrupted), new Read.CatchUp()));
     }
@@ -198,7 +197,7 @@ public final class Planner {
         || !isFirstLoad(facts, staged.window())) {
       return Optional.empty();
     }
-    Loading start = new Loading(fingerprint, NextPosition.expected(staged), "", 0);
+    Loading start = new Loading(fingerprint, NextPosition.expected(staged), "", 0, null);
     return Optional.of(staged.withReads(new Read.DirectLoad(query, start)));
   }
 

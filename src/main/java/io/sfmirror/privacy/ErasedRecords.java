@@ -46,17 +46,30 @@ final class ErasedRecords implements RowGate {
     return erasures;
   }
 
+  private ProtectingFilter filter() {
+    return table.spec().details(ProtectingFilter.class).get(0);
+  }
+
+  private Blocklist.Entries entries() {
+    if (entries == null) {
+      entries =
+          Blocklist.Entries.of(
+              new ErasureLog(table.connection()).withRoles(filter().rolesNeeded()));
+    }
+    return entries;
+  }
+
+  @Override
+  public List<Runnable> reads() {
+    return List.of(this::erasures, this::entries);
+  }
+
   /** For one load of rows. */
   @Override
   public Passage open(List<FieldDescription> fields, RowSink next, boolean onlyCompares) {
-    ProtectingFilter filter = table.spec().details(ProtectingFilter.class).get(0);
-    if (entries == null) {
-      entries =
-          Blocklist.Entries.of(new ErasureLog(table.connection()).withRoles(filter.rolesNeeded()));
-    }
-    Blocklist blocklist = new Blocklist(erasures().erased(), entries);
+    Blocklist blocklist = new Blocklist(erasures().erased(), entries());
     return new Passage(
-        filter.before(fields, blocklist, next),
+        filter().before(fields, blocklist, next),
         () -> {
           if (!onlyCompares) {
             addLateRows(blocklist.found());

@@ -1,6 +1,7 @@
 package io.sfmirror.privacy;
 
 import io.sfmirror.config.Times;
+import io.sfmirror.database.sql.Values;
 import io.sfmirror.describe.ValueKind;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -9,7 +10,6 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
  * their own way, and a value must have one hash wherever it came from.
  */
 final class HashedText {
-  // Salesforce drops these over SOAP, and sends them over Bulk.
-  private static final Pattern NOT_IN_XML =
-      Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]");
   private static final DateTimeFormatter DATETIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
@@ -40,7 +37,8 @@ final class HashedText {
   static String of(ValueKind kind, String value) {
     try {
       return switch (kind) {
-        case ID, TEXT, DATE -> NOT_IN_XML.matcher(value).replaceAll("");
+        // Salesforce drops some characters over SOAP, and sends them over Bulk.
+        case ID, TEXT, DATE -> Values.text(value);
         case BOOLEAN -> String.valueOf(value.equals("1") || value.equalsIgnoreCase("true"));
         case INTEGER, DECIMAL -> number(new BigDecimal(value).stripTrailingZeros());
         case DATETIME -> DATETIME.format(Times.instant(value));

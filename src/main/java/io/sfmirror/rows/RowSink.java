@@ -2,7 +2,10 @@ package io.sfmirror.rows;
 
 import org.jspecify.annotations.Nullable;
 
-/** Receives an extract. A row may arrive more than once after a retry. */
+/**
+ * Receives an extract, from one thread at a time, though not always the same. A row may arrive more
+ * than once after a retry.
+ */
 public interface RowSink {
   /** The cursor that follows the last row. */
   String END = "end";
@@ -16,9 +19,6 @@ public interface RowSink {
   /** Marks a point from which an extract can go on, given the cursor. */
   default void pageEnd(String cursor) {}
 
-  /**
-   * Rows are on their way: a Bulk job has prepared more of them, or a page is being downloaded. Any
-   * thread may call this.
-   */
+  /** A Bulk job has prepared more rows. Any thread may call this. */
   default void jobAdvanced() {}
 }

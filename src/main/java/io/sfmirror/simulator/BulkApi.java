@@ -23,7 +23,6 @@ import java.util.Random;
 class BulkApi {
   private static final int FIRST_VERSION = 47;
   private static final int FIRST_WITH_COLUMNS_AS_SELECTED = 50;
-  private static final int DEFAULT_PAGE = 50_000;
   private static final Duration LIFE = Duration.ofDays(7);
 
   final class Job {
@@ -114,8 +113,8 @@ class BulkApi {
     Job job = readableJob(request);
     List<Map<String, String>> rows = job.select.rows();
     int start = offset(request);
-    String maxRecords = request.parameters().getOrDefault("maxRecords", "" + DEFAULT_PAGE);
-    int end = pageEnd(job, start, Integer.parseInt(maxRecords));
+    String maxRecords = request.parameters().get("maxRecords");
+    int end = pageEnd(job, start, maxRecords == null ? rows.size() : unevenly(start, maxRecords));
     List<Map<String, String>> page = job.select.object().asSent(rows.subList(start, end));
     return new Response(200, "text/csv", csv(job, page).getBytes(UTF_8))
         .header("Sforce-NumberOfRecords", String.valueOf(page.size()))
@@ -127,17 +126,27 @@ class BulkApi {
     List<String> rest = new ArrayList<>();
     for (int start = offset(request);
         start < job.select.rows().size();
-        start = pageEnd(job, start, DEFAULT_PAGE)) {
+        start = pageEnd(job, start, job.select.rows().size())) {
       rest.add(locator(start));
     }
     return ResultLinks.reply(request, rest);
   }
 
   /** Pages are uneven, yet the same each time that a locator is read. */
-  private int pageEnd(Job job, int start, int maxRecords) {
-    int largest = Math.min(maxRecords, org.pageSize());
-    return Math.min(
-        job.select.rows().size(), start + largest - new Random(start).nextInt(largest / 2 + 1));
+  private int unevenly(int start, String maxRecords) {
+    int largest = Math.min(Integer.parseInt(maxRecords), org.pageSize());
+    return largest - new Random(start).nextInt(largest / 2 + 1);
+  }
+
+  /** A page ends with the row that fills it. Listed pages have no other limit than that size. */
+  private int pageEnd(Job job, int start, int mostRows) {
+    List<Map<String, String>> rows = job.select.rows();
+    int end = start;
+    long bytes = 0;
+    while (end < rows.size() && end - start < mostRows && bytes < org.bulkPageBytes()) {
+      bytes += line(job.select.fields(), rows.get(end++)).getBytes(UTF_8).length;
+    }
+    return end;
   }
 
   private static String locator(int offset) {
@@ -189,20 +198,24 @@ class BulkApi {
         columns.stream()
             .map(field -> field.path("name").toString())
             .collect(joining(",", "", "\n")));
-    for (Map<String, String> row : rows) {
-      for (JsonNode field : columns) {
-        String value = requireNonNullElse(row.get(field.path("name").asText()), "");
-        // Spellings that only Bulk uses.
-        String spelled =
-            switch (field.path("type").asText()) {
-              case "datetime" -> value.replace("Z", "+0000");
-              case "int" -> value.matches("-?\\d+") ? value + ".0" : value;
-              default -> value;
-            };
-        csv.append('"').append(spelled.replace("\"", "\"\"")).append("\",");
-      }
-      csv.setCharAt(csv.length() - 1, '\n');
+    rows.forEach(row -> csv.append(line(columns, row)));
+    return csv.toString();
+  }
+
+  private static String line(List<JsonNode> columns, Map<String, String> row) {
+    StringBuilder csv = new StringBuilder();
+    for (JsonNode field : columns) {
+      String value = requireNonNullElse(row.get(field.path("name").asText()), "");
+      // Spellings that only Bulk uses.
+      String spelled =
+          switch (field.path("type").asText()) {
+            case "datetime" -> value.replace("Z", "+0000");
+            case "int" -> value.matches("-?\\d+") ? value + ".0" : value;
+            default -> value;
+          };
+      csv.append('"').append(spelled.replace("\"", "\"\"")).append("\",");
     }
+    csv.setCharAt(csv.length() - 1, '\n');
     return csv.toString();
   }
 

@@ -28,6 +28,9 @@ class Cursors {
 
   Page first(Select select, int wanted, String session) {
     open.values().removeIf(this::hasExpired);
+    if (!select.aggregates().isEmpty()) {
+      throw new Refusal("MALFORMED_QUERY", "The simulated org answers aggregates only over REST");
+    }
     if (select.fields().isEmpty()) {
       return new Page(select, List.of(), null);
     }

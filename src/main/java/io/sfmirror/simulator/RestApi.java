@@ -134,6 +134,10 @@ class RestApi {
     ObjectNode reply =
         Response.JSON.createObjectNode().put("totalSize", select.rows().size()).put("done", true);
     ArrayNode records = reply.putArray("records");
+    if (!select.aggregates().isEmpty()) {
+      records.add(select.aggregateResult());
+      return Response.json(reply.put("totalSize", 1));
+    }
     for (Map<String, String> row :
         select.fields().isEmpty()
             ? List.<Map<String, String>>of()
@@ -168,10 +172,13 @@ class RestApi {
   }
 
   private Response limits() {
+
     return Response.json(
         Map.of(
             "DailyApiRequests",
             Map.of("Max", org.apiLimit(), "Remaining", org.apiLimit() - org.apiCalls()),
+            "DailyBulkV2QueryJobs",
+            Map.of("Max", SimulatedOrg.DAILY_BULK_JOBS, "Remaining", org.bulkJobsLeft),
             "DailyDeliveredPlatformEvents",
             org.events().reportedLimit()));
   }

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
  * The tests extend this class and its neighbours with what no command needs, such as faults.
  */
 public class SimulatedOrg {
+  static final int DAILY_BULK_JOBS = 10_000;
   private static final Duration REPLICATION_REACH = Duration.ofDays(30);
 
   final Map<String, SimulatedObject> objects = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -28,7 +29,7 @@ public class SimulatedOrg {
   final Map<String, String> permissions = new TreeMap<>();
   long apiCalls;
   long apiLimit = 5_000_000;
-  int bulkJobsLeft = 10_000;
+  int bulkJobsLeft = DAILY_BULK_JOBS;
   private LinkModel link = LinkModel.INSTANT;
 
   /** The org's time is that of the clock, plus whatever {@link #advance} adds. */
@@ -97,9 +98,14 @@ public class SimulatedOrg {
     return ZoneId.of("America/Los_Angeles");
   }
 
-  /** The most rows in a page of a query or of a Bulk result. */
+  /** The most rows in a page of a query, or in one of a Bulk result that limits its rows. */
   int pageSize() {
     return 2000;
+  }
+
+  /** The size at which any page of a Bulk result is cut. Real ones have up to about 870 MB. */
+  long bulkPageBytes() {
+    return 870_000_000;
   }
 
   public synchronized long apiCalls() {

@@ -141,6 +141,19 @@ public record Query(
     return statement("COUNT()", scope());
   }
 
+  /** Asks for the number of rows, the lowest Id and the highest, as expr0, expr1 and expr2. */
+  public String countAndEdgesSoql() {
+    return statement("COUNT(Id), MIN(Id), MAX(Id)", scope());
+  }
+
+  /**
+   * Asks for the lowest Id within the bounds (ASC), or the highest (DESC). It leaves out the other
+   * conditions, so that the index on Id alone answers.
+   */
+  public String edgeSoql(String direction) {
+    return idsOf(object).between(afterId, upToId).soql() + " ORDER BY Id " + direction + " LIMIT 1";
+  }
+
   /** What identifies an interrupted load. Stored hashes were made from queries without a scope. */
   public String soqlWithoutScope() {
     return statement(String.join(", ", fieldNames()), "");

@@ -75,6 +75,7 @@ final class ObjectSync {
 
   private SyncResult run(LockedObject locked, SyncRequest request, RunId run, RunProbes probes) {
     LockedTable table = locked.table();
+    table.readAheadForSync();
     facts.requireUsable(table, locked.stored(), request);
     ReadProblems readProblems = new ReadProblems(object, table, locked.problems());
 
@@ -104,9 +105,7 @@ final class ObjectSync {
     plan = afterAnyPartialRead(locked, plan, request);
 
     Committed committed;
-    try (Stage stage =
-        table.openStage(
-            request.has(Flag.KEEP_WORK_TABLES) ? Stage.Use.SYNC_AND_KEEP : Stage.Use.SYNC)) {
+    try (Stage stage = table.openStage(stageUse(request))) {
       // 4. Read from Salesforce into work tables, and work out which rows to write and which to
       // delete. A gap in the delete log makes a reconcile due.
       Stager stager = new Stager(object, table, stage, source);
@@ -125,6 +124,10 @@ final class ObjectSync {
       committed = new Committed(performed, commit(locked, stage, allowed, performed, deletes, run));
     }
     return finish(locked, committed, readProblems);
+  }
+
+  private static Stage.Use stageUse(SyncRequest request) {
+    return request.has(Flag.KEEP_WORK_TABLES) ? Stage.Use.SYNC_AND_KEEP : Stage.Use.SYNC;
   }
 
   /** A plan as it was carried out, and the checkpoint that its commit has stored. */
@@ -295,6 +298,7 @@ final class ObjectSync {
         recordCommitted(
             table.load(
                 filled.loading(plan.orgId(), load.from()),
+                stageUse(plan.request()),
                 sink ->
                     withheld.set(
                         source.countWithheldRows(

@@ -32,10 +32,8 @@ public record ProblemReview(Workload workload, Target target) {
     boolean isUpgrade = checkpoint != null && checkpoint.predatesProblems();
     return target.withProblems(
         table,
-        stored -> {
-          update.accept(new Problems(stored, object.settings(), isUpgrade));
-          return stored.review();
-        });
+        stored ->
+            stored.review(() -> update.accept(new Problems(stored, object.settings(), isUpgrade))));
   }
 
   /**

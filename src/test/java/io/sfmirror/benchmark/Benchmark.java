@@ -3,9 +3,11 @@ package io.sfmirror.benchmark;
 import io.sfmirror.simulator.LinkModel;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +17,6 @@ import java.util.stream.Stream;
 public final class Benchmark {
   static final int ROWS = Integer.getInteger("benchmark.rows", 1_000_000);
   static final int RUNS = Integer.getInteger("benchmark.runs", 3);
-  static final String CLASS_PATH = System.getProperty("java.class.path");
   static final Path FOLDER = Path.of("target", "benchmark").toAbsolutePath();
 
   /** A model of a real org. Recorded jobs took 3, 7 and 17 seconds. */
@@ -48,41 +49,23 @@ public final class Benchmark {
             .setServerConfig("fsync", "on")
             .setServerConfig("synchronous_commit", "on")
             .start()) {
-      List<Target> targets =
-          Stream.concat(
-                  Stream.of(
-                      postgres.getJdbcUrl("postgres", "postgres"),
-                      "jdbc:duckdb:" + FOLDER.resolve("benchmark.duckdb")),
-                  Stream.of(
-                      System.getenv().getOrDefault("SFMIRROR_BENCHMARK_URLS", "").split("\\s+")))
-              .filter(
-                  url -> !url.isEmpty() && url.contains(System.getProperty("benchmark.only", "")))
-              .map(Target::new)
-              .toList();
-      String trino = System.getenv("SFMIRROR_TEST_TRINO");
-      if (trino != null && trino.contains(System.getProperty("benchmark.only", ""))) {
-        Target target = new Target(trino);
-        System.out.println("\nA lakehouse, " + target.label());
-        withPageServer(1, (org, server) -> new Lakehouse(new Sfmirror(org, target)).measureLoads());
-        Lakehouse.measureIdleRun(target);
+      Target main = new Target(postgres.getJdbcUrl("postgres", "postgres"));
+      Process server = startPageServer();
+      try {
+        measureRows(main, server);
+      } finally {
+        server.destroy();
       }
-      if (targets.isEmpty()) {
-        return;
-      }
-      if (includes("loads") || includes("history") || includes("link")) {
-        withPageServer(targets.size(), (org, server) -> measureRows(targets, org, server));
-      }
-      if (includes("files")) {
-        System.out.println("\nFiles, " + targets.get(0).label());
-        Downloads.measure(targets.get(0));
-      }
-      Events.measure(targets);
-      for (Target target : includes("org") ? targets : List.<Target>of()) {
-        System.out.println("\nA whole org, " + target.label());
-        try (WholeOrg org = new WholeOrg()) {
-          org.measure(target);
-        }
-      }
+      measure("files", main, () -> Downloads.measure(main));
+      measure("events", main, () -> Events.measure(main));
+      measure(
+          "org",
+          main,
+          () -> {
+            try (WholeOrg org = new WholeOrg()) {
+              org.measure(main);
+            }
+          });
     } finally {
       try (Stream<Path> files = Files.walk(FOLDER)) {
         files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
@@ -90,53 +73,50 @@ public final class Benchmark {
     }
   }
 
-  private interface Measurement {
-    void run(String org, Process server) throws Exception;
+  private static Process startPageServer() throws IOException {
+    return new ProcessBuilder(
+            Sfmirror.JAVA,
+            "-Xmx4g",
+            "-Dbenchmark.rows=" + ROWS,
+            "-Dbenchmark.runs=" + RUNS,
+            "-XX:+UseSerialGC",
+            "-cp",
+            System.getProperty("java.class.path"),
+            PageServer.class.getName())
+        .redirectError(ProcessBuilder.Redirect.INHERIT)
+        .start();
   }
 
-  private static void withPageServer(int targets, Measurement measurement) throws Exception {
-    System.out.printf(
-        Locale.ROOT,
-        "Rendering %,d rows of %d columns and %d bytes of CSV.%n",
-        ROWS,
-        Rows.FIELDS.size(),
-        Pages.csvSize(Rows.FIELDS));
-    Process server =
-        new ProcessBuilder(
-                Sfmirror.JAVA,
-                "-Xmx3g",
-                "-Dbenchmark.rows=" + ROWS,
-                "-Dbenchmark.runs=" + RUNS,
-                "-XX:+UseSerialGC",
-                "-cp",
-                CLASS_PATH,
-                PageServer.class.getName(),
-                "" + ROWS,
-                "" + Loads.CHANGE_RUNS * targets)
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
-    try {
-      measurement.run(server.inputReader().readLine(), server);
-    } finally {
-      server.destroy();
+  /** The parts that need the {@link PageServer}. */
+  private static void measureRows(Target main, Process server) throws Exception {
+    String org = server.inputReader().readLine();
+    System.out.println(server.inputReader().readLine());
+
+    String trino = System.getenv("SFMIRROR_TEST_TRINO");
+    if (trino != null) {
+      Target lake = new Target(trino);
+      measure("trino", lake, () -> new Lakehouse(new Sfmirror(org, lake)).measure());
     }
+
+    Sfmirror sfmirror = new Sfmirror(org, main);
+    measure("start", main, () -> StartUp.measure(sfmirror));
+    List<String> urls =
+        new ArrayList<>(List.of(main.url(), "jdbc:duckdb:" + FOLDER.resolve("benchmark.duckdb")));
+    urls.addAll(List.of(System.getenv().getOrDefault("SFMIRROR_BENCHMARK_URLS", "").split("\\s+")));
+    for (Target target : urls.stream().filter(url -> !url.isEmpty()).map(Target::new).toList()) {
+      measure("loads", target, () -> new Loads(new Sfmirror(org, target)).measure());
+    }
+    measure("history", main, () -> Merges.measure(sfmirror));
+
+    server.outputWriter().append("\n").flush();
+    server.inputReader().readLine();
+    measure("link", main, () -> new SlowLink().measure(sfmirror));
   }
 
-  private static void measureRows(List<Target> targets, String org, Process server)
-      throws Exception {
-    for (Target target : includes("loads") ? targets : List.<Target>of()) {
-      System.out.println("\nLoads, " + target.label());
-      new Loads(new Sfmirror(org, target)).measure();
-    }
-    for (Target target : includes("history") ? targets : List.<Target>of()) {
-      System.out.println("\nHistory, " + target.label());
-      Merges.measure(new Sfmirror(org, target));
-    }
-    if (includes("link")) {
-      System.out.println("\nOver the slow link, " + targets.get(0).label());
-      server.outputWriter().append("\n").flush();
-      SlowLink.measure(
-          new Sfmirror(org, targets.get(0)), Long.parseLong(server.inputReader().readLine()));
+  private static void measure(String part, Target target, Timings.Work work) throws Exception {
+    if (includes(part) && target.url().contains(System.getProperty("benchmark.only", ""))) {
+      System.out.println("\n" + part + ", on " + target.label());
+      work.run();
     }
   }
 }

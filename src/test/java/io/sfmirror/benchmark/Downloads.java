@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  * Many small files at the realistic link's latency, and one large file from an instant Salesforce.
  */
 final class Downloads {
-  private static final int SMALL_FILES = 1000;
+  private static final int SMALL_FILES = 300;
   private static final int SMALL_BYTES = 10_000;
   private static final long LARGE_BYTES = 2L << 30;
 
@@ -31,7 +31,7 @@ final class Downloads {
           new Sfmirror(simulator.url(), target), timings, "a file of 2 GB", "ContentVersion", 1);
       org.setNetwork(new LinkModel(Benchmark.LINK.latency(), Duration.ZERO, 0));
       download(
-          new Sfmirror(simulator.url(), target, 1),
+          new Sfmirror(simulator.url(), target).withConnections(1),
           timings,
           "small files one at a time",
           "Attachment",

@@ -2,7 +2,6 @@ package io.sfmirror.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.EventBus;
 import io.sfmirror.simulator.LinkModel;
@@ -10,7 +9,6 @@ import io.sfmirror.simulator.Org;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Simulator;
 import java.io.BufferedReader;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -31,11 +29,11 @@ import java.util.stream.IntStream;
  * it in the table, and what that costs in API calls.
  */
 final class Events implements AutoCloseable {
-  private static final int LONE_CHANGES = 60;
+  private static final int LONE_CHANGES = 20;
   // The five objects take turns, so each has been quiet for longer than eventInterval.
   private static final Duration BETWEEN_LONE_CHANGES = Duration.ofMillis(2300);
   private static final int CHANGES_A_SECOND = 100;
-  private static final int STEADY_CHANGES = 180 * CHANGES_A_SECOND;
+  private static final int STEADY_CHANGES = 70 * CHANGES_A_SECOND;
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
 
   private final Org org = new Org(Instant::now);
@@ -88,23 +86,11 @@ final class Events implements AutoCloseable {
     }
   }
 
-  /** A DuckDB file is left out, as no other process can watch its table. */
-  static void measure(List<Target> targets) throws Exception {
-    for (Target target : targets) {
-      if (Benchmark.includes("events") && !target.is("duckdb")) {
-        System.out.println("\nChange events, " + target.label());
-        try (Events events = new Events(target);
-            Connection watcher = target.connect()) {
-          events.loneChanges(watcher);
-          events.steadyChanges(watcher);
-        }
-      }
-    }
-    if (Benchmark.includes("quiet")) {
-      System.out.println("\nA quiet hour with change events, " + targets.get(0).label());
-      try (Events events = new Events(targets.get(0))) {
-        events.quietHour();
-      }
+  static void measure(Target target) throws Exception {
+    try (Events events = new Events(target);
+        Connection watcher = target.connect()) {
+      events.loneChanges(watcher);
+      events.steadyChanges(watcher);
     }
   }
 
@@ -170,20 +156,8 @@ final class Events implements AutoCloseable {
         busiestMinute + " API calls in the busiest minute");
   }
 
-  private void quietHour() throws IOException {
-    long callsBefore = org.apiCalls();
-    Instant start = Instant.now();
-    long ofThePoll = new ObjectMapper().readTree(cycles.readLine()).path("apiCalls").asLong();
-    System.out.printf(
-        Locale.ROOT,
-        "  %d API calls in the %d minutes up to the end of the next poll, which made %d of them%n",
-        org.apiCalls() - callsBefore,
-        Duration.between(start, Instant.now()).toMinutes(),
-        ofThePoll);
-  }
-
   private static String table(OrgObject object) {
-    return Target.SCHEMA + ".sf_" + object.name().toLowerCase(Locale.ROOT);
+    return Target.tableOf(object.name());
   }
 
   private static long number(Connection connection, String sql) throws SQLException {

@@ -13,7 +13,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** Loads into Trino by Parquet and by JSON, beside Trino's own INSERT, and an idle run. */
@@ -36,11 +35,16 @@ final class Lakehouse {
     this.target = sfmirror.target();
   }
 
-  void measureLoads() throws Exception {
+  void measure() throws Exception {
+    measureLoads();
+    measureIdleRun();
+  }
+
+  private void measureLoads() throws Exception {
     // A server that has just started is several times as slow as one that has been at work.
     load("warming up", byParquet, "Large__c", ROWS);
     for (int run = 0; run < RUNS; run++) {
-      load(BY_JSON, byJson, "Small__c", ROWS / 10);
+
       load(BY_PARQUET, byParquet, "Large__c", ROWS);
       insertFromTheStagedFiles();
     }
@@ -48,8 +52,10 @@ final class Lakehouse {
         "1,000 changes",
         () ->
             Benchmark.require(
-                byParquet.run("Large__c", "sync").at("/objects/0/updated").asLong(),
+                byParquet.run("Large__c", "sync", "--verbose").at("/objects/0/updated").asLong(),
                 PageServer.CHANGED_ROWS));
+    System.out.println("  Statements for those changes: " + Sfmirror.statementsLogged());
+    load(BY_JSON, byJson, "Tenth__c", ROWS / 10);
     target.reset();
     timings.print();
     timings.printRatio(BY_PARQUET, INSERT);
@@ -61,10 +67,7 @@ final class Lakehouse {
     target.reset();
     sfmirror.run(object, "init");
     timings.time(what, () -> sfmirror.run(object, "sync", "--keep-work-tables"));
-    Benchmark.require(
-        target.number(
-            "SELECT COUNT(*) FROM " + Target.SCHEMA + ".sf_" + object.toLowerCase(Locale.ROOT)),
-        rows);
+    target.requireRows(object, rows);
   }
 
   private void insertFromTheStagedFiles() throws Exception {
@@ -95,7 +98,7 @@ final class Lakehouse {
     }
   }
 
-  static void measureIdleRun(Target target) throws Exception {
+  private void measureIdleRun() throws Exception {
     Org org = new Org(Instant::now);
     org.advance(Duration.ofDays(-1));
     for (int i = 0; i < IDLE_OBJECTS; i++) {

@@ -6,16 +6,19 @@ import static io.sfmirror.benchmark.Benchmark.RUNS;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
+import java.util.stream.Stream;
 
-/**
- * First loads and merges from an instant Salesforce, beside the database's bare load and a plain
- * replicator.
- */
+/** First loads and small merges from an instant Salesforce, beside the database's bare load. */
 final class Loads {
-  static final int CHANGE_RUNS = 5;
-  private static final Path FILE = Benchmark.FOLDER.resolve("rows.tsv");
-  private static final String LARGE = Target.SCHEMA + ".sf_large__c";
+  private static final String BARE = "bare load, ";
+  private static final String OURS = "sfmirror, ";
+  private static final String HASHING = "with two hashed columns";
+  private static final String BASELINE = "the baseline";
+  private static final String INSERTING = "sfmirror by INSERT";
+  private static final String NEWEST = OURS + Order.NEWEST_FIRST.label;
+  private static final String HASH_RULE =
+      "privacy: {hash: [Newest__c.Field9__c, Newest__c.Field10__c], hashKey:"
+          + " the-key-of-the-benchmark}";
 
   private final Sfmirror sfmirror;
   private final Target target;
@@ -26,50 +29,35 @@ final class Loads {
     this.target = sfmirror.target();
   }
 
+  /** The loads take turns, so that a machine that slows down affects all alike. */
   void measure() throws Exception {
-    if (!Files.exists(FILE)) {
-      Target.writeFile(FILE, ROWS);
-    }
     for (int run = 0; run < RUNS; run++) {
-      load("bare load", "Large__c", ROWS, () -> target.bareLoad(FILE, LARGE));
-      if (target.is("mysql")) {
-        Sfmirror inserting =
-            new Sfmirror(
-                sfmirror.org(),
-                new Target(
-                    target.url()
-                        + (target.url().contains("?") ? "&" : "?")
-                        + "allowLoadLocalInfile=false"));
-        load("sfmirror by INSERT", "Large__c", ROWS, () -> inserting.run("Large__c", "sync"));
+      if (target.is("sqlserver")) {
+        // Babelfish, which stands in for it, is too slow for more.
+        compare(Order.ASCENDING, "Fifth__c", ROWS / 5);
+        continue;
       }
-      loadAndChange(
-          "sfmirror, a tenth of the rows",
-          "1,000 changes into a tenth",
-          "Small__c",
-          ROWS / 10,
-          run == RUNS - 1);
-      loadAndChange("sfmirror", "1,000 changes", "Large__c", ROWS, run == RUNS - 1);
+      if (!target.is("duckdb")) {
+        compare(Order.NEWEST_FIRST, Order.NEWEST_FIRST.object, ROWS);
+      }
+      if (target.is("postgresql")) {
+        sync(HASHING, sfmirror.withLines(HASH_RULE), Order.NEWEST_FIRST.object, ROWS);
+        for (Sfmirror baseline : sfmirror.baseline().stream().toList()) {
+          sync(BASELINE, baseline, Order.NEWEST_FIRST.object, ROWS);
+        }
+      }
+      compare(Order.ASCENDING, Order.ASCENDING.object, ROWS);
+      changeSome();
     }
-    if (Benchmark.includes("plain") && (target.is("postgresql") || target.is("mysql"))) {
-      load(
-          "plain replicator",
-          "Large__c",
-          ROWS,
-          () ->
-              Sfmirror.execute(
-                  List.of(
-                      Sfmirror.JAVA,
-                      "-Xmx256m",
-                      "-cp",
-                      Benchmark.CLASS_PATH,
-                      PlainReplicator.class.getName(),
-                      sfmirror.org(),
-                      target.url(),
-                      LARGE)));
+    if (target.is("mysql")) {
+      String url =
+          target.url() + (target.url().contains("?") ? "&" : "?") + "allowLoadLocalInfile=false";
+      sync(INSERTING, new Sfmirror(sfmirror.org(), new Target(url)), Order.ASCENDING.object, ROWS);
     }
-    for (String api : Benchmark.includes("texts") ? List.of("bulk", "soap") : List.<String>of()) {
+    for (String api : target.is("postgresql") ? List.of("bulk", "soap") : List.<String>of()) {
       load(
           "long texts over " + api,
+          sfmirror,
           "Texts0__c",
           PageServer.TEXT_ROWS,
           () -> sfmirror.run("{name: 'Texts*', api: " + api + "}", "sync", "--create-missing"));
@@ -77,46 +65,49 @@ final class Loads {
     target.reset();
 
     timings.print();
-    timings.printRatio("sfmirror", "bare load");
-    timings.printRatio("sfmirror by INSERT", "bare load");
-    timings.printRatio("plain replicator", "sfmirror");
-    timings.printRatio("1,000 changes", "1,000 changes into a tenth");
-    timings.printRatio("sfmirror", "sfmirror, a tenth of the rows");
+    Stream.of(Order.values())
+        .forEach(order -> timings.printRatio(OURS + order.label, BARE + order.label));
+    timings.printRatio(INSERTING, BARE + Order.ASCENDING.label);
+    timings.printRatio(HASHING, NEWEST);
+    timings.printRatio(NEWEST + Timings.CPU, BASELINE + Timings.CPU);
   }
 
-  private void loadAndChange(
-      String loading, String changing, String object, int rows, boolean change) throws Exception {
-    load(loading, object, rows, () -> sfmirror.run(object, "sync"));
-    for (int run = 0; change && run < CHANGE_RUNS; run++) {
-      target.settle();
-      long read = target.countsRowsRead() ? target.rowsRead() : 0;
-      timings.time(
-          changing,
-          () ->
-              Benchmark.require(
-                  sfmirror.run(object, "sync").at("/objects/0/updated").asLong(),
-                  PageServer.CHANGED_ROWS));
-      if (run == CHANGE_RUNS - 1 && target.countsRowsRead()) {
-        target.settle();
-        System.out.printf(
-            Locale.ROOT,
-            "  Rows that the server read for %s: %,d%n",
-            changing,
-            target.rowsRead() - read);
-      }
+  private void compare(Order order, String object, int rows) throws Exception {
+    Path file = Benchmark.FOLDER.resolve(object + ".tsv");
+    if (!Files.exists(file)) {
+      Target.writeFile(file, rows, order);
     }
+    load(
+        BARE + order.label,
+        sfmirror,
+        object,
+        rows,
+        () -> target.bareLoad(file, Target.tableOf(object)));
+    sync(OURS + order.label, sfmirror, object, rows);
+  }
+
+  private void changeSome() throws Exception {
+    target.settle();
+    timings.time(
+        "1,000 changes",
+        () ->
+            Benchmark.require(
+                sfmirror.run(Order.ASCENDING.object, "sync").at("/objects/0/updated").asLong(),
+                PageServer.CHANGED_ROWS));
+  }
+
+  private void sync(String what, Sfmirror program, String object, int rows) throws Exception {
+    load(what, program, object, rows, () -> program.run(object, "sync"));
   }
 
   /**
-   * Every load starts from the empty table that init creates, and its rows are counted afterwards.
+   * Every load starts from the empty table that init creates, and its rows are counted after it.
    */
-  private void load(String what, String object, int rows, Timings.Work work) throws Exception {
+  private void load(String what, Sfmirror creator, String object, int rows, Timings.Work work)
+      throws Exception {
     target.reset();
-    sfmirror.run(object, "init");
+    creator.run(object, "init");
     timings.time(what, work);
-    Benchmark.require(
-        target.number(
-            "SELECT COUNT(*) FROM " + Target.SCHEMA + ".sf_" + object.toLowerCase(Locale.ROOT)),
-        rows);
+    target.requireRows(object, rows);
   }
 }

@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -28,6 +29,14 @@ final class Rows {
   private static final String[] WORDS =
       "north south global united systems partners energy retail capital digital harbour summit review order renewal contract Zürich service pending approved"
           .split(" ");
+
+  private static final int[] BLOCK_STARTS = {
+    0, 6000, 31_000, 120_000, 137_000, 290_000, 420_000, 445_000, 610_000, 800_000, 930_000
+  };
+  private static final Boolean[] IS_TEXT =
+      FIELDS.stream()
+          .map(field -> type(field).matches("string|picklist|textarea"))
+          .toArray(Boolean[]::new);
 
   private Rows() {}
 
@@ -67,8 +76,33 @@ final class Rows {
     return field.split(":")[1];
   }
 
+  /**
+   * Ids come in blocks, as in a real org: of uneven size, far apart, and with other orgs' Ids
+   * between their own. A higher number has a higher Id.
+   */
+  static String id(int number) {
+    int found = Arrays.binarySearch(BLOCK_STARTS, number);
+    int block = found >= 0 ? found : -found - 2;
+    long step = 1 + block * 37L % 90;
+    long start = block * 20_000_000_000L + block * block * block * 3_000_000_000L;
+    return RecordIds.numbered(
+        "a00", block < 4 ? "3h" : "Rz", start + 1 + (number - BLOCK_STARTS[block]) * step);
+  }
+
   static String[] row(List<String> fields, int number) {
     return row(fields, number, FIRST.plusSeconds(number * 7L));
+  }
+
+  /** The same row with two in five of its texts null. */
+  static String[] sparseRow(int number) {
+    String[] row = row(FIELDS, number);
+    SplittableRandom random = new SplittableRandom(number);
+    for (int i = 0; i < row.length; i++) {
+      if (IS_TEXT[i] && random.nextInt(100) < 35) {
+        row[i] = null;
+      }
+    }
+    return row;
   }
 
   /** Another stamp gives other values. About one in twelve is null. */
@@ -76,7 +110,7 @@ final class Rows {
     SplittableRandom random =
         new SplittableRandom(number * 31L + stamp.getEpochSecond() * 1_000_003L);
     String[] row = new String[fields.size()];
-    row[0] = RecordIds.numbered("a00", "Rz", number + 1);
+    row[0] = id(number);
     row[1] = "false";
     row[2] = OrgObject.stamp(FIRST.plusSeconds(number));
     row[3] = OrgObject.stamp(stamp);

@@ -10,24 +10,43 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Runs the packaged jar, in a process of its own, between an org and a database. */
-record Sfmirror(String org, Target target, int connections, String moreOfTarget) {
+/**
+ * Runs a packaged jar, in a process of its own, between an org and a database.
+ *
+ * @param moreOfTarget further keys of the config's target, each after a comma
+ * @param moreLines further lines of the config
+ */
+record Sfmirror(
+    String jar, String org, Target target, int connections, String moreOfTarget, String moreLines) {
   private static final int DEFAULT_CONNECTIONS = 5;
+
   static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
   private static final Path LOG = Benchmark.FOLDER.resolve("stderr.log");
 
   Sfmirror(String org, Target target) {
-    this(org, target, DEFAULT_CONNECTIONS);
+    this("target/sfmirror.jar", org, target, DEFAULT_CONNECTIONS, "", "");
   }
 
-  Sfmirror(String org, Target target, int connections) {
-    this(org, target, connections, "");
+  Sfmirror withConnections(int other) {
+    return new Sfmirror(jar, org, target, other, moreOfTarget, moreLines);
   }
 
   Sfmirror stagingIn(Path folder) {
-    return new Sfmirror(org, target, connections, ", staging: '" + folder + "'");
+    return new Sfmirror(jar, org, target, connections, ", staging: '" + folder + "'", moreLines);
+  }
+
+  Sfmirror withLines(String lines) {
+    return new Sfmirror(jar, org, target, connections, moreOfTarget, lines);
+  }
+
+  /** The jar that {@code -Dbenchmark.baseline} names, such as that of the last release. */
+  Optional<Sfmirror> baseline() {
+    return Optional.of(System.getProperty("benchmark.baseline", ""))
+        .filter(other -> !other.isEmpty())
+        .map(other -> new Sfmirror(other, org, target, connections, moreOfTarget, moreLines));
   }
 
   /**
@@ -35,9 +54,13 @@ record Sfmirror(String org, Target target, int connections, String moreOfTarget)
    * printed.
    */
   JsonNode run(String objects, String... arguments) throws Exception {
-    return new ObjectMapper()
-        .readTree(
-            execute(command("", objects, arguments)).lines().reduce("", (earlier, later) -> later));
+    Process process =
+        new ProcessBuilder(command("", objects, arguments)).redirectError(LOG.toFile()).start();
+    String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.waitFor() != 0) {
+      throw new IllegalStateException(out + Files.readString(LOG));
+    }
+    return new ObjectMapper().readTree(out.lines().reduce("", (earlier, later) -> later));
   }
 
   /** Starts {@code run --every 1h} for change events. It prints a line for each cycle. */
@@ -63,6 +86,7 @@ record Sfmirror(String org, Target target, int connections, String moreOfTarget)
             salesforce: {url: '%s', clientId: %s, clientSecret: %s, connections: %s%s}
             target: {url: '%s', schema: %s%s}
             objects: [%s]
+            %s
             """
                 .formatted(
                     org,
@@ -73,9 +97,9 @@ record Sfmirror(String org, Target target, int connections, String moreOfTarget)
                     target.url(),
                     Target.SCHEMA,
                     moreOfTarget + target.templates(),
-                    objects));
-    List<String> command =
-        new ArrayList<>(List.of(JAVA, "-Xmx256m", "-jar", "target/sfmirror.jar"));
+                    objects,
+                    moreLines));
+    List<String> command = new ArrayList<>(List.of(JAVA, "-Xmx256m", "-jar", jar));
     command.addAll(List.of(arguments));
     command.addAll(List.of("--json", "--config", config.toString()));
     return command;
@@ -86,14 +110,5 @@ record Sfmirror(String org, Target target, int connections, String moreOfTarget)
     try (Stream<String> lines = Files.lines(LOG)) {
       return lines.filter(line -> line.contains(" debug SQL: ")).count();
     }
-  }
-
-  static String execute(List<String> command) throws Exception {
-    Process process = new ProcessBuilder(command).redirectError(LOG.toFile()).start();
-    String out = new String(process.getInputStream().readAllBytes(), UTF_8);
-    if (process.waitFor() != 0) {
-      throw new IllegalStateException(Files.readString(LOG));
-    }
-    return out;
   }
 }

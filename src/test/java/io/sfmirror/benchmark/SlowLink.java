@@ -2,35 +2,34 @@ package io.sfmirror.benchmark;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import java.util.Locale;
 
 /** Loads over a realistic link, where Salesforce is the limit and not the database. */
 final class SlowLink {
-  private SlowLink() {}
+  private final Timings timings = new Timings();
 
-  /** {@code packedBytes} is the size of the large object's pages as they travel. */
-  static void measure(Sfmirror sfmirror, long packedBytes) throws Exception {
-    Timings timings = new Timings();
-    load(sfmirror, timings, "one large object", "Half__c", Benchmark.ROWS / 2, "bulk");
-    for (int rows : PageServer.SIZES_AROUND_BULK) {
-      for (String api : List.of("soap", "bulk")) {
-        load(sfmirror, timings, rows + " rows over " + api, "Rows" + rows + "__c", rows, api);
-      }
+  void measure(Sfmirror sfmirror) throws Exception {
+    for (int connections : List.of(10, 5, 1)) {
+      load(
+          sfmirror.withConnections(connections),
+          "connections: " + connections,
+          "Half__c",
+          Benchmark.ROWS / 2,
+          "bulk");
+    }
+    for (int rows : PageServer.SMALL_SIZES) {
+      String object = "Rows" + rows + "__c";
+      load(sfmirror, rows + " rows over SOAP", object, rows, "soap");
+      load(sfmirror.withConnections(1), rows + " rows in one job", object, rows, "bulk");
+      load(sfmirror, rows + " rows by default", object, rows, "auto");
     }
     sfmirror.target().reset();
+
     timings.print();
-    double oneConnection = (double) packedBytes / Benchmark.LINK.bytesPerSecond();
-    System.out.printf(
-        Locale.ROOT,
-        "  %5.2fx  the speed of one connection, which needs %.0f s for the large object's %,d"
-            + " bytes%n",
-        oneConnection / timings.median("one large object"),
-        oneConnection,
-        packedBytes);
+    timings.printRatio("connections: 1", "connections: 5");
+    timings.printRatio("connections: 1", "connections: 10");
   }
 
-  private static void load(
-      Sfmirror sfmirror, Timings timings, String what, String object, int rows, String api)
+  private void load(Sfmirror sfmirror, String what, String object, int rows, String api)
       throws Exception {
     sfmirror.target().reset();
     sfmirror.run(object, "init");
@@ -38,8 +37,8 @@ final class SlowLink {
         what,
         () -> {
           JsonNode result = sfmirror.run("{name: " + object + ", api: " + api + "}", "sync");
-          Benchmark.require(result.at("/objects/0/inserted").asLong(), rows);
           System.out.println("  API calls for " + what + ": " + result.path("apiCalls"));
         });
+    sfmirror.target().requireRows(object, rows);
   }
 }

@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Locale;
 import java.util.Properties;
 import org.postgresql.PGConnection;
 
@@ -64,6 +65,14 @@ record Target(String url) {
       row.next();
       return row.getLong(1);
     }
+  }
+
+  static String tableOf(String object) {
+    return SCHEMA + ".sf_" + object.toLowerCase(Locale.ROOT);
+  }
+
+  void requireRows(String object, int rows) throws SQLException {
+    Benchmark.require(number("SELECT COUNT(*) FROM " + tableOf(object)), rows);
   }
 
   /** So that one measurement does not pay for the one before. */
@@ -121,23 +130,12 @@ record Target(String url) {
     }
   }
 
-  boolean countsRowsRead() {
-    return is("postgresql") || is("mysql");
-  }
-
-  /** A counter of the rows that a server has read, from any table. */
-  long rowsRead() throws SQLException {
-    return is("mysql")
-        ? status("Innodb_rows_read")
-        : number("SELECT SUM(seq_tup_read + COALESCE(idx_tup_fetch, 0)) FROM pg_stat_user_tables");
-  }
-
   /** The rows in the text format of COPY, which all loads read, with sfmirror's own two columns. */
-  static void writeFile(Path file, int rows) throws IOException {
+  static void writeFile(Path file, int rows, Order order) throws IOException {
     List<String> types = Rows.FIELDS.stream().map(Rows::type).toList();
     try (Writer out = Files.newBufferedWriter(file)) {
       for (int i = 0; i < rows; i++) {
-        String[] row = Rows.row(Rows.FIELDS, i);
+        String[] row = order.rowAt(i, rows);
         for (int f = 0; f < row.length; f++) {
           out.write(
               row[f] == null

@@ -7,7 +7,6 @@ import io.sfmirror.simulator.Hook;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -16,22 +15,19 @@ import java.util.function.Supplier;
  * that one call.
  */
 final class Traffic implements Hook {
-  private record Call(String operation, long startNanos, long endNanos, long bytes) {}
+  private record Call(String operation, long bytes) {}
 
   private final List<Call> calls = new ArrayList<>();
 
   @Override
   public Response handle(Request request, Supplier<EditableResponse> normal) {
-    // The simulator has already waited out the latency.
-    long start = System.nanoTime() - Benchmark.LINK.latency().toNanos();
+
     Response response = normal.get();
     if (request.headers().containsKey("host")) {
       synchronized (this) {
         calls.add(
             new Call(
                 request.operation(),
-                start,
-                System.nanoTime(),
                 request.body().length() + response.text().getBytes(UTF_8).length));
       }
     }
@@ -50,21 +46,5 @@ final class Traffic implements Hook {
   /** Salesforce does not count logins. */
   synchronized long apiCallsOtherThan(String operations) {
     return calls.stream().filter(call -> !call.operation.matches("token|" + operations)).count();
-  }
-
-  /**
-   * The longest chain of calls of which each began after the one before had ended, the login
-   * included.
-   */
-  synchronized int roundTripsInARow() {
-    int chain = 0;
-    long reached = Long.MIN_VALUE;
-    for (Call call : calls.stream().sorted(Comparator.comparingLong(Call::endNanos)).toList()) {
-      if (call.startNanos >= reached) {
-        chain++;
-        reached = call.endNanos;
-      }
-    }
-    return chain;
   }
 }

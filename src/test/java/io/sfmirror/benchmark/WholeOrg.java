@@ -1,7 +1,5 @@
 package io.sfmirror.benchmark;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.simulator.Describes;
@@ -23,14 +21,10 @@ import java.util.stream.IntStream;
 /** What it costs to keep an org of 800 objects mirrored, of which nine in ten are empty. */
 final class WholeOrg implements AutoCloseable {
   private static final int OBJECTS = 800;
-  private static final int RUNS = 5;
   private static final int CYCLES_A_DAY = 288;
   // 45 minutes, so that every: auto keeps a busy object at full pace.
   private static final int CYCLES_BETWEEN_EDITS = 9;
   private static final String ALL = "'Object*'";
-  private static final String ALONE = "25 idle objects alone";
-  private static final String AMONG_ALL = "25 idle objects among 800";
-  private static final String NO_LINK = ", no link";
 
   private final Org org = new Org(Instant::now);
   private final Simulator simulator = new Simulator(org, 0);
@@ -55,10 +49,6 @@ final class WholeOrg implements AutoCloseable {
 
   private static String name(int number) {
     return "Object" + number + "__c";
-  }
-
-  private static String first(int objects) {
-    return IntStream.range(0, objects).mapToObj(WholeOrg::name).collect(joining(", "));
   }
 
   /** Recorded ones where there are any. */
@@ -87,11 +77,7 @@ final class WholeOrg implements AutoCloseable {
     Timings timings = new Timings();
     org.setNetwork(Benchmark.LINK);
     target.reset();
-    if (target.is("duckdb")) {
-      sfmirror.run(first(25), "sync", "--create-missing");
-      timeIdleRuns(sfmirror, timings, ALONE);
-      target.reset();
-    }
+
     timings.time("init of 800 objects", () -> sfmirror.run(ALL, "init"));
     traffic.reset();
     timings.time("first run", () -> sfmirror.run(ALL, "sync"));
@@ -110,35 +96,14 @@ final class WholeOrg implements AutoCloseable {
         100.0 * traffic.bytes() / firstBytes,
         firstBytes);
     timings.time("idle run", () -> requireIdle(sfmirror.run(ALL, "sync")));
-    traffic.reset();
-    timings.time("idle run of 200", () -> requireIdle(sfmirror.run(first(200), "sync")));
-    System.out.println("  Round trips in a row for 200 objects: " + traffic.roundTripsInARow());
-
-    if (target.is("duckdb")) {
-      timeIdleRuns(sfmirror, timings, AMONG_ALL);
+    if (Benchmark.includes("day")) {
+      measureADay(sfmirror);
     }
-    if (target.is("postgresql")) {
-      if (Benchmark.includes("day")) {
-        measureADay(sfmirror);
-      }
-      timings.time(
-          "first run of 100 objects of 500 fields",
-          () -> sfmirror.run("'Wide*'", "sync", "--create-missing"));
-    }
+    timings.time(
+        "first run of 100 objects of 500 fields",
+        () -> sfmirror.run("'Wide*'", "sync", "--create-missing"));
     target.reset();
     timings.print();
-    timings.printRatio(AMONG_ALL, ALONE);
-    timings.printRatio(AMONG_ALL + NO_LINK, ALONE + NO_LINK);
-  }
-
-  /** Waiting for the link hides some of the database's time, so they are timed without it too. */
-  private void timeIdleRuns(Sfmirror sfmirror, Timings timings, String what) throws Exception {
-    for (int run = 0; run < RUNS; run++) {
-      org.setNetwork(LinkModel.INSTANT);
-      timings.time(what + NO_LINK, () -> requireIdle(sfmirror.run(first(25), "sync")));
-      org.setNetwork(Benchmark.LINK);
-      timings.time(what, () -> requireIdle(sfmirror.run(first(25), "sync")));
-    }
   }
 
   static void requireIdle(JsonNode result) {

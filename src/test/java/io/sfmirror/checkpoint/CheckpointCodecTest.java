@@ -115,7 +115,8 @@ class CheckpointCodecTest {
             Map.of("Id", "id:18"),
             Set.of("Code__c"),
             position(),
-            new Checkpoint.Loading("abc", position(), "id:", 7),
+            new Checkpoint.Loading(
+                "abc", position(), "id:", 7, new Checkpoint.Loading.Next("id:001", 10)),
             new PartialRead(
                 "def",
                 Watermark.of(january(23)),

@@ -92,6 +92,23 @@ class FirstLoadTest extends ContractTest {
   }
 
   @Test
+  void aSplitLoadResumesEachOfItsJobs() {
+    s.defaults.put("largeExtract", "1");
+    s.org.limitPages(4);
+    s.refuse(bulkPagesFrom(6), "SERVER_UNAVAILABLE", "Down");
+    long kept = s.json("sync").exits(Exit.PARTIAL).number("inserted");
+    assertThat(s.sent("bulk.create")).hasSize(5);
+    s.endFault();
+    assertThat(s.db.ids("sf_account")).isNotEmpty().hasSize((int) kept);
+    s.passHours(1);
+
+    s.sync().reads(60 - kept);
+
+    assertThat(s.sent("bulk.create")).isEmpty();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
   void aDeleteOfThePauseIsFoundWithoutALogEvenIfTheCatchUpFails() {
     OrgObject shares = s.sharesWithoutDeleteLog();
     s.insert(shares, 60);
@@ -150,7 +167,7 @@ class FirstLoadTest extends ContractTest {
   @Test
   void theStampsAreIndexedAfterTheRowsAndYourOwnIndexStays() {
     // DuckDB has no index on the stamps, and H2 keeps them during a load.
-    if (database.is(Kind.DUCKDB) || database.is(Kind.H2) || isTrino()) {
+    if (database.is(Kind.DUCKDB) || database.is(Kind.H2)) {
       assertThat(s.sync("--verbose").statements())
           .isNotEmpty()
           .noneMatch(sql -> sql.contains("DROP INDEX"));

@@ -193,7 +193,8 @@ class ScenarioPropertyTest {
       s.account("where: Amount > 2");
     }
     if (settings.direct) {
-      s.defaults.put("largeExtract", "8");
+      // With 1, the first load is split into two Bulk jobs.
+      s.defaults.put("largeExtract", settings.seed % 2 == 0 ? "8" : "1");
       // DuckDB commits only every few hundred thousand rows.
       s.overrideDialect("commit.rows=1");
     }

@@ -17,7 +17,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
-import io.sfmirror.simulator.Refusal;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.support.Child;
 import io.sfmirror.support.Exit;
@@ -212,13 +211,8 @@ class KillTest extends ScenarioTest {
     s.init();
     s.passHours(1);
     s.on(
-        every("bulk.results").or(every("bulk.delete")),
+        every("bulk.results"),
         (request, normal) -> {
-          // The download runs ahead of the paused load, and deletes the job when it is through.
-          // Whether that comes before the kill would be a race, so the job stays.
-          if (request.operation().equals("bulk.delete")) {
-            return new Refusal("CONFLICT", "The job stays").replyTo(request);
-          }
           Response page = normal.get();
           // The jobs of verify, which order the rows differently, do not ask for the name.
           if (page.text().contains("\"Name\"")) {

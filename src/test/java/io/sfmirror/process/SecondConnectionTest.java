@@ -26,19 +26,20 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * A long first load into MySQL writes through two connections. Here each row is a page and a batch
- * of its own, and every two are committed. Rows 3, 5 and 7 go to the second connection.
+ * A long first load into a server writes through two connections. Here each row is a page, and
+ * fills a batch, and every two are committed. Rows 3, 5 and 7 go to the second connection.
  */
 @ParameterizedClass(name = "{0}", allowZeroInvocations = true)
 @MethodSource("servers")
 class SecondConnectionTest extends ScenarioTest {
   private static final int ROWS = 7;
+  private static final int LARGEST_BATCH = 1 << 21;
 
   @Parameter private TestDatabase database;
   private OrgObject accounts;
 
   static Stream<TestDatabase> servers() {
-    return TestDatabases.of(Kind.MYSQL);
+    return Stream.concat(TestDatabases.of(Kind.MYSQL), TestDatabases.of(Kind.POSTGRESQL));
   }
 
   @Override
@@ -48,17 +49,42 @@ class SecondConnectionTest extends ScenarioTest {
 
   @BeforeEach
   void fillOrgAndNoteWhoWritesEachRow() {
-    accounts = s.accounts();
-    s.insert(accounts, ROWS);
+    accounts = s.accounts("Text__c:textarea:131072");
+    String text = "x".repeat(LARGEST_BATCH);
+    s.insert(accounts, ROWS).forEach(id -> accounts.update(id, Map.of("Text__c", text)));
     s.org.limitPages(1);
     s.defaults.putAll(Map.of("largeExtract", "5", "reconcile", "off"));
     s.overrideDialect("commit.rows=2", "second.connection.rows=2");
     s.init();
-    s.db.execute(
-        "CREATE TABLE {writers} (session BIGINT)",
-        "CREATE TRIGGER {note} AFTER INSERT ON {sf_account} FOR EACH ROW"
-            + " INSERT INTO {writers} VALUES (CONNECTION_ID())");
+    s.db.execute("CREATE TABLE {writers} (session BIGINT)");
+    afterEachRow(
+        "note",
+        "INSERT INTO {writers} VALUES ("
+            + (isMySql() ? "CONNECTION_ID" : "pg_backend_pid")
+            + "())");
     s.passHours(1);
+  }
+
+  private boolean isMySql() {
+    return database.is(Kind.MYSQL);
+  }
+
+  private void afterEachRow(String trigger, String statement) {
+    if (isMySql()) {
+      s.db.execute(
+          "CREATE TRIGGER {%s} AFTER INSERT ON {sf_account} FOR EACH ROW %s"
+              .formatted(trigger, statement));
+    } else {
+      s.db.execute(
+          "CREATE FUNCTION {%s}() RETURNS trigger SECURITY DEFINER AS 'BEGIN %s; RETURN NULL; END' LANGUAGE plpgsql"
+              .formatted(trigger, statement),
+          "CREATE TRIGGER %1$s AFTER INSERT ON {sf_account} FOR EACH ROW EXECUTE FUNCTION {%1$s}()"
+              .formatted(trigger));
+    }
+  }
+
+  private String lockTimeout() {
+    return isMySql() ? "Lock wait timeout" : "lock timeout";
   }
 
   private List<String> rowCountsByConnection() {
@@ -74,13 +100,13 @@ class SecondConnectionTest extends ScenarioTest {
   }
 
   @Test
-  void aFailedLoadRollsBothBackAndResumes() {
+  void aFailedLoadKeepsWhatBothHaveWrittenAndResumes() {
     s.refuse(bulkPagesFrom(5), "SERVER_UNAVAILABLE", "Down");
     s.json("sync").exits(Exit.PARTIAL);
     s.endFault();
-    assertThat(rowCountsByConnection()).containsExactly("1", "3");
+    assertThat(rowCountsByConnection()).containsExactly("2", "3");
 
-    s.sync().changes(inserted(3));
+    s.sync().changes(inserted(2));
     assertThat(s.sent("bulk.create")).isEmpty();
     s.assertMirrored(accounts);
   }
@@ -110,12 +136,9 @@ class SecondConnectionTest extends ScenarioTest {
 
   @Test
   void aTriggerThatLetsOnlyOneWriteSlowsTheLoadButDoesNotStopIt() {
-    s.db.execute(
-        "CREATE TABLE {total} (n INT)",
-        "INSERT INTO {total} VALUES (0)",
-        "CREATE TRIGGER {count} AFTER INSERT ON {sf_account} FOR EACH ROW"
-            + " UPDATE {total} SET n = n + 1");
-    assertThat(s.sync().err()).contains("Lock wait timeout");
+    s.db.execute("CREATE TABLE {total} (n INT)", "INSERT INTO {total} VALUES (0)");
+    afterEachRow("adder", "UPDATE {total} SET n = n + 1");
+    assertThat(s.sync().err()).contains(lockTimeout());
     assertThat(s.sent("bulk.create")).hasSize(1);
     assertThat(s.db.value("SELECT n FROM {total}")).isEqualTo("" + ROWS);
     s.assertMirrored(accounts);
@@ -130,11 +153,12 @@ class SecondConnectionTest extends ScenarioTest {
           if (isPageFrom(request, 2)) {
             row.set(reply.text().lines().toList().get(1) + "\n");
           }
-          return isPageFrom(request, 3) ? reply.edited(csv -> csv + row.get()) : reply;
+          return isPageFrom(request, 3)
+              ? reply.edited(csv -> csv.replaceFirst("\n", "\n" + row.get()))
+              : reply;
         });
-    // So that the pages are asked for in order.
-    s.salesforce.put("connections", "1");
-    assertThat(s.sync().err()).as("one waits for the other").contains("Lock wait timeout");
+
+    assertThat(s.sync().err()).as("one waits for the other").contains(lockTimeout());
     s.assertMirrored(accounts);
   }
 
@@ -142,7 +166,11 @@ class SecondConnectionTest extends ScenarioTest {
   void aUserWhoMayHaveNoSecondConnectionLoadsThroughOne() {
     try (DatabaseUser user = new DatabaseUser(s, database)) {
       user.grant("ALL");
-      user.execute("ALTER USER %s WITH MAX_USER_CONNECTIONS 1");
+      if (!isMySql()) {
+        user.execute("GRANT ALL ON ALL TABLES IN SCHEMA " + s.schema + " TO %s");
+      }
+      user.execute(
+          "ALTER USER %s WITH " + (isMySql() ? "MAX_USER_CONNECTIONS 1" : "CONNECTION LIMIT 1"));
       s.target.put("timeout", "1s");
       s.sync().changes(inserted(ROWS));
     }
@@ -151,8 +179,9 @@ class SecondConnectionTest extends ScenarioTest {
 
   /** By then it has committed one row, and the first connection three. */
   private void killSecondConnection() {
+    String session = s.db.value("SELECT session FROM {writers} GROUP BY 1 HAVING COUNT(*) = 1");
     s.db.execute(
-        "KILL " + s.db.value("SELECT session FROM {writers} GROUP BY 1 HAVING COUNT(*) = 1"));
+        isMySql() ? "KILL " + session : "SELECT pg_terminate_backend(" + session + ", 60000)");
   }
 
   private static boolean isPageFrom(Request request, int row) {

@@ -189,15 +189,7 @@ class SessionTest extends ScenarioTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "composite",
-        "queryMore",
-        "bulk.create",
-        "bulk.status",
-        "bulk.resultPages",
-        "bulk.results"
-      })
+  @ValueSource(strings = {"composite", "queryMore", "bulk.create", "bulk.status", "bulk.results"})
   void aJwtTokenThatExpiresInMidRunIsRenewedOnEveryApi(String operation) {
     boolean isBulk = operation.startsWith("bulk");
     s.defaults.put("api", isBulk ? "bulk" : "soap");

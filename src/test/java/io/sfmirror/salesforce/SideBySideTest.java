@@ -1,39 +1,33 @@
 package io.sfmirror.salesforce;
 
-import static io.sfmirror.support.Requests.bulkPagesFrom;
 import static io.sfmirror.support.Requests.every;
 import static io.sfmirror.support.Requests.firstRow;
 import static io.sfmirror.support.Requests.nth;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sfmirror.simulator.Describes;
-import io.sfmirror.simulator.EditableResponse;
 import io.sfmirror.simulator.LinkModel;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.simulator.Request;
 import io.sfmirror.simulator.Response;
 import io.sfmirror.simulator.SampleOrg;
 import io.sfmirror.support.Exit;
-import io.sfmirror.support.Requests;
 import io.sfmirror.support.Result;
 import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.support.Slow;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Calls that overlap: probes, describes, and the pages of a Bulk job. */
+/** Calls that overlap: probes, describes, and the Bulk jobs of a large read. */
 class SideBySideTest extends ScenarioTest {
   private final AtomicInteger mostAtOnce = new AtomicInteger();
   private OrgObject accounts;
@@ -145,104 +139,33 @@ class SideBySideTest extends ScenarioTest {
     }
   }
 
-  @ParameterizedTest(name = "API version {0}")
-  @ValueSource(strings = {"62.0", "65.0"})
-  void fivePagesAreDownloadedAtOnceAndEachOnlyOnce(String version) {
-    s.salesforce.put("apiVersion", version);
+  @Test
+  void asManyJobsAreDownloadedAtOnceAsThereAreConnections() {
+    s.defaults.put("largeExtract", "1");
     answerOnceThereAre(5, "bulk.results");
+
     assertLoads();
+
     assertThat(mostAtOnce).hasValue(5);
-    assertThat(s.sent("bulk.resultPages")).hasSizeGreaterThan(1);
-    assertThat(s.sent("bulk.results"))
-        .map(Request::parameters)
-        .isNotEmpty()
-        .doesNotHaveDuplicates()
-        .noneMatch(parameters -> parameters.containsKey("maxRecords"));
-  }
-
-  @ParameterizedTest
-  @CsvSource({"apiVersion, 57.0", "connections, 1"})
-  void pagesAreNotListedWhereThatIsNoUse(String key, String value) {
-    s.salesforce.put(key, value);
-    assertLoads();
-    assertThat(s.sent("bulk.resultPages")).isEmpty();
-  }
-
-  @ParameterizedTest(name = "{0} to {1}")
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          # in the list               | becomes                  | then the pages are
-          nextRecordsUrl              | nextRecordUrl            | listed
-          /resultpages                | /resultPages             | listed
-          :"/services                 | :"https://other.invalid/services | listed
-          "done":false                | "done":true              | followed
-          results\\?locator=\\w+ | results?locator=MA       | followed
-          resultpages\\?locator=\\w+ | resultpages?locator=MA | followed
-          resultUrl                   | somethingNew             | followed
-          """)
-  void anOddListLosesNoRow(String pattern, String replacement, String how) {
-    s.on(
-        every("bulk.resultPages"),
-        (request, normal) -> normal.get().edited(json -> json.replaceAll(pattern, replacement)));
-    assertLoads();
-    assertThat(s.sent("bulk.create")).hasSize(1);
-    assertThat(
-            s.sent("bulk.results").stream()
-                .anyMatch(page -> page.parameters().containsKey("maxRecords")))
-        .isEqualTo(how.equals("followed"));
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"NOT_FOUND", "SERVER_UNAVAILABLE"})
-  void withoutAListTheLocatorsAreFollowed(String code) {
-    s.refuse(every("bulk.resultPages"), code, "No");
-    assertLoads();
-    assertThat(s.sent("bulk.create")).hasSize(1);
+    assertThat(s.sent("bulk.results")).map(Request::uri).doesNotHaveDuplicates();
   }
 
   @Test
-  void listedPagesNeedNotNameOneAnother() {
-    s.on(every("bulk.results"), (request, normal) -> normal.get().header("Sforce-Locator", "null"));
-    assertLoads();
-    assertThat(s.sent("bulk.create")).hasSize(1);
-  }
+  void theJobsOfTwoObjectsShareTheConnections() {
+    OrgObject contacts = s.contacts();
+    s.insert(contacts, 60);
+    s.top.put("objects", "[Account, Contact]");
+    s.defaults.put("largeExtract", "1");
+    s.salesforce.put("connections", "3");
+    // The first job of each object, and two more.
+    answerOnceThereAre(4, "bulk.results");
 
-  @Test
-  void aListThatSkipsAPageIsNotTrustedAgain() {
-    s.on(
-        every("bulk.resultPages"),
-        (request, normal) ->
-            normal.get().edited(json -> json.replaceFirst("\\{\"resultUrl[^}]*},", "")));
     s.load();
+
+    assertThat(s.sent("bulk.create")).hasSize(6);
+    assertThat(mostAtOnce).hasValue(4);
     s.assertMirrored(accounts);
-    assertThat(s.sent("bulk.create")).hasSize(2);
-  }
-
-  @Test
-  void aPageThatNeverArrivesWholeIsReadInPieces() {
-    s.on(
-        bulkPagesFrom(30).and(page -> !page.parameters().containsKey("maxRecords")),
-        (request, normal) -> normal.get().delivered(EditableResponse.Delivery.CUT));
-    assertLoads();
-    assertThat(s.sent("bulk.create")).hasSize(1);
-  }
-
-  @Test
-  void eachRefusalForConcurrencyGivesUpAConnection() {
-    Set<Integer> refused = ConcurrentHashMap.newKeySet();
-    s.refuse(
-        every("bulk.results").and(page -> firstRow(page) < 20 && refused.add(firstRow(page))),
-        "REQUEST_LIMIT_EXCEEDED",
-        "ConcurrentRequests (Concurrent API Requests) Limit exceeded.");
-    assertLoads();
-    assertThat(refused).hasSizeGreaterThan(3);
-    assertThat(s.sent("bulk.results"))
-        .filteredOn(bulkPagesFrom(40))
-        .map(Requests::firstRow)
-        .isNotEmpty()
-        .isSorted();
+    s.assertMirrored(contacts);
   }
 
   @Test

@@ -20,6 +20,7 @@ public final class Org extends SimulatedOrg {
   private String id = super.id();
   private ZoneId userZone = super.userZone();
   private int pageSize = super.pageSize();
+  private long bulkPageBytes = super.bulkPageBytes();
   private Instant replicationEnabled = Instant.EPOCH;
   private @Nullable Transaction committing;
 
@@ -103,6 +104,15 @@ public final class Org extends SimulatedOrg {
   @Override
   synchronized int pageSize() {
     return pageSize;
+  }
+
+  public synchronized void limitBulkPageBytes(long bytes) {
+    bulkPageBytes = bytes;
+  }
+
+  @Override
+  synchronized long bulkPageBytes() {
+    return bulkPageBytes;
   }
 
   /** As in a new org: getUpdated and getDeleted refuse to start before this moment. */

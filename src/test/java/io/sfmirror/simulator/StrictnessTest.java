@@ -23,6 +23,7 @@ import java.util.Collections;
 import java.util.GregorianCalendar;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -211,14 +212,56 @@ class StrictnessTest extends ScenarioTest {
         .contains("LIMIT_EXCEEDED");
   }
 
+  @Test
+  void listedBulkPagesAreCutBySizeAlone() throws Exception {
+    IntStream.range(0, 30).forEach(i -> accounts.insert(Map.of("Notes__c", "x".repeat(1000))));
+    s.org.limitPages(2);
+    s.org.limitBulkPageBytes(10_000);
+
+    assertThat(listedPages("Id")).isEqualTo(1);
+    assertThat(listedPages("Id, Notes__c")).isEqualTo(3);
+  }
+
+  private int listedPages(String fields) throws Exception {
+    String query = "{\"operation\":\"query\",\"query\":\"SELECT " + fields + " FROM Account\"}";
+    String job = "jobs/query/" + Response.parse(post("jobs/query", query)).path("id").asText();
+    get(job);
+    assertThat(get(job)).contains("JobComplete");
+    return Response.parse(get(job + "/resultPages")).path("resultPages").size();
+  }
+
+  @Test
+  void aggregatesOfTheIdComeAsOneRecordAndMixWithNoField() throws Exception {
+    String edges = "queryAll?q=SELECT+COUNT(Id),MIN(Id),MAX(Id)+FROM+Account";
+    assertThat(get(edges)).contains("\"expr0\":0,\"expr1\":null,\"expr2\":null");
+
+    List<String> ids = s.insert(accounts, 9).stream().sorted().toList();
+    assertThat(get(edges))
+        .contains(
+            "\"totalSize\":1",
+            "\"expr0\":9,\"expr1\":\"%s\",\"expr2\":\"%s\"".formatted(ids.get(0), ids.get(8)));
+    assertThat(get("queryAll?q=SELECT+Name,MIN(Id)+FROM+Account")).contains("MALFORMED_QUERY");
+  }
+
+  private String get(String resource) throws Exception {
+    return send(resource, HttpRequest.newBuilder());
+  }
+
   private String post(String resource, String json) throws Exception {
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create(s.simulator.url() + "/services/data/v64.0/" + resource))
-            .header("Authorization", "Bearer " + partner.getConfig().getSessionId())
+    return send(
+        resource,
+        HttpRequest.newBuilder()
             .header("Content-Type", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofString(json))
-            .build();
-    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();
+            .POST(HttpRequest.BodyPublishers.ofString(json)));
+  }
+
+  private String send(String resource, HttpRequest.Builder request) throws Exception {
+    request
+        .uri(URI.create(s.simulator.url() + "/services/data/v64.0/" + resource))
+        .header("Authorization", "Bearer " + partner.getConfig().getSessionId());
+    return HttpClient.newHttpClient()
+        .send(request.build(), HttpResponse.BodyHandlers.ofString())
+        .body();
   }
 
   @ParameterizedTest

@@ -1,5 +1,8 @@
 package io.sfmirror.support;
 
+
+import static io.sfmirror.support.Requests.every;
+import static io.sfmirror.support.Requests.nth;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sfmirror.simulator.Request;
@@ -25,10 +28,7 @@ public final class Requests {
     return every(operation).and(request -> seen.incrementAndGet() == n);
   }
 
-  /**
-   * The pages of a Bulk job that begin at or after this row. Pages are asked for side by side, so
-   * their order says nothing.
-   */
+  /** The pages that begin at or after this row of their Bulk job. */
   public static Predicate<Request> bulkPagesFrom(int row) {
     return every("bulk.results").and(request -> firstRow(request) >= row);
   }

@@ -6,6 +6,7 @@ import io.sfmirror.database.dialect.DatabaseFailure.Kind;
 import java.io.File;
 import java.math.BigDecimal;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -34,6 +35,11 @@ public class Dialect {
 
   public Map<String, String> driverProperties() {
     return Map.of();
+  }
+
+  /** Without one, the driver is searched for among all that Java knows, which takes longer. */
+  public Optional<Driver> driver() throws SQLException {
+    return Optional.empty();
   }
 
   /** Looks at the server once, and says which template folders apply, the most specific first. */

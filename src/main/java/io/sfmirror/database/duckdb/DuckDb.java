@@ -23,11 +23,14 @@ import io.sfmirror.database.sql.SqlConnection;
 import java.io.File;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
 
 /** DuckDB, embedded: loads through the appender. */
 public final class DuckDb extends Database {
@@ -68,6 +71,11 @@ public final class DuckDb extends Database {
       return name;
     }
     return target.resolve(name).toString();
+  }
+
+  @Override
+  public Optional<Driver> driver() {
+    return Optional.of(new DuckDBDriver());
   }
 
   @Override

@@ -12,6 +12,9 @@ public interface Destination {
   /** The tables, with the columns to fill. */
   List<Part> parts();
 
+  /** Has returned before the first batch is begun. */
+  default void prepare() {}
+
   void write(List<RowBatch> batches, int rows);
 
   void widen(FieldDescription field, ColumnType type);

@@ -1,7 +1,6 @@
 package io.sfmirror.database.load;
 
 import io.sfmirror.database.schema.Part;
-import io.sfmirror.database.sql.SqlConnection;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -9,9 +8,6 @@ import org.jspecify.annotations.Nullable;
 public interface Loader extends AutoCloseable {
   /** It may be called from any thread. */
   RowBatch newBatch(Part part);
-
-  /** Until this has returned, the rows of batches that were written may not be in the table. */
-  default void finish(SqlConnection connection) {}
 
   /**
    * How many bytes a batch may have. It ends only after the row that fills it, so room is left for

@@ -17,6 +17,9 @@ public interface RowBatch {
   /** Whether it takes this many bytes of heap. */
   boolean isFull(int limit);
 
+  /** Says that no more rows are added. The thread that has filled it calls this. */
+  default void end() {}
+
   void write(SqlConnection connection);
 
   /** The values at these positions. */

@@ -83,7 +83,9 @@ final class RowConverter {
 
   /** Fills the start of {@code out}, and returns the row's {@code _exact} value. */
   @Nullable String convert(@Nullable String[] raw, @Nullable String[] out) throws Unstorable {
-    exact.clear();
+    if (!exact.isEmpty()) {
+      exact.clear();
+    }
     out[0] = raw[0];
     for (int i = 1; i < kinds.length; i++) {
       String value = raw[i];

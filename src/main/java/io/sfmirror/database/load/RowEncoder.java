@@ -14,6 +14,7 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RowSink;
+import io.sfmirror.threads.Threads;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,8 +54,8 @@ final class RowEncoder implements RowSink {
   private final PacketLimit packet;
   private final int batchBytes;
 
-  // The current row, and for each part, where in it that part's columns are.
-  private final @Nullable String[] values;
+  // How many values an encoded row has, and for each part, where its columns are among them.
+  private final int width;
   private final List<int[]> positions = new ArrayList<>();
   private final int isDeletedIndex;
   private final int editStampIndex;
@@ -64,8 +66,10 @@ final class RowEncoder implements RowSink {
 
   private List<RowBatch> batches = List.of();
   private int batchRows;
+  private String syncedAt = "";
   private final List<RejectsTable.Row> rejected = new ArrayList<>();
   private long rejectedLength;
+  private final long firstSequence;
   private long sequence;
   private long delivered;
 
@@ -86,6 +90,7 @@ final class RowEncoder implements RowSink {
     this.rejects = rejects;
     this.handOver = handOver;
     this.keepDeleted = keepDeleted;
+    this.firstSequence = firstSequence;
     this.sequence = firstSequence;
     this.converter = new RowConverter(fields, table::column, sql.properties(), this::widen);
     this.parts = new ArrayList<>(destination.parts());
@@ -108,7 +113,7 @@ final class RowEncoder implements RowSink {
               .mapToInt(column -> slots.indexOf(column.name().toLowerCase(Locale.ROOT)))
               .toArray());
     }
-    this.values = new String[slots.size()];
+    this.width = slots.size();
     this.isDeletedIndex =
         IntStream.range(0, fields.size())
             .filter(i -> fields.get(i).is(TableSpec.IS_DELETED))
@@ -138,9 +143,12 @@ final class RowEncoder implements RowSink {
     if (deleted && !keepDeleted) {
       return;
     }
+    // A new array for each row is quicker than reusing one, which the collector would have to
+    // track.
+    @Nullable String[] values = new String[width];
     try {
       values[exactIndex] = converter.convert(raw, values);
-      makeRoomIfLarge();
+      makeRoomIfLarge(values);
     } catch (RowConverter.Unstorable e) {
       if (!deleted) {
         reject(id, raw, e);
@@ -153,10 +161,10 @@ final class RowEncoder implements RowSink {
       // The row is about to be removed, so only its Id matters.
       Arrays.fill(values, 1, fields.size(), null);
     }
-    add(deleted);
+    add(values, deleted);
   }
 
-  private void makeRoomIfLarge() throws RowConverter.Unstorable {
+  private void makeRoomIfLarge(@Nullable String[] values) throws RowConverter.Unstorable {
     if (packet.isLarge(values)) {
       for (int i = 0; i < parts.size(); i++) {
         Optional<String> refusal =
@@ -169,15 +177,21 @@ final class RowEncoder implements RowSink {
     }
   }
 
-  private void add(boolean deleted) {
+  private void add(@Nullable String[] values, boolean deleted) {
     if (batchRows == 0) {
+      if (sequence == firstSequence) {
+        FutureTask<Boolean> prepared = new FutureTask<>(destination::prepare, true);
+        handOver.accept(prepared);
+        Threads.await(prepared);
+      }
       batches = parts.stream().map(loader::newBatch).toList();
-      values[syncedAtIndex] = Values.of(Instant.now());
+      syncedAt = Values.of(Instant.now());
     }
+    values[syncedAtIndex] = syncedAt;
     values[sequenceIndex] = Long.toString(sequence++);
     // A delete is the row's last change, so its stamp says when that was.
     String stamp = editStampIndex < 0 ? null : values[editStampIndex];
-    values[deletedAtIndex] = deleted ? requireNonNullElse(stamp, values[syncedAtIndex]) : null;
+    values[deletedAtIndex] = deleted ? requireNonNullElse(stamp, syncedAt) : null;
     boolean full = false;
     for (int i = 0; i < batches.size(); i++) {
       batches.get(i).add(values, positions.get(i));
@@ -240,6 +254,7 @@ final class RowEncoder implements RowSink {
     List<RowBatch> full = batches;
     int rows = batchRows;
     if (rows > 0) {
+      full.forEach(RowBatch::end);
       handOver.accept(() -> destination.write(full, rows));
     }
     batches = List.of();

@@ -27,6 +27,11 @@ public interface RowGate {
    */
   Passage open(List<FieldDescription> fields, RowSink next, boolean onlyCompares);
 
+  /** What it reads when it is first used, for {@link SqlConnection#readAhead}. */
+  default List<Runnable> reads() {
+    return List.of();
+  }
+
   /** The records that it keeps out. */
   IdSet keptOut();
 

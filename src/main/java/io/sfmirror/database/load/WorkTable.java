@@ -1,5 +1,6 @@
 package io.sfmirror.database.load;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Watermark;
@@ -47,6 +48,7 @@ public final class WorkTable {
   private final Supplier<Loader> loaders;
   private final Loader idLoader;
   private final Consumer<TableChange> widenTarget;
+  private final boolean hasRandomName;
   private final Content content;
   private final List<FieldDescription> fields;
   private final List<Part> parts = new ArrayList<>();
@@ -66,6 +68,7 @@ public final class WorkTable {
       Loader idLoader,
       Consumer<TableChange> widenTarget,
       String name,
+      boolean hasRandomName,
       Content content,
       List<FieldDescription> fields) {
     this.target = target;
@@ -75,6 +78,7 @@ public final class WorkTable {
     this.loaders = loaders;
     this.idLoader = idLoader;
     this.widenTarget = widenTarget;
+    this.hasRandomName = hasRandomName;
     this.content = content;
     this.fields = fields;
     design(name);
@@ -170,8 +174,6 @@ public final class WorkTable {
    * calls, the rows before that are loaded all the same.
    */
   public void load(Consumer<RowSink> source) {
-    // Another work table may have widened a column since.
-    fields.stream().skip(1).forEach(this::followTarget);
     AtomicReference<@Nullable Failure> limit = new AtomicReference<>();
     Consumer<RowSink> untilLimit =
         sink -> {
@@ -184,20 +186,27 @@ public final class WorkTable {
             limit.set(e);
           }
         };
-    try (Loader loader = loaders.get()) {
-      delivered +=
-          pipeline.run(
-              untilLimit,
-              fields,
-              new IntoWorkTable(),
-              loader,
-              target.spec().deletes().appliesDeletes(),
-              nextSequence);
-      loader.finish(connection);
-    }
+
+    load(untilLimit, new IntoWorkTable(null), target.spec().deletes().appliesDeletes());
     Failure met = limit.get();
     if (met != null) {
       throw met;
+    }
+  }
+
+  /**
+   * For rows that are copied into the target as they are. {@code onCursor} is called on this
+   * thread, once the rows before that cursor are in the work table.
+   */
+  public void loadWithCursors(Consumer<RowSink> source, Consumer<String> onCursor) {
+    load(source, new IntoWorkTable(onCursor), target.spec().deletes().flagsRows());
+  }
+
+  private void load(Consumer<RowSink> source, Destination destination, boolean keepDeleted) {
+    // Another work table may have widened a column since.
+    fields.stream().skip(1).forEach(this::followTarget);
+    try (Loader loader = loaders.get()) {
+      delivered += pipeline.run(source, fields, destination, loader, keepDeleted, nextSequence);
     }
   }
 
@@ -212,16 +221,25 @@ public final class WorkTable {
       // The columns are the Id, _exact, _deleted_at and _seq.
       batch.add(id, null, null, Long.toString(sequence++));
     }
-    new IntoWorkTable().write(List.of(batch), ids.size());
+    Destination destination = new IntoWorkTable(null);
+    destination.prepare();
+    destination.write(List.of(batch), ids.size());
   }
 
-  /** Creates one real work table for the target, and lists it as ours. */
-  public static void create(Part part, RowsTable target) {
+  /**
+   * Creates one real work table for the target, and lists it as ours. No other table can have a
+   * random name, so that is not looked for.
+   */
+  public static void create(Part part, RowsTable target, boolean hasRandomName) {
     SqlConnection connection = target.connection();
     OwnedTables owned = new OwnedTables(connection);
-    owned.requireFreeForWork(part.name());
+    if (!hasRandomName) {
+      owned.requireFreeForWork(part.name());
+    }
     owned.add(part.name(), Role.WORK, target.spec().name());
-    connection.execute(new Ddl(connection.sql()).dropTable(part.name()));
+    if (!hasRandomName) {
+      connection.execute(new Ddl(connection.sql()).dropTable(part.name()));
+    }
     connection.execute(createStatements(part, connection));
   }
 
@@ -358,17 +376,37 @@ public final class WorkTable {
   }
 
   private final class IntoWorkTable implements Destination {
+    private final @Nullable Consumer<String> onCursor;
+
+    IntoWorkTable(@Nullable Consumer<String> onCursor) {
+      this.onCursor = onCursor;
+    }
+
     @Override
     public List<Part> parts() {
       return parts;
     }
 
     @Override
-    public void write(List<RowBatch> batches, int count) {
+    public void prepare() {
       if (!created) {
-        parts.forEach(part -> create(part, target));
+        parts.forEach(part -> create(part, target, hasRandomName));
         created = true;
       }
+    }
+
+    @Override
+    public boolean wantsPageEnds() {
+      return onCursor != null;
+    }
+
+    @Override
+    public void pageEnd(String cursor) {
+      requireNonNull(onCursor).accept(cursor);
+    }
+
+    @Override
+    public void write(List<RowBatch> batches, int count) {
       batches.forEach(batch -> batch.write(connection));
       nextSequence += count;
       rows += count;

@@ -2,6 +2,7 @@ package io.sfmirror.database.mysql;
 
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.sfmirror.config.UrlScheme;
 import io.sfmirror.database.Database;
 import io.sfmirror.database.DatabaseType;
@@ -11,6 +12,7 @@ import io.sfmirror.database.dialect.StatementLog;
 import io.sfmirror.database.load.Loader;
 import io.sfmirror.describe.ValueKind;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -54,6 +56,11 @@ public final class MySql extends Database {
 
   private boolean loadData;
   private int largestPacket;
+
+  @Override
+  public Optional<Driver> driver() throws SQLException {
+    return Optional.of(new NonRegisteringDriver());
+  }
 
   @Override
   public String url(String configured, boolean mayCreate) {

@@ -13,7 +13,6 @@ import io.sfmirror.database.load.RowBatch;
 import io.sfmirror.database.load.TextBatch;
 import io.sfmirror.database.schema.Part;
 import io.sfmirror.database.sql.SqlConnection;
-import java.io.ByteArrayInputStream;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.Optional;
@@ -74,7 +73,7 @@ record MySqlLoader(boolean usesLoadData) implements Loader {
                     .getPropertySet()
                     .getBooleanProperty(PropertyKey.allowLoadLocalInfile);
             JdbcStatement mysql = statement.unwrap(JdbcStatement.class);
-            mysql.setLocalInfileInputStream(new ByteArrayInputStream(bytes(), 0, size()));
+            mysql.setLocalInfileInputStream(stream());
             anyFile.setValue(true);
             try {
               statement.execute(text);
@@ -103,9 +102,11 @@ record MySqlLoader(boolean usesLoadData) implements Loader {
      */
     @Override
     public void write(SqlConnection connection) {
-      connection.execute(
-          statement(connection.sql(), "INSERT INTO {0} ({1}) VALUES ")
-              + new String(bytes(), 0, size() - 1, UTF_8));
+      StringBuilder text =
+          new StringBuilder(statement(connection.sql(), "INSERT INTO {0} ({1}) VALUES "));
+      // No value is split between two pieces.
+      pieces().forEach(piece -> text.append(new String(piece.array(), 0, piece.limit(), UTF_8)));
+      connection.execute(text.substring(0, text.length() - 1));
     }
   }
 }

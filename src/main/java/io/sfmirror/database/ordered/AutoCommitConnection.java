@@ -6,8 +6,12 @@ import io.sfmirror.database.sql.StateWriter;
 import io.sfmirror.failure.BackOff;
 import io.sfmirror.threads.Threads;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
+import org.jooq.Result;
+import org.jooq.ResultQuery;
+import org.jooq.Select;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,6 +25,7 @@ final class AutoCommitConnection extends SqlConnection {
   private static final BackOff AFTER_CONFLICT =
       new BackOff(Duration.ofMillis(200), Duration.ofSeconds(5));
 
+  private final ReadAhead readAhead = new ReadAhead(this);
   private boolean hasFailedWrite;
 
   AutoCommitConnection(Borrowed borrowed) {
@@ -38,6 +43,33 @@ final class AutoCommitConnection extends SqlConnection {
   }
 
   @Override
+  public void readAhead(List<Runnable> reads) {
+    readAhead.answer(reads);
+  }
+
+  // A record that is made for the query's fields has the type that the query promises.
+  @SuppressWarnings("unchecked")
+  @Override
+  public <R extends org.jooq.Record> List<R> fetch(ResultQuery<R> query) {
+    Result<?> known =
+        query instanceof Select<?> select ? readAhead.rowsOf(select).orElse(null) : null;
+    return known == null ? super.fetch(query) : (List<R>) known;
+  }
+
+  @Override
+  protected <T> List<T> rowsOf(Select<?> select, int most, RowReader<T> reader) {
+    return readAhead
+        .rowsOf(select)
+        .map(known -> call(() -> readRows(known.intoResultSet(), most, reader)))
+        .orElseGet(() -> super.rowsOf(select, most, reader));
+  }
+
+  @Override
+  public <T> List<T> query(String text, int most, RowReader<T> reader) {
+    return readAhead.hasNoRows(text) ? List.of() : super.query(text, most, reader);
+  }
+
+  @Override
   public void execute(String text) {
     write(() -> send(text, statement -> statement.execute(text)));
   }
@@ -49,6 +81,7 @@ final class AutoCommitConnection extends SqlConnection {
 
   /** A statement that loses to another's commit has changed nothing, so it is sent again. */
   private <T> T write(Supplier<T> statement) {
+    readAhead.forget();
     for (int conflicts = 1; ; conflicts++) {
       try {
         requireMayCommit();

@@ -1,6 +1,10 @@
 package io.sfmirror.database.ordered;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.Database;
+import io.sfmirror.database.DirectLoad;
+import io.sfmirror.database.LockedTable;
+import io.sfmirror.database.Stage;
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.DialectProperties;
 import io.sfmirror.database.dialect.Template;
@@ -19,6 +23,7 @@ import io.sfmirror.failure.Failure;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 
 /**
  * A database without transactions or keys. The steps of a commit run in their order, each durable
@@ -44,8 +49,9 @@ public abstract class OrderedDatabase extends Database {
   }
 
   @Override
-  public boolean takesDirectLoad(RowsTable table) {
-    return false;
+  public DirectLoad directLoad(
+      LockedTable table, Checkpoint start, Stage.Use use, LongConsumer onCommit) {
+    return new OrderedLoad(table, start, table.openStage(use), onCommit);
   }
 
   @Override

@@ -4,13 +4,13 @@ import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.schema.Part;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Properties;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
 import org.jooq.DSLContext;
 import org.jooq.QueryPart;
 import org.jooq.SQLDialect;
@@ -31,7 +31,9 @@ final class ParquetBuffer implements AutoCloseable {
     settings.setProperty("autoinstall_known_extensions", "false");
     // Otherwise it could spill rows into the working directory.
     settings.setProperty("temp_directory", "");
-    duckDb = DriverManager.getConnection("jdbc:duckdb:", settings).unwrap(DuckDBConnection.class);
+    // More threads take more CPU time in all, and the database needs the other cores.
+    settings.setProperty("threads", "1");
+    duckDb = new DuckDBDriver().connect("jdbc:duckdb:", settings).unwrap(DuckDBConnection.class);
     // The rows are never committed, as that would copy them once more.
     duckDb.setAutoCommit(false);
     List<QueryPart> columns =
@@ -64,9 +66,11 @@ final class ParquetBuffer implements AutoCloseable {
     try {
       appender.flush();
       // With a temporary file of DuckDB's own, a kill could leave one that nothing knows of.
+      // The file is read once, so large dictionaries and bloom filters would not pay.
       execute(
           DSL.sql(
-              "COPY {0} TO {1} (FORMAT parquet, USE_TMP_FILE false)",
+              "COPY {0} TO {1} (FORMAT parquet, USE_TMP_FILE false, DICTIONARY_SIZE_LIMIT 100,"
+                  + " WRITE_BLOOM_FILTER false)",
               DSL.name(TABLE), DSL.inline(file.toString())));
     } catch (SQLException e) {
       throw new IOException(e.getMessage(), e);

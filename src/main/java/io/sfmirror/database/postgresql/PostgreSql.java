@@ -11,7 +11,9 @@ import io.sfmirror.database.load.Loader;
 import io.sfmirror.database.load.TextBatch;
 import io.sfmirror.database.schema.Part;
 import io.sfmirror.database.sql.SqlConnection;
+import java.nio.ByteBuffer;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -49,6 +51,11 @@ public final class PostgreSql extends Database {
 
   private int version;
   private boolean checksClient;
+
+  @Override
+  public Optional<Driver> driver() {
+    return Optional.of(new org.postgresql.Driver());
+  }
 
   @Override
   public Map<String, String> driverProperties() {
@@ -152,7 +159,9 @@ public final class PostgreSql extends Database {
           postgres::cancelQuery,
           () -> {
             CopyIn copy = postgres.getCopyAPI().copyIn(text);
-            copy.writeToCopy(bytes(), 0, size());
+            for (ByteBuffer piece : pieces()) {
+              copy.writeToCopy(piece.array(), 0, piece.limit());
+            }
             return copy.endCopy();
           });
     }

@@ -21,10 +21,10 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -95,6 +95,7 @@ public final class ConnectionPool implements AutoCloseable {
             "The connection has no default schema.",
             "Set target.schema, or end target.url with it (on MySQL, the database).");
       }
+      JooqStart.complete();
       ConnectionPool opening =
           new ConnectionPool(
               pool, new Sql(dialect, templates, config, schema), config, parallelism, wrapper);
@@ -110,27 +111,25 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   private static HikariDataSource connect(TargetConfig config, Dialect dialect, String url) {
+    Properties properties = new Properties();
+    properties.putAll(dialect.driverProperties());
+    if (config.user() != null) {
+      properties.put("user", config.user());
+    }
+    if (config.password() != null) {
+      properties.put("password", config.password().reveal());
+    }
+
     HikariConfig settings = new HikariConfig();
     settings.setPoolName("sfmirror");
-    settings.setJdbcUrl(url);
-    settings.setUsername(config.user());
-    settings.setPassword(config.password() == null ? null : config.password().reveal());
-    dialect.driverProperties().forEach(settings::addDataSourceProperty);
+    settings.setDataSource(
+        new DriverSource(JdbcDrivers.find(config, dialect, url), url, properties));
     settings.setMaximumPoolSize(MOST_CONNECTIONS);
     settings.setMinimumIdle(1);
     // Well within the idle limit, so that the server does not end the pool's spare connections.
     settings.setKeepaliveTime(config.timeout().toMillis() * TIMEOUTS_UNTIL_IDLE_LIMIT / 2);
     settings.setConnectionTimeout(LOGIN_TIMEOUT.toMillis());
-    ClassLoader usual = Thread.currentThread().getContextClassLoader();
     try {
-      if (config.driver() != null) {
-        Driver driver = JdbcDrivers.load(config.driver(), url);
-        // The pool loads the driver by name, through this class loader.
-        Thread.currentThread().setContextClassLoader(driver.getClass().getClassLoader());
-        settings.setDriverClassName(driver.getClass().getName());
-      } else {
-        JdbcDrivers.requireBuiltIn(url);
-      }
       return Wait.during("a connection to the database", () -> new HikariDataSource(settings));
     } catch (HikariPool.PoolInitializationException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
@@ -142,8 +141,6 @@ public final class ConnectionPool implements AutoCloseable {
                 : dialect.classify(refusal);
       }
       throw new DatabaseFailure(kind == Kind.OTHER ? Kind.CONNECTION : kind, cause);
-    } finally {
-      Thread.currentThread().setContextClassLoader(usual);
     }
   }
 
@@ -168,7 +165,7 @@ public final class ConnectionPool implements AutoCloseable {
   }
 
   public String url() {
-    return pool.getJdbcUrl();
+    return ((DriverSource) pool.getDataSource()).url();
   }
 
   /** Whether other programs are locked out for as long as this is open. */

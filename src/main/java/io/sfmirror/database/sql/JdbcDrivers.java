@@ -1,5 +1,7 @@
 package io.sfmirror.database.sql;
 
+import io.sfmirror.config.TargetConfig;
+import io.sfmirror.database.dialect.Dialect;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import java.io.IOException;
@@ -16,9 +18,19 @@ import java.util.ServiceLoader;
 final class JdbcDrivers {
   private JdbcDrivers() {}
 
-  static void requireBuiltIn(String url) {
+  /** Throws if there is none that accepts the URL. */
+  static Driver find(TargetConfig config, Dialect dialect, String url) {
+    if (config.driver() != null) {
+      Driver loaded = load(config.driver(), url);
+      // The loaders use a bundled driver's own classes, so another copy of it cannot stand in.
+      return DriverManager.drivers()
+          .filter(bundled -> bundled.getClass().getName().equals(loaded.getClass().getName()))
+          .findFirst()
+          .orElse(loaded);
+    }
     try {
-      DriverManager.getDriver(url);
+      Driver own = dialect.driver().orElse(null);
+      return own != null && own.acceptsURL(url) ? own : DriverManager.getDriver(url);
     } catch (SQLException e) {
       throw Failure.usage(
           "No JDBC driver accepts target.url.",
@@ -27,7 +39,7 @@ final class JdbcDrivers {
     }
   }
 
-  static Driver load(Path jar, String url) {
+  private static Driver load(Path jar, String url) {
     String problem = "target.driver " + jar + " is not a jar with a JDBC driver for target.url.";
     String remedy = "Correct the path or the URL.";
     try {

@@ -272,8 +272,19 @@ public class SqlConnection implements AutoCloseable {
 
   /** Reads the first rows. */
   public <T> List<T> query(Select<?> select, int most, RowReader<T> reader) {
-    return query(sql.text(sql.dialect().firstRows(select, most)), most, reader);
+    return rowsOf(sql.dialect().firstRows(select, most), most, reader);
   }
+
+  protected <T> List<T> rowsOf(Select<?> select, int most, RowReader<T> reader) {
+    return query(sql.text(select), most, reader);
+  }
+
+  /**
+   * Names reads that will soon follow, with no write before them. A database whose every statement
+   * is slow may answer the first query of each in one statement; see ReadAhead. So up to that query
+   * a read must change nothing, and the query must have no ORDER BY.
+   */
+  public void readAhead(List<Runnable> reads) {}
 
   public <T> Optional<T> firstRow(Select<?> select, RowReader<T> reader) {
     return query(select, 1, reader).stream().findFirst();
@@ -284,20 +295,26 @@ public class SqlConnection implements AutoCloseable {
         text,
         statement -> {
           statement.setMaxRows(most == Integer.MAX_VALUE ? 0 : most);
-          List<T> rows = new ArrayList<>();
-          try (ResultSet result = statement.executeQuery(text)) {
-            while (rows.size() < most && result.next()) {
-              rows.add(reader.read(result));
-            }
-          }
-          return rows;
+          return readRows(statement.executeQuery(text), most, reader);
         });
+  }
+
+  /** Closes the result. */
+  protected static <T> List<T> readRows(ResultSet result, int most, RowReader<T> reader)
+      throws SQLException {
+    try (result) {
+      List<T> rows = new ArrayList<>();
+      while (rows.size() < most && result.next()) {
+        rows.add(reader.read(result));
+      }
+      return rows;
+    }
   }
 
   /** For a query that yields one row of numbers. */
   public long[] numbers(Select<?> select) {
-    return query(
-            sql.text(select),
+    return rowsOf(
+            select,
             1,
             row -> {
               long[] numbers = new long[select.getSelect().size()];

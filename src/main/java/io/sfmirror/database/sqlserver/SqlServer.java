@@ -1,5 +1,6 @@
 package io.sfmirror.database.sqlserver;
 
+import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import io.sfmirror.config.UrlScheme;
 import io.sfmirror.database.Database;
 import io.sfmirror.database.DatabaseType;
@@ -12,6 +13,7 @@ import io.sfmirror.database.load.Loader;
 import io.sfmirror.database.schema.RowsTable;
 import io.sfmirror.describe.ValueKind;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -42,6 +44,11 @@ public final class SqlServer extends Database {
 
   // Null until it has connected.
   private volatile @Nullable ServerFacts server;
+
+  @Override
+  public Optional<Driver> driver() {
+    return Optional.of(new SQLServerDriver());
+  }
 
   @Override
   public String url(String configured, boolean mayCreate) {

@@ -21,6 +21,7 @@ import java.util.function.UnaryOperator;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One table's share of sfmirror_rejects: the rows that could not be stored, with their raw values.
@@ -47,6 +48,8 @@ public final class RejectsTable {
   // Marks the rows that are rejected through this instance, to tell them from those of earlier
   // runs.
   private final String attempt = UUID.randomUUID().toString();
+  // Null until it is asked.
+  private @Nullable Boolean hadRows;
 
   public RejectsTable(SqlConnection connection, String target) {
     this.connection = connection;
@@ -118,6 +121,16 @@ public final class RejectsTable {
     return stored.idsOf(target);
   }
 
+  /**
+   * False if no earlier run has left any. That is usual, and stays so while the table is locked.
+   */
+  public boolean mayHaveEarlier() {
+    if (hadRows == null) {
+      hadRows = !all().isEmpty();
+    }
+    return hadRows;
+  }
+
   public IdSet rejectedNow() {
     return all().where(row -> Sql.column(row, ATTEMPT.getName()).eq(attempt));
   }
@@ -127,6 +140,8 @@ public final class RejectsTable {
    * are gone.
    */
   public void forgetEarlier() {
-    stored.delete(TABLE_NAME.eq(target), ATTEMPT.ne(attempt));
+    if (mayHaveEarlier()) {
+      stored.delete(TABLE_NAME.eq(target), ATTEMPT.ne(attempt));
+    }
   }
 }

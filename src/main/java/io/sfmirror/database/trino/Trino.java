@@ -25,7 +25,9 @@ import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.text.Lists;
 import io.trino.jdbc.TrinoConnection;
+import io.trino.jdbc.TrinoDriver;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -75,6 +77,11 @@ public final class Trino extends OrderedDatabase {
         Optional.ofNullable(settings.staging())
             .map(location -> new Staging(location, settings.stagingInTrino()));
     this.compactor = new Compactor(settings);
+  }
+
+  @Override
+  public Optional<Driver> driver() {
+    return Optional.of(new TrinoDriver());
   }
 
   @Override

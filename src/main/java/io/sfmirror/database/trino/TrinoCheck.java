@@ -105,8 +105,8 @@ final class TrinoCheck {
         staging.map(place -> place.loaderFor(scratchName, sql)).orElse(plainLoader)) {
       RowBatch batch = loader.newBatch(scratch);
       batch.add(ID, null, null);
+      batch.end();
       batch.write(connection);
-      loader.finish(connection);
     }
   }
 }

@@ -76,6 +76,13 @@ public final class ApiCalls {
     return once;
   }
 
+  /** Calls for another purpose, which count among these. */
+  public ApiCalls withPurpose(Purpose other) {
+    ApiCalls calls = new ApiCalls(shared, this);
+    calls.setPurpose(other);
+    return calls;
+  }
+
   /** Says what the calls from here on are for. At first that is the reading of changes. */
   public void setPurpose(Purpose next) {
     purpose = next;

@@ -14,10 +14,12 @@ import io.sfmirror.salesforce.http.Json;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
 import io.sfmirror.threads.Threads;
+import io.sfmirror.threads.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,18 +55,26 @@ final class BulkJobs {
   }
 
   /**
-   * Waits for the job, and returns the number of rows that it announces, or -1.
+   * Waits for a job, and returns the number of rows that it announces, or -1.
    *
-   * @param resumedAt if an earlier run created the job, Salesforce's clock. Its age then counts
-   *     against the timeout.
+   * @param createdAt by {@link System#nanoTime}. The timeout counts from then.
    */
-  long await(String id, Duration timeout, @Nullable Instant resumedAt, RowSink sink) {
-    return Wait.during(
-        "Salesforce to finish Bulk job " + id, () -> poll(id, timeout, resumedAt, sink));
+  long await(String id, Duration timeout, long createdAt, RowSink sink) {
+    return await(id, timeout, job -> Duration.ofNanos(System.nanoTime() - createdAt), sink);
   }
 
-  private long poll(String id, Duration timeout, @Nullable Instant resumedAt, RowSink sink) {
+  /** The same for an earlier run's job, whose age is taken from Salesforce's clock. */
+  long awaitResumed(String id, Duration timeout, Instant now, RowSink sink) {
     long started = System.nanoTime();
+    return await(id, timeout, job -> ageAt(now, job).plusNanos(System.nanoTime() - started), sink);
+  }
+
+  private long await(
+      String id, Duration timeout, Function<JsonNode, Duration> ageOf, RowSink sink) {
+    return Wait.during("Salesforce to finish Bulk job " + id, () -> poll(id, timeout, ageOf, sink));
+  }
+
+  private long poll(String id, Duration timeout, Function<JsonNode, Duration> ageOf, RowSink sink) {
     long processed = 0;
     for (int polls = 1; ; polls++) {
       JsonNode job = rest.get(object, "jobs/query/" + id);
@@ -80,7 +90,7 @@ final class BulkJobs {
         processed = processedNow;
         sink.jobAdvanced();
       }
-      Duration age = ageAt(resumedAt, job).plusNanos(System.nanoTime() - started);
+      Duration age = ageOf.apply(job);
       Duration left = timeout.minus(age);
       if (left.isNegative()) {
         throw SalesforceFailure.jobOverdue(id, state, Times.format(timeout));
@@ -100,35 +110,36 @@ final class BulkJobs {
     return polls == 1 ? FIRST_PAUSE : Collections.min(List.of(share, LONGEST_PAUSE));
   }
 
-  private static Duration ageAt(@Nullable Instant now, JsonNode job) {
+  private static Duration ageAt(Instant now, JsonNode job) {
     JsonNode created = job.path("createdDate");
     Duration age =
-        now != null && created.isTextual()
+        created.isTextual()
             ? Duration.between(Times.instant(created.asText()), now)
             : Duration.ZERO;
     return age.isNegative() ? Duration.ZERO : age;
   }
 
-  /** Results count against the org's Bulk storage for a week unless they are removed. */
-  void delete(String id) {
-    attempt(calls, "DELETE", id, null);
-  }
-
   /**
-   * For a job that no run will read: aborts it if it is running, and removes it if it is not. This
-   * is done even when the thread was told to stop, and the abort even at the API reserve.
+   * For jobs that no run will read any more: aborts those that are running, and removes the others,
+   * whose results would count against the org's Bulk storage for a week. This is done even when the
+   * thread was told to stop, and the abort even at the API reserve.
    */
-  void discard(String id) {
+  void discard(List<JobPosition> jobs) {
     boolean stopping = Thread.interrupted();
     try {
-      ObjectNode abort = Json.MAPPER.createObjectNode().put("state", "Aborted");
-      if (!attempt(calls.beyondReserve(), "PATCH", id, abort)) {
-        delete(id);
-      }
+      Workers.forAll("discard-" + object, jobs, this::abortOrRemove, failure -> true);
     } finally {
       if (stopping) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  private void abortOrRemove(JobPosition position) {
+    boolean isComplete = position.rows() > 0 || position.hasEnded();
+    ObjectNode abort = Json.MAPPER.createObjectNode().put("state", "Aborted");
+    if (isComplete || !attempt(calls.beyondReserve(), "PATCH", position.job(), abort)) {
+      attempt(calls, "DELETE", position.job(), null);
     }
   }
 

@@ -1,13 +1,9 @@
 package io.sfmirror.salesforce.extract;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.CsvReader;
-import de.siegmar.fastcsv.reader.StringArrayHandler;
-import io.sfmirror.rows.RowSink;
+import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.IncompleteRead;
+import io.sfmirror.salesforce.api.RestApi;
 import io.sfmirror.salesforce.http.Http;
 import io.sfmirror.salesforce.http.Reply;
 import io.sfmirror.salesforce.http.SalesforceFailure;
@@ -15,158 +11,121 @@ import io.sfmirror.soql.Query;
 import io.sfmirror.text.Plural;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.util.Iterator;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Streams the results of one Bulk job. Each row arrives once, even when a page is read again. */
 public final class BulkReader {
-  static final String CURSOR = "bulk:";
   // Larger pages are known to stall.
   public static final int PAGE_ROWS = 25_000;
-  private static final int ATTEMPTS_AT_WHOLE_PAGE = 2;
-
-  /**
-   * Where a job's results go on. The locator is empty at the start.
-   *
-   * @param mayList false if its pages are to be read without asking for their list
-   */
-  record Position(String job, int version, boolean mayList, long rows, String locator) {
-    private static final String UNLISTED = "/unlisted";
-
-    static Position parse(String cursor) {
-      String[] parts = cursor.substring(CURSOR.length()).split(":", 4);
-      return new Position(
-          parts[0],
-          Integer.parseInt(parts[1].replace(UNLISTED, "")),
-          !parts[1].endsWith(UNLISTED),
-          Long.parseLong(parts[2]),
-          parts[3]);
-    }
-
-    String cursor() {
-      return CURSOR + job + ":" + version + (mayList ? "" : UNLISTED) + ":" + rows + ":" + locator;
-    }
-  }
+  // Rows are handed over in small groups, so that one job's can be parsed while another's load.
+  private static final int BYTES_PER_GROUP = 1 << 16;
 
   private final ApiCalls calls;
+  private final SplitRead.Range range;
   private final Query query;
-  private final RowSink sink;
-  private final ResultPages pages;
-  private final PageDownloads downloads;
+  private final DownloadLimit downloads;
+  private JobPosition position;
 
-  BulkReader(ApiCalls calls, Query query, RowSink sink, ResultPages pages) {
+  BulkReader(ApiCalls calls, SplitRead.Range range, DownloadLimit downloads) {
     this.calls = calls;
-    this.query = query;
-    this.sink = sink;
-    this.pages = pages;
-    this.downloads = new PageDownloads(calls, query.name(), sink::jobAdvanced);
+    this.range = range;
+    this.query = range.query();
+    this.downloads = downloads;
+    this.position = range.job().orElseThrow();
   }
 
-  /** Returns the number of rows that the job has delivered. */
-  long read(Position start, long announced) {
+  /** Returns the position after the last row. The range's cursor is still within the last page. */
+  JobPosition read(long announced) {
     PagingGuard paging = new PagingGuard(announced);
-    long rows = start.rows;
-    String locator = start.locator.isEmpty() ? pages.first() : start.locator;
-    try (downloads) {
-      while (true) {
-        Page page = new Page(start.job, locator);
-        String nextInHeader = ApiCalls.retrying(calls.shared().retries(), query.name(), page::read);
-        rows += page.delivered;
-        locator = pages.next(locator, page.whole, nextInHeader, rows >= announced);
-        if (locator.isEmpty()) {
-          return rows;
-        }
-        paging.requireProgress(page.delivered, locator);
-        sink.pageEnd(new Position(start.job, start.version, start.mayList, rows, locator).cursor());
+    while (true) {
+      String next =
+          ApiCalls.retrying(
+              calls.shared().retries(), query.name(), () -> downloads.run(this::readPage));
+      long rowsOfPage = position.rowsOfPage();
+      position = next.isEmpty() ? position.ended() : position.atPage(next);
+      if (position.hasEnded()) {
+        return position;
       }
+      paging.requireProgress(rowsOfPage, next);
+      range.pageEnd(position.cursor());
     }
   }
 
-  /** One page, and how far the attempts at it have come. */
-  private final class Page {
-    private final String job;
-    private final String locator;
-    // Whether it is asked for as resultPages lists it, rather than with a limit on its rows.
-    private boolean whole;
-    private int attempts;
-    private long delivered;
-    private @Nullable String lastId;
-
-    Page(String job, String locator) {
-      this.job = job;
-      this.locator = locator;
-      this.whole = pages.isListed(locator);
-    }
-
-    /** Returns the locator that the reply names, which is empty if it names none. */
-    String read() throws IOException {
-      // A listed page can have any size. One that keeps failing is read in pieces instead.
-      if (++attempts > ATTEMPTS_AT_WHOLE_PAGE && delivered == 0) {
-        whole = false;
+  /** Returns the locator that the reply names. */
+  private String readPage() throws IOException {
+    String resource =
+        "jobs/query/"
+            + position.job()
+            + "/results?maxRecords="
+            + PAGE_ROWS
+            + (position.locator().isEmpty() ? "" : "&locator=" + Http.encode(position.locator()));
+    try (Reply reply =
+        calls.once(
+            session -> new RestApi(calls).open(session, "GET", resource, null, "text/csv"))) {
+      String next = reply.header("Sforce-Locator");
+      if (next == null) {
+        throw SalesforceFailure.page(reply.status());
       }
-      Stream<String> following =
-          pages.listedAfter(locator).stream().map(next -> resource(next, true));
-      try (Reply reply = downloads.open(resource(locator, whole), /* toFile= */ whole, following)) {
-        String header = reply.header("Sforce-Locator");
-        if (header == null) {
-          throw SalesforceFailure.page(reply.status());
-        }
-        String nextInHeader = header.equals("null") ? "" : header;
-        if (!nextInHeader.isEmpty() && !pages.isListed(nextInHeader)) {
-          downloads.downloadAhead(Stream.of(resource(nextInHeader, false)));
-        }
-        long rows = parse(reply.body());
-        long expected = reply.headers().firstValueAsLong("Sforce-NumberOfRecords").orElse(rows);
-        if (rows < expected || rows < delivered) {
-          throw SalesforceFailure.broken(
-              "a page had " + rows + " of its " + Plural.of(expected, "row"), null);
-        }
-        return nextInHeader;
+
+      long rows = parse(reply.body());
+      long expected = reply.headers().firstValueAsLong("Sforce-NumberOfRecords").orElse(rows);
+      if (rows < expected || rows < position.rowsOfPage()) {
+        throw SalesforceFailure.broken(
+            "a page had " + rows + " of its " + Plural.of(expected, "row"), null);
+      }
+      return next;
+    }
+  }
+
+  /** Returns how many rows the page has, with those that were delivered before. */
+  private long parse(InputStream body) throws IOException {
+    BulkCsv csv = new BulkCsv(body);
+    String[] header = csv.next();
+    if (header == null) {
+      return 0;
+    }
+
+    UnaryOperator<String[]> asSelected = inOrderOfQuery(header);
+    for (long rows = 0; rows < position.rowsOfPage(); rows++) {
+      String[] delivered = csv.next();
+      if (delivered == null) {
+        return rows;
+      }
+      boolean isLast = rows + 1 == position.rowsOfPage();
+      if (isLast && !asSelected.apply(delivered)[0].equals(position.lastId())) {
+        throw new IncompleteRead("A page of a Bulk job changed when it was read again");
       }
     }
 
-    private String resource(String page, boolean asListed) {
-      String results = "jobs/query/" + job + "/results?";
-      return asListed
-          ? results + "locator=" + Http.encode(page)
-          : results
-              + "maxRecords="
-              + PAGE_ROWS
-              + (page.isEmpty() ? "" : "&locator=" + Http.encode(page));
+    for (var group = nextGroup(csv, asSelected);
+        !group.isEmpty();
+        group = nextGroup(csv, asSelected)) {
+      String lastId = Ids.require(query.name(), group.get(group.size() - 1)[0]);
+      position = position.afterRows(group.size(), lastId);
+      range.deliver(group, position.cursor());
     }
+    return position.rowsOfPage();
+  }
 
-    private long parse(InputStream body) {
-      // A one-column row with no value is an empty line, but that column is always the Id.
-      Iterator<String[]> lines =
-          CsvReader.builder()
-              .allowUnclosedQuote(false)
-              .build(StringArrayHandler.of(), new InputStreamReader(body, UTF_8))
-              .iterator();
-      long rows = 0;
-      try {
-        UnaryOperator<String[]> asSelected =
-            lines.hasNext() ? inOrderOfQuery(lines.next()) : UnaryOperator.identity();
-        while (lines.hasNext()) {
-          String[] values = asSelected.apply(lines.next());
-          if (++rows > delivered) {
-            delivered = rows;
-            lastId = values[0];
-            sink.row(values);
-          } else if (rows == delivered && !values[0].equals(lastId)) {
-            throw new IncompleteRead("A page of a Bulk job changed when it was read again");
-          }
-        }
-      } catch (CsvParseException e) {
-        throw SalesforceFailure.broken("malformed CSV", e);
+  /** Empty at the end of the page. */
+  private static List<@Nullable String[]> nextGroup(BulkCsv csv, UnaryOperator<String[]> asSelected)
+      throws IOException {
+    List<@Nullable String[]> group = new ArrayList<>();
+    long full = csv.parsedBytes() + BYTES_PER_GROUP;
+    while (csv.parsedBytes() < full) {
+      String[] row = csv.next();
+      if (row == null) {
+        break;
       }
-      return rows;
+      group.add(asSelected.apply(row));
     }
+    return group;
   }
 
   /** Before API version 50.0 the columns come sorted by name. */
@@ -178,6 +137,7 @@ public final class BulkReader {
     if (sources.length != header.length || IntStream.of(sources).anyMatch(i -> i < 0)) {
       throw SalesforceFailure.broken("the columns are not the ones asked for", null);
     }
+
     return IntStream.range(0, sources.length).allMatch(i -> sources[i] == i)
         ? UnaryOperator.identity()
         : values -> IntStream.of(sources).mapToObj(i -> values[i]).toArray(String[]::new);

@@ -12,6 +12,7 @@ import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.IncompleteRead;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.salesforce.extract.SoapReader.Order;
+import io.sfmirror.salesforce.extract.SplitRead.Range;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import io.sfmirror.soql.Query;
 import java.time.Duration;
@@ -22,7 +23,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one object's rows through whichever API suits, and falls back where one refuses. */
@@ -41,8 +41,7 @@ public final class Extractor {
   private final AtomicLong withheldRows = new AtomicLong();
   // Once a Bulk job has been refused or has timed out, the rest of the object's run uses SOAP.
   private volatile boolean bulkUnavailable;
-  // After one incomplete job, the next is read page by page, in case its list of pages was at
-  // fault. After a second, SOAP takes over.
+  // After a second incomplete read through Bulk, SOAP takes over.
   private volatile boolean aJobWasIncomplete;
   private volatile Duration bulkTimeout;
 
@@ -152,20 +151,20 @@ public final class Extractor {
 
   /** Reads rows in any order; some may come twice. */
   public void read(Query query, long expectedRows, RowSink sink) {
-    boolean isSecondJob = aJobWasIncomplete;
+    SplitRead read = split(query, expectedRows, sink);
+    boolean isSecondAttempt = aJobWasIncomplete;
     try {
-      if (usesBulk(query, expectedRows)
-          && readBulk(query, expectedRows, bulk(query, sink, false)::read)) {
-        return;
-      }
+      readBulk(read, query, expectedRows);
     } catch (IncompleteRead e) {
-      if (!isSecondJob) {
+      if (!isSecondAttempt) {
         throw e;
       }
       warnings.accept("Read over SOAP, as two Bulk jobs did not deliver all their rows.");
       bulkUnavailable = true;
+    } finally {
+      new BulkJobs(calls, query.name()).discard(read.jobs());
     }
-    readSoap(query, sink, Order.ANY);
+    readRestOverSoap(read, Order.ANY);
   }
 
   /**
@@ -260,33 +259,103 @@ public final class Extractor {
 
   private void readResumably(
       Query query, long expectedRows, String cursor, RowSink sink, Order order) {
-    if (!cursor.equals(RowSink.END)) {
-      readRest(query, expectedRows, cursor, sink, order);
-      sink.pageEnd(RowSink.END);
+    if (cursor.equals(RowSink.END)) {
+      return;
+    }
+    SplitRead read =
+        isAtStart(cursor)
+            ? split(query, expectedRows, sink)
+            : SplitRead.resuming(query, cursor, sink);
+    BulkJobs jobs = new BulkJobs(calls, query.name());
+    try {
+      readBulk(read, query, expectedRows);
+    } catch (IncompleteRead e) {
+      jobs.discard(read.jobs());
+      throw e;
+    }
+    readRestOverSoap(read, order);
+
+    // The jobs stay until no stored cursor needs them.
+    sink.pageEnd(RowSink.END);
+    jobs.discard(read.jobs());
+  }
+
+  private static boolean isAtStart(String cursor) {
+    return cursor.isEmpty() || cursor.equals(SoapReader.CURSOR);
+  }
+
+  private SplitRead split(Query query, long expectedRows, RowSink sink) {
+    List<String> bounds =
+        usesBulk(query, expectedRows)
+            ? new JobSplitter(calls, query, settings.largeExtract()).bounds(expectedRows)
+            : List.of();
+    return SplitRead.starting(query, bounds, sink);
+  }
+
+  /** Reads the ranges that have a job, and those that have not begun if Bulk suits the query. */
+  private void readBulk(SplitRead read, Query query, long expectedRows) {
+    if (settings.api() == Api.SOAP) {
+      giveUpJobs(read, query.name());
+    }
+    List<Range> ranges =
+        read.ranges().stream()
+            .filter(range -> !range.hasEnded())
+            .filter(
+                range ->
+                    range.job().isPresent()
+                        || (isAtStart(range.cursor()) && usesBulk(query, expectedRows)))
+            .toList();
+    if (ranges.isEmpty()) {
+      return;
+    }
+
+    try {
+      new BulkExtract(calls, query.name(), bulkTimeout, counts, expectedRows)
+          .read(read, ranges)
+          .ifPresent(
+              refusal -> {
+                warnings.accept(
+                    "Read over SOAP, as Bulk API would not do it. " + refusal.getMessage());
+                bulkUnavailable = true;
+              });
+    } catch (IncompleteRead e) {
+      aJobWasIncomplete = true;
+      throw e;
     }
   }
 
-  private void readRest(Query query, long expectedRows, String cursor, RowSink sink, Order order) {
-    if (cursor.startsWith(SoapReader.CURSOR) && !cursor.equals(SoapReader.CURSOR)) {
-      readSoap(query.between(cursor.substring(SoapReader.CURSOR.length()), null), sink, order);
-      return;
+  private void giveUpJobs(SplitRead read, String object) {
+    List<JobPosition> unfinished = read.jobs().stream().filter(job -> !job.hasEnded()).toList();
+    if (unfinished.stream().anyMatch(job -> job.rows() > 0)) {
+      // A job's rows come in no order, so SOAP cannot tell which of them are still to be read.
+      throw new IncompleteRead("The interrupted read used Bulk, and api is now soap");
     }
-    BulkExtract bulk = bulk(query, sink, true);
-    boolean done =
-        cursor.startsWith(BulkReader.CURSOR)
-            ? resumeBulk(query, expectedRows, BulkReader.Position.parse(cursor), bulk)
-            : usesBulk(query, expectedRows) && readBulk(query, expectedRows, bulk::read);
-    if (!done) {
-      sink.pageEnd(SoapReader.CURSOR);
-      readSoap(query, sink, order);
+    new BulkJobs(calls, object).discard(unfinished);
+    read.ranges().stream()
+        .filter(range -> range.job().isPresent() && !range.hasEnded())
+        .forEach(range -> range.moveTo(""));
+  }
+
+  /** One range after the other, as SOAP has cursors only at the ends of its pages. */
+  private void readRestOverSoap(SplitRead read, Order order) {
+    for (Range range : read.ranges()) {
+      if (range.hasEnded()) {
+        continue;
+      }
+      Query rest = range.query();
+      if (range.cursor().startsWith(SoapReader.CURSOR) && !isAtStart(range.cursor())) {
+        rest = rest.between(range.cursor().substring(SoapReader.CURSOR.length()), rest.upToId());
+      } else {
+        range.pageEnd(SoapReader.CURSOR);
+      }
+      readSoap(rest, range, order);
+      range.moveTo(RowSink.END);
     }
   }
 
   /** Frees what Salesforce keeps for a read that will not go on from this cursor. */
   public void abandon(String object, String cursor) {
-    if (cursor.startsWith(BulkReader.CURSOR)) {
-      new BulkJobs(calls, object).discard(BulkReader.Position.parse(cursor).job());
-    }
+    new BulkJobs(calls, object).discard(SplitRead.jobsIn(cursor));
   }
 
   private void readSoap(Query query, RowSink sink, Order order) {
@@ -311,53 +380,6 @@ public final class Extractor {
     return wanted
         && !bulkUnavailable
         && query.fields().stream().noneMatch(FieldDescription::isStructured);
-  }
-
-  private BulkExtract bulk(Query query, RowSink sink, boolean resumable) {
-    return new BulkExtract(
-        calls, query, bulkTimeout, sink, resumable, /* listsPages= */ !aJobWasIncomplete);
-  }
-
-  private boolean resumeBulk(
-      Query query, long expectedRows, BulkReader.Position position, BulkExtract bulk) {
-    if (settings.api() != Api.SOAP) {
-      return readBulk(query, expectedRows, () -> bulk.resume(position, now));
-    }
-    if (position.rows() > 0) {
-      // A job's rows come in no order, so SOAP cannot tell which of them are still to be read.
-      throw new IncompleteRead("The interrupted read used Bulk, and api is now soap");
-    }
-    abandon(query.name(), position.cursor());
-    return false;
-  }
-
-  /** False, with no row delivered, if Bulk refuses the query or times out. */
-  private boolean readBulk(Query query, long expectedRows, Supplier<BulkExtract.Delivery> read) {
-    try {
-      requireAllRows(read.get(), query, expectedRows);
-      return true;
-    } catch (IncompleteRead e) {
-      aJobWasIncomplete = true;
-      throw e;
-    } catch (SalesforceFailure e) {
-      if (!e.isRefusal()) {
-        throw e;
-      }
-      warnings.accept("Read over SOAP, as Bulk API would not do it. " + e.getMessage());
-      bulkUnavailable = true;
-      return false;
-    }
-  }
-
-  /** Checks the rows against a count if the job did not announce their number. */
-  private void requireAllRows(BulkExtract.Delivery delivery, Query query, long expectedRows) {
-    long certain =
-        delivery.announced() <= 0 && delivery.rows() < expectedRows
-            ? counts.fewestPossible(query)
-            : 0;
-    if (delivery.rows() < certain) {
-      throw IncompleteRead.tooFew("A count before a Bulk job", delivery.rows(), certain);
-    }
   }
 
   /** Ends a series of SOAP queries as soon as they announce more rows than are wanted. */

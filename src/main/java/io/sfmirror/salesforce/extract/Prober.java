@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.filter.TokenFilter;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sfmirror.config.Times;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.Batches;
@@ -68,9 +66,7 @@ public final class Prober {
   public Prober(ApiCalls calls, Instant now) {
     this.connections = calls.shared().limit().connections();
     // A shared probe may be abandoned, so it must not take the place that is kept for changes.
-    ApiCalls shared = new ApiCalls(calls.shared(), calls);
-    shared.setPurpose(Purpose.OTHER);
-    this.rest = new RestApi(shared);
+    this.rest = new RestApi(calls.withPurpose(Purpose.OTHER));
     this.soap = new SoapApi(calls);
     this.logs = new DeleteLogs(soap, now);
   }
@@ -115,12 +111,11 @@ public final class Prober {
 
   /** False if the answer took too long. */
   private boolean ask(List<Probe> batch) {
-    ObjectNode request = Json.MAPPER.createObjectNode().put("allOrNone", false);
-    ArrayNode parts = request.putArray("compositeRequest");
+    CompositeCall call = new CompositeCall(rest);
     for (int i = 0; i < batch.size(); i++) {
       Probe probe = batch.get(i);
       if (probe.ifModifiedSince != null) {
-        add(parts, "describe" + i, "sobjects/" + probe.object() + "/describe")
+        call.add("describe" + i, "sobjects/" + probe.object() + "/describe")
             .putObject("httpHeaders")
             .put("If-Modified-Since", HTTP_DATE.format(probe.ifModifiedSince));
       }
@@ -130,18 +125,16 @@ public final class Prober {
                 + Http.encode(logs.start(probe.deletedSince))
                 + "&end="
                 + Http.encode(logs.end());
-        add(parts, "deleted" + i, "sobjects/" + probe.object() + "/deleted/" + period);
+        call.add("deleted" + i, "sobjects/" + probe.object() + "/deleted/" + period);
       }
       if (probe.query != null) {
         CallLog.soql(probe.soql());
-        add(parts, "query" + i, "queryAll?q=" + Http.encode(probe.soql()));
+        call.add("query" + i, "queryAll?q=" + Http.encode(probe.soql()));
       }
     }
     Optional<JsonNode> answer =
         Threads.within(
-            LONGEST_WAIT,
-            "probe",
-            () -> rest.post("Probing for changes", "composite", request, ReplyFilter::read));
+            LONGEST_WAIT, "probe", () -> call.send("Probing for changes", ReplyFilter::read));
     if (answer.isEmpty()) {
       slowCalls.incrementAndGet();
       LOG.info(
@@ -149,10 +142,7 @@ public final class Prober {
           batch.stream().map(Probe::object).toList());
       return false;
     }
-    ObjectNode replies = Json.MAPPER.createObjectNode();
-    for (JsonNode reply : answer.get().path("compositeResponse")) {
-      replies.set(reply.path("referenceId").asText(), reply);
-    }
+    JsonNode replies = answer.get();
     for (int i = 0; i < batch.size(); i++) {
       Probe probe = batch.get(i);
       probe.describeIsUnchanged =
@@ -163,14 +153,6 @@ public final class Prober {
       takeDeletes(probe, replies.path("deleted" + i));
     }
     return true;
-  }
-
-  private ObjectNode add(ArrayNode parts, String reference, String resource) {
-    return parts
-        .addObject()
-        .put("method", "GET")
-        .put("url", rest.path(resource))
-        .put("referenceId", reference);
   }
 
   private static void takeQuery(Probe probe, JsonNode reply) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.salesforce.api.SoapApi;
 import io.sfmirror.soql.Query;
-import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,10 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Halves a query that is too much for Salesforce: by time while that is possible, then by Id. */
 record QueryHalver(SoapApi soap, Instant now) {
-  private static final String DIGITS =
-      "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-  private static final BigInteger BASE = BigInteger.valueOf(DIGITS.length());
-  private static final int ID_DIGITS = 15;
 
   /**
    * The halves, or nothing if the range cannot get smaller. The earlier half must be read first: an
@@ -40,38 +35,18 @@ record QueryHalver(SoapApi soap, Instant now) {
     if (lowest == null || highest == null || lowest.equals(highest)) {
       return List.of();
     }
-    String middle = id(number(lowest).add(number(highest)).shiftRight(1));
+    String middle = IdNumbers.between(lowest, highest, 0.5);
     return List.of(query.between(query.afterId(), middle), query.between(middle, query.upToId()));
   }
 
-  /** Leaves out the other conditions, so that the index on Id alone answers. */
   private @Nullable String edge(Query query, String direction) {
-    Query ids =
-        Query.of(query.object(), query.fields()).idsOnly().between(query.afterId(), query.upToId());
+
     List<String> found = new ArrayList<>();
     soap.queryAll(
         query.name(),
-        ids.soql() + " ORDER BY Id " + direction + " LIMIT 1",
-        ids.fieldNames(),
+        query.edgeSoql(direction),
+        List.of("Id"),
         values -> found.add(Ids.require(query.name(), values[0])));
     return found.isEmpty() ? null : found.get(0);
-  }
-
-  private static BigInteger number(String id) {
-    BigInteger number = BigInteger.ZERO;
-    for (int i = 0; i < ID_DIGITS; i++) {
-      number = number.multiply(BASE).add(BigInteger.valueOf(DIGITS.indexOf(id.charAt(i))));
-    }
-    return number;
-  }
-
-  private static String id(BigInteger number) {
-    char[] id = new char[ID_DIGITS];
-    BigInteger rest = number;
-    for (int i = ID_DIGITS - 1; i >= 0; i--) {
-      id[i] = DIGITS.charAt(rest.mod(BASE).intValue());
-      rest = rest.divide(BASE);
-    }
-    return new String(id);
   }
 }

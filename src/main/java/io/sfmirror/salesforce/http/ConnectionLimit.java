@@ -1,7 +1,12 @@
 package io.sfmirror.salesforce.http;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.failure.Cancellation;
 import io.sfmirror.report.Wait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,13 +24,18 @@ public final class ConnectionLimit {
   /** What a request is for. */
   public enum Purpose {
     CHANGES,
-    /** Shared probes, upkeep, files, and pages that are fetched before their turn. */
-    OTHER
+    /** Shared probes, upkeep and files. */
+    OTHER,
+    /**
+     * The pages of a split read's second and later jobs. Those of all objects together leave one
+     * place to {@link #OTHER}, as pages take long and there can be many of them.
+     */
+    FURTHER_JOBS
   }
 
   private final int connections;
-  private final Semaphore allPlaces;
-  private final Semaphore placesForOthers;
+  // A request takes a permit of each of its purpose's semaphores, the scarcest first.
+  private final Map<Purpose, List<Semaphore>> permits;
 
   // An instance field, as each limit has places of its own.
   @SuppressWarnings("ThreadLocalUsage")
@@ -33,8 +43,14 @@ public final class ConnectionLimit {
 
   public ConnectionLimit(int connections) {
     this.connections = connections;
-    this.allPlaces = new Semaphore(connections + 1, /* fair= */ true);
-    this.placesForOthers = new Semaphore(connections, /* fair= */ true);
+    Semaphore all = new Semaphore(connections + 1, /* fair= */ true);
+    Semaphore others = new Semaphore(connections, /* fair= */ true);
+    Semaphore furtherJobs = new Semaphore(Math.max(1, connections - 1), /* fair= */ true);
+    this.permits =
+        Map.of(
+            Purpose.CHANGES, List.of(all),
+            Purpose.OTHER, List.of(others, all),
+            Purpose.FURTHER_JOBS, List.of(furtherJobs, others, all));
   }
 
   public int connections() {
@@ -52,34 +68,17 @@ public final class ConnectionLimit {
   }
 
   private Place waitFor(Purpose purpose) {
-    if (purpose == Purpose.OTHER) {
-      acquire(placesForOthers, () -> {});
-    }
-    acquire(allPlaces, purpose == Purpose.OTHER ? placesForOthers::release : () -> {});
-    return new Place(purpose);
-  }
-
-  private static void acquire(Semaphore places, Runnable onInterrupt) {
+    List<Semaphore> taken = new ArrayList<>();
     try {
-      places.acquire();
+      for (Semaphore semaphore : requireNonNull(permits.get(purpose))) {
+        semaphore.acquire();
+        taken.add(semaphore);
+      }
+      return new Place(taken);
     } catch (InterruptedException e) {
-      onInterrupt.run();
+      taken.forEach(Semaphore::release);
       throw Cancellation.ofThisThread();
     }
-  }
-
-  /** For a request that is only worth making at once. Empty if it would have to wait. */
-  public Optional<Place> takeIfFree() {
-    if (allPlaces.hasQueuedThreads()
-        || placesForOthers.hasQueuedThreads()
-        || !placesForOthers.tryAcquire()) {
-      return Optional.empty();
-    }
-    if (!allPlaces.tryAcquire()) {
-      placesForOthers.release();
-      return Optional.empty();
-    }
-    return Optional.of(new Place(Purpose.OTHER));
   }
 
   /** Keeps this thread's place taken until one more {@link Place#release}. Empty if it has none. */
@@ -89,11 +88,11 @@ public final class ConnectionLimit {
 
   /** It is free again once its call has returned, and the replies to that call are closed. */
   public final class Place {
-    private final Purpose purpose;
+    private final List<Semaphore> taken;
     private final AtomicInteger users = new AtomicInteger(1);
 
-    private Place(Purpose purpose) {
-      this.purpose = purpose;
+    private Place(List<Semaphore> taken) {
+      this.taken = taken;
     }
 
     /** Makes the call on this thread, and releases the place. */
@@ -114,10 +113,7 @@ public final class ConnectionLimit {
 
     void release() {
       if (users.decrementAndGet() == 0) {
-        allPlaces.release();
-        if (purpose == Purpose.OTHER) {
-          placesForOthers.release();
-        }
+        taken.forEach(Semaphore::release);
       }
     }
   }

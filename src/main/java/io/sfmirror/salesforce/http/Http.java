@@ -40,6 +40,12 @@ public final class Http {
 
   private static final int PROXY_LOGIN_NEEDED = 407;
 
+  static {
+    // With the usual 16 KB, passing a large download between the client's threads costs as much as
+    // parsing it.
+    System.getProperties().putIfAbsent("jdk.httpclient.bufsize", String.valueOf(1 << 17));
+  }
+
   private final HttpClient client;
   private final ProxySettings proxy;
   private final Duration readTimeout;

@@ -3,7 +3,6 @@ package io.sfmirror.salesforce.http;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpHeaders;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
 import java.util.zip.GZIPInputStream;
@@ -47,27 +46,6 @@ public final class Reply implements AutoCloseable {
               : sent;
     }
     return body;
-  }
-
-  /**
-   * Downloads the body, still packed, and returns a reply that reads it from a temporary file. The
-   * file is deleted when that reply is closed or the process ends.
-   *
-   * @throws TemporaryFile.Unwritable if the fault is this machine's and not the download's
-   */
-  public Reply savedToFile(Runnable onProgress) throws IOException {
-    TemporaryFile file = new TemporaryFile();
-    try {
-      ByteBuffer buffer = ByteBuffer.allocate(BUFFER);
-      while (bytes.read(buffer.clear()) >= 0) {
-        file.append(buffer.flip());
-        onProgress.run();
-      }
-      return new Reply(status, headers, file.fromStart());
-    } catch (IOException | RuntimeException e) {
-      file.close();
-      throw e;
-    }
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.sfmirror.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import java.io.BufferedWriter;
 import java.io.ByteArrayOutputStream;
@@ -10,40 +9,15 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 
-/** Renders rows as the gzipped bodies that Salesforce would send. No value needs escaping. */
-final class Pages {
-  private Pages() {}
+/** Renders rows as the gzipped bodies of SOAP replies. No value needs escaping. */
+final class SoapPages {
+  private SoapPages() {}
 
   private interface Body {
     void write(Writer out) throws IOException;
-  }
-
-  static byte[] csv(List<String> fields, int from, int to, IntFunction<String[]> rows) {
-    return gzip(
-        out -> {
-          out.write(fields.stream().map(Rows::name).collect(joining("\",\"", "\"", "\"\n")));
-          for (int i = from; i < to; i++) {
-            out.write(
-                Stream.of(rows.apply(i))
-                    .map(value -> value == null ? "" : value)
-                    .collect(joining("\",\"", "\"", "\"\n")));
-          }
-        });
-  }
-
-  /** The average of the first thousand rows, with quotes and commas. */
-  static long csvSize(List<String> fields) {
-    return IntStream.range(0, 1000)
-            .boxed()
-            .flatMap(i -> Stream.of(Rows.row(fields, i)))
-            .mapToLong(value -> 3 + (value == null ? 0 : value.getBytes(UTF_8).length))
-            .sum()
-        / 1000;
   }
 
   /** The locator is the object's name and the number of the next row. */
