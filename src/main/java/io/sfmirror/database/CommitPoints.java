@@ -1,6 +1,7 @@
 package io.sfmirror.database;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.RawRows;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.threads.Threads;
 import java.util.concurrent.Future;
@@ -47,10 +48,20 @@ public final class CommitPoints implements RowSink {
 
   @Override
   public void row(@Nullable String[] values) {
-    passedRows++;
-    uncommittedRows++;
-    skipped = null;
+    count(1);
     sink.row(values);
+  }
+
+  @Override
+  public void rows(RawRows rows) {
+    count(rows.size());
+    sink.rows(rows);
+  }
+
+  private void count(int rows) {
+    passedRows += rows;
+    uncommittedRows += rows;
+    skipped = null;
   }
 
   /**

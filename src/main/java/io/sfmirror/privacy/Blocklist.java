@@ -49,6 +49,11 @@ final class Blocklist {
     return erased.contains(id);
   }
 
+  /** Whether it keeps no row out. */
+  boolean isEmpty() {
+    return erased.isEmpty() && !hasEntries();
+  }
+
   boolean hasEntries() {
     return !entries.byId.isEmpty();
   }

@@ -1,5 +1,6 @@
 package io.sfmirror.privacy;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,6 +11,7 @@ import io.sfmirror.objects.Cells;
 import io.sfmirror.objects.Protection;
 import io.sfmirror.objects.Treatment;
 import io.sfmirror.privacy.ErasureEntry.Role;
+import io.sfmirror.rows.RawRows;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.secret.HashKey;
 import java.util.ArrayList;
@@ -91,6 +93,9 @@ record ProtectingFilter(
     private final Map<Integer, ErasureLink> lookupsByPosition = new TreeMap<>();
     private final int isPersonAccountAt;
     private final List<ProtectedField> protectedFields = new ArrayList<>();
+    // The positions of the protected fields, and of those that their rules' conditions read.
+    private final int[] columnsOfRules;
+    private final int width;
     private final UnaryOperator<String> hasher =
         key == null ? UnaryOperator.identity() : key.newHasher();
 
@@ -117,6 +122,17 @@ record ProtectingFilter(
                 List<Rule> rules = ofField.stream().map(entry -> Rule.of(entry, names)).toList();
                 protectedFields.add(new ProtectedField(at, rules));
               });
+      this.width = names.size();
+      this.columnsOfRules =
+          protectedFields.stream()
+              .flatMap(
+                  field ->
+                      Stream.concat(
+                          Stream.of(field.at), field.rules.stream().map(Rule::conditionAt)))
+              .mapToInt(Integer::intValue)
+              .filter(at -> at >= 0)
+              .distinct()
+              .toArray();
     }
 
     @Override
@@ -127,6 +143,26 @@ record ProtectingFilter(
       } else {
         next.row(protectedFields.isEmpty() ? values : protect(values));
       }
+    }
+
+    /** Only the values that a rule needs are decoded, and none if there is no rule. */
+    @Override
+    public void rows(RawRows rows) {
+      if (!blocklist.isEmpty()) {
+        RowSink.super.rows(rows);
+        return;
+      }
+      for (int row = 0; row < rows.size() && !protectedFields.isEmpty(); row++) {
+        @Nullable String[] values = new String[width];
+        for (int column : columnsOfRules) {
+          values[column] = rows.text(row, column);
+        }
+        @Nullable String[] safe = protect(values);
+        for (ProtectedField field : protectedFields) {
+          rows.replace(row, field.at, requireNonNullElse(safe[field.at], ""));
+        }
+      }
+      next.rows(rows);
     }
 
     private boolean belongsToErasure(String id, @Nullable String[] values) {

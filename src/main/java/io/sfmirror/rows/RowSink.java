@@ -13,6 +13,13 @@ public interface RowSink {
   /** Takes Salesforce's text for each selected field, in order, with the Id first. */
   void row(@Nullable String[] values);
 
+  /** The same for several rows, which are valid only during the call. It may change them. */
+  default void rows(RawRows rows) {
+    for (int i = 0; i < rows.size(); i++) {
+      row(rows.row(i));
+    }
+  }
+
   /** Hears how many rows a SOAP query has in all, once its first page has arrived. */
   default void announced(long rows) {}
 

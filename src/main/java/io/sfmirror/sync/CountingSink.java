@@ -1,6 +1,7 @@
 package io.sfmirror.sync;
 
 import io.sfmirror.report.Progress;
+import io.sfmirror.rows.RawRows;
 import io.sfmirror.rows.RowSink;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,13 @@ final class CountingSink implements RowSink {
     sink.row(values);
     rows++;
     progress.advance(1);
+  }
+
+  @Override
+  public void rows(RawRows some) {
+    sink.rows(some);
+    rows += some.size();
+    progress.advance(some.size());
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -86,8 +87,9 @@ class DerivedValuesTest extends ContractTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void everyCopyIsProtectedAndEveryOtherRowKeepsItsValue(boolean wasLoadedBefore) {
+  @CsvSource({"false, soap", "false, bulk", "true, soap"})
+  void everyCopyIsProtectedAndEveryOtherRowKeepsItsValue(boolean wasLoadedBefore, String api) {
+    s.defaults.put("api", api);
     if (wasLoadedBefore) {
       s.load();
     }

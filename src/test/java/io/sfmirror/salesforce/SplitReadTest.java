@@ -291,7 +291,7 @@ class SplitReadTest extends ScenarioTest {
     s.assertMirrored(accounts);
   }
 
-  /** Rows are passed on in groups of 64 KB, so these pages are cut after some of theirs. */
+  /** Rows are passed on in groups of up to 128 KB, so these pages are cut after some of theirs. */
   private long interruptWithinPages() {
     accounts.putField(Describes.field("Text__c:textarea:131072"));
     Random random = new Random(1);

@@ -1,6 +1,5 @@
 package io.sfmirror.support;
 
-
 import static io.sfmirror.support.Requests.every;
 import static io.sfmirror.support.Requests.nth;
 import static java.nio.charset.StandardCharsets.UTF_8;

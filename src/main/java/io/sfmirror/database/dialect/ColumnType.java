@@ -77,9 +77,9 @@ public record ColumnType(ValueKind kind, int size, int scale, boolean exact) {
     };
   }
 
-  /** Whether a column of this type would add blanks to the text. */
-  public boolean pads(String text) {
-    return kind == ValueKind.ID && text.length() < scale;
+  /** Whether a column of this type would add blanks to a text of this length. */
+  public boolean pads(int length) {
+    return kind == ValueKind.ID && length < scale;
   }
 
   public boolean isUnboundedText() {

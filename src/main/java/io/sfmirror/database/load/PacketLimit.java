@@ -1,6 +1,7 @@
 package io.sfmirror.database.load;
 
 import io.sfmirror.rows.Ids;
+import io.sfmirror.rows.RawRows;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,8 @@ public record PacketLimit(int limit) {
   // Beside each value, a statement has the column's name and some punctuation.
   private static final int BYTES_A_COLUMN = 80;
   private static final int BYTES_A_STATEMENT = 1000;
+  // A hash, a time, or a number with all the digits that a column can have.
+  private static final int LONGEST_CONVERTED_VALUE = 200;
   private static final int LARGEST_MEDIUMTEXT = (1 << 24) - 1;
 
   /**
@@ -22,6 +25,15 @@ public record PacketLimit(int limit) {
   boolean isLarge(@Nullable String[] values) {
     return limit != Integer.MAX_VALUE
         && characters(values) * MOST_BYTES_A_CHAR + overhead(values.length) > limit / 2;
+  }
+
+  /**
+   * Whether a row of these may be large. A number that is written out can grow, but only so far.
+   */
+  boolean mayBeLarge(RawRows rows, int columns) {
+    long mostCharacters = rows.bytes().length + (long) LONGEST_CONVERTED_VALUE * columns;
+    return limit != Integer.MAX_VALUE
+        && mostCharacters * MOST_BYTES_A_CHAR + overhead(columns) > limit / 2;
   }
 
   /** The row's values, with long ones cut if the whole would not fit into sfmirror_rejects. */

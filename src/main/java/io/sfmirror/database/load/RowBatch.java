@@ -9,6 +9,11 @@ public interface RowBatch {
   /** Adds the values at these positions, in the spelling that {@link Values} gives them. */
   void add(@Nullable String[] values, int[] positions);
 
+  /** The same. The row is valid only during the call. */
+  default void add(EncodedRow row, int[] positions) {
+    add(row.asStrings(), positions);
+  }
+
   /** Adds all of the values, in their order. */
   default void add(@Nullable String... values) {
     add(values, IntStream.range(0, values.length).toArray());

@@ -3,9 +3,11 @@ package io.sfmirror.database.load;
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.dialect.DialectProperties;
+import io.sfmirror.database.sql.PlainValues;
 import io.sfmirror.database.sql.Values;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
+import io.sfmirror.rows.RawRows;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -95,6 +97,49 @@ final class RowConverter {
     return exact.isEmpty() ? null : ColumnJson.text(exact);
   }
 
+  /** The same for one of the raw rows. A value that can stay as it is, is not decoded. */
+  @Nullable String convert(RawRows raw, int row, EncodedRow out) throws Unstorable {
+    if (!exact.isEmpty()) {
+      exact.clear();
+    }
+    for (int i = 1; i < kinds.length; i++) {
+      int start = raw.start(row, i);
+      int end = raw.simpleEnd(row, i);
+      out.starts[i] = start;
+      out.lengths[i] = end > start ? plainLength(i, out.bytes, start, end) : 0;
+      if (out.lengths[i] == 0 && end != start) {
+        out.values[i] = convert(raw, row, i);
+      }
+    }
+    return exact.isEmpty() ? null : ColumnJson.text(exact);
+  }
+
+  private @Nullable String convert(RawRows raw, int row, int i) throws Unstorable {
+    boolean isFlag = kinds[i] == ValueKind.BOOLEAN && !types[i].kind().isText();
+    Boolean flag = isFlag ? raw.bool(row, i) : null;
+    if (flag != null) {
+      return flag ? Values.TRUE : Values.FALSE;
+    }
+    String value = raw.text(row, i);
+    return value.isEmpty() ? null : convert(i, value);
+  }
+
+  /** How much of a simple value {@link #convert(int, String)} would keep, or 0 if it has to say. */
+  private int plainLength(int i, byte[] bytes, int start, int end) {
+    ColumnType type = types[i];
+    if (type.kind().isText()) {
+      int length = end - start;
+      boolean fits = kinds[i].isText() && length <= type.size() && !type.pads(length);
+      return fits ? length : 0;
+    }
+    return switch (kinds[i]) {
+      case INTEGER, DECIMAL -> PlainValues.ofNumber(bytes, start, end, type);
+      case DATE -> PlainValues.ofDate(bytes, start, end);
+      case DATETIME -> PlainValues.ofDatetime(bytes, start, end);
+      default -> 0;
+    };
+  }
+
   private @Nullable String convert(int i, String value) throws Unstorable {
     ValueKind kind = kinds[i];
     if (types[i].kind().isText()) {
@@ -130,7 +175,7 @@ final class RowConverter {
     }
     ColumnType type = types[i];
     boolean fits = text.length() <= type.size() || properties.lengthOf(text) <= type.size();
-    if (!fits || type.pads(text) || (type.kind() == ValueKind.ID && !isAscii(text))) {
+    if (!fits || type.pads(text.length()) || (type.kind() == ValueKind.ID && !isAscii(text))) {
       widen(i, properties.widerText(text.length()));
     }
     return text.isEmpty() ? null : text;

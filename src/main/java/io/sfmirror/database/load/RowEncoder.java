@@ -13,6 +13,7 @@ import io.sfmirror.database.state.RejectsTable;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.rows.Ids;
+import io.sfmirror.rows.RawRows;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.threads.Threads;
 import java.time.Instant;
@@ -57,6 +58,11 @@ final class RowEncoder implements RowSink {
   // How many values an encoded row has, and for each part, where its columns are among them.
   private final int width;
   private final List<int[]> positions = new ArrayList<>();
+  // For each EncodedRow in turn.
+  private final int[] starts;
+  private final int[] lengths;
+  // Only work tables number their rows.
+  private final boolean isNumbered;
   private final int isDeletedIndex;
   private final int editStampIndex;
   private final int sequenceIndex;
@@ -114,6 +120,8 @@ final class RowEncoder implements RowSink {
               .toArray());
     }
     this.width = slots.size();
+    this.starts = new int[width];
+    this.lengths = new int[width];
     this.isDeletedIndex =
         IntStream.range(0, fields.size())
             .filter(i -> fields.get(i).is(TableSpec.IS_DELETED))
@@ -121,6 +129,7 @@ final class RowEncoder implements RowSink {
             .orElse(-1);
     FieldDescription editStamp = spec.changeFields().editStamp();
     this.editStampIndex = editStamp == null ? -1 : fields.indexOf(editStamp);
+    this.isNumbered = parts.stream().anyMatch(part -> part.find(Column.SEQUENCE) != null);
     this.sequenceIndex = slots.indexOf(Column.SEQUENCE);
     this.syncedAtIndex = slots.indexOf(Column.SYNCED_AT);
     this.deletedAtIndex = slots.indexOf(Column.DELETED_AT);
@@ -161,7 +170,41 @@ final class RowEncoder implements RowSink {
       // The row is about to be removed, so only its Id matters.
       Arrays.fill(values, 1, fields.size(), null);
     }
-    add(values, deleted);
+    beginRow(values, deleted);
+    for (int i = 0; i < batches.size(); i++) {
+      batches.get(i).add(values, positions.get(i));
+    }
+    endRow();
+  }
+
+  /** Rows that are out of the ordinary go one by one through {@link #row}. */
+  @Override
+  public void rows(RawRows raw) {
+    boolean mayBeLarge = packet.mayBeLarge(raw, width);
+    for (int i = 0; i < raw.size(); i++) {
+      boolean isLive = isDeletedIndex < 0 || Boolean.FALSE.equals(raw.bool(i, isDeletedIndex));
+      if (mayBeLarge || !isLive || !addIfStorable(raw, i)) {
+        row(raw.row(i));
+      }
+    }
+  }
+
+  private boolean addIfStorable(RawRows raw, int index) {
+    EncodedRow row = new EncodedRow(raw.bytes(), starts, lengths);
+    row.values[0] = Ids.require(spec.object(), raw.text(index, 0));
+    try {
+      row.values[exactIndex] = converter.convert(raw, index, row);
+    } catch (RowConverter.Unstorable e) {
+      return false;
+    }
+
+    delivered++;
+    beginRow(row.values, /* deleted= */ false);
+    for (int i = 0; i < batches.size(); i++) {
+      batches.get(i).add(row, positions.get(i));
+    }
+    endRow();
+    return true;
   }
 
   private void makeRoomIfLarge(@Nullable String[] values) throws RowConverter.Unstorable {
@@ -177,29 +220,38 @@ final class RowEncoder implements RowSink {
     }
   }
 
-  private void add(@Nullable String[] values, boolean deleted) {
+  /** Begins a batch if there is none, and fills in sfmirror's own columns. */
+  private void beginRow(@Nullable String[] values, boolean deleted) {
     if (batchRows == 0) {
-      if (sequence == firstSequence) {
-        FutureTask<Boolean> prepared = new FutureTask<>(destination::prepare, true);
-        handOver.accept(prepared);
-        Threads.await(prepared);
-      }
-      batches = parts.stream().map(loader::newBatch).toList();
-      syncedAt = Values.of(Instant.now());
+      beginBatches();
     }
     values[syncedAtIndex] = syncedAt;
-    values[sequenceIndex] = Long.toString(sequence++);
-    // A delete is the row's last change, so its stamp says when that was.
-    String stamp = editStampIndex < 0 ? null : values[editStampIndex];
-    values[deletedAtIndex] = deleted ? requireNonNullElse(stamp, syncedAt) : null;
-    boolean full = false;
-    for (int i = 0; i < batches.size(); i++) {
-      batches.get(i).add(values, positions.get(i));
-      full |= batches.get(i).isFull(batchBytes);
+    values[sequenceIndex] = isNumbered ? Long.toString(sequence) : null;
+    sequence++;
+    if (deleted) {
+      // A delete is the row's last change, so its stamp says when that was.
+      String stamp = editStampIndex < 0 ? null : values[editStampIndex];
+      values[deletedAtIndex] = requireNonNullElse(stamp, syncedAt);
     }
+  }
+
+  private void beginBatches() {
+    if (sequence == firstSequence) {
+      FutureTask<Boolean> prepared = new FutureTask<>(destination::prepare, true);
+      handOver.accept(prepared);
+      Threads.await(prepared);
+    }
+    batches = parts.stream().map(loader::newBatch).toList();
+    syncedAt = Values.of(Instant.now());
+  }
+
+  private void endRow() {
     batchRows++;
-    if (full) {
-      flush();
+    for (RowBatch batch : batches) {
+      if (batch.isFull(batchBytes)) {
+        flush();
+        return;
+      }
     }
   }
 

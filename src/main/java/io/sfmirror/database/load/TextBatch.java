@@ -7,7 +7,6 @@ import io.sfmirror.database.sql.Sql;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -38,18 +37,27 @@ public abstract class TextBatch implements RowBatch {
     }
   }
 
+  /** Some of a batch's bytes. No value is split between two pieces. */
+  public static final class Piece {
+    public final byte[] bytes;
+    public final int size;
+
+    private Piece(byte[] bytes, int size) {
+      this.bytes = bytes;
+      this.size = size;
+    }
+  }
+
   // One growing array would be copied again and again, and large arrays burden the collector.
   private static final int FIRST_PIECE = 1 << 14;
   private static final int FURTHER_PIECE = 1 << 17;
   private static final int PUNCTUATION = 16;
-  // UTF-8 takes at most three bytes for a Java char, and an escaped one takes two.
-  private static final int MOST_BYTES_A_CHAR = 3;
 
   private final Part part;
   private final Format format;
   private final byte[] escapes = new byte[256];
   // The pieces that are full, and the one being filled, with the number of bytes in it.
-  private final List<ByteBuffer> pieces = new ArrayList<>();
+  private final List<Piece> pieces = new ArrayList<>();
   private long bytesInPieces;
   private byte[] bytes = new byte[FIRST_PIECE];
   private int size;
@@ -69,28 +77,58 @@ public abstract class TextBatch implements RowBatch {
   @Override
   public void add(@Nullable String[] values, int[] positions) {
     for (int i = 0; i < positions.length; i++) {
-      String value = values[positions[i]];
-      int needed = PUNCTUATION + (value == null ? 0 : MOST_BYTES_A_CHAR * value.length());
-      if (size + needed > bytes.length) {
-        startPiece(needed);
-      }
+      addText(i, values[positions[i]]);
+    }
+    put(format.rowEnd);
+  }
 
-      if (i > 0) {
-        bytes[size++] = format.separator;
+  @Override
+  public void add(EncodedRow row, int[] positions) {
+    for (int i = 0; i < positions.length; i++) {
+      int at = positions[i];
+      int length = row.lengths[at];
+      if (length == 0) {
+        addText(i, row.values[at]);
       } else {
-        put(format.rowStart);
-      }
-      if (value == null) {
-        put(format.absent);
-      } else if (format == Format.VALUES) {
-        bytes[size++] = '\'';
-        putEscaped(value);
-        bytes[size++] = '\'';
-      } else {
-        putEscaped(value);
+        beginValue(i, length);
+        putQuote();
+        System.arraycopy(row.bytes, row.starts[at], bytes, size, length);
+        size += length;
+        putQuote();
       }
     }
     put(format.rowEnd);
+  }
+
+  private void addText(int column, @Nullable String value) {
+    if (value == null) {
+      beginValue(column, 0);
+      put(format.absent);
+    } else {
+      byte[] utf8 = value.getBytes(UTF_8);
+      beginValue(column, 2 * utf8.length);
+      putQuote();
+      putEscaped(utf8);
+      putQuote();
+    }
+  }
+
+  /** Makes room for a value of up to this many bytes, and puts what comes before it. */
+  private void beginValue(int column, int mostBytes) {
+    if (size + PUNCTUATION + mostBytes > bytes.length) {
+      startPiece(PUNCTUATION + mostBytes);
+    }
+    if (column > 0) {
+      bytes[size++] = format.separator;
+    } else {
+      put(format.rowStart);
+    }
+  }
+
+  private void putQuote() {
+    if (format == Format.VALUES) {
+      bytes[size++] = '\'';
+    }
   }
 
   /** How many characters of the value get a backslash in an INSERT. */
@@ -101,8 +139,7 @@ public abstract class TextBatch implements RowBatch {
   private void startPiece(int needed) {
     // A long value's piece has room for the worst case, which would be wasted while the batch
     // waits.
-    pieces.add(
-        ByteBuffer.wrap(size < bytes.length / 2 ? Arrays.copyOf(bytes, size) : bytes, 0, size));
+    pieces.add(new Piece(size < bytes.length / 2 ? Arrays.copyOf(bytes, size) : bytes, size));
     bytesInPieces += size;
     bytes = new byte[Math.max(needed, FURTHER_PIECE)];
     size = 0;
@@ -112,22 +149,6 @@ public abstract class TextBatch implements RowBatch {
     for (int i = 0; i < ascii.length(); i++) {
       bytes[size++] = (byte) ascii.charAt(i);
     }
-  }
-
-  /** Most values are ASCII with nothing to escape, and are copied without being encoded first. */
-  private void putEscaped(String value) {
-    byte[] out = bytes;
-    int at = size;
-    int length = value.length();
-    for (int i = 0; i < length; i++) {
-      char c = value.charAt(i);
-      if (c < ' ' || c > '~' || c == '\\' || c == '\'') {
-        putEscaped(value.getBytes(UTF_8));
-        return;
-      }
-      out[at + i] = (byte) c;
-    }
-    size = at + length;
   }
 
   private void putEscaped(byte[] utf8) {
@@ -156,16 +177,15 @@ public abstract class TextBatch implements RowBatch {
     return sql.text(DSL.sql(pattern, sql.table(part.name()), DSL.raw(sql.quote(part.columns()))));
   }
 
-  /** Each has its bytes at the start of its array. */
-  protected List<ByteBuffer> pieces() {
-    return Stream.concat(pieces.stream(), Stream.of(ByteBuffer.wrap(bytes, 0, size))).toList();
+  protected List<Piece> pieces() {
+    return Stream.concat(pieces.stream(), Stream.of(new Piece(bytes, size))).toList();
   }
 
   protected InputStream stream() {
     return new SequenceInputStream(
         Collections.enumeration(
             pieces().stream()
-                .map(piece -> new ByteArrayInputStream(piece.array(), 0, piece.limit()))
+                .map(piece -> new ByteArrayInputStream(piece.bytes, 0, piece.size))
                 .toList()));
   }
 }

@@ -104,8 +104,8 @@ record MySqlLoader(boolean usesLoadData) implements Loader {
     public void write(SqlConnection connection) {
       StringBuilder text =
           new StringBuilder(statement(connection.sql(), "INSERT INTO {0} ({1}) VALUES "));
-      // No value is split between two pieces.
-      pieces().forEach(piece -> text.append(new String(piece.array(), 0, piece.limit(), UTF_8)));
+
+      pieces().forEach(piece -> text.append(new String(piece.bytes, 0, piece.size, UTF_8)));
       connection.execute(text.substring(0, text.length() - 1));
     }
   }

@@ -59,10 +59,9 @@ public final class ParquetLoader implements Loader {
   }
 
   /** It first waits for the work before, and throws its failure. */
-  private Future<?> start(StagingArea.FileWork work) {
+  private void start(StagingArea.FileWork work) {
     Threads.await(running);
     running = thread.submit(() -> area.run(work));
-    return running;
   }
 
   /** The files stay for as long as their work table does. */
@@ -113,7 +112,8 @@ public final class ParquetLoader implements Loader {
 
     @Override
     public void end() {
-      complete = start(() -> append(waiting, /* isLast= */ true));
+      start(() -> append(waiting, /* isLast= */ true));
+      complete = running;
     }
 
     private void append(TypedRows rows, boolean isLast) throws IOException, SQLException {

@@ -11,7 +11,6 @@ import io.sfmirror.database.load.Loader;
 import io.sfmirror.database.load.TextBatch;
 import io.sfmirror.database.schema.Part;
 import io.sfmirror.database.sql.SqlConnection;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
@@ -159,8 +158,8 @@ public final class PostgreSql extends Database {
           postgres::cancelQuery,
           () -> {
             CopyIn copy = postgres.getCopyAPI().copyIn(text);
-            for (ByteBuffer piece : pieces()) {
-              copy.writeToCopy(piece.array(), 0, piece.limit());
+            for (Piece piece : pieces()) {
+              copy.writeToCopy(piece.bytes, 0, piece.size);
             }
             return copy.endCopy();
           });

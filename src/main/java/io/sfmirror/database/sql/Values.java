@@ -1,5 +1,7 @@
 package io.sfmirror.database.sql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.describe.ValueKind;
 import java.math.BigDecimal;
@@ -21,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Values {
   public static final String TRUE = "1";
+  public static final String FALSE = "0";
   public static final int DATE_LENGTH = 10;
-  private static final int TIME_LENGTH = 12;
-  private static final int DATETIME_LENGTH = DATE_LENGTH + 1 + TIME_LENGTH;
+
   private static final DateTimeFormatter DATETIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
   private static final DateTimeFormatter TIME =
@@ -50,7 +52,7 @@ public final class Values {
   public static @Nullable String bool(String value) {
     return switch (value) {
       case "true", "TRUE", "1" -> TRUE;
-      case "false", "FALSE", "0" -> "0";
+      case "false", "FALSE", "0" -> FALSE;
       default -> null;
     };
   }
@@ -59,25 +61,9 @@ public final class Values {
    * The number without trailing zeros, if it is written plainly and fits; the common, fast case.
    */
   public static @Nullable String plainNumber(String value, ColumnType type) {
-    int start = value.charAt(0) == '-' ? 1 : 0;
-    int point = -1;
-    for (int i = start; i < value.length(); i++) {
-      char c = value.charAt(i);
-      if (c == '.' && point < 0) {
-        point = i;
-      } else if (c < '0' || c > '9') {
-        return null;
-      }
-    }
-    int end = value.length();
-    while (point >= 0 && end > point && (value.charAt(end - 1) == '0' || end - 1 == point)) {
-      end--;
-    }
-    int digits = (point < 0 ? end : point) - start;
-    int scale = point < 0 ? 0 : Math.max(0, end - point - 1);
-    return digits > 0 && digits <= type.size() && scale <= type.scale()
-        ? value.substring(0, end)
-        : null;
+    byte[] bytes = value.getBytes(ISO_8859_1);
+    int kept = PlainValues.ofNumber(bytes, 0, bytes.length, type);
+    return kept == 0 ? null : value.substring(0, kept);
   }
 
   public static @Nullable BigDecimal number(String value) {
@@ -102,22 +88,19 @@ public final class Values {
 
   /** {@code 2024-03-01}, {@code 2024-03-01T10:00:00.000} in UTC, or {@code 10:00:00.000}. */
   public static @Nullable String temporal(ValueKind kind, String value) {
+    byte[] bytes = value.getBytes(ISO_8859_1);
     try {
       if (kind == ValueKind.DATE) {
-        return value.length() == DATE_LENGTH && date(value).getYear() > 0 ? value : null;
+        return PlainValues.ofDate(bytes, 0, bytes.length) > 0 ? value : null;
       }
       if (kind == ValueKind.TIME) {
         return inMilliseconds(
             LocalTime.parse(value.endsWith("Z") ? value.substring(0, value.length() - 1) : value),
             TIME);
       }
-      boolean usual =
-          value.length() == DATETIME_LENGTH + 1
-              ? value.endsWith("Z")
-              : value.length() == DATETIME_LENGTH + 5 && value.endsWith("+0000");
-      if (usual && value.charAt(DATE_LENGTH) == 'T') {
-        time(value, DATE_LENGTH + 1);
-        return date(value).getYear() > 0 ? value.substring(0, DATETIME_LENGTH) : null;
+      int kept = PlainValues.ofDatetime(bytes, 0, bytes.length);
+      if (kept > 0) {
+        return value.substring(0, kept);
       }
       OffsetDateTime utc =
           OffsetDateTime.parse(value.replaceFirst("([+-]\\d\\d)(\\d\\d)$", "$1:$2"))

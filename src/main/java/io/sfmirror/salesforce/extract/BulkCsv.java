@@ -1,17 +1,15 @@
 package io.sfmirror.salesforce.extract;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.sfmirror.rows.RawRows;
 import io.sfmirror.salesforce.http.SalesforceFailure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
- * Reads the CSV of a Bulk page. It finds the values in the bytes, and decodes each by itself.
- * Parsing decoded text, as CSV libraries do, takes twice as long, and this is done for every value
- * of a large load.
+ * Finds the rows and values in the CSV of a Bulk page, without decoding them as a CSV library
+ * would.
  *
  * <p>Salesforce puts every value in double quotes and doubles those inside it, but a value without
  * quotes is read too. Lines end with LF or CR LF, and empty ones are skipped.
@@ -21,6 +19,11 @@ final class BulkCsv {
   // Far above 131,072 characters, the longest value in Salesforce, and far below the heap.
   private static final int LARGEST_ROW = 1 << 26;
   private static final int INCOMPLETE = -1;
+  private static final boolean[] IS_SIMPLE = new boolean[256];
+
+  static {
+    IntStream.range(0, IS_SIMPLE.length).forEach(i -> IS_SIMPLE[i] = RawRows.isSimple(i));
+  }
 
   private final InputStream in;
   private byte[] bytes;
@@ -28,7 +31,9 @@ final class BulkCsv {
   private int start;
   private int end;
   private boolean hasEnded;
-  private long parsedBytes;
+  // As RawRows takes them, and how many numbers of that are set.
+  private int[] bounds = new int[1 << 8];
+  private int boundsSize;
   // How many values the first line has, or 0 before it.
   private int columns;
 
@@ -41,103 +46,100 @@ final class BulkCsv {
     this.bytes = new byte[bufferBytes];
   }
 
-  /** How many bytes the rows so far have had. */
-  long parsedBytes() {
-    return parsedBytes;
-  }
-
-  /** Null after the last line. Throws if a line has another number of values than the first. */
-  String @Nullable [] next() throws IOException {
-    while (true) {
-      while (start < end && (bytes[start] == '\n' || bytes[start] == '\r')) {
-        start++;
-      }
-      String[] row = start < end ? parseRow() : null;
-      if (row != null) {
-        return row;
-      }
-      if (!hasEnded) {
-        readMore();
-      } else if (start < end) {
+  /**
+   * As many of the next lines as the buffer holds, up to this many, and none after the last. They
+   * are valid until the next call. Throws if one has another number of values than the first.
+   */
+  RawRows next(long most) throws IOException {
+    boundsSize = 0;
+    int rows = 0;
+    while (rows < most) {
+      if (parseRow()) {
+        rows++;
+      } else if (rows > 0 || (hasEnded && start == end)) {
+        break;
+      } else if (hasEnded) {
         throw malformed();
       } else {
-        return null;
+        readMore();
       }
     }
+    return new RawRows(bytes, bounds, rows, columns);
   }
 
-  /** Null if the buffer ends within the row, which is then parsed again once more has come. */
-  private String @Nullable [] parseRow() {
-    String[] row = new String[Math.max(1, columns)];
+  /** False if the buffer ends within the row, which is then parsed again once more has come. */
+  private boolean parseRow() {
+    while (start < end && isLineEnd(bytes[start])) {
+      start++;
+    }
+    int before = boundsSize;
     int at = start;
-    for (int count = 0; at < end; count++) {
-      if (count == row.length) {
-        row = withRoomForMore(row);
-      }
-      at = bytes[at] == '"' ? parseQuoted(at, row, count) : parsePlain(at, row, count);
+    while (at < end) {
+      at = bytes[at] == '"' ? parseQuoted(at + 1) : parseUnquoted(at);
       if (at == INCOMPLETE) {
         break;
       }
       byte separator = bytes[at++];
       if (separator != ',') {
-        return endRow(row, count + 1, separator, at);
+        int values = (boundsSize - before) / 2;
+        if (!isLineEnd(separator) || (columns > 0 && values != columns)) {
+          throw malformed();
+        }
+        columns = values;
+        start = at;
+        return true;
       }
     }
-    return null;
+    boundsSize = before;
+    return false;
   }
 
-  private String[] withRoomForMore(String[] row) {
-    if (columns > 0) {
-      throw malformed();
-    }
-    return Arrays.copyOf(row, row.length + 1);
+  private static boolean isLineEnd(byte character) {
+    return character == '\n' || character == '\r';
   }
 
-  private String[] endRow(String[] row, int values, byte separator, int next) {
-    if ((separator != '\n' && separator != '\r') || values != row.length) {
-      throw malformed();
-    }
-    columns = values;
-    parsedBytes += next - start;
-    start = next;
-    return row;
-  }
-
-  /** Stores the value, and returns the position of the byte that follows it. */
-  private int parseQuoted(int opening, String[] row, int index) {
+  /** Notes the value that begins there, and returns the position after its closing quote. */
+  private int parseQuoted(int first) {
     byte[] buffer = bytes;
+    // The byte after a quote decides what that means, so the last one is not looked at.
     int last = end - 1;
-    boolean hasQuotes = false;
-    int at = opening + 1;
-    while (true) {
-      while (at < last && buffer[at] != '"') {
-        at++;
-      }
-      if (at >= last) {
-        return INCOMPLETE;
-      }
-      if (buffer[at + 1] != '"') {
-        String value = text(opening + 1, at);
-        row[index] = hasQuotes ? value.replace("\"\"", "\"") : value;
-        return at + 1;
-      }
-      hasQuotes = true;
-      at += 2;
+    int at = first;
+    while (at < last && IS_SIMPLE[buffer[at] & 0xFF]) {
+      at++;
     }
-  }
+    int simpleEnd = at;
 
-  private int parsePlain(int first, String[] row, int index) {
-    for (int at = first; at < end; at++) {
-      if (bytes[at] == ',' || bytes[at] == '\n' || bytes[at] == '\r') {
-        row[index] = text(first, at);
-        return at;
+    while (at < last) {
+      if (buffer[at] != '"') {
+        at++;
+      } else if (buffer[at + 1] == '"') {
+        at += 2;
+      } else {
+        addValue(first, at == simpleEnd ? at : -at);
+        return at + 1;
       }
     }
     return INCOMPLETE;
   }
 
-  private String text(int from, int to) {
-    return from == to ? "" : new String(bytes, from, to - from, UTF_8);
+  private int parseUnquoted(int first) {
+    boolean isSimple = true;
+    for (int at = first; at < end; at++) {
+      if (bytes[at] == ',' || isLineEnd(bytes[at])) {
+        addValue(first, isSimple ? at : -at);
+        return at;
+      }
+      isSimple &= IS_SIMPLE[bytes[at] & 0xFF];
+    }
+    return INCOMPLETE;
+  }
+
+  private void addValue(int first, int signedEnd) {
+    if (boundsSize == bounds.length) {
+      bounds = Arrays.copyOf(bounds, 2 * bounds.length);
+    }
+    bounds[boundsSize++] = first;
+    bounds[boundsSize++] = signedEnd;
   }
 
   /** Fills the buffer, so that even a long row is parsed only a few times. */

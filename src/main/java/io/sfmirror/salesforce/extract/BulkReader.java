@@ -1,6 +1,7 @@
 package io.sfmirror.salesforce.extract;
 
 import io.sfmirror.rows.Ids;
+import io.sfmirror.rows.RawRows;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.IncompleteRead;
 import io.sfmirror.salesforce.api.RestApi;
@@ -11,8 +12,6 @@ import io.sfmirror.soql.Query;
 import io.sfmirror.text.Plural;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -23,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 public final class BulkReader {
   // Larger pages are known to stall.
   public static final int PAGE_ROWS = 25_000;
-  // Rows are handed over in small groups, so that one job's can be parsed while another's load.
-  private static final int BYTES_PER_GROUP = 1 << 16;
 
   private final ApiCalls calls;
   private final SplitRead.Range range;
@@ -86,50 +83,40 @@ public final class BulkReader {
   /** Returns how many rows the page has, with those that were delivered before. */
   private long parse(InputStream body) throws IOException {
     BulkCsv csv = new BulkCsv(body);
-    String[] header = csv.next();
-    if (header == null) {
+    RawRows header = csv.next(1);
+    if (header.size() == 0) {
       return 0;
     }
+    UnaryOperator<RawRows> asSelected = inOrderOfQuery(header.row(0));
 
-    UnaryOperator<String[]> asSelected = inOrderOfQuery(header);
-    for (long rows = 0; rows < position.rowsOfPage(); rows++) {
-      String[] delivered = csv.next();
-      if (delivered == null) {
-        return rows;
+    long skipped = 0;
+    while (skipped < position.rowsOfPage()) {
+      RawRows rows = asSelected.apply(csv.next(position.rowsOfPage() - skipped));
+      if (rows.size() == 0) {
+        return skipped;
       }
-      boolean isLast = rows + 1 == position.rowsOfPage();
-      if (isLast && !asSelected.apply(delivered)[0].equals(position.lastId())) {
+      skipped += rows.size();
+      if (skipped == position.rowsOfPage() && !lastIdOf(rows).equals(position.lastId())) {
         throw new IncompleteRead("A page of a Bulk job changed when it was read again");
       }
     }
 
-    for (var group = nextGroup(csv, asSelected);
-        !group.isEmpty();
-        group = nextGroup(csv, asSelected)) {
-      String lastId = Ids.require(query.name(), group.get(group.size() - 1)[0]);
-      position = position.afterRows(group.size(), lastId);
-      range.deliver(group, position.cursor());
+    while (true) {
+      RawRows rows = asSelected.apply(csv.next(Long.MAX_VALUE));
+      if (rows.size() == 0) {
+        return position.rowsOfPage();
+      }
+      position = position.afterRows(rows.size(), lastIdOf(rows));
+      range.deliver(rows, position);
     }
-    return position.rowsOfPage();
   }
 
-  /** Empty at the end of the page. */
-  private static List<@Nullable String[]> nextGroup(BulkCsv csv, UnaryOperator<String[]> asSelected)
-      throws IOException {
-    List<@Nullable String[]> group = new ArrayList<>();
-    long full = csv.parsedBytes() + BYTES_PER_GROUP;
-    while (csv.parsedBytes() < full) {
-      String[] row = csv.next();
-      if (row == null) {
-        break;
-      }
-      group.add(asSelected.apply(row));
-    }
-    return group;
+  private String lastIdOf(RawRows rows) {
+    return Ids.require(query.name(), rows.text(rows.size() - 1, 0));
   }
 
   /** Before API version 50.0 the columns come sorted by name. */
-  private UnaryOperator<String[]> inOrderOfQuery(String[] header) {
+  private UnaryOperator<RawRows> inOrderOfQuery(@Nullable String[] header) {
     Map<String, Integer> positions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     IntStream.range(0, header.length).forEach(i -> positions.put(header[i], i));
     int[] sources =
@@ -140,6 +127,6 @@ public final class BulkReader {
 
     return IntStream.range(0, sources.length).allMatch(i -> sources[i] == i)
         ? UnaryOperator.identity()
-        : values -> IntStream.of(sources).mapToObj(i -> values[i]).toArray(String[]::new);
+        : rows -> rows.withColumns(sources);
   }
 }

@@ -1,6 +1,7 @@
 package io.sfmirror.salesforce.extract;
 
 import io.sfmirror.failure.Cancellation;
+import io.sfmirror.rows.RawRows;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.soql.Query;
 import java.util.ArrayList;
@@ -142,11 +143,11 @@ final class SplitRead {
     }
 
     /** Passes rows on, and moves the cursor past them, with no other range's rows in between. */
-    void deliver(List<@Nullable String[]> rows, String cursorAfterThem) {
+    void deliver(RawRows rows, JobPosition afterThem) {
       exclusively(
           () -> {
-            rows.forEach(sink::row);
-            cursor = cursorAfterThem;
+            sink.rows(rows);
+            cursor = afterThem.cursor();
           });
     }
 

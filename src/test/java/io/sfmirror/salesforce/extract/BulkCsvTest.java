@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sfmirror.rows.RawRows;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,8 +21,10 @@ class BulkCsvTest {
   private static List<List<String>> read(String csv, int bufferBytes) throws IOException {
     BulkCsv reader = new BulkCsv(new ByteArrayInputStream(csv.getBytes(UTF_8)), bufferBytes);
     List<List<String>> rows = new ArrayList<>();
-    for (String[] row = reader.next(); row != null; row = reader.next()) {
-      rows.add(List.of(row));
+    for (RawRows some = reader.next(3); some.size() > 0; some = reader.next(3)) {
+      for (int i = 0; i < some.size(); i++) {
+        rows.add(List.of(some.row(i)));
+      }
     }
     return rows;
   }
@@ -65,6 +69,15 @@ class BulkCsvTest {
     for (int buffer : new int[] {2, 5, 100}) {
       assertThatThrownBy(() -> read(spelled(csv), buffer)).hasMessageContaining("malformed CSV");
     }
+  }
+
+  @Test
+  void onlyAValueWithNothingToEscapeIsSimple() throws IOException {
+    String csv = spelled("^a b^,^^,x,^it's^,^a^^^,^\\^,^\t^,^é^,^\177^,\\");
+    RawRows rows = new BulkCsv(new ByteArrayInputStream(csv.getBytes(UTF_8))).next(1);
+
+    assertThat(IntStream.range(0, 10).filter(column -> rows.simpleEnd(0, column) >= 0))
+        .containsExactly(0, 1, 2);
   }
 
   @Test
