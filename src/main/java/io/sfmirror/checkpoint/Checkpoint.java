@@ -201,7 +201,7 @@ public record Checkpoint(
       @JsonProperty(value = "cursor", required = true) String cursor,
       @JsonProperty(value = "rows", required = true) long rows,
       @JsonProperty("next") @Nullable Next next) {
-    /** As the components of the same names. */
+    /** The cursor and the number of rows after that commit. */
     public record Next(
         @JsonProperty(value = "cursor", required = true) String cursor,
         @JsonProperty(value = "rows", required = true) long rows) {}

@@ -10,8 +10,8 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes a direct load's rows on, with those of its cursors at which the load is to commit. Each
- * such cursor ends a batch, so the others are left out.
+ * Passes on all of a direct load's rows, but only the cursors at which it commits, as each cursor
+ * ends a batch.
  */
 public final class CommitPoints implements RowSink {
   private final RowSink sink;
@@ -33,7 +33,8 @@ public final class CommitPoints implements RowSink {
   }
 
   /**
-   * Commits may be many pages apart, and more than a run has calls for. So it keeps what it can.
+   * If the read stops for lack of calls or on a transient fault, the load commits up to the last
+   * cursor. Otherwise a run with few calls might never reach a commit.
    */
   public void readFrom(Consumer<RowSink> source) {
     try {

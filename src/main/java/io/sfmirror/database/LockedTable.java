@@ -128,7 +128,7 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
     reads.add(watermark == null ? this::isEmpty : () -> extent(watermark));
     reads.add(() -> new OwnedTables(connection).tablesOf(spec().name(), OwnedTables.Role.WORK));
     connection.readAhead(reads);
-    // It remembers the answer, which is needed only after the first write.
+    // Asked now and remembered, as the first write discards what was read ahead.
     rejects.mayHaveEarlier();
   }
 

@@ -121,8 +121,8 @@ final class TransactionalLoad implements DirectLoad, Destination {
   }
 
   /**
-   * DDL commits on MySQL, so this commits part of a page. If the run dies before the page ends, the
-   * next one finds more rows than the cursor says, and starts over.
+   * DDL commits on MySQL, so this commits rows without a cursor. If the run dies before the next
+   * commit, the next run finds more rows than the cursor says, and starts over.
    */
   @Override
   public void widen(FieldDescription field, ColumnType type) {

@@ -145,7 +145,7 @@ record ProtectingFilter(
       }
     }
 
-    /** Only the values that a rule needs are decoded, and none if there is no rule. */
+    /** Unless there are erasures to look for, only the values that a rule needs are decoded. */
     @Override
     public void rows(RawRows rows) {
       if (!blocklist.isEmpty()) {

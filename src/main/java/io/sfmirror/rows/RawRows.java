@@ -25,7 +25,7 @@ public final class RawRows {
 
   /**
    * @param bounds for each value, row by row, where it starts and where it ends. The end is negated
-   *     unless the value is simple. In such a value, two quotes stand for one.
+   *     unless the value is simple. In a value that is not, two quotes stand for one.
    */
   public RawRows(byte[] bytes, int[] bounds, int size, int columns) {
     this.bytes = bytes;
@@ -84,13 +84,14 @@ public final class RawRows {
     return values;
   }
 
-  /** Nothing here leads to the former value afterwards. */
+  /** The old bytes stay in the buffer, but the value's bounds no longer lead to them. */
   public void replace(int row, int column, String text) {
     if (replacements == null) {
       replacements = new String[size * columns];
     }
     int value = row * columns + column;
     replacements[value] = text;
+    // Empty and not simple, so that it is read only through text().
     bounds[2 * value] = 1;
     bounds[2 * value + 1] = -1;
   }

@@ -1,18 +1,14 @@
 package io.sfmirror.threads;
 
-import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletionService;
-import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Works on several objects at once, in the order given. */
@@ -35,37 +31,6 @@ public final class Workers {
       return tasks.stream().map(Threads::await).toList();
     } finally {
       stop(List.of(pool));
-    }
-  }
-
-  /**
-   * Works on all items at once. The first failure interrupts the rest, and is thrown on. One that
-   * {@code letsOthersFinish} is thrown only once they have ended.
-   */
-  public static <T> void forAll(
-      String threadName, List<T> items, Consumer<T> work, Predicate<Failure> letsOthersFinish) {
-    ExecutorService pool = Executors.newCachedThreadPool(task -> Threads.daemon(threadName, task));
-    CompletionService<T> tasks = new ExecutorCompletionService<>(pool);
-    Failure deferred = null;
-    try {
-      items.forEach(item -> tasks.submit(() -> work.accept(item), item));
-      for (int ended = 0; ended < items.size(); ended++) {
-        try {
-          Threads.await(tasks.take());
-        } catch (Failure e) {
-          if (!letsOthersFinish.test(e)) {
-            throw e;
-          }
-          deferred = e;
-        }
-      }
-    } catch (InterruptedException e) {
-      throw Cancellation.ofThisThread();
-    } finally {
-      stop(List.of(pool));
-    }
-    if (deferred != null) {
-      throw deferred;
     }
   }
 

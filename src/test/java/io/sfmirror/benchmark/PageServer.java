@@ -36,7 +36,7 @@ public final class PageServer {
   static final int EDITED_ROWS = Benchmark.ROWS / 10;
   static final int TEXT_ROWS = 250;
   static final int TEXT_OBJECTS = 4;
-  static final List<Integer> SMALL_SIZES = List.of(10_000, 20_000, 40_000);
+  static final List<Integer> SMALL_SIZES = List.of(10_000, 20_000);
 
   // Real orgs cut a listed page by its size alone, at up to about this many bytes.
   private static final long LISTED_PAGE_BYTES = 870_000_000;

@@ -105,10 +105,10 @@ record Sfmirror(
     return command;
   }
 
-  /** How many SQL statements the last command logged, which it does with --verbose. */
-  static long statementsLogged() throws IOException {
+  /** The SQL statements that the last command logged, which it does with --verbose. */
+  static List<String> statementsLogged() throws IOException {
     try (Stream<String> lines = Files.lines(LOG)) {
-      return lines.filter(line -> line.contains(" debug SQL: ")).count();
+      return lines.filter(line -> line.contains(" debug SQL: ")).toList();
     }
   }
 }

@@ -44,7 +44,7 @@ final class Traffic implements Hook {
   }
 
   /** Salesforce does not count logins. */
-  synchronized long apiCallsOtherThan(String operations) {
-    return calls.stream().filter(call -> !call.operation.matches("token|" + operations)).count();
+  synchronized long apiCalls() {
+    return calls.stream().filter(call -> !call.operation.equals("token")).count();
   }
 }

@@ -22,6 +22,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
@@ -232,6 +234,61 @@ class SplitReadTest extends ScenarioTest {
 
     assertThat(s.sent("bulk.create")).hasSize(5);
     assertNoJobIsLeft();
+  }
+
+  @Test
+  void soapTakesOverTheRangesOfJobsThatKeepComingShort() {
+    s.sync();
+    ids.forEach(id -> accounts.update(id, Map.of("Name", "Edited")));
+    s.on(bulkPagesFrom(10), (request, normal) -> normal.get().header("Sforce-Locator", "null"));
+
+    assertThat(s.sync().changes(updated(ROWS)).warnings()).contains("Read over SOAP");
+
+    assertNoJobIsLeft();
+    s.assertMirrored(accounts);
+  }
+
+  @Test
+  void aLoadThatIsStoppedWhileItCreatesItsJobsAbortsThoseThatItKnows() {
+    s.salesforce.put("connections", "2");
+    CompletableFuture<Void> aborted = new CompletableFuture<>();
+    s.on(
+        nth(2, "bulk.create").or(every("bulk.abort")),
+        (request, normal) -> {
+          if (request.operation().equals("bulk.create")) {
+            aborted.join();
+            return new Refusal("SERVER_UNAVAILABLE", "Down").replyTo(request);
+          }
+          EditableResponse reply = normal.get();
+          aborted.complete(null);
+          return reply;
+        });
+    Thread command = Thread.currentThread();
+    s.whenLogged("jobs/query: HTTP 200", command::interrupt);
+
+    s.json("sync", "--verbose");
+
+    Thread.interrupted();
+    aborted.orTimeout(1, TimeUnit.MINUTES).join();
+    assertThat(s.simulator.jobStates()).containsExactly("Aborted");
+  }
+
+  @Test
+  void withFewCallsAResumedLoadReadsOneJobAtATime() {
+    s.salesforce.put("connections", "15");
+    s.refuse(every("bulk.results"), "SERVER_UNAVAILABLE", "Down");
+    s.json("sync").exits(Exit.PARTIAL);
+    assertThat(s.sent("bulk.create")).hasSize(15);
+    s.endFault();
+    s.leaveApiCalls(16);
+
+    long kept = s.json("sync").exits(Exit.POSTPONED).number("inserted");
+
+    assertThat(s.sent("bulk.status").stream().map(Request::uri).distinct()).hasSizeLessThan(6);
+    assertThat(kept).isGreaterThan(10);
+    s.leaveApiCalls(1000);
+    s.sync().reads(ROWS - kept);
+    s.assertMirrored(accounts);
   }
 
   @Test

@@ -84,7 +84,7 @@ final class RowConverter {
   }
 
   /** Fills the start of {@code out}, and returns the row's {@code _exact} value. */
-  @Nullable String convert(@Nullable String[] raw, @Nullable String[] out) throws Unstorable {
+  @Nullable String convertRow(@Nullable String[] raw, @Nullable String[] out) throws Unstorable {
     if (!exact.isEmpty()) {
       exact.clear();
     }
@@ -92,13 +92,13 @@ final class RowConverter {
     for (int i = 1; i < kinds.length; i++) {
       String value = raw[i];
       // Salesforce stores no empty text, and Bulk writes null that way.
-      out[i] = value == null || value.isEmpty() ? null : convert(i, value);
+      out[i] = value == null || value.isEmpty() ? null : convertValue(i, value);
     }
     return exact.isEmpty() ? null : ColumnJson.text(exact);
   }
 
   /** The same for one of the raw rows. A value that can stay as it is, is not decoded. */
-  @Nullable String convert(RawRows raw, int row, EncodedRow out) throws Unstorable {
+  @Nullable String convertRow(RawRows raw, int row, EncodedRow out) throws Unstorable {
     if (!exact.isEmpty()) {
       exact.clear();
     }
@@ -108,23 +108,26 @@ final class RowConverter {
       out.starts[i] = start;
       out.lengths[i] = end > start ? plainLength(i, out.bytes, start, end) : 0;
       if (out.lengths[i] == 0 && end != start) {
-        out.values[i] = convert(raw, row, i);
+        out.values[i] = convertValue(raw, row, i);
       }
     }
     return exact.isEmpty() ? null : ColumnJson.text(exact);
   }
 
-  private @Nullable String convert(RawRows raw, int row, int i) throws Unstorable {
+  private @Nullable String convertValue(RawRows raw, int row, int i) throws Unstorable {
     boolean isFlag = kinds[i] == ValueKind.BOOLEAN && !types[i].kind().isText();
     Boolean flag = isFlag ? raw.bool(row, i) : null;
     if (flag != null) {
       return flag ? Values.TRUE : Values.FALSE;
     }
     String value = raw.text(row, i);
-    return value.isEmpty() ? null : convert(i, value);
+    return value.isEmpty() ? null : convertValue(i, value);
   }
 
-  /** How much of a simple value {@link #convert(int, String)} would keep, or 0 if it has to say. */
+  /**
+   * How much of a simple value {@link #convertValue(int, String)} would keep, or 0 if the value has
+   * to go through that method.
+   */
   private int plainLength(int i, byte[] bytes, int start, int end) {
     ColumnType type = types[i];
     if (type.kind().isText()) {
@@ -140,7 +143,7 @@ final class RowConverter {
     };
   }
 
-  private @Nullable String convert(int i, String value) throws Unstorable {
+  private @Nullable String convertValue(int i, String value) throws Unstorable {
     ValueKind kind = kinds[i];
     if (types[i].kind().isText()) {
       return text(i, kind.isText() ? value : spelledAlike(kind, value));

@@ -156,7 +156,7 @@ final class RowEncoder implements RowSink {
     // track.
     @Nullable String[] values = new String[width];
     try {
-      values[exactIndex] = converter.convert(raw, values);
+      values[exactIndex] = converter.convertRow(raw, values);
       makeRoomIfLarge(values);
     } catch (RowConverter.Unstorable e) {
       if (!deleted) {
@@ -193,7 +193,7 @@ final class RowEncoder implements RowSink {
     EncodedRow row = new EncodedRow(raw.bytes(), starts, lengths);
     row.values[0] = Ids.require(spec.object(), raw.text(index, 0));
     try {
-      row.values[exactIndex] = converter.convert(raw, index, row);
+      row.values[exactIndex] = converter.convertRow(raw, index, row);
     } catch (RowConverter.Unstorable e) {
       return false;
     }

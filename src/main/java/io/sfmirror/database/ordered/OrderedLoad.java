@@ -34,7 +34,8 @@ import org.jooq.impl.DSL;
  *
  * <p>The rows and the cursor cannot commit together, and an INSERT may even outlive a run that is
  * killed. So the checkpoint is written first, and has the cursors before and after the INSERT. A
- * later run tells by the table's number of rows which of the two holds.
+ * later run tells by the table's number of rows which of the two holds. By then any such INSERT has
+ * ended, as taking over the lease waits for that.
  */
 final class OrderedLoad implements DirectLoad {
   // Each INSERT reads all of the table's Ids, so commits grow with the table, within these limits.
@@ -79,6 +80,7 @@ final class OrderedLoad implements DirectLoad {
     Loading next = committed.advanced(cursor, rows);
     table.save(start.loading(start.orgId(), rows == 0 ? next : committed.aboutToReach(next)));
     if (rows > 0) {
+      // A user's template may have other statements beside the INSERT.
       long added =
           insertStatements().stream()
               .mapToLong(statement -> connection.execute(DSL.query("{0}", DSL.raw(statement))))

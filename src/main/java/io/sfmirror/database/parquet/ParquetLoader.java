@@ -44,7 +44,9 @@ public final class ParquetLoader implements Loader {
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(task -> Threads.daemon("parquet", task));
   private Future<?> running = CompletableFuture.completedFuture(true);
-  // Only the loader's thread uses these.
+  // Only the loader's thread uses these. One buffer will do, as a database that stages Parquet
+  // never
+  // splits a table into parts.
   private @Nullable ParquetBuffer buffer;
   private long buffered;
 

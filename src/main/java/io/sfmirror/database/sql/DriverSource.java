@@ -26,7 +26,7 @@ record DriverSource(Driver driver, String url, Properties properties) implements
     throw new SQLFeatureNotSupportedException("The user is among the properties");
   }
 
-  /** Drivers look for it in DriverManager, which this does not make load any of them. */
+  /** Drivers read the timeout from DriverManager. Setting it there loads no driver. */
   @Override
   public void setLoginTimeout(int seconds) {
     DriverManager.setLoginTimeout(seconds);

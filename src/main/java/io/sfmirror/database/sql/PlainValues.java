@@ -8,9 +8,9 @@ import java.time.Year;
 import java.util.Arrays;
 
 /**
- * Recognizes the usual spellings of numbers and times, which need no conversion but losing an end.
- * Each method gives the length of what is kept, or 0 if the value needs a closer look. They work on
- * bytes and by hand, as they run for every value.
+ * Recognizes the usual spellings of numbers and times, which at most need their end cut off, such
+ * as .00 or Z. Each method gives the length of what is kept, or 0 if the value needs a closer look.
+ * They work on bytes and by hand, as they run for every value.
  */
 public final class PlainValues {
   private static final byte[] DATETIME = "0000-00-00T00:00:00.000".getBytes(ISO_8859_1);
@@ -18,7 +18,9 @@ public final class PlainValues {
 
   private PlainValues() {}
 
-  /** A number without an exponent that fits the type. Zeros at the end of its fraction are left. */
+  /**
+   * A number without an exponent that fits the type. Zeros at the end of its fraction are cut off.
+   */
   public static int ofNumber(byte[] text, int from, int to, ColumnType type) {
     int start = text[from] == '-' ? from + 1 : from;
     int point = -1;

@@ -159,7 +159,6 @@ public final class ApiCalls {
     } catch (IOException e) {
       throw broken(e);
     } catch (UncheckedIOException e) {
-      // The CSV parser's wrapper tells only at which record it was, not what happened.
       throw broken(requireNonNull(e.getCause()));
     }
   }

@@ -31,7 +31,7 @@ final class BulkCsv {
   private int start;
   private int end;
   private boolean hasEnded;
-  // As RawRows takes them, and how many numbers of that are set.
+  // Each value's start and end, in the format of RawRows, and how many entries are in use.
   private int[] bounds = new int[1 << 8];
   private int boundsSize;
   // How many values the first line has, or 0 before it.

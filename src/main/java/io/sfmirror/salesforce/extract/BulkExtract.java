@@ -1,6 +1,8 @@
 package io.sfmirror.salesforce.extract;
 
+import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
+import io.sfmirror.rows.Batches;
 import io.sfmirror.salesforce.api.ApiCalls;
 import io.sfmirror.salesforce.api.IncompleteRead;
 import io.sfmirror.salesforce.extract.SplitRead.Range;
@@ -13,6 +15,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -24,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class BulkExtract {
   private static final int JOB_ATTEMPTS = 2;
+  // A job can be aborted only once the reply with its Id has come.
+  private static final Duration WAIT_FOR_NEW_JOB = Duration.ofSeconds(1);
 
   private final ApiCalls calls;
   private final BulkJobs jobs;
@@ -45,6 +53,13 @@ final class BulkExtract {
 
   /** Returns the reason, if any range is left unread. The jobs of the others are not removed. */
   Optional<SalesforceFailure> read(SplitRead read, List<Range> ranges) {
+    // With few calls, polling every job could leave none for a page, in this run and in the next.
+    int atOnce = JobSplitter.hasCallsForSeveralJobs(calls) ? ranges.size() : 1;
+    Batches.of(ranges, atOnce).forEach(some -> readSideBySide(read, some));
+    return Optional.ofNullable(refusal.get());
+  }
+
+  private void readSideBySide(SplitRead read, List<Range> ranges) {
     DownloadLimit downloads =
         new DownloadLimit(Math.min(ranges.size(), calls.shared().limit().connections()));
     CompletableFuture<Boolean> firstJobOver = new CompletableFuture<>();
@@ -53,22 +68,72 @@ final class BulkExtract {
             .mapToObj(i -> new RangeJob(ranges.get(i), i == 0, firstJobOver, downloads))
             .toList();
     try {
-      forEach(all, RangeJob::createIfMissing);
+      createJobs(read, all);
       // Stored now, the jobs are not lost to a later run if this one dies while it waits for them.
       read.markPosition();
-      forEach(all, RangeJob::read);
+      forEach(read, all, RangeJob::read, Duration.ZERO);
     } catch (Failure e) {
       if (e.leavesRestToLaterAttempt()) {
         read.markPosition();
       }
       throw e;
     }
-    return Optional.ofNullable(refusal.get());
   }
 
-  /** When the API calls run out, the pages under way are paid for, and so are read to their end. */
-  private void forEach(List<RangeJob> all, Consumer<RangeJob> step) {
-    Workers.forAll("bulk-" + object, all, step, Failure::isApiLimit);
+  private void createJobs(SplitRead read, List<RangeJob> all) {
+    try {
+      forEach(read, all, RangeJob::createIfMissing, WAIT_FOR_NEW_JOB);
+    } catch (RuntimeException e) {
+      if (!(e instanceof Failure failure && failure.leavesRestToLaterAttempt())) {
+        // No stored cursor will name the new jobs.
+        giveUpJobs(
+            all.stream().filter(job -> job.createdAt != null).map(job -> job.range).toList());
+      }
+      throw e;
+    }
+  }
+
+  /** The ranges go back to their start. */
+  void giveUpJobs(List<Range> ranges) {
+    jobs.discard(ranges.stream().flatMap(range -> range.job().stream()).toList());
+    ranges.forEach(range -> range.moveTo(""));
+  }
+
+  /**
+   * Does the step for all jobs at once. The first failure stops the others, after the grace. But
+   * when the API calls run out, the pages under way are paid for, and so are read to their end.
+   */
+  private void forEach(
+      SplitRead read, List<RangeJob> all, Consumer<RangeJob> step, Duration grace) {
+    ExecutorService pool =
+        Executors.newCachedThreadPool(task -> Threads.daemon("bulk-" + object, task));
+    CompletionService<RangeJob> tasks = new ExecutorCompletionService<>(pool);
+    Failure apiLimit = null;
+    try {
+      all.forEach(job -> tasks.submit(() -> step.accept(job), job));
+      pool.shutdown();
+      for (int ended = 0; ended < all.size(); ended++) {
+        try {
+          Threads.await(tasks.take());
+        } catch (Failure e) {
+          if (!Failure.isApiLimit(e)) {
+            Threads.awaitCleanUp(pool::awaitTermination, grace);
+            // The sink may be used further, so no thread is interrupted while it is in there.
+            read.whileSinkIsIdle(pool::shutdownNow);
+            throw e;
+          }
+          apiLimit = e;
+        }
+      }
+    } catch (InterruptedException e) {
+      Threads.awaitCleanUp(pool::awaitTermination, grace);
+      throw Cancellation.ofThisThread();
+    } finally {
+      Workers.stop(List.of(pool));
+    }
+    if (apiLimit != null) {
+      throw apiLimit;
+    }
   }
 
   /** The job of one range. */
@@ -111,7 +176,8 @@ final class BulkExtract {
     }
 
     void read() {
-      // Each poll costs a call, and jobs of one size end at about the same time.
+      // Only the first job is polled until it ends, as each poll costs a call and the others end at
+      // about the same time.
       if (!isFirst) {
         Threads.await(firstJobOver);
       }
@@ -124,7 +190,10 @@ final class BulkExtract {
       announced.ifPresent(this::download);
     }
 
-    /** The number of rows that the job announces, or -1. Empty if the range is left to SOAP. */
+    /**
+     * Empty if the range is left to SOAP. Otherwise the number of rows that the complete job
+     * announces, which is -1 if it does not say.
+     */
     private OptionalLong awaitJob() {
       for (int attempt = 1; range.job().isPresent(); attempt++) {
         JobPosition position = range.job().orElseThrow();
@@ -141,13 +210,12 @@ final class BulkExtract {
           if (!e.isRefusal() || position.rows() > 0) {
             throw incompleteIfRefused(e);
           }
-          jobs.discard(List.of(position));
-          range.moveTo("");
+          giveUpJobs(List.of(range));
           // An earlier run's job may have expired or been deleted since.
           boolean newJobMayWork = e.is(BulkJobs.FAILED) || (createdAt == null && !e.isJobOverdue());
           if (newJobMayWork && attempt < JOB_ATTEMPTS) {
             createIfMissing();
-            range.pageEnd(range.cursor());
+            range.markPosition();
           } else {
             noteRefusal(e);
           }

@@ -127,7 +127,7 @@ final class BulkJobs {
   void discard(List<JobPosition> jobs) {
     boolean stopping = Thread.interrupted();
     try {
-      Workers.forAll("discard-" + object, jobs, this::abortOrRemove, failure -> true);
+      Workers.map("discard-" + object, Math.max(1, jobs.size()), jobs, this::abortOrRemove);
     } finally {
       if (stopping) {
         Thread.currentThread().interrupt();
@@ -135,12 +135,11 @@ final class BulkJobs {
     }
   }
 
-  private void abortOrRemove(JobPosition position) {
+  private boolean abortOrRemove(JobPosition position) {
     boolean isComplete = position.rows() > 0 || position.hasEnded();
     ObjectNode abort = Json.MAPPER.createObjectNode().put("state", "Aborted");
-    if (isComplete || !attempt(calls.beyondReserve(), "PATCH", position.job(), abort)) {
-      attempt(calls, "DELETE", position.job(), null);
-    }
+    return (!isComplete && attempt(calls.beyondReserve(), "PATCH", position.job(), abort))
+        || attempt(calls, "DELETE", position.job(), null);
   }
 
   private boolean attempt(ApiCalls through, String method, String id, @Nullable JsonNode body) {

@@ -275,7 +275,7 @@ public final class Extractor {
     }
     readRestOverSoap(read, order);
 
-    // The jobs stay until no stored cursor needs them.
+    // A direct load stores this cursor before the call returns, and then needs the jobs no more.
     sink.pageEnd(RowSink.END);
     jobs.discard(read.jobs());
   }
@@ -294,8 +294,9 @@ public final class Extractor {
 
   /** Reads the ranges that have a job, and those that have not begun if Bulk suits the query. */
   private void readBulk(SplitRead read, Query query, long expectedRows) {
+    BulkExtract bulk = new BulkExtract(calls, query.name(), bulkTimeout, counts, expectedRows);
     if (settings.api() == Api.SOAP) {
-      giveUpJobs(read, query.name());
+      bulk.giveUpJobs(requireNoRowRead(read));
     }
     List<Range> ranges =
         read.ranges().stream()
@@ -310,8 +311,7 @@ public final class Extractor {
     }
 
     try {
-      new BulkExtract(calls, query.name(), bulkTimeout, counts, expectedRows)
-          .read(read, ranges)
+      bulk.read(read, ranges)
           .ifPresent(
               refusal -> {
                 warnings.accept(
@@ -324,16 +324,15 @@ public final class Extractor {
     }
   }
 
-  private void giveUpJobs(SplitRead read, String object) {
-    List<JobPosition> unfinished = read.jobs().stream().filter(job -> !job.hasEnded()).toList();
-    if (unfinished.stream().anyMatch(job -> job.rows() > 0)) {
+  /** Returns the ranges whose jobs have not ended. */
+  private static List<Range> requireNoRowRead(SplitRead read) {
+    if (read.jobs().stream().anyMatch(job -> !job.hasEnded() && job.rows() > 0)) {
       // A job's rows come in no order, so SOAP cannot tell which of them are still to be read.
       throw new IncompleteRead("The interrupted read used Bulk, and api is now soap");
     }
-    new BulkJobs(calls, object).discard(unfinished);
-    read.ranges().stream()
+    return read.ranges().stream()
         .filter(range -> range.job().isPresent() && !range.hasEnded())
-        .forEach(range -> range.moveTo(""));
+        .toList();
   }
 
   /** One range after the other, as SOAP has cursors only at the ends of its pages. */
@@ -365,7 +364,7 @@ public final class Extractor {
       if (!e.is("QUERY_TOO_COMPLICATED")) {
         throw e;
       }
-      new SplitReader(rows -> soapReader(rows, Order.ANY), query, sink).read(e);
+      new FieldGroupReader(rows -> soapReader(rows, Order.ANY), query, sink).read(e);
     }
   }
 

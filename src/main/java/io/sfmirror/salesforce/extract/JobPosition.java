@@ -21,7 +21,7 @@ record JobPosition(
     String job, int version, long rowsBefore, String locator, long rowsOfPage, String lastId) {
   private static final String PREFIX = "bulk:";
   private static final String AFTER_LAST_PAGE = "null";
-  // Stored cursors may have "/unlisted" after the version, which is ignored.
+  // Earlier releases may have stored "/unlisted" after the version, which is ignored.
   private static final Pattern CURSOR =
       Pattern.compile(PREFIX + "(\\w+):(\\d+)(?:/unlisted|/(\\d+)/(\\w+))?:(\\d+):(.*)");
 

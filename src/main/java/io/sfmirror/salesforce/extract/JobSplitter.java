@@ -35,7 +35,9 @@ public final class JobSplitter {
   private static final int CALLS_TO_SPLIT = 300;
   // Other integrations, and reads that are not split, need jobs too.
   private static final int PERCENT_OF_JOBS_KEPT = 20;
-  // A fifth of a smallest job downloads in about a second, as long as another round may take.
+  // Another round of counting takes about a second, as does downloading a fifth of the smallest
+  // job.
+  // So a smaller imbalance is not worth a round.
   private static final int NEGLIGIBLE_DIVISOR = 5;
 
   private final ApiCalls calls;
@@ -55,6 +57,10 @@ public final class JobSplitter {
     return (int) Math.max(1, Math.min(connections, rows / smallestJob(fields, largeExtract)));
   }
 
+  static boolean hasCallsForSeveralJobs(ApiCalls calls) {
+    return calls.shared().usage().callsLeft() >= CALLS_TO_SPLIT;
+  }
+
   private static long smallestJob(int fields, int largeExtract) {
     return Math.max(1, (long) largeExtract * USUAL_FIELDS / Math.min(fields, USUAL_FIELDS));
   }
@@ -67,9 +73,7 @@ public final class JobSplitter {
             query.fields().size(),
             largeExtract,
             calls.shared().limit().connections());
-    if (wanted < 2
-        || calls.shared().usage().callsLeft() < CALLS_TO_SPLIT
-        || !query.fields().get(0).filterable()) {
+    if (wanted < 2 || !hasCallsForSeveralJobs(calls) || !query.fields().get(0).filterable()) {
       return List.of();
     }
 

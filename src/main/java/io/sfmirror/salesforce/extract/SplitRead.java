@@ -1,6 +1,7 @@
 package io.sfmirror.salesforce.extract;
 
 import io.sfmirror.failure.Cancellation;
+import io.sfmirror.failure.Failure;
 import io.sfmirror.rows.RawRows;
 import io.sfmirror.rows.RowSink;
 import io.sfmirror.soql.Query;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * for the whole read.
  *
  * <p>That cursor lists each range's own, and between two of them the Id at which the first ends,
- * all separated by tabs. So for a read that is not split, it is simply the one range's cursor.
+ * all separated by tabs: {@code cursor1 TAB lastIdOfRange1 TAB cursor2}. So for a read that is not
+ * split, it is simply the one range's cursor.
  */
 final class SplitRead {
   private static final String SEPARATOR = "\t";
@@ -28,7 +30,7 @@ final class SplitRead {
   private final RowSink sink;
   private final ReentrantLock lock = new ReentrantLock();
   // Once the sink has failed, the cursors no longer say which rows it has.
-  private boolean hasFailed;
+  private @Nullable RuntimeException failureOfSink;
 
   private SplitRead(Query query, List<String> bounds, List<String> cursors, RowSink sink) {
     this.bounds = bounds;
@@ -82,7 +84,7 @@ final class SplitRead {
 
   /** Tells the sink from where the read can go on, unless no row is left. */
   void markPosition() {
-    exclusively(
+    useSink(
         () -> {
           if (!ranges.stream().allMatch(Range::hasEnded)) {
             sink.pageEnd(cursor());
@@ -90,19 +92,31 @@ final class SplitRead {
         });
   }
 
-  private void exclusively(Runnable useOfSink) {
+  /** After one failure, every further use throws the same. */
+  private void useSink(Runnable use) {
+    whileSinkIsIdle(
+        () -> {
+          if (failureOfSink != null) {
+            throw failureOfSink;
+          }
+          try {
+            use.run();
+          } catch (RuntimeException | Error e) {
+            failureOfSink = e instanceof RuntimeException unchecked ? unchecked : Failure.of(e);
+            throw e;
+          }
+        });
+  }
+
+  /** Waits until no other thread uses the sink, and keeps them out during the action. */
+  void whileSinkIsIdle(Runnable action) {
     try {
       lock.lockInterruptibly();
     } catch (InterruptedException e) {
       throw Cancellation.ofThisThread();
     }
     try {
-      if (!hasFailed) {
-        useOfSink.run();
-      }
-    } catch (RuntimeException | Error e) {
-      hasFailed = true;
-      throw e;
+      action.run();
     } finally {
       lock.unlock();
     }
@@ -142,9 +156,13 @@ final class SplitRead {
       cursor = next;
     }
 
+    void markPosition() {
+      SplitRead.this.markPosition();
+    }
+
     /** Passes rows on, and moves the cursor past them, with no other range's rows in between. */
     void deliver(RawRows rows, JobPosition afterThem) {
-      exclusively(
+      useSink(
           () -> {
             sink.rows(rows);
             cursor = afterThem.cursor();

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a query that is too complicated for Salesforce in groups of fields, joined on Id. */
-final class SplitReader {
+final class FieldGroupReader {
 
   private static final long BATCH_CHARACTERS = 16 << 20;
 
@@ -26,7 +26,7 @@ final class SplitReader {
   private final RowSink sink;
   private final List<List<FieldDescription>> groups = new ArrayList<>();
 
-  SplitReader(Function<RowSink, SoapReader> readers, Query query, RowSink sink) {
+  FieldGroupReader(Function<RowSink, SoapReader> readers, Query query, RowSink sink) {
     this.readers = readers;
     this.query = query;
     this.sink = sink;
