@@ -237,7 +237,9 @@ class NoticesTest extends EventsScenarioTest {
         });
     accounts.putField(Describes.field("Added__c:int"));
     all.forEach(id -> accounts.changeSilently(id, Map.of("Added__c", "1")));
-    s.org.events().publish(accounts, "GAP_UPDATE", List.of("001*"));
+    // Any event shows the new field, which makes a poll due. One that names no record would ask
+    // for a second poll, and events wait for that.
+    s.org.events().publish(accounts, "GAP_UPDATE", List.of(ids.get(0)));
 
     s.log.awaitThat(() -> assertThat(s.log.lines("events named")).isNotEmpty());
     run.awaitMirrored(accounts);
