@@ -9,7 +9,7 @@ SELECT column_name,
             WHEN data_type LIKE '%text' THEN character_octet_length DIV 4
             ELSE character_maximum_length END,
        numeric_precision, numeric_scale, datetime_precision, is_nullable,
-       CONCAT(column_type, ' CHARACTER SET ', character_set_name, ' COLLATE ', collation_name),
+       CONCAT_WS('', column_type, CONCAT(' CHARACTER SET ', character_set_name, ' COLLATE ', collation_name)),
        table_name
 FROM information_schema.columns
 WHERE table_schema = {{schemaName}} AND table_name IN ({{#tables}}{{^-first}}, {{/-first}}{{tableName}}{{/tables}})

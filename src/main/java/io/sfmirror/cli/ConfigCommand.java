@@ -141,6 +141,15 @@ abstract class ConfigCommand extends Subcommand {
         : String.format(Locale.ROOT, "%.1fs", elapsed.toMillis() / 1000.0);
   }
 
+  /** For a command that works on one object. */
+  static String objectName(String typed) {
+    if (!typed.strip().matches("\\w+")) {
+      throw Failure.usage(
+          "'" + typed + "' is not the name of one object.", "Give its API name, such as Account.");
+    }
+    return typed.strip();
+  }
+
   /** Ids as users give them: with commas or spaces between them, in 15 or 18 characters. */
   static List<String> ids(List<String> typed) {
     try {

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.Dump;
 import org.snakeyaml.engine.v2.api.DumpSettings;
@@ -23,6 +24,13 @@ final class DbtSources {
   private static final Duration WARN_AFTER = Duration.ofHours(2);
   private static final Duration ERROR_AFTER = Duration.ofHours(24);
 
+  private static final Map<String, String> COLUMNS_OF_VERSIONS =
+      Map.of(
+          "_version_id", "Identifies the version.",
+          "_valid_from", "When the version began.",
+          "_valid_to", "When it ended; null for the current version.",
+          "_end_reason", "Why it ended: changed, deleted or left filter.");
+
   private DbtSources() {}
 
   static String of(SchemaModel model) {
@@ -32,7 +40,14 @@ final class DbtSources {
     source.put("schema", literal(model.schema()));
     source.put("loader", "sfmirror");
     source.put("quoting", map("schema", true, "identifier", true));
-    source.put("tables", model.tables().stream().map(table -> table(table, model)).toList());
+    List<Map<String, Object>> tables = new ArrayList<>();
+    for (SchemaModel.Table table : model.tables()) {
+      tables.add(table(table, model));
+      if (table.versions() != null) {
+        tables.add(versions(table, table.versions()));
+      }
+    }
+    source.put("tables", tables);
     DumpSettings settings =
         DumpSettings.builder()
             .setDefaultFlowStyle(FlowStyle.BLOCK)
@@ -57,6 +72,32 @@ final class DbtSources {
             .map(field -> column(field, field.equals(table.id()), model))
             .toList());
     return entry;
+  }
+
+  /**
+   * An Id repeats here, and a lookup may lead to a record that is gone, so only the version's own
+   * key is tested.
+   */
+  private static Map<String, Object> versions(SchemaModel.Table table, SchemaModel.Copy versions) {
+    Map<String, String> descriptions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    descriptions.putAll(COLUMNS_OF_VERSIONS);
+    table.fields().forEach(field -> descriptions.put(field.columnName(), description(field)));
+    List<Map<String, Object>> columns = new ArrayList<>();
+    for (String name : versions.columns()) {
+      if (descriptions.containsKey(name)) {
+        Map<String, Object> column =
+            map("name", name, "quote", true, "description", literal(descriptions.get(name)));
+        if (name.equalsIgnoreCase("_version_id")) {
+          column.put("data_tests", new ArrayList<>(List.of("unique", "not_null")));
+        }
+        columns.add(column);
+      }
+    }
+    String description =
+        "Every version of each row of "
+            + table.name()
+            + ". sfmirror_history says from when they are complete.";
+    return map("name", versions.name(), "description", literal(description), "columns", columns);
   }
 
   /**

@@ -48,7 +48,10 @@ public final class Main {
     commands.put("status", StatusCommand::new);
     commands.put("verify", VerifyCommand::new);
     commands.put("accept", AcceptCommand::new);
+    commands.put("export", ExportCommand::new);
+    commands.put("import-history", ImportHistoryCommand::new);
     commands.put("erase", EraseCommand::new);
+    commands.put("remove", RemoveCommand::new);
     commands.put("rewrite-file", RewriteFileCommand::new);
     commands.put("schema", SchemaCommand::new);
     commands.put("simulate", SimulateCommand::new);

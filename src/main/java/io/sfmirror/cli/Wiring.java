@@ -29,6 +29,7 @@ import io.sfmirror.secret.Secrets;
 import io.sfmirror.sync.Feature;
 import io.sfmirror.sync.ObjectRunner;
 import io.sfmirror.sync.OrgSync;
+import io.sfmirror.takeover.OtherTools;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,12 @@ record Wiring(
   /** A sync calls them in this order. */
   static List<Feature> featuresOf(Config config) {
     return List.of(
-        new Privacy(config), new History(), new FilesFeature(config), new Formulas(), new Events());
+        new Privacy(config),
+        new OtherTools(),
+        new History(),
+        new FilesFeature(config),
+        new Formulas(),
+        new Events());
   }
 
   static List<String> exampleUrls() {

@@ -10,9 +10,11 @@ import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.ObjectFilter;
 import io.sfmirror.objects.ObjectList;
+import io.sfmirror.objects.TableSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The configured tables and the lookups between them, from sfmirror_fields alone. */
@@ -21,8 +23,13 @@ public record SchemaModel(String schema, List<Table> tables) {
    * One table.
    *
    * @param lastSyncQuery SQL that yields when it was last synced
+   * @param versions null unless it has a table of them
    */
-  public record Table(ConfiguredObject object, List<PublishedField> fields, String lastSyncQuery) {
+  public record Table(
+      ConfiguredObject object,
+      List<PublishedField> fields,
+      String lastSyncQuery,
+      @Nullable Copy versions) {
     public String name() {
       return object.table();
     }
@@ -31,6 +38,9 @@ public record SchemaModel(String schema, List<Table> tables) {
       return fields.get(0);
     }
   }
+
+  /** A table of versions, and the names of its columns. */
+  public record Copy(String name, List<String> columns) {}
 
   public static SchemaModel read(Config config, Target target, ObjectFilter filter) {
     try (Inspector inspector = target.inspect()) {
@@ -57,7 +67,13 @@ public record SchemaModel(String schema, List<Table> tables) {
                   "{} is left out, as sfmirror_fields has it only after its next sync",
                   object.table());
         } else {
-          tables.add(new Table(object, ofTable, inspector.lastSyncQuery(object.table())));
+          Copy versions =
+              inspector
+                  .table(TableSpec.ofIdsOnly(object.name(), object.table(), target.names()))
+                  .copyTable()
+                  .map(copy -> new Copy(copy.spec().name(), copy.columns()))
+                  .orElse(null);
+          tables.add(new Table(object, ofTable, inspector.lastSyncQuery(object.table()), versions));
         }
       }
       return new SchemaModel(inspector.schema(), tables);

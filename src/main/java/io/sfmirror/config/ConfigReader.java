@@ -39,7 +39,16 @@ public final class ConfigReader {
   public enum Unneeded {
     NOTHING,
     LOGIN,
-    OBJECTS
+    OBJECTS,
+    LOGIN_AND_OBJECTS;
+
+    boolean includesLogin() {
+      return this == LOGIN || this == LOGIN_AND_OBJECTS;
+    }
+
+    boolean includesObjects() {
+      return this == OBJECTS || this == LOGIN_AND_OBJECTS;
+    }
   }
 
   /**
@@ -122,7 +131,7 @@ public final class ConfigReader {
 
     S3Config s3 = S3Config.read(top.section(S3.name(), S3Config.KEYS), secrets);
     Set<String> afterS3 = Set.copyOf(problems);
-    KeyGroup.Context context = new KeyGroup.Context(secrets, s3, unneeded != Unneeded.LOGIN);
+    KeyGroup.Context context = new KeyGroup.Context(secrets, s3, !unneeded.includesLogin());
 
     SalesforceConfig salesforce =
         SalesforceConfig.read(
@@ -130,7 +139,7 @@ public final class ConfigReader {
             groupsIn(KeyGroup.Place.SALESFORCE),
             context,
             !atTop.isEmpty());
-    if (unneeded == Unneeded.LOGIN) {
+    if (unneeded.includesLogin()) {
       problems.retainAll(afterS3);
     }
     int afterSalesforce = problems.size();
@@ -171,7 +180,7 @@ public final class ConfigReader {
             top.get(EXCLUDE_OBJECTS),
             new KeyGroup.Values(sections));
     if (config.objects().isEmpty()
-        && unneeded != Unneeded.OBJECTS
+        && !unneeded.includesObjects()
         && problems.size() == afterTarget) {
       top.missing("no objects are listed. Add some, as in 'objects: [Account, Contact]'.");
     }

@@ -11,6 +11,7 @@ import io.sfmirror.database.merge.Merge;
 import io.sfmirror.database.merge.StepwiseMerge;
 import io.sfmirror.database.schema.RowsTable;
 import io.sfmirror.database.schema.StateTable;
+import io.sfmirror.database.schema.TakeOverCheck;
 import io.sfmirror.database.sql.ConnectionPool;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.failure.Failure;
@@ -57,7 +58,9 @@ public abstract class Database extends Dialect {
   }
 
   /** Throws if another tool's table cannot be taken over as it is, and says what mends it. */
-  public void requireCanTakeOver(RowsTable table) {}
+  public void requireCanTakeOver(RowsTable table) {
+    new TakeOverCheck(table).requireKeyAndNullableColumns();
+  }
 
   /** Whether {@code run} closes its connections between cycles, as it does for a database file. */
   public boolean disconnectsWhenIdle() {

@@ -59,6 +59,14 @@ public interface Follower {
     return state;
   }
 
+  /**
+   * What it has to drop for the command remove, apart from rows in sfmirror's own tables. Throws if
+   * something is in the way.
+   */
+  default List<Removal> removals() {
+    return List.of();
+  }
+
   /** The first step of a commit: notes the rows that the merge is about to touch. */
   default void beforeMerge(Merge merge) {}
 
@@ -67,6 +75,14 @@ public interface Follower {
 
   /** The same in the last commit of a direct load, for all rows. */
   default void afterLoad() {}
+
+  /**
+   * Comes before these rows of the {@link #copyTable} are removed for their age. Returns what is to
+   * be done once they are gone.
+   */
+  default Runnable beforePruning(IdSet copies) {
+    return () -> {};
+  }
 
   /** For a dry run: the statements, with those that it would send before and after them. */
   default List<String> aroundMerge(Merge merge, List<String> statements) {

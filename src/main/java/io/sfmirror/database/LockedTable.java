@@ -8,6 +8,7 @@ import io.sfmirror.checkpoint.Watermark;
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.dialect.DatabaseFailure;
+import io.sfmirror.database.load.RowBatch;
 import io.sfmirror.database.load.WorkTable;
 import io.sfmirror.database.lock.Lock;
 import io.sfmirror.database.merge.ChangeSet;
@@ -15,6 +16,7 @@ import io.sfmirror.database.merge.Merge;
 import io.sfmirror.database.schema.Catalog;
 import io.sfmirror.database.schema.OwnIndexes;
 import io.sfmirror.database.schema.OwnedTables;
+import io.sfmirror.database.schema.Part;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.database.state.CheckpointTable;
 import io.sfmirror.database.state.FieldsTables;
@@ -142,6 +144,11 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
     return lastWrites.copyWasRestored();
   }
 
+  /** For rows that are loaded into one of its work tables. */
+  public RowBatch newBatch(Part work) {
+    return database().loader().newBatch(work);
+  }
+
   public ProblemList problems() {
     return new ProblemList(target, connection, spec().name());
   }
@@ -194,7 +201,8 @@ public final class LockedTable extends ObjectTable implements AutoCloseable {
   }
 
   /**
-   * Makes sfmirror_fields and sfmirror_picklists describe this table. It writes only what differs.
+   * Makes sfmirror_objects, sfmirror_fields and sfmirror_picklists describe this table. It writes
+   * only what differs.
    */
   public void publishFields() {
     new FieldsTables(connection).publish(this);

@@ -4,6 +4,7 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.load.RowGate;
 import io.sfmirror.database.schema.Catalog;
 import io.sfmirror.database.schema.RowsTable;
+import io.sfmirror.database.schema.TakeOverCheck;
 import io.sfmirror.objects.TableSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,6 +85,7 @@ public class ObjectTable extends RowsTable {
 
   /** Throws if another tool's table cannot be used as it is. */
   public void requireCanTakeOver() {
+    new TakeOverCheck(this).requireOneRowForEachId();
     database().requireCanTakeOver(this);
     requireUniqueIds();
   }

@@ -54,6 +54,19 @@ public class RowsFollower implements Follower {
   }
 
   @Override
+  public List<Removal> removals() {
+    return stored().stream().map(this::removalOf).toList();
+  }
+
+  private Removal removalOf(RowsTable rows) {
+    if (!rows.wasCreatedBySfmirror()) {
+      return Removal.refused(name(), rows.spec().name(), "sfmirror did not create it");
+    }
+    rows.requireNoViews("Drop the view first. Nothing was removed.");
+    return Removal.of(name(), rows.spec().name(), rows.allRows().count(), rows::dropTables);
+  }
+
+  @Override
   public Optional<IdSet> ids() {
     SqlConnection connection = table.connection();
     return Optional.of(

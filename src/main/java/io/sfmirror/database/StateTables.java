@@ -30,6 +30,7 @@ record StateTables(Database database, List<? extends FeatureStorage> features) {
           RunsTable.TABLE,
           CheckpointTable.TABLE,
           DescribesTable.TABLE,
+          FieldsTables.OBJECTS,
           FieldsTables.FIELDS,
           FieldsTables.PICKLISTS,
           ProblemsTables.ACCEPTANCES,
@@ -62,6 +63,15 @@ record StateTables(Database database, List<? extends FeatureStorage> features) {
     new RunsTable(connection).upgradeIfExists();
     missing.forEach(table -> table.on(connection).createIfMissing());
     return Optional.empty();
+  }
+
+  /** Those whose rows are about one table each, and go when it is removed. */
+  List<StateTable<?>> removedWithTable() {
+    List<StateTable<?>> all = new ArrayList<>(OF_EVERY_SCHEMA);
+    all.add(VerificationsTable.TABLE);
+    // A feature's tables that every schema has are left out: they hold the erasures, which stay.
+    features.forEach(feature -> all.addAll(feature.onDemandTables()));
+    return all;
   }
 
   /** None if the schema exists. */

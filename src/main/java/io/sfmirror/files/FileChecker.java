@@ -10,9 +10,11 @@ import io.sfmirror.rows.Ids;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Works through the unchecked rows in one field's queue, and leaves in it those whose files are
@@ -49,6 +51,7 @@ record FileChecker(
     Function<Need, List<String>> ids =
         need -> byNeed.getOrDefault(need, List.of()).stream().map(Entry::id).toList();
 
+    clearLostPaths(queue, entries, byNeed);
     files.remove(field.name(), ids.apply(Need.REMOVE));
 
     queue.columns().clearPaths(ids.apply(Need.NOTHING_TO_GET));
@@ -61,17 +64,31 @@ record FileChecker(
     // A row that has been loaded anew gets its file back without a download.
     queue.recordStored(
         byNeed.getOrDefault(Need.KEEP, List.of()).stream()
-            .filter(
-                entry ->
-                    !requireNonNull(entry.row())
-                        .pointsTo(pathOf(entry.id()), requireNonNull(entry.stored())))
-            .collect(toMap(Entry::id, entry -> requireNonNull(entry.stored()))),
-        this::pathOf);
+            .filter(entry -> !requireNonNull(entry.row()).pointsTo(requireNonNull(entry.stored())))
+            .collect(toMap(Entry::id, entry -> requireNonNull(entry.stored()))));
     queue.dequeue(ids.apply(Need.KEEP));
   }
 
-  private String pathOf(String id) {
-    return files.store().pathOf(id, field.name());
+  /** No version may point to a file that is missing, or was found to be damaged. */
+  private void clearLostPaths(FileQueue queue, List<Entry> entries, Map<Need, List<Entry>> byNeed) {
+    Set<String> sound = latestPaths(byNeed, Need.KEEP, Need.REPLACE);
+    Set<String> lost = latestPaths(byNeed, Need.DOWNLOAD, Need.NOTHING_TO_GET);
+    queue
+        .columns()
+        .clearPathsInVersions(
+            queue.columns().inVersions(entries.stream().map(Entry::id).toList()).stream()
+                .filter(pointer -> !sound.contains(pointer.path()))
+                .filter(
+                    pointer -> lost.contains(pointer.path()) || !files.store().has(pointer.path()))
+                .toList());
+  }
+
+  private static Set<String> latestPaths(Map<Need, List<Entry>> byNeed, Need... needs) {
+    return Stream.of(needs)
+        .flatMap(need -> byNeed.getOrDefault(need, List.of()).stream())
+        .flatMap(entry -> Stream.ofNullable(entry.stored()))
+        .map(StoredFile::path)
+        .collect(Collectors.toSet());
   }
 
   private Need needOf(Entry entry) {
@@ -80,9 +97,7 @@ record FileChecker(
       return Need.REMOVE;
     }
     StoredFile stored = entry.stored();
-    boolean isOnDisk =
-        stored != null
-            && files.store().has(entry.id(), field.name(), stored, readsContents.test(entry.id()));
+    boolean isOnDisk = stored != null && files.store().has(stored, readsContents.test(entry.id()));
     if (row.isFlagged()) {
       return isOnDisk ? Need.KEEP : Need.NOTHING_TO_GET;
     }

@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -38,10 +37,13 @@ final class FileColumns {
       Map<String, String> facts,
       @Nullable String path,
       @Nullable String sha256) {
-    boolean pointsTo(String filePath, StoredFile file) {
-      return filePath.equals(path) && file.sha256().equals(sha256);
+    boolean pointsTo(StoredFile file) {
+      return file.path().equals(path) && file.sha256().equals(sha256);
     }
   }
+
+  /** A file that a record's row or one of its versions points to. */
+  record Pointer(String id, String path, @Nullable String sha256) {}
 
   private final ObjectTable table;
   private final SqlConnection connection;
@@ -124,9 +126,9 @@ final class FileColumns {
   }
 
   /** Points the rows, and any versions, to their files. The caller supplies the transaction. */
-  void pointTo(
-      Map<String, StoredFile> files, UnaryOperator<String> pathOfId, Optional<RowsTable> history) {
-    Map<String, String> paths = files.keySet().stream().collect(toMap(id -> id, pathOfId));
+  void pointTo(Map<String, StoredFile> files, Optional<RowsTable> history) {
+    Map<String, String> paths =
+        files.entrySet().stream().collect(toMap(Map.Entry::getKey, file -> file.getValue().path()));
     Map<String, String> hashes =
         files.entrySet().stream()
             .collect(toMap(Map.Entry::getKey, file -> file.getValue().sha256()));
@@ -142,10 +144,8 @@ final class FileColumns {
   }
 
   /**
-   * Comes before the files are removed or replaced. No row and no version points to them
-   * afterwards.
-   *
-   * <p>An ended version keeps its SHA-256, which still says what the file was.
+   * Comes before the files are removed or replaced. The rows and their current versions no longer
+   * point to them afterwards.
    */
   void clearPaths(List<String> ids) {
     if (ids.isEmpty()) {
@@ -158,23 +158,95 @@ final class FileColumns {
           clear(table, sha256Column, isOf(table, ids));
           history.ifPresent(
               stored -> {
-                clear(stored, pathColumn, isOf(stored, ids));
+                clear(stored, pathColumn, isOf(stored, ids).and(stored.isCurrent()));
                 clear(stored, sha256Column, isOf(stored, ids).and(stored.isCurrent()));
               });
         });
   }
 
-  /** Removes every SHA-256 from the rows' versions. */
-  void clearSha256InVersions() {
-    table.copyTable().ifPresent(stored -> clear(stored, sha256Column, DSL.noCondition()));
+  /**
+   * For files that are missing. The versions keep their SHA-256, which still says what the file
+   * was.
+   */
+  void clearPathsInVersions(List<Pointer> missing) {
+    if (!missing.isEmpty()) {
+      RowsTable versions = table.copyTable().orElseThrow();
+      Field<Object> path = Sql.column(versions.layout().main().get(pathColumn).name());
+      clear(
+          versions,
+          pathColumn,
+          isOf(versions, missing.stream().map(Pointer::id).toList())
+              .and(path.in(missing.stream().map(Pointer::path).toList())));
+    }
   }
 
-  IdSet withPath(RowsTable rows) {
+  /** Removes every path and SHA-256 from the rows' versions. */
+  void clearVersions() {
+    table
+        .copyTable()
+        .ifPresent(
+            stored ->
+                Stream.of(pathColumn, sha256Column)
+                    .forEach(column -> clear(stored, column, DSL.noCondition())));
+  }
+
+  /** Where these records' rows point to. */
+  List<Pointer> inRows(Collection<String> ids) {
+    return ids.isEmpty() ? List.of() : pointers(table, isOf(table, ids));
+  }
+
+  /** Where their versions point to. */
+  List<Pointer> inVersions(Collection<String> ids) {
+    return ids.isEmpty()
+        ? List.of()
+        : table.copyTable().map(stored -> pointers(stored, isOf(stored, ids))).orElse(List.of());
+  }
+
+  /** The records of those of these versions that point to a file. */
+  List<String> recordsWithFiles(IdSet versions) {
+    return table.copyTable().stream()
+        .flatMap(
+            stored ->
+                pointers(
+                    stored,
+                    DSL.condition(
+                        "{0} IN ({1})",
+                        Sql.column(stored.layout().main().id()), versions.selectIds()))
+                    .stream())
+        .map(Pointer::id)
+        .distinct()
+        .toList();
+  }
+
+  /** The records that have only ended versions, of which some point to a file. */
+  IdSet deletedWithFiles() {
+    RowsTable stored =
+        table.copyTable().filter(found -> found.layout().find(pathColumn) != null).orElse(null);
+    if (stored == null) {
+      return IdSet.none(connection);
+    }
+    IdSet records =
+        IdSet.ofTable(connection, stored.layout().main().name(), idIn(stored).getName());
+    // isCurrent has no alias, so it is about the innermost query's rows.
+    return records
+        .where(row -> Sql.column(row, stored.layout().main().get(pathColumn).name()).isNotNull())
+        .notIn(records.where(row -> stored.isCurrent()));
+  }
+
+  private List<Pointer> pointers(RowsTable rows, Condition which) {
     Column path = rows.layout().find(pathColumn);
-    return path == null
-        ? IdSet.none(connection)
-        : IdSet.ofTable(connection, rows.layout().main().name(), idIn(rows).getName())
-            .where(row -> Sql.column(row, path.name()).isNotNull());
+    // Without the second column, the first is another tool's.
+    if (path == null || rows.layout().find(sha256Column) == null) {
+      return List.of();
+    }
+    Part main = rows.layout().main();
+    Field<String> pathField = Sql.textColumn(path.name());
+    return connection.query(
+        DSL.selectDistinct(idIn(rows), pathField, Sql.textColumn(main.get(sha256Column).name()))
+            .from(sql.table(main.name()))
+            .where(which, pathField.isNotNull()),
+        Integer.MAX_VALUE,
+        row -> new Pointer(row.getString(1), row.getString(2), row.getString(3)));
   }
 
   private static Field<String> idIn(RowsTable rows) {

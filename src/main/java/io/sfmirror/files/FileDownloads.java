@@ -3,6 +3,7 @@ package io.sfmirror.files;
 import static java.util.Objects.requireNonNull;
 
 import io.sfmirror.failure.Failure;
+import io.sfmirror.files.FileColumns.Pointer;
 import io.sfmirror.files.FileField.Body;
 import io.sfmirror.files.FileQueue.Entry;
 import io.sfmirror.files.ObjectFolder.StoredFile;
@@ -245,10 +246,41 @@ final class FileDownloads {
     // Rows stop pointing to a file before it is overwritten. Otherwise a kill here would leave the
     // old SHA-256 in a row whose path leads to the new file.
     queue.columns().clearPaths(replaced);
-    queue.forgetStored(replaced);
-    store.publish(files.keySet(), field);
-    queue.recordStored(files, id -> store.pathOf(id, field));
+    List<Pointer> inVersions = queue.columns().inVersions(files.keySet());
+    files.replaceAll((id, file) -> isPathTaken(file, inVersions) ? file.besideEarlierFile() : file);
+    queue.forgetStored(
+        entries.stream()
+            .filter(entry -> replaced.contains(entry.id()) && overwrites(files, entry))
+            .map(Entry::id)
+            .toList());
+    store.publish(files, field);
+    queue.recordStored(files);
+    List<String> moved =
+        entries.stream()
+            .filter(
+                entry ->
+                    files.containsKey(entry.id())
+                        && entry.stored() != null
+                        && !overwrites(files, entry))
+            .map(Entry::id)
+            .toList();
+    queue.removeUnusedFiles(store, moved, files.values().stream().map(StoredFile::path).toList());
     report.addDownloads(files.size());
+  }
+
+  /** Whether a version points to other contents under the file's usual path. */
+  private static boolean isPathTaken(StoredFile file, List<Pointer> inVersions) {
+    return inVersions.stream()
+        .anyMatch(
+            earlier ->
+                earlier.path().equals(file.path()) && !file.sha256().equals(earlier.sha256()));
+  }
+
+  /** Whether the record's new file gets the path of its last one. */
+  private static boolean overwrites(Map<String, StoredFile> files, Entry entry) {
+    return requireNonNull(entry.stored())
+        .path()
+        .equals(requireNonNull(files.get(entry.id())).path());
   }
 
   /**

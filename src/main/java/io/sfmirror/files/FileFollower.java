@@ -6,13 +6,16 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.Config;
 import io.sfmirror.database.Follower;
 import io.sfmirror.database.ObjectTable;
+import io.sfmirror.database.Removal;
 import io.sfmirror.database.Scrub;
 import io.sfmirror.database.merge.Merge;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.objects.Cells;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -61,6 +64,21 @@ record FileFollower(Config config, ObjectTable table, @Nullable Checkpoint check
   public void afterMerge(Merge merge) {
     FileField.allOf(table.spec())
         .forEach(field -> merge.changedRows().forEach(FileQueue.of(table, field.name())::enqueue));
+  }
+
+  @Override
+  public Runnable beforePruning(IdSet copies) {
+    Map<String, List<String>> records = new HashMap<>();
+    storedFields()
+        .forEach(
+            field -> records.put(field, new FileColumns(table, field).recordsWithFiles(copies)));
+    return () -> stored().ifPresent(files -> records.forEach(files::removeAfterPruning));
+  }
+
+  @Override
+  public List<Removal> removals() {
+    FilesState state = FilesState.of(checkpoint);
+    return state == null ? List.of() : new FolderRemoval(table, state, config.s3()).plan();
   }
 
   /** Every base64 field that may have files. */

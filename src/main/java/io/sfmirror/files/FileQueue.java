@@ -9,7 +9,9 @@ import static io.sfmirror.files.FilesTables.FIELD;
 import static io.sfmirror.files.FilesTables.ID;
 import static io.sfmirror.files.FilesTables.RETRY_AT;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.database.ObjectTable;
 import io.sfmirror.database.schema.RowsTable;
@@ -19,8 +21,10 @@ import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.database.sql.Sql;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.database.sql.Values;
+import io.sfmirror.files.FileColumns.Pointer;
 import io.sfmirror.files.FilesTables.Queued;
 import io.sfmirror.files.FilesTables.Stored;
+import io.sfmirror.files.ObjectFolder.Found;
 import io.sfmirror.files.ObjectFolder.StoredFile;
 import io.sfmirror.report.FileCounts;
 import io.sfmirror.rows.Batches;
@@ -28,13 +32,13 @@ import io.sfmirror.rows.Ids;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Table;
@@ -94,7 +98,10 @@ final class FileQueue {
     return columns;
   }
 
-  /** Queues every row and every erased record, as unchecked. */
+  /**
+   * Queues every row, every erased record and every deleted one that has kept its file, as
+   * unchecked.
+   */
   void enqueueAll() {
     connection.atomically(
         () -> {
@@ -102,6 +109,7 @@ final class FileQueue {
           enqueue(table.allRows());
           // A directory that is back in use may have files from before an erasure.
           enqueue(table.gate().keptOut());
+          enqueue(columns.deletedWithFiles());
         });
   }
 
@@ -172,10 +180,7 @@ final class FileQueue {
   List<Entry> entries(List<String> ids) {
     Map<String, FileColumns.Row> rows = columns.rows(ids);
     Map<String, StoredFile> files =
-        stored.read(ours, ID.in(ids)).stream()
-            .collect(
-                toMap(
-                    Stored::id, row -> new StoredFile(row.revision(), row.sha256(), row.bytes())));
+        stored.read(ours, ID.in(ids)).stream().collect(toMap(Stored::id, this::fileOf));
     Map<String, Integer> failures =
         queue.read(ours, ID.in(ids)).stream()
             .collect(toMap(Queued::id, row -> (int) row.failures()));
@@ -189,6 +194,12 @@ final class FileQueue {
                     failures.containsKey(id),
                     failures.getOrDefault(id, 0)))
         .toList();
+  }
+
+  private StoredFile fileOf(Stored row) {
+    String usual = ObjectFolder.pathOf(table.spec().object(), row.id(), field);
+    return new StoredFile(
+        requireNonNullElse(row.path(), usual), row.revision(), row.sha256(), row.bytes());
   }
 
   /** Hands over the entries of these Ids, a batch at a time. */
@@ -230,7 +241,7 @@ final class FileQueue {
   }
 
   /** By Id: notes the files as stored, points their rows to them, and dequeues them. */
-  void recordStored(Map<String, StoredFile> files, UnaryOperator<String> pathOfId) {
+  void recordStored(Map<String, StoredFile> files) {
     if (files.isEmpty()) {
       return;
     }
@@ -239,12 +250,18 @@ final class FileQueue {
         (id, file) ->
             rows.add(
                 new Stored(
-                    table.spec().name(), field, id, file.revision(), file.sha256(), file.bytes())));
+                    table.spec().name(),
+                    field,
+                    id,
+                    file.revision(),
+                    file.sha256(),
+                    file.bytes(),
+                    file.path())));
     Optional<RowsTable> history = table.spec().hasCopy() ? table.copyTable() : Optional.empty();
     connection.atomically(
         () -> {
           stored.replace(List.of(ours.and(ID.in(files.keySet()))), rows);
-          columns.pointTo(files, pathOfId, history);
+          columns.pointTo(files, history);
           // Last, so that without a transaction, a run that dies here leaves them in the queue.
           dequeue(files.keySet());
         });
@@ -277,14 +294,30 @@ final class FileQueue {
   }
 
   /**
-   * Those of the records to whose file no row and no version points, and that are not in the queue.
+   * Those of the files to which no row and no version points, and whose records are not in the
+   * queue.
    */
-  List<String> unreferenced(List<String> ids) {
-    List<IdSet> references = new ArrayList<>(List.of(columns.withPath(table), queued()));
-    table.copyTable().map(columns::withPath).ifPresent(references::add);
-    Set<String> left = new LinkedHashSet<>(ids);
-    references.forEach(
-        some -> some.among(List.copyOf(left)).first(Integer.MAX_VALUE).forEach(left::remove));
-    return List.copyOf(left);
+  List<Found> unreferenced(List<Found> files) {
+    List<String> ids = files.stream().map(Found::id).distinct().toList();
+    Set<String> waiting = Set.copyOf(queued().among(ids).first(Integer.MAX_VALUE));
+    Set<String> used =
+        Stream.concat(columns.inRows(ids).stream(), columns.inVersions(ids).stream())
+            .map(Pointer::path)
+            .collect(toSet());
+    return files.stream()
+        .filter(file -> !waiting.contains(file.id()) && !used.contains(file.path()))
+        .toList();
+  }
+
+  /**
+   * Removes these records' files, apart from those that a version points to and those with these
+   * paths. Returns the records whose versions point to any.
+   */
+  Set<String> removeUnusedFiles(ObjectFolder folder, List<String> ids, List<String> inUse) {
+    List<Pointer> inVersions = columns.inVersions(ids);
+    Set<String> kept = new HashSet<>(inUse);
+    inVersions.forEach(pointer -> kept.add(pointer.path()));
+    ids.stream().filter(Ids::usable).forEach(id -> folder.removeExcept(id, field, kept));
+    return inVersions.stream().map(Pointer::id).collect(toSet());
   }
 }

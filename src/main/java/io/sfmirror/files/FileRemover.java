@@ -3,12 +3,16 @@ package io.sfmirror.files;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.S3Config;
 import io.sfmirror.database.LockedTable;
+import io.sfmirror.files.ObjectFolder.StoredFile;
+import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.text.Plural;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +39,7 @@ record FileRemover(LockedTable table, FilesState state, ObjectFolder store) {
    * False if the folder is not to be found, as on another machine, or has become another
    * database's.
    */
-  private boolean isInReach() {
+  boolean isInReach() {
     return store.exists()
         && store.note().stream()
             .allMatch(note -> note.admits(FolderOwner.of(table), /* hasStoredFiles= */ true));
@@ -46,12 +50,12 @@ record FileRemover(LockedTable table, FilesState state, ObjectFolder store) {
     FileQueue queue = FileQueue.of(table, field);
     queue.enqueueAll();
     queue.enqueueStored();
+    queue.columns().clearVersions();
     removeQueued(field, entry -> true);
     if (isInReach()) {
       // These are files that the database does not know of, as after a restore.
       store.removeField(field);
     }
-    queue.columns().clearSha256InVersions();
   }
 
   /**
@@ -102,8 +106,34 @@ record FileRemover(LockedTable table, FilesState state, ObjectFolder store) {
   void remove(String field, List<String> ids) {
     FileQueue queue = FileQueue.of(table, field);
     queue.columns().clearPaths(ids);
-    ids.stream().filter(Ids::usable).forEach(id -> store.remove(id, field));
-    queue.forgetStored(ids);
+    ids.stream().filter(Ids::usable).forEach(id -> store.discardPartial(id, field));
+    Set<String> withFiles = queue.removeUnusedFiles(store, ids, List.of());
+    // While a record has any file left, an erasure has to find it among the stored ones.
+    queue.forgetStored(ids.stream().filter(id -> !withFiles.contains(id)).toList());
     queue.dequeue(ids);
+  }
+
+  /**
+   * For records that have lost old versions. If the run dies before this, or the folder is out of
+   * reach, their files are found later as orphans.
+   */
+  void removeAfterPruning(String field, List<String> ids) {
+    if (ids.isEmpty() || !isInReach()) {
+      return;
+    }
+    FileQueue queue = FileQueue.of(table, field);
+    for (List<String> batch : Batches.of(ids, Batches.IDS_PER_STATEMENT)) {
+      List<FileQueue.Entry> entries = queue.entries(batch);
+      // A row that has been loaded anew may not point to its file yet.
+      List<String> latest =
+          entries.stream()
+              .filter(entry -> entry.row() != null)
+              .flatMap(entry -> Stream.ofNullable(entry.stored()))
+              .map(StoredFile::path)
+              .toList();
+      Set<String> withFiles = queue.removeUnusedFiles(store, batch, latest);
+      queue.forgetStored(
+          idsOf(entries, entry -> entry.row() == null && !withFiles.contains(entry.id())));
+    }
   }
 }

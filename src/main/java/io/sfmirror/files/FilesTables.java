@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.sfmirror.database.ObjectTable;
 import io.sfmirror.database.schema.Catalog;
+import io.sfmirror.database.schema.StateRows;
 import io.sfmirror.database.schema.StateTable;
 import io.sfmirror.database.schema.StateTable.PrimaryKey;
 import io.sfmirror.database.schema.StateTable.SalesforceId;
@@ -40,13 +41,18 @@ final class FilesTables {
       @Nullable Instant retryAt,
       @Nullable String error) {}
 
+  /**
+   * A record's latest file. {@code path} is null in the rows of earlier releases, whose files all
+   * have the usual one.
+   */
   record Stored(
       @PrimaryKey String tableName,
       @PrimaryKey String fieldName,
       @PrimaryKey @SalesforceId String id,
       String revision,
       String sha256,
-      long bytes) {}
+      long bytes,
+      @Nullable String path) {}
 
   /** Says that a table's run has made sure of both. */
   private record Created() {}
@@ -64,7 +70,10 @@ final class FilesTables {
     table.once(
         Created.class,
         () -> {
-          STORED.on(table.connection()).createIfMissing();
+          StateRows<Stored> stored = STORED.on(table.connection());
+          if (!stored.addIfMissing(STORED.text("path"))) {
+            stored.createIfMissing();
+          }
           QUEUE.on(table.connection()).createIfMissing();
           return new Created();
         });

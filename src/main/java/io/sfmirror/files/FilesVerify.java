@@ -65,9 +65,7 @@ record FilesVerify(ReplicatedObject object, VerifyContext context) {
     }
     ObjectFolder store = new ConfiguredFolder(object).store();
     StoredFile stored = entry.stored();
-    return stored != null
-        && row.pointsTo(store.pathOf(entry.id(), field.name()), stored)
-        && store.has(entry.id(), field.name(), stored, /* deep= */ true);
+    return stored != null && row.pointsTo(stored) && store.has(stored, /* deep= */ true);
   }
 
   private boolean isInSalesforce(String id) {

@@ -13,7 +13,7 @@ import io.sfmirror.failure.Cancellation;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.failure.Failure.Code;
 import io.sfmirror.files.FileField.Body;
-import io.sfmirror.rows.IdBatcher;
+import io.sfmirror.rows.Batches;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.store.FileStore;
 import io.sfmirror.store.S3Store;
@@ -26,14 +26,16 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * One object's folder in the place that {@code blobs} names. A file is downloaded into a folder of
@@ -44,7 +46,9 @@ import java.util.function.Consumer;
  */
 final class ObjectFolder {
   private static final int BUFFER = 1 << 16;
-  private static final int IDS_PER_BATCH = 2000;
+  private static final int FILES_PER_BATCH = 2000;
+  // How many digits of its SHA-256 tell a file from the same record's earlier ones.
+  private static final int SUFFIX_LENGTH = 16;
   // Twice the 10 GB that Salesforce allows. It keeps a reply that never ends from filling the disk.
   private static final long LARGEST_FILE = 20L << 30;
 
@@ -53,7 +57,16 @@ final class ObjectFolder {
    *
    * @param revision that of the {@link Body} which it holds
    */
-  public record StoredFile(String revision, String sha256, long bytes) {}
+  public record StoredFile(String path, String revision, String sha256, long bytes) {
+    /** For when another file of the record has the usual path, and has to stay. */
+    StoredFile besideEarlierFile() {
+      return new StoredFile(
+          path + "." + sha256.substring(0, SUFFIX_LENGTH), revision, sha256, bytes);
+    }
+  }
+
+  /** A file in the folder, and the record that it belongs to. */
+  record Found(String id, String path) {}
 
   private final FileStore store;
   private final String object;
@@ -128,9 +141,21 @@ final class ObjectFolder {
    * Relative to {@code blobs}, and with slashes on every system. Consecutive Ids differ only at
    * their ends, so a hash spreads them over 65,536 folders.
    */
-  String pathOf(String id, String field) {
+  static String pathOf(String object, String id, String field) {
     String hash = Hashes.hex(Ids.require(object, id));
     return String.join("/", object, hash.substring(0, 2), hash.substring(2, 4), id + "." + field);
+  }
+
+  String pathOf(String id, String field) {
+    return pathOf(object, id, field);
+  }
+
+  /**
+   * Whether it is the usual path of the record's file, or one from {@link
+   * StoredFile#besideEarlierFile}.
+   */
+  private boolean isPathOf(String id, String field, String path) {
+    return path.matches(Pattern.quote(pathOf(id, field)) + "(\\.[0-9a-f]{" + SUFFIX_LENGTH + "})?");
   }
 
   private String partialOf(String id, String field) {
@@ -190,36 +215,52 @@ final class ObjectFolder {
   }
 
   /**
-   * Hands over the Ids of the records that have a file of the field, some at a time. Files that
-   * sfmirror has not named are passed over.
+   * Hands over the files of the field, some at a time. Files that sfmirror has not named are passed
+   * over.
    */
-  void forEachWithFile(String field, Consumer<List<String>> action) {
-    IdBatcher batches = new IdBatcher(IDS_PER_BATCH, action);
+  void forEachFile(String field, Consumer<List<Found>> action) {
+    List<Found> batch = new ArrayList<>();
     for (String folder : ask(() -> store.list(object))) {
       if (folder.matches("[0-9a-f]{2}")) {
         for (String path : ask(() -> store.listAll(object + "/" + folder))) {
           String id = path.replaceFirst("^.*/([^/.]*)\\.[^/]*$", "$1");
-          if (Ids.usable(id) && path.equals(pathOf(id, field))) {
-            batches.add(id);
+          if (Ids.usable(id) && isPathOf(id, field, path)) {
+            batch.add(new Found(id, path));
           }
         }
       }
+      if (batch.size() >= FILES_PER_BATCH) {
+        Batches.of(batch, FILES_PER_BATCH).forEach(action);
+        batch.clear();
+      }
     }
-    batches.flush();
+    Batches.of(batch, FILES_PER_BATCH).forEach(action);
+  }
+
+  /**
+   * The paths of the files that are in the record's subfolder. Other records' may be among them.
+   */
+  private List<String> filesNear(String id) {
+    String path = pathOf(id, "");
+    String folder = path.substring(0, path.lastIndexOf('/'));
+    return ask(() -> store.list(folder)).stream().map(name -> folder + "/" + name).toList();
   }
 
   /** Removes the record's files, whatever fields they are of. */
   void removeAllOf(String id) {
-    String path = pathOf(id, "");
-    String folder = path.substring(0, path.lastIndexOf('/'));
-    ask(() -> store.list(folder)).stream()
-        .filter(name -> name.startsWith(id + "."))
-        .forEach(name -> change(() -> store.delete(folder + "/" + name)));
+    filesNear(id).stream().filter(path -> path.startsWith(pathOf(id, ""))).forEach(this::delete);
   }
 
   /** Removes the field's files, whether or not the database knows of them. */
   void removeField(String field) {
-    forEachWithFile(field, ids -> ids.forEach(id -> remove(id, field)));
+    forEachFile(
+        field,
+        files ->
+            files.forEach(
+                file -> {
+                  discardPartial(file.id(), field);
+                  delete(file.path());
+                }));
   }
 
   /** Removes what a run that died has left half downloaded. */
@@ -242,7 +283,7 @@ final class ObjectFolder {
     FileStore.Contents contents =
         local -> {
           try (OutputStream file = Files.newOutputStream(local)) {
-            received.set(copy(download, file, expected, onProgress));
+            received.set(copy(download, file, pathOf(id, field), expected, onProgress));
           }
         };
     try {
@@ -254,7 +295,7 @@ final class ObjectFolder {
   }
 
   private static StoredFile copy(
-      InputStream download, OutputStream file, Body expected, Runnable onProgress)
+      InputStream download, OutputStream file, String path, Body expected, Runnable onProgress)
       throws IOException {
     MessageDigest sha256 = Hashes.digest("SHA-256");
     MessageDigest md5 = Hashes.digest("MD5");
@@ -282,7 +323,7 @@ final class ObjectFolder {
     if (expected.md5() != null && !expected.md5().equalsIgnoreCase(hex(md5))) {
       throw new Mismatch("another checksum than its row");
     }
-    return new StoredFile(expected.revision(), hex(sha256), bytes);
+    return new StoredFile(path, expected.revision(), hex(sha256), bytes);
   }
 
   /** The download's fault is thrown unchecked, so that it does not pass for one of the store. */
@@ -298,9 +339,11 @@ final class ObjectFolder {
    * Gives each received file its name in one step, in place of any earlier one. On return, the
    * names outlast a power cut.
    */
-  void publish(Collection<String> ids, String field) {
+  void publish(Map<String, StoredFile> byId, String field) {
     Map<String, String> paths =
-        ids.stream().collect(toMap(id -> partialOf(id, field), id -> pathOf(id, field)));
+        byId.entrySet().stream()
+            .collect(
+                toMap(file -> partialOf(file.getKey(), field), file -> file.getValue().path()));
     change(() -> store.move(paths));
   }
 
@@ -308,17 +351,34 @@ final class ObjectFolder {
     change(() -> store.delete(partialOf(id, field)));
   }
 
-  void remove(String id, String field) {
-    discardPartial(id, field);
-    change(() -> store.delete(pathOf(id, field)));
+  /** Removes the record's files of this field, apart from those with these paths. */
+  void removeExcept(String id, String field, Set<String> kept) {
+    filesNear(id).stream()
+        .filter(path -> isPathOf(id, field, path) && !kept.contains(path))
+        .forEach(this::delete);
+  }
+
+  void delete(String path) {
+    change(() -> store.delete(path));
+  }
+
+  boolean has(String path) {
+    return ask(() -> store.size(path)).isPresent();
+  }
+
+  /** Gives the folder up, once its files are gone. Whatever else someone has put there stays. */
+  void release() {
+    removePartialFiles();
+    delete(ownerNote);
+    change(() -> store.deleteEmptyFolders(object));
   }
 
   /**
    * Whether the file is there and has its size. With {@code deep}, it is also read and must have
    * its SHA-256.
    */
-  boolean has(String id, String field, StoredFile stored, boolean deep) {
-    String path = pathOf(id, field);
+  boolean has(StoredFile stored, boolean deep) {
+    String path = stored.path();
     return ask(
         () ->
             store.size(path).equals(OptionalLong.of(stored.bytes()))

@@ -3,6 +3,7 @@ package io.sfmirror.files;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.files.ObjectFolder.Found;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.Problem.Extent;
@@ -12,8 +13,10 @@ import io.sfmirror.text.Plural;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * Finds the files in an object's folder that no row and no version points to, as a restored backup
@@ -41,34 +44,47 @@ record OrphanFiles(ReplicatedObject object, FileRemover files) {
     List<String> paths = new ArrayList<>();
     forEach(
         (field, orphans) -> {
-          List<String> erased =
-              files.table().gate().keptOut().among(orphans).first(Integer.MAX_VALUE);
-          files.remove(field, erased);
+          Set<String> erased =
+              files.table().gate().keptOut().findAll(orphans.stream().map(Found::id).toList());
+          files.remove(field, List.copyOf(erased));
           orphans.stream()
-              .filter(id -> !erased.contains(id))
-              .filter(id -> count.incrementAndGet() <= Extent.MOST_ITEMS)
+              .filter(file -> !erased.contains(file.id()))
+              .filter(file -> count.incrementAndGet() <= Extent.MOST_ITEMS)
               .forEach(
-                  id -> {
-                    ids.add(id);
-                    paths.add(files.store().pathOf(id, field));
+                  file -> {
+                    ids.add(file.id());
+                    paths.add(file.path());
                   });
         });
     if (count.get() > 0) {
       if (problems.raiseAndCheckHeld(problem(new Extent(count.get(), ids), paths))) {
         return;
       }
-      forEach(files::remove);
+      forEach(this::remove);
     }
     problems.close(ProblemKind.ORPHAN_FILES);
   }
 
-  private void forEach(BiConsumer<String, List<String>> action) {
+  /** The records may have other files, which their rows or versions point to. */
+  private void remove(String field, List<Found> orphans) {
+    FileQueue queue = FileQueue.of(files.table(), field);
+    orphans.forEach(file -> files.store().delete(file.path()));
+    List<String> ids = new ArrayList<>(orphans.stream().map(Found::id).distinct().toList());
+    Stream.concat(queue.columns().inRows(ids).stream(), queue.columns().inVersions(ids).stream())
+        .map(FileColumns.Pointer::id)
+        .toList()
+        .forEach(ids::remove);
+    queue.forgetStored(ids);
+  }
+
+  private void forEach(BiConsumer<String, List<Found>> action) {
     for (String field : FileField.namesIn(object.table())) {
       files
           .store()
-          .forEachWithFile(
+          .forEachFile(
               field,
-              ids -> action.accept(field, FileQueue.of(files.table(), field).unreferenced(ids)));
+              found ->
+                  action.accept(field, FileQueue.of(files.table(), field).unreferenced(found)));
     }
   }
 

@@ -21,12 +21,7 @@ import org.jooq.impl.DSL;
 record FutureVersions(VersionsTable versions, Instant now) {
   /** {@code from} has lost its fraction of a second. */
   private record Version(
-      String key, String id, Instant from, boolean beginsInFuture, boolean hasEnded) {
-    /** A version's key begins with the time at which it was written. */
-    Instant writtenAt() {
-      return Instant.ofEpochMilli(Long.parseLong(key.substring(0, key.indexOf('-'))));
-    }
-  }
+      String key, String id, Instant from, boolean beginsInFuture, boolean hasEnded) {}
 
   void moveBack() {
     read().stream()
@@ -87,7 +82,8 @@ record FutureVersions(VersionsTable versions, Instant now) {
       }
       if (version.beginsInFuture) {
         Instant written =
-            Collections.max(List.of(version.writtenAt(), earliestStart.plusMillis(i)));
+            Collections.max(
+                List.of(VersionsTable.writtenAt(version.key), earliestStart.plusMillis(i)));
         next = Collections.min(List.of(written, next.minusMillis(1)));
         times.put(column(VersionsTable.VALID_FROM), sql().timestamp(next));
       }

@@ -57,18 +57,23 @@ public final class History implements Feature {
   // An estimate of Salesforce's clock lags by the time that its reply took.
   private static final Duration CLOCK_MARGIN = Duration.ofSeconds(1);
 
-  private static boolean isOn(ReplicatedObject object) {
+  // Words of two warnings, by which the run log shows a pause.
+  static final String IS_OFF = "History is off";
+  static final String WAS_RESTORED = "The table of versions lacks sfmirror's last change";
+
+  static boolean isOn(ReplicatedObject object) {
     return HistorySettings.of(object.settings()) != null;
   }
 
   @Override
   public List<CheckpointSection.Type> sections() {
-    return List.of(new CheckpointSection.Type(HistoryState.class));
+    return List.of(
+        new CheckpointSection.Type(HistoryState.class), new CheckpointSection.Type(Coverage.class));
   }
 
   @Override
   public List<StateTable<?>> onDemandTables() {
-    return List.of(PendingVersions.TABLE);
+    return List.of(PendingVersions.TABLE, CoverageTracker.TABLE);
   }
 
   @Override
@@ -112,6 +117,7 @@ public final class History implements Feature {
     HistoryState state = HistoryState.of(plan.checkpoint());
     return settings == null
         || (state.isCaughtUp()
+            && CoverageTracker.isPublished(plan.checkpoint())
             && new Pruning(settings, plan.facts().org().now()).isUpToDate(state));
   }
 
@@ -144,10 +150,9 @@ public final class History implements Feature {
     Checkpoint checkpoint = stored.with(new LastWrites(stored.lastWrites().ofTable(), null));
     // beforeChanges notices that there are no versions at all.
     if (!Versions.of(table).isEmpty()) {
-      checkpoint = checkpoint.with(HistoryState.of(checkpoint).caughtUp(false));
+      checkpoint = paused(checkpoint, Versions.of(table).lastChange());
       locked.warn(
-          "The table of versions lacks sfmirror's last change, as after a restore. It catches up"
-              + " with the rows as they are now.");
+          WAS_RESTORED + ", as after a restore. It catches up with the rows as they are now.");
     }
     table.save(checkpoint);
     return checkpoint;
@@ -171,18 +176,42 @@ public final class History implements Feature {
       return checkpoint;
     }
     warnings.accept(
-        "History is off, so "
+        IS_OFF
+            + ", so "
             + table.columnNames().names().withSuffix(object.table().name(), VersionsTable.SUFFIX)
             + " is no longer updated. It stays until you drop it.");
-    return checkpoint.with(state.caughtUp(false));
+    return paused(
+        checkpoint,
+        checkpoint.position() == null ? Instant.EPOCH : checkpoint.position().runStart());
+  }
+
+  private static Checkpoint paused(Checkpoint checkpoint, Instant since) {
+    Checkpoint behind = checkpoint.with(HistoryState.of(checkpoint).caughtUp(false));
+    return Coverage.of(behind).map(coverage -> behind.with(coverage.paused(since))).orElse(behind);
+  }
+
+  @Override
+  public Checkpoint afterAligning(
+      LockedObject locked, Checkpoint before, boolean hasLostCheckpoint) {
+    Checkpoint checkpoint = migrate(locked, before);
+    if (isOn(locked.object())) {
+      checkpoint = tracker(locked).beforeChanges(checkpoint);
+    }
+    if (!checkpoint.equals(before)) {
+      locked.table().save(checkpoint);
+    }
+    return checkpoint;
+  }
+
+  static CoverageTracker tracker(LockedObject locked) {
+    return new CoverageTracker(
+        locked, CoverageTracker.nextWholeSecond(locked.source().estimatedNow()));
   }
 
   /**
    * Migrates the versions of a table that was last synced by a release that did not store problems.
    */
-  @Override
-  public Checkpoint afterAligning(
-      LockedObject locked, Checkpoint checkpoint, boolean hasLostCheckpoint) {
+  private static Checkpoint migrate(LockedObject locked, Checkpoint checkpoint) {
     HistoryState state = HistoryState.of(checkpoint);
     if (!checkpoint.predatesProblems()
         || checkpoint.position() == null
@@ -195,13 +224,9 @@ public final class History implements Feature {
     }
     // Those releases did not store keepHistory. The last pruning shows what it was, to within a
     // day.
-    Checkpoint migrated =
-        checkpoint.with(
-            state.keeping(
-                Duration.between(state.prunedUpTo(), checkpoint.position().runStart())
-                    .minusDays(1)));
-    locked.table().save(migrated);
-    return migrated;
+    return checkpoint.with(
+        state.keeping(
+            Duration.between(state.prunedUpTo(), checkpoint.position().runStart()).minusDays(1)));
   }
 
   /**
@@ -300,14 +325,17 @@ public final class History implements Feature {
     HistorySettings settings = HistorySettings.of(locked.object().settings());
     if (settings == null) {
       locked.problems().close(ProblemKind.SHORTER_HISTORY);
-      return committed;
+      return tracker(locked).publish(committed);
     }
     HistoryState state = HistoryState.of(committed);
     if (!state.isCaughtUp() || plan.readsWholeObject()) {
       new GoneRows(locked).endVersionsWithoutRows();
     }
-    return committed.with(
-        new Pruning(settings, seenAt(locked.source())).run(locked, state.caughtUp(true)));
+    CoverageTracker tracker = tracker(locked);
+    Checkpoint caughtUp =
+        tracker.afterChanges(committed.with(state.caughtUp(true)), state.isCaughtUp());
+    return tracker.publish(
+        caughtUp.with(new Pruning(settings, seenAt(locked.source())).run(locked, caughtUp)));
   }
 
   @Override

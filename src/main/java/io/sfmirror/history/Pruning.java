@@ -1,5 +1,6 @@
 package io.sfmirror.history;
 
+import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.config.Times;
 import io.sfmirror.problem.Problem;
 import io.sfmirror.problem.ProblemKind;
@@ -43,7 +44,8 @@ record Pruning(HistorySettings settings, Instant now) {
   }
 
   /** Prunes, unless that is held or not due. */
-  HistoryState run(LockedObject locked, HistoryState state) {
+  HistoryState run(LockedObject locked, Checkpoint checkpoint) {
+    HistoryState state = HistoryState.of(checkpoint);
     Versions versions = Versions.of(locked.table());
     if (hold(versions, state.keep(), locked.object().name())
         .filter(locked.problems()::raiseAndCheckHeld)
@@ -51,7 +53,7 @@ record Pruning(HistorySettings settings, Instant now) {
       return state;
     }
     Optional<Instant> cutoff = dueUpTo(state);
-    cutoff.ifPresent(versions::prune);
+    cutoff.ifPresent(time -> versions.prune(time, locked.table().followers(checkpoint)));
     locked.problems().close(ProblemKind.SHORTER_HISTORY);
     return cutoff.map(state::pruned).orElse(state).keeping(settings.keep());
   }

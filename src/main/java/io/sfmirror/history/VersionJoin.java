@@ -31,6 +31,7 @@ final class VersionJoin {
   private static final String CURRENT_VERSIONS = "current_versions";
 
   private final Sql sql;
+  private final RowsTable table;
   private final Layout rows;
   private final Layout versions;
   private final @Nullable IdSet ids;
@@ -38,6 +39,7 @@ final class VersionJoin {
   /** It covers the rows with these Ids, which must all be live, or with null all rows. */
   VersionJoin(RowsTable table, VersionsTable versions, @Nullable IdSet ids) {
     this.sql = table.connection().sql();
+    this.table = table;
     this.rows = table.layout();
     this.versions = versions.layout();
     this.ids = ids;
@@ -91,10 +93,18 @@ final class VersionJoin {
     return sql.dialect().anyOf(columns.stream().map(this::differs).toList());
   }
 
+  /** A row that another tool has marked as deleted is not live, even before it is flagged. */
   Condition isLive() {
-    return ids != null || rows.find(Column.DELETED_AT) == null
-        ? DSL.noCondition()
-        : inRow(Column.DELETED_AT).isNull();
+    if (ids != null) {
+      return DSL.noCondition();
+    }
+    Condition isUnmarked =
+        table.markedAsDeleted().isNone()
+            ? DSL.noCondition()
+            : DSL.when(table.isMarkedAsDeleted(ROW), DSL.inline(1)).isNull();
+    return rows.find(Column.DELETED_AT) == null
+        ? isUnmarked
+        : inRow(Column.DELETED_AT).isNull().and(isUnmarked);
   }
 
   /** The rows, with the parts that have these columns. */

@@ -1,5 +1,7 @@
 package io.sfmirror.history;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.load.WorkTable;
 import io.sfmirror.database.merge.ChangeSet;
@@ -41,6 +43,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class VersionWriter {
   private static final String STAGED = "c";
+  private static final String MERGED_INTO = "MasterRecordId";
 
   /**
    * How a commit turns its changes into versions.
@@ -163,6 +166,51 @@ final class VersionWriter {
     VersionJoin live = new VersionJoin(table, versions, pending.ids().in(table.liveRows()));
     compare(live, column -> true);
     begin(live);
+  }
+
+  /**
+   * A record that is merged into another gets its MasterRecordId as it is deleted. That state makes
+   * no version, so the last one gets the value.
+   */
+  void noteMerges(WorkTable upserts) {
+    Column inRow = table.findColumn(MERGED_INTO);
+    if (inRow == null
+        || upserts.layout().find(inRow.name()) == null
+        || !all.copiedColumns().contains(versions.findColumn(MERGED_INTO))) {
+      return;
+    }
+    Part stagedPart = upserts.layout().partOf(inRow.name());
+    IdSet merged =
+        upserts
+            .deleted()
+            .in(
+                stagedPart
+                    .ids(table.connection())
+                    .where(row -> Sql.column(row, inRow.name()).isNotNull()));
+    if (!hasAny(merged)) {
+      return;
+    }
+    Field<Object> id = staged(stagedPart.id());
+    Condition isLast =
+        DSL.notExists(
+            DSL.select(DSL.inline(1))
+                .from(sql.table(main.name(), "later"))
+                .where(
+                    Sql.column("later", main.get(Column.ID).name()).eq(id),
+                    Sql.column("later", main.get(VersionsTable.VALID_FROM).name())
+                        .gt(all.inVersion(VersionsTable.VALID_FROM))));
+    update(
+        versions.layout().partOf(inRow.name()),
+        List.of(requireNonNull(versions.findColumn(MERGED_INTO))),
+        List.of(staged(inRow.name())),
+        sql.table(stagedPart.name(), STAGED)
+            .join(all.mainOfVersions())
+            .on(all.inVersion(Column.ID).eq(id)),
+        DSL.and(
+            deletedAt(upserts).isNotNull(),
+            staged(inRow.name()).isNotNull(),
+            all.inVersion(VersionsTable.VALID_TO).isNotNull(),
+            isLast));
   }
 
   void forAllRows() {

@@ -1,8 +1,10 @@
 package io.sfmirror.history;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.sfmirror.checkpoint.TableState;
+import io.sfmirror.database.Follower;
 import io.sfmirror.database.ObjectTable;
 import io.sfmirror.database.RowsFollower;
 import io.sfmirror.database.dialect.Column;
@@ -13,12 +15,15 @@ import io.sfmirror.database.schema.Ddl;
 import io.sfmirror.database.schema.Layout;
 import io.sfmirror.database.schema.Part;
 import io.sfmirror.database.schema.RowsTable;
+import io.sfmirror.database.schema.StateRows;
+import io.sfmirror.database.schema.StateTable;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.database.sql.Sql;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.history.VersionWriter.Versioning;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -128,7 +133,11 @@ final class Versions extends RowsFollower {
   public TableState drop(TableState state) {
     stored().ifPresent(VersionsTable::dropTables);
     known = null;
-    return state.with(state.sections().without(HistoryState.class));
+    StateRows<CoverageTracker.Row> published = CoverageTracker.TABLE.on(connection);
+    if (published.exists()) {
+      published.delete(StateTable.TABLE_NAME.eq(table.spec().name()));
+    }
+    return state.with(state.sections().without(HistoryState.class).without(Coverage.class));
   }
 
   @Override
@@ -157,6 +166,7 @@ final class Versions extends RowsFollower {
     } else if (noted.query().isPresent()) {
       pending().writeVersions(begun);
     }
+    begun.noteMerges(merge.changes().upserts());
   }
 
   @Override
@@ -193,11 +203,31 @@ final class Versions extends RowsFollower {
     return new PendingVersions(table);
   }
 
-  private VersionsTable versions() {
+  VersionsTable versions() {
     if (known == null) {
       known = VersionsTable.of(table);
     }
     return known;
+  }
+
+  /** Unlike {@link #isEmpty}, it may be asked before their table exists. */
+  boolean hasAny() {
+    return stored().isPresent() && !isEmpty();
+  }
+
+  Instant firstWrite() {
+    return versions().firstWrite();
+  }
+
+  /** Null if no version has ended. */
+  @Nullable Instant lastEnd() {
+    return versions().latest(VersionsTable.VALID_TO);
+  }
+
+  /** When a version last began or ended. There must be one. */
+  Instant lastChange() {
+    Instant lastStart = requireNonNull(versions().latest(VersionsTable.VALID_FROM));
+    return Collections.max(List.of(lastStart, requireNonNullElse(lastEnd(), lastStart)));
   }
 
   boolean isEmpty() {
@@ -272,8 +302,12 @@ final class Versions extends RowsFollower {
   }
 
   /** Removes the versions that ended before the time. */
-  void prune(Instant before) {
-    versions().remove(endedBefore(before));
+  void prune(Instant before, List<Follower> followers) {
+    IdSet old = endedBefore(before);
+    List<Runnable> afterwards =
+        followers.stream().map(follower -> follower.beforePruning(old)).toList();
+    versions().remove(old);
+    afterwards.forEach(Runnable::run);
   }
 
   IdSet endedBefore(Instant time) {

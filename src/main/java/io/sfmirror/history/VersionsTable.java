@@ -1,5 +1,7 @@
 package io.sfmirror.history;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.schema.Catalog;
@@ -15,12 +17,15 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.objects.TableSpec;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jooq.Condition;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table of versions beside an object's table, and its columns. Its key is the version's own Id,
@@ -45,7 +50,7 @@ final class VersionsTable extends RowsTable {
     this.target = target;
   }
 
-  private static String nameFor(RowsTable target) {
+  static String nameFor(RowsTable target) {
     return target.connection().sql().names().withSuffix(target.spec().name(), SUFFIX);
   }
 
@@ -68,7 +73,8 @@ final class VersionsTable extends RowsTable {
     boolean isOurs =
         new Catalog(connection)
                 .columns(nameFor(target)).stream().anyMatch(column -> column.is(Column.VERSION_ID))
-            // A wide one's parts remain if its view is dropped. Without keys, none is wide.
+            // If it is split into parts, those remain when its view is dropped. A database
+            // without keys never splits a table, so it is spared that query.
             || (connection.sql().dialect().hasKeys()
                 && new OwnedTables(connection).isListed(nameFor(target), OwnedTables.Role.VIEW));
     return isOurs
@@ -178,6 +184,32 @@ final class VersionsTable extends RowsTable {
     Part main = layout().main();
     return IdSet.ofTable(connection, main.name(), main.get(Column.ID).name())
         .where(row -> Sql.column(row, main.get(VALID_TO).name()).isNull());
+  }
+
+  /** The latest time in {@link #VALID_FROM} or {@link #VALID_TO}; null if there is none. */
+  @Nullable Instant latest(String column) {
+    String text =
+        aggregate(connection.sql().asText(DSL.max(Sql.column(layout().main().get(column).name()))));
+    return text == null ? null : StoredValues.instant(text);
+  }
+
+  /**
+   * When the oldest version that is left was written, by this machine's clock. There must be one.
+   */
+  Instant firstWrite() {
+    return writtenAt(requireNonNull(aggregate(DSL.min(Sql.textColumn(layout().main().id())))));
+  }
+
+  /** A version's key begins with the time at which it was written. */
+  static Instant writtenAt(String key) {
+    return Instant.ofEpochMilli(Long.parseLong(key.substring(0, key.indexOf('-'))));
+  }
+
+  private @Nullable String aggregate(Field<String> value) {
+    return connection
+        .fetch(DSL.select(value).from(connection.sql().table(layout().main().name())))
+        .get(0)
+        .value1();
   }
 
   void remove(IdSet versions) {

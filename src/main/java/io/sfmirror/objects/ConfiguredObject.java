@@ -35,12 +35,11 @@ public record ConfiguredObject(
   public static ConfiguredObject parent(
       ObjectSummary object, ObjectSettings defaults, Names names) {
     return new ConfiguredObject(
-        object.name(),
-        object.name(),
-        names.derived(names.table(object.name()), "parent"),
-        defaults,
-        false,
-        object);
+        object.name(), object.name(), tableOfParent(object.name(), names), defaults, false, object);
+  }
+
+  public static String tableOfParent(String object, Names names) {
+    return names.derived(names.table(object), "parent");
   }
 
   /** With the settings that it has, or would get if it were added to the list. */

@@ -79,6 +79,7 @@ public record ReplicatedObject(
             configured.table(),
             names.work(configured.tableBase()),
             describe.label(),
+            configured.summary() == null ? null : configured.summary().keyPrefix(),
             fields,
             changeFields,
             ColumnNames.remembered(names, describe.fieldNames(), checkpoint),

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What an object's table should hold.
  *
  * @param workName the name of its work table
+ * @param keyPrefix the first three characters of its Ids, if Salesforce names them
  * @param fields the Id first
  * @param indexes the fields that the config wants indexed, besides the stamps
  * @param keepsFlaggedRows whether deletes spare the rows that are flagged as deleted
@@ -23,6 +24,7 @@ public record TableSpec(
     String name,
     String workName,
     String label,
+    @Nullable String keyPrefix,
     List<FieldDescription> fields,
     ChangeFields changeFields,
     ColumnNames columns,
@@ -47,6 +49,7 @@ public record TableSpec(
         table,
         table,
         object,
+        null,
         List.of(),
         new ChangeFields(null, null, null),
         columns,
@@ -65,6 +68,7 @@ public record TableSpec(
         name,
         workName,
         label,
+        keyPrefix,
         fields,
         others,
         columns,
@@ -87,6 +91,7 @@ public record TableSpec(
         name,
         workName,
         label,
+        keyPrefix,
         fields.stream().filter(stays).toList(),
         changeFields,
         columns,
@@ -121,9 +126,10 @@ public record TableSpec(
         .toList();
   }
 
-  /** Changes whenever sfmirror_fields or sfmirror_picklists would. */
+  /** Changes whenever sfmirror_objects, sfmirror_fields or sfmirror_picklists would. */
   public String fieldsHash() {
     StringBuilder text = new StringBuilder(label);
+    appendTabbed(text, keyPrefix);
     for (FieldDescription field : fieldsWithColumns()) {
       FieldDescription.Notes notes = field.notes();
       text.append('\n').append(field.name());

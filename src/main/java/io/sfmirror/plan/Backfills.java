@@ -47,6 +47,12 @@ public final class Backfills {
         .split(":", 2)[0];
   }
 
+  /** Whether every row has the field's value, as of the last commit. */
+  public static boolean isFilled(Checkpoint checkpoint, String field) {
+    String entry = checkpoint.filledFields().get(field);
+    return entry != null && signatureIn(entry).equals(Optional.of(entry));
+  }
+
   /** The fields that wait for a back-fill, from the checkpoint alone. */
   public static List<String> awaitingBackfill(Checkpoint checkpoint) {
     return checkpoint.filledFields().entrySet().stream()

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -126,5 +127,18 @@ record DirectoryStore(Path directory) implements FileStore {
   public void deleteFolder(String folder) throws IOException {
     FileStore.super.deleteFolder(folder);
     delete(folder);
+  }
+
+  @Override
+  public void deleteEmptyFolders(String folder) throws IOException {
+    // A link may lead anywhere, and stays.
+    if (Files.isDirectory(directory.resolve(folder), LinkOption.NOFOLLOW_LINKS)) {
+      for (String name : list(folder)) {
+        deleteEmptyFolders(folder + "/" + name);
+      }
+      if (list(folder).isEmpty()) {
+        delete(folder);
+      }
+    }
   }
 }

@@ -65,6 +65,11 @@ public sealed interface FileStore permits DirectoryStore, S3Store {
   /** Does nothing if there is no such file. */
   void delete(String path) throws IOException;
 
+  /**
+   * Deletes the folder and those in it, as far as they have no files. A bucket has no such folders.
+   */
+  default void deleteEmptyFolders(String folder) throws IOException {}
+
   /** Deletes a folder that has only files, and those files. */
   default void deleteFolder(String folder) throws IOException {
     for (String name : list(folder)) {

@@ -39,8 +39,9 @@ public record StaleColumns(ReplicatedObject object, ObjectTable table) {
             .map(table.columnNames()::of)
             .toList();
     List<String> twins = new UnmatchedColumns(object, table, checkpoint).twins();
+    List<String> compound = compoundColumns();
     Set<String> all = new TreeSet<>();
-    Stream.of(hidden, leftOut, twins).forEach(all::addAll);
+    Stream.of(hidden, leftOut, twins, compound).forEach(all::addAll);
     if (all.isEmpty()) {
       return Optional.empty();
     }
@@ -59,7 +60,11 @@ public record StaleColumns(ReplicatedObject object, ObjectTable table) {
                     "These columns spell a field's name in another way, so they are not updated:"
                         + " %s. "
                         + remedyForTwins(),
-                    twins))
+                    twins),
+                sentence(
+                    "An address or a location is replicated as its parts, so these columns are not"
+                        + " updated: %s. Query the parts, and drop them.",
+                    compound))
             .flatMap(Optional::stream)
             .collect(joining(" "));
     return Optional.of(
@@ -84,6 +89,14 @@ public record StaleColumns(ReplicatedObject object, ObjectTable table) {
     return columns.isEmpty()
         ? Optional.empty()
         : Optional.of(format.formatted(Lists.abridged(columns, MOST_NAMED)));
+  }
+
+  /** Airbyte and dlt store BillingAddress as JSON, beside BillingCity and the other parts. */
+  private List<String> compoundColumns() {
+    return object.describe().fields().stream()
+        .filter(field -> field.isCompound() && table.hasColumn(field.name()))
+        .map(field -> table.column(field).name())
+        .toList();
   }
 
   private String remedyForTwins() {

@@ -53,6 +53,26 @@ class SchemaAndFieldsTest extends ScenarioTest {
   }
 
   @Test
+  void dbtSourcesHaveTheVersions() {
+    s.top.put("objects", "[{name: Opportunity, history: true}, Account]");
+    s.init();
+    String text = s.run("schema", "--format", "dbt").exits(Exit.OK).out();
+    JsonNode tables =
+        new ObjectMapper()
+            .valueToTree(new Load(LoadSettings.builder().build()).loadFromString(text))
+            .at("/sources/0/tables");
+    assertThat(tables)
+        .map(table -> table.path("name").asText())
+        .containsExactly("sf_opportunity", "sf_opportunity_versions", "sf_account");
+    JsonNode columns = tables.path(1).path("columns");
+    assertThat(columns.findValuesAsText("name"))
+        .contains("id", "customer_c", "_valid_from", "_valid_to", "_end_reason");
+    assertThat(columns.findParents("data_tests"))
+        .map(column -> column.path("name").asText())
+        .containsExactly("_version_id");
+  }
+
+  @Test
   void theDiagramHasEachLookupBetweenTheTables() {
     s.init();
     assertThat(s.run("schema", "--format", "mermaid").exits(Exit.OK).out())

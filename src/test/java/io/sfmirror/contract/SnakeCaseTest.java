@@ -176,8 +176,8 @@ class SnakeCaseTest extends ContractTest {
     Result run = s.sync().changes(inserted(1), deleted(150));
 
     assertThat(run.warnings())
-        .contains("Took over deal", "not updated: _fivetran_synced.")
-        .doesNotContain("Added", "snake");
+        .contains("Took over deal")
+        .doesNotContain("Added", "snake", "not updated");
     assertThat(s.queries(deals, "queryAll", "bulk.create"))
         .filteredOn(soql -> soql.contains("StageName"))
         .isNotEmpty()

@@ -117,6 +117,9 @@ public final class Pinned {
         // The org's clock shows whole minutes. Versions go by it plus the time that the run has
         // taken.
         .replaceAll("(?<=2026-03-0\\d \\d\\d:)\\d\\d:(?!00\\.000)\\d\\d\\.\\d+", "<elapsed>")
+        .replaceAll(
+            "(?<=\"(began|resumedAt|published)\":\"2026-03-0\\dT\\d\\d:)\\d\\d:(?!00Z)\\d\\d",
+            "<elapsed>")
         // Any one of the versions just written is noted, so that a restored backup shows.
         .replaceAll(
             "(?<=_versions[\"`] where [\"`]id[\"`] = '|\"lastVersionWrite\":\\{\"id\":\")\\w{18}",

@@ -34,6 +34,7 @@ public enum Template implements TemplateSpec {
   DROP_TABLE("table"),
   RENAME_TABLE("table newName newTable tableLiteral newTableName"),
   ADD_COLUMN("table name type comment text"),
+  ADD_PRIMARY_KEY("table name keyType"),
   ALTER_COLUMN("table name newColumn type comment text fromText boolean temporal"),
   BEFORE_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),
   AFTER_ALTER_COLUMN("table id name type comment text fromText boolean temporal"),

@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
  * Makes Salesforce's rows fit their columns exactly: by widening a column, never by altering a
  * value.
  */
-final class RowConverter {
+public final class RowConverter {
   private static final Set<String> NOT_FINITE =
       Set.of("NaN", "Infinity", "-Infinity", "INF", "-INF");
   private static final int EXCERPT = 60;
 
   /** A row that can in no way be stored. */
-  static final class Unstorable extends Exception {
+  public static final class Unstorable extends Exception {
     Unstorable(String reason) {
       super(reason, null, false, false);
     }
@@ -54,7 +54,7 @@ final class RowConverter {
   }
 
   /** Hears that a field's column must be widened before the current row is loaded. */
-  interface Widener {
+  public interface Widener {
     void widen(int field, ColumnType type);
   }
 
@@ -69,7 +69,7 @@ final class RowConverter {
   private final Set<String> rounded = new TreeSet<>();
   private final Set<String> stripped = new TreeSet<>();
 
-  RowConverter(
+  public RowConverter(
       List<FieldDescription> fields,
       Function<FieldDescription, Column> columns,
       DialectProperties properties,
@@ -84,7 +84,8 @@ final class RowConverter {
   }
 
   /** Fills the start of {@code out}, and returns the row's {@code _exact} value. */
-  @Nullable String convertRow(@Nullable String[] raw, @Nullable String[] out) throws Unstorable {
+  public @Nullable String convertRow(@Nullable String[] raw, @Nullable String[] out)
+      throws Unstorable {
     if (!exact.isEmpty()) {
       exact.clear();
     }

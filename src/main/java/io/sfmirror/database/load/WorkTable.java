@@ -126,6 +126,10 @@ public final class WorkTable {
     return connection;
   }
 
+  public RowsTable target() {
+    return target;
+  }
+
   public Content content() {
     return content;
   }

@@ -161,10 +161,19 @@ public final class Comparison {
         .different();
   }
 
-  /** The staged rows that the target has with other stamps, or has flagged as deleted. */
+  /** The staged rows that the target has with other stamps, or has flagged or marked as deleted. */
   public IdSet outdated() {
-    return new Comparison(work, column -> work.isStamp(column) || column.is(Column.DELETED_AT))
-        .different();
+    Comparison stamps =
+        new Comparison(work, column -> work.isStamp(column) || column.is(Column.DELETED_AT));
+    return stamps
+        .rows()
+        .where(this::isPresent)
+        .where(
+            row ->
+                work.target()
+                    .isMarkedByOtherTool(row + "_t")
+                    .map(stamps.differsAnywhere(row)::or)
+                    .orElseGet(() -> stamps.differsAnywhere(row)));
   }
 
   /** The columns in which any of these rows differ. */

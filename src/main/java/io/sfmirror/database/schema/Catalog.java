@@ -198,15 +198,33 @@ public sealed class Catalog permits CatalogSnapshot {
         .toList();
   }
 
+  /** Those to which the database gives a value if an INSERT does not. */
+  List<String> columnsWithDefaults(String table) {
+    return readMetadata(
+        (all, place) -> all.getColumns(place.catalog(), place.schema(), table, null),
+        row -> {
+          boolean hasDefault =
+              row.getString("COLUMN_DEF") != null
+                  || "YES".equals(row.getString("IS_AUTOINCREMENT"))
+                  || "YES".equals(row.getString("IS_GENERATEDCOLUMN"));
+          // The driver takes the name for a pattern, in which _ is any character.
+          return hasDefault && table.equals(row.getString("TABLE_NAME"))
+              ? row.getString("COLUMN_NAME")
+              : "";
+        });
+  }
+
   private interface MetadataQuery {
     ResultSet run(DatabaseMetaData metadata, Dialect.Place place) throws SQLException;
   }
 
-  /** Leaves out the rows for which the reader gives an empty text. */
+  /** For keys and indexes, which not every database has. */
   private List<String> metadata(MetadataQuery query, SqlConnection.RowReader<String> reader) {
-    if (!sql.dialect().hasKeys()) {
-      return List.of();
-    }
+    return sql.dialect().hasKeys() ? readMetadata(query, reader) : List.of();
+  }
+
+  /** Leaves out the rows for which the reader gives an empty text. */
+  private List<String> readMetadata(MetadataQuery query, SqlConnection.RowReader<String> reader) {
     return connection.call(
         () -> {
           List<String> found = new ArrayList<>();

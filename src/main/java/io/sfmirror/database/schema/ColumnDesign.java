@@ -3,6 +3,7 @@ package io.sfmirror.database.schema;
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.dialect.DialectProperties;
+import io.sfmirror.database.sql.Sql;
 import io.sfmirror.database.sql.SqlConnection;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
@@ -46,10 +47,12 @@ public final class ColumnDesign {
       Column column = layout.find(columns.of(field.name()));
       if (column == null) {
         added.add(field);
+      } else if (takenOver && holdsDatesAsTimes(column, field)) {
+        change.alter(
+            column, new Column(column.name(), types.widest(ValueKind.DATE), field.label()));
+        change.markUnfilled(field);
       } else if (!field.is(Column.ID)
-          && (adjust(field, column)
-              || (takenOver
-                  && (mayHaveCut(column.type(), field) || columns.isAmbiguous(field.name()))))) {
+          && (adjust(field, column) || (takenOver && mayBeWrong(column, field)))) {
         change.markUnfilled(field);
       }
     }
@@ -101,6 +104,34 @@ public final class ColumnDesign {
       change.alterOrMove(column, new Column(column.name(), wanted, field.label()));
     }
     return becomesText || !now.exact();
+  }
+
+  /**
+   * Stitch stores a date as midnight in UTC. Such a column can become one of dates at once. By way
+   * of text it could not, as no back-fill reaches the deleted rows.
+   */
+  private boolean holdsDatesAsTimes(Column column, FieldDescription field) {
+    if (field.kind() != ValueKind.DATE || column.type().kind() != ValueKind.DATETIME) {
+      return false;
+    }
+    return layout
+        .partOf(column.name())
+        .ids(connection)
+        .where(
+            row -> connection.sql().asText(Sql.column(row, column.name())).notLike("% 00:00:00%"))
+        .isEmpty();
+  }
+
+  /**
+   * Of two columns for one field, such as tier_c and tier__c, either may be the one that has gone
+   * stale.
+   */
+  private boolean mayBeWrong(Column column, FieldDescription field) {
+    return mayHaveCut(column.type(), field)
+        || columns.isAmbiguous(field.name())
+        || layout.columnNames().stream()
+            .anyMatch(
+                other -> !column.is(other) && ColumnNames.hasSameLetters(other, field.name()));
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.sfmirror.database.schema;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.sfmirror.database.dialect.Column;
@@ -7,6 +8,7 @@ import io.sfmirror.database.dialect.ColumnType;
 import io.sfmirror.database.dialect.Template;
 import io.sfmirror.database.sql.Sql;
 import io.sfmirror.describe.ValueKind;
+import io.sfmirror.rows.Ids;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -97,6 +99,20 @@ public record Ddl(Sql sql) {
             sql.render(Template.ADD_COLUMN, about(table, column)).stream(),
             comment(table, column).stream())
         .toList();
+  }
+
+  /** Where the column's type has to change for that, it keeps its collation, and so its joins. */
+  List<String> addPrimaryKey(String table, Column id) {
+    String collation = requireNonNullElse(id.declaration(), "").replaceFirst("^\\S+", "");
+    return sql.render(
+        Template.ADD_PRIMARY_KEY,
+        Map.of(
+            "table",
+            sql.quotedTable(table),
+            "name",
+            sql.quote(id.name()),
+            "keyType",
+            "VARCHAR(" + Ids.LENGTH + ")" + collation));
   }
 
   List<String> dropColumn(String table, Column column) {

@@ -12,6 +12,7 @@ import io.sfmirror.failure.Failure.Code;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jooq.Condition;
 import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,11 @@ public final class OwnedTables {
     this.connection = catalog.connection;
     this.catalog = catalog;
     this.list = TABLE.on(connection);
+  }
+
+  /** The entries of these targets, and the notes about them. */
+  public static Condition about(List<String> targets) {
+    return TARGET.in(targets);
   }
 
   /** False in a dry run against a new schema. */

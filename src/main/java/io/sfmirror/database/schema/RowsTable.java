@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -37,8 +36,6 @@ public class RowsTable {
 
   /** What {@link #isEmpty} and {@link #max} say. */
   public record Extent(boolean isEmpty, @Nullable Watermark max) {}
-
-  private static final Pattern MARKS_DELETES = Pattern.compile("(?i)is_?deleted|_fivetran_deleted");
 
   protected final SqlConnection connection;
   private final TableSpec spec;
@@ -217,24 +214,28 @@ public class RowsTable {
    * flagged in our way.
    */
   public IdSet markedAsDeleted() {
-    List<Column> marks =
-        !exists()
-            ? List.of()
-            : layout.main().columns().stream()
-                .filter(
-                    column ->
-                        column.type().kind() == ValueKind.BOOLEAN
-                            && MARKS_DELETES.matcher(column.name()).matches())
-                .toList();
-    return marks.isEmpty()
+    return ToolColumn.marksIn(layout).isEmpty()
         ? IdSet.none(connection)
-        : liveRows()
-            .where(
-                row ->
-                    DSL.or(
-                        marks.stream()
-                            .map(mark -> connection.sql().is(Sql.column(row, mark.name()), true))
-                            .toList()));
+        : liveRows().where(this::isMarkedAsDeleted);
+  }
+
+  /** For the row of the main part that has this alias. It is null if a mark is. */
+  public Condition isMarkedAsDeleted(String row) {
+    return DSL.or(
+        ToolColumn.marksIn(layout).stream()
+            .map(mark -> mark.isMarked(connection.sql(), row))
+            .toList());
+  }
+
+  /**
+   * Whether another tool's own columns, as opposed to that of IsDeleted, mark the row. Empty if
+   * there are none.
+   */
+  public Optional<Condition> isMarkedByOtherTool(String row) {
+    return ToolColumn.allIn(layout).stream()
+        .filter(ToolColumn::marksDeletes)
+        .map(mark -> mark.isMarked(connection.sql(), row))
+        .reduce(Condition::or);
   }
 
   /** The live rows whose lookup holds one of these Ids. No index of sfmirror's helps with that. */
@@ -284,26 +285,19 @@ public class RowsTable {
         .toList();
   }
 
-  /**
-   * Throws unless the Id is a text column and the primary key. Where there are no keys, another
-   * tool's table must have no {@link #duplicateIds}.
-   */
+  /** Throws unless the Id is a text column, and the primary key where there are keys. */
   public void requireUniqueIds() {
     if (connection.sql().dialect().hasKeys()) {
       requirePrimaryKey(layout.main());
       return;
     }
     Column id = layout.main().find(Column.ID);
-    // In sfmirror's own table, duplicates are for verify to report and to repair.
-    if (id == null
-        || !id.type().kind().isText()
-        || (!wasWrittenBySfmirror() && !duplicateIds().isEmpty())) {
+    if (id == null || !id.type().kind().isText()) {
       throw new Failure(
           Code.UNUSABLE_TABLE,
           "The table "
               + spec.name()
-              + " does not have a text column id with each Id once, so sfmirror cannot take it"
-              + " over.",
+              + " does not have a text column id, so sfmirror cannot take it over.",
           "Correct that, or give the object another 'table'.");
     }
   }
@@ -434,25 +428,34 @@ public class RowsTable {
 
   /** Throws if the table is not sfmirror's to drop, or a view depends on it. */
   public List<String> dropStatements() {
+    if (!wasCreatedBySfmirror()) {
+      throw new Failure(
+          Code.UNUSABLE_TABLE,
+          "sfmirror did not create the table " + spec.name() + ", so it will not drop it.",
+          "Drop it yourself, or let sync take it over.");
+    }
+    requireNoViews("Drop the view first, or reload with sync --full.");
+    return wide.drop(layout);
+  }
+
+  /** Whether all of its parts are sfmirror's to drop. */
+  public boolean wasCreatedBySfmirror() {
+    return layout.parts().stream()
+        .allMatch(part -> new OwnedTables(connection).mayDrop(layout, part));
+  }
+
+  /** Throws if a user's view keeps the table from being dropped. */
+  public void requireNoViews(String remedy) {
     Catalog catalog = new Catalog(connection);
     Set<String> views = new TreeSet<>(exists() ? catalog.views(spec.name(), null) : List.of());
-    for (Part part : layout.parts()) {
-      if (!new OwnedTables(connection).mayDrop(layout, part)) {
-        throw new Failure(
-            Code.UNUSABLE_TABLE,
-            "sfmirror did not create the table " + part.name() + ", so it will not drop it.",
-            "Drop it yourself, or let sync take it over.");
-      }
-      views.addAll(catalog.views(part.name(), null));
-    }
+    layout.parts().forEach(part -> views.addAll(catalog.views(part.name(), null)));
     views.remove(spec.name());
     if (!views.isEmpty()) {
       throw new Failure(
           Code.UNUSABLE_TABLE,
           "The view " + String.join(", ", views) + " depends on " + spec.name() + ".",
-          "Drop the view first, or reload with sync --full.");
+          remedy);
     }
-    return wide.drop(layout);
   }
 
   public void dropTables() {

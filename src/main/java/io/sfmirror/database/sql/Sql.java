@@ -96,7 +96,10 @@ public final class Sql {
   }
 
   private Name inSchema(String... table) {
-    Dialect.Place place = dialect.place(schema);
+    return inPlace(dialect.place(schema), table);
+  }
+
+  private static Name inPlace(Dialect.Place place, String... table) {
     return DSL.quotedName(
         Stream.of(
                 Stream.ofNullable(place.catalog()),
@@ -108,6 +111,10 @@ public final class Sql {
 
   public Table<?> table(String name) {
     return DSL.table(inSchema(name));
+  }
+
+  public Table<?> tableInSchema(String otherSchema, String name) {
+    return DSL.table(inPlace(dialect.place(otherSchema), name));
   }
 
   public Table<?> table(String name, String alias) {

@@ -13,9 +13,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** sfmirror_fields and sfmirror_picklists, in which analysts look up what a column means. */
+/**
+ * sfmirror_objects, sfmirror_fields and sfmirror_picklists, in which analysts look up what an Id, a
+ * column or a value means.
+ */
 public record FieldsTables(SqlConnection connection) {
+  record PublishedObject(
+      @PrimaryKey String tableName, String objectName, String label, @Nullable String keyPrefix) {}
+
   record PicklistValue(
       @PrimaryKey String tableName,
       @PrimaryKey String columnName,
@@ -26,6 +33,8 @@ public record FieldsTables(SqlConnection connection) {
       String label,
       boolean active) {}
 
+  public static final StateTable<PublishedObject> OBJECTS =
+      new StateTable<>("sfmirror_objects", PublishedObject.class);
   public static final StateTable<PublishedField> FIELDS =
       new StateTable<>("sfmirror_fields", PublishedField.class);
   public static final StateTable<PicklistValue> PICKLISTS =
@@ -69,6 +78,11 @@ public record FieldsTables(SqlConnection connection) {
                 value.active()));
       }
     }
+
+    replaceIfDifferent(
+        OBJECTS.on(connection),
+        spec.name(),
+        List.of(new PublishedObject(spec.name(), spec.object(), spec.label(), spec.keyPrefix())));
     replaceIfDifferent(FIELDS.on(connection), spec.name(), fields);
     replaceIfDifferent(PICKLISTS.on(connection), spec.name(), picklists);
   }
