@@ -27,7 +27,7 @@ salesforce:
   readTimeout: 10m # the longest wait for a reply, and the longest silence within one
   connections: 5 # how many requests may be open in the org; one more is kept for changes
   # apiVersion: "65.0"   # up to 68.0, which JWT-based access tokens need and get by default
-  eventsUrl: https://api.pubsub.salesforce.com:443 # for change events; see docs/events.md
+  eventsUrl: https://api.pubsub.salesforce.com:443 # for change events
   eventsReserve: 20% # of the org's daily deliveries of events, left for others; or a number
   eventsTimeout: 5m # a stream of events that is silent for this long is replaced
 
@@ -43,7 +43,7 @@ target:
   # templates: my-templates   # files that override those of ddl-templates
   # driver: h2.jar            # for a database that is not built in
 
-  # Only for jdbc:trino; see docs/trino.md.
+  # Only for jdbc:trino; see docs/databases.md.
   # staging: s3://acme-lake/staging    # or a directory: rows travel through it as Parquet
   # stagingInTrino: local:///staging   # Trino's name for that place, if it has another
   # lease: 60s                         # how long a table's lock outlasts a run that has died
@@ -66,7 +66,7 @@ keepRuns: 30d # how long sfmirror_runs keeps an entry
 keepIdleRuns: 1d # the same for runs that found nothing; default: keepRuns
 newObjects: create # an object without a table gets one; or skip; default: fail
 
-# These rules hold for every object; see docs/personal-data.md.
+# These rules hold for every object.
 privacy:
   exclude: ["*.SSN*", Contact.Birthdate] # never read
   hash: ["type:email"] # stored as HMAC-SHA-256

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=sfmirror.schema.json
-# A database that is not built in: a folder of templates and a JDBC driver (docs/adding-a-database.md).
+# A database that is not built in: a folder of templates and a JDBC driver (ddl-templates/README.md).
 salesforce:
   url: https://acme.my.salesforce.com
   clientId: ${SF_CLIENT_ID}

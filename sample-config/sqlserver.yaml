@@ -4,7 +4,7 @@ salesforce:
   clientId: ${SF_CLIENT_ID}
   clientSecret: ${SF_CLIENT_SECRET}
 target:
-  # A preview; see docs/sql-server.md. The server's certificate is checked.
+  # A preview; see docs/databases.md. The server's certificate is checked.
   url: jdbc:sqlserver://db.example.com:1433;databaseName=crm
   user: ${DB_USER}
   password: ${DB_PASSWORD}

@@ -4,7 +4,7 @@ salesforce:
   clientId: ${SF_CLIENT_ID}
   clientSecret: ${SF_CLIENT_SECRET}
 target:
-  # The catalog, here lake, must be an Iceberg one; see docs/trino.md.
+  # The catalog, here lake, must be an Iceberg one; see docs/databases.md.
   url: jdbc:trino://trino.example.com:443/lake/salesforce?SSL=true
   user: ${DB_USER}
   password: ${DB_PASSWORD}

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Builds target/sfmirror-entra.jar: Microsoft's library for Entra logins, with all that it needs. See docs/sql-server.md. -->
+<!-- Builds target/sfmirror-entra.jar: Microsoft's library for Entra logins, with all that it needs. See docs/databases.md. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.sfmirror</groupId>

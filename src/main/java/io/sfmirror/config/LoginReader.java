@@ -69,7 +69,7 @@ record LoginReader(Section section, Secrets secrets) {
               + name
               + " needs "
               + String.join(" and ", absent)
-              + " under salesforce. See docs/salesforce.md.");
+              + " under salesforce. See docs/configuration.md.");
     }
     for (Key<?> key : KEYS.all()) {
       if (section.has(key) && !required.contains(key) && !List.of(optional).contains(key)) {

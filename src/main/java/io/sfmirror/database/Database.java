@@ -153,6 +153,6 @@ public abstract class Database extends Dialect {
   public Path rewriteFile(ConnectionPool pool, Runnable disconnect) {
     throw Failure.usage(
         "Only a DuckDB file can be rewritten, and target.url names another database.",
-        "docs/personal-data.md says what removes old values there.");
+        "docs/jobs/erasure-request.md says what removes old values there.");
   }
 }

@@ -91,7 +91,7 @@ class OwnDatabaseTest extends ScenarioTest {
 
   @Test
   void theDocsListEveryTemplateWithItsVariables() throws IOException {
-    List<String> rows = Files.readAllLines(Path.of("docs/adding-a-database.md"));
+    List<String> rows = Files.readAllLines(Path.of("ddl-templates/README.md"));
     for (Template template : Template.values()) {
       String variables =
           template.variables().stream().map(name -> "`" + name + "`").collect(joining(" "));

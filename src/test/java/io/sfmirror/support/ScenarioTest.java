@@ -17,7 +17,7 @@ public abstract class ScenarioTest {
     return TestDatabase.duckDb();
   }
 
-  /** For a test that a real SQL Server runs. docs/testing.md lists these. */
+  /** For a test that a real SQL Server runs. docs/testing.md counts these. */
   protected void skipOnBabelfish(String reason) {
     assumeFalse(database().isBabelfish(), "Babelfish " + reason);
   }

@@ -101,7 +101,7 @@ public final class TestDatabases {
         REPORT.add("NOT MySQL (it needs Docker, or a URL in SFMIRROR_TEST_URLS)");
       }
       if (all.stream().noneMatch(database -> database.is(Kind.SQLSERVER))) {
-        REPORT.add("NOT SQL Server (docs/testing.md says what it needs)");
+        REPORT.add("NOT SQL Server (docs/databases.md says what it needs)");
       }
       if (!wanted.equals("trino")) {
         REPORT.add(

@@ -25,7 +25,7 @@ public final class CustomDatabase extends Database {
       List<String> urls = builtInSchemes.stream().map(scheme -> "jdbc:" + scheme.name()).toList();
       throw Failure.usage(
           "sfmirror has no dialect for jdbc:" + configured.split(":", 3)[1] + ".",
-          "Use %s or %s, or add one with target.templates and target.driver (docs/adding-a-database.md)."
+          "Use %s or %s, or add one with target.templates and target.driver (docs/databases.md)."
               .formatted(
                   String.join(", ", urls.subList(0, urls.size() - 1)), urls.get(urls.size() - 1)));
     }

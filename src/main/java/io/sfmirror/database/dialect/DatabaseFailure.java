@@ -34,7 +34,7 @@ public final class DatabaseFailure extends Failure {
     CERTIFICATE(
         Code.DATABASE_ACCESS,
         "The database server's certificate is not trusted",
-        "Name the certificate to trust in target.url, as docs/sql-server.md says."),
+        "Name the certificate to trust in target.url, as docs/databases.md says."),
     READ_ONLY(
         Code.DATABASE_ACCESS,
         "The database is read-only",

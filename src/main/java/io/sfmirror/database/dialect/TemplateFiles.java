@@ -100,7 +100,7 @@ public final class TemplateFiles {
                             + " overrides nothing."
                             + Suggestions.didYouMean(
                                 name, known.stream().map(TemplateSpec::file).toList()),
-                        "The templates are listed in docs/adding-a-database.md."))
+                        "The templates are listed in ddl-templates/README.md."))
             .variables();
     for (String tag : TAG.matcher(text).results().map(match -> match.group(1)).toList()) {
       if (!variables.contains(tag) && !tag.matches("-first|-last|-index")) {

@@ -48,7 +48,7 @@ final class SqlServerUrl {
         && SqlServerUrl.class.getClassLoader().getResource(ENTRA_CLASS) == null) {
       throw Failure.usage(
           "target.url asks for a Microsoft Entra login, whose library is not bundled.",
-          "Put sfmirror-entra.jar beside sfmirror.jar. docs/sql-server.md says how to build it.");
+          "Put sfmirror-entra.jar beside sfmirror.jar. docs/databases.md says how to build it.");
     }
   }
 }

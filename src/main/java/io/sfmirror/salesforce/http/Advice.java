@@ -109,7 +109,7 @@ public final class Advice {
                   + " Auth, or switch to client credentials."),
           new Rule(
               "SOAP Login operation is not available",
-              "Switch to client credentials: see docs/salesforce.md."),
+              "Switch to client credentials: see docs/jobs/first-replica.md."),
           new Rule(
               "API_DISABLED_FOR_ORG",
               "The org's edition must include API access, and the user needs API Enabled."),

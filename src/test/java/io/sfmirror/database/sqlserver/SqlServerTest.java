@@ -46,7 +46,7 @@ class SqlServerTest extends OnSqlServer {
     assertThat(report.contains("SET READ_COMMITTED_SNAPSHOT ON")).isEqualTo(blocks);
   }
 
-  /** The user is set up as in docs/sql-server.md. */
+  /** The user is set up as in docs/databases.md. */
   @Test
   void theDocumentedPermissionsAreEnough() {
     skipOnBabelfish("cannot grant CREATE TABLE");
