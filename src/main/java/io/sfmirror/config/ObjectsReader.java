@@ -35,6 +35,8 @@ final class ObjectsReader {
   private static final Key<DeleteMode> DELETES = KEYS.choice("deletes", DeleteMode.REMOVE);
   private static final Key<MassDelete> MASS_DELETE = KEYS.choice("massDelete", MassDelete.AUTO);
   private static final Key<Api> API = KEYS.choice("api", Api.AUTO);
+  // Bulk catches up with SOAP at about 20,000 rows. But Salesforce cuts SOAP pages from 2,000 rows
+  // to 200 for an object with two custom long text fields, and Bulk then wins much sooner.
   private static final Key<Integer> LARGE_EXTRACT =
       KEYS.number("largeExtract", 1, 999_999_999, 10_000);
   private static final Key<Duration> BULK_TIMEOUT =

@@ -27,6 +27,8 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 /**
  * A parsed config file, and the problems found in it so far. Values stay the text that was typed,
  * so {@code 012345} and {@code no} never turn into a number or a boolean.
+ *
+ * <p>That is why it is read as a tree. Data binding would also lose the line numbers.
  */
 final class YamlFile {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\$\\{|\\$\\{([^}]*)(}?)");

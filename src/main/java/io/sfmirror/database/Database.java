@@ -31,6 +31,11 @@ import java.util.stream.Stream;
  *
  * <p>The defaults are for a database with transactions and primary keys. {@code OrderedDatabase}
  * has those for one without.
+ *
+ * <p>Override url, driverProperties and inspect for the connection; timestamp, differs, asText and
+ * their like for the spelling; columnType and declarationForAlter for the types; classify for the
+ * errors; loader, or workTableLoader for staged files; and locking, if the key lock of
+ * dialect.properties has no kind that fits. docs/architecture.md lists the promises to keep.
  */
 public abstract class Database extends Dialect {
   public SqlConnection wrap(SqlConnection.Borrowed connection) {

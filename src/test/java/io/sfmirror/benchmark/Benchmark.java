@@ -13,7 +13,18 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** Measures the whole sfmirror process. See docs/performance.md. */
+/**
+ * Measures the whole sfmirror process. See docs/performance.md.
+ *
+ * <p>-Dbenchmark.skip=link,org leaves out some of the parts trino, start, loads, history, link,
+ * files, events and org. -Dbenchmark.only=mysql keeps the databases whose URL has that text.
+ * -Dbenchmark.rows=200000 and -Dbenchmark.runs=1 make it shorter. -Dbenchmark.baseline=JAR also
+ * measures another build. -Dsfmirror.recorded=FOLDER builds the whole org from recorded describes,
+ * as for the published figures.
+ *
+ * <p>Without SFMIRROR_BENCHMARK_URLS and .ci/lakehouse, it measures an embedded PostgreSQL and
+ * DuckDB. Stop Trino after its part, so that it does not slow the others.
+ */
 public final class Benchmark {
   static final int ROWS = Integer.getInteger("benchmark.rows", 1_000_000);
   static final int RUNS = Integer.getInteger("benchmark.runs", 3);

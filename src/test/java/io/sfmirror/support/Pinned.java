@@ -13,6 +13,9 @@ import java.util.stream.Stream;
 /**
  * Compares what a run sends with a file in src/test/pinned, so that a change to the SQL or the SOQL
  * shows in review. To write the files anew, add -Dsfmirror.repin=true.
+ *
+ * <p>The folders mysql and postgresql-14 need such servers in SFMIRROR_TEST_URLS, and trino needs
+ * .ci/lakehouse.
  */
 public final class Pinned {
   // The log cuts a long statement at a place that depends on the times and names in it.

@@ -47,6 +47,9 @@ import java.util.stream.Stream;
  *
  * <p>A fault that never fires, or whose own code throws, fails the test when it is replaced or when
  * the scenario closes.
+ *
+ * <p>Tests run side by side in one JVM, each with its own org, schema and log. The org has a clock
+ * that the test moves. Faults go in through on, before, refuse, tamper, whenLogged and whenAt.
  */
 public final class Scenario implements AutoCloseable {
   public static final Instant START = Instant.parse("2026-03-04T09:00:00Z");

@@ -3,6 +3,8 @@ package io.sfmirror.database.dialect;
 /**
  * The statements in {@code ddl-templates} that shared code sends, and the variables that each may
  * use.
+ *
+ * <p>Templates hold the statements that a DBA may want to override. jOOQ builds the rest.
  */
 public enum Template implements TemplateSpec {
   SESSION("idleSeconds"),

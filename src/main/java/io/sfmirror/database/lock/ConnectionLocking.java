@@ -14,6 +14,8 @@ import java.util.function.BiConsumer;
 /**
  * Locks that end with their connections. The key {@code lock} in dialect.properties chooses their
  * kind.
+ *
+ * <p>A session's lock is held by the connection that merges, so it cannot be lost unnoticed.
  */
 public final class ConnectionLocking implements Locking {
   private final ConnectionPool pool;

@@ -32,6 +32,8 @@ import org.slf4j.LoggerFactory;
  * <p>To learn the queries, it starts each read and stops it as it is about to send its first. When
  * the reads later run for real, they find their answers here. So the code that reads knows nothing
  * of this, and a query that was not foreseen is simply sent by itself.
+ *
+ * <p>It pays off on Trino, where each statement takes a good part of a second.
  */
 final class ReadAhead {
   /** Stops a read. A query from a template is only known as text, and has no {@code select}. */

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * {@code target.staging}, whose Parquet files become a work table's data files through add_files,
  * without being copied.
+ *
+ * <p>Reading them as a Hive table would take a second catalog.
  */
 record Staging(StoreLocation location, @Nullable String nameInTrino) {
   StagingArea areaOf(String table, Sql sql) {

@@ -22,6 +22,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Turns one object's events into notices, and keeps the position from one stream to the next.
  * Whenever an event may have been missed, it asks for a poll.
+ *
+ * <p>The position is kept only in memory, as after a restart a poll catches up without spending any
+ * deliveries.
  */
 final class Subscription {
   private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);

@@ -18,7 +18,12 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Streams the results of one Bulk job. Each row arrives once, even when a page is read again. */
+/**
+ * Streams the results of one Bulk job. Each row arrives once, even when a page is read again.
+ *
+ * <p>The pages are read one after the other. Bulk's list of pages (resultPages) would not help:
+ * orgs cut those by size, at hundreds of megabytes, so most jobs have only one.
+ */
 public final class BulkReader {
   // Larger pages are known to stall.
   public static final int PAGE_ROWS = 25_000;
