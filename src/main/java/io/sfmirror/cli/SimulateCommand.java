@@ -116,6 +116,7 @@ final class SimulateCommand extends Subcommand {
           .out()
           .print(
               (changes > 0 ? serveEvents(simulator, org, sample) : config(simulator, "\"*\""))
+                  + "newObjects: create\n"
                   + "target:\n  url: jdbc:duckdb:simulated.duckdb\n"
                   + (files > 0 ? "defaults:\n  blobs: simulated-files\n" : ""));
       terminal.out().flush();
