@@ -327,8 +327,12 @@ public final class Scenario implements AutoCloseable {
   }
 
   Result runWith(String[] arguments) {
+    return runWith(arguments, new StringWriter());
+  }
+
+  Result runWith(String[] arguments, StringWriter out) {
     Consumer<String> listener = log::add;
-    Result result = main(environment, null, listener.andThen(faults::logged), arguments);
+    Result result = main(environment, null, out, listener.andThen(faults::logged), arguments);
     printed.append(result.out()).append(result.err());
     return result;
   }
@@ -348,21 +352,21 @@ public final class Scenario implements AutoCloseable {
             return lines.poll();
           }
         };
-    Result result = main(environment, keyboard, line -> {}, arguments);
+    Result result = main(environment, keyboard, new StringWriter(), line -> {}, arguments);
     assertThat(lines).as("answers left over after %s", result).isEmpty();
     return result;
   }
 
   public static Result main(Map<String, String> environment, String... arguments) {
-    return main(environment, null, line -> {}, arguments);
+    return main(environment, null, new StringWriter(), line -> {}, arguments);
   }
 
   private static Result main(
       Map<String, String> environment,
       Terminal.Keyboard keyboard,
+      StringWriter out,
       Consumer<String> logListener,
       String... arguments) {
-    StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     PrintWriter log =
         new PrintWriter(err) {
