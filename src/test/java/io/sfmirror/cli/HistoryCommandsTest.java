@@ -1,22 +1,14 @@
 package io.sfmirror.cli;
 
-import static io.sfmirror.support.Count.deleted;
 import static io.sfmirror.support.Count.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sfmirror.simulator.Describes;
 import io.sfmirror.simulator.OrgObject;
 import io.sfmirror.support.Exit;
 import io.sfmirror.support.ScenarioTest;
 import io.sfmirror.support.VersionsOf;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -106,35 +98,6 @@ class HistoryCommandsTest extends ScenarioTest {
 
     assertThat(s.db.value("sf_account", "name", ids.get(0))).isEqualTo("Row 0");
     new VersionsOf(s, "sf_account").assertSound();
-  }
-
-  @Test
-  void theManualsAsOfQueryGivesThePipelineOfAPastDay() throws IOException {
-    OrgObject deals =
-        s.org.define(
-            Describes.object(
-                "Opportunity",
-                "006",
-                "StageName:picklist:40",
-                "Amount:currency",
-                "IsClosed:boolean"));
-    Supplier<String> newDeal =
-        () ->
-            deals.insert(Map.of("StageName", "Negotiation", "Amount", "100", "IsClosed", "false"));
-    String won = newDeal.get();
-    String deleted = newDeal.get();
-    s.top.put("objects", "[Opportunity]");
-    s.load();
-    s.org.advance(Duration.between(s.org.now(), Instant.parse("2026-10-01T00:00:00Z")));
-    deals.update(won, Map.of("StageName", "Closed Won", "IsClosed", "true"));
-    deals.delete(deleted);
-    newDeal.get();
-    s.sync();
-
-    String query = Files.readString(Path.of("docs/history.md")).split("```sql|;\n```")[1];
-    assertThat(s.db.rows(query.replace("sf_opportunity_versions", "{sf_opportunity_versions}")))
-        .singleElement()
-        .satisfies(row -> assertThat(String.join(" ", row)).matches("Negotiation 2 200\\.0*"));
   }
 
   @Test

@@ -58,7 +58,7 @@ class PostgresSetupTest extends ServerTest {
 
   @Test
   void theGuideGivesAnalystsTheTables() throws IOException, SQLException {
-    String guide = Files.readString(Path.of("docs/postgresql.md"));
+    String guide = Files.readString(Path.of("docs/jobs/first-replica.md"));
     runAsAdministrator(
         guide
             .split("```sql", 2)[1]
