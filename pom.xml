@@ -5,7 +5,7 @@
 
   <groupId>io.sfmirror</groupId>
   <artifactId>sfmirror</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>sfmirror</name>
   <description>Keeps tables in a relational database equal to objects in a Salesforce org.</description>
 
