@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The answers that {@code setup} has so far, and the config that they make. It holds no secret. */
 final class ConfigDraft {
@@ -20,6 +21,13 @@ final class ConfigDraft {
   final List<String> exclude = new ArrayList<>();
   final List<String> hash = new ArrayList<>();
   List<PersonalData.Finding> unprotected = List.of();
+  boolean snakeCase;
+  // These objects are apart from the others, so that a question can be answered anew.
+  List<String> rates = List.of();
+  List<String> fileLinks = List.of();
+  List<String> withFiles = List.of();
+  List<String> withHistory = List.of();
+  String filesPlace = "";
 
   /** Text that a user typed, as a YAML value that stays that text. */
   static String quoted(String text) {
@@ -47,7 +55,7 @@ final class ConfigDraft {
     salesforce:
     %s
     target:
-    %s  # identifierCase: snake # stage_name for StageName; choose before the first init
+    %s  %sidentifierCase: snake # stage_name for StageName; choose before the first init
 
     # API names and patterns. 'sfmirror objects' lists what the org has.
     objects:
@@ -59,7 +67,27 @@ final class ConfigDraft {
     #   indexes: lookups # for quicker joins; not on Trino
     %s\
     """
-        .formatted(keys(salesforce), keys(target), items("  - ", objects), privacy(hashKey));
+        .formatted(
+            keys(salesforce), keys(target), snakeCase ? "" : "# ", objectList(), privacy(hashKey));
+  }
+
+  private String objectList() {
+    List<String> detailed =
+        Stream.concat(withHistory.stream(), withFiles.stream()).distinct().toList();
+    List<String> plain =
+        Stream.of(objects, rates, fileLinks)
+            .flatMap(List::stream)
+            .filter(name -> detailed.stream().noneMatch(name::equalsIgnoreCase))
+            .toList();
+    return items("  - ", plain) + detailed.stream().map(this::entry).collect(joining());
+  }
+
+  private String entry(String object) {
+    return "  - name: "
+        + quoted(object)
+        + "\n"
+        + (withHistory.contains(object) ? "    history: true\n" : "")
+        + (withFiles.contains(object) ? "    blobs: " + quoted(filesPlace) + "\n" : "");
   }
 
   private String privacy(String hashKey) {

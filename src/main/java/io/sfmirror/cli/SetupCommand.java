@@ -24,8 +24,8 @@ import picocli.CommandLine.Option;
     abbreviateSynopsis = true,
     footer = {
       "",
-      "Secrets are never options. They are asked for, or taken from the variables",
-      "SF_CLIENT_SECRET and DB_PASSWORD.",
+      "Secrets are asked for, or taken from the variables SF_CLIENT_SECRET and",
+      "DB_PASSWORD. The config holds none, not even a postgresql:// URL's password.",
       "",
       "Example:",
       "  sfmirror setup --url acme.my.salesforce.com --objects Account,Contact"
@@ -61,7 +61,7 @@ final class SetupCommand extends Subcommand {
   @Option(
       names = "--database",
       paramLabel = "URL",
-      description = "A JDBC URL (default: the file salesforce.duckdb).")
+      description = "A JDBC or postgresql:// URL (default: the file salesforce.duckdb).")
   String database = "";
 
   @Option(
@@ -85,6 +85,24 @@ final class SetupCommand extends Subcommand {
 
   @Option(names = "--no-lookups", description = "Do not add User and RecordType.")
   boolean noLookups;
+
+  @Option(names = "--no-rates", description = "Do not offer the tables of exchange rates.")
+  boolean noRates;
+
+  @Option(names = "--snake-case", description = "Name columns as in stage_name, not stagename.")
+  boolean snakeCase;
+
+  @Option(
+      names = "--history",
+      paramLabel = "A,B",
+      description = "Keep the past states of these objects' rows.")
+  String history = "";
+
+  @Option(
+      names = "--files",
+      paramLabel = "DIR",
+      description = "Download files to this s3:// URL, or directory (relative to the config).")
+  String files = "";
 
   @Option(names = "--exclude", paramLabel = "RULE,...", description = "Fields that are never read.")
   List<String> exclude = new ArrayList<>();
@@ -137,6 +155,8 @@ final class SetupCommand extends Subcommand {
     SetupConnections connections = new SetupConnections(session, this);
     OrgSurvey org = new OrgSurvey(connections.salesforce());
     connections.database();
+    session.draft.snakeCase =
+        snakeCase || questions.confirm("Use snake case, as in stage_name for StageName?", false);
     new SetupObjects(session, this, org).choose();
     save(session.draft);
     printNextSteps(connections.unsetVariables());

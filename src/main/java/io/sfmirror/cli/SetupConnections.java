@@ -7,6 +7,7 @@ import io.sfmirror.command.Check;
 import io.sfmirror.config.Config;
 import io.sfmirror.config.OrgUrls;
 import io.sfmirror.database.Target;
+import io.sfmirror.database.postgresql.LibpqUrl;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.salesforce.Salesforce;
 import io.sfmirror.secret.Secrets;
@@ -134,6 +135,7 @@ final class SetupConnections {
       if (questions.canAsk()) {
         session.say("The rows can go to any of these databases:");
         Wiring.exampleUrls().forEach(url -> session.say("  " + url));
+        session.say("A postgresql:// URL works too. Leave its password out to type it unseen.");
       }
       given.database =
           questions.ask(
@@ -142,27 +144,26 @@ final class SetupConnections {
       // What else the options leave out is asked for only if the database was.
       isRetry = true;
     }
-    String url = given.database;
+    String typed = given.database;
+    // A URL that is refused may have a password, so it must not be shown as the next default.
+    given.database = "";
+    LibpqUrl libpq = LibpqUrl.isOne(typed) ? LibpqUrl.parse(typed) : null;
+    String url = libpq == null ? typed : libpq.jdbcUrl();
     if (Secrets.isInUrl(url)) {
-      given.database = "";
       throw Failure.usage(
           "The database's URL has a password, which would end up in the config.",
           "Leave it out. It is asked for, or taken from the variable " + DB_PASSWORD + ".");
     }
     if (!url.toLowerCase(Locale.ROOT).startsWith("jdbc:")) {
       throw Failure.usage(
-          "The database's URL must begin with jdbc:.",
-          "Write it as in jdbc:postgresql://localhost/crm or " + DUCKDB + "salesforce.duckdb.");
+          "The database's URL must begin with jdbc: or postgresql://.",
+          "Write it as in postgresql://localhost/crm or " + DUCKDB + "salesforce.duckdb.");
     }
+    given.database = url;
     keys.put("url", quoted(url));
     if (!url.toLowerCase(Locale.ROOT).startsWith(DUCKDB)) {
-      given.dbUser = answer("The database user", orVariable(given.dbUser, DB_USER));
-      if (!given.dbUser.isEmpty()) {
-        keys.put("user", textOrVariable(given.dbUser, DB_USER));
-      }
-      if (hasSecret("That user's password", DB_PASSWORD)) {
-        keys.put("password", variable(DB_PASSWORD));
-      }
+      askForDatabaseLogin(
+          keys, libpq == null ? "" : libpq.user(), libpq == null ? "" : libpq.password().reveal());
       if (isRetry) {
         given.schema = questions.ask("The schema, unless it is the connection's own", given.schema);
       }
@@ -172,7 +173,28 @@ final class SetupConnections {
     }
   }
 
-  /** The variables that the config needs, and whose values were typed. */
+  /** What the URL has of the login is not asked for, and wins over the variables. */
+  private void askForDatabaseLogin(Map<String, String> keys, String urlUser, String urlPassword) {
+    if (!isRetry && !urlUser.isEmpty() && !List.of("", urlUser).contains(given.dbUser)) {
+      throw Failure.usage(
+          "--db-user and the database's URL name different users.", "Leave one of them out.");
+    }
+    given.dbUser =
+        urlUser.isEmpty()
+            ? answer("The database user", orVariable(given.dbUser, DB_USER))
+            : urlUser;
+    if (!given.dbUser.isEmpty()) {
+      keys.put("user", textOrVariable(given.dbUser, DB_USER));
+    }
+    if (!urlPassword.isEmpty()) {
+      environment.put(DB_PASSWORD, urlPassword);
+    }
+    if (!urlPassword.isEmpty() || hasSecret("That user's password", DB_PASSWORD)) {
+      keys.put("password", variable(DB_PASSWORD));
+    }
+  }
+
+  /** The variables that the config needs, and whose values were typed or in a URL. */
   List<String> unsetVariables() {
     String config = session.draft.text();
     return Stream.of(CLIENT_SECRET, DB_PASSWORD)

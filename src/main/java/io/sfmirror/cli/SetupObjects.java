@@ -5,7 +5,6 @@ import static io.sfmirror.cli.TextTable.text;
 import static io.sfmirror.cli.TextTable.wrapped;
 
 import io.sfmirror.command.OrgSurvey;
-import io.sfmirror.config.Config;
 import io.sfmirror.config.NameLists;
 import io.sfmirror.privacy.PersonalData;
 import io.sfmirror.report.Finding;
@@ -31,7 +30,9 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
     session.config();
     OrgSurvey.Choice listed =
         session.untilItWorks("objects", isRetry -> askForObjects(sizes, isRetry));
-    OrgSurvey.Choice choice = offerProtection(offerParents(listed));
+    SetupExtras extras =
+        new SetupExtras(session, given, org, sizes.stream().map(OrgSurvey.Size::object).toList());
+    OrgSurvey.Choice choice = offerProtection(extras.offer(offerParents(listed)));
     draft.unprotected = PersonalData.in(choice.described());
     for (String warning : choice.warnings()) {
       session.show(Finding.note("objects", Finding.Level.WARNING, warning));
@@ -65,7 +66,7 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
             : given.objects;
     session.draft.objects.clear();
     session.draft.objects.addAll(NameLists.split(list.replace(' ', ',')));
-    return examine();
+    return session.examine(org);
   }
 
   private OrgSurvey.Choice offerParents(OrgSurvey.Choice choice) {
@@ -84,7 +85,7 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
     }
     session.say("Added " + parents + ".");
     session.draft.objects.addAll(choice.usualParents());
-    return examine();
+    return session.examine(org);
   }
 
   private OrgSurvey.Choice offerProtection(OrgSurvey.Choice choice) {
@@ -109,12 +110,6 @@ record SetupObjects(SetupSession session, SetupCommand given, OrgSurvey org) {
     findings.forEach(
         finding ->
             (finding.hash() ? session.draft.hash : session.draft.exclude).add(finding.rule()));
-    return examine();
-  }
-
-  /** Examines the org alone. It opens no connection to the database. */
-  private OrgSurvey.Choice examine() {
-    Config config = session.config();
-    return org.examine(config, Wiring.featuresOf(config));
+    return session.examine(org);
   }
 }

@@ -1,5 +1,6 @@
 package io.sfmirror.cli;
 
+import io.sfmirror.command.OrgSurvey;
 import io.sfmirror.config.Config;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.report.Finding;
@@ -39,6 +40,12 @@ final class SetupSession {
           "",
           e);
     }
+  }
+
+  /** Tries the draft's objects on the org alone. It opens no connection to the database. */
+  OrgSurvey.Choice examine(OrgSurvey org) {
+    Config config = config();
+    return org.examine(config, Wiring.featuresOf(config));
   }
 
   /** One step. It is told whether its last try failed, and then asks even for what options gave. */

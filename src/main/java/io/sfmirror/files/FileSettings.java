@@ -32,7 +32,7 @@ public record FileSettings(StoreLocation location) implements ObjectSettings.Sto
   }
 
   /** Null unless the object has {@code blobs}. */
-  static @Nullable StoreLocation locationIn(ObjectSettings settings) {
+  public static @Nullable StoreLocation locationIn(ObjectSettings settings) {
     FileSettings files = settings.groups().find(GROUP);
     return files == null ? null : files.location();
   }
