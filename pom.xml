@@ -27,6 +27,10 @@
     <!-- A folder of replies recorded from real orgs. Without it, the tests that need it are skipped. -->
     <sfmirror.recorded></sfmirror.recorded>
     <sfmirror.full>false</sfmirror.full>
+    <!-- A platform's profile sets these. The jar keeps the native libraries whose names match. -->
+    <archive.natives>.*</archive.natives>
+    <archive.suffix></archive.suffix>
+    <archive.recompress>false</archive.recompress>
   </properties>
 
   <dependencyManagement>
@@ -462,6 +466,7 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>**/module-info.class</exclude>
+                    <exclude>%regex[(?!.*(${archive.natives}))(libduckdb_java|META-INF/native/).+]</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -534,10 +539,10 @@
               <descriptors>
                 <descriptor>src/dist/assembly.xml</descriptor>
               </descriptors>
-              <finalName>sfmirror-${project.version}</finalName>
+              <finalName>sfmirror-${project.version}${archive.suffix}</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
-              <recompressZippedFiles>false</recompressZippedFiles>
+              <recompressZippedFiles>${archive.recompress}</recompressZippedFiles>
             </configuration>
           </execution>
         </executions>
@@ -667,6 +672,45 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- This and the next four build the jar and the archive for one platform, on any machine. -->
+      <id>linux-amd64</id>
+      <properties>
+        <archive.natives>linux_amd64|linux_x86_64|epoll_x86_64</archive.natives>
+        <archive.suffix>-linux-amd64</archive.suffix>
+      </properties>
+    </profile>
+    <profile>
+      <id>linux-arm64</id>
+      <properties>
+        <archive.natives>linux_arm64|linux_aarch_64|epoll_aarch_64</archive.natives>
+        <archive.suffix>-linux-arm64</archive.suffix>
+      </properties>
+    </profile>
+    <profile>
+      <id>windows-amd64</id>
+      <properties>
+        <archive.natives>windows</archive.natives>
+        <archive.suffix>-windows-amd64</archive.suffix>
+      </properties>
+    </profile>
+    <profile>
+      <id>macos-amd64</id>
+      <properties>
+        <archive.natives>osx_universal|osx_x86_64</archive.natives>
+        <archive.suffix>-macos-amd64</archive.suffix>
+        <!-- DuckDB has one library for both processors. Packing the jar again keeps this under 90 MB. -->
+        <archive.recompress>true</archive.recompress>
+      </properties>
+    </profile>
+    <profile>
+      <id>macos-arm64</id>
+      <properties>
+        <archive.natives>osx_universal|osx_aarch_64</archive.natives>
+        <archive.suffix>-macos-arm64</archive.suffix>
+        <archive.recompress>true</archive.recompress>
+      </properties>
     </profile>
     <profile>
       <id>demo</id>

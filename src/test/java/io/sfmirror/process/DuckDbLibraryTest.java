@@ -36,6 +36,19 @@ class DuckDbLibraryTest extends ScenarioTest {
   }
 
   @Test
+  void aBuildForAnotherPlatformSaysSo() throws IOException {
+    s.accounts();
+
+    try (Child child =
+        new Child(Map.of("JAVA_TOOL_OPTIONS", "-Dos.arch=riscv64"), s.arguments("init"))) {
+      assertThat(child.finish()).isEqualTo(Exit.DATABASE);
+      assertThat(String.join("\n", child.lines()))
+          .contains("no DuckDB library for", "riscv64", "Install the archive for this platform")
+          .doesNotContain("temporary folder");
+    }
+  }
+
+  @Test
   void aFolderThatDoesNotTakeItIsNamed() throws IOException {
     s.accounts();
     String noFolder = s.write("a-file", "").toString();

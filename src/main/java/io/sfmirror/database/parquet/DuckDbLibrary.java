@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DuckDbLibrary {
   private static final String NAME_OF_COPY = "libduckdb_java\\d+\\.so";
+  private static final String NOT_IN_JAR = "DuckDB JNI library not found";
   // A process loads its copy within seconds of unpacking it, and needs the file no longer.
   private static final Duration LONGEST_START = Duration.ofMinutes(10);
   private static final File FOLDER = new File(System.getProperty("java.io.tmpdir"));
@@ -33,7 +34,7 @@ public final class DuckDbLibrary {
       loadAndRemoveOwnCopy();
     }
     if (whyItFailed != null) {
-      throw unusableFolder(whyItFailed);
+      throw whyItFailed.contains(NOT_IN_JAR) ? wrongPlatform() : unusableFolder(whyItFailed);
     }
   }
 
@@ -68,6 +69,15 @@ public final class DuckDbLibrary {
 
   private static Throwable rootCauseOf(Throwable thrown) {
     return thrown.getCause() == null ? thrown : rootCauseOf(thrown.getCause());
+  }
+
+  private static Failure wrongPlatform() {
+    return new Failure(
+        Failure.Code.DATABASE_ACCESS,
+        "This build of sfmirror has no DuckDB library for %s on %s."
+            .formatted(System.getProperty("os.name"), System.getProperty("os.arch")),
+        "Install the archive for this platform, or the universal one. They cover Linux and macOS on"
+            + " amd64 and arm64, and Windows on amd64.");
   }
 
   private static Failure unusableFolder(String why) {
