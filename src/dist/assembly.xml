@@ -4,6 +4,8 @@
   <formats>
     <format>zip</format>
   </formats>
+  <!-- Without the version, so that unpacking a new release replaces the old one. -->
+  <baseDirectory>sfmirror</baseDirectory>
   <files>
     <file>
       <source>target/sfmirror.jar</source>

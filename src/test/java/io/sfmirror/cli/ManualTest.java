@@ -79,7 +79,7 @@ class ManualTest {
 
   @Test
   void linksBetweenPagesLeadSomewhere() throws IOException {
-    try (Stream<Path> docs = Files.list(Path.of("docs"))) {
+    try (Stream<Path> docs = Files.walk(Path.of("docs")).filter(Files::isRegularFile)) {
       for (Path page : Stream.concat(docs, Stream.of(Path.of("./README.md"))).toList()) {
         for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
           Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
