@@ -55,7 +55,7 @@ final class ConfigDraft {
     salesforce:
     %s
     target:
-    %s  %sidentifierCase: snake # stage_name for StageName; choose before the first init
+    %s  %sidentifierCase: snake # stage_name for StageName; choose before the first sync
 
     # API names and patterns. 'sfmirror objects' lists what the org has.
     objects:
@@ -93,7 +93,7 @@ final class ConfigDraft {
   private String privacy(String hashKey) {
     StringBuilder text = new StringBuilder();
     if (!exclude.isEmpty() || !hash.isEmpty()) {
-      text.append("\n# These rules hold for every object. See docs/personal-data.md.\nprivacy:\n");
+      text.append("\n# These rules hold for every object. See docs/configuration.md.\nprivacy:\n");
     }
     if (!exclude.isEmpty()) {
       text.append("  exclude: # never read\n").append(items("    - ", exclude));
@@ -107,7 +107,7 @@ final class ConfigDraft {
           """
 
           # These may be personal data, and are copied as they are. To protect them, list them
-          # under privacy.exclude or privacy.hash (docs/personal-data.md).
+          # under privacy.exclude or privacy.hash (docs/configuration.md).
           """);
       text.append(items("#   - ", unprotected.stream().map(PersonalData.Finding::rule).toList()));
     }

@@ -36,7 +36,8 @@ final class DemoCommand extends Subcommand {
   private static final String NEXT_STEPS =
       """
       To mirror a real org, create an external client app with the client credentials
-      flow (docs/salesforce.md). Then run sfmirror setup, or save this as sfmirror.yaml:
+      flow (docs/jobs/first-replica.md). Then run sfmirror setup, or save this as
+      sfmirror.yaml:
 
         salesforce:
           url: https://YOUR-DOMAIN.my.salesforce.com
@@ -45,8 +46,8 @@ final class DemoCommand extends Subcommand {
         objects: [Account, Contact]
         newObjects: create
 
-      Then run: sfmirror check, sfmirror init, sfmirror sync. The rows go to
-      salesforce.duckdb, unless target.url names another database.
+      Then run: sfmirror check, sfmirror sync. The rows go to salesforce.duckdb,
+      unless target.url names another database.
       """;
 
   DemoCommand(Terminal terminal) {

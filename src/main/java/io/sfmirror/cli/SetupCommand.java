@@ -86,7 +86,7 @@ final class SetupCommand extends Subcommand {
   @Option(names = "--no-lookups", description = "Do not add User and RecordType.")
   boolean noLookups;
 
-  @Option(names = "--no-rates", description = "Do not offer the tables of exchange rates.")
+  @Option(names = "--no-rates", description = "Do not add the tables of exchange rates.")
   boolean noRates;
 
   @Option(names = "--snake-case", description = "Name columns as in stage_name, not stagename.")
@@ -199,7 +199,7 @@ final class SetupCommand extends Subcommand {
     String option = configFile.equals(Path.of("sfmirror.yaml")) ? "" : " -c " + configFile;
     terminal.say("Next:");
     unsetVariables.forEach(name -> terminal.println("  export " + name + "=..."));
-    Stream.of("check", "init", "sync")
+    Stream.of("check", "sync")
         .forEach(command -> terminal.println("  sfmirror " + command + option));
   }
 }

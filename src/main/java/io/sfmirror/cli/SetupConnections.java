@@ -98,7 +98,7 @@ final class SetupConnections {
     }
     session.say(
         "You can log in with an app's consumer secret (secret), with its private key (jwt), or"
-            + " through the Salesforce CLI (cli). docs/salesforce.md has the steps for the"
+            + " through the Salesforce CLI (cli). docs/jobs/first-replica.md has the steps for the"
             + " app.");
     String flow = questions.ask("Log in with", implied).toLowerCase(Locale.ROOT);
     if (!List.of("secret", "jwt", "cli").contains(flow)) {

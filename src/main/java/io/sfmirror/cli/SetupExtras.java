@@ -10,7 +10,6 @@ import io.sfmirror.config.StoreLocation;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.failure.Failure;
 import io.sfmirror.files.FileSettings;
-import io.sfmirror.report.Finding;
 import io.sfmirror.text.Lists;
 import io.sfmirror.text.Suggestions;
 import java.io.File;
@@ -46,14 +45,7 @@ record SetupExtras(SetupSession session, SetupCommand given, OrgSurvey org, List
       return choice;
     }
     String names = String.join(" and ", missing);
-    String why = "The org has several currencies, so amounts cannot be added up without its rates.";
-    // A script gets the objects that it has always got.
-    if (!session.questions.canAsk()) {
-      session.show(
-          Finding.note("rates", Finding.Level.WARNING, why + " Add " + names + " to --objects."));
-      return choice;
-    }
-    session.say(why);
+    session.say("The org has several currencies, so amounts cannot be added up without its rates.");
     if (!session.questions.confirm("Add " + names + "?", true)) {
       return choice;
     }
@@ -92,7 +84,9 @@ record SetupExtras(SetupSession session, SetupCommand given, OrgSurvey org, List
             .formatted(
                 Lists.abridged(withFiles, MOST_NAMED),
                 place,
-                place.isS3() ? " docs/files.md says how to give the bucket's credentials." : ""));
+                place.isS3()
+                    ? " docs/configuration.md says how to give the bucket's credentials."
+                    : ""));
     return result;
   }
 

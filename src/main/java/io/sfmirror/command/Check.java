@@ -99,13 +99,15 @@ public final class Check {
                   "Connected; the user can lock, create, load, alter and drop tables.");
           case FILE_MISSING ->
               Finding.note(
-                  "database", Level.OK, "The database file does not exist yet; init creates it.");
+                  "database",
+                  Level.OK,
+                  "The database file does not exist yet; sfmirror creates it.");
           case SCHEMA_MISSING ->
               Finding.note(
                   "database",
                   Level.WARNING,
-                  "Connected, but the schema does not exist yet. init creates it; run check again"
-                      + " then, to test the privileges in it.");
+                  "Connected, but the schema does not exist yet. sfmirror creates it; run check"
+                      + " again then, to test the privileges in it.");
         };
     return target
         .knownFault()

@@ -1,5 +1,7 @@
 package io.sfmirror.history;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.command.StoredObjects;
 import io.sfmirror.config.Config;
@@ -132,7 +134,7 @@ public final class Export {
           "Set 'history: true' for it, and run sync first.");
     }
     if (request.selection() == Selection.DELETED
-        && !checkpoint.position().scope().deletes().appliesDeletes()) {
+        && !requireNonNull(checkpoint.position()).scope().deletes().appliesDeletes()) {
       throw Failure.usage(
           "With 'deletes: ignore', the history of " + object.name() + " shows no deletes.",
           "Name the records with --id, in place of --deleted.");

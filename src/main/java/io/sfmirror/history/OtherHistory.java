@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.sfmirror.database.ObjectTable;
 import io.sfmirror.database.dialect.Column;
 import io.sfmirror.database.dialect.DatabaseFailure;
+import io.sfmirror.database.schema.Catalog;
 import io.sfmirror.database.schema.ToolColumn.Meaning;
 import io.sfmirror.database.sql.Sql;
 import io.sfmirror.database.sql.SqlConnection;
@@ -96,7 +97,7 @@ final class OtherHistory {
 
   private List<String> readColumns() {
     try {
-      return connection.columnNames(table);
+      return new Catalog(connection).columnNames(table);
     } catch (DatabaseFailure e) {
       if (e.isConnectionLost()) {
         throw e;

@@ -56,7 +56,8 @@ class ManualTest {
         .lines()
         .filter(line -> line.startsWith("| `-"))
         .forEach(row -> documented.addAll(options(row.split("\\|")[1])));
-    if (List.of("fields", "erase", "accept", "rewrite-file").contains(command)) {
+    if (List.of("fields", "erase", "accept", "rewrite-file", "export", "import-history", "remove")
+        .contains(command)) {
       documented.remove("--objects");
     }
 

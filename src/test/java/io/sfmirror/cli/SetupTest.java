@@ -192,19 +192,21 @@ class SetupTest extends ScenarioTest {
   }
 
   @Test
-  void aScriptWithoutTheOptionsForExtrasGetsNone() throws IOException {
+  void aScriptGetsOnlyTheRatesWithoutAskingForThem() throws IOException {
     defineRates("CurrencyType", "01L");
     defineFiles();
 
-    assertThat(script("--objects", "Item__c").exits(Exit.OK).out())
-        .contains("several currencies", "Add CurrencyType to --objects");
+    assertThat(script("--objects", "Item__c").exits(Exit.OK).out()).contains("several currencies");
+    assertThat(Files.readString(config)).contains("CurrencyType");
+
+    script("--objects", "Item__c", "--no-rates").exits(Exit.OK);
 
     assertThat(Files.readString(config))
         .endsWith(
             """
             target:
               url: "jdbc:duckdb:salesforce.duckdb"
-              # identifierCase: snake # stage_name for StageName; choose before the first init
+              # identifierCase: snake # stage_name for StageName; choose before the first sync
 
             # API names and patterns. 'sfmirror objects' lists what the org has.
             objects:

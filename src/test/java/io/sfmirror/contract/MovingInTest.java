@@ -307,6 +307,24 @@ class MovingInTest extends ContractTest {
   }
 
   @Test
+  void namesWithCapitalsAreMatchedUnderPreserve() {
+    skipOnTrino();
+    s.target.put("identifierCase", "preserve");
+    s.db.execute(
+        "CREATE TABLE {Account} ([Id] "
+            + idType()
+            + " PRIMARY KEY, [name] VARCHAR(765), [_SDC_DELETED_AT] VARCHAR(40))");
+    s.passHours(1);
+    s.sync();
+    insertFiveAndDeleteThree();
+    assertThat(
+            s.db.column(
+                "SELECT [Id] FROM {Account} WHERE [_SDC_DELETED_AT] IS NULL AND [name] IS NOT"
+                    + " NULL"))
+        .containsExactlyInAnyOrderElementsOf(liveIds());
+  }
+
+  @Test
   void anAddressAsJsonIsNamedAsStale() {
     skipOnTrino();
     accounts.putField(Describes.readOnlyField("BillingAddress:address"));

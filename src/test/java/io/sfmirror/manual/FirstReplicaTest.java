@@ -58,7 +58,7 @@ class FirstReplicaTest extends JobTest {
     String url = database().url().replaceFirst("\\?.*", "");
     ROLES.forEach(name -> page.replace(name, role(name)));
     page.replace("acme.my.salesforce.com", s.simulator.url());
-    page.replace("jdbc:postgresql://localhost/crm", url);
+    page.replace("postgresql://localhost/crm", url.replace("jdbc:", ""));
     page.skip("sh", "export", "The page has dots for the secrets, so the test sets the variables");
     s.environment.put("SF_CLIENT_ID", Logins.CLIENT_ID);
     s.environment.put("SF_CLIENT_SECRET", Logins.CLIENT_SECRET);

@@ -127,10 +127,16 @@ class PastPipelineTest extends JobTest {
         .as("the versions never saw Ann")
         .doesNotContain(ann);
 
+    assertThat(page.sql("complete_from"))
+        .singleElement()
+        .asString()
+        .as("in the test's zone")
+        .startsWith("2026-09-02 04:45:");
+    assertThat(page.sql("key_prefix")).containsExactly("Opportunity | sf_opportunity");
     assertThat(page.sql("sfmirror_picklists"))
         .contains("Negotiation | In talks", "Proposal | Proposal");
     page.run("schema").exits(Exit.OK);
-    assertThat(page.file("models/salesforce.yml")).contains("sf_opportunity", "freshness");
+    assertThat(page.file("models/salesforce.yml")).contains("sf_opportunity_versions", "freshness");
   }
 
   private void datedRate(String currency, String rate, String from, String until) {

@@ -12,7 +12,7 @@ class MissingSchemaTest extends ServerTest {
   @Test
   void checkFailsWhereInitWouldAndItsSqlMendsThat() {
     s.insert(s.accounts(), 1);
-    assertThat(s.run("check").exits(Exit.OK).out()).contains("init creates it");
+    assertThat(s.run("check").exits(Exit.OK).out()).contains("sfmirror creates it");
     try (DatabaseUser user = new DatabaseUser(s, database)) {
       if (isMySql()) {
         // Enough to connect to the URL's database.

@@ -21,6 +21,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the database what exists. */
@@ -86,6 +88,22 @@ public sealed class Catalog permits CatalogSnapshot {
       }
       return List.of();
     }
+  }
+
+  /** For a table or view of any schema. Throws if it cannot be read. */
+  public List<String> columnNames(Table<?> table) {
+    String text = sql.text(DSL.selectFrom(table).where(sql.never()));
+    return connection.send(
+        text,
+        statement -> {
+          try (ResultSet result = statement.executeQuery(text)) {
+            List<String> names = new ArrayList<>();
+            for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+              names.add(result.getMetaData().getColumnLabel(i));
+            }
+            return names;
+          }
+        });
   }
 
   Part part(String name) {

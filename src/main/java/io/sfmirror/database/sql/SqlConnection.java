@@ -23,10 +23,8 @@ import org.jooq.Configuration;
 import org.jooq.DSLContext;
 import org.jooq.ResultQuery;
 import org.jooq.Select;
-import org.jooq.Table;
 import org.jooq.conf.StatementType;
 import org.jooq.exception.DataAccessException;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -326,22 +324,6 @@ public class SqlConnection implements AutoCloseable {
               return numbers;
             })
         .get(0);
-  }
-
-  /** The names of the columns of any table or view. Throws if it cannot be read. */
-  public List<String> columnNames(Table<?> table) {
-    String text = sql.text(DSL.selectFrom(table).where(sql.never()));
-    return send(
-        text,
-        statement -> {
-          try (ResultSet result = statement.executeQuery(text)) {
-            List<String> names = new ArrayList<>();
-            for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-              names.add(result.getMetaData().getColumnLabel(i));
-            }
-            return names;
-          }
-        });
   }
 
   /** Whether every row passes the test. Few rows are in memory at a time. */
