@@ -167,7 +167,7 @@ class FilesTest extends ContractTest {
     assertThat(versions.values(ids.get(0), "versiondata_sha256"))
         .containsExactly(
             FileBody.of("File 0").digest("SHA-256"), FileBody.of("New").digest("SHA-256"));
-    assertThat(files.assertWhole("sf_contentversion_versions", "versiondata")).hasSize(3);
+    assertThat(files.assertWhole("sf_contentversion_versions", "versiondata")).hasSize(5);
     versions.assertSound();
 
     s.top.put("privacy", "{exclude: [ContentVersion.VersionData]}");
