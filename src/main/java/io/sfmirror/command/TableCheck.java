@@ -93,7 +93,7 @@ final class TableCheck {
           new SchemaAligner(object, runner.features(), report::warn)
               .prepare(table, workload.checkpoint(object));
       Checkpoint checkpoint = alignment.checkpoint();
-      table.requireUniqueIds();
+      table.requireIdColumn();
       // This throws if the user may not read the table.
       table.isEmpty();
       foreignKeys.addAll(table.foreignKeys());

@@ -87,7 +87,7 @@ public class ObjectTable extends RowsTable {
   public void requireCanTakeOver() {
     new TakeOverCheck(this).requireOneRowForEachId();
     database().requireCanTakeOver(this);
-    requireUniqueIds();
+    requireIdColumn();
   }
 
   /** Whether {@link LockedTable#load} works on this table. */

@@ -16,7 +16,7 @@ public record Removal(
     return new Removal(kind, name, count, null, action);
   }
 
-  public static Removal refused(String kind, String name, String why) {
+  public static Removal staying(String kind, String name, String why) {
     return new Removal(kind, name, 0, why, () -> {});
   }
 }

@@ -60,7 +60,7 @@ public class RowsFollower implements Follower {
 
   private Removal removalOf(RowsTable rows) {
     if (!rows.wasCreatedBySfmirror()) {
-      return Removal.refused(name(), rows.spec().name(), "sfmirror did not create it");
+      return Removal.staying(name(), rows.spec().name(), "sfmirror did not create it");
     }
     rows.requireNoViews("Drop the view first. Nothing was removed.");
     return Removal.of(name(), rows.spec().name(), rows.allRows().count(), rows::dropTables);

@@ -79,8 +79,18 @@ record FileChecker(
             queue.columns().inVersions(entries.stream().map(Entry::id).toList()).stream()
                 .filter(pointer -> !sound.contains(pointer.path()))
                 .filter(
-                    pointer -> lost.contains(pointer.path()) || !files.store().has(pointer.path()))
+                    pointer ->
+                        files.store().has(pointer.path())
+                            ? lost.contains(pointer.path())
+                            : !bringAlong(pointer.path()))
                 .toList());
+  }
+
+  /**
+   * After a change of {@code blobs}, the former folder has the only copy of a past version's file.
+   */
+  private boolean bringAlong(String path) {
+    return files.formerFolders().stream().anyMatch(former -> files.store().copyFrom(former, path));
   }
 
   private static Set<String> latestPaths(Map<Need, List<Entry>> byNeed, Need... needs) {

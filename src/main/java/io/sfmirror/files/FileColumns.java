@@ -180,6 +180,14 @@ final class FileColumns {
     }
   }
 
+  /** For a table that stays when its files go. */
+  void clearRows() {
+    if (table.layout().find(sha256Column) != null) {
+      Stream.of(pathColumn, sha256Column)
+          .forEach(column -> clear(table, column, DSL.noCondition()));
+    }
+  }
+
   /** Removes every path and SHA-256 from the rows' versions. */
   void clearVersions() {
     table

@@ -135,11 +135,9 @@ record FileFollower(Config config, ObjectTable table, @Nullable Checkpoint check
         Stream.ofNullable(config.entryFor(object))
             .flatMap(entry -> Stream.ofNullable(FileSettings.locationIn(entry.settings())))
             .map(blobs -> new ObjectFolder(blobs, object));
-    Stream<ObjectFolder> former =
-        stored().stream()
-            .flatMap(files -> files.state().formerDirectories().stream())
-            .map(directory -> ObjectFolder.storedAt(directory, config.s3(), object));
-    return Stream.concat(configured, former).filter(folder -> folder.belongsTo(table));
+    return Stream.concat(
+        configured.filter(folder -> folder.belongsTo(table)),
+        stored().stream().flatMap(files -> files.formerFolders().stream()));
   }
 
   @Override

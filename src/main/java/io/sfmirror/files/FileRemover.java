@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The files that a table has stored, and their removal. It needs neither Salesforce nor the key
  * {@code blobs}.
  */
-record FileRemover(LockedTable table, FilesState state, ObjectFolder store) {
+record FileRemover(LockedTable table, FilesState state, ObjectFolder store, S3Config s3) {
   /** Empty unless files have been stored for the table. */
   static Optional<FileRemover> of(LockedTable table, @Nullable Checkpoint checkpoint, S3Config s3) {
     FilesState state = FilesState.of(checkpoint);
@@ -27,7 +27,16 @@ record FileRemover(LockedTable table, FilesState state, ObjectFolder store) {
       return Optional.empty();
     }
     ObjectFolder store = ObjectFolder.storedAt(state.directory(), s3, checkpoint.object());
-    return Optional.of(new FileRemover(table, state, store));
+    return Optional.of(new FileRemover(table, state, store, s3));
+  }
+
+  /** The table's folders in the directories that {@code blobs} named before. */
+  List<ObjectFolder> formerFolders() {
+    return state.formerDirectories().stream()
+        .sorted()
+        .map(directory -> ObjectFolder.storedAt(directory, s3, table.spec().object()))
+        .filter(folder -> folder.belongsTo(table))
+        .toList();
   }
 
   /** Of the queued files, as after an erasure. */
@@ -39,10 +48,8 @@ record FileRemover(LockedTable table, FilesState state, ObjectFolder store) {
    * False if the folder is not to be found, as on another machine, or has become another
    * database's.
    */
-  boolean isInReach() {
-    return store.exists()
-        && store.note().stream()
-            .allMatch(note -> note.admits(FolderOwner.of(table), /* hasStoredFiles= */ true));
+  private boolean isInReach() {
+    return store.exists() && !store.isAnothers(table);
   }
 
   /** For a field that a privacy rule now covers. */

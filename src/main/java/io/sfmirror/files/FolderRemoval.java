@@ -42,9 +42,8 @@ record FolderRemoval(ObjectTable table, FilesState state, S3Config s3) {
   }
 
   private Removal removalOf(ObjectFolder folder) {
-    if (!folder.note().stream()
-        .allMatch(note -> note.admits(FolderOwner.of(table), /* hasStoredFiles= */ true))) {
-      return Removal.refused(FileFollower.NAME, folder.name(), "it has become another database's");
+    if (folder.isAnothers(table)) {
+      return Removal.staying(FileFollower.NAME, folder.name(), "it has become another database's");
     }
     AtomicLong count = new AtomicLong();
     state
@@ -55,6 +54,9 @@ record FolderRemoval(ObjectTable table, FilesState state, S3Config s3) {
 
   /** In this order, a run that dies can be repeated. */
   private void remove(ObjectFolder folder) {
+    if (!table.wasCreatedBySfmirror()) {
+      state.fields().forEach(field -> new FileColumns(table, field).clearRows());
+    }
     state.fields().forEach(folder::removeField);
     StateRows<FilesTables.Stored> stored = FilesTables.STORED.on(table.connection());
     if (stored.exists()) {

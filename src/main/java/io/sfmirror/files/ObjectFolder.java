@@ -24,6 +24,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
@@ -128,6 +129,13 @@ final class ObjectFolder {
     try (InputStream note = store.open(ownerNote)) {
       return OwnerNote.parse(new String(note.readAllBytes(), UTF_8));
     }
+  }
+
+  /** For a table that has stored files there: whether another has taken the folder since. */
+  boolean isAnothers(ObjectTable table) {
+    return note()
+        .filter(note -> !note.admits(FolderOwner.of(table), /* hasStoredFiles= */ true))
+        .isPresent();
   }
 
   /** Whether its note alone shows it to be this table's. */
@@ -360,6 +368,25 @@ final class ObjectFolder {
 
   void delete(String path) {
     change(() -> store.delete(path));
+  }
+
+  /** Gives a file of the other folder the same path in this one. False if it has none. */
+  boolean copyFrom(ObjectFolder other, String path) {
+    if (!other.has(path)) {
+      return false;
+    }
+    String draft = partialFolder + "/copy";
+    change(
+        () ->
+            store.write(
+                draft,
+                local -> {
+                  try (InputStream contents = other.store.open(path)) {
+                    Files.copy(contents, local, StandardCopyOption.REPLACE_EXISTING);
+                  }
+                }));
+    change(() -> store.move(Map.of(draft, path)));
+    return true;
   }
 
   boolean has(String path) {

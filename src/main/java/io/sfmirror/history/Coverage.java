@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonRootName;
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.CheckpointSection;
+import io.sfmirror.plan.Backfills;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  *     restored; null if that has never happened. Several pauses count as one.
  * @param resumedAt the end of the pause; null while it lasts
  * @param nullsUnknownUpTo in a version that had ended by then, a null may only mean that its field
- *     was not read. That holds for imported versions, and those from before gaps were recorded.
- * @param gaps by field name
+ *     was not read. That holds for imported versions, and those from before an upgrade or a pause.
+ * @param gaps by field name. A gap concerns one field, and a pause all of them.
  * @param published what sfmirror_history says of the table
  */
 @JsonRootName("historyCoverage")
@@ -36,7 +37,7 @@ record Coverage(
    * A time in which a field was not read, as it was new, hidden, left out or protected. Several
    * count as one.
    *
-   * @param from the last run that still read it
+   * @param from the last time at which it is known to have been read
    * @param lastVersionEnd the versions that ended later have its value again; null until it is
    *     back-filled
    */
@@ -69,31 +70,44 @@ record Coverage(
   }
 
   /**
-   * Whether a version that ended then, or with null a current one, dates from before gaps were
-   * recorded.
+   * Whether a version that ended then may lack fields for which no gap is recorded. False for a
+   * current one.
    */
-  boolean predatesGaps(@Nullable Instant versionEnd) {
+  boolean mayHaveUnreadFields(@Nullable Instant versionEnd) {
     return versionEnd != null && nullsUnknownUpTo != null && !versionEnd.isAfter(nullsUnknownUpTo);
   }
 
-  /**
-   * Whether a version's value of the field is the one that Salesforce had at the time.
-   *
-   * @param isFilled whether the field is being read now, and its back-fill is done
-   */
+  /** Whether a version's value of the field is the one that Salesforce had at the time. */
   boolean knows(
-      String field, boolean isFilled, Instant time, @Nullable Instant versionEnd, boolean isNull) {
+      String field,
+      Checkpoint checkpoint,
+      Instant time,
+      @Nullable Instant versionEnd,
+      boolean isNull) {
     Gap gap = gaps.get(field);
+    if (gap == null && !Backfills.isFilled(checkpoint, field)) {
+      return false;
+    }
     if (gap != null && (isNull || time.isAfter(gap.from))) {
       boolean wasFilledIn =
           gap.lastVersionEnd == null
-              ? isFilled && versionEnd == null
+              ? hasReachedEveryRow(checkpoint, field) && versionEnd == null
               : versionEnd == null || versionEnd.isAfter(gap.lastVersionEnd);
       if (!wasFilledIn) {
         return false;
       }
     }
-    return !(isNull && predatesGaps(versionEnd));
+    // While the versions are not being written, no gap is recorded.
+    return !isNull
+        || (HistoryState.of(checkpoint).isCaughtUp() && !mayHaveUnreadFields(versionEnd));
+  }
+
+  /**
+   * A back-fill can finish without the rows that are hidden from the user, while their removal is
+   * held.
+   */
+  static boolean hasReachedEveryRow(Checkpoint checkpoint, String field) {
+    return Backfills.isFilled(checkpoint, field) && checkpoint.upkeep().absentRows() == 0;
   }
 
   Coverage paused(Instant time) {

@@ -3,6 +3,7 @@ package io.sfmirror.history;
 import static java.util.stream.Collectors.toSet;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.database.LockedTable;
 import io.sfmirror.database.schema.StateRows;
 import io.sfmirror.database.schema.StateTable;
@@ -33,7 +34,7 @@ record CoverageTracker(LockedObject locked, Instant now) {
   // A version's key has this machine's time, which may lag behind Salesforce's.
   private static final Duration CLOCK_DIFFERENCE = Duration.ofMinutes(1);
 
-  /** {@code completeFrom} is null while history is off. */
+  /** {@code completeFrom} is null during a pause. */
   record Row(
       @PrimaryKey String tableName,
       String objectName,
@@ -66,14 +67,9 @@ record CoverageTracker(LockedObject locked, Instant now) {
   Checkpoint beforeChanges(Checkpoint checkpoint) {
     Coverage known = Coverage.of(checkpoint).orElse(null);
     if (!versions().hasAny()) {
-      // If the table has rows, its versions were dropped, and history starts again.
-      boolean startsAgain = known != null && !locked.table().liveRows().isEmpty();
-      return startsAgain
-          ? checkpoint.with(
-              checkpoint
-                  .tableState()
-                  .with(checkpoint.tableState().sections().without(Coverage.class)))
-          : checkpoint;
+      // Any earlier ones have been dropped, so history starts again.
+      TableState state = checkpoint.tableState();
+      return checkpoint.with(state.with(state.sections().without(Coverage.class)));
     }
     return checkpoint.with(withGaps(known == null ? estimate(checkpoint) : known, checkpoint));
   }
@@ -107,8 +103,15 @@ record CoverageTracker(LockedObject locked, Instant now) {
     for (String field : HistoryState.of(checkpoint).fieldTypes().keySet()) {
       Gap gap = gaps.get(field);
       if (!read.contains(field) || !Backfills.isFilled(checkpoint, field)) {
-        gaps.put(field, new Gap(gap == null ? lastRun : gap.from(), null));
-      } else if (gap != null && gap.lastVersionEnd() == null) {
+        // An earlier release did not record since when a field has been hidden or left out.
+        boolean wasRead =
+            Backfills.isFilled(checkpoint, field)
+                || Backfills.awaitingBackfill(checkpoint).contains(field);
+        gaps.put(
+            field, new Gap(gap != null ? gap.from() : wasRead ? lastRun : coverage.began(), null));
+      } else if (gap != null
+          && gap.lastVersionEnd() == null
+          && Coverage.hasReachedEveryRow(checkpoint, field)) {
         filledAgain.add(field);
       }
     }
@@ -134,7 +137,10 @@ record CoverageTracker(LockedObject locked, Instant now) {
         known.resumed(now).withNullsUnknownUpTo(wasCaughtUp ? null : versions().lastEnd()));
   }
 
-  /** Returns the checkpoint that says so, which the caller saves. */
+  /**
+   * Writes complete_from if it has changed, and returns the checkpoint that records that. The
+   * caller saves it.
+   */
   Checkpoint publish(Checkpoint checkpoint) {
     Coverage coverage = Coverage.of(checkpoint).orElse(null);
     if (coverage == null || isPublished(checkpoint)) {

@@ -57,7 +57,7 @@ public final class History implements Feature {
   // An estimate of Salesforce's clock lags by the time that its reply took.
   private static final Duration CLOCK_MARGIN = Duration.ofSeconds(1);
 
-  // Words of two warnings, by which the run log shows a pause.
+  // Earlier releases left no other trace of a pause than these words in the run log.
   static final String IS_OFF = "History is off";
   static final String WAS_RESTORED = "The table of versions lacks sfmirror's last change";
 

@@ -124,11 +124,12 @@ public final class HistoryImport {
       Protecting protecting = new Protecting(source.fields(), staged);
       source.forEachBatch(records -> stage(records, source, protecting));
       // Where there are no transactions, each step is safe without the ones after it.
-      Coverage wary = coverage.withNullsUnknownUpTo(staged.lastEnd());
-      table.save(checkpoint.with(wary));
+      Coverage withUnknownNulls = coverage.withNullsUnknownUpTo(staged.lastEnd());
+      table.save(checkpoint.with(withUnknownNulls));
       staged.commit();
-      Coverage longer = source.completeFrom().map(wary::reachingBackTo).orElse(wary);
-      Checkpoint published = History.tracker(locked).publish(checkpoint.with(longer));
+      Coverage extended =
+          source.completeFrom().map(withUnknownNulls::reachingBackTo).orElse(withUnknownNulls);
+      Checkpoint published = History.tracker(locked).publish(checkpoint.with(extended));
       table.save(published);
       source.warn(locked::warn);
       return new Result(
@@ -158,17 +159,17 @@ public final class HistoryImport {
     records.forEach(
         (id, rows) -> {
           read += rows.size();
-          boolean isWhole = !notReplicated.contains(id);
-          if (isWhole) {
+          boolean nothingLeftOut = !notReplicated.contains(id);
+          if (nothingLeftOut) {
             for (ImportedVersion version :
                 ImportedVersion.of(
                     rows,
                     firstStored.getOrDefault(id, coverage.began()),
                     firstStored.containsKey(id))) {
-              isWhole &= version.to().isBefore(oldest) || protecting.stage(version);
+              nothingLeftOut &= version.to().isBefore(oldest) || protecting.stage(version);
             }
           }
-          leftOut += isWhole ? 0 : 1;
+          leftOut += nothingLeftOut ? 0 : 1;
         });
   }
 

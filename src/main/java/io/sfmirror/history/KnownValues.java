@@ -9,8 +9,6 @@ import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.history.StoredVersions.Version;
 import io.sfmirror.objects.Cells;
-import io.sfmirror.plan.Backfills;
-import io.sfmirror.secret.HashKey;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 record KnownValues(
     VersionsTable table, Checkpoint checkpoint, Coverage coverage, List<Cells> protectedCells) {
   // What a user without View Encrypted Data gets, such as ****1234 or XXX-XX-1234.
-  private static final Pattern MASK = Pattern.compile("[*X]($|[*X])");
+  private static final Pattern MASK = Pattern.compile("[*X]");
+  // sfmirror's hashes are in hex, and Fivetran's in base64.
+  private static final Pattern HASH = Pattern.compile("[0-9a-f]{64}|[A-Za-z0-9+/]{43}=");
 
   /** The columns that {@link #of} needs for these fields. */
   List<Column> columnsFor(List<FieldDescription> fields) {
@@ -61,9 +61,9 @@ record KnownValues(
       FieldDescription field, Version version, Map<String, String> exact, Instant time) {
     String column = table.column(field).name();
     String text = exact.getOrDefault(column, version.texts().get(column));
-    boolean isFilled = Backfills.isFilled(checkpoint, field.name());
+
     if (isProtected(field, version)
-        || !coverage.knows(field.name(), isFilled, time, version.end(), text == null)) {
+        || !coverage.knows(field.name(), checkpoint, time, version.end(), text == null)) {
       return null;
     }
     if (text == null) {
@@ -74,10 +74,10 @@ record KnownValues(
                   .anyMatch(any -> version.texts().containsKey(any.name()));
       return hadValue ? null : "";
     }
-    // Old versions keep their hashes if a rule was lifted while the checkpoint was lost.
+    // Old versions can have hashes: imported ones, or if a rule ended with the checkpoint lost.
     boolean isStandIn =
         (field.isEncrypted() && MASK.matcher(text).lookingAt())
-            || (coverage.predatesGaps(version.end()) && HashKey.looksLikeHash(text));
+            || (coverage.mayHaveUnreadFields(version.end()) && HASH.matcher(text).matches());
     return isStandIn ? null : StoredValues.inSalesforcesSpelling(field.kind(), text);
   }
 

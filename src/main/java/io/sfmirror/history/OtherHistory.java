@@ -64,6 +64,7 @@ final class OtherHistory {
   private final List<String> unmatched = new ArrayList<>();
   private final String startColumn;
   private @Nullable Instant completeFrom;
+  private boolean hasVersions;
 
   /** {@code name} may begin with a schema and a dot. Throws unless the table has Ids and times. */
   OtherHistory(SqlConnection connection, String name, ObjectTable ours) {
@@ -172,6 +173,9 @@ final class OtherHistory {
     Batch batch = new Batch(action);
     connection.allMatch(DSL.select(aliased).from(table).orderBy(selected.get(0)), batch::add);
     batch.flush();
+    if (toolColumn(Meaning.VALID_FROM).isEmpty() && !hasVersions) {
+      throw refusal("it has one state of each record, and so no history");
+    }
   }
 
   private final class Batch {
@@ -195,7 +199,10 @@ final class OtherHistory {
       lastId = stored;
       rows++;
       String id = longId(stored);
-      byId.computeIfAbsent(id, absent -> new ArrayList<>()).add(row(id, found));
+      Row row = row(id, found);
+      List<Row> ofRecord = byId.computeIfAbsent(id, absent -> new ArrayList<>());
+      ofRecord.add(row);
+      hasVersions |= !ofRecord.get(0).from().equals(row.from());
       return true;
     }
 
@@ -267,8 +274,8 @@ final class OtherHistory {
   }
 
   /**
-   * A start does not show that: a tool's first load dates each row by its stamp, however old. Only
-   * dlt dates it by the load.
+   * A version's start does not prove that the tool was running, as a first load dates each row by
+   * its stamp, however old. Only dlt dates it by the load.
    */
   private void noteToolWasRunning(@Nullable Instant time) {
     if (time != null && (completeFrom == null || time.isBefore(completeFrom))) {

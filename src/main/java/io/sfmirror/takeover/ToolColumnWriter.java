@@ -165,8 +165,8 @@ final class ToolColumnWriter implements Follower {
         case DELETED_AT ->
             values.put(
                 stored,
-                DSL.when(
-                        isFlagged.and(stored.isNull()), tool.literal(sql, now).coerce(Object.class))
+                DSL.when(tool.isMarked(sql, stored), stored)
+                    .when(isFlagged, tool.literal(sql, now).coerce(Object.class))
                     .otherwise(stored));
         // A statement of its own, as COALESCE is refused for columns of two collations.
         case ROW_ID -> update(Map.of(stored, id()), rows.and(stored.isNull()));

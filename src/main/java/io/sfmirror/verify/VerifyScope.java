@@ -114,7 +114,7 @@ final class VerifyScope {
     if (!table.exists()) {
       throw Preflight.missingTable(object);
     }
-    table.requireUniqueIds();
+    table.requireIdColumn();
     List<FieldDescription> unfilled = table.alignment(false, List.of()).unfilled();
 
     List<FieldDescription> unfit =

@@ -11,6 +11,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.People;
 import io.sfmirror.support.Result;
+import io.sfmirror.support.Scenario;
 import io.sfmirror.support.VersionsOf;
 import java.time.Instant;
 import java.util.HashMap;
@@ -167,6 +168,58 @@ class ExportTest extends ContractTest {
   }
 
   @Test
+  void aValueThatARuleClearedWhileHistoryWasOffIsNoNull() {
+    skipOnTrino();
+    accounts.update(ids.get(0), Map.of("Phone", "555"));
+    Instant time = syncAndPass();
+    syncAndPass();
+    s.defaults.remove("history");
+    s.top.put("privacy", "{exclude: [Account.Phone]}");
+    syncAndPass();
+    s.top.remove("privacy");
+    s.syncFinding("lifted-protection");
+    s.accept("Account", "lifted-protection");
+    syncAndPass();
+    assertThat(cell(time, 0, "Phone")).isEmpty();
+  }
+
+  @Test
+  void aFieldThatAnEarlierReleaseHadStoppedReadingIsBlank() {
+    skipOnTrino();
+    accounts.update(ids.get(0), Map.of("Phone", "frozen"));
+    syncAndPass();
+    s.defaults.putAll(Map.of("excludeFields", "Phone", "accept", "stale-column"));
+    accounts.update(ids.get(0), Map.of("Phone", "unseen"));
+    Instant time = syncAndPass();
+    syncAndPass();
+    forgetCoverage(Scenario.START.plusSeconds(3600));
+    syncAndPass();
+    assertThat(cell(time, 0, "Phone")).isEmpty();
+  }
+
+  @Test
+  void aNewFieldIsBlankInTheRowsThatItsBackFillDidNotReach() {
+    skipOnTrino();
+    List<String> hidden = s.insert(accounts, 20);
+    Instant time = syncAndPass();
+    hidden.forEach(id -> accounts.setVisible(id, false));
+    accounts.putField(Describes.field("Tier__c:string:9"));
+    s.syncFinding("mass-delete", "--reconcile");
+    s.syncFinding("mass-delete");
+    assertThat(records(time).get(hidden.get(0))).containsEntry("Tier__c", "");
+  }
+
+  /** Makes the versions look like an earlier release's, which began to write them at that time. */
+  private void forgetCoverage(Instant firstWrite) {
+    s.db.execute(
+        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], 'historyCoverage',"
+            + " 'unknown')",
+        "UPDATE {sf_account_versions} SET [_version_id] = CONCAT('%d-', [id]) WHERE [id] = '%s'"
+            .formatted(firstWrite.toEpochMilli(), ids.get(1)),
+        "DROP TABLE {sfmirror_history}");
+  }
+
+  @Test
   void protectedMaskedAndErasedValuesStayOut() {
     skipOnTrino();
     Stream.of("Email__c:email:80", "SSN__c:string:11", "Card__c:encryptedstring:16")
@@ -253,6 +306,8 @@ class ExportTest extends ContractTest {
     s.db.execute("DELETE FROM {sf_account_versions}");
     accounts.update(ids.get(0), Map.of("Name", "Again"));
     assertCompleteSinceTheSyncBefore(syncAndPass());
+    s.db.execute("DROP TABLE {sf_account_versions}", "DROP TABLE {sf_account}");
+    assertCompleteSinceTheSyncBefore(syncAndPass());
   }
 
   @Test
@@ -261,17 +316,7 @@ class ExportTest extends ContractTest {
     Instant early = syncAndPass();
     accounts.update(ids.get(0), Map.of("Phone", "555"));
     syncAndPass();
-    // Keys begin with the machine's time, which was Salesforce's time then.
-    long written = early.minusSeconds(1800).toEpochMilli();
-    s.db.execute(
-        "UPDATE {sfmirror_checkpoints} SET [state] = REPLACE([state], 'historyCoverage',"
-            + " 'unknown')",
-        "UPDATE {sf_account_versions} SET [_version_id] = CONCAT('"
-            + written
-            + "-', [id]) WHERE [id] = '"
-            + ids.get(1)
-            + "'",
-        "DROP TABLE {sfmirror_history}");
+    forgetCoverage(early.minusSeconds(1800));
     syncAndPass();
 
     assertThat(completeFrom()).isEqualTo(early.minusSeconds(1740));

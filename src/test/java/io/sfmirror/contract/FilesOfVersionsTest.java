@@ -2,6 +2,7 @@ package io.sfmirror.contract;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import io.sfmirror.simulator.FileBody;
 import io.sfmirror.support.ContractTest;
@@ -114,6 +115,19 @@ class FilesOfVersionsTest extends ContractTest {
     }
     assertThat(files.all()).isEmpty();
     assertThat(files.assertWhole("sf_attachment_versions", "body")).isEmpty();
+  }
+
+  @Test
+  void theyComeAlongToANewDirectory() {
+    skipOnTrino();
+    replace("other");
+    files.org.attachments.delete(id);
+    sync();
+    s.defaults.put("blobs", "new");
+    sync();
+    assertThat(new VersionsOf(s, "sf_attachment").values(id, "body"))
+        .map(path -> contentOf(s.folder.resolve("new").resolve(path).toFile()))
+        .containsExactly("first", "other");
   }
 
   @Test

@@ -246,9 +246,12 @@ class ImportHistoryTest extends ContractTest {
             .toArray(String[]::new));
     insert("old", row(RecordIds.make("003", 1), "A contact", "2026-01-01 00:00:00", null));
     s.db.execute("CREATE TABLE {plain} ([id] VARCHAR(18))");
+    createTable("latest", "[systemmodstamp] %2$s");
+    insert("latest", row(ids.get(0), "Only state", "2026-01-01 00:00:00"));
     s.load();
 
     importFrom("old").fails(Exit.USAGE, "begin with 001");
+    importFrom("latest").fails(Exit.USAGE, "no history");
     importFrom("plain").fails(Exit.USAGE, "_fivetran_start");
     importFrom("sf_account_versions").fails(Exit.USAGE, "sfmirror has written");
     importFrom("x\"; DROP TABLE old").fails(Exit.USAGE, "is not there");

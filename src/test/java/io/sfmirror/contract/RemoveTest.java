@@ -99,6 +99,25 @@ class RemoveTest extends ContractTest {
   }
 
   @Test
+  void anotherToolsTableUnderAFormerNameOfOursStaysAndLosesItsPaths() {
+    skipOnTrino();
+    FilesOnDisk files = new FilesOnDisk(s);
+    files.upload(2);
+    s.init();
+    s.db.execute(
+        "DROP TABLE {sf_contentversion}",
+        "CREATE TABLE {sf_contentversion} ([id] VARCHAR(18) PRIMARY KEY)");
+    s.load();
+    files.assertHas(2);
+    s.top.put("objects", "[]");
+
+    remove(NAME, "--yes").exits(Exit.OK);
+
+    assertThat(s.db.ids("sf_contentversion")).hasSize(2);
+    files.assertHas(0);
+  }
+
+  @Test
   void anotherConfigsTableGoesOnlyIfItIsNamed() {
     skipOnTrino();
     s.overrideDialect("row.columns=10");

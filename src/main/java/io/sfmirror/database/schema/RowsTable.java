@@ -286,7 +286,7 @@ public class RowsTable {
   }
 
   /** Throws unless the Id is a text column, and the primary key where there are keys. */
-  public void requireUniqueIds() {
+  public void requireIdColumn() {
     if (connection.sql().dialect().hasKeys()) {
       requirePrimaryKey(layout.main());
       return;

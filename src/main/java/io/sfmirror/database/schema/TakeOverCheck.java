@@ -34,13 +34,19 @@ public final class TakeOverCheck {
     if (table.wasWrittenBySfmirror() || id == null || !id.type().kind().isText()) {
       return;
     }
-    if (ToolColumn.allIn(table.layout()).stream().anyMatch(ToolColumn::datesVersions)
-        || (!isPrimaryKey(id) && hasRepeats(id))) {
+    boolean datesVersions =
+        ToolColumn.allIn(table.layout()).stream().anyMatch(ToolColumn::datesVersions);
+    if (datesVersions || (!isPrimaryKey(id) && hasRepeats(id))) {
       String newName = sql.names().withSuffix(main.name(), "_history");
       throw new Failure(
           Failure.Code.UNUSABLE_TABLE,
-          "sfmirror cannot take over %s: it is a table of history, with a row for each version of a record."
-              .formatted(main.name()),
+          "sfmirror cannot take over %s: %s"
+              .formatted(
+                  main.name(),
+                  datesVersions
+                      ? "it is a table of history, with a row for each version of a record."
+                      : "it has some Ids more than once. If that is a mistake, delete the repeats."
+                            + " Otherwise it is a table of history."),
           "Rename it with: %s; Then set 'history: true', sync into a new table, and run: sfmirror import-history %s --from %s"
               .formatted(
                   String.join("; ", new Ddl(sql).rename(main.name(), newName)),
@@ -52,7 +58,7 @@ public final class TakeOverCheck {
   /** Throws if the Id is not the primary key, or a column would refuse sfmirror's first insert. */
   public void requireKeyAndNullableColumns() {
     Column id = main.find(Column.ID);
-    // Without a column of Ids no statement helps, and RowsTable.requireUniqueIds refuses it.
+    // Without a column of Ids no statement helps, and RowsTable.requireIdColumn refuses it.
     if (id == null || !id.type().kind().isText()) {
       return;
     }

@@ -40,7 +40,7 @@ public record ToolColumn(Column column, Meaning meaning) {
     LOAD_ID("_dlt_load_id"),
     /** Any text that no other row has. */
     ROW_ID("_airbyte_raw_id", "_airbyte_ab_id", "_dlt_id", "_fivetran_id"),
-    /** Only a table with several versions of each row has this and the next. */
+    /** Only a table with several versions of each row has VALID_FROM and VALID_TO. */
     VALID_FROM("_fivetran_start", "_dlt_valid_from"),
     VALID_TO("_fivetran_end", "_dlt_valid_to");
 
@@ -105,7 +105,11 @@ public record ToolColumn(Column column, Meaning meaning) {
 
   /** For a column that {@link #marksDeletes}: whether the row with this alias is marked. */
   public Condition isMarked(Sql sql, String row) {
-    Field<Object> value = Sql.column(row, column.name());
+    return isMarked(sql, Sql.column(row, column.name()));
+  }
+
+  /** The same, given the column. It may be null if the column is. */
+  public Condition isMarked(Sql sql, Field<Object> value) {
     if (meaning == Meaning.DELETED_AT) {
       return isText() ? sql.length(value.coerce(String.class)).gt(0) : value.isNotNull();
     }
