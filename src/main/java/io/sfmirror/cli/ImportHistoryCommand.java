@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     description = "Copy another tool's versions of an object in front of sfmirror's.",
     customSynopsis = "sfmirror import-history [OPTIONS] OBJECT --from TABLE",
-    footer = {"", "Example:", "  sfmirror import-history Opportunity --from opportunity_history"})
+    footer = {"", "Example:", "  sfmirror import-history Opportunity --from opportunity_old"})
 final class ImportHistoryCommand extends ConfigCommand {
   private static final Output<HistoryImport.Result> RESULT =
       new Output<HistoryImport.Result>()

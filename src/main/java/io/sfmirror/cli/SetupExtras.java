@@ -128,10 +128,15 @@ record SetupExtras(SetupSession session, SetupCommand given, OrgSurvey org, List
       list = "";
     }
     // Patterns are resolved here, as in the config they would select further objects.
-    session.draft.withHistory =
+    List<String> named =
         NameLists.split(list.replace(' ', ',')).stream()
             .flatMap(name -> matching(name, choice.objects()).stream())
             .toList();
+    // A past day's amounts need that day's rates.
+    Stream<String> rates =
+        choice.objects().stream()
+            .filter(object -> !named.isEmpty() && object.equals("CurrencyType"));
+    session.draft.withHistory = Stream.concat(named.stream(), rates).distinct().toList();
     return session.draft.withHistory.isEmpty() ? choice : session.examine(org);
   }
 

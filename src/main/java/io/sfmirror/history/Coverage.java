@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param resumedAt the end of the pause; null while it lasts
  * @param nullsUnknownUpTo in a version that had ended by then, a null may only mean that its field
  *     was not read. That holds for imported versions, and those from before an upgrade or a pause.
+ * @param hasUncomparedRows whether the rows came with another tool's table, and their values have
+ *     yet to be compared with Salesforce. That tool may have left a column unfilled.
  * @param gaps by field name. A gap concerns one field, and a pause all of them.
  * @param published what sfmirror_history says of the table
  */
@@ -29,6 +31,7 @@ record Coverage(
     @JsonProperty("pausedAt") @Nullable Instant pausedAt,
     @JsonProperty("resumedAt") @Nullable Instant resumedAt,
     @JsonProperty("nullsUnknownUpTo") @Nullable Instant nullsUnknownUpTo,
+    @JsonProperty("uncompared") boolean hasUncomparedRows,
     @JsonProperty("gaps") Map<String, Gap> gaps,
     @JsonProperty("published") @Nullable Instant published)
     implements CheckpointSection {
@@ -45,8 +48,8 @@ record Coverage(
       @JsonProperty(value = "from", required = true) Instant from,
       @JsonProperty("lastVersionEnd") @Nullable Instant lastVersionEnd) {}
 
-  static Coverage beginningAt(Instant time) {
-    return new Coverage(time, null, null, null, Map.of(), null);
+  static Coverage beginningAt(Instant time, boolean hasUncomparedRows) {
+    return new Coverage(time, null, null, null, hasUncomparedRows, Map.of(), null);
   }
 
   static Optional<Coverage> of(Checkpoint checkpoint) {
@@ -99,7 +102,9 @@ record Coverage(
     }
     // While the versions are not being written, no gap is recorded.
     return !isNull
-        || (HistoryState.of(checkpoint).isCaughtUp() && !mayHaveUnreadFields(versionEnd));
+        || (HistoryState.of(checkpoint).isCaughtUp()
+            && !hasUncomparedRows
+            && !mayHaveUnreadFields(versionEnd));
   }
 
   /**
@@ -112,34 +117,54 @@ record Coverage(
 
   Coverage paused(Instant time) {
     Instant first = pausedAt != null && pausedAt.isBefore(time) ? pausedAt : time;
-    return new Coverage(began, first, null, nullsUnknownUpTo, gaps, published);
+    return new Coverage(began, first, null, nullsUnknownUpTo, hasUncomparedRows, gaps, published);
   }
 
   /** Ends the pause, if there is one. */
   Coverage resumed(Instant time) {
     return pausedAt == null || resumedAt != null
         ? this
-        : new Coverage(began, pausedAt, time, nullsUnknownUpTo, gaps, published);
+        : new Coverage(began, pausedAt, time, nullsUnknownUpTo, hasUncomparedRows, gaps, published);
   }
 
   Coverage reachingBackTo(Instant time) {
     return time.isBefore(began)
-        ? new Coverage(time, pausedAt, resumedAt, nullsUnknownUpTo, gaps, published)
+        ? new Coverage(
+            time, pausedAt, resumedAt, nullsUnknownUpTo, hasUncomparedRows, gaps, published)
         : this;
   }
 
   Coverage withNullsUnknownUpTo(@Nullable Instant time) {
     return time == null
         ? this
-        : new Coverage(began, pausedAt, resumedAt, later(time, nullsUnknownUpTo), gaps, published);
+        : new Coverage(
+            began,
+            pausedAt,
+            resumedAt,
+            later(time, nullsUnknownUpTo),
+            hasUncomparedRows,
+            gaps,
+            published);
+  }
+
+  /**
+   * Once every value has been compared. That says nothing of the versions that had ended by then.
+   */
+  Coverage compared(@Nullable Instant time) {
+    return hasUncomparedRows
+        ? new Coverage(began, pausedAt, resumedAt, nullsUnknownUpTo, false, gaps, published)
+            .withNullsUnknownUpTo(time)
+        : this;
   }
 
   Coverage withGaps(Map<String, Gap> others) {
-    return new Coverage(began, pausedAt, resumedAt, nullsUnknownUpTo, others, published);
+    return new Coverage(
+        began, pausedAt, resumedAt, nullsUnknownUpTo, hasUncomparedRows, others, published);
   }
 
   Coverage publishedAs(@Nullable Instant time) {
-    return new Coverage(began, pausedAt, resumedAt, nullsUnknownUpTo, gaps, time);
+    return new Coverage(
+        began, pausedAt, resumedAt, nullsUnknownUpTo, hasUncomparedRows, gaps, time);
   }
 
   private static Instant later(Instant one, @Nullable Instant other) {

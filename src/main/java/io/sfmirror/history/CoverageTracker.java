@@ -80,7 +80,9 @@ record CoverageTracker(LockedObject locked, Instant now) {
    */
   private Coverage estimate(Checkpoint checkpoint) {
     Instant began = Collections.min(List.of(versions().firstWrite().plus(CLOCK_DIFFERENCE), now));
-    Coverage coverage = Coverage.beginningAt(began).withNullsUnknownUpTo(versions().lastEnd());
+    Coverage coverage =
+        Coverage.beginningAt(began, !locked.table().wasCreatedBySfmirror())
+            .withNullsUnknownUpTo(versions().lastEnd());
     if (Stream.of(History.IS_OFF, History.WAS_RESTORED).anyMatch(locked.table()::hasWarned)) {
       return coverage.paused(began);
     }
@@ -127,14 +129,16 @@ record CoverageTracker(LockedObject locked, Instant now) {
    * For an object with history, once the current versions equal the rows. {@code wasCaughtUp} says
    * whether they did before this run.
    */
-  Checkpoint afterChanges(Checkpoint checkpoint, boolean wasCaughtUp) {
+  Checkpoint afterChanges(Checkpoint checkpoint, boolean wasCaughtUp, boolean hasReadEveryValue) {
     Coverage known = Coverage.of(checkpoint).orElse(null);
     if (known == null) {
-      return checkpoint.with(withGaps(Coverage.beginningAt(now), checkpoint));
+      boolean hasUncomparedRows = !hasReadEveryValue && !locked.table().wasCreatedBySfmirror();
+      return checkpoint.with(withGaps(Coverage.beginningAt(now, hasUncomparedRows), checkpoint));
     }
+    Coverage compared = hasReadEveryValue ? known.compared(now) : known;
     // Fields may have been added while the versions were not being written.
     return checkpoint.with(
-        known.resumed(now).withNullsUnknownUpTo(wasCaughtUp ? null : versions().lastEnd()));
+        compared.resumed(now).withNullsUnknownUpTo(wasCaughtUp ? null : versions().lastEnd()));
   }
 
   /**

@@ -187,6 +187,7 @@ public final class Export {
   private void writeBatch(List<String> ids, Consumer<String> out) {
     List<Column> columns = known.columnsFor(fields);
     Map<String, Version> then = versions.atTime(ids, columns);
+    Map<String, Version> corrections = versions.corrections(ids, columns);
     Map<String, Version> now =
         request.selection() == Selection.CHANGED ? versions.current(ids, columns) : Map.of();
     for (String id : ids) {
@@ -195,7 +196,8 @@ public final class Export {
       if (version == null) {
         continue;
       }
-      List<@Nullable String> values = known.of(version, fields, request.time());
+      List<@Nullable String> values =
+          known.of(version, corrections.get(id), fields, request.time());
       if (request.selection() != Selection.CHANGED || hasChanged(values, now.get(id))) {
         noteBlanks(values);
         out.accept(request.format().row(fields, values));

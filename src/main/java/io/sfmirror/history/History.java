@@ -333,9 +333,21 @@ public final class History implements Feature {
     }
     CoverageTracker tracker = tracker(locked);
     Checkpoint caughtUp =
-        tracker.afterChanges(committed.with(state.caughtUp(true)), state.isCaughtUp());
+        tracker.afterChanges(
+            committed.with(state.caughtUp(true)),
+            state.isCaughtUp(),
+            plan.readsWholeObject() && plan.fillsEveryColumn());
     return tracker.publish(
         caughtUp.with(new Pruning(settings, seenAt(locked.source())).run(locked, caughtUp)));
+  }
+
+  @Override
+  public Checkpoint afterAllValuesCompared(Checkpoint checkpoint) {
+    Checkpoint.Position position = checkpoint.position();
+    return Coverage.of(checkpoint)
+        .filter(coverage -> position != null)
+        .map(coverage -> checkpoint.with(coverage.compared(requireNonNull(position).runStart())))
+        .orElse(checkpoint);
   }
 
   @Override
@@ -375,6 +387,14 @@ public final class History implements Feature {
       return Optional.empty();
     }
     Versions versions = Versions.of(locked.table());
+    if (context.deep()
+        && Coverage.of(locked.stored()).filter(Coverage::hasUncomparedRows).isPresent()) {
+      // The comparison may have saved the checkpoint since the lock was taken.
+      Checkpoint latest = requireNonNull(locked.table().checkpoint());
+      locked
+          .table()
+          .save(latest.with(Coverage.of(latest).orElseThrow().compared(versions.lastEnd())));
+    }
     IdSet differing = versions.differingRows();
     IdSet leftOver = versions.withoutRow().notIn(context.inSalesforce());
     long count = differing.count() + leftOver.count();

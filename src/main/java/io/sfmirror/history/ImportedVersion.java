@@ -19,6 +19,7 @@ record ImportedVersion(Instant from, Instant to, End reason, List<@Nullable Stri
   static List<ImportedVersion> of(List<OtherHistory.Row> rows, Instant limit, boolean isFollowed) {
     List<OtherHistory.Row> inOrder =
         rows.stream()
+            .map(row -> withoutMarkIfEnded(row, rows))
             .filter(row -> row.from().isBefore(limit))
             .sorted(
                 Comparator.comparing(OtherHistory.Row::from)
@@ -38,5 +39,15 @@ record ImportedVersion(Instant from, Instant to, End reason, List<@Nullable Stri
       }
     }
     return versions;
+  }
+
+  /** A tool may both end a record's last version and mark it as deleted. It was live until then. */
+  private static OtherHistory.Row withoutMarkIfEnded(
+      OtherHistory.Row row, List<OtherHistory.Row> all) {
+    boolean wasLive =
+        row.isDeleted()
+            && row.to() != null
+            && all.stream().noneMatch(other -> other.from().isAfter(row.from()));
+    return wasLive ? new OtherHistory.Row(row.from(), row.to(), false, row.values()) : row;
   }
 }

@@ -57,6 +57,23 @@ record KnownValues(
     return values;
   }
 
+  /**
+   * The same, without the values that the next version has corrected. A value that it has only
+   * cleared still counts, as Salesforce clears a lookup like that when its parent is deleted.
+   */
+  List<@Nullable String> of(
+      Version version, @Nullable Version correction, List<FieldDescription> fields, Instant time) {
+    List<@Nullable String> values = of(version, fields, time);
+    for (int i = 0; correction != null && i < fields.size(); i++) {
+      String column = table.column(fields.get(i)).name();
+      String corrected = correction.texts().get(column);
+      if (corrected != null && !corrected.equals(version.texts().get(column))) {
+        values.set(i, null);
+      }
+    }
+    return values;
+  }
+
   private @Nullable String valueOf(
       FieldDescription field, Version version, Map<String, String> exact, Instant time) {
     String column = table.column(field).name();

@@ -19,6 +19,7 @@ import io.sfmirror.rows.Ids;
 import io.sfmirror.text.Lists;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -44,6 +45,8 @@ final class OtherHistory {
   private static final Instant NEVER = Instant.parse("9000-01-01T00:00:00Z");
   private static final int MOST_ROWS_PER_BATCH = 2000;
   private static final int MOST_NAMED = 30;
+  // Floats of four bytes, which keep about six digits.
+  private static final Set<Integer> ROUNDING_TYPES = Set.of(Types.REAL, Types.FLOAT);
 
   /**
    * One row of it.
@@ -211,6 +214,10 @@ final class OtherHistory {
       boolean isDeleted = false;
       for (int i = 1; i < fields.size(); i++) {
         String value = valueOf(fields.get(i), found.getString(i + 1));
+        if (value != null && ROUNDING_TYPES.contains(found.getMetaData().getColumnType(i + 1))) {
+          unreadable.add(fields.get(i).name());
+          value = null;
+        }
         values.add(value);
         isDeleted |= fields.get(i).is(TableSpec.IS_DELETED) && "true".equals(value);
       }
@@ -300,7 +307,7 @@ final class OtherHistory {
     }
     if (!unreadable.isEmpty()) {
       warnings.accept(
-          "Some values are not of their field's present type, and were left out: "
+          "Some values were rounded, or are not of their field's present type, and were left out: "
               + Lists.abridged(List.copyOf(unreadable), MOST_NAMED)
               + ".");
     }

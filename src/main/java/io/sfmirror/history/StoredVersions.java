@@ -14,7 +14,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -85,6 +87,35 @@ record StoredVersions(VersionsTable table, Instant time) {
   /** By Id. */
   Map<String, Version> atTime(List<String> ids, List<Column> columns) {
     return read(this::coversTime, ids, columns);
+  }
+
+  /**
+   * The next versions that have the same stamp, as after a repair. Nothing says when their values
+   * came to hold.
+   */
+  Map<String, Version> corrections(List<String> ids, List<Column> columns) {
+    Column stamp =
+        Stream.of("SystemModstamp", "LastModifiedDate")
+            .map(table::findColumn)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+    if (stamp == null || table.layout().main().find(stamp.name()) == null) {
+      return Map.of();
+    }
+    return read(
+        row ->
+            DSL.exists(
+                DSL.select(DSL.inline(1))
+                    .from(sql().table(table.layout().main().name(), "earlier"))
+                    .where(
+                        column("earlier", Column.ID).eq(column(row, Column.ID)),
+                        coversTime("earlier"),
+                        column("earlier", VersionsTable.VALID_TO)
+                            .eq(column(row, VersionsTable.VALID_FROM)),
+                        column("earlier", stamp.name()).eq(column(row, stamp.name())))),
+        ids,
+        columns);
   }
 
   Map<String, Version> current(List<String> ids, List<Column> columns) {

@@ -223,6 +223,13 @@ class SetupTest extends ScenarioTest {
   }
 
   @Test
+  void theRatesGetHistoryAlongWithAnyObject() throws IOException {
+    defineRates("CurrencyType", "01L");
+    script("--objects", "Item__c", "--history", "Item__c").exits(Exit.OK);
+    assertThat(Files.readString(config)).contains("\"CurrencyType\"\n    history: true");
+  }
+
+  @Test
   void ratesAreOfferedWhereTheOrgHasThem() throws IOException {
     String[] options = {
       "--database", "jdbc:duckdb:a.duckdb", "--objects", "Item__c", "--snake-case"

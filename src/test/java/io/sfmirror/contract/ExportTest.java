@@ -76,6 +76,8 @@ class ExportTest extends ContractTest {
     accounts.putField(Describes.readOnlyField("PhotoUrl:url:255"));
     accounts.putField(Describes.readOnlyField("Number__c:string:9").put("autoNumber", true));
     accounts.putFormula("Shout__c", "Name");
+    // Only sfmirror's user may not set it.
+    accounts.putField(Describes.readOnlyField("Fax:phone:40"));
     Map<String, String> values =
         Map.of(
             "Name",
@@ -102,13 +104,21 @@ class ExportTest extends ContractTest {
 
     Map<String, String> expected = new HashMap<>(values);
     expected.putAll(
-        Map.of("Id", ids.get(0), "Phone", "#N/A", "Huge__c", "0." + "0".repeat(39) + "1"));
+        Map.of(
+            "Id",
+            ids.get(0),
+            "Phone",
+            "#N/A",
+            "Fax",
+            "#N/A",
+            "Huge__c",
+            "0." + "0".repeat(39) + "1"));
     assertThat(records(before, "--changed")).containsExactly(Map.entry(ids.get(0), expected));
     assertThat(s.requests).isEmpty();
 
     String sheet =
         export(before, "spreadsheet", "--id", ids.get(0).substring(0, 15)).exits(Exit.OK).out();
-    expected.putAll(Map.of("Phone", "", "Note__c", "'=1+1\ttwo\nlines"));
+    expected.putAll(Map.of("Phone", "", "Fax", "", "Note__c", "'=1+1\ttwo\nlines"));
     assertThat(sheet).startsWith("\uFEFF");
     assertThat(Csv.records(sheet.substring(1))).containsExactly(Map.entry(ids.get(0), expected));
   }
@@ -322,6 +332,32 @@ class ExportTest extends ContractTest {
     assertThat(completeFrom()).isEqualTo(early.minusSeconds(1740));
     assertThat(cell(early, 0, "Phone")).isEmpty();
     assertThat(cell(early, 1, "Phone")).isEqualTo("#N/A");
+  }
+
+  @Test
+  void anotherToolsValuesCountOnlyOnceTheyHaveBeenCompared() {
+    skipOnTrino();
+    accounts.changeSilently(ids.get(0), Map.of("Phone", "never filled"));
+    s.db.createSchema();
+    s.db.execute("CREATE TABLE {sf_account} ([id] VARCHAR(18) PRIMARY KEY)");
+    s.defaults.putAll(Map.of("deepReconcile", "off", "history", "false"));
+    s.load();
+    s.db.execute(
+        "UPDATE {sf_account} SET [phone] = NULL",
+        "UPDATE {sf_account} SET [name] = 'Stale' WHERE [name] = 'Row 1'");
+    s.defaults.put("history", "true");
+    Instant time = syncAndPass();
+    syncAndPass();
+    assertThat(cell(time, 0, "Phone")).isEmpty();
+
+    s.run("verify", "--deep", "--repair").exits(Exit.OK);
+    s.passHours(1);
+    accounts.update(ids.get(2), Map.of("Phone", "spoiled"));
+    syncAndPass();
+
+    assertThat(List.of(cell(time, 0, "Phone"), cell(time, 1, "Name"), cell(time, 2, "Phone")))
+        .containsExactly("", "", "#N/A");
+    assertThat(records(time, "--changed")).containsOnlyKeys(ids.get(2));
   }
 
   @Test

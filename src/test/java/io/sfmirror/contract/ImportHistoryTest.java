@@ -12,6 +12,7 @@ import io.sfmirror.support.Exit;
 import io.sfmirror.support.OnTrino;
 import io.sfmirror.support.People;
 import io.sfmirror.support.Result;
+import io.sfmirror.support.TestDatabase.Kind;
 import io.sfmirror.support.VersionsOf;
 import java.util.Arrays;
 import java.util.List;
@@ -112,14 +113,13 @@ class ImportHistoryTest extends ContractTest {
     List<List<String>> source = s.db.rows("SELECT [id], [name], [email_c] FROM {sf_account}");
     String advice =
         s.run("sync")
-            .fails(
-                Exit.USAGE, "table of history", "import-history Account --from sf_account_history")
+            .fails(Exit.USAGE, "table of history", "import-history Account --from sf_account_old")
             .err();
     s.db.execute(advice.split("Rename it with: |; Then")[1]);
-    importFrom("sf_account_history").fails(Exit.USAGE, "run sync first");
+    importFrom("sf_account_old").fails(Exit.USAGE, "run sync first");
     s.load();
 
-    Result result = importFrom(s.schema + ".sf_account_history").exits(Exit.OK);
+    Result result = importFrom(s.schema + ".sf_account_old").exits(Exit.OK);
 
     assertThat(List.of(result.number("read"), result.number("imported"))).containsExactly(7L, 5L);
     assertThat(result.text("completeFrom")).isEqualTo("2026-02-01T00:00:00Z");
@@ -152,8 +152,8 @@ class ImportHistoryTest extends ContractTest {
                 "Due__c",
                 "2025-05-01"));
 
-    assertThat(importFrom("sf_account_history").exits(Exit.OK).number("imported")).isZero();
-    assertThat(s.db.rows("SELECT [id], [name], [email_c] FROM {sf_account_history}"))
+    assertThat(importFrom("sf_account_old").exits(Exit.OK).number("imported")).isZero();
+    assertThat(s.db.rows("SELECT [id], [name], [email_c] FROM {sf_account_old}"))
         .containsExactlyInAnyOrderElementsOf(source);
     assertThat(s.db.names()).noneMatch(name -> name.contains("import"));
     accounts.update(ids.get(0), Map.of("Name", "Later"));
@@ -210,7 +210,7 @@ class ImportHistoryTest extends ContractTest {
             .split("Rename it with: |; Then")[1]);
     s.load();
 
-    Result result = importFrom("sf_account_history").exits(Exit.OK);
+    Result result = importFrom("sf_account_old").exits(Exit.OK);
 
     assertThat(result.warnings())
         .contains("lack them: CreatedDate, LastModifiedDate.", "were left out: Due__c.");
@@ -227,6 +227,28 @@ class ImportHistoryTest extends ContractTest {
         .as("an imported null blanks nothing")
         .containsEntry("Due__c", "");
     versions.assertSound();
+  }
+
+  @Test
+  void roundedNumbersAndTheOtherToolsHashesAreNotExported() {
+    skipOnTrino();
+    String single = database.is(Kind.MYSQL) ? "FLOAT" : "REAL";
+    s.db.execute(
+        "CREATE TABLE {old} ([id] VARCHAR(18), [email_c] VARCHAR(99), [paid_c] %s, [_dlt_valid_from] %s)"
+            .formatted(single, timeType()));
+    insert(
+        "old",
+        "('%s', '%s=', 1234567.89, %s)"
+            .formatted(ids.get(0), "aB/".repeat(14) + "c", time("2026-01-01 00:00:00")));
+    s.load();
+    assertThat(importFrom("old").exits(Exit.OK).warnings()).contains("were left out: Paid__c.");
+    String csv =
+        s.run("export", "Account", "--as-of", "2026-02-15", "--for", "data-loader")
+            .exits(Exit.OK)
+            .out();
+    assertThat(Csv.records(csv).get(ids.get(0)))
+        .containsEntry("Paid__c", "")
+        .containsEntry("Email__c", "");
   }
 
   @Test

@@ -325,6 +325,23 @@ class MovingInTest extends ContractTest {
   }
 
   @Test
+  void longTextColumnsAndTimesAsTextAreTakenOver() {
+    skipOnTrino();
+    Stream.of("A__c:string:80", "B__c:string:80")
+        .forEach(field -> accounts.putField(Describes.field(field)));
+    String charset = database.is(Kind.MYSQL) ? " CHARACTER SET utf8mb4" : "";
+    s.db.execute(
+        "CREATE TABLE {account} ([id] VARCHAR(256) PRIMARY KEY, [a_c] %1$s, [b_c] %1$s, [last_modified_date] VARCHAR(1024)%2$s, [system_modstamp] VARCHAR(1024)%2$s)"
+            .formatted(database.is(Kind.MYSQL) ? "TEXT" + charset : "VARCHAR(4000)", charset));
+    s.defaults.put("history", "true");
+    s.passHours(1);
+    s.sync();
+    insertFiveAndDeleteThree();
+    assertShowsTheLiveRows("[is_deleted] = FALSE");
+    s.run("verify", "--deep").exits(Exit.OK);
+  }
+
+  @Test
   void anAddressAsJsonIsNamedAsStale() {
     skipOnTrino();
     accounts.putField(Describes.readOnlyField("BillingAddress:address"));

@@ -16,14 +16,16 @@ class ImportedVersionTest {
       delimiter = '|',
       textBlock =
           """
-          1-3 3-         | true  | 1-3 changed, 3-9 changed
-          1-3 3-         | false | 1-3 changed, 3-9 deleted
-          1-3 5-7        | true  | 1-3 deleted, 5-7 deleted
+              1-3 3-         | true  | 1-3 changed, 3-9 changed
+              1-3 3-         | false | 1-3 changed, 3-9 deleted
+              1-3 5-7        | true  | 1-3 deleted, 5-7 deleted
+              1-3 3-5x       | false | 1-3 changed, 3-5 deleted
+          1-3 3-5x 5-    | true  | 1-3 deleted, 5-9 changed
           3- 1- 3-       | true  | 1-3 changed, 3-9 changed
-          1-6 4-12 12-   | true  | 1-4 changed, 4-9 changed
-          1- 4-x 6-      | true  | 1-4 deleted, 6-9 changed
-          4-x 4- 5-2     | true  | ''
-          9- 10-         | true  | ''
+              1-6 4-12 12-   | true  | 1-4 changed, 4-9 changed
+              1- 4-x 6-      | true  | 1-4 deleted, 6-9 changed
+              4-x 4- 5-2     | true  | ''
+              9- 10-         | true  | ''
           """)
   void rowsBecomeVersionsThatDoNotOverlap(String rows, boolean isFollowed, String expected) {
     List<OtherHistory.Row> parsed =

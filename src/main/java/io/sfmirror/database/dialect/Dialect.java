@@ -133,6 +133,11 @@ public class Dialect {
     return usual;
   }
 
+  /** The longest text column, in characters, on which CREATE INDEX does not fail. */
+  public int longestIndexedText() {
+    return ColumnType.UNBOUNDED;
+  }
+
   /** Whether tables can have primary keys, foreign keys and indexes. */
   public boolean hasKeys() {
     return true;

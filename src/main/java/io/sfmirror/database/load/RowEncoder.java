@@ -11,6 +11,7 @@ import io.sfmirror.database.sql.Sql;
 import io.sfmirror.database.sql.Values;
 import io.sfmirror.database.state.RejectsTable;
 import io.sfmirror.describe.FieldDescription;
+import io.sfmirror.describe.ValueKind;
 import io.sfmirror.objects.TableSpec;
 import io.sfmirror.rows.Ids;
 import io.sfmirror.rows.RawRows;
@@ -231,7 +232,10 @@ final class RowEncoder implements RowSink {
     if (deleted) {
       // A delete is the row's last change, so its stamp says when that was.
       String stamp = editStampIndex < 0 ? null : values[editStampIndex];
-      values[deletedAtIndex] = requireNonNullElse(stamp, syncedAt);
+      // In another tool's text column, the stamp is still spelled as Salesforce spells it.
+      String time =
+          stamp != null && stamp.endsWith("Z") ? Values.temporal(ValueKind.DATETIME, stamp) : stamp;
+      values[deletedAtIndex] = requireNonNullElse(time, syncedAt);
     }
   }
 

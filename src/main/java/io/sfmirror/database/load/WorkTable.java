@@ -110,8 +110,12 @@ public final class WorkTable {
   private Column staged(Column column) {
     ValueKind kind = column.type().kind();
     if (kind.isText()) {
-      // This drops what the catalog said of the target's column, such as NOT NULL.
-      return column.with(column.type());
+      // This drops what the catalog said of the target's column, such as NOT NULL. Another tool's
+      // TEXT
+      // on MySQL has 16,383 characters, and two VARCHARs of that length would not fit in a row.
+      int longest = sql.properties().number("varchar.longest");
+      boolean isTooLong = longest > 0 && column.type().size() > longest;
+      return column.with(isTooLong ? sql.properties().widest(ValueKind.TEXT) : column.type());
     }
     boolean asDecimal = kind.isNumber() && sql.properties().stagesDecimals();
     return column.with(sql.properties().widest(asDecimal ? ValueKind.DECIMAL : kind));

@@ -163,6 +163,12 @@ public final class MySql extends Database {
     return new MySqlLoader(loadData);
   }
 
+  /** A key has at most 3,072 bytes, and a character up to four. */
+  @Override
+  public int longestIndexedText() {
+    return 768;
+  }
+
   @Override
   public int largestPacket() {
     return largestPacket;

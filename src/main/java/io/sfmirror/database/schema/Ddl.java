@@ -69,7 +69,14 @@ public record Ddl(Sql sql) {
         : sql.render(Template.COMMENT_COLUMN, about(table, column));
   }
 
+  /** None if a column is too long for an index, as another tool's may be. */
   public List<String> createIndex(String table, String index, List<Column> columns) {
+    if (columns.stream()
+        .map(Column::type)
+        .anyMatch(
+            type -> type.kind().isText() && type.size() > sql.dialect().longestIndexedText())) {
+      return List.of();
+    }
 
     return sql.render(
         Template.CREATE_INDEX,

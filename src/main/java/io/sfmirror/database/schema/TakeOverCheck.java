@@ -37,7 +37,8 @@ public final class TakeOverCheck {
     boolean datesVersions =
         ToolColumn.allIn(table.layout()).stream().anyMatch(ToolColumn::datesVersions);
     if (datesVersions || (!isPrimaryKey(id) && hasRepeats(id))) {
-      String newName = sql.names().withSuffix(main.name(), "_history");
+      // Not _history: opportunity_history is the table of OpportunityHistory.
+      String newName = sql.names().withSuffix(main.name(), "_old");
       throw new Failure(
           Failure.Code.UNUSABLE_TABLE,
           "sfmirror cannot take over %s: %s"
@@ -46,7 +47,7 @@ public final class TakeOverCheck {
                   datesVersions
                       ? "it is a table of history, with a row for each version of a record."
                       : "it has some Ids more than once. If that is a mistake, delete the repeats."
-                            + " Otherwise it is a table of history."),
+                          + " Otherwise it is a table of history."),
           "Rename it with: %s; Then set 'history: true', sync into a new table, and run: sfmirror import-history %s --from %s"
               .formatted(
                   String.join("; ", new Ddl(sql).rename(main.name(), newName)),
