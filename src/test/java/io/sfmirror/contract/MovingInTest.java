@@ -234,6 +234,7 @@ class MovingInTest extends ContractTest {
 
   /** Runs the statements that check prints for a table that cannot be taken over. */
   private void mendAsCheckSays(String... words) {
+    skipOnBabelfish("takes no COLLATE in ALTER COLUMN");
     JsonNode findings = s.json("check").exits(Exit.USAGE).json().path("findings");
     String message =
         findings.findValuesAsText("message").stream()

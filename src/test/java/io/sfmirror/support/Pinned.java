@@ -121,7 +121,7 @@ public final class Pinned {
         // taken.
         .replaceAll("(?<=2026-03-0\\d \\d\\d:)\\d\\d:(?!00\\.000)\\d\\d\\.\\d+", "<elapsed>")
         .replaceAll(
-            "(?<=\"(began|resumedAt|published)\":\"2026-03-0\\dT\\d\\d:)\\d\\d:(?!00Z)\\d\\d",
+            "(?<=\"(began|resumedAt|published|from)\":\"2026-03-0\\dT\\d\\d:)\\d\\d:(?!00Z)\\d\\d",
             "<elapsed>")
         // Any one of the versions just written is noted, so that a restored backup shows.
         .replaceAll(
