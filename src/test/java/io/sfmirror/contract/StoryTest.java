@@ -281,7 +281,7 @@ class StoryTest extends ContractTest {
           "INSERT INTO {sf_account} VALUES ('001000000000009AAA', 'Once'), ('001000000000009AAA',"
               + " 'Twice')");
     }
-    s.run("sync").fails(Exit.USAGE, "sf_account", isTrino() ? "each Id once" : "primary key");
+    s.run("sync").fails(Exit.USAGE, "sf_account", isTrino() ? "Ids more than once" : "primary key");
     assertThat(s.db.columns("sf_account")).containsExactly("id", "name");
   }
 
