@@ -75,9 +75,8 @@ final class RemoveCommand extends ConfigCommand {
               yes
                   ? "Erasures stay, and keep their records out if the object is replicated again. "
                       + wiring.target().whereOldValuesRemain()
-                  : "Nothing was changed. A table goes with any columns that you have added, and"
-                      + " Salesforce cannot give back past versions or the files of deleted"
-                      + " records. To go ahead, add --yes.");
+                  : "Nothing was changed. Salesforce cannot give back past versions or the files of"
+                      + " deleted records. To go ahead, add --yes.");
         });
   }
 }

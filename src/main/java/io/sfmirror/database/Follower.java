@@ -5,7 +5,6 @@ import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.database.merge.Merge;
 import io.sfmirror.database.schema.RowsTable;
 import io.sfmirror.database.sql.IdSet;
-import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.objects.Cells;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +34,12 @@ public interface Follower {
     return Optional.empty();
   }
 
-  /** The columns of the object's table that it fills, or would if it were turned on. */
-  default List<String> ownColumns(ObjectDescription describe) {
+  /**
+   * The columns of the object's table that it fills, or would if it were turned on.
+   *
+   * @param blobFields the names of the object's base64 fields
+   */
+  default List<String> ownColumns(List<String> blobFields) {
     return List.of();
   }
 

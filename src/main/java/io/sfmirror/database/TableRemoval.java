@@ -4,11 +4,17 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.schema.Ddl;
 import io.sfmirror.database.schema.OwnedTables;
 import io.sfmirror.database.schema.OwnedTables.Role;
+import io.sfmirror.database.schema.RowsTable;
 import io.sfmirror.database.schema.StateTable;
 import io.sfmirror.database.state.CheckpointTable;
+import io.sfmirror.failure.Failure;
+import io.sfmirror.objects.ColumnNames;
+import io.sfmirror.text.Lists;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.impl.DSL;
@@ -21,9 +27,14 @@ import org.jspecify.annotations.Nullable;
 public record TableRemoval(ObjectTable table) {
   private static final String WORK = "work tables";
   private static final String STATE = "state";
+  private static final int MOST_NAMED = 30;
 
   /** It changes nothing, and throws if something is in the way. */
   public List<Removal> plan(@Nullable Checkpoint checkpoint) {
+    table
+        .withCopy()
+        .filter(RowsTable::wasCreatedBySfmirror)
+        .forEach(rows -> requireNoDataOfTheUsers(rows, checkpoint));
     List<Removal> removals = new ArrayList<>();
     // Files come first, as the folder's owner is known by the table.
     table.followers(checkpoint).stream()
@@ -48,6 +59,29 @@ public record TableRemoval(ObjectTable table) {
             .filter(removal -> removal.count() > 0)
             .forEach(removals::add);
     return removals;
+  }
+
+  /** A column that the user has added would go with the table, and no sync can fill it again. */
+  private void requireNoDataOfTheUsers(RowsTable rows, @Nullable Checkpoint checkpoint) {
+    Set<String> ours = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    ours.addAll(rows.identifyingColumns());
+    if (checkpoint != null) {
+      ColumnNames.storedFields(checkpoint)
+          .forEach(field -> rows.columnsOf(field).forEach(column -> ours.add(column.name())));
+      List<String> blobFields = checkpoint.tableState().storedBlobs();
+      table.followers(checkpoint).forEach(follower -> ours.addAll(follower.ownColumns(blobFields)));
+    }
+    List<String> others =
+        rows.columns().stream()
+            .filter(column -> !ours.contains(column) && rows.holdsValuesIn(column))
+            .toList();
+    if (!others.isEmpty()) {
+      throw new Failure(
+          Failure.Code.UNUSABLE_TABLE,
+          "%s has data in columns that sfmirror does not fill: %s. Nothing was removed."
+              .formatted(rows.spec().name(), Lists.abridged(others, MOST_NAMED)),
+          "Copy what you need from them, drop those columns or the table, and run this again.");
+    }
   }
 
   private void dropWorkTable(String name) {

@@ -10,8 +10,6 @@ import io.sfmirror.database.Removal;
 import io.sfmirror.database.Scrub;
 import io.sfmirror.database.merge.Merge;
 import io.sfmirror.database.sql.IdSet;
-import io.sfmirror.describe.FieldDescription;
-import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.objects.Cells;
 import java.util.HashMap;
 import java.util.List;
@@ -39,10 +37,9 @@ record FileFollower(Config config, ObjectTable table, @Nullable Checkpoint check
   }
 
   @Override
-  public List<String> ownColumns(ObjectDescription describe) {
-    return describe.fields().stream()
-        .filter(FieldDescription::isBlob)
-        .map(field -> FileField.sha256Column(field.name(), table.columnNames()))
+  public List<String> ownColumns(List<String> blobFields) {
+    return blobFields.stream()
+        .map(field -> FileField.sha256Column(field, table.columnNames()))
         .toList();
   }
 

@@ -87,6 +87,11 @@ final class VersionsTable extends RowsTable {
     target.warn(warning);
   }
 
+  @Override
+  public List<String> identifyingColumns() {
+    return List.of(Column.ID, Column.VERSION_ID, VALID_FROM, VALID_TO, END_REASON);
+  }
+
   /** For a dry run. */
   void assumeAligned() {
     assume(new VersionsDesign(target, layout()).change());

@@ -1,6 +1,7 @@
 package io.sfmirror.objects;
 
 import io.sfmirror.checkpoint.Checkpoint;
+import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.describe.FieldDescription;
 import java.util.Comparator;
 import java.util.List;
@@ -40,6 +41,19 @@ public record ColumnNames(Names names, List<String> fields, Map<String, String> 
       assigned.putAll(checkpoint.tableState().columns());
     }
     return new ColumnNames(names, fields, assigned);
+  }
+
+  /**
+   * The fields that the checkpoint knows of. One that is hidden or deleted has left the describe,
+   * and its column still has values.
+   */
+  public static Set<String> storedFields(Checkpoint checkpoint) {
+    TableState state = checkpoint.tableState();
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    Stream.of(checkpoint.filledFields(), state.protection(), state.storedFields(), state.columns())
+        .flatMap(byField -> byField.keySet().stream())
+        .forEach(key -> names.add(Cells.parse(key).field()));
+    return names;
   }
 
   /** Gives every field its column, in a table that has these columns so far. */

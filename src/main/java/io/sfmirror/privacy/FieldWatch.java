@@ -6,6 +6,7 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.objects.Cells;
+import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.plan.Backfills;
 import io.sfmirror.text.Hashes;
@@ -80,7 +81,7 @@ final class FieldWatch {
   static FieldWatch ofOwnTable(
       ObjectDescription describe, Checkpoint checkpoint, Predicate<FieldDescription> hasRule) {
     FieldWatch watch = new FieldWatch(describe, checkpoint, hasRule, true);
-    StoredFields.namesIn(checkpoint).forEach(name -> watch.seen.put(name, ""));
+    ColumnNames.storedFields(checkpoint).forEach(name -> watch.seen.put(name, ""));
     checkpoint
         .filledFields()
         .forEach(

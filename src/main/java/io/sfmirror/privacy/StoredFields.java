@@ -4,6 +4,7 @@ import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.checkpoint.TableState;
 import io.sfmirror.database.state.Checkpoints;
 import io.sfmirror.objects.Cells;
+import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ConfiguredObject;
 import io.sfmirror.objects.Treatment;
 import io.sfmirror.plan.Backfills;
@@ -12,8 +13,6 @@ import io.sfmirror.problem.ProblemKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** What a table's checkpoint and problems say about the fields that it has stored. */
 record StoredFields(Checkpoint checkpoint, List<Problem> problems) {
@@ -30,17 +29,6 @@ record StoredFields(Checkpoint checkpoint, List<Problem> problems) {
         all.problemsOf(object.table()));
   }
 
-  /** A field that is hidden or deleted has left the describe, and its column still has values. */
-  static Set<String> namesIn(Checkpoint checkpoint) {
-    TableState state = checkpoint.tableState();
-    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    Stream.of(checkpoint.filledFields(), state.protection(), state.storedFields(), state.columns())
-        .flatMap(byField -> byField.keySet().stream())
-        .forEach(key -> names.add(Cells.parse(key).field()));
-
-    return names;
-  }
-
   /** Whether the table has yet to be filled with the field that tells which rows are meant. */
   boolean lacksConditionOf(Cells cells) {
     Cells.Condition condition = cells.condition();
@@ -53,7 +41,7 @@ record StoredFields(Checkpoint checkpoint, List<Problem> problems) {
   }
 
   Set<String> names() {
-    return namesIn(checkpoint);
+    return ColumnNames.storedFields(checkpoint);
   }
 
   /** Empty if the checkpoint does not have it. */

@@ -2,6 +2,7 @@ package io.sfmirror.sync;
 
 import io.sfmirror.checkpoint.Checkpoint;
 import io.sfmirror.database.ObjectTable;
+import io.sfmirror.describe.FieldDescription;
 import io.sfmirror.objects.ColumnNames;
 import io.sfmirror.objects.ReplicatedObject;
 import io.sfmirror.text.Lists;
@@ -52,9 +53,14 @@ public record UnmatchedColumns(ReplicatedObject object, ObjectTable table, Check
             checkpoint.tableState().protection().keySet())
         .flatMap(Collection::stream)
         .forEach(field -> matched.add(table.columnNames().of(field)));
+    List<String> blobFields =
+        object.describe().fields().stream()
+            .filter(FieldDescription::isBlob)
+            .map(FieldDescription::name)
+            .toList();
     table
         .followers(checkpoint)
-        .forEach(follower -> matched.addAll(follower.ownColumns(object.describe())));
+        .forEach(follower -> matched.addAll(follower.ownColumns(blobFields)));
     return table.columns().stream().filter(column -> !matched.contains(column)).toList();
   }
 

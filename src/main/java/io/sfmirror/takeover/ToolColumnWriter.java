@@ -10,7 +10,6 @@ import io.sfmirror.database.schema.ToolColumn;
 import io.sfmirror.database.schema.ToolColumn.Meaning;
 import io.sfmirror.database.sql.IdSet;
 import io.sfmirror.database.sql.Sql;
-import io.sfmirror.describe.ObjectDescription;
 import io.sfmirror.describe.ValueKind;
 import io.sfmirror.rows.Batches;
 import java.time.Instant;
@@ -67,7 +66,7 @@ final class ToolColumnWriter implements Follower {
   }
 
   @Override
-  public List<String> ownColumns(ObjectDescription describe) {
+  public List<String> ownColumns(List<String> blobFields) {
     return columnNames();
   }
 

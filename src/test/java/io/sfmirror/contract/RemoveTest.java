@@ -80,6 +80,47 @@ class RemoveTest extends ContractTest {
   }
 
   @Test
+  void nothingGoesWhileAColumnOfTheUsersHasData() {
+    skipOnTrino();
+    s.insert(s.accounts(), 2);
+    s.defaults.put("history", "true");
+    s.load();
+    s.top.put("objects", "[]");
+
+    for (String table : List.of("sf_account", "sf_account_versions")) {
+      s.db.execute(
+          "ALTER TABLE {" + table + "} ADD [score] INT", "UPDATE {" + table + "} SET [score] = 7");
+
+      remove("Account").fails(Exit.USAGE, table + " has data", ": score.");
+      remove("Account", "--yes").fails(Exit.USAGE, table + " has data", ": score.");
+
+      assertThat(s.db.count("{" + table + "} WHERE [score] = 7")).isEqualTo(2);
+      assertThat(s.db.names()).contains("sf_account", "sf_account_versions");
+      s.db.execute("UPDATE {" + table + "} SET [score] = NULL");
+    }
+
+    remove("Account", "--yes").exits(Exit.OK);
+    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sf_account"));
+  }
+
+  @Test
+  void theColumnOfAFieldThatSalesforceHidesIsNotTakenForTheUsers() {
+    skipOnTrino();
+    OrgObject accounts = s.accounts("Tier__c:int");
+    accounts.insert(Map.of("Name", "Acme", "Tier__c", "1"));
+    s.defaults.put("history", "true");
+    s.load();
+    accounts.hideField("Tier__c");
+    s.run("sync");
+    assertThat(s.db.count("{sf_account} WHERE [tier__c] = 1")).isOne();
+    s.top.put("objects", "[]");
+
+    remove("Account", "--yes").exits(Exit.OK);
+
+    assertThat(s.db.names()).noneMatch(name -> name.startsWith("sf_account"));
+  }
+
+  @Test
   void aTableThatWasTakenOverStays() {
     skipOnTrino();
     s.insert(s.accounts(), 2);

@@ -116,15 +116,23 @@ public class RowsTable {
     return layout.columnNames();
   }
 
-  /** Whether any row has a value of the field. It reads the whole table if none has. */
-  public boolean holdsValuesOf(String field) {
-    return columnsOf(field).stream()
-        .map(Column::name)
-        .anyMatch(column -> !rowsWithValue(column).isEmpty());
+  /** The columns that say which record a row is of and, in a table of versions, which version. */
+  public List<String> identifyingColumns() {
+    return List.of(Column.ID);
   }
 
-  private IdSet rowsWithValue(String column) {
-    return layout.partOf(column).ids(connection).where(row -> Sql.column(row, column).isNotNull());
+  /** Whether any row has a value of the field. It reads the whole table if none has. */
+  public boolean holdsValuesOf(String field) {
+    return columnsOf(field).stream().map(Column::name).anyMatch(this::holdsValuesIn);
+  }
+
+  /** Whether any row has a value in the column. It reads the whole table if none has. */
+  public boolean holdsValuesIn(String column) {
+    return !layout
+        .partOf(column)
+        .ids(connection)
+        .where(row -> Sql.column(row, column).isNotNull())
+        .isEmpty();
   }
 
   /** Whether it has ever been synced with {@code deletes: flag}. */
